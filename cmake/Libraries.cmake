@@ -1,0 +1,60 @@
+# How the compiler's libraries are declared. The runtime has rules of its own.
+
+add_library(tfaot_llvm INTERFACE)
+target_include_directories(tfaot_llvm INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(tfaot_llvm SYSTEM INTERFACE
+  ${PROJECT_BINARY_DIR}/generated ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+# A timestamp in the precompiled header would defeat ccache.
+target_compile_options(tfaot_llvm INTERFACE "SHELL:-Xclang -fno-pch-timestamp")
+target_link_libraries(tfaot_llvm INTERFACE MLIR LLVM)
+
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/Empty.cpp CONTENT "")
+add_library(tfaot_pch OBJECT ${PROJECT_BINARY_DIR}/generated/Empty.cpp)
+target_link_libraries(tfaot_pch PRIVATE tfaot_llvm)
+target_precompile_headers(tfaot_pch PRIVATE ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
+
+# Gives `target` LLVM, MLIR and the precompiled header.
+function(tfaot_use_llvm target)
+  target_link_libraries(${target} PUBLIC tfaot_llvm)
+  target_precompile_headers(${target} REUSE_FROM tfaot_pch)
+endfunction()
+
+# tfaot_library(name [RECURSE] [LINK libraries...]): a library of this folder's sources.
+function(tfaot_library name)
+  cmake_parse_arguments(ARG "RECURSE" "" "LINK" ${ARGN})
+  if(ARG_RECURSE)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  else()
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  endif()
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARG_LINK})
+  tfaot_use_llvm(${name})
+endfunction()
+
+# tfaot_tablegen(target file.td suffix flag...): generates <folder>/<file><suffix> for `target`.
+function(tfaot_tablegen target source suffix)
+  cmake_path(ABSOLUTE_PATH source)
+  cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE stem)
+  cmake_path(REMOVE_EXTENSION stem)
+  set(output ${PROJECT_BINARY_DIR}/generated/${stem}${suffix})
+  cmake_path(GET output PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${folder})
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${LLVM_TOOLS_BINARY_DIR}/mlir-tblgen ${ARGN} ${source} --write-if-changed -o ${output}
+            -I ${LLVM_INCLUDE_DIRS} -I ${PROJECT_SOURCE_DIR}
+    DEPENDS ${source})
+  target_sources(${target} PRIVATE ${output})
+endfunction()
+
+# Generates the classes of the dialect `name`, defined in `source`.
+function(tfaot_dialect target source name)
+  tfaot_tablegen(${target} ${source} Dialect.h.inc -gen-dialect-decls -dialect=${name})
+  tfaot_tablegen(${target} ${source} Dialect.cpp.inc -gen-dialect-defs -dialect=${name})
+  tfaot_tablegen(${target} ${source} Types.h.inc -gen-typedef-decls -typedefs-dialect=${name})
+  tfaot_tablegen(${target} ${source} Types.cpp.inc -gen-typedef-defs -typedefs-dialect=${name})
+  tfaot_tablegen(${target} ${source} Enums.h.inc -gen-enum-decls)
+  tfaot_tablegen(${target} ${source} Enums.cpp.inc -gen-enum-defs)
+  tfaot_tablegen(${target} ${source} Ops.h.inc -gen-op-decls)
+  tfaot_tablegen(${target} ${source} Ops.cpp.inc -gen-op-defs)
+endfunction()

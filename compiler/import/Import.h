@@ -1,0 +1,35 @@
+// The first stage: reads a model's files into the graph dialect.
+
+#pragma once
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+#include "llvm/Support/Error.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tfaot {
+
+struct ImportOptions {
+  struct Input {
+    std::string name;
+    /// -1 leaves a dimension as the model has it.
+    std::optional<std::vector<int64_t>> shape;
+  };
+  struct Pin {
+    std::string name;
+    std::string value;
+  };
+
+  std::vector<Input> inputs;
+  std::vector<std::string> outputs;
+  std::vector<Pin> pins;
+};
+
+/// Returns a module with a `graph.signature`. An error is a sentence for the user.
+llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>>
+importModel(llvm::StringRef path, const ImportOptions &options, mlir::MLIRContext &context);
+
+} // namespace tfaot

@@ -1,0 +1,74 @@
+// The calling convention between compiled code and the runtime. With the manifest's schema, it is
+// all that the compiler and the runtime share.
+
+#pragma once
+
+#include <stdint.h>
+
+extern "C" {
+
+/// One call of a signature, in progress.
+struct tfaot_run;
+
+/// Memory on the device. On the CPU it is an address; elsewhere only the device knows what it is.
+struct tfaot_buffer;
+
+/// A launch lists a (buffer, byte offset) pair of words for each of the kernel's tensors, then a
+/// word for each of its scalars, whose bits are at the low end.
+///
+/// A CPU kernel reads that list. It cuts its own work into `parts` shares and does share `part`;
+/// the result does not depend on the cut.
+///
+/// A GPU kernel has a parameter for each word (a global pointer, then an unsigned offset of the
+/// binary's `index_bits`; 64 bits for a scalar), and last a pointer to the status word.
+///
+/// A check that fails in a kernel stores its number plus one in the status word.
+using tfaot_cpu_kernel = void (*)(const int64_t *words, int32_t *status, int32_t part,
+                                  int32_t parts);
+
+/// How much there is to do in a launch. It does nothing if an extent is 0.
+struct tfaot_launch_size {
+  /// A GPU runs a one-dimensional grid with a group for each tile of this box.
+  int64_t extents[3];
+  /// Roughly the multiply-adds that take as long. It tells whether threads would pay.
+  int64_t work;
+};
+
+/// The host program of a signature. Returns 0, or 1 once a call below has failed; the runtime then
+/// takes back what was allocated.
+using tfaot_entry = int32_t (*)(tfaot_run *run);
+
+/// What the packager links beside the runtime, as the symbol `tfaot_linked_program`.
+struct tfaot_program {
+  const uint8_t *manifest;
+  const uint8_t *weights;
+  const tfaot_entry *entries;
+  const tfaot_cpu_kernel *cpu_kernels;
+};
+
+// What a host program calls. An int32_t result is 0, or 1 after recording why not.
+
+tfaot_buffer *tfaot_host_weights(tfaot_run *run, int64_t segment);
+tfaot_buffer *tfaot_host_arena(tfaot_run *run, int64_t segment);
+/// Kernels never write to an input, and need it aligned only to its element.
+tfaot_buffer *tfaot_host_input(tfaot_run *run, int64_t input);
+int64_t tfaot_host_input_dim(tfaot_run *run, int64_t input, int64_t axis);
+
+/// Takes a block from the pool. Returns null after recording why not; a negative size stands for
+/// one that overflowed. A size of 0 is fine.
+tfaot_buffer *tfaot_host_allocate(tfaot_run *run, int64_t bytes);
+/// Launches run in order, so a block may be reused while earlier ones are still queued.
+void tfaot_host_release(tfaot_run *run, tfaot_buffer *buffer);
+
+int32_t tfaot_host_launch(tfaot_run *run, int64_t kernel, const int64_t *words,
+                          const tfaot_launch_size *size);
+/// Waits for the device, fails if the status word is set, and copies to the host.
+int32_t tfaot_host_read(tfaot_run *run, tfaot_buffer *buffer, int64_t offset, void *to,
+                        int64_t bytes);
+/// Records a failed check. The values replace {0} and {1} in its message.
+void tfaot_host_fail(tfaot_run *run, int64_t check, int64_t first, int64_t second);
+/// Says where an output is; it may lie in any buffer, even an input or the weights. A pool block
+/// that holds one is not released: the runtime takes it back when the next run starts.
+void tfaot_host_output(tfaot_run *run, int64_t output, tfaot_buffer *buffer, int64_t offset,
+                       const int64_t *dims);
+}
