@@ -58,7 +58,7 @@ def Graph_InputOp : Graph_Op<"input", [HasParent<"SignatureOp">]> {
   let assemblyFormat = "$name $dtype ($shape^)? attr-dict";
 }
 
-def Graph_NodeOp : Graph_Op<"node"> {
+def Graph_NodeOp : Graph_Op<"node", [AttrSizedOperandSegments]> {
   let summary = "A TensorFlow op";
   let description = [{
     It has results up to the last one that is used. `attrs` holds only what the file has, since
@@ -71,10 +71,15 @@ def Graph_NodeOp : Graph_Op<"node"> {
     | shape | `array<i64>` with -1 for open, or `unit` for unknown rank |
     | tensor | elements of the `storageType`, made by `makeElements`; an array of strings |
     | list | an array attribute of the above |
+
+    `guards` stand for control edges from inside a branch of a `Switch`. Their values are not read,
+    but the node is dead when one of them is.
   }];
-  let arguments = (ins StrAttr:$kind, Variadic<Graph_Edge>:$inputs, DictionaryAttr:$attrs);
+  let arguments = (ins StrAttr:$kind, Variadic<Graph_Edge>:$inputs, Variadic<Graph_Edge>:$guards,
+                       DictionaryAttr:$attrs);
   let results = (outs Variadic<Graph_Edge>:$outputs);
-  let assemblyFormat = "$kind `(` $inputs `)` $attrs attr-dict (`->` type($outputs)^)?";
+  let assemblyFormat =
+      "$kind `(` $inputs `)` (`guards` `(` $guards^ `)`)? $attrs attr-dict (`->` type($outputs)^)?";
 }
 
 def Graph_WhileOp : Graph_Op<"while", [SingleBlock]> {
