@@ -1,0 +1,25 @@
+import numpy as np
+import tensorflow as tf
+
+from harness.draw import Draw
+from harness.table import Case, table_test
+
+draw = Draw()
+
+# An odd size leaves a tail after the last whole vector.
+ORDINARY = draw.floats(3, 37, low=-8, high=8)
+EXTREME = np.array([-np.inf, -1e30, -100, -0.0, 0, 100, 1e30, np.inf, np.nan], np.float32)
+
+test_activations = table_test(
+    Case("relu", tf.nn.relu, [ORDINARY]),
+    Case("relu_of_nothing", tf.nn.relu, [draw.floats(0, 3)]),
+    Case("relu_of_scalar", tf.nn.relu, [np.float32(2.5)]),
+    Case("relu6", tf.nn.relu6, [ORDINARY]),
+    Case("leaky_relu", lambda x: tf.nn.leaky_relu(x, alpha=0.3), [ORDINARY]),
+    Case("sigmoid", tf.sigmoid, [ORDINARY]),
+    Case("sigmoid_saturates", tf.sigmoid, [EXTREME]),
+    Case("tanh", tf.tanh, [ORDINARY]),
+    Case("tanh_saturates", tf.tanh, [EXTREME]),
+    Case("softmax", tf.nn.softmax, [ORDINARY]),
+    Case("softmax_does_not_overflow", tf.nn.softmax, [ORDINARY + 1000]),
+)
