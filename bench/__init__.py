@@ -1,0 +1,1 @@
+"""Times tfaot beside other engines. Run it with bench/run."""

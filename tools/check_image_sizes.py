@@ -1,0 +1,39 @@
+"""Compiles corpus cases with no flag, and holds each artifact to TensorFlow at several image sizes.
+
+A case has one input, an NHWC image whose placeholder has no shape.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import tensorflow as tf
+
+from bench.case import Case
+from harness.commands import run_artifact, tfaot
+from harness.compare import assert_match
+from harness.draw import Draw
+from harness.graphs import Graph
+
+SIZES = ((16, 16), (37, 23), (64, 101))
+
+
+def check(case: Case, scratch: Path) -> None:
+    [(name, sample)] = case.inputs().items()
+    definition = tf.compat.v1.GraphDef.FromString(case.model.read_bytes())
+    graph = Graph(definition, [name], list(case.outputs()))
+    tfaot(case.model, cwd=scratch).succeeded()
+    for height, width in SIZES:
+        inputs = graph.feed(Draw().floats(1, height, width, sample.shape[-1], low=0))
+        assert_match(run_artifact(scratch / "model", inputs, graph.outputs), graph.evaluate(inputs))
+        print(f"{case.folder.name} matches TensorFlow at {height}x{width}")
+
+
+def main() -> None:
+    for folder in sys.argv[1:]:
+        with tempfile.TemporaryDirectory() as scratch:
+            check(Case(Path(folder).resolve()), Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,14 @@
+# shellcheck shell=bash disable=SC2034
+# Sourced by the scripts beside it.
+
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/tfaot
+
+step() { printf '\n== %s\n' "$*" >&2; }
+
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
