@@ -7,21 +7,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-import tensorflow as tf
-
 from bench.case import Case
 from harness.commands import run_artifact, tfaot
 from harness.compare import assert_match
 from harness.draw import Draw
-from harness.graphs import Graph
+from harness.graphs import load
 
 SIZES = ((16, 16), (37, 23), (64, 101))
 
 
 def check(case: Case, scratch: Path) -> None:
     [(name, sample)] = case.inputs().items()
-    definition = tf.compat.v1.GraphDef.FromString(case.model.read_bytes())
-    graph = Graph(definition, [name], list(case.outputs()))
+    graph = load(case.model, [name], case.outputs())
     tfaot(case.model, cwd=scratch).succeeded()
     for height, width in SIZES:
         inputs = graph.feed(Draw().floats(1, height, width, sample.shape[-1], low=0))

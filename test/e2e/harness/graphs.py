@@ -41,6 +41,10 @@ class Graph:
         return {name: np.asarray(value) for name, value in values.items()}
 
 
+def load(path: Path, inputs: Iterable[str], outputs: Iterable[str]) -> Graph:
+    return Graph(tf.compat.v1.GraphDef.FromString(path.read_bytes()), list(inputs), list(outputs))
+
+
 def trace(function: Callable[..., Any], specs: Sequence[tf.TensorSpec], scope: str = "") -> Graph:
     """Applies TensorFlow ops to placeholders in0, in1, ... and names the results out0, out1, ..."""
     with tf.Graph().as_default() as graph, graph.name_scope(scope):
@@ -63,7 +67,7 @@ def freeze(model: Callable[..., Any], specs: Sequence[tf.TensorSpec]) -> Graph:
 def merge(graphs: Iterable[Graph]) -> Graph:
     """Puts graphs that were traced in different scopes side by side."""
     merged = Graph(tf.compat.v1.GraphDef(), [], [])
-    functions = {}
+    functions: dict[str, Any] = {}
     for graph in graphs:
         merged.definition.versions.CopyFrom(graph.definition.versions)
         merged.definition.node.extend(graph.definition.node)
