@@ -1,0 +1,146 @@
+#include "compiler/import/Boundary.h"
+
+#include "compiler/import/Ends.h"
+#include "compiler/import/Errors.h"
+#include "compiler/import/Pins.h"
+#include "compiler/import/TensorInfo.h"
+
+using namespace llvm;
+
+namespace tfaot::importer {
+namespace {
+
+/// Of each kind; more would not be read.
+constexpr size_t kMostSuggestions = 5;
+
+enum class Side : uint8_t { Input, Output };
+
+/// The nodes whose names contain `wanted` or are a few typing errors from it, nearest first.
+std::vector<NodeId> similarNodes(const FlatGraph &graph, StringRef wanted) {
+  unsigned tolerance = wanted.size() / 3 + 1;
+  std::vector<std::pair<size_t, NodeId>> ranked;
+  for (NodeId id : graph.ids()) {
+    StringRef name = graph[id].name();
+    if (unsigned edits = name.edit_distance_insensitive(wanted, true, tolerance);
+        edits <= tolerance)
+      ranked.emplace_back(edits, id);
+    else if (name.contains_insensitive(wanted))
+      ranked.emplace_back(name.size() - wanted.size(), id);
+  }
+  sort(ranked);
+  return {make_second_range(ranked).begin(), make_second_range(ranked).end()};
+}
+
+std::string listNames(const FlatGraph &graph, StringRef lead, ArrayRef<NodeId> nodes) {
+  if (nodes.empty())
+    return "";
+  auto names = map_range(nodes.take_front(kMostSuggestions),
+                         [&](NodeId id) { return quote(graph[id].name()); });
+  return formatv("; {0} {1}{2}", lead, join(names, ", "),
+                 nodes.size() > kMostSuggestions ? ", ..." : "");
+}
+
+Error refuseName(const FlatGraph &graph, StringRef spelling, Side side) {
+  auto isInput = [&](NodeId id) { return graph[id].role == Role::Placeholder && !graph.isCut(id); };
+  std::string usual = side == Side::Input ? listNames(graph, "its placeholders are",
+                                                      filter_to_vector(graph.ids(), isInput))
+                                          : listNames(graph, "its ends are", findEnds(graph));
+  return refuse(
+      "the graph has no tensor {0}{1}{2}", quote(spelling),
+      listNames(graph, "similar names are", similarNodes(graph, spelling.rsplit(':').first)),
+      usual);
+}
+
+Expected<Port> resolve(const FlatGraph &graph, StringRef spelling, Side side) {
+  std::optional<Port> port = graph.find(spelling);
+  if (!port || spelling.starts_with("^"))
+    return refuseName(graph, spelling, side);
+  if (Error error = graph.check(*port))
+    return error;
+  if (side == Side::Input && graph.afterCuts(*port) != *port)
+    return refuse("{0} is given more than once by --input and --set", quote(spelling));
+  return *port;
+}
+
+Expected<Shape> mergeShapes(const ImportOptions::Input &input, const TensorInfo &info) {
+  if (!input.shape || !info.shape)
+    return input.shape ? input.shape : info.shape;
+  std::vector<int64_t> merged = *input.shape;
+  bool fits = merged.size() == info.shape->size();
+  if (fits) {
+    for (auto [size, known] : zip_equal(merged, *info.shape)) {
+      size = size == kOpen ? known : size;
+      fits &= known == kOpen || known == size;
+    }
+  }
+  if (!fits && info.isShapeBinding)
+    return refuse("input {0} is given the shape {1}, but the model has {2}; write ? for a "
+                  "dimension that the model fixes",
+                  quote(input.name), spellShape(*input.shape), spellShape(*info.shape));
+  return merged;
+}
+
+Expected<proto::NodeDef> makePlaceholder(const ImportOptions::Input &input,
+                                         const TensorInfo &info) {
+  Expected<Shape> shape = mergeShapes(input, info);
+  if (!shape)
+    return shape.takeError();
+  proto::NodeDef node;
+  node.set_name(input.name);
+  node.set_op("Placeholder");
+  addAttr(node, "dtype").set_type(static_cast<proto::DataType>(info.dtype));
+  writeShape(*shape, *addAttr(node, "shape").mutable_shape());
+  return node;
+}
+
+Expected<NodeId> cutAt(FlatGraph &graph, StringRef spelling,
+                       function_ref<Expected<proto::NodeDef>(const TensorInfo &)> makeNode) {
+  Expected<Port> port = resolve(graph, spelling, Side::Input);
+  if (!port)
+    return port.takeError();
+  Expected<TensorInfo> info = describeTensor(graph, *port);
+  if (!info)
+    return info.takeError();
+  Expected<proto::NodeDef> node = makeNode(*info);
+  if (!node)
+    return node.takeError();
+  return graph.cut(*port, std::move(*node));
+}
+
+Error findOutputs(const FlatGraph &graph, ArrayRef<std::string> names, Boundary &boundary) {
+  boundary.outputNames = names;
+  if (names.empty())
+    for (NodeId id : findEnds(graph))
+      boundary.outputNames.push_back(graph[id].name().str());
+  if (boundary.outputNames.empty())
+    return refuse("no node of the graph looks like an output; name one with --output");
+  for (const std::string &name : boundary.outputNames) {
+    Expected<Port> port = resolve(graph, name, Side::Output);
+    if (!port)
+      return port.takeError();
+    boundary.outputs.push_back(graph.afterCuts(*port));
+  }
+  return Error::success();
+}
+
+} // namespace
+
+Expected<Boundary> cutGraph(FlatGraph &graph, const ImportOptions &options,
+                            mlir::MLIRContext &context) {
+  Boundary boundary;
+  for (const ImportOptions::Input &input : options.inputs) {
+    auto make = [&](const TensorInfo &info) { return makePlaceholder(input, info); };
+    if (Error error = cutAt(graph, input.name, make).moveInto(boundary.inputs.emplace_back()))
+      return error;
+  }
+  for (const ImportOptions::Pin &pin : options.pins) {
+    auto make = [&](const TensorInfo &info) { return makePin(pin, info, context); };
+    if (Error error = cutAt(graph, pin.name, make).takeError())
+      return error;
+  }
+  if (Error error = findOutputs(graph, options.outputs, boundary))
+    return error;
+  return boundary;
+}
+
+} // namespace tfaot::importer

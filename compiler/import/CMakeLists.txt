@@ -1,0 +1,10 @@
+find_package(Protobuf REQUIRED)
+
+set(generated ${PROJECT_BINARY_DIR}/generated/compiler/import/TensorFlow.pb)
+add_custom_command(OUTPUT ${generated}.cc ${generated}.h
+  COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR} --cpp_out=${PROJECT_BINARY_DIR}/generated
+          ${CMAKE_CURRENT_SOURCE_DIR}/TensorFlow.proto
+  DEPENDS TensorFlow.proto)
+
+tfaot_library(tfaot_import LINK tfaot_dialects protobuf::libprotobuf)
+target_sources(tfaot_import PRIVATE ${generated}.cc ${generated}.h)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "compiler/import/Boundary.h"
+#include "compiler/import/Frames.h"
+#include "compiler/import/Guards.h"
+
+namespace tfaot::importer {
+
+/// Adds a `graph.signature` to `module`. `boundary` lists every placeholder that its outputs need.
+/// The nodes give up their attributes.
+llvm::Error emitSignature(mlir::ModuleOp module, llvm::StringRef name, FlatGraph &graph,
+                          const Boundary &boundary, const Frames &frames, const Guards &guards);
+
+} // namespace tfaot::importer

@@ -1,0 +1,80 @@
+#include "compiler/import/Prune.h"
+
+#include "compiler/import/Errors.h"
+#include "compiler/import/Walk.h"
+
+using namespace llvm;
+
+namespace tfaot::importer {
+
+static void markUsed(FlatGraph &graph, Port port) {
+  unsigned &count = graph[port.node].numResults;
+  count = std::max(count, port.index + 1);
+}
+
+/// Later steps index the inputs of control flow ops. Lowering checks those of the others.
+static Error checkInputCount(const Node &node) {
+  if (node.role == Role::Plain || node.role == Role::Merge)
+    return Error::success();
+  size_t expected = node.role == Role::Switch ? 2 : 1;
+  if (node.inputs.size() == expected)
+    return Error::success();
+  return refuse("node {0} ({1}) has {2} inputs, but takes {3}", quote(node.name()), node.op(),
+                node.inputs.size(), expected);
+}
+
+static Error link(FlatGraph &graph, Node &node) {
+  if (node.role == Role::Placeholder)
+    return Error::success();
+  if (node.op().empty())
+    return refuse("node {0} has no op; export the model again", quote(node.name()));
+  for (StringRef spelling : node.def->input()) {
+    std::optional<Port> port = graph.find(spelling);
+    if (!port)
+      return refuse("node {0} reads {1}, which the graph lacks; the file may be truncated",
+                    quote(node.name()), quote(spelling));
+    if (Error error = graph.check(*port))
+      return error;
+    if (!spelling.starts_with("^")) {
+      node.inputs.push_back(graph.afterCuts(*port));
+      markUsed(graph, node.inputs.back());
+    } else if (!graph.isCut(port->node)) {
+      node.controls.push_back(port->node);
+    }
+  }
+  return checkInputCount(node);
+}
+
+Expected<std::vector<NodeId>> prune(FlatGraph &graph, ArrayRef<Port> outputs) {
+  std::vector<NodeId> roots;
+  for (Port output : outputs) {
+    markUsed(graph, output);
+    roots.push_back(output.node);
+  }
+
+  auto listNeeds = [&](NodeId id, SmallVectorImpl<NodeId> &needs) -> Error {
+    Node &node = graph[id];
+    if (Error error = link(graph, node))
+      return error;
+    for (Port input : node.inputs) {
+      if (node.role == Role::Merge && graph[input.node].role == Role::NextIteration)
+        roots.push_back(input.node);
+      else
+        needs.push_back(input.node);
+    }
+    append_range(needs, node.controls);
+    return Error::success();
+  };
+  std::vector<NodeId> order;
+  DepthFirstWalk walk(graph, listNeeds, [&](NodeId id) {
+    order.push_back(id);
+    return Error::success();
+  });
+  // The back edges that one round finds are the roots of the next.
+  while (!roots.empty())
+    if (Error error = walk.from(std::exchange(roots, {})))
+      return error;
+  return order;
+}
+
+} // namespace tfaot::importer

@@ -1,0 +1,150 @@
+#include "compiler/import/TensorInfo.h"
+
+#include "compiler/import/Errors.h"
+
+using namespace llvm;
+
+namespace tfaot::importer {
+namespace {
+
+using enum proto::DataType;
+using MaybeType = std::optional<proto::DataType>;
+
+/// Outputs whose type is not the op's `T`: it is that of `attr` if present, else `type`.
+struct OutputRule {
+  StringLiteral ops;
+  unsigned index;
+  proto::DataType type;
+  StringLiteral attr = "";
+};
+
+constexpr OutputRule kOutputRules[] = {
+    {"Equal NotEqual Less LessEqual Greater GreaterEqual ApproximateEqual IsNan IsInf IsFinite "
+     "LogicalAnd LogicalOr LogicalNot All Any InTopK InTopKV2",
+     0, DT_BOOL},
+    {"ResizeBilinear ResizeBicubic ResizeArea CropAndResize AudioSpectrogram Mfcc DecodeWav", 0,
+     DT_FLOAT},
+    {"Dequantize", 0, DT_FLOAT, "dtype"},
+    {"StringToNumber", 0, DT_FLOAT, "out_type"},
+    {"ComplexAbs Real Imag Angle", 0, DT_FLOAT, "Tout"},
+    {"Complex", 0, DT_COMPLEX64, "Tout"},
+    {"DecodeJpeg DecodeAndCropJpeg DecodePng DecodeGif DecodeBmp DecodeImage", 0, DT_UINT8,
+     "dtype"},
+    {"Shape Size Rank Bucketize NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3", 0,
+     DT_INT32, "out_type"},
+    {"Range", 0, DT_INT32, "Tidx"},
+    {"ArgMax ArgMin", 0, DT_INT64, "output_type"},
+    {"Where StringToHashBucket StringToHashBucketFast StringToHashBucketStrong", 0, DT_INT64},
+    {"DecodeWav Merge TopK TopKV2", 1, DT_INT32, "index_type"},
+    {"Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2", 1, DT_INT32, "out_idx"},
+    {"UniqueWithCounts UniqueWithCountsV2", 2, DT_INT32, "out_idx"},
+};
+
+/// Attributes that give the type of every output, or a list with the type of each.
+constexpr StringLiteral kOutputTypeAttrs[] = {"dtype",       "dtypes",          "out_type",
+                                              "output_type", "output_types",    "DstT",
+                                              "Tout",        "component_types", "Tparams"};
+
+/// Ops whose first input is not of type `T`, and ops all of whose inputs are.
+constexpr StringLiteral kOddFirstInput =
+    "Select SelectV2 Split Concat Fill OneHot ScatterNd SparseToDense Conv2DBackpropInput "
+    "Conv3DBackpropInputV2 DynamicStitch TensorArrayWriteV3 TensorArrayScatterV3 "
+    "SparseFillEmptyRows";
+constexpr StringLiteral kUniformInputs =
+    "Add AddV2 AddN Sub Mul RealDiv FloorDiv Maximum Minimum Pow Equal NotEqual Less LessEqual "
+    "Greater GreaterEqual MatMul BatchMatMul BatchMatMulV2 BiasAdd Conv2D Pack Merge";
+
+bool isListed(StringRef ops, const Node &node) { return is_contained(split(ops, ' '), node.op()); }
+
+MaybeType typeAttr(const Node &node, StringRef key, int index = 0) {
+  const proto::AttrValue *value = node.attr(key);
+  if (value && value->has_type())
+    return value->type();
+  if (value && index < value->list().type_size())
+    return value->list().type(index);
+  return std::nullopt;
+}
+
+MaybeType declaredType(const Node &node, unsigned index) {
+  for (const OutputRule &rule : kOutputRules)
+    if (rule.index == index && isListed(rule.ops, node))
+      return typeAttr(node, rule.attr).value_or(rule.type);
+  for (StringRef key : kOutputTypeAttrs)
+    if (MaybeType type = typeAttr(node, key, static_cast<int>(index)))
+      return type;
+  return index == 0 ? typeAttr(node, "T") : std::nullopt;
+}
+
+MaybeType expectedType(const Node &user, size_t position) {
+  if (position == 1 && user.op().starts_with("Gather"))
+    return typeAttr(user, "Tindices");
+  if (position == 0 ? isListed(kOddFirstInput, user) : !isListed(kUniformInputs, user))
+    return std::nullopt;
+  for (StringRef key : {"T", "SrcT", "Tparams"})
+    if (MaybeType type = typeAttr(user, key))
+      return type;
+  return std::nullopt;
+}
+
+MaybeType findType(const FlatGraph &graph, Port port) {
+  if (MaybeType type = declaredType(graph[port.node], port.index))
+    return type;
+  for (NodeId id : graph.ids())
+    for (auto [position, spelling] : enumerate(graph[id].def->input()))
+      if (!spelling.starts_with('^') && graph.find(spelling) == port)
+        if (MaybeType type = expectedType(graph[id], position))
+          return type;
+  return typeAttr(graph[port.node], "T", static_cast<int>(port.index));
+}
+
+Shape listedShape(const Node &node, StringRef key, int index) {
+  const proto::AttrValue *value = node.attr(key);
+  if (!value || index >= value->list().shape_size())
+    return std::nullopt;
+  return readShape(value->list().shape(index));
+}
+
+Shape decodedWavShape(const Node &node, int index) {
+  auto desired = [&](StringRef key) {
+    const proto::AttrValue *value = node.attr(key);
+    return value && value->i() > 0 ? value->i() : kOpen;
+  };
+  if (index > 0)
+    return std::vector<int64_t>();
+  return std::vector{desired("desired_samples"), desired("desired_channels")};
+}
+
+Shape defaultShape(const Node &node, int index) {
+  if (const proto::AttrValue *value = node.attr("value"); value && node.op() == "Const")
+    return readShape(value->tensor().tensor_shape());
+  if (node.op() == "DecodeWav")
+    return decodedWavShape(node, index);
+  if (Shape shape = listedShape(node, "output_shapes", index))
+    return shape;
+  // Tools that edit graphs leave stale dimensions here, so only the rank is believed.
+  Shape noted = listedShape(node, "_output_shapes", index);
+  if (noted)
+    fill(*noted, kOpen);
+  return noted;
+}
+
+} // namespace
+
+Expected<TensorInfo> describeTensor(const FlatGraph &graph, Port port) {
+  const Node &node = graph[port.node];
+  MaybeType type = findType(graph, port);
+  if (!type)
+    return refuse("the graph does not give the type of output {0} of {1} ({2}); cut it at a "
+                  "tensor before or after that one",
+                  port.index, quote(node.name()), node.op());
+  Expected<DType> dtype = readDType(*type);
+  if (!dtype)
+    return refuse("input {0}: {1}", quote(node.name()), toString(dtype.takeError()));
+
+  const proto::AttrValue *shape = node.attr("shape");
+  if (node.op().starts_with("Placeholder") && shape && !shape->shape().unknown_rank())
+    return TensorInfo{*dtype, readShape(shape->shape()), true};
+  return TensorInfo{*dtype, defaultShape(node, static_cast<int>(port.index)), false};
+}
+
+} // namespace tfaot::importer

@@ -1,0 +1,39 @@
+#include "compiler/import/Types.h"
+
+#include "compiler/import/Errors.h"
+
+using namespace llvm;
+
+namespace tfaot::importer {
+
+constexpr int kReferenceOffset = proto::DT_FLOAT_REF - proto::DT_FLOAT;
+
+Expected<DType> readDType(int type) {
+  if (auto dtype = symbolizeDType(type > kReferenceOffset ? type - kReferenceOffset : type))
+    return *dtype;
+  return refuse("the element type {0} is not supported",
+                proto::DataType_IsValid(type) ? proto::DataType_Name(type) : itostr(type));
+}
+
+Shape readShape(const proto::TensorShapeProto &shape) {
+  if (shape.unknown_rank())
+    return std::nullopt;
+  std::vector<int64_t> dims;
+  for (const auto &dim : shape.dim())
+    dims.push_back(std::max(dim.size(), kOpen));
+  return dims;
+}
+
+void writeShape(const Shape &shape, proto::TensorShapeProto &target) {
+  target.set_unknown_rank(!shape);
+  if (shape)
+    for (int64_t size : *shape)
+      target.add_dim()->set_size(size);
+}
+
+std::string spellShape(ArrayRef<int64_t> dims) {
+  auto spell = [](int64_t size) { return size == kOpen ? "?" : itostr(size); };
+  return dims.empty() ? "scalar" : join(map_range(dims, spell), "x");
+}
+
+} // namespace tfaot::importer
