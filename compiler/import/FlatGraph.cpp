@@ -66,7 +66,8 @@ FlatGraph::FlatGraph(proto::GraphDef graph)
   for (proto::NodeDef &def : *file.mutable_node()) {
     if (isOld && def.op() == "Placeholder")
       upgradePlaceholder(def);
-    auto [entry, isNew] = names.try_emplace(def.name(), NameEntry{NodeId(nodes.size()), false});
+    auto [entry, isNew] =
+        names.try_emplace(def.name(), NameEntry{static_cast<NodeId>(nodes.size()), false});
     entry->second.isAmbiguous = !isNew;
     nodes.push_back({&def, roleOf(def.op())});
   }

@@ -58,8 +58,10 @@ private:
     for (Port input : node.inputs) {
       if (node.role != Role::Exit && input.index == 0 && isLoopSwitch(graph, graph[input.node]))
         return malformed(node, "reads a loop's final value without an Exit");
-      if (node.role != Role::Merge || graph[input.node].role != Role::NextIteration)
+      if (graph[input.node].role != Role::NextIteration)
         sources.push_back(input.node);
+      else if (node.role != Role::Merge)
+        return malformed(node, "reads a NextIteration without a Merge");
     }
     FrameId frame = sources.empty() ? kRootFrame : resultFrameOf[sources.front()];
     for (NodeId source : sources)

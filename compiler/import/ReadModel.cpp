@@ -55,6 +55,9 @@ constexpr ForeignFormat kForeignFormats[] = {
     {257, "ustar  \0"sv, kArchive},
 };
 
+/// The magic number of a LevelDB table.
+constexpr StringLiteral kCheckpointIndexTrailer = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
+
 class FirstError : public protobuf::io::ErrorCollector {
 public:
   void AddError(int line, int column, const std::string &text) override {
@@ -132,6 +135,9 @@ Error refuseContent(StringRef path, StringRef bytes, StringRef problem) {
   for (const ForeignFormat &format : kForeignFormats)
     if (bytes.ltrim("\r\n").substr(format.offset).starts_with_insensitive(format.magic))
       return refuse("{0} is {1}", quote(path), format.explanation);
+  if (bytes.ends_with(kCheckpointIndexTrailer))
+    return refuse("{0} is a checkpoint's index, which has no graph; pass a frozen GraphDef",
+                  quote(path));
   if (isSavedModel(bytes))
     return refuseSavedModel(path);
   if (isMetaGraph(bytes))

@@ -17,9 +17,9 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "values are narrowed by truncation");
 
 /// Keeps the size in bytes of any constant, and sums of many, far from overflow.
-constexpr int64_t kMostElements = int64_t(1) << 48;
+constexpr int64_t kMostElements = int64_t{1} << 48;
 /// What a few bytes of file may make the compiler allocate, over all constants.
-constexpr int64_t kMostImpliedBytes = int64_t(1) << 29;
+constexpr int64_t kMostImpliedBytes = int64_t{1} << 29;
 
 /// The elements that a file holds. Narrow types are kept in wider fields.
 struct StoredValues {
@@ -158,7 +158,7 @@ Expected<mlir::Attribute> TensorDecoder::decodeStrings(const proto::TensorProto 
   if (!tensor.tensor_content().empty())
     if (Error error = unpackStrings(tensor.tensor_content(), count).moveInto(stored))
       return error;
-  if (Error error = imply((count - std::ssize(stored)) * int64_t(sizeof(mlir::Attribute))))
+  if (Error error = imply((count - std::ssize(stored)) * int64_t{sizeof(mlir::Attribute)}))
     return error;
 
   SmallVector<mlir::Attribute> strings;
