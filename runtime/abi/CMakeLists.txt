@@ -1,10 +1,11 @@
 # The manifest's C++ classes, for the compiler and the runtime.
+# With --force-empty no string or vector is left out, so the runtime never tests one for null.
 
 find_program(FLATC flatc REQUIRED)
 set(folder ${PROJECT_BINARY_DIR}/generated/runtime/abi)
 add_custom_command(OUTPUT ${folder}/Manifest_generated.h
-  COMMAND ${FLATC} --cpp --gen-object-api --scoped-enums --cpp-std c++17 -o ${folder}
-          ${CMAKE_CURRENT_SOURCE_DIR}/Manifest.fbs
+  COMMAND ${FLATC} --cpp --gen-object-api --scoped-enums --force-empty --cpp-std c++17
+          -o ${folder} ${CMAKE_CURRENT_SOURCE_DIR}/Manifest.fbs
   DEPENDS Manifest.fbs)
 add_library(tfaot_schema INTERFACE ${folder}/Manifest_generated.h)
 target_include_directories(tfaot_schema INTERFACE ${PROJECT_SOURCE_DIR})

@@ -1,0 +1,82 @@
+// What the session asks of a CPU or a GPU.
+
+#pragma once
+
+#include "runtime/abi/Program.h"
+#include "runtime/support/Array.h"
+#include "runtime/support/Text.h"
+
+namespace tfaot::runtime {
+
+/// A device with the program's kernels loaded. Its commands run in order, but perhaps only once it
+/// is waited for. A call that fails says why in the error that the device was opened with.
+class Device : public HeapObject {
+public:
+  struct Properties {
+    /// Whether a buffer is a host address, so that nothing need be copied.
+    bool isHost = false;
+    size_t maxBufferBytes = 0;
+    size_t threads = 1;
+  };
+
+  virtual ~Device() = default;
+
+  const Properties &getProperties() const { return properties; }
+
+  /// `bytes` is at most `maxBufferBytes`, and may be 0.
+  virtual tfaot_buffer *allocate(size_t bytes) = 0;
+  virtual void release(tfaot_buffer *buffer) = 0;
+
+  /// Both copies have finished with the host's memory when they return.
+  virtual bool copyIn(tfaot_buffer *to, const void *from, size_t bytes) = 0;
+  virtual bool copyOut(void *to, tfaot_buffer *from, size_t offset, size_t bytes) = 0;
+
+  /// No extent is 0.
+  virtual bool launch(size_t kernel, const int64_t *words, const tfaot_launch_size &size) = 0;
+  /// Waits for every command, then takes the status word and leaves it 0.
+  virtual bool wait(int32_t &status) = 0;
+
+  /// Calls a host program, with the calling thread set up as the device needs it.
+  virtual int32_t enter(tfaot_entry entry, tfaot_run *run) { return entry(run); }
+
+protected:
+  Properties properties;
+};
+
+struct Driver;
+
+/// A device that a driver found, or a driver's account of why it found none.
+struct Candidate {
+  /// Null if there is nothing to open.
+  const Driver *driver = nullptr;
+  /// Means something to the driver alone.
+  size_t index = 0;
+  /// As --device takes it.
+  Text<32> name;
+  Text<256> description;
+  /// Whether it is the machine's processor, by whatever interface.
+  bool isProcessor = false;
+  /// Why it cannot run the program.
+  Text<512> problem;
+  /// Why it is taken only when it is named.
+  const char *passedOver = nullptr;
+};
+
+/// One kind of device. The packager links only those that the program has code for.
+struct Driver {
+  /// As in --device=opencl.
+  const char *kind;
+  /// Appends at least one candidate, best first. Returns false if memory ran out.
+  bool (*find)(const tfaot_program &program, Array<Candidate> &candidates);
+  /// Opens a candidate and loads the kernels. `threads` is 0 for the default, and `error` outlives
+  /// the device.
+  std::unique_ptr<Device> (*open)(const tfaot_program &program, size_t index, size_t threads,
+                                  Error &error);
+};
+
+// NOLINTBEGIN(readability-identifier-naming): the packager refers to these symbols.
+extern "C" const Driver tfaot_cpu_driver;
+extern "C" const Driver tfaot_opencl_driver;
+// NOLINTEND(readability-identifier-naming)
+
+} // namespace tfaot::runtime

@@ -1,0 +1,153 @@
+#include "runtime/device/Selection.h"
+
+#include "runtime/abi/Manifest_generated.h"
+#include "runtime/support/Scanner.h"
+
+namespace tfaot::runtime {
+namespace {
+
+using manifest::BinaryFormat;
+using manifest::Manifest;
+
+struct DeviceKind {
+  std::string_view name;
+  /// A target that gives an artifact code for it.
+  const char *exampleTarget;
+  /// Every target of the kind has a binary of this format. The CPU has none.
+  std::optional<BinaryFormat> format;
+};
+
+/// A vendor's own interface comes before OpenCL, which may reach the same card.
+constexpr DeviceKind deviceKinds[] = {
+    {"cuda", "sm_86", BinaryFormat::Ptx},
+    {"amd", "gfx803", BinaryFormat::Hsaco},
+    {"opencl", "opencl-c", BinaryFormat::OpenClC},
+    {"cpu", "x86-64", std::nullopt},
+};
+
+/// The multiply-adds that a CPU does while a GPU copies in and out (about 200 microseconds), and
+/// while it starts one kernel (about 10).
+constexpr int64_t workOfCopies = 4'000'000;
+constexpr int64_t workOfLaunch = 200'000;
+
+const Manifest &manifestOf(const Artifact &artifact) {
+  return *manifest::GetManifest(artifact.program.manifest);
+}
+
+const DeviceKind *findKind(std::string_view deviceName) {
+  std::string_view name = Scanner(deviceName).takeField(':');
+  for (const DeviceKind &kind : deviceKinds)
+    if (kind.name == name)
+      return &kind;
+  return nullptr;
+}
+
+/// A model with open shapes may be given any amount of work, so it is never too small.
+bool isTooSmallForGpu(const Manifest &manifest) {
+  const manifest::Plan *plan = manifest.gpu_plan();
+  if (!plan || !manifest.cpu_plan())
+    return false;
+  int64_t overhead = workOfCopies + workOfLaunch * plan->kernels()->size();
+  return std::all_of(plan->entries()->begin(), plan->entries()->end(), [&](const auto *entry) {
+    return entry->work() >= 0 && entry->work() < overhead;
+  });
+}
+
+/// Accounts for binaries that the artifact carries with no driver to run them.
+bool noteMissingDriver(const Manifest &manifest, const DeviceKind &kind,
+                       Array<Candidate> &candidates) {
+  Text<256> targets;
+  for (const manifest::GpuBinary *binary : *manifest.gpu_binaries())
+    if (binary->format() == kind.format && binary->variant()->size() == 0)
+      targets.append("%s%s", targets.empty() ? "" : ", ", binary->target()->c_str());
+  if (targets.empty())
+    return true;
+  Candidate candidate;
+  candidate.name.assign("%s", kind.name.data());
+  candidate.problem.assign("this artifact carries code for %s, but its version of tfaot has no %s "
+                           "device to run it on",
+                           targets.data(), kind.name.data());
+  return candidates.push(candidate);
+}
+
+bool findDevices(const Artifact &artifact, const DeviceKind &kind, Array<Candidate> &candidates) {
+  for (const Driver *const *driver = artifact.drivers; *driver; ++driver)
+    if ((*driver)->kind == kind.name)
+      return (*driver)->find(artifact.program, candidates);
+  return noteMissingDriver(manifestOf(artifact), kind, candidates);
+}
+
+const char *reasonToPassOver(const Manifest &manifest, const Candidate &candidate) {
+  if (!manifest.cpu_plan() || !candidate.problem.empty())
+    return nullptr;
+  if (candidate.isProcessor)
+    return "it is the CPU, for which the artifact has faster code of its own";
+  if (isTooSmallForGpu(manifest))
+    return "the model is too small to repay a GPU's launches and copies";
+  return nullptr;
+}
+
+template <typename Predicate>
+void removeIf(Array<Candidate> &candidates, Predicate predicate) {
+  candidates.truncate(std::remove_if(candidates.begin(), candidates.end(), predicate));
+}
+
+bool selectKind(const Artifact &artifact, const char *name, Array<Candidate> &candidates,
+                Error &error) {
+  const DeviceKind &kind = *findKind(name);
+  if (!findDevices(artifact, kind, candidates))
+    return error.outOfMemory();
+  if (candidates.empty())
+    return error.fail("this artifact has no code for the device %s; compile it again with a target "
+                      "such as %s in --targets, or see --list-devices",
+                      name, kind.exampleTarget);
+  // A driver that found no device says why under its bare name.
+  if (name == kind.name || candidates[0].name.data() == kind.name)
+    return true;
+
+  Text<512> found;
+  for (const Candidate &candidate : candidates)
+    found.append("%s%s", found.empty() ? "" : ", ", candidate.name.data());
+  removeIf(candidates,
+           [&](const Candidate &other) { return std::string_view(name) != other.name.data(); });
+  return !candidates.empty() ||
+         error.fail("there is no device %s; the choices are %s", name, found.data());
+}
+
+} // namespace
+
+bool isDeviceName(const char *name) {
+  const DeviceKind *kind = findKind(name);
+  if (!kind)
+    return std::string_view(name) == "auto";
+  Scanner suffix(name + kind->name.size());
+  if (!suffix.take(":"))
+    return true;
+  return kind->format ? parseNumber(suffix.rest()).has_value() : !suffix.atEnd();
+}
+
+bool listDevices(const Artifact &artifact, Array<Candidate> &candidates) {
+  for (const DeviceKind &kind : deviceKinds) {
+    size_t first = candidates.size();
+    if (!findDevices(artifact, kind, candidates))
+      return false;
+    for (size_t index = first; kind.format && index < candidates.size(); ++index)
+      candidates[index].passedOver = reasonToPassOver(manifestOf(artifact), candidates[index]);
+  }
+  return true;
+}
+
+bool selectDevices(const Artifact &artifact, const char *name, Array<Candidate> &candidates,
+                   Error &error) {
+  if (std::string_view(name) != "auto")
+    return selectKind(artifact, name, candidates, error);
+  // Loading a GPU's driver takes longer than running such a model.
+  if (isTooSmallForGpu(manifestOf(artifact)))
+    return selectKind(artifact, "cpu", candidates, error);
+  if (!listDevices(artifact, candidates))
+    return error.outOfMemory();
+  removeIf(candidates, [](const Candidate &candidate) { return candidate.passedOver; });
+  return !candidates.empty() || error.fail("this artifact has code for no device");
+}
+
+} // namespace tfaot::runtime

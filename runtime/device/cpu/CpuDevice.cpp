@@ -1,0 +1,126 @@
+// The CPU: a buffer is an address, and a launch has finished when it returns.
+
+#include "runtime/abi/Manifest_generated.h"
+#include "runtime/device/Device.h"
+#include "runtime/device/cpu/Processor.h"
+#include "runtime/device/cpu/ThreadPool.h"
+
+namespace tfaot::runtime::cpu {
+namespace {
+
+using manifest::CpuFeature;
+
+/// A microsecond or two of work, which is what it costs to hand a part to another core.
+constexpr int64_t minWorkPerThread = 50'000;
+/// Spare parts let a thread that is ahead relieve one that is behind. They must stay long enough
+/// for a kernel to reuse what it loads.
+constexpr int64_t minWorkPerSparePart = 1'000'000;
+constexpr int64_t maxPartsPerThread = 4;
+/// More than any machine has cores, and few enough that counts of parts stay small.
+constexpr size_t maxThreads = 4096;
+
+class CpuDevice final : public Device {
+public:
+  CpuDevice(const tfaot_cpu_kernel *kernels, size_t threads, Error &error)
+      : kernels(kernels), error(error), threadPool(threads) {
+    properties = {.isHost = true, .maxBufferBytes = PTRDIFF_MAX, .threads = threads};
+  }
+
+  tfaot_buffer *allocate(size_t bytes) override {
+    void *memory = os::allocate(bytes);
+    if (!memory)
+      error.fail("out of memory: cannot allocate %zu bytes", bytes);
+    return static_cast<tfaot_buffer *>(memory);
+  }
+
+  void release(tfaot_buffer *buffer) override { os::release(buffer); }
+
+  bool copyIn(tfaot_buffer *to, const void *from, size_t bytes) override {
+    std::copy_n(static_cast<const char *>(from), bytes, reinterpret_cast<char *>(to));
+    return true;
+  }
+
+  bool copyOut(void *to, tfaot_buffer *from, size_t offset, size_t bytes) override {
+    std::copy_n(reinterpret_cast<const char *>(from) + offset, bytes, static_cast<char *>(to));
+    return true;
+  }
+
+  bool launch(size_t kernel, const int64_t *words, const tfaot_launch_size &size) override {
+    // An estimate that overflowed is negative, and stands for a great deal.
+    int64_t work = size.work < 0 ? INT64_MAX : size.work;
+    int64_t threads = std::min(static_cast<int64_t>(properties.threads), work / minWorkPerThread);
+    if (threads <= 1) {
+      kernels[kernel](words, &statusWord, 0, 1);
+      return true;
+    }
+    int64_t partsPerThread =
+        std::clamp<int64_t>(work / threads / minWorkPerSparePart, 1, maxPartsPerThread);
+    auto parts = static_cast<int32_t>(threads * partsPerThread);
+    threadPool.run({kernels[kernel], words, &statusWord, parts}, threads);
+    return true;
+  }
+
+  bool wait(int32_t &status) override {
+    status = std::exchange(statusWord, 0);
+    return true;
+  }
+
+  int32_t enter(tfaot_entry entry, tfaot_run *run) override {
+    KernelFloatMode mode;
+    return entry(run);
+  }
+
+private:
+  const tfaot_cpu_kernel *kernels;
+  Error &error;
+  int32_t statusWord = 0;
+  ThreadPool threadPool;
+};
+
+Text<64> nameFeatures(uint32_t features) {
+  static constexpr std::pair<CpuFeature, const char *> names[] = {{CpuFeature::Avx, "AVX"},
+                                                                  {CpuFeature::Avx2, "AVX2"},
+                                                                  {CpuFeature::Fma, "FMA"},
+                                                                  {CpuFeature::Avx512, "AVX-512"}};
+  Text<64> text;
+  for (auto [feature, name] : names)
+    if (features & static_cast<uint32_t>(feature))
+      text.append("%s%s", text.empty() ? "" : ", ", name);
+  return text;
+}
+
+/// Each variant of the kernels counts as a device.
+bool findVariants(const tfaot_program &program, Array<Candidate> &candidates) {
+  const auto &variants = *manifest::GetManifest(program.manifest)->cpu_variants();
+  uint32_t supported = supportedFeatures();
+  Text<64> processor = processorName();
+  for (uint32_t index = 0; index < variants.size(); ++index) {
+    Candidate candidate{.driver = &tfaot_cpu_driver, .index = index, .isProcessor = true};
+    candidate.name.assign("cpu:%s", variants[index]->name()->c_str());
+    candidate.description.assign("%s", processor.data());
+    if (uint32_t missing = static_cast<uint32_t>(variants[index]->features()) & ~supported)
+      candidate.problem.assign("this processor or its OS lacks %s; --targets=x86-64 carries code "
+                               "for every processor",
+                               nameFeatures(missing).data());
+    if (!candidates.push(candidate))
+      return false;
+  }
+  return true;
+}
+
+std::unique_ptr<Device> openVariant(const tfaot_program &program, size_t index, size_t threads,
+                                    Error &error) {
+  const auto *variant = manifest::GetManifest(program.manifest)->cpu_variants()->Get(index);
+  threads = std::min(threads ? threads : os::usableCores(), maxThreads);
+  auto device =
+      std::make_unique<CpuDevice>(program.cpu_kernels + variant->first_kernel(), threads, error);
+  if (!device)
+    error.outOfMemory();
+  return device;
+}
+
+} // namespace
+} // namespace tfaot::runtime::cpu
+
+const tfaot::runtime::Driver tfaot::runtime::tfaot_cpu_driver = {"cpu", cpu::findVariants,
+                                                                 cpu::openVariant};

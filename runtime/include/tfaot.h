@@ -1,0 +1,160 @@
+/* The C API of a compiled model. It compiles as C89 and as C++.
+ *
+ * Nothing here prints, exits or handles a signal. One thread at a time may use a session; separate
+ * sessions run concurrently. */
+
+#ifndef TFAOT_H
+#define TFAOT_H
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming, performance-enum-size): this is C. */
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef _MSC_VER
+typedef __int64 tfaot_int64;
+#else
+__extension__ typedef __INT64_TYPE__ tfaot_int64;
+#endif
+
+typedef enum tfaot_status {
+  TFAOT_OK = 0,
+  /* The input, the device or the machine's memory did not allow it. */
+  TFAOT_FAILED = 1,
+  /* The call makes no sense, such as an index out of range or a misspelt device. */
+  TFAOT_MISUSE = 2
+} tfaot_status;
+
+/* The numbers are TensorFlow's own. */
+typedef enum tfaot_type {
+  TFAOT_UNKNOWN_TYPE = 0,
+  TFAOT_FLOAT32 = 1,
+  TFAOT_FLOAT64 = 2,
+  TFAOT_INT32 = 3,
+  TFAOT_UINT8 = 4,
+  TFAOT_INT16 = 5,
+  TFAOT_INT8 = 6,
+  TFAOT_COMPLEX64 = 8,
+  TFAOT_INT64 = 9,
+  TFAOT_BOOL = 10, /* A byte that is 0 or 1. */
+  TFAOT_BFLOAT16 = 14,
+  TFAOT_UINT16 = 17,
+  TFAOT_COMPLEX128 = 18,
+  TFAOT_FLOAT16 = 19,
+  TFAOT_UINT32 = 22,
+  TFAOT_UINT64 = 23
+} tfaot_type;
+
+/* Elements are dense, in row-major order, and aligned to their type. */
+typedef struct tfaot_tensor {
+  /* Not read when the tensor is passed as an input. */
+  const char *name;
+  tfaot_type type;
+  size_t rank;
+  /* In a description, -1 is a dimension that is known only at run time. */
+  const tfaot_int64 *shape;
+  /* Null in a description. */
+  const void *data;
+} tfaot_tensor;
+
+/* Describing the model needs no session, and what is returned is never freed. */
+
+typedef struct tfaot_model_info {
+  const char *name;
+  const char *compiler;
+  size_t target_count;
+  size_t signature_count;
+  size_t weight_bytes;
+} tfaot_model_info;
+
+typedef struct tfaot_signature_info {
+  const char *name;
+  size_t input_count;
+  size_t output_count;
+} tfaot_signature_info;
+
+void tfaot_describe_model(tfaot_model_info *info);
+/* Returns a target that the model was compiled for, or null past the last. */
+const char *tfaot_target(size_t target);
+tfaot_status tfaot_describe_signature(size_t signature, tfaot_signature_info *info);
+tfaot_status tfaot_describe_input(size_t signature, size_t input, tfaot_tensor *tensor);
+tfaot_status tfaot_describe_output(size_t signature, size_t output, tfaot_tensor *tensor);
+
+typedef struct tfaot_device_info {
+  /* As tfaot_options takes it. */
+  const char *name;
+  const char *description;
+  /* Why it cannot run the model, or null. */
+  const char *problem;
+  /* Why "auto" does not take it although it is usable, or null. */
+  const char *passed_over;
+} tfaot_device_info;
+
+typedef void (*tfaot_device_visitor)(void *context, const tfaot_device_info *device);
+
+/* Visits the devices in the order that "auto" considers them. The strings last for one visit. */
+tfaot_status tfaot_list_devices(tfaot_device_visitor visit, void *context);
+
+typedef struct tfaot_session tfaot_session;
+
+/* Zeros give the defaults. */
+typedef struct tfaot_options {
+  /* auto, cpu, cpu:VARIANT, cuda[:N], amd[:N] or opencl[:N]. Default: TFAOT_DEVICE, else auto. */
+  const char *device;
+  /* Counts the caller's, so 1 starts none. Default: the cores that the process may use. */
+  size_t threads;
+  /* Whether to time every kernel, which makes a run wait for each. */
+  int profile;
+} tfaot_options;
+
+typedef struct tfaot_session_info {
+  const char *device;
+  const char *device_description;
+  size_t threads;
+  size_t kernel_count;
+} tfaot_session_info;
+
+typedef struct tfaot_kernel_info {
+  const char *name;
+  size_t node_count;
+  /* Totals since the session was opened or reset, if it profiles. */
+  size_t launches;
+  double seconds;
+  /* Roughly the multiply-adds of those launches. */
+  double work;
+} tfaot_kernel_info;
+
+/* Loads the model on a device. `options` may be null. Even on failure `*session` is set, so that
+ * it can give the error, and must be closed. */
+tfaot_status tfaot_session_open(const tfaot_options *options, tfaot_session **session);
+void tfaot_session_close(tfaot_session *session);
+
+/* Why the last call on the session that failed did so. */
+const char *tfaot_session_error(const tfaot_session *session);
+
+/* Calls a signature. The inputs stay the caller's, and the CPU reads them in place. */
+tfaot_status tfaot_session_run(tfaot_session *session, size_t signature, const tfaot_tensor *inputs,
+                               size_t input_count);
+
+/* Gives an output of the last run. Its shape and data last until the next run starts, so copy one
+ * to feed it back. An output that is just an input points into that input. */
+tfaot_status tfaot_session_output(tfaot_session *session, size_t output, tfaot_tensor *tensor);
+
+/* Forgets all that earlier runs left: their outputs, spare memory and the profile. */
+tfaot_status tfaot_session_reset(tfaot_session *session);
+
+tfaot_status tfaot_session_describe(tfaot_session *session, tfaot_session_info *info);
+tfaot_status tfaot_session_kernel(tfaot_session *session, size_t kernel, tfaot_kernel_info *info);
+/* Returns a graph node that a kernel came from, or null past the last. */
+const char *tfaot_session_kernel_node(tfaot_session *session, size_t kernel, size_t node);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* NOLINTEND(modernize-*, readability-identifier-naming, performance-enum-size) */
+
+#endif

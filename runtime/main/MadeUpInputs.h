@@ -1,0 +1,12 @@
+// The inputs of --bench when none are given.
+
+#pragma once
+
+#include "runtime/main/Npy.h"
+
+namespace tfaot::runtime {
+
+/// Makes a tensor that fits `description`, the same every time.
+bool makeUpInput(const tfaot_tensor &description, OwnedTensor &tensor, Error &error);
+
+} // namespace tfaot::runtime

@@ -1,0 +1,56 @@
+// The executable. It reaches the model only through the C API.
+
+#include "runtime/main/Info.h"
+#include "runtime/main/Run.h"
+#include "runtime/os/Files.h"
+
+using namespace tfaot::runtime;
+
+namespace {
+
+/// Answers --help, --info and --list-devices.
+bool describe(const Options &options, const char *programName, Error &error) {
+  Printer printer;
+  bool isComplete = true;
+  if (options.help) {
+    printHelp(printer, programName);
+  } else if (options.json) {
+    JsonWriter json(printer);
+    json.object([&] {
+      if (options.info)
+        writeModel(json);
+      isComplete = !options.listDevices || writeDevices(json);
+    });
+    printer.print("\n");
+  } else {
+    if (options.info)
+      printModel(printer);
+    isComplete = !options.listDevices || printDevices(printer);
+  }
+  return isComplete ? printer.flush(error) : error.outOfMemory();
+}
+
+tfaot_status runCommand(int argc, char **argv, Error &error) {
+  Options options;
+  if (argc > 0 && !parseOptions(argv + 1, options, error))
+    return TFAOT_MISUSE;
+  if (options.help || options.info || options.listDevices)
+    return describe(options, argv[0], error) ? TFAOT_OK : TFAOT_FAILED;
+  return runModel(options, error);
+}
+
+} // namespace
+
+/// The API's statuses are the exit statuses too.
+int main(int argc, char **argv) {
+  os::reportWriteFailures();
+  Error error;
+  tfaot_status status = runCommand(argc, argv, error);
+  if (status != TFAOT_OK) {
+    Text<2 * errorCapacity> line;
+    line.append("error: %s\n", error.data());
+    // There is nowhere left to report that this failed.
+    [[maybe_unused]] bool isWritten = os::File::standardError().write(line.data(), line.size());
+  }
+  return status;
+}

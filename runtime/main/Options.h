@@ -1,0 +1,41 @@
+// The executable's command line.
+
+#pragma once
+
+#include "runtime/support/Array.h"
+#include "runtime/support/Text.h"
+
+#include <string_view>
+
+namespace tfaot::runtime {
+
+/// NAME=FILE
+struct NamedFile {
+  std::string_view name;
+  const char *path;
+};
+
+struct Options {
+  Array<const char *> bareFiles;
+  Array<NamedFile> inputs;
+  Array<NamedFile> outputs;
+  const char *device = nullptr;
+  const char *signature = nullptr;
+  /// A count is 0 if it was not given.
+  size_t threads = 0;
+  size_t repeat = 0;
+  size_t bench = 0;
+  bool help = false;
+  bool info = false;
+  bool listDevices = false;
+  bool json = false;
+  bool profile = false;
+};
+
+/// `arguments` ends with a null, and leaves out the program's name.
+bool parseOptions(const char *const *arguments, Options &options, Error &error);
+
+/// What --help says about each option.
+const char *optionsHelp();
+
+} // namespace tfaot::runtime

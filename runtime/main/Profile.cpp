@@ -1,0 +1,59 @@
+#include "runtime/main/Profile.h"
+
+namespace tfaot::runtime {
+
+/// As many as fit on a line. JSON has them all.
+constexpr size_t printedNodes = 3;
+
+bool Profile::collect(tfaot_session *profiled, size_t runs) {
+  session = profiled;
+  tfaot_kernel_info info;
+  for (size_t kernel = 0; tfaot_session_kernel(session, kernel, &info) == TFAOT_OK; ++kernel) {
+    if (info.launches == 0)
+      continue;
+    Row row = {kernel,
+               info.name,
+               info.node_count,
+               static_cast<double>(info.launches) / static_cast<double>(runs),
+               info.seconds * 1e3 / static_cast<double>(runs),
+               info.work / info.seconds * 1e-9};
+    if (!rows.push(row))
+      return false;
+    totalMilliseconds += row.milliseconds;
+  }
+  std::ranges::sort(rows, std::greater(), &Row::milliseconds);
+  return true;
+}
+
+void Profile::print(Printer &printer) const {
+  printer.print("%10s %6s %8s %8s  %s\n", "ms", "share", "launches", "GMAC/s", "kernel: nodes");
+  for (const Row &row : rows) {
+    printer.print("%10.4f %5.1f%% %8.4g %8.2f  %s", row.milliseconds,
+                  100 * row.milliseconds / totalMilliseconds, row.launches, row.rate, row.name);
+    for (size_t node = 0; node < std::min(row.nodeCount, printedNodes); ++node)
+      printer.print("%s%s", node ? ", " : ": ",
+                    tfaot_session_kernel_node(session, row.kernel, node));
+    if (row.nodeCount > printedNodes)
+      printer.print(" and %zu more", row.nodeCount - printedNodes);
+    printer.print("\n");
+  }
+  printer.print("%10.4f in all kernels\n", totalMilliseconds);
+}
+
+void Profile::write(JsonWriter &json) const {
+  json.array([&] {
+    for (const Row &row : rows)
+      json.object([&] {
+        json.key("kernel").string(row.name);
+        json.key("ms").number(row.milliseconds);
+        json.key("launches").number(row.launches);
+        json.key("gmac_per_s").number(row.rate);
+        json.key("nodes").array([&] {
+          for (size_t node = 0; node < row.nodeCount; ++node)
+            json.string(tfaot_session_kernel_node(session, row.kernel, node));
+        });
+      });
+  });
+}
+
+} // namespace tfaot::runtime

@@ -1,0 +1,35 @@
+// The report of --profile.
+
+#pragma once
+
+#include "runtime/include/tfaot.h"
+#include "runtime/main/Printer.h"
+
+namespace tfaot::runtime {
+
+/// The kernels that were launched, slowest first. Figures are averages for one run.
+class Profile {
+public:
+  /// Returns false if memory ran out.
+  bool collect(tfaot_session *session, size_t runs);
+
+  void print(Printer &printer) const;
+  void write(JsonWriter &json) const;
+
+private:
+  struct Row {
+    size_t kernel;
+    const char *name;
+    size_t nodeCount;
+    double launches;
+    double milliseconds;
+    /// Billions of multiply-adds a second, by the compiler's estimate of the work.
+    double rate;
+  };
+
+  tfaot_session *session = nullptr;
+  Array<Row> rows;
+  double totalMilliseconds = 0;
+};
+
+} // namespace tfaot::runtime

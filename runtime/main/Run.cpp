@@ -1,0 +1,205 @@
+#include "runtime/main/Run.h"
+
+#include "runtime/main/Bindings.h"
+#include "runtime/main/MadeUpInputs.h"
+#include "runtime/main/OutputFiles.h"
+#include "runtime/main/Profile.h"
+#include "runtime/main/Summary.h"
+#include "runtime/os/Process.h"
+
+namespace tfaot::runtime {
+namespace {
+
+/// Warming up fills caches and raises the core's clock. It ends at whichever limit comes first.
+constexpr size_t maxWarmUpRuns = 100;
+constexpr double maxWarmUpMilliseconds = 200;
+
+double millisecondsSince(int64_t start) { return static_cast<double>(os::now() - start) * 1e-6; }
+
+class Runner {
+public:
+  Runner(const Options &options, const Bindings &bindings, Error &error)
+      : options(options), bindings(bindings), error(error) {}
+  Runner(const Runner &) = delete;
+  ~Runner() { tfaot_session_close(session); }
+
+  tfaot_status run() {
+    if (!readInputs())
+      return TFAOT_FAILED;
+    if (tfaot_status status = open(); status != TFAOT_OK)
+      return status;
+    return (options.bench ? benchmark() : repeat()) && finish() ? TFAOT_OK : TFAOT_FAILED;
+  }
+
+private:
+  bool readInputs() {
+    if (!ownedInputs.resize(bindings.inputs.size()) || !inputs.resize(bindings.inputs.size()))
+      return error.outOfMemory();
+    for (size_t index = 0; index < inputs.size(); ++index) {
+      const char *path = bindings.inputPaths[index];
+      if (path ? !readNpy(path, ownedInputs[index], error)
+               : !makeUpInput(bindings.inputs[index], ownedInputs[index], error))
+        return false;
+      inputs[index] = ownedInputs[index].view();
+      inputs[index].name = bindings.inputs[index].name;
+    }
+    return true;
+  }
+
+  tfaot_status open() {
+    tfaot_options sessionOptions = {options.device, options.threads, options.profile};
+    int64_t start = os::now();
+    tfaot_status status = tfaot_session_open(&sessionOptions, &session);
+    loadMilliseconds = millisecondsSince(start);
+    if (status == TFAOT_OK)
+      return tfaot_session_describe(session, &sessionInfo);
+    error.fail("%s", tfaot_session_error(session));
+    return status;
+  }
+
+  bool call() {
+    ++runsSinceReset;
+    if (tfaot_session_run(session, bindings.signature, inputs.data(), inputs.size()) == TFAOT_OK)
+      return true;
+    bool isMadeUp = !inputs.empty() && !bindings.inputPaths[0];
+    return error.fail("%s%s", tfaot_session_error(session),
+                      isMadeUp ? " (the inputs were made up; give --bench real ones)" : "");
+  }
+
+  bool timeCall(double &milliseconds) {
+    int64_t start = os::now();
+    bool succeeded = call();
+    milliseconds = millisecondsSince(start);
+    return succeeded;
+  }
+
+  bool repeat() {
+    while (runsSinceReset < std::max<size_t>(options.repeat, 1))
+      if (!call())
+        return false;
+    return true;
+  }
+
+  bool benchmark() {
+    if (!times.resize(options.bench))
+      return error.fail("no memory for the times of %zu runs; ask for fewer", options.bench);
+    if (!timeCall(firstMilliseconds))
+      return false;
+    int64_t start = os::now();
+    while (runsSinceReset < maxWarmUpRuns && millisecondsSince(start) < maxWarmUpMilliseconds)
+      if (!call())
+        return false;
+    if (options.profile) {
+      tfaot_session_reset(session);
+      runsSinceReset = 0;
+    }
+    for (double &time : times)
+      if (!timeCall(time))
+        return false;
+    std::ranges::sort(times);
+    return true;
+  }
+
+  double median() const { return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2; }
+
+  tfaot_tensor output(size_t index) {
+    tfaot_tensor tensor;
+    tfaot_session_output(session, index, &tensor);
+    return tensor;
+  }
+
+  /// The files get their names last, so that no earlier failure can have touched them.
+  bool finish() {
+    OutputFiles files(error);
+    for (const OutputBinding &binding : bindings.outputFiles)
+      if (!files.stage(binding.path, output(binding.output)))
+        return false;
+    if (options.profile && !profile.collect(session, runsSinceReset))
+      return error.outOfMemory();
+    if (options.json)
+      writeReport();
+    else
+      printReport();
+    return printer.flush(error) && files.commit();
+  }
+
+  void printReport() {
+    if (options.bench)
+      printBenchmark();
+    else if (bindings.outputFiles.empty())
+      for (size_t index = 0; index < bindings.outputCount; ++index)
+        printSummary(printer, output(index));
+    if (options.profile)
+      profile.print(printer);
+  }
+
+  void printBenchmark() {
+    printer.print("device   %s (%s)\nthreads  %zu\n", sessionInfo.device,
+                  sessionInfo.device_description, sessionInfo.threads);
+    for (const tfaot_tensor &input : inputs)
+      printer.print("input    %s: %s %s\n", input.name, elementInfo(input.type).name,
+                    formatShape(shapeOf(input)).data());
+    printer.print("load     %.4f ms\nfirst    %.4f ms\n", loadMilliseconds, firstMilliseconds);
+    printer.print("median   %.4f ms (%zu runs, from %.4f to %.4f)\n", median(), times.size(),
+                  times[0], times[times.size() - 1]);
+  }
+
+  void writeReport() {
+    JsonWriter json(printer);
+    json.object([&] {
+      json.key("device").string(sessionInfo.device);
+      json.key("device_description").string(sessionInfo.device_description);
+      json.key("threads").integer(static_cast<int64_t>(sessionInfo.threads));
+      if (options.bench)
+        writeBenchmark(json);
+      json.key("outputs").array([&] {
+        auto *write = options.bench ? writeDescription : writeSummary;
+        for (size_t index = 0; index < bindings.outputCount; ++index)
+          json.object([&] { write(json, output(index)); });
+      });
+      if (options.profile)
+        profile.write(json.key("profile"));
+    });
+    printer.print("\n");
+  }
+
+  void writeBenchmark(JsonWriter &json) {
+    json.key("runs").integer(static_cast<int64_t>(times.size()));
+    json.key("load_ms").number(loadMilliseconds);
+    json.key("first_ms").number(firstMilliseconds);
+    json.key("median_ms").number(median());
+    json.key("min_ms").number(times[0]);
+    json.key("max_ms").number(times[times.size() - 1]);
+    json.key("inputs").array([&] {
+      for (const tfaot_tensor &input : inputs)
+        json.object([&] { writeDescription(json, input); });
+    });
+  }
+
+  const Options &options;
+  const Bindings &bindings;
+  Error &error;
+
+  Array<OwnedTensor> ownedInputs;
+  Array<tfaot_tensor> inputs;
+  tfaot_session *session = nullptr;
+  tfaot_session_info sessionInfo{};
+  size_t runsSinceReset = 0;
+
+  double loadMilliseconds = 0;
+  double firstMilliseconds = 0;
+  Array<double> times;
+  Profile profile;
+  Printer printer;
+};
+
+} // namespace
+
+tfaot_status runModel(const Options &options, Error &error) {
+  Bindings bindings;
+  if (!bindFiles(options, bindings, error))
+    return TFAOT_MISUSE;
+  return Runner(options, bindings, error).run();
+}
+
+} // namespace tfaot::runtime

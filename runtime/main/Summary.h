@@ -1,0 +1,18 @@
+// Describes tensors to people and to programs.
+
+#pragma once
+
+#include "runtime/include/tfaot.h"
+#include "runtime/main/Printer.h"
+
+namespace tfaot::runtime {
+
+/// Prints the type and shape, the first elements and statistics.
+void printSummary(Printer &printer, const tfaot_tensor &tensor);
+
+/// Writes the members name, type and shape.
+void writeDescription(JsonWriter &json, const tfaot_tensor &tensor);
+/// Writes those, the first elements and statistics.
+void writeSummary(JsonWriter &json, const tfaot_tensor &tensor);
+
+} // namespace tfaot::runtime

@@ -1,0 +1,56 @@
+// Files and streams. After a call fails, `fileError` says why.
+
+#pragma once
+
+#include "runtime/support/Text.h"
+
+#include <optional>
+#include <utility>
+
+namespace tfaot::runtime::os {
+
+/// Holds the longest path that the system takes, with a suffix.
+using Path = Text<4096 + 64>;
+
+class File {
+public:
+  static File openToRead(const char *path);
+  /// Opens a pipe or a device.
+  static File openStream(const char *path);
+  /// Creates a file that can later be renamed to `path`, and names it in `temporaryPath`. It takes
+  /// the permissions of what is at `path`, and fails if those forbid writing.
+  static File createBeside(const char *path, Path &temporaryPath);
+  static File standardOutput();
+  static File standardError();
+
+  File(File &&other) noexcept : descriptor(std::exchange(other.descriptor, -1)) {}
+  ~File() { close(); }
+
+  bool isOpen() const { return descriptor >= 0; }
+  /// Returns the bytes read, which are fewer than asked only at the file's end.
+  std::optional<size_t> read(void *to, size_t bytes) const;
+  [[nodiscard]] bool write(const void *from, size_t bytes) const;
+  /// Some file systems report a failed write only here.
+  bool close();
+
+private:
+  explicit File(int descriptor) : descriptor(descriptor) {}
+
+  int descriptor;
+};
+
+/// Whether `path` is written where it is, as a pipe or a device is, rather than replaced.
+bool isStream(const char *path);
+bool isStandardOutput(const char *path);
+/// Follows symbolic links as far as they lead, so that two names of one file compare equal.
+void resolvePath(const char *path, Path &resolved);
+[[nodiscard]] bool renameFile(const char *from, const char *to);
+void removeFile(const char *path);
+
+/// Makes a write to a closed pipe, or past the limit on file size, fail instead of ending the
+/// process.
+void reportWriteFailures();
+
+const char *fileError();
+
+} // namespace tfaot::runtime::os

@@ -1,0 +1,131 @@
+#include "runtime/os/Files.h"
+
+#include <cerrno>
+#include <climits>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fcntl.h>
+#include <string_view>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace tfaot::runtime::os {
+namespace {
+
+constexpr mode_t newFileMode = 0666;
+constexpr mode_t permissionBits = 0777;
+
+std::optional<mode_t> modeOf(const char *path) {
+  // glibc has exported stat only since 2.33.
+  struct stat status{};
+  if (syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) != 0)
+    return std::nullopt;
+  return status.st_mode;
+}
+
+/// The length of the folder part of `path`, with its slash.
+int folderLength(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? static_cast<int>(slash - path + 1) : 0;
+}
+
+} // namespace
+
+File File::openToRead(const char *path) { return File(open(path, O_RDONLY | O_CLOEXEC)); }
+
+File File::openStream(const char *path) {
+  if (isStandardOutput(path))
+    return standardOutput();
+  return File(open(path, O_WRONLY | O_APPEND | O_CLOEXEC));
+}
+
+File File::createBeside(const char *path, Path &temporaryPath) {
+  std::optional<mode_t> mode = modeOf(path);
+  if (mode ? access(path, W_OK) != 0 : errno != ENOENT)
+    return File(-1);
+  for (unsigned attempt = 0;; ++attempt) {
+    temporaryPath.assign("%.*s.tfaot-%d-%u", folderLength(path), path, getpid(), attempt);
+    int descriptor =
+        open(temporaryPath.data(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, newFileMode);
+    if (descriptor >= 0 && mode)
+      fchmod(descriptor, *mode & permissionBits);
+    if (descriptor >= 0 || errno != EEXIST)
+      return File(descriptor);
+  }
+}
+
+// The copies lie above the standard descriptors, so none can stand in for one that was closed.
+File File::standardOutput() { return File(fcntl(STDOUT_FILENO, F_DUPFD, STDERR_FILENO + 1)); }
+File File::standardError() { return File(fcntl(STDERR_FILENO, F_DUPFD, STDERR_FILENO + 1)); }
+
+std::optional<size_t> File::read(void *to, size_t bytes) const {
+  size_t done = 0;
+  while (done < bytes) {
+    ssize_t count = ::read(descriptor, static_cast<char *>(to) + done, bytes - done);
+    if (count == 0)
+      break;
+    if (count > 0)
+      done += count;
+    else if (errno != EINTR)
+      return std::nullopt;
+  }
+  return done;
+}
+
+bool File::write(const void *from, size_t bytes) const {
+  for (size_t done = 0; done < bytes;) {
+    ssize_t count = ::write(descriptor, static_cast<const char *>(from) + done, bytes - done);
+    if (count >= 0)
+      done += count;
+    else if (errno != EINTR)
+      return false;
+  }
+  return true;
+}
+
+bool File::close() { return !isOpen() || ::close(std::exchange(descriptor, -1)) == 0; }
+
+bool isStandardOutput(const char *path) {
+  std::string_view name = path;
+  return name == "/dev/stdout" || name == "/dev/fd/1" || name == "/proc/self/fd/1";
+}
+
+bool isStream(const char *path) {
+  // A descriptor may have been redirected to a regular file, which is the shell's to manage.
+  std::string_view name = path;
+  if (name == "/dev/stdout" || name == "/dev/stderr" || name.starts_with("/dev/fd/") ||
+      name.starts_with("/proc/self/fd/"))
+    return true;
+  std::optional<mode_t> mode = modeOf(path);
+  return mode && !S_ISREG(*mode);
+}
+
+void resolvePath(const char *path, Path &resolved) {
+  char real[PATH_MAX];
+  if (realpath(path, real)) {
+    resolved.assign("%s", real);
+    return;
+  }
+  int length = folderLength(path);
+  resolved.assign("%.*s.", length, path);
+  if (realpath(resolved.data(), real))
+    resolved.assign("%s/%s", real, path + length);
+  else
+    resolved.assign("%s", path);
+}
+
+bool renameFile(const char *from, const char *to) { return rename(from, to) == 0; }
+
+void removeFile(const char *path) { unlink(path); }
+
+void reportWriteFailures() {
+  signal(SIGPIPE, SIG_IGN);
+  signal(SIGXFSZ, SIG_IGN);
+}
+
+const char *fileError() { return strerror(errno); }
+
+} // namespace tfaot::runtime::os

@@ -1,0 +1,71 @@
+// The part of the C API that needs no session.
+
+#include "runtime/session/Executor.h"
+#include "runtime/session/Linked.h"
+
+using namespace tfaot;
+using namespace tfaot::runtime;
+
+namespace {
+
+template <typename T>
+const T *elementOrNull(const flatbuffers::Vector<flatbuffers::Offset<T>> *vector, size_t index) {
+  return index < vector->size() ? vector->Get(index) : nullptr;
+}
+
+const manifest::Signature *findSignature(size_t index) {
+  return elementOrNull(linkedManifest().signatures(), index);
+}
+
+tfaot_status describe(const manifest::Tensor *found, tfaot_tensor *tensor) {
+  if (!found)
+    return TFAOT_MISUSE;
+  *tensor = describeTensor(*found);
+  return TFAOT_OK;
+}
+
+} // namespace
+
+void tfaot_describe_model(tfaot_model_info *info) {
+  const manifest::Manifest &manifest = linkedManifest();
+  *info = {manifest.model()->c_str(), manifest.compiler()->c_str(), manifest.targets()->size(),
+           manifest.signatures()->size(), 0};
+  for (const manifest::Segment *segment : *manifest.weights())
+    info->weight_bytes += segment->size();
+}
+
+const char *tfaot_target(size_t target) {
+  const flatbuffers::String *name = elementOrNull(linkedManifest().targets(), target);
+  return name ? name->c_str() : nullptr;
+}
+
+tfaot_status tfaot_describe_signature(size_t signature, tfaot_signature_info *info) {
+  const manifest::Signature *found = findSignature(signature);
+  if (!found)
+    return TFAOT_MISUSE;
+  *info = {found->name()->c_str(), found->inputs()->size(), found->outputs()->size()};
+  return TFAOT_OK;
+}
+
+tfaot_status tfaot_describe_input(size_t signature, size_t input, tfaot_tensor *tensor) {
+  const manifest::Signature *found = findSignature(signature);
+  return found ? describe(elementOrNull(found->inputs(), input), tensor) : TFAOT_MISUSE;
+}
+
+tfaot_status tfaot_describe_output(size_t signature, size_t output, tfaot_tensor *tensor) {
+  const manifest::Signature *found = findSignature(signature);
+  return found ? describe(elementOrNull(found->outputs(), output), tensor) : TFAOT_MISUSE;
+}
+
+tfaot_status tfaot_list_devices(tfaot_device_visitor visit, void *context) {
+  Array<Candidate> candidates;
+  if (!listDevices(linkedArtifact(), candidates))
+    return TFAOT_FAILED;
+  for (const Candidate &candidate : candidates) {
+    tfaot_device_info device = {candidate.name.data(), candidate.description.data(),
+                                candidate.problem.empty() ? nullptr : candidate.problem.data(),
+                                candidate.passedOver};
+    visit(context, &device);
+  }
+  return TFAOT_OK;
+}

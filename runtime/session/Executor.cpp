@@ -1,0 +1,244 @@
+#include "runtime/session/Executor.h"
+
+#include "runtime/os/Process.h"
+#include "runtime/support/Scanner.h"
+
+#include <cinttypes>
+
+namespace tfaot::runtime {
+namespace {
+
+/// Kernels do not write to inputs or weights, so the host's can be used where they are.
+tfaot_buffer *asHostBuffer(const void *address) {
+  return static_cast<tfaot_buffer *>(const_cast<void *>(address));
+}
+
+bool checkInput(const tfaot_tensor &given, const tfaot_tensor &wanted, Error &error) {
+  if (given.type != wanted.type)
+    return error.fail("input '%s' has type %s, but the model takes %s; convert it first",
+                      wanted.name, elementInfo(given.type).name, elementInfo(wanted.type).name);
+  auto allows = [](int64_t limit, int64_t dim) { return dim >= 0 && (limit < 0 || dim == limit); };
+  if (!std::ranges::equal(shapeOf(wanted), shapeOf(given), allows))
+    return error.fail("input '%s' has shape %s, but the model was compiled for %s; reshape it, or "
+                      "compile again with another --input shape",
+                      wanted.name, formatShape(shapeOf(given)).data(),
+                      formatShape(shapeOf(wanted)).data());
+  return true;
+}
+
+} // namespace
+
+tfaot_tensor describeTensor(const manifest::Tensor &tensor) {
+  return {tensor.name()->c_str(), static_cast<tfaot_type>(tensor.type()), tensor.shape()->size(),
+          tensor.shape()->data(), nullptr};
+}
+
+Executor::Executor(const tfaot_program &program, std::unique_ptr<Device> device, bool isProfiling,
+                   Error &error)
+    : program(program), manifest(*manifest::GetManifest(program.manifest)),
+      device(std::move(device)), plan(isHost() ? *manifest.cpu_plan() : *manifest.gpu_plan()),
+      isProfiling(isProfiling), error(error), pool(*this->device, error) {}
+
+Executor::~Executor() {
+  for (tfaot_buffer *segment : arena)
+    device->release(segment);
+  if (!isHost())
+    for (tfaot_buffer *segment : weights)
+      device->release(segment);
+}
+
+bool Executor::load() {
+  if (!profiles.resize(plan.kernels()->size()))
+    return error.outOfMemory();
+  return loadWeights() && allocateArena();
+}
+
+bool Executor::loadWeights() {
+  if (!weights.reserve(manifest.weights()->size()))
+    return error.outOfMemory();
+  for (const manifest::Segment *segment : *manifest.weights()) {
+    const uint8_t *bytes = program.weights + segment->offset();
+    tfaot_buffer *buffer =
+        isHost() ? asHostBuffer(bytes) : allocateBuffer(*device, segment->size(), error);
+    if (!buffer || !weights.push(buffer))
+      return false;
+    if (!isHost() && !device->copyIn(buffer, bytes, segment->size()))
+      return false;
+  }
+  return true;
+}
+
+/// Signatures run one at a time, so they share the segments.
+bool Executor::allocateArena() {
+  Array<uint64_t> sizes;
+  for (const manifest::Entry *entry : *plan.entries())
+    for (uint32_t segment = 0; segment < entry->arena()->size(); ++segment) {
+      if (segment == sizes.size() && !sizes.push(0))
+        return error.outOfMemory();
+      sizes[segment] = std::max(sizes[segment], entry->arena()->Get(segment));
+    }
+  if (!arena.reserve(sizes.size()))
+    return error.outOfMemory();
+  return std::ranges::all_of(sizes, [&](uint64_t bytes) {
+    tfaot_buffer *buffer = allocateBuffer(*device, bytes, error);
+    return buffer && arena.push(buffer);
+  });
+}
+
+bool Executor::run(size_t signatureIndex, const tfaot_tensor *givenInputs) {
+  signature = manifest.signatures()->Get(signatureIndex);
+  inputs = givenInputs;
+  outputCount = 0;
+  pool.startRun();
+  if (!bindInputs() || !prepareOutputs())
+    return false;
+
+  tfaot_entry entry = program.entries[plan.entries()->Get(signatureIndex)->function()];
+  bool succeeded = device->enter(entry, reinterpret_cast<tfaot_run *>(this)) == 0;
+  // Waiting after a failure too leaves the device clean for the next run. If a kernel's check
+  // failed, it did so first, and is the cause.
+  return synchronize() && succeeded && fetchOutputs();
+}
+
+bool Executor::bindInputs() {
+  if (!inputBuffers.resize(signature->inputs()->size()))
+    return error.outOfMemory();
+  for (size_t index = 0; index < inputBuffers.size(); ++index) {
+    const tfaot_tensor &given = inputs[index];
+    tfaot_tensor wanted = describeTensor(*signature->inputs()->Get(index));
+    if (!checkInput(given, wanted, error))
+      return false;
+    std::optional<size_t> bytes = byteSize(given.type, shapeOf(given));
+    if (!bytes)
+      return error.fail("input '%s' has shape %s, which is too large to address", wanted.name,
+                        formatShape(shapeOf(given)).data());
+    if (*bytes > 0 && !given.data)
+      return error.fail("input '%s' has no data", wanted.name);
+
+    tfaot_buffer *&buffer = inputBuffers[index];
+    if (isHost()) {
+      // A host program takes a null buffer for a failure, even if it is empty.
+      buffer = asHostBuffer(given.data ? given.data : this);
+      continue;
+    }
+    buffer = pool.allocate(*bytes);
+    if (!buffer || !device->copyIn(buffer, given.data, *bytes))
+      return false;
+  }
+  return true;
+}
+
+bool Executor::prepareOutputs() {
+  size_t count = signature->outputs()->size();
+  if (!outputs.resize(std::max(count, outputs.size())))
+    return error.outOfMemory();
+  for (size_t index = 0; index < count; ++index)
+    if (!outputs[index].shape.resize(signature->outputs()->Get(index)->shape()->size()))
+      return error.outOfMemory();
+  return true;
+}
+
+bool Executor::fetchOutputs() {
+  for (size_t index = 0; index < signature->outputs()->size(); ++index) {
+    Output &output = outputs[index];
+    tfaot_tensor tensor = getOutput(index);
+    std::optional<size_t> bytes = byteSize(tensor.type, shapeOf(tensor));
+    if (!bytes)
+      return error.fail("output '%s' would have shape %s, which is too large to address",
+                        tensor.name, formatShape(shapeOf(tensor)).data());
+    if (isHost()) {
+      output.data = reinterpret_cast<const char *>(output.buffer) + output.offset;
+      continue;
+    }
+    if (!output.copy.resize(*bytes))
+      return error.outOfMemory();
+    output.data = output.copy.data();
+    if (!device->copyOut(output.copy.data(), output.buffer, output.offset, *bytes))
+      return false;
+  }
+  outputCount = signature->outputs()->size();
+  return true;
+}
+
+tfaot_tensor Executor::getOutput(size_t output) const {
+  tfaot_tensor tensor = describeTensor(*signature->outputs()->Get(output));
+  tensor.shape = outputs[output].shape.data();
+  tensor.data = outputs[output].data;
+  return tensor;
+}
+
+void Executor::reset() {
+  outputCount = 0;
+  outputs.clear();
+  pool.clear();
+  std::ranges::fill(profiles, KernelProfile());
+}
+
+tfaot_buffer *Executor::allocate(int64_t bytes) {
+  if (bytes >= 0)
+    return pool.allocate(bytes);
+  error.fail("a tensor would be too large to address; use smaller inputs");
+  return nullptr;
+}
+
+bool Executor::launch(size_t kernel, const int64_t *words, const tfaot_launch_size &size) {
+  if (std::ranges::any_of(size.extents, [](int64_t extent) { return extent <= 0; }))
+    return true;
+  if (!isProfiling)
+    return device->launch(kernel, words, size);
+
+  int64_t start = os::now();
+  if (!device->launch(kernel, words, size) || !synchronize())
+    return false;
+  KernelProfile &profile = profiles[kernel];
+  profile.nanoseconds += os::now() - start;
+  profile.work += static_cast<double>(size.work);
+  ++profile.launches;
+  return true;
+}
+
+bool Executor::read(tfaot_buffer *buffer, size_t offset, void *to, size_t bytes) {
+  return synchronize() && device->copyOut(to, buffer, offset, bytes);
+}
+
+void Executor::setOutput(size_t index, tfaot_buffer *buffer, size_t offset, const int64_t *dims) {
+  Output &output = outputs[index];
+  output.buffer = buffer;
+  output.offset = offset;
+  std::copy_n(dims, output.shape.size(), output.shape.data());
+}
+
+bool Executor::synchronize() {
+  int32_t status = 0;
+  if (!device->wait(status))
+    return false;
+  if (status != 0)
+    reportCheck(static_cast<size_t>(status) - 1, {});
+  return status == 0;
+}
+
+void Executor::failCheck(size_t check, int64_t first, int64_t second) {
+  const int64_t values[] = {first, second};
+  reportCheck(check, values);
+}
+
+/// A kernel reports no values, so those of its message read as "?".
+void Executor::reportCheck(size_t check, std::span<const int64_t> values) {
+  if (check >= manifest.checks()->size()) {
+    error.fail("the device reported check %zu, which this model does not have", check);
+    return;
+  }
+  error.clear();
+  for (Scanner message(manifest.checks()->Get(check)->c_str()); !message.atEnd();) {
+    bool isFirst = message.take("{0}");
+    if (!isFirst && !message.take("{1}")) {
+      error.append("%c", message.takeCharacter());
+    } else if (values.empty()) {
+      error.append("?");
+    } else {
+      error.append("%" PRId64, values[isFirst ? 0 : 1]);
+    }
+  }
+}
+
+} // namespace tfaot::runtime

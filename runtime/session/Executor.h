@@ -1,0 +1,91 @@
+// A program on one device: its memory, and the run in progress.
+
+#pragma once
+
+#include "runtime/abi/Manifest_generated.h"
+#include "runtime/session/Pool.h"
+#include "runtime/support/Tensors.h"
+
+namespace tfaot::runtime {
+
+/// A tensor of a signature, without data.
+tfaot_tensor describeTensor(const manifest::Tensor &tensor);
+
+class Executor : public HeapObject {
+public:
+  struct KernelProfile {
+    size_t launches = 0;
+    int64_t nanoseconds = 0;
+    double work = 0;
+  };
+
+  Executor(const tfaot_program &program, std::unique_ptr<Device> device, bool isProfiling,
+           Error &error);
+  ~Executor();
+
+  /// Puts the weights and the arena on the device.
+  bool load();
+  /// There is one of `inputs` for each input of the signature.
+  bool run(size_t signature, const tfaot_tensor *inputs);
+  void reset();
+
+  const Device &getDevice() const { return *device; }
+  const manifest::Plan &getPlan() const { return plan; }
+  const KernelProfile &getProfile(size_t kernel) const { return profiles[kernel]; }
+  /// It is 0 unless the last run succeeded.
+  size_t getOutputCount() const { return outputCount; }
+  tfaot_tensor getOutput(size_t output) const;
+
+  // What a host program calls; see Program.h.
+  tfaot_buffer *getWeights(size_t segment) { return weights[segment]; }
+  tfaot_buffer *getArena(size_t segment) { return arena[segment]; }
+  tfaot_buffer *getInput(size_t input) { return inputBuffers[input]; }
+  int64_t getInputDim(size_t input, size_t axis) { return inputs[input].shape[axis]; }
+  tfaot_buffer *allocate(int64_t bytes);
+  void release(tfaot_buffer *buffer) { pool.release(buffer); }
+  bool launch(size_t kernel, const int64_t *words, const tfaot_launch_size &size);
+  bool read(tfaot_buffer *buffer, size_t offset, void *to, size_t bytes);
+  void failCheck(size_t check, int64_t first, int64_t second);
+  void setOutput(size_t output, tfaot_buffer *buffer, size_t offset, const int64_t *dims);
+
+private:
+  struct Output {
+    tfaot_buffer *buffer = nullptr;
+    size_t offset = 0;
+    Array<int64_t> shape;
+    /// Used when the device is not the host.
+    Array<char> copy;
+    const void *data = nullptr;
+  };
+
+  bool loadWeights();
+  bool allocateArena();
+  bool bindInputs();
+  bool prepareOutputs();
+  bool fetchOutputs();
+  /// Waits for the device, and fails if a kernel's check did.
+  bool synchronize();
+  void reportCheck(size_t check, std::span<const int64_t> values);
+  bool isHost() const { return device->getProperties().isHost; }
+
+  const tfaot_program &program;
+  const manifest::Manifest &manifest;
+  std::unique_ptr<Device> device;
+  const manifest::Plan &plan;
+  bool isProfiling;
+  Error &error;
+
+  Array<tfaot_buffer *> weights;
+  Array<tfaot_buffer *> arena;
+  Pool pool;
+  Array<KernelProfile> profiles;
+
+  const manifest::Signature *signature = nullptr;
+  const tfaot_tensor *inputs = nullptr;
+  Array<tfaot_buffer *> inputBuffers;
+  /// Never shrinks, so that its elements keep their memory.
+  Array<Output> outputs;
+  size_t outputCount = 0;
+};
+
+} // namespace tfaot::runtime

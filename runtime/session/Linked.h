@@ -1,0 +1,21 @@
+// What the packager links beside the runtime.
+
+#pragma once
+
+#include "runtime/abi/Manifest_generated.h"
+#include "runtime/device/Selection.h"
+
+// NOLINTBEGIN(readability-identifier-naming): the packager defines these symbols.
+extern "C" const tfaot_program tfaot_linked_program;
+extern "C" const tfaot::runtime::Driver *const tfaot_linked_drivers[];
+// NOLINTEND(readability-identifier-naming)
+
+namespace tfaot::runtime {
+
+inline Artifact linkedArtifact() { return {tfaot_linked_program, tfaot_linked_drivers}; }
+
+inline const manifest::Manifest &linkedManifest() {
+  return *manifest::GetManifest(tfaot_linked_program.manifest);
+}
+
+} // namespace tfaot::runtime

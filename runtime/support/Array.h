@@ -1,0 +1,102 @@
+// Ownership of host memory, without the C++ library's allocator or its exceptions.
+
+#pragma once
+
+#include "runtime/os/Memory.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+namespace tfaot::runtime {
+
+/// The base of a class whose `new` returns null when there is no room.
+struct HeapObject {
+  static void *operator new(size_t bytes) noexcept { return os::allocate(bytes); }
+  static void operator delete(void *memory) { os::release(memory); }
+};
+
+/// A vector whose growth can fail. It keeps its memory when it shrinks.
+template <typename T>
+class Array {
+public:
+  Array() = default;
+  Array(Array &&other) noexcept { swap(other); }
+  Array &operator=(Array &&other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~Array() {
+    clear();
+    os::release(static_cast<void *>(elements));
+  }
+
+  size_t size() const { return count; }
+  bool empty() const { return count == 0; }
+  T *data() { return elements; }
+  const T *data() const { return elements; }
+  T *begin() { return elements; }
+  const T *begin() const { return elements; }
+  T *end() { return elements + count; }
+  const T *end() const { return elements + count; }
+  T &operator[](size_t index) { return elements[index]; }
+  const T &operator[](size_t index) const { return elements[index]; }
+
+  [[nodiscard]] bool reserve(size_t wanted) { return wanted <= capacity || grow(wanted); }
+
+  /// New elements are default-initialized, so numbers have no value yet.
+  [[nodiscard]] bool resize(size_t wanted) {
+    if (!reserve(wanted))
+      return false;
+    if (wanted > count)
+      std::uninitialized_default_construct(end(), begin() + wanted);
+    else
+      std::destroy(begin() + wanted, end());
+    count = wanted;
+    return true;
+  }
+
+  [[nodiscard]] bool push(T value) {
+    if (!reserve(count + 1))
+      return false;
+    std::construct_at(elements + count++, std::move(value));
+    return true;
+  }
+
+  /// Drops the elements from `newEnd` on.
+  void truncate(T *newEnd) {
+    std::destroy(newEnd, end());
+    count = newEnd - begin();
+  }
+  void clear() { truncate(begin()); }
+
+private:
+  void swap(Array &other) noexcept {
+    std::swap(elements, other.elements);
+    std::swap(count, other.count);
+    std::swap(capacity, other.capacity);
+  }
+
+  bool grow(size_t wanted) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer.
+    constexpr size_t elementBytes = sizeof(T);
+    wanted = std::max(wanted, 2 * capacity);
+    if (wanted > PTRDIFF_MAX / elementBytes)
+      return false;
+    T *larger = static_cast<T *>(os::allocate(wanted * elementBytes));
+    if (!larger)
+      return false;
+    std::uninitialized_move(begin(), end(), larger);
+    std::destroy(begin(), end());
+    os::release(static_cast<void *>(std::exchange(elements, larger)));
+    capacity = wanted;
+    return true;
+  }
+
+  T *elements = nullptr;
+  size_t count = 0;
+  size_t capacity = 0;
+};
+
+} // namespace tfaot::runtime

@@ -1,0 +1,27 @@
+#include "runtime/support/Text.h"
+
+#include <cstdio>
+#include <cstring>
+
+namespace tfaot::runtime {
+
+size_t appendFormatted(char *buffer, size_t capacity, size_t length, const char *format,
+                       va_list arguments) {
+  int added = vsnprintf(buffer + length, capacity - length, format, arguments);
+  if (added >= 0 && length + added < capacity)
+    return length + added;
+  static constexpr char ellipsis[] = "...";
+  memcpy(buffer + capacity - sizeof(ellipsis), ellipsis, sizeof(ellipsis));
+  return capacity - 1;
+}
+
+// NOLINTNEXTLINE(modernize-avoid-variadic-functions)
+bool Error::fail(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  length = appendFormatted(characters, errorCapacity, 0, format, arguments);
+  va_end(arguments);
+  return false;
+}
+
+} // namespace tfaot::runtime
