@@ -1,2 +1,5 @@
 tfaot_library(tfaot_dialects RECURSE)
 tfaot_dialect(tfaot_dialects graph/Graph.td graph)
+tfaot_dialect(tfaot_dialects prim/Prim.td prim)
+tfaot_tablegen(tfaot_dialects prim/Prim.td Interfaces.h.inc -gen-op-interface-decls)
+tfaot_tablegen(tfaot_dialects prim/Prim.td Interfaces.cpp.inc -gen-op-interface-defs)

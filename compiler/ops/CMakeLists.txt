@@ -1,0 +1,1 @@
+tfaot_library(tfaot_ops RECURSE LINK tfaot_dialects)

@@ -1,0 +1,54 @@
+#include "compiler/ops/LowerGraph.h"
+
+#include "compiler/ops/OpTable.h"
+#include "compiler/ops/lowering/SignatureLowering.h"
+#include "dialects/support/SimplePass.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+std::vector<UnsupportedOp> tfaot::findUnsupportedOps(ModuleOp module) {
+  std::map<StringRef, UnsupportedOp> found;
+  // A node that a loop's condition and body both need stands twice.
+  DenseSet<StringRef> counted;
+  module.walk([&](graph::NodeOp op) {
+    if (OpTable::get().find(op.getKind()) || !counted.insert(nodeName(op)).second)
+      return;
+    UnsupportedOp first{op.getKind().str(), 0, nodeName(op).str()};
+    ++found.try_emplace(op.getKind(), first).first->second.count;
+  });
+  auto values = llvm::make_second_range(found);
+  return {values.begin(), values.end()};
+}
+
+static void reportUnsupported(ModuleOp module, ArrayRef<UnsupportedOp> ops) {
+  InFlightDiagnostic error = emitError(module.getLoc());
+  error << "the model uses " << ops.size() << (ops.size() == 1 ? " op that is" : " ops that are")
+        << " not supported:";
+  for (const UnsupportedOp &op : ops)
+    error << "\n  " << op.kind << " (" << op.count
+          << (op.count == 1 ? " node: '" : " nodes, such as '") << op.exampleNode << "')";
+  error
+      << "\n--input and --output cut the graph at any tensor; 'tfaot ops' lists what is supported";
+}
+
+static LogicalResult lowerGraph(ModuleOp module) {
+  for (auto signature : llvm::make_early_inc_range(module.getOps<graph::SignatureOp>())) {
+    try {
+      SignatureLowering(signature).run();
+    } catch (const Refusal &refusal) {
+      // Looked for only now, because one in a dead branch does no harm.
+      if (std::vector<UnsupportedOp> ops = findUnsupportedOps(module); !ops.empty())
+        reportUnsupported(module, ops);
+      else
+        emitError(refusal.where) << refusal.reason;
+      return failure();
+    }
+    signature.erase();
+  }
+  return success();
+}
+
+std::unique_ptr<Pass> tfaot::createLowerGraph() {
+  return modulePass<lowerGraph>("lower-graph", "Infer shapes and expand each op into primitives");
+}

@@ -1,0 +1,54 @@
+// Every supported TensorFlow op. An entry holds an op's defaults, its shape rule and its lowering,
+// and knows no target.
+
+#pragma once
+
+#include "compiler/ops/Node.h"
+
+#include <functional>
+#include <map>
+
+namespace tfaot {
+
+struct OpEntry {
+  /// Says that an input must have this rank, which gives one to a placeholder without a shape.
+  OpEntry &needsRank(size_t input, int64_t rank) {
+    inputRanks[input] = rank;
+    return *this;
+  }
+  /// Says that the result has the rank of its highest input, so such a need passes through it.
+  OpEntry &keepsRank() {
+    passesRank = true;
+    return *this;
+  }
+  /// Says that it is lowered even if some inputs are dead.
+  OpEntry &takesDeadInputs() {
+    mergesBranches = true;
+    return *this;
+  }
+
+  std::function<Results(const Node &)> lower;
+  std::map<size_t, int64_t> inputRanks;
+  bool passesRank = false;
+  bool mergesBranches = false;
+};
+
+class OpTable {
+public:
+  static const OpTable &get();
+
+  OpEntry &add(llvm::StringRef kind, std::function<Results(const Node &)> lower);
+  /// Null if the op is not supported.
+  const OpEntry *find(llvm::StringRef kind) const;
+  /// In alphabetical order.
+  std::vector<std::string> kinds() const;
+
+private:
+  std::map<std::string, OpEntry, std::less<>> entries;
+};
+
+// One for each file in families/.
+void addBasicOps(OpTable &ops);
+void addListOps(OpTable &ops);
+
+} // namespace tfaot

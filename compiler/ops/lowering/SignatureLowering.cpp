@@ -1,0 +1,168 @@
+#include "compiler/ops/lowering/SignatureLowering.h"
+
+#include "compiler/ops/HostValues.h"
+#include "compiler/ops/OpTable.h"
+#include "dialects/support/Ports.h"
+
+using namespace mlir;
+using namespace tfaot;
+using llvm::formatv;
+
+/// Far beyond any memory, and small enough that sizes in bytes can be added without overflow.
+constexpr int64_t kMostElements = int64_t{1} << 48;
+
+StringRef tfaot::nodeName(Operation *op) {
+  auto named = dyn_cast<NameLoc>(op->getLoc());
+  return named ? named.getName().getValue() : "";
+}
+
+static bool isTooLarge(Indices shape) {
+  Index fixedPart = 1;
+  for (const Index &size : shape)
+    fixedPart = fixedPart * std::max<int64_t>(size.constant().value_or(1), 1);
+  return fixedPart.constant() > kMostElements;
+}
+
+void SignatureLowering::run() {
+  findInputShapes();
+  OwningOpRef<func::FuncOp> function;
+  do {
+    learnedInputShape = false;
+    lists.clear();
+    function = lowerFunction();
+  } while (learnedInputShape);
+  OpBuilder(signature).insert(function.release());
+}
+
+void SignatureLowering::findInputShapes() {
+  for (auto input : signature.getOps<graph::InputOp>()) {
+    auto refuse = [&](const Twine &reason) {
+      throw Refusal{input.getLoc(), ("input '" + input.getName() + "' " + reason).str()};
+    };
+    if (!isComputable(input.getDtype()))
+      refuse(formatv("is {0}, a type that is not supported", input.getDtype()));
+    if (std::optional<ArrayRef<int64_t>> shape = input.getShape())
+      inputShapes.emplace_back(*shape);
+    else if (std::optional<int64_t> rank = inferRank(input))
+      inputShapes.emplace_back(*rank, -1);
+    else
+      refuse(formatv("has no shape in the model; give it one, as in --input '{0}=?x28x28' or "
+                     "--input '{0}=scalar'",
+                     input.getName()));
+    if (isTooLarge(Shape(ArrayRef(inputShapes.back()))))
+      refuse("is too large to be held in memory");
+  }
+}
+
+OwningOpRef<func::FuncOp> SignatureLowering::lowerFunction() {
+  OpBuilder detached(signature.getContext());
+  OwningOpRef<func::FuncOp> function = func::FuncOp::create(
+      signature.getLoc(), signature.getSymName(), detached.getFunctionType({}, {}));
+  BuildScope scope(OpBuilder::atBlockEnd(function->addEntryBlock()), signature.getLoc());
+  declareInputs(*function);
+  returnOutputs(*function, lowerRegion(signature.getRegion(), {}));
+  return function;
+}
+
+void SignatureLowering::declareInputs(func::FuncOp function) {
+  MLIRContext *context = function.getContext();
+  for (auto [number, input] : llvm::enumerate(signature.getOps<graph::InputOp>())) {
+    SmallVector<int64_t> dims = inputShapes[number];
+    llvm::replace(dims, int64_t{-1}, ShapedType::kDynamic);
+    auto type = RankedTensorType::get(dims, storageType(input.getDtype(), context));
+    Port port{input.getName(), input.getDtype()};
+    (void)function.insertArgument(number, type, port.toAttributes(context), input.getLoc());
+
+    Value value = function.getArgument(number);
+    if (!type.hasStaticShape()) {
+      Shape shape(inputShapes[number].begin(), inputShapes[number].end());
+      for (auto [axis, size] : llvm::enumerate(shape))
+        if (type.isDynamicDim(axis))
+          size = Index::opaque(create<prim::DimOp>(value, axis));
+      value = create<prim::ReshapeOp>(type, value, valuesOf(shape));
+    }
+    edges[input] = Tensor(value, input.getDtype());
+  }
+}
+
+void SignatureLowering::returnOutputs(func::FuncOp function, ArrayRef<Edge> outputs) {
+  SmallVector<Value> values;
+  for (auto [name, edge] :
+       llvm::zip_equal(signature.getOutputNames().getAsValueRange<StringAttr>(), outputs)) {
+    if (edge.isDead || !edge.tensor.exists()) {
+      std::string what = edge.list ? "a TensorArray" : edge.unusable;
+      throw Refusal{signature.getLoc(),
+                    formatv("output '{0}' is {1}; choose others with --output", name,
+                            edge.isDead ? "in a branch that is never taken" : what)};
+    }
+    Port port{name, edge.tensor.dtype()};
+    (void)function.insertResult(values.size(), edge.tensor.value().getType(),
+                                port.toAttributes(function.getContext()));
+    values.push_back(edge.tensor.value());
+  }
+  create<func::ReturnOp>(values);
+}
+
+void SignatureLowering::noteEqual(const Index &a, const Index &b) {
+  if (a.constant() && !b.constant())
+    return noteEqual(b, a);
+  std::optional<int64_t> size = b.constant();
+  if (!size || a.complexity() != 1)
+    return;
+  Value leaf = a.terms().front().factors.front()->leaf;
+  auto dim = leaf ? leaf.getDefiningOp<prim::DimOp>() : nullptr;
+  if (!dim || !a.is(Index::opaque(leaf)))
+    return;
+  inputShapes[cast<BlockArgument>(dim.getInput()).getArgNumber()][dim.getAxis()] = *size;
+  learnedInputShape = true;
+}
+
+SmallVector<Edge, 0> SignatureLowering::edgesOf(ValueRange values) const {
+  return llvm::map_to_vector<0>(values, [&](Value value) { return edges.at(value); });
+}
+
+SmallVector<Edge, 0> SignatureLowering::lowerRegion(Region &region, ArrayRef<Edge> arguments) {
+  for (auto [argument, edge] : llvm::zip_equal(region.getArguments(), arguments))
+    edges[argument] = edge;
+  for (Operation &op : region.front().without_terminator()) {
+    if (isa<graph::InputOp>(op))
+      continue;
+    BuildScope scope(builder(), op.getLoc());
+    Results results = lower(&op);
+    for (auto [value, edge] : llvm::zip_first(op.getResults(), results))
+      edges[value] = std::move(edge);
+  }
+  return edgesOf(region.front().getTerminator()->getOperands());
+}
+
+Results SignatureLowering::lower(Operation *op) {
+  auto node = dyn_cast<graph::NodeOp>(op);
+  const OpEntry *entry = node ? OpTable::get().find(node.getKind()) : nullptr;
+  SmallVector<Edge, 0> operands = edgesOf(op->getOperands());
+  if (llvm::any_of(operands, std::mem_fn(&Edge::isDead)) && !(entry && entry->mergesBranches)) {
+    Edge dead;
+    dead.isDead = true;
+    return Results(op->getNumResults(), dead);
+  }
+  if (!node)
+    return lowerLoop(cast<graph::WhileOp>(op), operands, *this);
+  return lowerNode(node, ArrayRef(operands).take_front(node.getInputs().size()));
+}
+
+Results SignatureLowering::lowerNode(graph::NodeOp op, ArrayRef<Edge> inputs) {
+  Node node(op, inputs, *this);
+  const OpEntry *entry = OpTable::get().find(op.getKind());
+  if (!entry)
+    node.refuse("this op is not supported");
+  Results results = entry->lower(node);
+  if (results.size() < op.getNumResults())
+    node.refuse(formatv("has no output {0}", op.getNumResults() - 1));
+  for (Edge &edge : results) {
+    if (!edge.tensor.exists())
+      continue;
+    if (isTooLarge(edge.tensor.shape()))
+      node.refuse("its result of shape " + describe(edge.tensor.shape()) + " is too large");
+    edge.tensor = moveToHost(edge.tensor);
+  }
+  return results;
+}

@@ -1,0 +1,95 @@
+#include "dialects/expr/Nests.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+prim::Nest tfaot::beginNest(OperationName kind, Indices extents, Indices reduction, Value dest) {
+  OperationState state(location(), kind);
+  state.addOperands(valuesOf(extents));
+  state.addOperands(valuesOf(reduction));
+  if (dest)
+    state.addOperands(dest);
+  state.addAttribute(
+      prim::MapOp::getOperandSegmentSizeAttr(),
+      builder().getDenseI32ArrayAttr({static_cast<int32_t>(extents.size()),
+                                      static_cast<int32_t>(reduction.size()), dest ? 1 : 0}));
+  // The element type is known only once `finish` is built.
+  state.addTypes(dest ? dest.getType() : tensorType(extents, builder().getF32Type()));
+  state.addRegion();
+  state.addRegion();
+  return cast<prim::Nest>(builder().create(state));
+}
+
+prim::Nest tfaot::beginNestLike(prim::Nest model, Indices extents, Indices reduction, Value dest) {
+  prim::Nest nest = beginNest(model->getName(), extents, reduction, dest);
+  if (auto reduce = dyn_cast<prim::ReduceOp>(*model))
+    cast<prim::ReduceOp>(*nest).setCombiner(reduce.getCombiner());
+  if (auto contract = dyn_cast<prim::ContractOp>(*model))
+    cast<prim::ContractOp>(*nest).setPacked(contract.getPacked());
+  return nest;
+}
+
+/// Adds an argument to `block` for each extent.
+static Shape addIndices(Block *block, ValueRange extents) {
+  Shape indices;
+  for (Value extent : extents) {
+    Value index = block->addArgument(extent.getType(), location());
+    indices.push_back(Expr(extent).constant() == 1 ? Index(0) : Index::opaque(index));
+  }
+  return indices;
+}
+
+/// Formulas leave unused ops behind, and passes judge a region by what is in it.
+static void eraseUnused(Block *block) {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*block)))
+    if (isOpTriviallyDead(&op))
+      op.erase();
+}
+
+void tfaot::buildBody(prim::Nest nest, function_ref<Exprs(Indices, Indices)> terms) {
+  Block *block = addBlock(nest.getBody(), {});
+  BuildScope scope(block);
+  Shape parallel = addIndices(block, nest.getExtents());
+  Shape reduced = addIndices(block, nest.getReduction());
+  create<prim::YieldOp>(valuesOf(terms(parallel, reduced)), ValueRange());
+  eraseUnused(block);
+}
+
+void tfaot::buildFinish(prim::Nest nest, function_ref<Placed(Indices, const Expr &)> finish) {
+  Block *block = addBlock(nest.getFinish(), {});
+  BuildScope scope(block);
+  Shape parallel = addIndices(block, nest.getExtents());
+  Expr total;
+  if (!isa<prim::MapOp>(*nest))
+    total = Expr(block->addArgument(accumulatorType(nest), location()));
+  Placed placed = finish(parallel, total);
+  create<prim::YieldOp>(placed.element.value(), valuesOf(placed.place));
+  eraseUnused(block);
+  Value result = nest->getResult(0);
+  result.setType(cast<RankedTensorType>(result.getType()).clone(placed.element.type()));
+}
+
+Type tfaot::accumulatorType(prim::Nest nest) {
+  return prim::yieldOf(nest.getBody()).getValues()[0].getType();
+}
+
+ContractionAxes::ContractionAxes(prim::ContractOp op) {
+  Shape extents = indicesOf(op.getExtents());
+  columns = extents.pop_back_val();
+  Value right = prim::yieldOf(op.getBody()).getValues()[1];
+  for (auto [axis, extent] : llvm::enumerate(extents)) {
+    bool isBatch = prim::dependsOn(right, op.getBody().getArgument(axis));
+    (isBatch ? batchAxes : rowAxes).push_back(axis);
+    (isBatch ? batchShape : rowShape).push_back(extent);
+  }
+}
+
+Shape ContractionAxes::indicesAt(const Index &batchPosition, const Index &row,
+                                 const Index &column) const {
+  Shape indices(batchAxes.size() + rowAxes.size() + 1, column);
+  for (auto [axis, index] : llvm::zip_equal(batchAxes, delinearize(batchPosition, batchShape)))
+    indices[axis] = index;
+  for (auto [axis, index] : llvm::zip_equal(rowAxes, delinearize(row, rowShape)))
+    indices[axis] = index;
+  return indices;
+}

@@ -1,0 +1,42 @@
+// Building a nest step by step, and asking about one. Passes use these; lowerings use Tensor.h.
+
+#pragma once
+
+#include "dialects/expr/Tensor.h"
+
+namespace tfaot {
+
+/// A nest with empty regions. `buildBody`, unless it is a map, and then `buildFinish` complete it.
+prim::Nest beginNest(mlir::OperationName kind, Indices extents, Indices reduction,
+                     mlir::Value dest);
+
+template <typename Op>
+Op beginNest(Indices extents, Indices reduction, mlir::Value dest) {
+  mlir::OperationName kind(Op::getOperationName(), builder().getContext());
+  return llvm::cast<Op>(beginNest(kind, extents, reduction, dest).getOperation());
+}
+
+/// The same, with the kind and attributes of `model`.
+prim::Nest beginNestLike(prim::Nest model, Indices extents, Indices reduction, mlir::Value dest);
+
+/// `terms` takes the parallel and the reduction indices. One whose extent is 1 is the constant 0.
+void buildBody(prim::Nest nest, llvm::function_ref<Exprs(Indices, Indices)> terms);
+/// `finish` takes the parallel indices and the total, which a map does not have.
+void buildFinish(prim::Nest nest, llvm::function_ref<Placed(Indices, const Expr &)> finish);
+
+/// The type that a reduction or contraction accumulates in.
+mlir::Type accumulatorType(prim::Nest nest);
+
+/// The parallel axes of a contraction before the last, which is the column.
+struct ContractionAxes {
+  explicit ContractionAxes(prim::ContractOp op);
+
+  /// All the parallel indices, given positions in the batch and among the rows.
+  Shape indicesAt(const Index &batchPosition, const Index &row, const Index &column) const;
+
+  llvm::SmallVector<size_t> batchAxes, rowAxes;
+  Shape batchShape, rowShape;
+  Index columns;
+};
+
+} // namespace tfaot

@@ -1,0 +1,101 @@
+#include "dialects/prim/Prim.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace tfaot;
+using namespace tfaot::prim;
+
+#include "dialects/prim/PrimDialect.cpp.inc"
+#include "dialects/prim/PrimEnums.cpp.inc"
+#include "dialects/prim/PrimInterfaces.cpp.inc"
+#define GET_OP_CLASSES
+#include "dialects/prim/PrimOps.cpp.inc"
+
+void PrimDialect::initialize() {
+  addOperations<
+#define GET_OP_LIST
+#include "dialects/prim/PrimOps.cpp.inc"
+      >();
+}
+
+static LogicalResult verifyRegion(Operation *op, Region &region, StringRef name, size_t arguments,
+                                  size_t values) {
+  if (region.empty() || region.getNumArguments() != arguments)
+    return op->emitOpError() << "needs a " << name << " with " << arguments << " arguments";
+  auto yield = dyn_cast<YieldOp>(region.front().back());
+  if (!yield || yield.getValues().size() != values)
+    return op->emitOpError() << "needs a " << name << " that yields " << values << " values";
+  return success();
+}
+
+LogicalResult prim::verifyNest(Operation *op) {
+  auto nest = cast<Nest>(op);
+  size_t rank = nest.getExtents().size();
+  bool accumulates = !isa<MapOp>(op);
+  if (accumulates &&
+      failed(verifyRegion(op, nest.getBody(), "body", rank + nest.getReduction().size(),
+                          isa<ContractOp>(op) ? 2 : 1)))
+    return failure();
+  if (failed(verifyRegion(op, nest.getFinish(), "finish", rank + (accumulates ? 1 : 0), 1)))
+    return failure();
+
+  auto type = cast<RankedTensorType>(op->getResult(0).getType());
+  YieldOp yield = yieldOf(nest.getFinish());
+  if (Type element = yield.getValues()[0].getType(); element != type.getElementType())
+    return op->emitOpError() << "yields " << element << " for a " << type;
+  size_t places = nest.getDest() ? yield.getPlace().size() : rank;
+  if (std::cmp_not_equal(places, type.getRank()))
+    return op->emitOpError() << "has " << places << " indices for a " << type;
+  return success();
+}
+
+LogicalResult SerialOp::verify() {
+  if (getInits().getTypes() != getResultTypes())
+    return emitOpError("needs results of its inits' types");
+  return verifyRegion(*this, getBody(), "body", getNumOperands(), 0);
+}
+
+LogicalResult ReadOp::verify() {
+  if (std::cmp_not_equal(getIndices().size(), getSource().getType().getRank()))
+    return emitOpError() << "has " << getIndices().size() << " indices for a "
+                         << getSource().getType();
+  if (getGuard() && (!getFill() || getFill().getType() != getType()))
+    return emitOpError() << "needs a fill of type " << getType();
+  return success();
+}
+
+LogicalResult CheckOp::canonicalize(CheckOp op, PatternRewriter &rewriter) {
+  if (!matchPattern(op.getCondition(), m_One()))
+    return failure();
+  rewriter.eraseOp(op);
+  return success();
+}
+
+bool prim::isPrimitive(Operation *op) { return isa<Nest, SerialOp>(op); }
+
+Operation *prim::enclosingPrimitive(Operation *op) {
+  Operation *parent = op->getParentOp();
+  while (parent && !isPrimitive(parent))
+    parent = parent->getParentOp();
+  return parent;
+}
+
+YieldOp prim::yieldOf(Region &region) { return cast<YieldOp>(region.front().getTerminator()); }
+
+Value prim::withoutReshapes(Value tensor) {
+  while (auto reshape = tensor.getDefiningOp<ReshapeOp>())
+    tensor = reshape.getSource();
+  return tensor;
+}
+
+bool prim::dependsOn(Value value, Value source) {
+  SetVector<Value> reached;
+  reached.insert(value);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    Operation *op = reached[next].getDefiningOp();
+    if (op && op->getBlock() == source.getParentBlock())
+      reached.insert_range(op->getOperands());
+  }
+  return reached.contains(source);
+}

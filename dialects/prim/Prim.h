@@ -1,0 +1,43 @@
+#pragma once
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace tfaot::prim {
+
+/// Columns in a panel of packed weights: a cache line of floats, and a whole number of vectors on
+/// every CPU.
+constexpr int64_t kPanelWidth = 16;
+
+mlir::LogicalResult verifyNest(mlir::Operation *op);
+
+} // namespace tfaot::prim
+
+#include "dialects/prim/PrimDialect.h.inc"
+#include "dialects/prim/PrimEnums.h.inc"
+#include "dialects/prim/PrimInterfaces.h.inc"
+#define GET_OP_CLASSES
+#include "dialects/prim/PrimOps.h.inc"
+
+namespace tfaot::prim {
+
+/// Whether `op` is work for a device: a nest or a serial loop.
+bool isPrimitive(mlir::Operation *op);
+
+/// The primitive that `op` stands in, or null if it runs on the host.
+mlir::Operation *enclosingPrimitive(mlir::Operation *op);
+
+YieldOp yieldOf(mlir::Region &region);
+
+/// The tensor under any reshapes.
+mlir::Value withoutReshapes(mlir::Value tensor);
+
+/// Whether `value` is computed from `source`, which is defined in the same block.
+bool dependsOn(mlir::Value value, mlir::Value source);
+
+} // namespace tfaot::prim

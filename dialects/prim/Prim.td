@@ -1,0 +1,196 @@
+include "mlir/IR/EnumAttr.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Prim_Dialect : Dialect {
+  let name = "prim";
+  let cppNamespace = "::tfaot::prim";
+  let summary = "The primitives that every op is lowered to and every target implements";
+  let description = [{
+    A primitive gives each element of its result as a formula of that element's indices, in
+    `arith` and `math`, which may read any tensor anywhere. Transposing, slicing, padding and
+    gathering are therefore all maps, and fusion is substitution.
+
+    Whatever defines a tensor also names its dimensions, as `index` values, so shapes are ordinary
+    scalar code. Scalar code outside a primitive runs on the host.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+                           "::mlir::scf::SCFDialect", "::mlir::func::FuncDialect"];
+}
+
+def Prim_Combiner : I32EnumAttr<"Combiner", "how a reduction combines elements", [
+  I32EnumAttrCase<"Add", 0, "add">, I32EnumAttrCase<"Mul", 1, "mul">,
+  I32EnumAttrCase<"Max", 2, "max">, I32EnumAttrCase<"Min", 3, "min">,
+  I32EnumAttrCase<"UMax", 4, "umax">, I32EnumAttrCase<"UMin", 5, "umin">]> {
+  let cppNamespace = "::tfaot::prim";
+}
+
+def Prim_IndexFunction : I32EnumAttr<"IndexFunction", "a function of two indices", [
+  I32EnumAttrCase<"Div", 0, "div">, I32EnumAttrCase<"Mod", 1, "mod">,
+  I32EnumAttrCase<"Broadcast", 2, "broadcast">]> {
+  let cppNamespace = "::tfaot::prim";
+}
+
+def Prim_Nest : OpInterface<"Nest"> {
+  let cppNamespace = "::tfaot::prim";
+  let description = [{
+    A loop nest that is parallel over `extents`.
+
+    `body`, which a map lacks, takes those indices and then the ones of `reduction`, and yields what
+    is accumulated. `finish` takes the parallel indices and the total, if there is one, and yields
+    the element.
+
+    With a `dest`, the result is `dest` with each element written at the place that `finish` names.
+    No two places may be equal. Without one, the result has the shape `extents`.
+  }];
+  let methods = [
+    InterfaceMethod<"", "::mlir::OperandRange", "getExtents">,
+    InterfaceMethod<"", "::mlir::OperandRange", "getReduction">,
+    InterfaceMethod<"", "::mlir::TypedValue<::mlir::RankedTensorType>", "getDest">,
+    InterfaceMethod<"", "::mlir::Region &", "getBody">,
+    InterfaceMethod<"", "::mlir::Region &", "getFinish">,
+  ];
+  let verify = [{ return ::tfaot::prim::verifyNest($_op); }];
+}
+
+class Prim_Op<string mnemonic, list<Trait> traits = []> : Op<Prim_Dialect, mnemonic, traits>;
+
+// A check inside a nest does not keep it alive: TensorFlow too skips what nothing uses.
+class Prim_NestOp<string mnemonic, dag attributes = (ins), string prefix = "">
+    : Prim_Op<mnemonic, [Prim_Nest, NoMemoryEffect, AttrSizedOperandSegments]> {
+  let arguments = !con((ins Variadic<Index>:$extents, Variadic<Index>:$reduction,
+                            Optional<AnyRankedTensor>:$dest), attributes);
+  let results = (outs AnyRankedTensor:$result);
+  let regions = (region MaxSizedRegion<1>:$body, SizedRegion<1>:$finish);
+  let assemblyFormat = prefix # [{
+    ` ` `[` $extents `]` (`over` `[` $reduction^ `]`)? (`into` $dest^ `:` type($dest))?
+    attr-dict-with-keyword `->` type($result) (`each` $body^)? $finish
+  }];
+}
+
+def Prim_MapOp : Prim_NestOp<"map"> {
+  let summary = "Computes each element by itself";
+}
+
+def Prim_ReduceOp : Prim_NestOp<"reduce", (ins Prim_Combiner:$combiner), "$combiner"> {
+  let summary = "Combines values along axes or over a sliding window, in any order";
+  let description = [{ `max` and `min` of floats give NaN if any value is NaN. }];
+}
+
+def Prim_ContractOp : Prim_NestOp<"contract", (ins UnitAttr:$packed)> {
+  let summary = "A sum of products: a matrix product or a convolution";
+  let description = [{
+    `body` yields two factors. The last parallel index, the column, is not used by the left one.
+    Another is a row if the right factor does not use it, and otherwise a batch index.
+
+    If `packed`, the right factor is a plain read of panels: `kPanelWidth` neighbouring columns lie
+    side by side, the last panel is filled up, and the last reduction index steps by that width.
+  }];
+}
+
+def Prim_YieldOp : Prim_Op<"yield", [Pure, Terminator, AttrSizedOperandSegments]> {
+  let arguments = (ins Variadic<AnyType>:$values, Variadic<Index>:$place);
+  let assemblyFormat = "($values^ `:` type($values))? (`at` `[` $place^ `]`)? attr-dict";
+}
+
+def Prim_SerialOp : Prim_Op<"serial", [NoMemoryEffect, AttrSizedOperandSegments]> {
+  let summary = "An algorithm that is parallel over a batch and serial inside";
+  let description = [{
+    The region takes the batch indices and then a buffer for each of `inits`, on which it may use
+    `prim.load` and `prim.store`. The results are what the buffers hold at the end.
+  }];
+  let arguments = (ins Variadic<Index>:$extents, Variadic<AnyRankedTensor>:$inits);
+  let results = (outs Variadic<AnyRankedTensor>:$outputs);
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat =
+      "`[` $extents `]` `into` $inits `:` type($inits) `->` type($outputs) $body attr-dict";
+  let hasVerifier = 1;
+}
+
+class Prim_ElementOf<string tensor, string element> : TypesMatchWith<
+    "has the tensor's element type", tensor, element,
+    "::llvm::cast<::mlir::ShapedType>($_self).getElementType()">;
+
+def Prim_ReadOp : Prim_Op<"read", [NoMemoryEffect, AttrSizedOperandSegments,
+                                   Prim_ElementOf<"source", "result">]> {
+  let summary = "An element of a tensor";
+  let description = [{
+    Where `guard` is false, the indices may be anything and the result is `fill`. Outside a
+    primitive, a read waits for the device.
+  }];
+  let arguments = (ins AnyRankedTensor:$source, Variadic<Index>:$indices, Optional<I1>:$guard,
+                       Optional<AnyType>:$fill);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = [{
+    $source `[` $indices `]` (`if` $guard^ `else` $fill `:` type($fill))? attr-dict
+    `of` type($source)
+  }];
+  let hasVerifier = 1;
+}
+
+def Prim_LoadOp : Prim_Op<"load", [MemoryEffects<[MemRead]>, Prim_ElementOf<"buffer", "result">]> {
+  let arguments = (ins AnyRankedTensor:$buffer, Variadic<Index>:$indices);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$buffer `[` $indices `]` attr-dict `of` type($buffer)";
+}
+
+def Prim_StoreOp : Prim_Op<"store", [MemoryEffects<[MemWrite]>,
+                                     Prim_ElementOf<"buffer", "value">]> {
+  let arguments = (ins AnyType:$value, AnyRankedTensor:$buffer, Variadic<Index>:$indices);
+  let assemblyFormat = "$value `,` $buffer `[` $indices `]` attr-dict `of` type($buffer)";
+}
+
+def Prim_CheckOp : Prim_Op<"check", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Fails the run unless a condition holds";
+  let description = [{
+    On the host it stops the run at once, and up to two `values` replace {0} and {1} in the message.
+    A kernel goes on, so what follows a check there must be safe either way. `number` is its place
+    among the manifest's messages.
+  }];
+  let arguments = (ins I1:$condition, StrAttr:$message, Variadic<Index>:$values,
+                       DefaultValuedAttr<I32Attr, "0">:$number);
+  let assemblyFormat = "$condition `,` $message (`(` $values^ `)`)? attr-dict";
+  let hasCanonicalizeMethod = 1;
+}
+
+def Prim_EmptyOp : Prim_Op<"empty", [MemoryEffects<[MemAlloc]>]> {
+  let summary = "A tensor whose elements are yet to be written";
+  let description = [{ It counts as allocating so that two are never merged into one. }];
+  let arguments = (ins Variadic<Index>:$extents);
+  let results = (outs Res<AnyRankedTensor, "", [MemAlloc]>:$result);
+  let assemblyFormat = "`[` $extents `]` attr-dict `->` type($result)";
+}
+
+def Prim_ReshapeOp : Prim_Op<"reshape", [Pure]> {
+  let summary = "The same elements in another shape";
+  let description = [{ It also names the dimensions of an argument or a loop variable. }];
+  let arguments = (ins AnyRankedTensor:$source, Variadic<Index>:$extents);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = "$source `[` $extents `]` attr-dict `:` type($source) `->` type($result)";
+}
+
+def Prim_DimOp : Prim_Op<"dim", [Pure]> {
+  let summary = "An open dimension of an input";
+  let arguments = (ins AnyRankedTensor:$input, I64Attr:$axis);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$input `,` $axis attr-dict `:` type($input)";
+}
+
+def Prim_ExtentOp : Prim_Op<"extent", [Pure]> {
+  let summary = "A size that index algebra takes as given; 0 if the operand is negative";
+  let arguments = (ins Index:$size);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$size attr-dict";
+}
+
+def Prim_IndexOp : Prim_Op<"index", [Pure, AllTypesMatch<["lhs", "rhs", "result"]>]> {
+  let summary = "Index arithmetic that `arith` lacks";
+  let description = [{
+    `div` and `mod` round down. Their divisor is a size, and 0 counts as 1 so that an empty tensor
+    cannot trap. `broadcast` is `rhs` if `lhs` is 1, and otherwise `lhs`.
+  }];
+  let arguments = (ins Prim_IndexFunction:$function, Index:$lhs, Index:$rhs);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$function $lhs `,` $rhs attr-dict";
+}

@@ -1,0 +1,1 @@
+tfaot_library(tfaot_targets RECURSE LINK tfaot_dialects tfaot_schema)

@@ -1,0 +1,37 @@
+// A target is a row of data. Schedules read the row, and nothing tests a target's name.
+
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace tfaot {
+
+struct CpuTarget {
+  llvm::StringRef name;
+  /// As in --device=cpu:avx2.
+  llvm::StringRef variant;
+  llvm::StringRef products;
+
+  llvm::StringRef triple, processor, features;
+  /// The `manifest::CpuFeature`s that the runtime must find.
+  uint32_t requirements;
+
+  int64_t vectorBytes;
+  int64_t vectorRegisters;
+  bool hasFma;
+  /// Loads and stores can skip lanes, in one instruction.
+  bool hasMaskedMemory;
+  /// Vectors can be rounded to whole numbers, in one instruction.
+  bool hasRounding;
+  /// The second-level cache of the smallest common processor of this kind.
+  int64_t cacheBytes;
+};
+
+/// Best first.
+llvm::ArrayRef<CpuTarget> cpuTargets();
+
+/// What every processor of the architecture runs: for host programs, and for folding constants.
+const CpuTarget &baselineCpu();
+
+} // namespace tfaot

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "runtime/abi/Manifest_generated.h"
+#include "targets/gpu/GpuTarget.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/Error.h"
+
+namespace tfaot {
+
+struct GpuTools {
+  /// The path of NVIDIA's assembler, or empty.
+  std::string ptxas;
+  /// Links an ELF object into a shared one.
+  std::function<llvm::Expected<std::string>(llvm::StringRef object)> linkShared;
+};
+
+struct GpuCode {
+  /// Best first.
+  std::vector<manifest::GpuBinaryT> binaries;
+  /// Sentences for the user, such as why there is no cubin.
+  std::vector<std::string> notes;
+};
+
+/// Schedules each `Kernel` of `module`, which it does not change, into a module of its own.
+mlir::OwningOpRef<mlir::ModuleOp> scheduleForGpu(mlir::ModuleOp module, const GpuTarget &target);
+
+/// Schedules and lowers them. Several threads may do so at once with one module.
+llvm::Expected<GpuCode> generateForGpu(mlir::ModuleOp module, const GpuTarget &target,
+                                       const GpuTools &tools);
+
+} // namespace tfaot

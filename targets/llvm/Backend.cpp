@@ -1,0 +1,118 @@
+#include "targets/llvm/Backend.h"
+
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace tfaot;
+
+Backend::Backend(StringRef triple, StringRef processor, StringRef features) {
+  static std::once_flag initialized;
+  std::call_once(initialized, [] {
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+  });
+  std::string problem;
+  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(llvm::Triple(triple), problem);
+  if (!target)
+    llvm::report_fatal_error(Twine(problem));
+  machine.reset(target->createTargetMachine(llvm::Triple(triple), processor, features, {},
+                                            llvm::Reloc::PIC_));
+  context.setDiscardValueNames(true);
+}
+
+/// Upstream lowers `vector.step` only with a 64-bit index.
+static void expandSteps(ModuleOp module) {
+  module.walk([](vector::StepOp op) {
+    OpBuilder builder(op);
+    auto numbers = llvm::to_vector(llvm::seq<int64_t>(op.getType().getNumElements()));
+    op.replaceAllUsesWith(
+        arith::ConstantOp::create(builder, op.getLoc(), builder.getIndexVectorAttr(numbers))
+            .getResult());
+    op.erase();
+  });
+}
+
+static LogicalResult convertToLLVMDialect(ModuleOp module, unsigned indexBits) {
+  MLIRContext *context = module.getContext();
+  LowerToLLVMOptions options(context);
+  options.overrideIndexBitwidth(indexBits);
+  LLVMTypeConverter types(context, options);
+  RewritePatternSet patterns(context);
+  populateSCFToControlFlowConversionPatterns(patterns);
+  cf::populateControlFlowToLLVMConversionPatterns(types, patterns);
+  populateFuncToLLVMConversionPatterns(types, patterns);
+  arith::populateArithToLLVMConversionPatterns(types, patterns);
+  populateMathToLLVMConversionPatterns(types, patterns);
+  populateVectorToLLVMConversionPatterns(types, patterns, /*reassociateFPReductions=*/true);
+  ub::populateUBToLLVMConversionPatterns(types, patterns);
+  LLVMConversionTarget target(*context);
+  target.addLegalOp<ModuleOp>();
+  expandSteps(module);
+  return applyFullConversion(module, target, std::move(patterns));
+}
+
+std::unique_ptr<llvm::Module> Backend::translate(ModuleOp module, unsigned indexBits) {
+  std::unique_ptr<llvm::Module> result;
+  if (succeeded(verify(module)) && succeeded(convertToLLVMDialect(module, indexBits)))
+    result = translateModuleToLLVMIR(module, context, "tfaot");
+  if (!result)
+    llvm::report_fatal_error("scheduled code could not be translated to LLVM IR");
+  result->setTargetTriple(machine->getTargetTriple());
+  result->setDataLayout(machine->createDataLayout());
+  for (llvm::Function &function : *result) {
+    if (function.isDeclaration())
+      continue;
+    function.setDoesNotThrow();
+    // There may be no C library to provide what a loop could be rewritten as.
+    function.addFnAttr("no-builtins");
+  }
+  return result;
+}
+
+void Backend::optimize(llvm::Module &module, bool unrollLoops) {
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopUnrolling = unrollLoops;
+  tuning.LoopInterleaving = tuning.LoopVectorization = tuning.SLPVectorization = false;
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraph;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder passes(machine.get(), tuning);
+  passes.registerModuleAnalyses(modules);
+  passes.registerCGSCCAnalyses(callGraph);
+  passes.registerFunctionAnalyses(functions);
+  passes.registerLoopAnalyses(loops);
+  passes.crossRegisterProxies(loops, functions, callGraph, modules);
+  passes.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(module, modules);
+}
+
+std::string Backend::emit(llvm::Module &module, llvm::CodeGenFileType kind) {
+  SmallVector<char, 0> bytes;
+  {
+    llvm::raw_svector_ostream stream(bytes);
+    llvm::legacy::PassManager passes;
+    if (machine->addPassesToEmitFile(passes, stream, nullptr, kind))
+      llvm::report_fatal_error("LLVM cannot emit this kind of file");
+    passes.run(module);
+  }
+  return {bytes.begin(), bytes.end()};
+}

@@ -1,0 +1,35 @@
+// From scheduled code to machine code: the steps that every LLVM target shares.
+
+#pragma once
+
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Target/TargetMachine.h"
+
+namespace tfaot {
+
+/// A failure here is a bug in tfaot, so these abort with a message.
+class Backend {
+public:
+  Backend(llvm::StringRef triple, llvm::StringRef processor, llvm::StringRef features);
+
+  /// Translates `func`, `scf`, `cf`, `arith`, `math`, `vector` and `llvm`. It consumes the
+  /// contents of `module`.
+  std::unique_ptr<llvm::Module> translate(mlir::ModuleOp module, unsigned indexBits);
+
+  /// LLVM's -O2, less its vectorizers: the schedules have already made those choices.
+  void optimize(llvm::Module &module, bool unrollLoops = false);
+
+  std::string emit(llvm::Module &module,
+                   llvm::CodeGenFileType kind = llvm::CodeGenFileType::ObjectFile);
+
+  llvm::LLVMContext &llvmContext() { return context; }
+  llvm::TargetMachine &targetMachine() { return *machine; }
+
+private:
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::TargetMachine> machine;
+};
+
+} // namespace tfaot
