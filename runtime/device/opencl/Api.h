@@ -1,0 +1,91 @@
+// The little of OpenCL 1.1 that the runtime uses, loaded at run time.
+
+#pragma once
+
+#include "runtime/abi/Program.h"
+#include "runtime/support/Text.h"
+
+namespace tfaot::runtime::opencl {
+
+using Status = int32_t;
+using Platform = struct PlatformObject *;
+using DeviceId = struct DeviceObject *;
+using Context = struct ContextObject *;
+using Queue = struct QueueObject *;
+using Program = struct ProgramObject *;
+using Kernel = struct KernelObject *;
+using Memory = tfaot_buffer *;
+
+constexpr Status success = 0;
+constexpr uint32_t blocking = 1;
+constexpr uint64_t readWriteMemory = 1;
+constexpr uint64_t cpuDeviceType = 1 << 1;
+constexpr uint64_t allDeviceTypes = 0xFFFFFFFF;
+constexpr uint64_t correctlyRoundedDivideSqrt = 1 << 7;
+constexpr intptr_t contextPlatform = 0x1084;
+
+// NOLINTNEXTLINE(performance-enum-size): the API passes 32 bits.
+enum class Query : uint32_t {
+  PlatformName = 0x0902,
+  DeviceType = 0x1000,
+  DeviceMaxGroupSize = 0x1004,
+  DeviceMaxItemSizes = 0x1005,
+  DeviceAddressBits = 0x100D,
+  DeviceMaxAllocation = 0x1010,
+  DeviceFloatConfig = 0x101B,
+  DeviceGlobalBytes = 0x101F,
+  DeviceLocalBytes = 0x1023,
+  DeviceIsLittleEndian = 0x1026,
+  DeviceIsAvailable = 0x1027,
+  DeviceHasCompiler = 0x1028,
+  DeviceName = 0x102B,
+  DeviceExtensions = 0x1030,
+  MemoryBytes = 0x1102,
+  ProgramBuildLog = 0x1183,
+  KernelMaxGroupSize = 0x11B0,
+  KernelLocalBytes = 0x11B2,
+};
+
+/// X(name, result, parameters...). Callbacks and events are never used, so they are `void *`.
+#define TFAOT_OPENCL_FUNCTIONS(X)                                                                  \
+  X(clGetPlatformIDs, Status, uint32_t, Platform *, uint32_t *)                                    \
+  X(clGetPlatformInfo, Status, Platform, Query, size_t, void *, size_t *)                          \
+  X(clGetDeviceIDs, Status, Platform, uint64_t, uint32_t, DeviceId *, uint32_t *)                  \
+  X(clGetDeviceInfo, Status, DeviceId, Query, size_t, void *, size_t *)                            \
+  X(clCreateContext, Context, const intptr_t *, uint32_t, const DeviceId *, void *, void *,        \
+    Status *)                                                                                      \
+  X(clReleaseContext, Status, Context)                                                             \
+  X(clCreateCommandQueue, Queue, Context, DeviceId, uint64_t, Status *)                            \
+  X(clReleaseCommandQueue, Status, Queue)                                                          \
+  X(clCreateBuffer, Memory, Context, uint64_t, size_t, void *, Status *)                           \
+  X(clGetMemObjectInfo, Status, Memory, Query, size_t, void *, size_t *)                           \
+  X(clReleaseMemObject, Status, Memory)                                                            \
+  X(clCreateProgramWithSource, Program, Context, uint32_t, const char **, const size_t *,          \
+    Status *)                                                                                      \
+  X(clBuildProgram, Status, Program, uint32_t, const DeviceId *, const char *, void *, void *)     \
+  X(clGetProgramBuildInfo, Status, Program, DeviceId, Query, size_t, void *, size_t *)             \
+  X(clReleaseProgram, Status, Program)                                                             \
+  X(clCreateKernel, Kernel, Program, const char *, Status *)                                       \
+  X(clGetKernelWorkGroupInfo, Status, Kernel, DeviceId, Query, size_t, void *, size_t *)           \
+  X(clSetKernelArg, Status, Kernel, uint32_t, size_t, const void *)                                \
+  X(clReleaseKernel, Status, Kernel)                                                               \
+  X(clEnqueueReadBuffer, Status, Queue, Memory, uint32_t, size_t, size_t, void *, uint32_t,        \
+    void *, void *)                                                                                \
+  X(clEnqueueWriteBuffer, Status, Queue, Memory, uint32_t, size_t, size_t, const void *, uint32_t, \
+    void *, void *)                                                                                \
+  X(clEnqueueNDRangeKernel, Status, Queue, Kernel, uint32_t, const size_t *, const size_t *,       \
+    const size_t *, uint32_t, void *, void *)                                                      \
+  X(clFinish, Status, Queue)
+
+struct Api {
+  bool load(Error &error);
+
+#define TFAOT_DECLARE(name, Result, ...) Result (*name)(__VA_ARGS__) = nullptr;
+  TFAOT_OPENCL_FUNCTIONS(TFAOT_DECLARE)
+#undef TFAOT_DECLARE
+};
+
+/// Fails unless `status` is success. `action` completes "OpenCL could not".
+bool check(Status status, const char *action, Error &error);
+
+} // namespace tfaot::runtime::opencl
