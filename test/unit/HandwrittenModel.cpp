@@ -1,0 +1,102 @@
+#include "test/unit/HandwrittenModel.h"
+
+#include "test/unit/Scratch.h"
+
+namespace tfaot::test {
+namespace {
+
+using namespace manifest;
+
+constexpr float table[] = {2, 3, 5, -7};
+
+constexpr std::string_view openClSource = R"(
+kernel void scale(global char *x, uint xAt, global char *rows, uint rowsAt, global char *table,
+                  uint tableAt, global char *y, uint yAt, long n, global int *status) {
+  int i = get_global_id(0);
+  if (i >= n)
+    return;
+  int row = ((global int *)(rows + rowsAt))[i];
+  if (row < 0 || row >= 4) {
+    *status = 2;
+    row = 0;
+  }
+  ((global float *)(y + yAt))[i] =
+      ((global float *)(x + xAt))[i] * ((global float *)(table + tableAt))[row];
+}
+
+kernel void count(global char *y, uint yAt, global char *total, uint totalAt, long n,
+                  global int *status) {
+  if (get_global_id(0) != 0)
+    return;
+  int positives = 0;
+  for (int i = 0; i < n; ++i)
+    positives += ((global float *)(y + yAt))[i] > 0;
+  *(global int *)(total + totalAt) = positives;
+}
+)";
+
+template <typename T>
+T &append(std::vector<std::unique_ptr<T>> &list, T value) {
+  return *list.emplace_back(std::make_unique<T>(std::move(value)));
+}
+
+std::unique_ptr<PlanT> makePlan() {
+  auto plan = std::make_unique<PlanT>();
+  append(plan->entries, {.function = 0, .arena = {128}, .work = -1});
+  append(plan->kernels, {.name = "scale", .tensors = 4, .scalars = 1, .nodes = {"gather", "mul"}});
+  append(plan->kernels, {.name = "count", .tensors = 2, .scalars = 1, .nodes = {"sum"}});
+  return plan;
+}
+
+} // namespace
+
+PackageContents handwrittenModel() {
+  PackageContents contents;
+  ManifestT &manifest = contents.manifest;
+  manifest.version = FormatVersion::Current;
+  manifest.compiler = "tfaot tests";
+  manifest.model = "handwritten";
+  manifest.checks = {"node 'mul': lengths {0} and {1} differ", "node 'gather': row {0} is invalid"};
+  manifest.weights = {{0, 0}, {256, 64 + sizeof(table)}};
+
+  SignatureT &signature = append(manifest.signatures, {});
+  signature.name = "lookup";
+  append(signature.inputs, {.name = "x:0", .type = ElementType::Float32, .shape = {-1}});
+  append(signature.inputs, {.name = "in/rows", .type = ElementType::Int32, .shape = {-1}});
+  append(signature.outputs, {.name = "y", .type = ElementType::Float32, .shape = {-1}});
+  append(signature.outputs, {.name = "echo:1", .type = ElementType::Float32, .shape = {-1}});
+  append(signature.outputs, {.name = "positives", .type = ElementType::Int32});
+  append(signature.outputs, {.name = "kept", .type = ElementType::Float32, .shape = {-1}});
+
+  contents.objects = {readFile(HANDWRITTEN_OBJECT)};
+  contents.entrySymbols = {"lookupEntry"};
+  contents.weights = {{256 + 64, {reinterpret_cast<const char *>(table), sizeof(table)}}};
+  return contents;
+}
+
+void addCpuTarget(PackageContents &contents) {
+  ManifestT &manifest = contents.manifest;
+  manifest.targets.emplace_back("x86-64");
+  manifest.cpu_plan = makePlan();
+  CpuFeature avx2 = CpuFeature::Avx | CpuFeature::Avx2 | CpuFeature::Fma;
+  append(manifest.cpu_variants, {.name = "avx512", .features = avx2 | CpuFeature::Avx512});
+  append(manifest.cpu_variants, {.name = "avx2", .features = avx2});
+  append(manifest.cpu_variants, {.name = "sse2"});
+  contents.cpuKernelSymbols = {"scaleKernel", "countKernel"};
+}
+
+GpuBinaryT &addOpenClBinary(PackageContents &contents, const char *variant, uint32_t groupSize) {
+  contents.manifest.gpu_plan = makePlan();
+  GpuBinaryT &binary = append(contents.manifest.gpu_binaries, {});
+  binary.target = "opencl-c";
+  binary.variant = variant;
+  binary.format = BinaryFormat::OpenClC;
+  binary.index_bits = 32;
+  binary.code.assign(openClSource.begin(), openClSource.end());
+  binary.code.push_back('\0');
+  append(binary.launches, {.group_size = groupSize, .tile = {1, 1, groupSize}});
+  append(binary.launches, {.group_size = groupSize, .tile = {1, 1, 1}});
+  return binary;
+}
+
+} // namespace tfaot::test
