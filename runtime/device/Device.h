@@ -74,9 +74,7 @@ struct Driver {
                                   Error &error);
 };
 
-// NOLINTBEGIN(readability-identifier-naming): the packager refers to these symbols.
 extern "C" const Driver tfaot_cpu_driver;
 extern "C" const Driver tfaot_opencl_driver;
-// NOLINTEND(readability-identifier-naming)
 
 } // namespace tfaot::runtime

@@ -6,7 +6,7 @@
 #ifndef TFAOT_H
 #define TFAOT_H
 
-/* NOLINTBEGIN(modernize-*, readability-identifier-naming, performance-enum-size): this is C. */
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): this is C. */
 
 #include <stddef.h>
 
@@ -155,6 +155,6 @@ const char *tfaot_session_kernel_node(tfaot_session *session, size_t kernel, siz
 }
 #endif
 
-/* NOLINTEND(modernize-*, readability-identifier-naming, performance-enum-size) */
+/* NOLINTEND(modernize-*, readability-identifier-naming) */
 
 #endif

@@ -32,7 +32,6 @@ int sequenceLength(const char *text) {
 
 } // namespace
 
-// NOLINTNEXTLINE(modernize-avoid-variadic-functions)
 void Printer::print(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

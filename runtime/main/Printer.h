@@ -12,7 +12,6 @@ namespace tfaot::runtime {
 /// Gathers the whole report, so that a run that fails has printed none of it.
 class Printer {
 public:
-  // NOLINTNEXTLINE(modernize-avoid-variadic-functions): only this has its format checked.
   [[gnu::format(printf, 2, 3)]] void print(const char *format, ...);
 
   std::string_view getText() const { return {text.data(), text.size()}; }

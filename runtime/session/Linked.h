@@ -5,10 +5,8 @@
 #include "runtime/abi/Manifest_generated.h"
 #include "runtime/device/Selection.h"
 
-// NOLINTBEGIN(readability-identifier-naming): the packager defines these symbols.
 extern "C" const tfaot_program tfaot_linked_program;
 extern "C" const tfaot::runtime::Driver *const tfaot_linked_drivers[];
-// NOLINTEND(readability-identifier-naming)
 
 namespace tfaot::runtime {
 

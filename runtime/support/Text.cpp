@@ -15,7 +15,6 @@ size_t appendFormatted(char *buffer, size_t capacity, size_t length, const char 
   return capacity - 1;
 }
 
-// NOLINTNEXTLINE(modernize-avoid-variadic-functions)
 bool Error::fail(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

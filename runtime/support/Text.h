@@ -12,7 +12,6 @@ namespace tfaot::runtime {
 [[gnu::format(printf, 4, 0)]] size_t appendFormatted(char *buffer, size_t capacity, size_t length,
                                                      const char *format, va_list arguments);
 
-// NOLINTBEGIN(modernize-avoid-variadic-functions): only these have their formats checked.
 template <size_t Capacity>
 class Text {
 public:
@@ -56,6 +55,5 @@ public:
   [[gnu::format(printf, 2, 3), gnu::cold]] bool fail(const char *format, ...);
   bool outOfMemory() { return fail("out of memory"); }
 };
-// NOLINTEND(modernize-avoid-variadic-functions)
 
 } // namespace tfaot::runtime

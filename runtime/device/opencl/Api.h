@@ -24,7 +24,6 @@ constexpr uint64_t allDeviceTypes = 0xFFFFFFFF;
 constexpr uint64_t correctlyRoundedDivideSqrt = 1 << 7;
 constexpr intptr_t contextPlatform = 0x1084;
 
-// NOLINTNEXTLINE(performance-enum-size): the API passes 32 bits.
 enum class Query : uint32_t {
   PlatformName = 0x0902,
   DeviceType = 0x1000,

@@ -19,7 +19,11 @@ const char *environmentVariable(const char *name) {
 
 void *loadLibrary(const char *name) { return dlopen(name, RTLD_NOW | RTLD_LOCAL); }
 
-void *findSymbol(void *library, const char *name) { return dlsym(library, name); }
+void *findSymbol(void *library, const char *name) {
+  // A preloaded library wins, as it would had we linked. Tools such as Oclgrind count on it.
+  void *preloaded = dlsym(RTLD_DEFAULT, name);
+  return preloaded ? preloaded : dlsym(library, name);
+}
 
 const char *libraryError() {
   const char *message = dlerror();
