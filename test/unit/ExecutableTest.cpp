@@ -1,8 +1,11 @@
 // Packages the handwritten model, and uses the executable as a user would.
 
 #include "compiler/package/Artifact.h"
+#include "compiler/package/Lld.h"
+#include "compiler/package/ProgramObject.h"
 #include "test/unit/HandwrittenModel.h"
 #include "test/unit/Scratch.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/JSON.h"
 
 #include <gmock/gmock.h>
@@ -264,6 +267,25 @@ TEST_F(Executable, LinksOnlyTheDevicesThatItHasCodeFor) {
   addOpenClBinary(contents, "", 64);
   package();
   EXPECT_THAT(readFile("model"), HasSubstr("libOpenCL"));
+}
+
+TEST_F(Executable, LeavesOclgrindNothingToReportOnASmallDevice) {
+  addOpenClBinary(contents, "", 256);
+  addOpenClBinary(contents, "minimal", 64);
+  package();
+  EXPECT_THAT(succeed("oclgrind --max-wgsize 64 --check-api --data-races --log log "
+                      "./model x.npy rows.npy"),
+              HasSubstr("[5, 4, -21]"));
+  EXPECT_EQ(readFile("log"), "");
+  expectRefusal("oclgrind --global-mem-size 512 ./model x.npy rows.npy", 1, "512 bytes of memory");
+}
+
+TEST_F(Executable, LinksASharedObjectOnlyIfItIsWhole) {
+  std::string whole = cantFail(emitProgramObject(PackageContents()));
+  std::string linked = cantFail(linkSharedObject(whole));
+  EXPECT_EQ(llvm::identify_magic(linked), llvm::file_magic::elf_shared_object);
+  EXPECT_THAT(toString(linkSharedObject(contents.objects[0]).takeError()),
+              HasSubstr("undefined symbol: tfaot_host_"));
 }
 
 TEST_F(Executable, IsTheSameWhereverItIsWritten) {

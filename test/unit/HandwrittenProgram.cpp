@@ -22,7 +22,6 @@ int64_t word(tfaot_buffer *buffer) { return reinterpret_cast<int64_t>(buffer); }
 
 template <typename T>
 T *tensorAt(const int64_t *words, size_t index) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   return reinterpret_cast<T *>(words[2 * index] + words[2 * index + 1]);
 }
 

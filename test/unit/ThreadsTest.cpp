@@ -1,0 +1,97 @@
+#include "runtime/device/cpu/Processor.h"
+#include "runtime/device/cpu/ThreadPool.h"
+#include "runtime/os/linux/Cgroup.h"
+#include "test/unit/Scratch.h"
+
+#include <latch>
+#include <thread>
+
+namespace tfaot::runtime::cpu {
+namespace {
+
+template <typename Body>
+void runParts(ThreadPool &pool, int32_t parts, uint32_t threads, Body body) {
+  auto kernel = [](const int64_t *words, int32_t *, int32_t part, int32_t) {
+    (*reinterpret_cast<Body *>(words[0]))(part);
+  };
+  auto word = reinterpret_cast<int64_t>(&body);
+  pool.run({kernel, &word, nullptr, parts}, threads);
+}
+
+float halfOfSmallestNormal() {
+  volatile float smallest = std::numeric_limits<float>::min();
+  volatile float half = smallest / 2;
+  return half;
+}
+
+TEST(ThreadPool, DoesEveryPartOnceBeforeItReturns) {
+  ThreadPool pool(5);
+  for (int job = 0; job < 5000; ++job) {
+    std::vector<int> counts(1 + job % 23);
+    runParts(pool, counts.size(), 2 + job % 4, [&](int32_t part) { ++counts[part]; });
+    ASSERT_EQ(counts, std::vector<int>(counts.size(), 1)) << job;
+  }
+}
+
+TEST(ThreadPool, WakesEveryThreadAndFlushesItsDenormals) {
+  constexpr int threads = 4;
+  ThreadPool pool(threads);
+  for (int job = 0; job < 3; ++job) {
+    // No part can finish until each is on a thread of its own.
+    std::latch together(threads);
+    std::vector<float> halves(threads);
+    runParts(pool, threads, threads, [&](int32_t part) {
+      together.arrive_and_wait();
+      halves[part] = halfOfSmallestNormal();
+    });
+    // The caller's mode is its own affair.
+    EXPECT_EQ(std::ranges::count(halves, 0.0F), threads - 1);
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+}
+
+TEST(ThreadPool, StealsFromAThreadThatIsHeldUp) {
+  ThreadPool pool(2);
+  std::latch others(7);
+  std::thread::id threads[8];
+  runParts(pool, 8, 2, [&](int32_t part) {
+    threads[part] = std::this_thread::get_id();
+    part == 0 ? others.wait() : others.count_down();
+  });
+  EXPECT_NE(threads[1], std::this_thread::get_id());
+}
+
+TEST(KernelFloatMode, EndsWithItsScope) {
+  float inside = 1;
+  {
+    KernelFloatMode mode;
+    inside = halfOfSmallestNormal();
+  }
+  EXPECT_EQ(inside, 0);
+  EXPECT_GT(halfOfSmallestNormal(), 0);
+}
+
+using Cgroup = test::ScratchTest;
+
+TEST_F(Cgroup, TakesTheTightestAncestorRoundedUp) {
+  test::writeFile("self", "0::/a/b\n");
+  test::writeFile("root/a/b/cpu.max", "max 100000\n");
+  EXPECT_EQ(os::cgroupCoreQuota("self", "root"), SIZE_MAX);
+  test::writeFile("root/cpu.max", "800000 100000\n");
+  EXPECT_EQ(os::cgroupCoreQuota("self", "root"), 8U);
+  test::writeFile("root/a/cpu.max", "250000 100000\n");
+  EXPECT_EQ(os::cgroupCoreQuota("self", "root"), 3U);
+}
+
+TEST_F(Cgroup, ReadsVersionOne) {
+  test::writeFile("self", "3:cpuset:/other\n2:cpuacct,cpu:/a\n");
+  for (auto [group, quota] : {std::pair{"", "-1"}, {"a", "200000"}, {"other", "100000"}}) {
+    test::writeFile(std::string("root/cpu/") + group + "/cpu.cfs_quota_us", quota);
+    test::writeFile(std::string("root/cpu/") + group + "/cpu.cfs_period_us", "100000\n");
+  }
+  EXPECT_EQ(os::cgroupCoreQuota("self", "root"), 2U);
+  EXPECT_EQ(os::cgroupCoreQuota("absent", "root"), SIZE_MAX);
+}
+
+} // namespace
+} // namespace tfaot::runtime::cpu
