@@ -43,7 +43,7 @@ struct tfaot_program {
   const uint8_t *manifest;
   const uint8_t *weights;
   const tfaot_entry *entries;
-  const tfaot_cpu_kernel *cpu_kernels;
+  const tfaot_cpu_kernel *cpu_kernels; // NOLINT(readability-identifier-naming)
 };
 
 // What a host program calls. An int32_t result is 0, or 1 after recording why not.

@@ -3,6 +3,8 @@
 #include "runtime/abi/Manifest_generated.h"
 #include "runtime/support/Scanner.h"
 
+#include <cstring>
+
 namespace tfaot::runtime {
 namespace {
 
@@ -10,7 +12,7 @@ using manifest::BinaryFormat;
 using manifest::Manifest;
 
 struct DeviceKind {
-  std::string_view name;
+  const char *name;
   /// A target that gives an artifact code for it.
   const char *exampleTarget;
   /// Every target of the kind has a binary of this format. The CPU has none.
@@ -63,16 +65,16 @@ bool noteMissingDriver(const Manifest &manifest, const DeviceKind &kind,
   if (targets.empty())
     return true;
   Candidate candidate;
-  candidate.name.assign("%s", kind.name.data());
+  candidate.name.assign("%s", kind.name);
   candidate.problem.assign("this artifact carries code for %s, but its version of tfaot has no %s "
                            "device to run it on",
-                           targets.data(), kind.name.data());
+                           targets.data(), kind.name);
   return candidates.push(candidate);
 }
 
 bool findDevices(const Artifact &artifact, const DeviceKind &kind, Array<Candidate> &candidates) {
   for (const Driver *const *driver = artifact.drivers; *driver; ++driver)
-    if ((*driver)->kind == kind.name)
+    if (strcmp((*driver)->kind, kind.name) == 0)
       return (*driver)->find(artifact.program, candidates);
   return noteMissingDriver(manifestOf(artifact), kind, candidates);
 }
@@ -102,14 +104,14 @@ bool selectKind(const Artifact &artifact, const char *name, Array<Candidate> &ca
                       "such as %s in --targets, or see --list-devices",
                       name, kind.exampleTarget);
   // A driver that found no device says why under its bare name.
-  if (name == kind.name || candidates[0].name.data() == kind.name)
+  if (strcmp(name, kind.name) == 0 || strcmp(candidates[0].name.data(), kind.name) == 0)
     return true;
 
   Text<512> found;
   for (const Candidate &candidate : candidates)
     found.append("%s%s", found.empty() ? "" : ", ", candidate.name.data());
   removeIf(candidates,
-           [&](const Candidate &other) { return std::string_view(name) != other.name.data(); });
+           [&](const Candidate &other) { return strcmp(name, other.name.data()) != 0; });
   return !candidates.empty() ||
          error.fail("there is no device %s; the choices are %s", name, found.data());
 }
@@ -120,7 +122,7 @@ bool isDeviceName(const char *name) {
   const DeviceKind *kind = findKind(name);
   if (!kind)
     return std::string_view(name) == "auto";
-  Scanner suffix(name + kind->name.size());
+  Scanner suffix(name + strlen(kind->name));
   if (!suffix.take(":"))
     return true;
   return kind->format ? parseNumber(suffix.rest()).has_value() : !suffix.atEnd();

@@ -137,7 +137,7 @@ const char *tfaot_session_error(const tfaot_session *session);
 
 /* Calls a signature. The inputs stay the caller's, and the CPU reads them in place. */
 tfaot_status tfaot_session_run(tfaot_session *session, size_t signature, const tfaot_tensor *inputs,
-                               size_t input_count);
+                               size_t count);
 
 /* Gives an output of the last run. Its shape and data last until the next run starts, so copy one
  * to feed it back. An output that is just an input points into that input. */

@@ -9,7 +9,7 @@ namespace {
 
 template <typename T>
 struct Option {
-  std::string_view name;
+  const char *name;
   T Options::*field;
 };
 
@@ -59,7 +59,7 @@ private:
     attachedValue = argument[name.size()] == '=' ? argument + name.size() + 1 : nullptr;
     if (const auto *option = find(switches, name)) {
       options.*option->field = true;
-      return !attachedValue || error.fail("%s takes no value", option->name.data());
+      return !attachedValue || error.fail("%s takes no value", option->name);
     }
     if (const auto *option = find(strings, name))
       return takeValue(*option);
@@ -76,8 +76,8 @@ private:
     if (!value && *next && !std::string_view(*next).starts_with("--"))
       value = *next++;
     if (!value || !*value)
-      return error.fail("%s needs a value; see --help", option.name.data());
-    return store(option.name.data(), value, options.*option.field);
+      return error.fail("%s needs a value; see --help", option.name);
+    return store(option.name, value, options.*option.field);
   }
 
   static bool store(const char *name, const char *value, const char *&field) {

@@ -11,7 +11,7 @@ namespace tfaot::runtime {
 class Profile {
 public:
   /// Returns false if memory ran out.
-  bool collect(tfaot_session *session, size_t runs);
+  bool collect(tfaot_session *profiled, size_t runs);
 
   void print(Printer &printer) const;
   void write(JsonWriter &json) const;

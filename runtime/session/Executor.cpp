@@ -56,16 +56,13 @@ bool Executor::load() {
 bool Executor::loadWeights() {
   if (!weights.reserve(manifest.weights()->size()))
     return error.outOfMemory();
-  for (const manifest::Segment *segment : *manifest.weights()) {
+  return std::all_of(manifest.weights()->begin(), manifest.weights()->end(), [&](auto *segment) {
     const uint8_t *bytes = program.weights + segment->offset();
     tfaot_buffer *buffer =
         isHost() ? asHostBuffer(bytes) : allocateBuffer(*device, segment->size(), error);
-    if (!buffer || !weights.push(buffer))
-      return false;
-    if (!isHost() && !device->copyIn(buffer, bytes, segment->size()))
-      return false;
-  }
-  return true;
+    return buffer && weights.push(buffer) &&
+           (isHost() || device->copyIn(buffer, bytes, segment->size()));
+  });
 }
 
 /// Signatures run one at a time, so they share the segments.
@@ -167,7 +164,7 @@ tfaot_tensor Executor::getOutput(size_t output) const {
   return tensor;
 }
 
-void Executor::reset() {
+void Executor::forgetRuns() {
   outputCount = 0;
   outputs.clear();
   pool.clear();

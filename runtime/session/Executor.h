@@ -25,9 +25,9 @@ public:
 
   /// Puts the weights and the arena on the device.
   bool load();
-  /// There is one of `inputs` for each input of the signature.
-  bool run(size_t signature, const tfaot_tensor *inputs);
-  void reset();
+  /// There is one of `givenInputs` for each input of the signature.
+  bool run(size_t signatureIndex, const tfaot_tensor *givenInputs);
+  void forgetRuns();
 
   const Device &getDevice() const { return *device; }
   const manifest::Plan &getPlan() const { return plan; }
@@ -46,7 +46,7 @@ public:
   bool launch(size_t kernel, const int64_t *words, const tfaot_launch_size &size);
   bool read(tfaot_buffer *buffer, size_t offset, void *to, size_t bytes);
   void failCheck(size_t check, int64_t first, int64_t second);
-  void setOutput(size_t output, tfaot_buffer *buffer, size_t offset, const int64_t *dims);
+  void setOutput(size_t index, tfaot_buffer *buffer, size_t offset, const int64_t *dims);
 
 private:
   struct Output {

@@ -89,7 +89,7 @@ const char *tfaot_session_error(const tfaot_session *session) {
 }
 
 tfaot_status tfaot_session_run(tfaot_session *session, size_t signature, const tfaot_tensor *inputs,
-                               size_t input_count) {
+                               size_t count) {
   if (!isOpen(session))
     return TFAOT_MISUSE;
   const auto &signatures = *linkedManifest().signatures();
@@ -98,8 +98,8 @@ tfaot_status tfaot_session_run(tfaot_session *session, size_t signature, const t
                         signatures.size());
     return TFAOT_MISUSE;
   }
-  if (size_t wanted = signatures[signature]->inputs()->size(); input_count != wanted) {
-    session->error.fail("the signature takes %zu inputs, not %zu", wanted, input_count);
+  if (size_t wanted = signatures[signature]->inputs()->size(); count != wanted) {
+    session->error.fail("the signature takes %zu inputs, not %zu", wanted, count);
     return TFAOT_MISUSE;
   }
   return session->executor->run(signature, inputs) ? TFAOT_OK : TFAOT_FAILED;
@@ -119,7 +119,7 @@ tfaot_status tfaot_session_output(tfaot_session *session, size_t output, tfaot_t
 tfaot_status tfaot_session_reset(tfaot_session *session) {
   if (!isOpen(session))
     return TFAOT_MISUSE;
-  session->executor->reset();
+  session->executor->forgetRuns();
   return TFAOT_OK;
 }
 

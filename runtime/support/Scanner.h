@@ -35,7 +35,7 @@ public:
 
   /// Returns all before the next `separator`, or before the end, and passes both.
   std::string_view takeField(char separator) {
-    std::string_view field(text.data(), std::min(text.find(separator), text.size()));
+    std::string_view field(text.begin(), std::ranges::find(text, separator));
     text.remove_prefix(std::min(field.size() + 1, text.size()));
     return field;
   }

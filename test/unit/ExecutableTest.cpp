@@ -215,16 +215,18 @@ TEST_F(Executable, WritesValidJsonForAnyNameAndValue) {
 
 TEST_F(Executable, PicksTheBestVariantThatTheProcessorHas) {
   packageForCpu();
-  std::string run = " ./model x.npy rows.npy --json";
-  for (auto [processor, device] : {std::pair<std::string, std::string>{"phenom", "cpu:sse2"},
-                                   {"SandyBridge", "cpu:sse2"},
-                                   {"Haswell,-xsave", "cpu:sse2"},
-                                   {"Haswell", "cpu:avx2"}}) {
-    std::string report = succeed("qemu-x86_64 -cpu " + processor + run);
+  auto runOn = [](const std::string &processor) {
+    return "qemu-x86_64 -cpu " + processor + " ./model x.npy rows.npy --json";
+  };
+  for (const auto &[processor, device] : {std::pair<std::string, std::string>{"phenom", "cpu:sse2"},
+                                          {"SandyBridge", "cpu:sse2"},
+                                          {"Haswell,-xsave", "cpu:sse2"},
+                                          {"Haswell", "cpu:avx2"}}) {
+    std::string report = succeed(runOn(processor));
     EXPECT_THAT(report, HasSubstr("\"device\": \"" + device));
     EXPECT_THAT(report, HasSubstr("[5, 4, -21]"));
   }
-  expectRefusal("qemu-x86_64 -cpu SandyBridge" + run + " --device=cpu:avx2", 1, "lacks AVX2, FMA");
+  expectRefusal(runOn("SandyBridge") + " --device=cpu:avx2", 1, "lacks AVX2, FMA");
 }
 
 TEST_F(Executable, PrefersTheOptionToTheEnvironment) {

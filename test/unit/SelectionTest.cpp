@@ -49,7 +49,7 @@ struct Selection : testing::Test {
     return names;
   }
 
-  void setWork(int64_t work) { contents.manifest.gpu_plan->entries[0]->work = work; }
+  void setWork(int64_t work) const { contents.manifest.gpu_plan->entries[0]->work = work; }
 
   PackageContents contents = test::handwrittenModel();
 };

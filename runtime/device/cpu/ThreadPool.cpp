@@ -93,7 +93,7 @@ void ThreadPool::work(uint32_t self) {
 }
 
 /// Does parts until the member has none left, and counts them. A thief works from the far end.
-int32_t ThreadPool::drain(Member &member, bool isOwner) {
+int32_t ThreadPool::drain(Member &member, bool isOwner) const {
   int32_t done = 0;
   Range range = member.range.load(std::memory_order_relaxed);
   while (range.begin < range.end) {

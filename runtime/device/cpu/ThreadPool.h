@@ -44,7 +44,7 @@ private:
   void start();
   void serve(uint32_t self);
   void work(uint32_t self);
-  int32_t drain(Member &member, bool isOwner);
+  int32_t drain(Member &member, bool isOwner) const;
   void announce();
   void awaitAnnouncement(uint32_t seen);
 

@@ -63,8 +63,9 @@ Text<64> processorName() {
   // Vendors pad it with spaces, on either side.
   std::string_view padded = reinterpret_cast<const char *>(leaves);
   padded.remove_prefix(std::min(padded.find_first_not_of(' '), padded.size()));
+  padded.remove_suffix(padded.size() - (padded.find_last_not_of(' ') + 1));
   Text<64> name;
-  name.append("%.*s", static_cast<int>(padded.find_last_not_of(' ') + 1), padded.data());
+  name.append("%.*s", static_cast<int>(padded.size()), padded.data());
   return name;
 }
 

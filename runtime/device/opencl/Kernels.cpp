@@ -33,22 +33,21 @@ bool fits(const GpuBinary &binary, const DeviceInfo &device, Error &error) {
 bool anyBinaryFits(const manifest::Manifest &manifest, const DeviceInfo &device, Error &error) {
   if (device.problem)
     return error.fail("%s", device.problem);
-  for (const GpuBinary *binary : *manifest.gpu_binaries())
-    if (isForOpenCl(*binary) && fits(*binary, device, error))
-      return true;
-  return false;
+  const auto &binaries = *manifest.gpu_binaries();
+  return std::any_of(binaries.begin(), binaries.end(), [&](const GpuBinary *binary) {
+    return isForOpenCl(*binary) && fits(*binary, device, error);
+  });
 }
 
 /// The last binary asks the least, so its reason is the one that stands.
 bool Kernels::load(const manifest::Manifest &manifest, Context context) {
-  for (const GpuBinary *candidate : *manifest.gpu_binaries()) {
-    binary = candidate;
-    if (isForOpenCl(*binary) && fits(*binary, device, error) && build(context) &&
-        createKernels(*manifest.gpu_plan()))
-      return true;
+  const auto &binaries = *manifest.gpu_binaries();
+  return std::any_of(binaries.begin(), binaries.end(), [&](const GpuBinary *candidate) {
     unload();
-  }
-  return false;
+    binary = candidate;
+    return isForOpenCl(*binary) && fits(*binary, device, error) && build(context) &&
+           createKernels(*manifest.gpu_plan());
+  });
 }
 
 void Kernels::unload() {

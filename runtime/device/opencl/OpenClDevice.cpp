@@ -126,11 +126,11 @@ private:
       return check(api.clSetKernelArg(kernel, next++, bytes, value), "pass an argument", error);
     };
     size_t offsetBytes = kernels.getBinary().index_bits() / 8;
-    for (uint32_t tensor = 0; tensor < description.tensors(); ++tensor)
-      if (!set(sizeof(Memory), words++) || !set(offsetBytes, words++))
+    for (uint32_t tensor = 0; tensor < description.tensors(); ++tensor, words += 2)
+      if (!set(sizeof(Memory), &words[0]) || !set(offsetBytes, &words[1]))
         return false;
     for (uint32_t scalar = 0; scalar < description.scalars(); ++scalar)
-      if (!set(sizeof(int64_t), words++))
+      if (!set(sizeof(int64_t), &words[scalar]))
         return false;
     return set(sizeof(Memory), static_cast<const void *>(&statusWord));
   }

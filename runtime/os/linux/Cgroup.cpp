@@ -71,7 +71,7 @@ size_t cgroupCoreQuota(const char *membershipFile, const char *root) {
     cores = std::min(cores, quota(root, group));
     for (size_t slash = 0; slash < group.size(); ++slash)
       if (group[slash] == '/')
-        cores = std::min(cores, quota(root, {group.data(), slash}));
+        cores = std::min(cores, quota(root, {group.begin(), group.begin() + slash}));
   }
   return cores;
 }
