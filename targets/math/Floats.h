@@ -12,7 +12,7 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 /// ln 2 in two parts. The first has 15 bits, so its product with any exponent is exact.
-constexpr double kLn2High = 0x1.62e4p-1;
+constexpr double kLn2High = 0x1.62e4p-1; // NOLINT(modernize-use-std-numbers)
 constexpr double kLn2Low = 1.4286068203094173e-06;
 
 /// The format of a value's elements.

@@ -87,6 +87,11 @@ static Expr powOfMagnitude(const Expr &x, const Expr &y) {
 static Expr isWhole(const Expr &x) { return roundEven(x) == x; }
 
 Expr elementary::pow(const Expr &x, const Expr &y) {
+  // Models write variances and GELU's cubic this way.
+  if (y.floatConstant() == 2)
+    return x * x;
+  if (y.floatConstant() == 3)
+    return x * x * x;
   Expr magnitude = powOfMagnitude(abs(x), clamp(y, -kHugeExponent, kHugeExponent));
   Expr isFraction = !isWhole(y);
   Expr power = select(isFraction | isWhole(y * 0.5), magnitude, copySign(magnitude, x));

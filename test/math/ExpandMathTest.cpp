@@ -24,9 +24,10 @@ struct Function {
   /// The largest error allowed, in ulps. With 0, the result must be exact.
   double ulpsF32, ulpsF64;
   Exact (*binary)(Exact, Exact) = nullptr;
+  const char *operands = "%x";
 
   MathKernel kernel(unsigned bits, int64_t lanes) const {
-    return {op, binary ? 2U : 1U, bits, lanes};
+    return {op, binary ? "%x, %y" : operands, bits, lanes};
   }
 };
 
@@ -237,6 +238,13 @@ INSTANTIATE_TEST_SUITE_P(, ExpandMath, testing::ValuesIn(kFunctions), [](const a
   return llvm::StringRef(info.param.op).split('.').second.str();
 });
 
+TEST(ConstantPowers, AreAsAccurateAsProducts) {
+  for (const Function &function :
+       {Function{"math.powf", [](Exact x) { return x * x; }, 0.5, 0.5, nullptr, "%x, %two"},
+        Function{"math.powf", [](Exact x) { return x * x * x; }, 1.5, 1.5, nullptr, "%x, %three"}})
+    expectLikeLibm<float>(function);
+}
+
 /// Values that models rely on being hit exactly, as when a gate is fully open.
 TEST(ExactValues, AreHit) {
   struct Case {
@@ -250,7 +258,7 @@ TEST(ExactValues, AreHit) {
       {"math.expm1", -INFINITY, -1}, {"math.log", 1, 0},        {"math.cos", 0, 1}};
   for (const CpuTarget *target : {&baselineCpu(), &hostCpu()}) {
     for (const auto &[op, x, expected] : cases) {
-      LoadedObject object(compile({op, 1, 32, 1}, *target));
+      LoadedObject object(compile({op, "%x", 32, 1}, *target));
       float found = NAN;
       object.function<void (*)(const float *, const float *, float *)>("kernel")(&x, &x, &found);
       EXPECT_EQ(found, expected) << op << " of " << x << " on " << target->name.str();

@@ -16,15 +16,20 @@ static std::string sourceOf(const test::MathKernel &kernel) {
   std::string type = "f" + std::to_string(kernel.bits);
   if (kernel.lanes > 1)
     type = llvm::formatv("vector<{0}x{1}>", kernel.lanes, type);
+  auto constant = [&](const std::string &number) {
+    return kernel.lanes > 1 ? "dense<" + number + ">" : number;
+  };
   return llvm::formatv(R"(
     func.func @kernel(%xs: !llvm.ptr, %ys: !llvm.ptr, %results: !llvm.ptr) {{
       %x = llvm.load %xs {{alignment = 4} : !llvm.ptr -> {0}
       %y = llvm.load %ys {{alignment = 4} : !llvm.ptr -> {0}
+      %two = arith.constant {3} : {0}
+      %three = arith.constant {4} : {0}
       %result = {1} {2} : {0}
       llvm.store %result, %results {{alignment = 4} : {0}, !llvm.ptr
       return
     })",
-                       type, kernel.op, kernel.operands == 1 ? "%x" : "%x, %y");
+                       type, kernel.op, kernel.operands, constant("2.0"), constant("3.0"));
 }
 
 static std::string generate(const test::MathKernel &kernel, NativeMath native, Backend &backend,

@@ -10,7 +10,9 @@ namespace tfaot::test {
 /// One op, on `lanes` floats of `bits` bits.
 struct MathKernel {
   llvm::StringRef op;
-  unsigned operands, bits;
+  /// Of %x and %y, which are loaded, and the constants %two and %three.
+  llvm::StringRef operands;
+  unsigned bits;
   int64_t lanes;
 };
 
