@@ -7,6 +7,9 @@
 
 namespace tfaot {
 
+/// The last step, which turns scheduled code into what a driver loads.
+enum class GpuLowering : uint8_t { Amdgpu, Nvptx, OpenClC };
+
 struct GpuTarget {
   llvm::StringRef name;
   /// Empty, or "minimal" for a target's second row, which fits every device.
@@ -14,6 +17,18 @@ struct GpuTarget {
   llvm::StringRef products;
   /// A target that is carried too, for machines whose driver cannot load this one.
   llvm::StringRef fallback;
+
+  GpuLowering lowering;
+  /// The most work-items in a group: a power of two, and at least 64.
+  int64_t groupSize;
+  /// Work-items that run in step. A smaller group leaves lanes idle.
+  int64_t waveSize;
+  /// The most local memory that a group may use.
+  int64_t localBytes;
+  /// Those of a mid-range product. A launch with fewer groups leaves some idle.
+  int64_t computeUnits;
+  /// The width of offsets and indices.
+  unsigned indexBits = 32;
 };
 
 /// Best first among the rows of one name.

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "targets/gpu/GenerateGpu.h"
+
+namespace tfaot {
+
+/// Compiles and links scheduled kernels, which it consumes, into what HSA loads.
+llvm::Expected<std::string> emitCodeObject(mlir::ModuleOp scheduled, const GpuTarget &target,
+                                           const GpuTools &tools);
+
+/// Fails if the object has an undefined symbol, scratch memory or a hidden argument. The runtime
+/// provides none of these.
+llvm::Error checkSelfContained(llvm::StringRef object);
+
+} // namespace tfaot

@@ -1,0 +1,93 @@
+#include "targets/gpu/GenerateGpu.h"
+
+#include "targets/amdgpu/EmitCodeObject.h"
+#include "targets/gpu/WorkGroup.h"
+#include "targets/nvptx/EmitPtx.h"
+#include "targets/opencl/PrintOpenClC.h"
+
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace tfaot;
+using manifest::BinaryFormat;
+
+/// The lowerings would cut such a constant short, and the kernel would compute something else.
+static llvm::Error checkIndexWidth(ModuleOp scheduled, const GpuTarget &target) {
+  std::string problem;
+  scheduled.walk([&](arith::ConstantIndexOp constant) {
+    if (!llvm::isIntN(target.indexBits, constant.value()))
+      problem = llvm::formatv("kernel {0} needs the index {1}, but indices on {2} have {3} bits; "
+                              "use smaller tensors or a CPU target",
+                              constant->getParentOfType<func::FuncOp>().getSymName(),
+                              constant.value(), target.name, target.indexBits);
+  });
+  return problem.empty() ? llvm::Error::success() : llvm::createStringError(problem);
+}
+
+static bool usesFloat64(ModuleOp scheduled) {
+  auto isFloat64 = [](Type type) { return getElementTypeOrSelf(type).isF64(); };
+  return scheduled
+      .walk([&](Operation *op) {
+        return llvm::any_of(op->getResultTypes(), isFloat64) ? WalkResult::interrupt()
+                                                             : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+/// All that the manifest says of a binary but its format and code.
+static manifest::GpuBinaryT describe(ModuleOp scheduled, const GpuTarget &target) {
+  manifest::GpuBinaryT binary;
+  binary.target = target.name;
+  binary.variant = target.variant;
+  binary.index_bits = target.indexBits;
+  binary.needs_float64 = usesFloat64(scheduled);
+  for (auto kernel : scheduled.getOps<func::FuncOp>()) {
+    Launch launch = Launch::of(kernel);
+    auto &entry = binary.launches.emplace_back(std::make_unique<manifest::KernelLaunchT>());
+    entry->group_size = launch.groupSize;
+    entry->tile.assign(launch.tile.begin(), launch.tile.end());
+    binary.local_bytes = std::max<uint32_t>(binary.local_bytes, localBytesOf(kernel));
+  }
+  return binary;
+}
+
+llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &target,
+                                              const GpuTools &tools) {
+  OwningOpRef<ModuleOp> scheduled = scheduleForGpu(module, target);
+  if (llvm::Error error = checkIndexWidth(*scheduled, target))
+    return error;
+
+  GpuCode code;
+  const manifest::GpuBinaryT description = describe(*scheduled, target);
+  auto add = [&](BinaryFormat format, StringRef bytes) {
+    manifest::GpuBinaryT &binary = code.binaries.emplace_back(description);
+    binary.format = format;
+    binary.code.assign(bytes.begin(), bytes.end());
+  };
+
+  switch (target.lowering) {
+  case GpuLowering::Amdgpu: {
+    llvm::Expected<std::string> object = emitCodeObject(*scheduled, target, tools);
+    if (!object)
+      return object.takeError();
+    add(BinaryFormat::Hsaco, *object);
+    break;
+  }
+  case GpuLowering::Nvptx: {
+    std::string ptx = emitPtx(*scheduled, target);
+    if (llvm::Expected<std::string> cubin = assemblePtx(ptx, target, tools.ptxas))
+      add(BinaryFormat::Cubin, *cubin);
+    else
+      code.notes.push_back(
+          llvm::formatv("{0} has PTX only, which the driver compiles at the first run: {1}",
+                        target.name, llvm::toString(cubin.takeError())));
+    add(BinaryFormat::Ptx, ptx + '\0');
+    break;
+  }
+  case GpuLowering::OpenClC:
+    add(BinaryFormat::OpenClC, printOpenClC(*scheduled, description.needs_float64) + '\0');
+    break;
+  }
+  return code;
+}

@@ -1,0 +1,96 @@
+// Gives each kernel the parameters that runtime/abi/Program.h describes, and its schedule.
+
+#include "dialects/prim/Kernel.h"
+#include "targets/gpu/GenerateGpu.h"
+#include "targets/gpu/Schedules.h"
+#include "targets/kernel/ExpandIndices.h"
+#include "targets/math/ExpandMath.h"
+
+#include "mlir/IR/Dominance.h"
+#include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+static Launch schedule(Operation *primitive, Emitter &emitter, const GpuTarget &target) {
+  return llvm::TypeSwitch<Operation *, Launch>(primitive)
+      .Case([&](prim::MapOp op) { return schedules::map(op, emitter, target); })
+      .Case([&](prim::SerialOp op) { return schedules::serial(op, emitter, target); })
+      .Case([&](prim::ReduceOp op) { return schedules::reduce(op, emitter, target); })
+      .Case([&](prim::ContractOp op) {
+        bool hasOneRow = launchExtents(op)[1].is(1);
+        return hasOneRow ? schedules::reduce(op, emitter, target)
+                         : schedules::contract(op, emitter, target);
+      });
+}
+
+static FunctionType signatureOf(const Kernel &kernel, const GpuTarget &target) {
+  Type pointer = LLVM::LLVMPointerType::get(builder().getContext(), kGlobalAddressSpace);
+  SmallVector<Type> parameters;
+  for (size_t tensor = 0; tensor < kernel.tensors().size(); ++tensor)
+    parameters.append({pointer, builder().getIntegerType(target.indexBits)});
+  parameters.append(kernel.scalars().size(), builder().getI64Type());
+  parameters.push_back(pointer);
+  return builder().getFunctionType(parameters, {});
+}
+
+static Value addressOf(Value buffer, Value byteOffset) {
+  Value offset = Expr(byteOffset, /*isUnsigned=*/true).to(builder().getI64Type()).value();
+  return create<LLVM::GEPOp>(buffer.getType(), builder().getI8Type(), buffer, offset);
+}
+
+/// The scalar whose bits are at the low end of `word`.
+static Value unpack(Value word, Type type) {
+  if (type.isIndex())
+    return Expr(word).to(type).value();
+  Type bits = builder().getIntegerType(type.getIntOrFloatBitWidth());
+  Expr low = bits == word.getType() ? word : create<arith::TruncIOp>(bits, word);
+  return low.bitsAs(type).value();
+}
+
+static void scheduleKernel(const Kernel &kernel, const GpuTarget &target) {
+  auto function = create<func::FuncOp>(kernel.name(), signatureOf(kernel, target));
+  BuildScope scope(function.addEntryBlock());
+  ArrayRef<BlockArgument> parameters = function.getArguments();
+  SmallVector<Value> pointers;
+  for (size_t tensor = 0; tensor < kernel.tensors().size(); ++tensor) {
+    Value buffer = parameters.consume_front();
+    pointers.push_back(addressOf(buffer, parameters.consume_front()));
+  }
+  SmallVector<Value> scalars;
+  for (Value scalar : kernel.scalars())
+    scalars.push_back(unpack(parameters.consume_front(), scalar.getType()));
+
+  Emitter emitter(Pointer(parameters.front(), builder().getI32Type()));
+  kernel.instantiate(pointers, scalars, [&](Operation *primitive) {
+    schedule(primitive, emitter, target).attachTo(function);
+  });
+  create<func::ReturnOp>();
+}
+
+/// The schedules emit an index afresh at each use. An OpenCL driver's optimizer is unknown, so the
+/// repeats are removed here.
+static void tidy(ModuleOp module) {
+  module.walk([](LoopLikeOpInterface loop) { moveLoopInvariantCode(loop); });
+  IRRewriter rewriter(module.getContext());
+  DominanceInfo dominance(module);
+  eliminateCommonSubExpressions(rewriter, dominance, module);
+  // With no patterns this folds, and erases what is unused. Stopping early would do no harm.
+  (void)applyPatternsGreedily(module, FrozenRewritePatternSet());
+}
+
+OwningOpRef<ModuleOp> tfaot::scheduleForGpu(ModuleOp module, const GpuTarget &target) {
+  OwningOpRef<ModuleOp> scheduled = ModuleOp::create(module.getLoc());
+  for (const Kernel &kernel : Kernel::allIn(module)) {
+    BuildScope scope(OpBuilder::atBlockEnd(scheduled->getBody()), kernel.function().getLoc());
+    scheduleKernel(kernel, target);
+  }
+  // Once expanded, a division can no longer be hoisted: nothing shows that it cannot trap.
+  tidy(*scheduled);
+  expandIndices(*scheduled);
+  expandMath(*scheduled, {.rounding = true});
+  tidy(*scheduled);
+  return scheduled;
+}

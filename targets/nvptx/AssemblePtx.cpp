@@ -1,0 +1,68 @@
+// Runs ptxas, the one outside program that tfaot uses.
+
+#include "targets/nvptx/EmitPtx.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Program.h"
+
+using namespace llvm;
+
+namespace {
+
+/// A temporary file that is removed with this object.
+class ScratchFile {
+public:
+  Error create(StringRef suffix, StringRef contents = "") {
+    int descriptor = 0;
+    if (std::error_code code = sys::fs::createTemporaryFile("tfaot", suffix, descriptor, name))
+      return createStringError("cannot make a temporary file: " + code.message());
+    remover.setFile(name);
+    raw_fd_ostream stream(descriptor, /*shouldClose=*/true);
+    stream << contents;
+    stream.close();
+    std::error_code code = stream.error();
+    stream.clear_error();
+    return code ? createFileError(name, code) : Error::success();
+  }
+
+  StringRef path() const { return name; }
+
+  /// Empty if it cannot be read.
+  std::string read() const {
+    ErrorOr<std::unique_ptr<MemoryBuffer>> buffer = MemoryBuffer::getFile(name);
+    return buffer ? (*buffer)->getBuffer().str() : "";
+  }
+
+private:
+  SmallString<128> name;
+  FileRemover remover;
+};
+
+} // namespace
+
+Expected<std::string> tfaot::assemblePtx(StringRef ptx, const GpuTarget &target, StringRef ptxas) {
+  if (ptxas.empty())
+    return createStringError("ptxas was not found; name it with --ptxas=PATH");
+  ScratchFile source;
+  ScratchFile cubin;
+  ScratchFile log;
+  if (Error error = source.create("ptx", ptx))
+    return error;
+  if (Error error = cubin.create("cubin"))
+    return error;
+  if (Error error = log.create("log"))
+    return error;
+
+  std::string problem;
+  int status = sys::ExecuteAndWait(
+      ptxas, {ptxas, "--gpu-name", target.name, "--output-file", cubin.path(), source.path()},
+      /*Env=*/std::nullopt, /*Redirects=*/{StringRef(), log.path(), log.path()},
+      /*SecondsToWait=*/0, /*MemoryLimit=*/0, &problem);
+  if (std::string code = cubin.read(); status == 0 && !code.empty())
+    return code;
+  if (problem.empty())
+    problem = StringRef(log.read()).split('\n').first;
+  return createStringError(ptxas + " made no cubin" + (problem.empty() ? "" : ": " + problem));
+}

@@ -1,0 +1,30 @@
+#include "targets/nvptx/EmitPtx.h"
+
+#include "dialects/expr/Expr.h"
+#include "targets/gpu/TranslateKernels.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+static void emitBarrier() {
+  Value firstBarrier = Expr(0).to(builder().getI32Type()).value();
+  callIntrinsic("llvm.nvvm.barrier.cta.sync.aligned.all", firstBarrier);
+}
+
+static void markKernel(llvm::Function &function, int64_t groupSize) {
+  function.setCallingConv(llvm::CallingConv::PTX_Kernel);
+  function.addFnAttr("nvvm.reqntid", std::to_string(groupSize));
+}
+
+constexpr GpuSpelling kSpelling = {.itemNumber = "llvm.nvvm.read.ptx.sreg.tid.x",
+                                   .groupNumber = "llvm.nvvm.read.ptx.sreg.ctaid.x",
+                                   .emitBarrier = emitBarrier,
+                                   .markKernel = markKernel};
+
+std::string tfaot::emitPtx(ModuleOp scheduled, const GpuTarget &target) {
+  // With no version among the features, LLVM takes the lowest.
+  Backend backend("nvptx64-nvidia-cuda", target.name, /*features=*/"");
+  std::unique_ptr<llvm::Module> module = translateKernels(scheduled, target, kSpelling, backend);
+  backend.optimize(*module);
+  return backend.emit(*module, llvm::CodeGenFileType::AssemblyFile);
+}
