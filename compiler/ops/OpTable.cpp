@@ -6,8 +6,26 @@ using namespace tfaot;
 const OpTable &OpTable::get() {
   static const OpTable table = [] {
     OpTable ops;
+    addActivationOps(ops);
+    addArithmeticOps(ops);
     addBasicOps(ops);
+    addConvolutionOps(ops);
+    addEinsumOps(ops);
+    addGatherOps(ops);
+    addJoinOps(ops);
     addListOps(ops);
+    addLogicOps(ops);
+    addMatMulOps(ops);
+    addNormalizationOps(ops);
+    addPatternOps(ops);
+    addPermutationOps(ops);
+    addPoolOps(ops);
+    addReductionOps(ops);
+    addResizeOps(ops);
+    addShapeOps(ops);
+    addSliceOps(ops);
+    addUnaryOps(ops);
+    addUniqueOps(ops);
     return ops;
   }();
   return table;

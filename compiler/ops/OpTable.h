@@ -47,8 +47,26 @@ private:
   std::map<std::string, OpEntry, std::less<>> entries;
 };
 
-// One for each file in families/.
+// One for each family in families/.
+void addActivationOps(OpTable &ops);
+void addArithmeticOps(OpTable &ops);
 void addBasicOps(OpTable &ops);
+void addConvolutionOps(OpTable &ops);
+void addEinsumOps(OpTable &ops);
+void addGatherOps(OpTable &ops);
+void addJoinOps(OpTable &ops);
 void addListOps(OpTable &ops);
+void addLogicOps(OpTable &ops);
+void addMatMulOps(OpTable &ops);
+void addNormalizationOps(OpTable &ops);
+void addPatternOps(OpTable &ops);
+void addPermutationOps(OpTable &ops);
+void addPoolOps(OpTable &ops);
+void addReductionOps(OpTable &ops);
+void addResizeOps(OpTable &ops);
+void addShapeOps(OpTable &ops);
+void addSliceOps(OpTable &ops);
+void addUnaryOps(OpTable &ops);
+void addUniqueOps(OpTable &ops);
 
 } // namespace tfaot

@@ -1,0 +1,120 @@
+// Ops that combine the elements along some axes.
+
+#include "compiler/ops/families/Axes.h"
+#include "compiler/ops/families/Elementwise.h"
+
+using namespace mlir;
+using namespace tfaot;
+using prim::Combiner;
+
+namespace {
+/// The axes that input 1 names.
+class ReducedAxes {
+public:
+  explicit ReducedAxes(const Node &node)
+      : isReduced(axisSetInput(node, 1, node.input(0).rank())),
+        keepsDims(node.boolAttr("keep_dims", false)) {
+    for (auto [reduced, size] : llvm::zip_equal(isReduced, node.input(0).shape())) {
+      (reduced ? reduction : shape).push_back(size);
+      if (reduced && keepsDims)
+        shape.push_back(1);
+    }
+  }
+
+  Index count() const { return product(reduction); }
+
+  Tensor reduce(Combiner combiner, const Tensor &x) const {
+    if (reduction.empty())
+      return x;
+    return tfaot::reduce(combiner, shape, reduction,
+                         [&](Indices i, Indices k) { return x(interleave(i, k)); });
+  }
+
+private:
+  Shape interleave(Indices kept, Indices summed) const {
+    Shape source;
+    for (bool reduced : isReduced) {
+      source.push_back(reduced ? summed.consume_front() : kept.consume_front());
+      if (reduced && keepsDims)
+        kept.consume_front();
+    }
+    return source;
+  }
+
+  SmallVector<bool> isReduced;
+  bool keepsDims;
+  Shape shape, reduction;
+};
+} // namespace
+
+static Results mean(const Node &node) {
+  const Tensor &x = typedInput(node, 0, Takes::Numbers);
+  ReducedAxes axes(node);
+  if (isFloat(x.dtype()))
+    return mapUnary(axes.reduce(Combiner::Add, x),
+                    [&](Expr sum) { return sum / Expr(axes.count()).like(sum); });
+  // TensorFlow adds integers in 64 bits, and their mean of nothing is 0.
+  DType wide = isUnsigned(x.dtype()) ? DType::UInt64 : DType::Int64;
+  Tensor widened = mapUnary(x, [&](Expr element) { return convert(element, wide); });
+  return mapUnary(axes.reduce(Combiner::Add, widened), [&](Expr sum) {
+    return convert(sum / convert(max(axes.count(), 1), wide), x.dtype());
+  });
+}
+
+/// The first position of the extreme. NaN is passed over, and a line of nothing else gives 0.
+static Results positionOfExtreme(const Node &node, Combiner combiner) {
+  const Tensor &x = node.input(0);
+  int64_t axis = node.axis(node.integer(1), x.rank());
+  DType dtype = integerTypeAttr(node, "output_type", DType::Int64);
+  const Index &size = x.dim(axis);
+  node.require(size > 0, "axis " + Twine(axis) + " is empty");
+
+  Shape shape = removed(x.shape(), axis);
+  Tensor extremes = reduce(combiner, shape, size, [&](Indices i, Indices k) {
+    Expr element = x(inserted(i, axis, k[0]));
+    return select(isNan(element), identityOf(combiner, element.type()).like(element), element);
+  });
+  DType counter = (size <= INT32_MAX).isTrue() ? DType::Int32 : DType::Int64;
+  Tensor firsts = reduce(Combiner::Min, shape, size, [&](Indices i, Indices k) {
+    Expr isExtreme = x(inserted(i, axis, k[0])) == extremes(i);
+    return select(isExtreme, convert(k[0], counter), convert(size, counter));
+  });
+  return mapUnary(firsts, [&](Expr first) {
+    return convert(select(first == convert(size, counter), 0, first), dtype);
+  });
+}
+
+static Results cumulativeSum(const Node &node) {
+  const Tensor &x = typedInput(node, 0, Takes::Numbers);
+  int64_t axis = node.axis(node.integer(1), x.rank());
+  bool isExclusive = node.boolAttr("exclusive", false);
+  bool isReversed = node.boolAttr("reverse", false);
+  const Index &size = x.dim(axis);
+  auto scanLine = [&](Indices line, ArrayRef<Buffer> sums) {
+    forRange(0, size, convert(0, x.dtype()), [&](const Index &step, Carried before) {
+      Shape at = inserted(line, axis, isReversed ? size - 1 - step : step);
+      Expr after = before[0] + x(at);
+      sums[0].store(at, isExclusive ? before[0] : after);
+      return Exprs{after};
+    });
+  };
+  return serial(removed(x.shape(), axis), emptyTensor(x.shape(), x.dtype()), scanLine).front();
+}
+
+void tfaot::addReductionOps(OpTable &ops) {
+  auto addReduction = [&](StringRef kind, Takes takes, Combiner combiner) {
+    ops.add(kind, [=](const Node &node) {
+      return ReducedAxes(node).reduce(combiner, typedInput(node, 0, takes));
+    });
+  };
+  addReduction("Sum", Takes::Numbers, Combiner::Add);
+  addReduction("Prod", Takes::Numbers, Combiner::Mul);
+  addReduction("Max", Takes::Numbers, Combiner::Max);
+  addReduction("Min", Takes::Numbers, Combiner::Min);
+  addReduction("Any", Takes::Bools, Combiner::Max);
+  addReduction("All", Takes::Bools, Combiner::Min);
+  ops.add("Mean", mean);
+  ops.add("ArgMax", [](const Node &node) { return positionOfExtreme(node, Combiner::Max); });
+  ops.add("ArgMin", [](const Node &node) { return positionOfExtreme(node, Combiner::Min); });
+  ops.add("Cumsum", cumulativeSum).keepsRank();
+}

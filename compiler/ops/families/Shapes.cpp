@@ -1,0 +1,91 @@
+// Ops that report a tensor's shape, or give its elements another.
+
+#include "compiler/ops/OpTable.h"
+#include "compiler/ops/families/Axes.h"
+#include "compiler/ops/families/Operands.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+static DType sizeType(const Node &node) { return integerTypeAttr(node, "out_type", DType::Int32); }
+
+static Results shapesOfInputs(const Node &node) {
+  Results shapes;
+  for (size_t number = 0; number < node.inputCount(); ++number) {
+    const Tensor &x = node.input(number);
+    shapes.emplace_back(tensorOf({x.rank()}, Exprs(x.shape()), sizeType(node)));
+  }
+  return shapes;
+}
+
+static Results sizeOfInput(const Node &node) {
+  return tensorOf({}, {node.input(0).size()}, sizeType(node));
+}
+
+static Results rankOfInput(const Node &node) {
+  return tensorOf({}, {node.input(0).rank()}, DType::Int32);
+}
+
+/// What -1 stands for, beside the `given` sizes.
+static Index inferredSize(const Tensor &x, Indices given) {
+  Index divisor = product(given);
+  if ((divisor > 0).isTrue() || (!divisor.is(0) && (x.size() % divisor).is(0)))
+    return x.size() / divisor;
+  // If a given size is 0, TensorFlow leaves the zeros out of both shapes.
+  auto productFrom = [](Indices sizes, const Index &least) {
+    return product(llvm::map_to_vector<4>(sizes, [&](auto &size) { return max(size, least); }));
+  };
+  return productFrom(x.shape(), 1 - oneIfPositive(divisor)) / productFrom(given, 1);
+}
+
+/// Which size is -1, if any, may be known only at run time.
+static Results reshapeAsAsked(const Node &node) {
+  const Tensor &x = node.input(0);
+  Shape asked = node.indices(1);
+  Shape given;
+  Index wildcards = 0;
+  for (const Index &size : asked) {
+    node.require(size >= -1, "cannot make a dimension of size {0}", size);
+    wildcards += oneIfNegative(size);
+    given.push_back(asExtent(max(size, 0) + oneIfNegative(size)));
+  }
+  node.require(wildcards <= 1, "only one size may be -1, and {0} are", wildcards);
+  Index inferred = asExtent(inferredSize(x, given));
+  Shape shape = llvm::map_to_vector<4>(asked, [&](const Index &size) {
+    return asExtent(max(size, 0) + oneIfNegative(size) * inferred);
+  });
+  node.unify(x.size(), product(shape), "the numbers of elements before and after");
+  return reshape(x, shape);
+}
+
+static Results squeeze(const Node &node) {
+  const Tensor &x = node.input(0);
+  auto axes = llvm::map_to_vector(node.intsAttr("squeeze_dims"),
+                                  [&](int64_t axis) { return node.axis(axis, x.rank()); });
+  if (axes.empty() && !constantsOf(x.shape()))
+    node.refuse("names no axes, so the rank of its result depends on the open dimensions of " +
+                describe(x.shape()) + "; give the model's inputs fixed shapes with --input");
+  Shape shape;
+  for (auto [axis, size] : llvm::enumerate(x.shape())) {
+    if (llvm::is_contained(axes, static_cast<int64_t>(axis)))
+      node.require(size == 1, "cannot squeeze axis " + Twine(axis) + ", whose size is {0}", size);
+    else if (!axes.empty() || !size.is(1))
+      shape.push_back(size);
+  }
+  return reshape(x, shape);
+}
+
+static Results expandDims(const Node &node) {
+  const Tensor &x = node.input(0);
+  return reshape(x, inserted(x.shape(), node.axis(node.integer(1), x.rank() + 1), 1));
+}
+
+void tfaot::addShapeOps(OpTable &ops) {
+  ops.add("Shape", shapesOfInputs);
+  ops.add("ShapeN", shapesOfInputs);
+  ops.add("Size", sizeOfInput);
+  ops.add("Rank", rankOfInput);
+  ops.add("Reshape", reshapeAsAsked);
+  ops.add("Squeeze", squeeze);
+  ops.add("ExpandDims", expandDims);
+}

@@ -1,0 +1,80 @@
+// Functions of one element, and conversions between types.
+
+#include "compiler/ops/families/Elementwise.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+static Expr sign(const Expr &x) { return select(x > 0, 1, select(x < 0, -1, x)); }
+static Expr roundToEven(const Expr &x) { return x.isFloat() ? apply<math::RoundEvenOp>(x) : x; }
+static Expr isInfinite(const Expr &x) { return abs(x) == highest(x.elementType()); }
+static Expr isFinite(const Expr &x) { return abs(x) < highest(x.elementType()); }
+
+/// As x86 converts: NaN, and whatever is out of range, becomes the least integer.
+static Expr truncateToSigned(const Expr &x, int width) {
+  double limit = std::ldexp(1.0, width - 1);
+  return select(abs(x) < limit, x, -limit).to(builder().getIntegerType(width));
+}
+
+/// Types for which x86 has no instruction go through the next that holds them, and wrap.
+static Expr truncateToInteger(const Expr &x, DType dtype) {
+  if (dtype == DType::UInt64) {
+    constexpr double kTopBit = 0x1p63;
+    return select(x >= kTopBit, truncateToSigned(x - kTopBit, 64) ^ INT64_MIN,
+                  truncateToSigned(x, 64));
+  }
+  return truncateToSigned(x, dtype == DType::Int64 || dtype == DType::UInt32 ? 64 : 32);
+}
+
+static Results castElements(const Node &node) {
+  const Tensor &x = node.input(0);
+  DType to = node.typeAttr("DstT");
+  if (to == x.dtype())
+    return x;
+  if (x.dtype() == DType::Float64 && to == DType::Float32 && node.boolAttr("Truncate", false))
+    node.refuse("has Truncate=true, which is not supported; only rounding is");
+  bool truncates = isFloat(x.dtype()) && !isFloat(to) && to != DType::Bool;
+  return mapUnary(x, [&](Expr a) { return convert(truncates ? truncateToInteger(a, to) : a, to); });
+}
+
+static Results checkNumerics(const Node &node) {
+  return mapUnary(typedInput(node, 0, Takes::Floats), [&](Expr x) {
+    node.require(isFinite(x), "its input holds NaN or infinity");
+    return x;
+  });
+}
+
+static Results filledLike(const Node &node, int element) {
+  return filled(node.input(0).shape(), element, node.input(0).dtype());
+}
+
+void tfaot::addUnaryOps(OpTable &ops) {
+  using enum Takes;
+  addUnary(ops, "Neg", Numbers, [](const Expr &x) { return -x; });
+  addUnary(ops, "Abs", Numbers, tfaot::abs);
+  addUnary(ops, "Sign", Numbers, sign);
+  addUnary(ops, "Square", Numbers, [](const Expr &x) { return x * x; });
+  addUnary(ops, "Reciprocal", Floats, [](const Expr &x) { return 1 / x; });
+  addUnary(ops, "Sqrt", Floats, apply<math::SqrtOp>);
+  addUnary(ops, "Rsqrt", Floats, apply<math::RsqrtOp>);
+  addUnary(ops, "Exp", Floats, apply<math::ExpOp>);
+  addUnary(ops, "Expm1", Floats, apply<math::ExpM1Op>);
+  addUnary(ops, "Log", Floats, apply<math::LogOp>);
+  addUnary(ops, "Log1p", Floats, apply<math::Log1pOp>);
+  addUnary(ops, "Sin", Floats, apply<math::SinOp>);
+  addUnary(ops, "Cos", Floats, apply<math::CosOp>);
+  addUnary(ops, "Tanh", Floats, apply<math::TanhOp>);
+  addUnary(ops, "Erf", Floats, apply<math::ErfOp>);
+  addUnary(ops, "Erfc", Floats, apply<math::ErfcOp>);
+  addUnary(ops, "Floor", Floats, apply<math::FloorOp>);
+  addUnary(ops, "Ceil", Floats, apply<math::CeilOp>);
+  addUnary(ops, "Round", Numbers, roundToEven);
+  addUnary(ops, "Rint", Floats, roundToEven);
+  addUnary(ops, "IsNan", Floats, isNan);
+  addUnary(ops, "IsInf", Floats, isInfinite);
+  addUnary(ops, "IsFinite", Floats, isFinite);
+  ops.add("Cast", castElements).keepsRank();
+  ops.add("CheckNumerics", checkNumerics).keepsRank();
+  ops.add("ZerosLike", [](const Node &node) { return filledLike(node, 0); }).keepsRank();
+  ops.add("OnesLike", [](const Node &node) { return filledLike(node, 1); }).keepsRank();
+}
