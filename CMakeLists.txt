@@ -9,7 +9,5 @@ include(cmake/Libraries.cmake)
 
 enable_testing()
 foreach(folder runtime dialects targets compiler tools test)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

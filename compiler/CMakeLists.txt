@@ -1,5 +1,5 @@
-foreach(folder import ops transforms plan package)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+foreach(stage import ops plan transforms package generate)
+  add_subdirectory(${stage})
 endforeach()
+
+tfaot_library(tfaot_compiler LINK tfaot_import tfaot_ops tfaot_transforms tfaot_plan tfaot_generate)

@@ -1,6 +1,7 @@
 #include "dialects/Dialects.h"
 
 #include "dialects/graph/Graph.h"
+#include "dialects/host/Host.h"
 #include "dialects/prim/Prim.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -15,11 +16,17 @@ using namespace mlir;
 
 DialectRegistry tfaot::allDialects() {
   DialectRegistry registry;
-  registry.insert<graph::GraphDialect, prim::PrimDialect>();
+  registry.insert<graph::GraphDialect, host::HostDialect, prim::PrimDialect>();
   registry.insert<arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect, gpu::GPUDialect,
                   LLVM::LLVMDialect, math::MathDialect, scf::SCFDialect, ub::UBDialect,
                   vector::VectorDialect>();
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
   return registry;
+}
+
+std::unique_ptr<MLIRContext> tfaot::makeContext() {
+  auto context = std::make_unique<MLIRContext>(allDialects());
+  context->loadAllAvailableDialects();
+  return context;
 }

@@ -1,11 +1,14 @@
 #pragma once
 
 #include "mlir/IR/DialectRegistry.h"
+#include "mlir/IR/MLIRContext.h"
 
 namespace tfaot {
 
-/// Every dialect that any stage uses, and their translations to LLVM IR. A context that is made
-/// from this should load them all at once, since targets are generated on several threads.
+/// Every dialect that any stage uses, and their translations to LLVM IR.
 mlir::DialectRegistry allDialects();
+
+/// A context with all of them loaded already, since targets are generated on several threads.
+std::unique_ptr<mlir::MLIRContext> makeContext();
 
 } // namespace tfaot

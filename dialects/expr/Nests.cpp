@@ -1,5 +1,7 @@
 #include "dialects/expr/Nests.h"
 
+#include "dialects/prim/DeadOps.h"
+
 using namespace mlir;
 using namespace tfaot;
 
@@ -39,20 +41,12 @@ static Shape addIndices(Block *block, ValueRange extents) {
   return indices;
 }
 
-/// Formulas leave unused ops behind, and passes judge a region by what is in it.
-static void eraseUnused(Block *block) {
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*block)))
-    if (isOpTriviallyDead(&op))
-      op.erase();
-}
-
 void tfaot::buildBody(prim::Nest nest, function_ref<Exprs(Indices, Indices)> terms) {
   Block *block = addBlock(nest.getBody(), {});
   BuildScope scope(block);
   Shape parallel = addIndices(block, nest.getExtents());
   Shape reduced = addIndices(block, nest.getReduction());
   create<prim::YieldOp>(valuesOf(terms(parallel, reduced)), ValueRange());
-  eraseUnused(block);
 }
 
 void tfaot::buildFinish(prim::Nest nest, function_ref<Placed(Indices, const Expr &)> finish) {
@@ -64,9 +58,36 @@ void tfaot::buildFinish(prim::Nest nest, function_ref<Placed(Indices, const Expr
     total = Expr(block->addArgument(accumulatorType(nest), location()));
   Placed placed = finish(parallel, total);
   create<prim::YieldOp>(placed.element.value(), valuesOf(placed.place));
-  eraseUnused(block);
+  // Formulas leave unused ops behind, and passes judge a nest by what is in it.
+  eraseDeadOps(nest);
   Value result = nest->getResult(0);
   result.setType(cast<RankedTensorType>(result.getType()).clone(placed.element.type()));
+}
+
+void tfaot::copyBody(prim::Nest nest, prim::Nest model) {
+  IRMapping copies;
+  model.getBody().cloneInto(&nest.getBody(), copies);
+}
+
+Shape tfaot::parallelIndices(prim::Nest nest, Region &region) {
+  Shape indices;
+  for (auto [extent, index] : llvm::zip_first(nest.getExtents(), region.getArguments()))
+    indices.push_back(Expr(extent).constant() == 1 ? Index(0) : Index::opaque(index));
+  return indices;
+}
+
+Index tfaot::positionOf(prim::ReadOp read) {
+  Shape indices = indicesOf(read.getIndices());
+  return indices.size() == 1 ? indices.front() : linearize(indices, shapeOf(read.getSource()));
+}
+
+void tfaot::replaceNest(prim::Nest old, Value tensor) {
+  Value result = old->getResult(0);
+  if (Shape shape = shapeOf(result);
+      tensor.getType() != result.getType() || !areSame(shapeOf(tensor), shape))
+    tensor = create<prim::ReshapeOp>(result.getType(), tensor, valuesOf(shape));
+  result.replaceAllUsesWith(tensor);
+  old->erase();
 }
 
 Type tfaot::accumulatorType(prim::Nest nest) {

@@ -24,6 +24,18 @@ void buildBody(prim::Nest nest, llvm::function_ref<Exprs(Indices, Indices)> term
 /// `finish` takes the parallel indices and the total, which a map does not have.
 void buildFinish(prim::Nest nest, llvm::function_ref<Placed(Indices, const Expr &)> finish);
 
+/// Builds the body of `nest` as that of `model`, which has the same axes.
+void copyBody(prim::Nest nest, prim::Nest model);
+
+/// The indices that a region of `nest` has for its parallel axes.
+Shape parallelIndices(prim::Nest nest, mlir::Region &region);
+
+/// The row-major position that `read` reads.
+Index positionOf(prim::ReadOp read);
+
+/// Replaces `old` by `tensor`, reshaped if need be, and erases it.
+void replaceNest(prim::Nest old, mlir::Value tensor);
+
 /// The type that a reduction or contraction accumulates in.
 mlir::Type accumulatorType(prim::Nest nest);
 

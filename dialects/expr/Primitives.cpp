@@ -2,6 +2,7 @@
 
 #include "dialects/expr/Nests.h"
 #include "dialects/expr/Tensor.h"
+#include "dialects/support/Elements.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -10,6 +11,11 @@ using prim::Combiner;
 static Shape extentsOf(Indices shape) { return llvm::map_to_vector<4>(shape, asExtent); }
 
 Tensor tfaot::constantTensor(ElementsAttr elements, DType dtype) {
+  // As a map it takes no room in the artifact, and is usually fused away.
+  if (isa<SplatElementsAttr>(elements) && elements.getNumElements() > 1) {
+    Value element = create<arith::ConstantOp>(elementAt(elements, 0));
+    return filled(Shape(elements.getShapedType().getShape()), fromStorage(element, dtype), dtype);
+  }
   return {create<arith::ConstantOp>(cast<TypedAttr>(elements)), dtype};
 }
 

@@ -2,6 +2,8 @@
 
 #include "dialects/expr/Tensor.h"
 
+#include "dialects/support/Elements.h"
+
 using namespace mlir;
 using namespace tfaot;
 
@@ -77,6 +79,12 @@ Expr Tensor::operator()(Indices indices) const { return readIf(boolean(true), in
 Expr Tensor::readIf(const Expr &guard, Indices indices, const Expr &fill) const {
   if (guard.isFalse())
     return convert(fill, dtype());
+  if (ElementsAttr elements; guard.isTrue() && constantsOf(indices) &&
+                             matchPattern(prim::withoutReshapes(ssa), m_Constant(&elements))) {
+    int64_t position = linearize(indices, dims).constant().value_or(-1);
+    if (position >= 0 && position < elements.getNumElements())
+      return fromStorage(create<arith::ConstantOp>(elementAt(elements, position)), dtype());
+  }
   SmallVector<Value> place = valuesOf(indices);
   Value condition = guard.isTrue() ? Value() : guard.value();
   Value otherwise = guard.isTrue() ? Value() : toStorage(convert(fill, dtype())).value();

@@ -1,7 +1,5 @@
 #include "dialects/prim/Prim.h"
 
-#include "mlir/IR/Matchers.h"
-
 using namespace mlir;
 using namespace tfaot;
 using namespace tfaot::prim;
@@ -65,13 +63,6 @@ LogicalResult ReadOp::verify() {
   return success();
 }
 
-LogicalResult CheckOp::canonicalize(CheckOp op, PatternRewriter &rewriter) {
-  if (!matchPattern(op.getCondition(), m_One()))
-    return failure();
-  rewriter.eraseOp(op);
-  return success();
-}
-
 bool prim::isPrimitive(Operation *op) { return isa<Nest, SerialOp>(op); }
 
 Operation *prim::enclosingPrimitive(Operation *op) {
@@ -87,6 +78,17 @@ Value prim::withoutReshapes(Value tensor) {
   while (auto reshape = tensor.getDefiningOp<ReshapeOp>())
     tensor = reshape.getSource();
   return tensor;
+}
+
+SmallVector<OpOperand *> prim::usesThroughReshapes(Value tensor) {
+  SmallVector<OpOperand *> uses;
+  for (OpOperand &use : tensor.getUses()) {
+    if (auto reshape = dyn_cast<ReshapeOp>(use.getOwner()))
+      uses.append(usesThroughReshapes(reshape));
+    else
+      uses.push_back(&use);
+  }
+  return uses;
 }
 
 bool prim::dependsOn(Value value, Value source) {

@@ -37,6 +37,9 @@ YieldOp yieldOf(mlir::Region &region);
 /// The tensor under any reshapes.
 mlir::Value withoutReshapes(mlir::Value tensor);
 
+/// The uses of a tensor and of its reshapes, other than by those reshapes.
+llvm::SmallVector<mlir::OpOperand *> usesThroughReshapes(mlir::Value tensor);
+
 /// Whether `value` is computed from `source`, which is defined in the same block.
 bool dependsOn(mlir::Value value, mlir::Value source);
 

@@ -151,7 +151,6 @@ def Prim_CheckOp : Prim_Op<"check", [MemoryEffects<[MemWrite]>]> {
   let arguments = (ins I1:$condition, StrAttr:$message, Variadic<Index>:$values,
                        DefaultValuedAttr<I32Attr, "0">:$number);
   let assemblyFormat = "$condition `,` $message (`(` $values^ `)`)? attr-dict";
-  let hasCanonicalizeMethod = 1;
 }
 
 def Prim_EmptyOp : Prim_Op<"empty", [MemoryEffects<[MemAlloc]>]> {

@@ -14,6 +14,8 @@ struct CpuTarget {
   llvm::StringRef products;
 
   llvm::StringRef triple, processor, features;
+  /// The processor whose costs guide instruction selection.
+  llvm::StringRef tuning;
   /// The `manifest::CpuFeature`s that the runtime must find.
   uint32_t requirements;
 

@@ -68,3 +68,18 @@ Pointer tfaot::select(const Expr &condition, const Pointer &whenTrue, const Poin
   return {createOrFold<arith::SelectOp>(condition.value(), whenTrue.address(), whenFalse.address()),
           whenTrue.element()};
 }
+
+Expr tfaot::toWord(const Expr &scalar) {
+  Type word = builder().getI64Type();
+  if (!scalar.isLiteral() && isa<LLVM::LLVMPointerType>(scalar.type()))
+    return create<LLVM::PtrToIntOp>(word, scalar.value()).getResult();
+  if (!scalar.isLiteral() && scalar.isFloat())
+    return scalar.bitsAs(builder().getIntegerType(scalar.type().getIntOrFloatBitWidth())).to(word);
+  return scalar.to(word);
+}
+
+Expr tfaot::fromWord(const Expr &word, Type type) {
+  if (isa<FloatType>(type))
+    return word.to(builder().getIntegerType(type.getIntOrFloatBitWidth())).bitsAs(type);
+  return word.to(type);
+}

@@ -40,4 +40,8 @@ Pointer pointerTo(mlir::Value tensor);
 
 Pointer select(const Expr &condition, const Pointer &whenTrue, const Pointer &whenFalse);
 
+/// Between a scalar, or an address, and the 64-bit word that carries it to a kernel.
+Expr toWord(const Expr &scalar);
+Expr fromWord(const Expr &word, mlir::Type type);
+
 } // namespace tfaot

@@ -1,0 +1,117 @@
+// The way a model travels, from top to bottom.
+
+#include "compiler/Pipeline.h"
+
+#include "compiler/generate/Describe.h"
+#include "compiler/ops/LowerGraph.h"
+#include "compiler/plan/Passes.h"
+#include "compiler/transforms/Passes.h"
+#include "dialects/Dialects.h"
+#include "dialects/host/Host.h"
+
+#include "mlir/IR/Verifier.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+static void addLower(OpPassManager &passes) {
+  passes.addPass(createLowerGraph());
+  passes.addPass(createRemoveRedundancy());
+}
+
+static void addSimplify(OpPassManager &passes) {
+  passes.addPass(createFoldScales());
+  passes.addPass(createPackWeights());
+  passes.addPass(createRemoveRedundancy());
+  passes.addPass(createFoldConstants());
+  passes.addPass(createRemoveRedundancy());
+}
+
+static void addPlan(OpPassManager &passes, int64_t segmentBytes) {
+  passes.addPass(createInlineProducers());
+  passes.addPass(createFuseEpilogues());
+  passes.addPass(createRemoveRedundancy());
+  passes.addPass(createInsertCopies());
+  passes.addPass(createOutlineKernels());
+  passes.addPass(createReleaseBuffers());
+  passes.addPass(createPlanArena(segmentBytes));
+  passes.addPass(createRemoveRedundancy());
+}
+
+const Stage tfaot::kLower{"lower", "From the graph to primitives", addLower};
+const Stage tfaot::kSimplify{"simplify", "Fold batch norm and constants", addSimplify};
+const Stage tfaot::kPlanCpu{"plan-cpu", "From primitives to kernels and a host program for the CPU",
+                            [](OpPassManager &passes) { addPlan(passes, INT64_MAX); }};
+const Stage tfaot::kPlanGpu{"plan-gpu", "From primitives to kernels and a host program for GPUs",
+                            [](OpPassManager &passes) { addPlan(passes, host::kGpuSegmentBytes); }};
+
+llvm::Error tfaot::runStage(const Stage &stage, ModuleOp module) {
+  PassManager passes(module.getContext());
+  passes.enableVerifier(false);
+  stage.addPasses(passes);
+  std::string message;
+  ScopedDiagnosticHandler handler(module.getContext(),
+                                  [&](Diagnostic &diagnostic) { message += diagnostic.str(); });
+  // A pass that fails refuses the model. IR that does not verify is the compiler's own fault.
+  if (failed(passes.run(module)))
+    return llvm::createStringError(message);
+  if (failed(verify(module)))
+    llvm::report_fatal_error("after the stage '" + stage.name + "': " + message);
+  return llvm::Error::success();
+}
+
+static llvm::Error dump(ModuleOp module, StringRef stage, StringRef folder) {
+  if (folder.empty())
+    return llvm::Error::success();
+  if (std::error_code code = llvm::sys::fs::create_directories(folder))
+    return llvm::createFileError(folder, code);
+  return llvm::writeToOutput((folder + "/" + stage + ".mlir").str(), [&](raw_ostream &stream) {
+    module.print(stream, OpPrintingFlags().enableDebugInfo());
+    return llvm::Error::success();
+  });
+}
+
+llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options,
+                                                   Reporter &reporter) {
+  std::unique_ptr<MLIRContext> context = makeContext();
+  auto run = [&](const Stage &stage, ModuleOp module) -> llvm::Error {
+    reporter.progress(stage.name);
+    if (llvm::Error error = runStage(stage, module))
+      return error;
+    return dump(module, stage.name, options.dumpFolder);
+  };
+
+  reporter.progress("import");
+  OwningOpRef<ModuleOp> module;
+  if (llvm::Error error = importModel(options.model, options.import, *context).moveInto(module))
+    return error;
+  if (llvm::Error error = dump(*module, "import", options.dumpFolder))
+    return error;
+  for (const Stage &stage : {kLower, kSimplify})
+    if (llvm::Error error = run(stage, *module))
+      return error;
+
+  Plans plans;
+  if (!options.targets.cpus.empty())
+    if (llvm::Error error = run(kPlanCpu, *(plans.cpu = module->clone())))
+      return error;
+  if (!options.targets.gpus.empty())
+    if (llvm::Error error = run(kPlanGpu, *(plans.gpu = module->clone())))
+      return error;
+
+  PackageContents contents;
+  contents.manifest.version = manifest::FormatVersion::Current;
+  contents.manifest.compiler = options.compiler;
+  contents.manifest.model = llvm::sys::path::filename(options.model);
+  contents.manifest.targets = options.targets.names;
+  describeSignatures(*module, contents.manifest);
+  if (llvm::Error error = generate(plans, options.targets, options.ptxas, reporter, contents))
+    return error;
+
+  reporter.progress("package");
+  if (llvm::Error error = writeExecutable(contents, options.output))
+    return error;
+  return std::move(contents.manifest);
+}

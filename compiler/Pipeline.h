@@ -1,0 +1,34 @@
+#pragma once
+
+#include "compiler/generate/Generate.h"
+#include "compiler/import/Import.h"
+
+#include "mlir/Pass/PassManager.h"
+
+namespace tfaot {
+
+/// A named run of passes, after which the IR is verified and can be dumped and replayed.
+struct Stage {
+  llvm::StringRef name, summary;
+  void (*addPasses)(mlir::OpPassManager &);
+};
+
+extern const Stage kLower, kSimplify, kPlanCpu, kPlanGpu;
+
+/// Runs a stage. An error is a sentence for the user.
+llvm::Error runStage(const Stage &stage, mlir::ModuleOp module);
+
+struct CompileOptions {
+  std::string model, output;
+  ImportOptions import;
+  TargetList targets;
+  /// Each may be empty.
+  std::string ptxas, dumpFolder;
+  /// The compiler's name and version, for the manifest.
+  std::string compiler;
+};
+
+/// Compiles a model into an executable, and returns that file's manifest.
+llvm::Expected<manifest::ManifestT> compile(const CompileOptions &options, Reporter &reporter);
+
+} // namespace tfaot

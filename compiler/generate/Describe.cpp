@@ -1,0 +1,85 @@
+#include "compiler/generate/Describe.h"
+
+#include "dialects/host/Host.h"
+#include "dialects/prim/Kernel.h"
+#include "dialects/support/Ports.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+static std::unique_ptr<manifest::TensorT> describeTensor(Type type, DictionaryAttr attributes) {
+  Port port = Port::fromAttributes(attributes);
+  auto tensor = std::make_unique<manifest::TensorT>();
+  tensor->name = port.name;
+  tensor->type = static_cast<manifest::ElementType>(port.dtype);
+  for (int64_t size : cast<RankedTensorType>(type).getShape())
+    tensor->shape.push_back(ShapedType::isDynamic(size) ? -1 : size);
+  return tensor;
+}
+
+void tfaot::describeSignatures(ModuleOp lowered, manifest::ManifestT &manifest) {
+  for (func::FuncOp function : host::entriesOf(lowered)) {
+    auto &signature = manifest.signatures.emplace_back(std::make_unique<manifest::SignatureT>());
+    signature->name = function.getSymName();
+    for (auto [number, type] : llvm::enumerate(function.getArgumentTypes()))
+      signature->inputs.push_back(describeTensor(type, function.getArgAttrDict(number)));
+    for (auto [number, type] : llvm::enumerate(function.getResultTypes()))
+      signature->outputs.push_back(describeTensor(type, function.getResultAttrDict(number)));
+  }
+}
+
+static std::unique_ptr<manifest::EntryT> describeEntry(func::FuncOp function, size_t number) {
+  auto entry = std::make_unique<manifest::EntryT>();
+  entry->function = number;
+  function.walk([&](host::ArenaOp op) {
+    entry->arena.resize(std::max<size_t>(entry->arena.size(), op.getSegment() + 1));
+    uint64_t &size = entry->arena[op.getSegment()];
+    size = std::max(size, op.getOffset() + op.getBytes());
+  });
+  Index work;
+  bool loops = false;
+  function.walk([&](host::LaunchOp op) {
+    work += Index::of(op.getWork());
+    loops |= op->getParentOp() != function;
+  });
+  entry->work = loops ? -1 : work.constant().value_or(-1);
+  return entry;
+}
+
+std::unique_ptr<manifest::PlanT> tfaot::describePlan(ModuleOp plan, size_t firstFunction) {
+  auto described = std::make_unique<manifest::PlanT>();
+  for (auto [number, function] : llvm::enumerate(host::entriesOf(plan)))
+    described->entries.push_back(describeEntry(function, firstFunction + number));
+
+  // Enough to recognize a kernel in a profile, without a copy of the graph in each artifact.
+  constexpr size_t kMostNodes = 16;
+  DenseMap<StringRef, SetVector<StringRef>> nodes;
+  plan.walk([&](host::LaunchOp op) {
+    op.getLoc()->walk([&](Location where) {
+      if (auto node = dyn_cast<NameLoc>(where); node && nodes[op.getKernel()].size() < kMostNodes)
+        nodes[op.getKernel()].insert(node.getName());
+      return WalkResult::advance();
+    });
+  });
+  for (Kernel kernel : Kernel::allIn(plan)) {
+    auto &entry = described->kernels.emplace_back(std::make_unique<manifest::KernelT>());
+    entry->name = kernel.name();
+    entry->tensors = kernel.tensors().size();
+    entry->scalars = kernel.scalars().size();
+    for (StringRef node : nodes[kernel.name()])
+      entry->nodes.push_back(node.str());
+  }
+  return described;
+}
+
+void tfaot::numberChecks(ArrayRef<ModuleOp> plans, manifest::ManifestT &manifest) {
+  DenseMap<StringRef, uint32_t> numbers;
+  for (ModuleOp plan : plans) {
+    plan.walk([&](prim::CheckOp op) {
+      auto [entry, isNew] = numbers.try_emplace(op.getMessage(), manifest.checks.size());
+      if (isNew)
+        manifest.checks.push_back(op.getMessage().str());
+      op.setNumber(entry->second);
+    });
+  }
+}

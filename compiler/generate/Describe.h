@@ -1,0 +1,20 @@
+// Fills in the parts of the manifest that follow from the IR.
+
+#pragma once
+
+#include "runtime/abi/Manifest_generated.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace tfaot {
+
+/// From a module of primitives.
+void describeSignatures(mlir::ModuleOp lowered, manifest::ManifestT &manifest);
+
+/// `firstFunction` is where its host programs start among the program's entries.
+std::unique_ptr<manifest::PlanT> describePlan(mlir::ModuleOp plan, size_t firstFunction);
+
+/// Gives each check the number of its message in the manifest.
+void numberChecks(llvm::ArrayRef<mlir::ModuleOp> plans, manifest::ManifestT &manifest);
+
+} // namespace tfaot

@@ -1,0 +1,148 @@
+#include "compiler/generate/Generate.h"
+
+#include "compiler/generate/Describe.h"
+#include "compiler/package/Lld.h"
+#include "dialects/host/Host.h"
+#include "dialects/support/Elements.h"
+#include "targets/cpu/GenerateCpu.h"
+#include "targets/cpu/HostProgram.h"
+#include "targets/gpu/GenerateGpu.h"
+
+#include "mlir/IR/Threading.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+using WeightPlaces = DenseMap<Attribute, WeightPlace>;
+
+/// Stores each constant once, in order of first use.
+static WeightPlaces layOutWeights(ArrayRef<ModuleOp> plans, PackageContents &contents) {
+  WeightPlaces places;
+  std::vector<manifest::Segment> &segments = contents.manifest.weights;
+  uint64_t end = 0;
+  for (ModuleOp plan : plans) {
+    plan.walk([&](host::WeightsOp op) {
+      if (places.contains(op.getValue()))
+        return;
+      ArrayRef<char> bytes = storedBytes(op.getValue());
+      uint64_t start = llvm::alignTo(end, host::kBufferAlignment);
+      end = start + bytes.size();
+      if (segments.empty() || end - segments.back().offset() > host::kGpuSegmentBytes)
+        segments.emplace_back(start, 0);
+      uint64_t base = segments.back().offset();
+      segments.back() = {base, end - base};
+      places[op.getValue()] = {std::ssize(segments) - 1, static_cast<int64_t>(start - base)};
+      contents.weights.push_back({start, bytes});
+    });
+  }
+  return places;
+}
+
+namespace {
+
+/// Lists the pieces of code to generate, each with a place for its result, so that the artifact
+/// does not depend on which thread finishes first.
+class Generator {
+public:
+  Generator(Reporter &reporter, PackageContents &contents, WeightPlaces weights)
+      : reporter(reporter), contents(contents), weights(std::move(weights)) {}
+
+  std::unique_ptr<manifest::PlanT> addHostPrograms(ModuleOp plan, StringRef prefix);
+  void addCpuKernels(ModuleOp plan, const CpuTarget &target);
+  void addGpuKernels(ModuleOp plan, const GpuTarget &target, const GpuTools &tools);
+  llvm::Error run(MLIRContext *context);
+
+private:
+  struct Job {
+    std::string name;
+    std::function<void()> work;
+  };
+  void addObject(const Twine &name, std::function<std::string()> compile);
+
+  Reporter &reporter;
+  PackageContents &contents;
+  WeightPlaces weights;
+  std::vector<Job> jobs;
+  std::vector<std::optional<llvm::Expected<GpuCode>>> gpuCode;
+};
+
+} // namespace
+
+void Generator::addObject(const Twine &name, std::function<std::string()> compile) {
+  jobs.push_back(
+      {name.str(), [this, place = contents.objects.size(), compile = std::move(compile)] {
+         contents.objects[place] = compile();
+       }});
+  contents.objects.emplace_back();
+}
+
+std::unique_ptr<manifest::PlanT> Generator::addHostPrograms(ModuleOp plan, StringRef prefix) {
+  std::unique_ptr<manifest::PlanT> described = describePlan(plan, contents.entrySymbols.size());
+  for (size_t number = 0; number < described->entries.size(); ++number)
+    contents.entrySymbols.push_back((prefix + Twine(number)).str());
+  addObject("the host program", [=, this] {
+    return compileForCpu(*lowerHostPrograms(plan, prefix, weights), baselineCpu());
+  });
+  return described;
+}
+
+void Generator::addCpuKernels(ModuleOp plan, const CpuTarget &target) {
+  auto &variant =
+      contents.manifest.cpu_variants.emplace_back(std::make_unique<manifest::CpuVariantT>());
+  variant->target = target.name;
+  variant->name = target.variant;
+  variant->features = static_cast<manifest::CpuFeature>(target.requirements);
+  variant->first_kernel = contents.cpuKernelSymbols.size();
+  for (Kernel kernel : Kernel::allIn(plan))
+    contents.cpuKernelSymbols.push_back(cpuSymbol(kernel, target));
+  addObject(target.name, [plan, &target] { return generateForCpu(plan, target); });
+}
+
+void Generator::addGpuKernels(ModuleOp plan, const GpuTarget &target, const GpuTools &tools) {
+  jobs.push_back({target.name.str(), [this, place = gpuCode.size(), plan, &target, &tools] {
+                    gpuCode[place] = generateForGpu(plan, target, tools);
+                  }});
+  gpuCode.emplace_back();
+}
+
+llvm::Error Generator::run(MLIRContext *context) {
+  std::atomic<size_t> started = 0;
+  parallelForEach(context, jobs, [&](const Job &job) {
+    reporter.progress(
+        llvm::formatv("generating {0} ({1} of {2})", job.name, ++started, jobs.size()));
+    job.work();
+  });
+  llvm::Error problems = llvm::Error::success();
+  for (std::optional<llvm::Expected<GpuCode>> &result : gpuCode) {
+    llvm::Expected<GpuCode> &code = result.value();
+    if (!code) {
+      problems = llvm::joinErrors(std::move(problems), code.takeError());
+      continue;
+    }
+    for (const std::string &note : code->notes)
+      reporter.note(note);
+    for (manifest::GpuBinaryT &binary : code->binaries)
+      contents.manifest.gpu_binaries.push_back(
+          std::make_unique<manifest::GpuBinaryT>(std::move(binary)));
+  }
+  return problems;
+}
+
+llvm::Error tfaot::generate(const Plans &plans, const TargetList &targets, StringRef ptxas,
+                            Reporter &reporter, PackageContents &contents) {
+  SmallVector<ModuleOp> modules{*plans.cpu, *plans.gpu};
+  llvm::erase(modules, ModuleOp());
+  numberChecks(modules, contents.manifest);
+  Generator generator(reporter, contents, layOutWeights(modules, contents));
+
+  GpuTools tools{ptxas.str(), linkSharedObject};
+  for (const GpuTarget *target : targets.gpus)
+    generator.addGpuKernels(*plans.gpu, *target, tools);
+  for (const CpuTarget *target : targets.cpus)
+    generator.addCpuKernels(*plans.cpu, *target);
+  if (*plans.cpu)
+    contents.manifest.cpu_plan = generator.addHostPrograms(*plans.cpu, "tfaot_cpu_entry_");
+  if (*plans.gpu)
+    contents.manifest.gpu_plan = generator.addHostPrograms(*plans.gpu, "tfaot_gpu_entry_");
+  return generator.run(modules.front().getContext());
+}

@@ -1,0 +1,1 @@
+tfaot_library(tfaot_plan LINK tfaot_dialects)

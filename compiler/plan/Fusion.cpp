@@ -1,0 +1,68 @@
+#include "compiler/plan/Fusion.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+static bool isSameValue(const Expr &a, const Expr &b) {
+  Attribute first;
+  Attribute second;
+  return a.value() == b.value() ||
+         (matchPattern(a.value(), m_Constant(&first)) &&
+          matchPattern(b.value(), m_Constant(&second)) && first == second);
+}
+
+Expr Substitution::read(const Access &original) {
+  Access access = original;
+  if (guard.exists())
+    access.guard = guard & access.guard;
+  for (const auto &[earlier, element] : done)
+    if (earlier.source == access.source && areSame(earlier.indices, access.indices) &&
+        isSameValue(earlier.guard, access.guard) && isSameValue(earlier.fill, access.fill))
+      return element;
+  bool isProducer = prim::withoutReshapes(access.source) == producer->getResult(0);
+  Expr element = isProducer ? compute(access) : Hooks::read(access);
+  done.emplace_back(access, element);
+  return element;
+}
+
+/// Whether `element` is a read that gives `fill` whenever `guard` is false.
+static bool fillsItself(const Expr &element, const Access &access) {
+  auto read = element.value().getDefiningOp<prim::ReadOp>();
+  if (!read || !read.getGuard() || !isSameValue(read.getFill(), access.fill))
+    return false;
+  auto both = read.getGuard().getDefiningOp<arith::AndIOp>();
+  return read.getGuard() == access.guard.value() ||
+         (both && llvm::is_contained(both->getOperands(), access.guard.value()));
+}
+
+Expr Substitution::compute(const Access &access) {
+  Shape shape = shapeOf(producer->getResult(0));
+  Shape indices = access.indices;
+  if (Shape seenAs = shapeOf(access.source); !areSame(seenAs, shape))
+    indices = delinearize(linearize(indices, seenAs), shape);
+
+  guard = access.guard;
+  Expr element = Replay(producer.getFinish(), indices, total, *this).result().element;
+  guard = Expr();
+  return fillsItself(element, access) ? element : select(access.guard, element, access.fill);
+}
+
+void Substitution::check(prim::CheckOp op, const Expr &condition) {
+  Hooks::check(op, guard.exists() ? condition | !guard : condition);
+}
+
+static void eraseUnusedReshapes(Value tensor) {
+  for (Operation *user : llvm::make_early_inc_range(tensor.getUsers())) {
+    if (!isa<prim::ReshapeOp>(user))
+      continue;
+    eraseUnusedReshapes(user->getResult(0));
+    if (user->use_empty())
+      user->erase();
+  }
+}
+
+void tfaot::eraseIfUnused(Value tensor) {
+  eraseUnusedReshapes(tensor);
+  if (tensor.use_empty())
+    tensor.getDefiningOp()->erase();
+}

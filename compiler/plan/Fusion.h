@@ -1,0 +1,36 @@
+// What the two fusion passes share.
+
+#pragma once
+
+#include "dialects/expr/Nests.h"
+#include "dialects/expr/Replay.h"
+
+namespace tfaot {
+
+/// Replays a consumer with `producer`'s element computed in place of each read of it.
+class Substitution : public Replay::Hooks {
+public:
+  /// `total` is for a producer that accumulates: its sum at the one place that is read.
+  explicit Substitution(prim::Nest producer, Expr total = {}) : producer(producer), total(total) {}
+
+  Expr read(const Access &access) override;
+  void check(prim::CheckOp op, const Expr &condition) override;
+
+private:
+  Expr compute(const Access &access);
+
+  prim::Nest producer;
+  Expr total;
+  /// While the producer is replayed: the guard of the read that it stands in for.
+  Expr guard;
+  /// Two formulas that are merged often read the same element.
+  llvm::SmallVector<std::pair<Access, Expr>, 0> done;
+};
+
+/// Erases the reshapes of `tensor` that nothing uses, and then its primitive if that is unused too.
+void eraseIfUnused(mlir::Value tensor);
+
+/// Computes maps where they are read, in those of `consumers` that gain by it.
+void inlineProducers(llvm::ArrayRef<mlir::Operation *> consumers);
+
+} // namespace tfaot

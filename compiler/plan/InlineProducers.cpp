@@ -1,0 +1,178 @@
+// Computes a map's elements where they are read, so that they never go through memory.
+//
+// Views, which only move data, go first and into every reader. Were arithmetic inlined into them
+// instead, a padding after an activation would be stored rather than folded into the convolution.
+
+#include "compiler/plan/Fusion.h"
+#include "compiler/plan/Passes.h"
+#include "dialects/support/SimplePass.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// Bounds compile time, register pressure, and the 1,024 bytes of arguments of old OpenCL devices.
+constexpr size_t kMostOps = 300;
+constexpr size_t kMostReads = 24;
+/// Each reader repeats a view's index arithmetic.
+constexpr size_t kMostViewOps = 60;
+
+static size_t countOps(prim::Nest nest) {
+  return llvm::range_size(nest.getBody().getOps()) + llvm::range_size(nest.getFinish().getOps());
+}
+
+static SmallVector<prim::ReadOp> readsIn(Operation *op) {
+  SmallVector<prim::ReadOp> reads;
+  op->walk([&](prim::ReadOp read) { reads.push_back(read); });
+  return reads;
+}
+
+static bool isView(prim::MapOp map) {
+  Value element = prim::yieldOf(map.getFinish()).getValues()[0];
+  bool isFill =
+      element.getParentRegion() != &map.getFinish() || matchPattern(element, m_Constant());
+  return (isFill || element.getDefiningOp<prim::ReadOp>()) && readsIn(map).size() <= 1 &&
+         countOps(map) <= kMostViewOps && map.getFinish().getOps<prim::CheckOp>().empty();
+}
+
+/// Whether there are more evaluations of `read` than elements to read.
+static bool repeats(prim::ReadOp read) {
+  auto nest = cast<prim::Nest>(read->getParentOp());
+  Index count = product(indicesOf(nest.getExtents()));
+  if (read->getParentRegion() == &nest.getBody())
+    count = count * product(indicesOf(nest.getReduction()));
+  return !(product(shapeOf(read.getSource())) - count).isNonNegative();
+}
+
+/// Whether `read` walks through memory, or stands still, as `index` grows.
+static bool streams(prim::ReadOp read, Value index) {
+  std::optional<Index> stride = positionOf(read).strideOf(index);
+  return stride && (stride->is(0) || stride->is(1)) &&
+         !(read.getGuard() && prim::dependsOn(read.getGuard(), index));
+}
+
+/// Whether the hot loop of a contraction or a window, which reads each element many times, is as
+/// plain in `fused` as the schedules want it.
+static bool staysFast(prim::Nest fused, prim::ReadOp replaced) {
+  auto consumer = cast<prim::Nest>(replaced->getParentOp());
+  if (replaced->getParentRegion() != &consumer.getBody() || !repeats(replaced))
+    return true;
+  Block &body = fused.getBody().front();
+  if (isa<prim::ContractOp>(*fused)) {
+    auto left = prim::yieldOf(fused.getBody()).getValues()[0].getDefiningOp<prim::ReadOp>();
+    return !prim::dependsOn(prim::yieldOf(consumer.getBody()).getValues()[0], replaced) ||
+           (left && !fused.getReduction().empty() && streams(left, body.getArguments().back()));
+  }
+  return fused.getExtents().empty() ||
+         llvm::all_of(body.getOps<prim::ReadOp>(), [&](prim::ReadOp read) {
+           return streams(read, body.getArgument(fused.getExtents().size() - 1));
+         });
+}
+
+static bool mayInline(prim::MapOp producer, prim::ReadOp read, bool viewsOnly) {
+  auto consumer = cast<prim::Nest>(read->getParentOp());
+  if (producer.getDest() || countOps(producer) + countOps(consumer) > kMostOps ||
+      readsIn(producer).size() + readsIn(consumer).size() > kMostReads)
+    return false;
+  auto contraction = dyn_cast<prim::ContractOp>(*consumer);
+  bool isFactor = contraction && read->getParentRegion() == &contraction.getBody();
+  if (isFactor && contraction.getPacked() &&
+      prim::withoutReshapes(
+          prim::yieldOf(contraction.getBody()).getValues()[1].getDefiningOp()->getOperand(0)) ==
+          producer)
+    return false;
+  if (isView(producer))
+    return true;
+  return !viewsOnly && !isFactor && producer->getBlock() == consumer->getBlock() &&
+         prim::usesThroughReshapes(producer).size() == 1 && !repeats(read);
+}
+
+static prim::Nest withInlined(prim::Nest consumer, prim::MapOp producer) {
+  OpBuilder before(consumer);
+  BuildScope scope(before, before.getFusedLoc({producer.getLoc(), consumer->getLoc()}));
+  prim::Nest fused = beginNestLike(consumer, indicesOf(consumer.getExtents()),
+                                   indicesOf(consumer.getReduction()), consumer.getDest());
+  if (!consumer.getBody().empty())
+    buildBody(fused, [&](Indices parallel, Indices reduced) {
+      Substitution hooks(producer);
+      return Replay(consumer.getBody(), joined(parallel, reduced), {}, hooks).terms();
+    });
+  buildFinish(fused, [&](Indices parallel, const Expr &total) {
+    Substitution hooks(producer);
+    return Replay(consumer.getFinish(), parallel, total, hooks).result();
+  });
+  return fused;
+}
+
+namespace {
+
+/// The nests to work on, which are replaced and erased along the way.
+class Inliner {
+public:
+  explicit Inliner(ArrayRef<Operation *> consumers) {
+    for (Operation *op : consumers) {
+      if (auto nest = dyn_cast<prim::Nest>(op)) {
+        places[op] = nests.size();
+        nests.push_back(nest);
+      }
+    }
+  }
+
+  void run(bool viewsOnly) {
+    for (size_t place = 0; place < nests.size(); ++place)
+      while (nests[place] && inlineOne(place, viewsOnly))
+        ;
+  }
+
+private:
+  bool inlineOne(size_t place, bool viewsOnly) {
+    prim::Nest consumer = nests[place];
+    for (prim::ReadOp read : readsIn(consumer)) {
+      auto producer = prim::withoutReshapes(read.getSource()).getDefiningOp<prim::MapOp>();
+      if (!producer || !mayInline(producer, read, viewsOnly))
+        continue;
+      prim::Nest fused = withInlined(consumer, producer);
+      if (!staysFast(fused, read)) {
+        fused->erase();
+        continue;
+      }
+      forget(consumer);
+      BuildScope scope(consumer);
+      replaceNest(consumer, fused->getResult(0));
+      nests[places[fused] = place] = fused;
+      if (prim::usesThroughReshapes(producer).empty())
+        forget(producer);
+      eraseIfUnused(producer);
+      return true;
+    }
+    return false;
+  }
+
+  void forget(Operation *op) {
+    if (auto found = places.find(op); found != places.end()) {
+      nests[found->second] = nullptr;
+      places.erase(found);
+    }
+  }
+
+  SmallVector<prim::Nest> nests;
+  DenseMap<Operation *, size_t> places;
+};
+
+} // namespace
+
+void tfaot::inlineProducers(ArrayRef<Operation *> consumers) {
+  Inliner inliner(consumers);
+  inliner.run(/*viewsOnly=*/true);
+  inliner.run(/*viewsOnly=*/false);
+}
+
+static LogicalResult inlineEverywhere(ModuleOp module) {
+  SmallVector<Operation *> nests;
+  module.walk([&](prim::Nest nest) { nests.push_back(nest); });
+  inlineProducers(nests);
+  return success();
+}
+
+std::unique_ptr<Pass> tfaot::createInlineProducers() {
+  return modulePass<inlineEverywhere>("inline-producers", "Compute maps where they are read");
+}

@@ -1,0 +1,107 @@
+#include "compiler/plan/Outliner.h"
+#include "dialects/expr/Nests.h"
+#include "dialects/expr/Replay.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// Axes of the old nest, numbered as in its body, that become one of the new.
+using Group = SmallVector<size_t>;
+
+static bool isIndexArithmetic(Operation *op) {
+  return isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::MinSIOp, arith::MaxSIOp,
+             prim::IndexOp>(op);
+}
+
+/// Whether `region` uses the indices of `group` only through their row-major position.
+static bool usesOnlyPosition(Region &region, const Group &group, Indices extents) {
+  if (region.empty())
+    return true;
+  Index position;
+  for (size_t axis : group)
+    position = position * extents[axis] + Index::opaque(region.getArgument(axis));
+  auto merge = [&](Value leaf) -> std::optional<Index> {
+    for (size_t axis : group)
+      if (leaf == region.getArgument(axis))
+        return axis == group.back() ? position : 0;
+    return std::nullopt;
+  };
+  for (Operation &op : region.getOps())
+    for (Value operand : op.getOperands())
+      if (!isIndexArithmetic(&op) && operand.getType().isIndex())
+        if (Index index = Index::of(operand); !index.substitute(merge).is(index))
+          return false;
+  return true;
+}
+
+/// Groups the axes from `begin` up to `end`, leaving out those of extent 1.
+static SmallVector<Group> groupAxes(prim::Nest nest, Indices extents, size_t begin, size_t end) {
+  bool isParallel = begin < nest.getExtents().size();
+  SmallVector<Group> groups;
+  for (size_t axis = begin; axis < end; ++axis) {
+    if (extents[axis].is(1))
+      continue;
+    if (!groups.empty()) {
+      Group wider = groups.back();
+      wider.push_back(axis);
+      if (usesOnlyPosition(nest.getBody(), wider, extents) &&
+          (!isParallel || usesOnlyPosition(nest.getFinish(), wider, extents))) {
+        groups.back() = wider;
+        continue;
+      }
+    }
+    groups.push_back({axis});
+  }
+  return groups;
+}
+
+static Shape extentsOf(ArrayRef<Group> groups, Indices extents) {
+  return llvm::map_to_vector<4>(groups, [&](const Group &group) {
+    return product(llvm::map_to_vector<4>(group, [&](size_t axis) { return extents[axis]; }));
+  });
+}
+
+prim::Nest tfaot::mergeAxes(prim::Nest nest) {
+  size_t rank = nest.getExtents().size();
+  Shape extents = joined(indicesOf(nest.getExtents()), indicesOf(nest.getReduction()));
+  bool hasColumn = isa<prim::ContractOp>(*nest);
+  SmallVector<Group> parallel = groupAxes(nest, extents, 0, hasColumn ? rank - 1 : rank);
+  SmallVector<Group> reduced = groupAxes(nest, extents, rank, extents.size());
+  if (hasColumn)
+    parallel.push_back({rank - 1});
+  if (parallel.empty())
+    parallel.emplace_back();
+  if (reduced.empty() && !isa<prim::MapOp>(*nest))
+    reduced.emplace_back();
+
+  auto oldIndices = [&](Indices indices) {
+    Shape old(extents.size());
+    for (auto [index, group] : llvm::zip_first(indices, llvm::concat<Group>(parallel, reduced)))
+      if (!group.empty())
+        old[group.back()] = index;
+    return old;
+  };
+  struct FlatReads : Replay::Hooks {
+    Expr read(const Access &access) override {
+      bool isGuarded = !access.guard.isTrue();
+      return create<prim::ReadOp>(access.fill.type(), access.source, valuesOf(access.indices),
+                                  isGuarded ? access.guard.value() : Value(),
+                                  isGuarded ? access.fill.value() : Value())
+          .getResult();
+    }
+  } hooks;
+
+  BuildScope scope(nest);
+  prim::Nest merged = beginNestLike(nest, extentsOf(parallel, extents), extentsOf(reduced, extents),
+                                    nest.getDest());
+  if (!reduced.empty())
+    buildBody(merged, [&](Indices outer, Indices inner) {
+      return Replay(nest.getBody(), oldIndices(joined(outer, inner)), {}, hooks).terms();
+    });
+  buildFinish(merged, [&](Indices outer, const Expr &total) {
+    return Replay(nest.getFinish(), oldIndices(outer), total, hooks).result();
+  });
+  nest->replaceAllUsesWith(merged);
+  nest->erase();
+  return merged;
+}

@@ -1,0 +1,138 @@
+// Splits each function into kernels and a host program, in which tensors have become buffers.
+
+#include "compiler/plan/Outliner.h"
+#include "compiler/plan/Passes.h"
+#include "dialects/expr/Nests.h"
+#include "dialects/host/Host.h"
+#include "dialects/prim/DeadOps.h"
+#include "dialects/support/Elements.h"
+#include "dialects/support/SimplePass.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+static bool isTensor(Value value) { return isa<RankedTensorType>(value.getType()); }
+
+namespace {
+
+/// Puts host ops beside the ops on tensors, which go only at the end, since shapes come from them.
+class HostBuilder {
+public:
+  HostBuilder(func::FuncOp function, Outliner &outliner) : function(function), outliner(outliner) {}
+  void run();
+
+private:
+  void convert(Operation *op);
+  void launch(Operation *primitive);
+  void retypeLoops();
+  Value allocate(Value tensor);
+  /// A loop's variables and results stand for their own buffers.
+  Value bufferOf(Value tensor) const {
+    return buffers.lookupOrDefault(prim::withoutReshapes(tensor));
+  }
+
+  func::FuncOp function;
+  Outliner &outliner;
+  IRMapping buffers;
+  SmallVector<Operation *> obsolete;
+  SmallVector<std::pair<Value, Value>> newScalars;
+};
+
+} // namespace
+
+Value HostBuilder::allocate(Value tensor) {
+  Shape factors = shapeOf(tensor);
+  factors.push_back(bytesPerElement(getElementTypeOrSelf(tensor)));
+  return create<host::AllocateOp>(valuesOf(factors));
+}
+
+void HostBuilder::launch(Operation *primitive) {
+  KernelCall call = outliner.outline(primitive);
+  SmallVector<Value> arguments;
+  for (auto [result, initial] : llvm::zip_equal(primitive->getResults(), call.written)) {
+    arguments.push_back(initial ? bufferOf(initial) : allocate(result));
+    buffers.map(result, arguments.back());
+  }
+  for (Value source : call.read)
+    arguments.push_back(bufferOf(source));
+  SmallVector<Value> extents = valuesOf(call.extents);
+  create<host::LaunchOp>(call.kernel.name(), arguments, call.scalars, extents,
+                         workOf(primitive).value());
+}
+
+void HostBuilder::convert(Operation *op) {
+  BuildScope scope(op);
+  if (prim::isPrimitive(op)) {
+    launch(op);
+  } else if (auto empty = dyn_cast<prim::EmptyOp>(op)) {
+    buffers.map(empty.getResult(), allocate(empty));
+  } else if (auto constant = dyn_cast<arith::ConstantOp>(op); constant && isTensor(constant)) {
+    buffers.map(constant.getResult(),
+                create<host::WeightsOp>(cast<ElementsAttr>(constant.getValue())));
+  } else if (auto dim = dyn_cast<prim::DimOp>(op)) {
+    uint64_t input = cast<BlockArgument>(dim.getInput()).getArgNumber();
+    newScalars.emplace_back(dim, create<host::DimOp>(input, dim.getAxis()));
+  } else if (auto read = dyn_cast<prim::ReadOp>(op)) {
+    Value position = positionOf(read).value();
+    newScalars.emplace_back(
+        read, create<host::ReadOp>(read.getType(), bufferOf(read.getSource()), position));
+  } else if (isa<func::ReturnOp>(op)) {
+    for (auto [number, output] : llvm::enumerate(op->getOperands()))
+      create<host::OutputOp>(number, bufferOf(output), valuesOf(shapeOf(output)));
+    return op->setOperands({});
+  } else if (!isa<prim::ReshapeOp>(op)) {
+    return;
+  }
+  obsolete.push_back(op);
+}
+
+void HostBuilder::retypeLoops() {
+  SmallVector<Value> variables;
+  function.walk([&](scf::WhileOp loop) {
+    for (Operation *passer : {loop.getOperation(), loop.getYieldOp().getOperation()})
+      for (OpOperand &use : passer->getOpOperands())
+        if (isTensor(use.get()))
+          use.set(bufferOf(use.get()));
+    for (ValueRange values : {ValueRange(loop.getResults()), ValueRange(loop.getBeforeArguments()),
+                              ValueRange(loop.getAfterArguments())})
+      llvm::append_range(variables, llvm::make_filter_range(values, isTensor));
+  });
+  for (Value variable : variables)
+    variable.setType(host::BufferType::get(function.getContext()));
+}
+
+void HostBuilder::run() {
+  SmallVector<Operation *> ops;
+  function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    ops.push_back(op);
+    return prim::isPrimitive(op) ? WalkResult::skip() : WalkResult::advance();
+  });
+  BuildScope scope(OpBuilder::atBlockBegin(&function.front()), function.getLoc());
+  for (BlockArgument input : function.getArguments())
+    buffers.map(input, create<host::InputOp>(input.getArgNumber()));
+  for (Operation *op : ops)
+    convert(op);
+
+  retypeLoops();
+  for (auto [old, replacement] : newScalars)
+    old.replaceAllUsesWith(replacement);
+  for (Operation *op : llvm::reverse(obsolete))
+    op->erase();
+  function.front().eraseArguments(0, function.getNumArguments());
+  function.setType(builder().getFunctionType({}, {}));
+  function.removeArgAttrsAttr();
+  function.removeResAttrsAttr();
+  eraseDeadOps(function);
+}
+
+static LogicalResult outlineKernels(ModuleOp module) {
+  Outliner outliner(module);
+  for (func::FuncOp function : host::entriesOf(module))
+    HostBuilder(function, outliner).run();
+  return success();
+}
+
+std::unique_ptr<Pass> tfaot::createOutlineKernels() {
+  return modulePass<outlineKernels>("outline-kernels",
+                                    "Split functions into kernels and a host program");
+}

@@ -1,0 +1,198 @@
+#include "compiler/plan/Outliner.h"
+
+#include "dialects/expr/Nests.h"
+#include "dialects/prim/DeadOps.h"
+
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+static Type flatTypeOf(Value tensor) {
+  return RankedTensorType::get({ShapedType::kDynamic}, getElementTypeOrSelf(tensor));
+}
+
+namespace {
+
+/// Copies one primitive into a function of its own, whose arguments it adds as it meets them.
+class KernelBuilder {
+public:
+  explicit KernelBuilder(Operation *primitive)
+      : primitive(primitive),
+        function(func::FuncOp::create(primitive->getLoc(), "kernel",
+                                      FunctionType::get(primitive->getContext(), {}, {}))),
+        block(function.addEntryBlock()), call{Kernel(function)} {}
+
+  KernelCall build();
+
+private:
+  Value importTensor(Value outer);
+  Value importScalar(Value outer);
+  Index import(const Index &outer);
+  Value flatten(ValueRange indices, Value outerTensor);
+  void flattenAccesses(Operation *copy);
+  void writeToArguments(Operation *copy);
+
+  Operation *primitive;
+  func::FuncOp function;
+  Block *block;
+  KernelCall call;
+  IRMapping copies;
+  DenseMap<Value, Value> arguments;
+};
+
+} // namespace
+
+Value KernelBuilder::importTensor(Value outer) {
+  Value root = prim::withoutReshapes(outer);
+  Value &argument = arguments[root];
+  if (!argument) {
+    argument =
+        block->insertArgument(call.written.size() + call.read.size(), flatTypeOf(root), location());
+    call.read.push_back(root);
+  }
+  return argument;
+}
+
+Value KernelBuilder::importScalar(Value outer) {
+  if (Value known = arguments.lookup(outer))
+    return known;
+  BuildScope scope(OpBuilder::atBlockBegin(block), location());
+  if (matchPattern(outer, m_Constant()))
+    return arguments[outer] = builder().clone(*outer.getDefiningOp())->getResult(0);
+  Value inner = block->addArgument(outer.getType(), location());
+  call.scalars.push_back(outer);
+  if (outer.getType().isIndex() && Index::opaque(outer).isNonNegative())
+    inner = create<prim::ExtentOp>(inner);
+  return arguments[outer] = inner;
+}
+
+/// The kernel repeats the host's arithmetic, so that the algebra still sees how sizes are related.
+Index KernelBuilder::import(const Index &outer) {
+  return outer.substitute([&](Value leaf) { return Index::opaque(importScalar(leaf)); });
+}
+
+Value KernelBuilder::flatten(ValueRange indices, Value outerTensor) {
+  Shape shape =
+      llvm::map_to_vector<4>(shapeOf(outerTensor), [&](const Index &size) { return import(size); });
+  return linearize(indicesOf(indices), shape).value();
+}
+
+void KernelBuilder::flattenAccesses(Operation *copy) {
+  primitive->walk([&](Operation *original) {
+    auto flattenIn = [&](auto access, Value outerTensor) {
+      auto inner = cast<decltype(access)>(copies.lookup(original));
+      BuildScope scope(inner);
+      inner.getIndicesMutable().assign(flatten(inner.getIndices(), outerTensor));
+    };
+    llvm::TypeSwitch<Operation *>(original)
+        .Case([&](prim::ReadOp read) { flattenIn(read, read.getSource()); })
+        .Case<prim::LoadOp, prim::StoreOp>([&](auto op) { flattenIn(op, op.getBuffer()); });
+  });
+  if (auto nest = dyn_cast<prim::Nest>(copy)) {
+    prim::YieldOp yield = prim::yieldOf(nest.getFinish());
+    BuildScope scope(yield);
+    SmallVector<Value> place = yield.getPlace();
+    if (!call.written.front())
+      place = valuesOf(parallelIndices(nest, nest.getFinish()));
+    yield.getPlaceMutable().assign(flatten(place, primitive->getResult(0)));
+  }
+}
+
+void KernelBuilder::writeToArguments(Operation *copy) {
+  ValueRange written = block->getArguments().take_front(copy->getNumResults());
+  for (auto [result, argument] : llvm::zip_equal(copy->getResults(), written))
+    result.setType(argument.getType());
+  llvm::TypeSwitch<Operation *>(copy)
+      .Case<prim::MapOp, prim::ReduceOp, prim::ContractOp>(
+          [&](auto nest) { nest.getDestMutable().assign(written); })
+      .Case([&](prim::SerialOp loop) {
+        loop.getInitsMutable().assign(written);
+        for (auto [buffer, argument] :
+             llvm::zip_equal(loop.getBody().getArguments().take_back(written.size()), written))
+          buffer.setType(argument.getType());
+      });
+}
+
+KernelCall KernelBuilder::build() {
+  BuildScope scope(OpBuilder::atBlockEnd(block), primitive->getLoc());
+  auto nest = dyn_cast<prim::Nest>(primitive);
+  if (nest)
+    call.written.push_back(nest.getDest());
+  else
+    llvm::append_range(call.written, cast<prim::SerialOp>(primitive).getInits());
+  for (Value result : primitive->getResults())
+    block->addArgument(flatTypeOf(result), location());
+
+  SetVector<Value> used;
+  used.insert_range(llvm::make_filter_range(primitive->getOperands(),
+                                            [](Value x) { return x.getType().isIndex(); }));
+  getUsedValuesDefinedAbove(primitive->getRegions(), used);
+  for (Value outer : used) {
+    if (isa<RankedTensorType>(outer.getType()))
+      copies.map(outer, importTensor(outer));
+    else
+      copies.map(outer, outer.getType().isIndex() ? import(Index::of(outer)).value()
+                                                  : importScalar(outer));
+  }
+
+  Operation *copy = builder().clone(*primitive, copies);
+  flattenAccesses(copy);
+  writeToArguments(copy);
+  create<func::ReturnOp>(copy->getResults());
+  eraseDeadOps(function);
+  if (nest)
+    copy = mergeAxes(cast<prim::Nest>(copy));
+  eraseDeadOps(function);
+  function.setType(builder().getFunctionType(block->getArgumentTypes(), copy->getResultTypes()));
+  function.setPrivate();
+
+  for (const Index &extent : launchExtents(copy))
+    call.extents.push_back(extent.substitute([&](Value leaf) {
+      Value argument = isa<BlockArgument>(leaf) ? leaf : leaf.getDefiningOp()->getOperand(0);
+      size_t tensors = call.written.size() + call.read.size();
+      return Index::opaque(call.scalars[cast<BlockArgument>(argument).getArgNumber() - tensors]);
+    }));
+  return call;
+}
+
+KernelCall Outliner::outline(Operation *primitive) {
+  KernelCall call = KernelBuilder(primitive).build();
+  func::FuncOp function = call.kernel.function();
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  function.print(stream, OpPrintingFlags().printGenericOpForm().useLocalScope());
+
+  auto [entry, isNew] = byText.try_emplace(text, function);
+  if (isNew) {
+    function.setName((primitive->getName().stripDialect() + "_" + Twine(byText.size() - 1)).str());
+    module.push_back(function);
+  } else {
+    function.erase();
+    call.kernel = Kernel(entry->second);
+  }
+  return call;
+}
+
+/// What one evaluation of a region costs, in multiply-adds of a tuned contraction.
+static int64_t costOf(Region &region) {
+  constexpr int64_t kPlainOp = 2;
+  constexpr int64_t kSlowOp = 24;
+  int64_t cost = 0;
+  for (Operation &op : region.getOps())
+    if (op.getNumResults() == 0 || !op.getResult(0).getType().isIndex())
+      cost += isa<math::MathDialect>(op.getDialect()) ? kSlowOp : kPlainOp;
+  return cost;
+}
+
+Index tfaot::workOf(Operation *primitive) {
+  auto nest = dyn_cast<prim::Nest>(primitive);
+  if (!nest) {
+    // A serial loop is scalar code, and presumably touches each element of its first buffer.
+    constexpr int64_t kScalarStep = 100;
+    return product(shapeOf(primitive->getResult(0))) * kScalarStep;
+  }
+  int64_t term = isa<prim::ContractOp>(primitive) ? 1 : costOf(nest.getBody());
+  return product(indicesOf(nest.getExtents())) *
+         (product(indicesOf(nest.getReduction())) * term + costOf(nest.getFinish()));
+}

@@ -1,0 +1,40 @@
+// Turns primitives into kernels. Equal ones share a kernel.
+
+#pragma once
+
+#include "dialects/prim/Kernel.h"
+
+namespace tfaot {
+
+/// A kernel, and what to pass it to do the work of one primitive.
+struct KernelCall {
+  Kernel kernel;
+  /// For each result, the tensor that it updates in place, or null if it starts afresh.
+  llvm::SmallVector<mlir::Value> written;
+  llvm::SmallVector<mlir::Value> read;
+  llvm::SmallVector<mlir::Value> scalars;
+  /// Its `launchExtents`.
+  Shape extents;
+};
+
+class Outliner {
+public:
+  /// Kernels are added at the end of `module`.
+  explicit Outliner(mlir::ModuleOp module) : module(module) {}
+
+  /// Leaves `primitive` as it is.
+  KernelCall outline(mlir::Operation *primitive);
+
+private:
+  mlir::ModuleOp module;
+  llvm::StringMap<mlir::func::FuncOp> byText;
+};
+
+/// See `tfaot_launch_size::work`.
+Index workOf(mlir::Operation *primitive);
+
+/// Replaces a kernel's nest by one with as few axes as its formulas allow, but at least one of each
+/// kind, so that inner loops are long and few indices have to be taken apart.
+prim::Nest mergeAxes(prim::Nest nest);
+
+} // namespace tfaot

@@ -1,0 +1,17 @@
+// The passes of the plan stage: primitives to kernels and a host program.
+
+#pragma once
+
+#include "mlir/Pass/Pass.h"
+
+namespace tfaot {
+
+std::unique_ptr<mlir::Pass> createInlineProducers();
+std::unique_ptr<mlir::Pass> createFuseEpilogues();
+std::unique_ptr<mlir::Pass> createInsertCopies();
+std::unique_ptr<mlir::Pass> createOutlineKernels();
+std::unique_ptr<mlir::Pass> createReleaseBuffers();
+/// A segment holds at most `segmentBytes`, or one larger tensor.
+std::unique_ptr<mlir::Pass> createPlanArena(int64_t segmentBytes);
+
+} // namespace tfaot

@@ -1,0 +1,1 @@
+tfaot_library(tfaot_transforms LINK tfaot_plan tfaot_targets)

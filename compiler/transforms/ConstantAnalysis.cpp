@@ -1,0 +1,39 @@
+#include "compiler/transforms/ConstantAnalysis.h"
+
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+ConstantAnalysis::ConstantAnalysis(Operation *root) {
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!prim::isPrimitive(op) && !isa<prim::ReshapeOp, prim::EmptyOp>(op))
+      return WalkResult::advance();
+    SetVector<Value> used(op->operand_begin(), op->operand_end());
+    getUsedValuesDefinedAbove(op->getRegions(), used);
+    if (llvm::all_of(used, [&](Value value) { return isConstant(value); }))
+      tensors.insert_range(op->getResults());
+    return WalkResult::skip();
+  });
+}
+
+bool ConstantAnalysis::isConstant(Value value) const {
+  return tensors.contains(value) || matchPattern(value, m_Constant());
+}
+
+bool ConstantAnalysis::isFixed(Value formula, function_ref<bool(BlockArgument)> mayUse) const {
+  SetVector<Value> used;
+  used.insert(formula);
+  for (size_t next = 0; next < used.size(); ++next) {
+    Value value = used[next];
+    if (isConstant(value))
+      continue;
+    if (!isa<prim::Nest>(value.getParentBlock()->getParentOp()))
+      return false;
+    if (Operation *op = value.getDefiningOp())
+      used.insert_range(op->getOperands());
+    else if (!mayUse(cast<BlockArgument>(value)))
+      return false;
+  }
+  return true;
+}

@@ -1,0 +1,192 @@
+// Folds constants by running their primitives: they are compiled like any kernel, for the baseline
+// CPU so that the result is the same on every machine. No op has a second implementation.
+
+#include "compiler/plan/Fusion.h"
+#include "compiler/plan/Outliner.h"
+#include "compiler/transforms/ConstantAnalysis.h"
+#include "compiler/transforms/Passes.h"
+#include "dialects/prim/DeadOps.h"
+#include "dialects/support/Elements.h"
+#include "dialects/support/SimplePass.h"
+#include "runtime/abi/Program.h"
+#include "targets/cpu/GenerateCpu.h"
+#include "targets/llvm/LoadedObject.h"
+
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// A result may outgrow its sources by this much. Beyond it, as with a large Fill or Tile, running
+/// the primitive costs less than storing it.
+constexpr int64_t kMostGrowth = 2 * prim::kPanelWidth;
+constexpr int64_t kAlwaysStoredElements = 16384;
+/// Seconds of a baseline core.
+constexpr int64_t kMostWork = int64_t{1} << 36;
+
+static int64_t sizeOf(Value tensor) { return product(shapeOf(tensor)).constant().value_or(0); }
+
+static bool isWorthFolding(Operation *primitive) {
+  SetVector<Value> used(primitive->operand_begin(), primitive->operand_end());
+  getUsedValuesDefinedAbove(primitive->getRegions(), used);
+  Index sources;
+  for (Value value : used)
+    if (isa<RankedTensorType>(value.getType()))
+      sources += sizeOf(value);
+  int64_t size = sizeOf(primitive->getResult(0));
+  return (size <= kAlwaysStoredElements || size / kMostGrowth <= sources.constant()) &&
+         workOf(primitive).constant() <= kMostWork;
+}
+
+namespace {
+
+class Folder {
+public:
+  explicit Folder(ModuleOp module)
+      : kernels(ModuleOp::create(module.getLoc())), outliner(*kernels) {}
+
+  void add(Operation *primitive) { jobs.emplace_back(primitive, outliner.outline(primitive)); }
+  void run();
+  /// Every blob that was made.
+  SetVector<ElementsAttr> made;
+
+private:
+  bool isReady(Value tensor) const;
+  void fill(MutableArrayRef<char> bytes, Value initial) const;
+  void evaluate(Operation *primitive, const KernelCall &call, tfaot_cpu_kernel kernel);
+  void replaceResults();
+
+  OwningOpRef<ModuleOp> kernels;
+  Outliner outliner;
+  std::vector<std::pair<Operation *, KernelCall>> jobs;
+  llvm::MapVector<Value, ElementsAttr> results;
+  ElementsAttr elementsOf(Value tensor) const;
+};
+
+} // namespace
+
+ElementsAttr Folder::elementsOf(Value tensor) const {
+  tensor = prim::withoutReshapes(tensor);
+  ElementsAttr elements = results.lookup(tensor);
+  matchPattern(tensor, m_Constant(&elements));
+  return elements;
+}
+
+/// Not so if it comes from a primitive that was not worth folding, or whose check failed.
+bool Folder::isReady(Value tensor) const {
+  return elementsOf(tensor) || prim::withoutReshapes(tensor).getDefiningOp<prim::EmptyOp>();
+}
+
+/// Copies the elements of `initial`, or clears the bytes if it has none.
+void Folder::fill(MutableArrayRef<char> bytes, Value initial) const {
+  ElementsAttr elements = initial ? elementsOf(initial) : ElementsAttr();
+  ArrayRef<char> stored = elements ? storedBytes(elements) : ArrayRef<char>();
+  if (stored.empty())
+    return llvm::fill(bytes, 0);
+  for (size_t at = 0; at < bytes.size(); at += stored.size())
+    llvm::copy(stored, bytes.begin() + at);
+}
+
+void Folder::evaluate(Operation *primitive, const KernelCall &call, tfaot_cpu_kernel kernel) {
+  auto ready = [&](Value tensor) { return !tensor || isReady(tensor); };
+  if (!llvm::all_of(llvm::concat<const Value>(call.written, call.read), ready))
+    return;
+  std::vector<std::vector<char>> copies;
+  SmallVector<int64_t> words;
+  auto pass = [&](const char *bytes) { words.append({reinterpret_cast<intptr_t>(bytes), 0}); };
+  auto passCopy = [&](Value shaped, Value initial) {
+    copies.emplace_back(sizeOf(shaped) * bytesPerElement(getElementTypeOrSelf(shaped)));
+    fill(copies.back(), initial);
+    pass(copies.back().data());
+  };
+  for (auto [result, initial] : llvm::zip_equal(primitive->getResults(), call.written))
+    passCopy(result, initial);
+  for (Value source : call.read) {
+    ElementsAttr elements = elementsOf(source);
+    if (isa_and_present<DenseResourceElementsAttr>(elements))
+      pass(storedBytes(elements).data());
+    else
+      passCopy(source, source);
+  }
+
+  int32_t status = 0;
+  if (!product(call.extents).is(0))
+    kernel(words.data(), &status, 0, 1);
+  if (status != 0)
+    return;
+  for (auto [result, bytes] : llvm::zip_first(primitive->getResults(), copies)) {
+    RankedTensorType type = tensorType(shapeOf(result), getElementTypeOrSelf(result));
+    results[result] = makeElements(type, [&](auto blob) { llvm::copy(bytes, blob.begin()); });
+    made.insert(results[result]);
+  }
+}
+
+void Folder::replaceResults() {
+  for (auto [tensor, elements] : results) {
+    BuildScope scope(tensor.getDefiningOp());
+    Value constant = constantTensor(elements, Tensor(tensor).dtype()).value();
+    if (constant.getType() != tensor.getType())
+      constant = create<prim::ReshapeOp>(tensor.getType(), constant, valuesOf(shapeOf(tensor)));
+    tensor.replaceAllUsesWith(constant);
+  }
+}
+
+void Folder::run() {
+  if (jobs.empty())
+    return;
+  LoadedObject code(generateForCpu(*kernels, baselineCpu()));
+  for (const auto &[primitive, call] : jobs)
+    evaluate(primitive, call,
+             code.function<tfaot_cpu_kernel>(cpuSymbol(call.kernel, baselineCpu())));
+  replaceResults();
+}
+
+static SetVector<ElementsAttr> constantsIn(ModuleOp module) {
+  SetVector<ElementsAttr> found;
+  module.walk([&](arith::ConstantOp op) {
+    if (auto elements = dyn_cast<ElementsAttr>(op.getValue()))
+      found.insert(elements);
+  });
+  return found;
+}
+
+/// A fill reads nothing, so it needs no kernel of its own unless a constant is written into it.
+static bool isBareFill(Operation *op) {
+  auto map = dyn_cast<prim::MapOp>(op);
+  auto isRead = [](OpOperand *use) { return isa<prim::ReadOp>(use->getOwner()); };
+  return map && !map.getDest() &&
+         matchPattern(prim::yieldOf(map.getFinish()).getValues()[0], m_Constant()) &&
+         llvm::all_of(prim::usesThroughReshapes(map), isRead);
+}
+
+static LogicalResult foldConstants(ModuleOp module) {
+  SetVector<ElementsAttr> blobs = constantsIn(module);
+  auto constantPrimitives = [&] {
+    ConstantAnalysis constants(module);
+    SmallVector<Operation *> found;
+    module.walk([&](Operation *op) {
+      if (prim::isPrimitive(op) && constants.isConstant(op->getResult(0)))
+        found.push_back(op);
+    });
+    return found;
+  };
+  // Fusing first leaves fewer kernels to compile and fewer copies of the weights.
+  inlineProducers(constantPrimitives());
+  eraseDeadOps(module);
+
+  Folder folder(module);
+  for (Operation *primitive : constantPrimitives())
+    if (isWorthFolding(primitive) && !isBareFill(primitive))
+      folder.add(primitive);
+  folder.run();
+  eraseDeadOps(module);
+
+  blobs.set_union(folder.made);
+  blobs.set_subtract(constantsIn(module));
+  llvm::for_each(blobs, releaseElements);
+  return success();
+}
+
+std::unique_ptr<Pass> tfaot::createFoldConstants() {
+  return modulePass<foldConstants>("fold-constants", "Run the primitives that need no input");
+}

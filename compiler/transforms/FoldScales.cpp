@@ -1,0 +1,153 @@
+// Folds batch norm into the weights before it. Graphs spell it in many ways, so this looks for any
+// chain of maps that add, subtract or multiply by a constant for each channel.
+
+#include "compiler/transforms/ConstantAnalysis.h"
+#include "compiler/transforms/Passes.h"
+#include "dialects/expr/Nests.h"
+#include "dialects/expr/Replay.h"
+#include "dialects/support/SimplePass.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+namespace {
+
+/// A map that applies `step` to the previous tensor and to `constant`.
+struct Link {
+  prim::MapOp map;
+  Operation *step;
+  Value constant;
+};
+
+/// The two factors of a contraction or of a depthwise convolution.
+struct Factors {
+  Value data, weight;
+};
+
+} // namespace
+
+static std::optional<Factors> weightedSum(prim::Nest nest, const ConstantAnalysis &constants) {
+  if (isa<prim::MapOp>(*nest) || nest.getDest() || nest.getExtents().empty() ||
+      prim::yieldOf(nest.getFinish()).getValues()[0] != nest.getFinish().getArguments().back())
+    return std::nullopt;
+  ValueRange factors = prim::yieldOf(nest.getBody()).getValues();
+  if (auto reduce = dyn_cast<prim::ReduceOp>(*nest)) {
+    auto product = factors[0].getDefiningOp<arith::MulFOp>();
+    if (!product || reduce.getCombiner() != prim::Combiner::Add)
+      return std::nullopt;
+    factors = product->getOperands();
+  }
+  size_t channel = nest.getExtents().size() - 1;
+  auto isChannelOrReduced = [&](BlockArgument index) { return index.getArgNumber() >= channel; };
+  if (!constantsOf(indicesOf(nest.getReduction())) || !Expr(nest.getExtents().back()).constant() ||
+      !nest.getBody().getOps<prim::CheckOp>().empty() ||
+      !constants.isFixed(factors[1], isChannelOrReduced))
+    return std::nullopt;
+  return Factors{factors[0], factors[1]};
+}
+
+static std::optional<Link> nextLink(Value tensor, const ConstantAnalysis &constants) {
+  auto read = tensor.hasOneUse() ? dyn_cast<prim::ReadOp>(*tensor.user_begin()) : nullptr;
+  auto map = read ? dyn_cast<prim::MapOp>(read->getParentOp()) : nullptr;
+  if (!map || map.getDest() || map->getBlock() != tensor.getParentBlock() || read.getGuard() ||
+      !map.getFinish().getOps<prim::CheckOp>().empty() || !areSame(shapeOf(map), shapeOf(tensor)) ||
+      !areSame(indicesOf(read.getIndices()), parallelIndices(map, map.getFinish())))
+    return std::nullopt;
+  Operation *step = prim::yieldOf(map.getFinish()).getValues()[0].getDefiningOp();
+  if (!isa_and_present<arith::AddFOp, arith::SubFOp, arith::MulFOp>(step))
+    return std::nullopt;
+  bool isSecond = step->getOperand(1) == read && !isa<arith::SubFOp>(step);
+  Value constant = step->getOperand(isSecond ? 0 : 1);
+  auto isChannel = [&](BlockArgument index) {
+    return index == map.getFinish().getArguments().back();
+  };
+  if (step->getOperand(isSecond ? 1 : 0) != read || !constants.isFixed(constant, isChannel))
+    return std::nullopt;
+  return Link{map, step, constant};
+}
+
+static Shape atChannel(prim::Nest nest, const Index &channel) {
+  Shape indices(nest.getExtents().size());
+  indices.back() = channel;
+  return indices;
+}
+
+static Expr constantOf(Link link, const Index &channel) {
+  return Replay(link.map.getFinish(), atChannel(link.map, channel)).value(link.constant);
+}
+
+static Tensor scaledWeights(prim::Nest nest, Value weight, ArrayRef<Link> chain) {
+  Shape shape = joined(indicesOf(nest.getReduction()), Index::of(nest.getExtents().back()));
+  return map(shape, [&](Indices i) {
+    Expr scaled =
+        Replay(nest.getBody(), joined(atChannel(nest, i.back()), i.drop_back())).value(weight);
+    for (const Link &link : chain)
+      if (isa<arith::MulFOp>(link.step))
+        scaled = scaled * constantOf(link, i.back());
+    return scaled;
+  });
+}
+
+/// What the chain makes of 0.
+static Tensor shiftOf(prim::Nest nest, ArrayRef<Link> chain) {
+  return map(Index::of(nest.getExtents().back()), [&](Indices i) {
+    Expr shift = 0.0;
+    for (const Link &link : chain) {
+      Expr constant = constantOf(link, i[0]);
+      if (isa<arith::MulFOp>(link.step))
+        shift = shift * constant;
+      else
+        shift = isa<arith::AddFOp>(link.step) ? shift + constant : shift - constant;
+    }
+    return shift;
+  });
+}
+
+static void fold(prim::Nest nest, const Factors &factors, ArrayRef<Link> chain) {
+  SmallVector<Location> nodes{nest->getLoc()};
+  for (const Link &link : chain)
+    nodes.push_back(link.map->getLoc());
+  OpBuilder last(chain.back().map);
+  BuildScope scope(last, last.getFusedLoc(nodes));
+  Tensor weights = scaledWeights(nest, factors.weight, chain);
+  Tensor shift = shiftOf(nest, chain);
+
+  prim::Nest scaled =
+      beginNestLike(nest, indicesOf(nest.getExtents()), indicesOf(nest.getReduction()), {});
+  buildBody(scaled, [&](Indices parallel, Indices reduced) {
+    Expr data = Replay(nest.getBody(), joined(parallel, reduced)).value(factors.data);
+    Expr weight = weights(joined(reduced, parallel.back()));
+    return isa<prim::ContractOp>(*nest) ? Exprs{data, weight} : Exprs{data * weight};
+  });
+  buildFinish(scaled, [&](Indices parallel, const Expr &total) {
+    return Placed{total + shift(parallel.back())};
+  });
+  replaceNest(chain.back().map, scaled->getResult(0));
+  for (const Link &link : llvm::reverse(chain.drop_back()))
+    link.map->erase();
+  nest->erase();
+}
+
+static LogicalResult foldScales(ModuleOp module) {
+  // Every match is found first, because the analysis does not follow changes.
+  ConstantAnalysis constants(module);
+  SmallVector<std::pair<prim::Nest, SmallVector<Link>>, 0> matches;
+  module.walk([&](prim::Nest nest) {
+    if (constants.isConstant(nest->getResult(0)) || !weightedSum(nest, constants))
+      return;
+    SmallVector<Link> chain;
+    Value tensor = nest->getResult(0);
+    for (; std::optional<Link> link = nextLink(tensor, constants); tensor = link->map)
+      chain.push_back(*link);
+    if (llvm::any_of(chain, [](const Link &link) { return isa<arith::MulFOp>(link.step); }))
+      matches.emplace_back(nest, chain);
+  });
+  for (auto &[nest, chain] : matches)
+    if (std::optional<Factors> factors = weightedSum(nest, constants))
+      fold(nest, *factors, chain);
+  return success();
+}
+
+std::unique_ptr<Pass> tfaot::createFoldScales() {
+  return modulePass<foldScales>("fold-scales", "Fold batch norm into the weights before it");
+}

@@ -1,0 +1,14 @@
+// The passes of the simplify stage: primitives to primitives, the same for every target.
+
+#pragma once
+
+#include "mlir/Pass/Pass.h"
+
+namespace tfaot {
+
+std::unique_ptr<mlir::Pass> createRemoveRedundancy();
+std::unique_ptr<mlir::Pass> createFoldScales();
+std::unique_ptr<mlir::Pass> createPackWeights();
+std::unique_ptr<mlir::Pass> createFoldConstants();
+
+} // namespace tfaot

@@ -1,0 +1,27 @@
+#include "dialects/host/Host.h"
+
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace tfaot;
+using namespace tfaot::host;
+
+#include "dialects/host/HostDialect.cpp.inc"
+#define GET_TYPEDEF_CLASSES
+#include "dialects/host/HostTypes.cpp.inc"
+#define GET_OP_CLASSES
+#include "dialects/host/HostOps.cpp.inc"
+
+void HostDialect::initialize() {
+  addTypes<BufferType>();
+  addOperations<
+#define GET_OP_LIST
+#include "dialects/host/HostOps.cpp.inc"
+      >();
+}
+
+SmallVector<func::FuncOp> host::entriesOf(ModuleOp module) {
+  return llvm::filter_to_vector(module.getOps<func::FuncOp>(),
+                                [](func::FuncOp function) { return function.isPublic(); });
+}

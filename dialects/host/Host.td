@@ -1,0 +1,85 @@
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Host_Dialect : Dialect {
+  let name = "host";
+  let cppNamespace = "::tfaot::host";
+  let summary = "What a host program asks of a device";
+  let description = [{
+    A host program is a public function of these ops, with `scf`, `arith` and `prim.check` for its
+    loops and sizes. Each op is one call of runtime/abi/Program.h, and a failed call ends the run.
+  }];
+  let useDefaultTypePrinterParser = 1;
+}
+
+def Host_Buffer : TypeDef<Host_Dialect, "Buffer"> {
+  let mnemonic = "buffer";
+  let summary = "memory on the device";
+}
+
+class Host_Op<string mnemonic, list<Trait> traits = []> : Op<Host_Dialect, mnemonic, traits>;
+
+def Host_InputOp : Host_Op<"input", [Pure]> {
+  let arguments = (ins I64Attr:$number);
+  let results = (outs Host_Buffer:$buffer);
+  let assemblyFormat = "$number attr-dict";
+}
+
+def Host_DimOp : Host_Op<"dim", [Pure]> {
+  let arguments = (ins I64Attr:$input, I64Attr:$axis);
+  let results = (outs Index:$size);
+  let assemblyFormat = "$input `,` $axis attr-dict";
+}
+
+def Host_WeightsOp : Host_Op<"weights", [Pure]> {
+  let summary = "A constant; its place is chosen when all plans are known";
+  let arguments = (ins ElementsAttr:$value);
+  let results = (outs Host_Buffer:$buffer);
+  let assemblyFormat = "$value attr-dict";
+}
+
+def Host_ArenaOp : Host_Op<"arena", [Pure]> {
+  let summary = "A piece of the memory that a session allocates once";
+  let arguments = (ins I64Attr:$segment, I64Attr:$offset, I64Attr:$bytes);
+  let results = (outs Host_Buffer:$buffer);
+  let assemblyFormat = "$segment `at` $offset `bytes` $bytes attr-dict";
+}
+
+def Host_AllocateOp : Host_Op<"allocate"> {
+  let summary = "A block from the pool, whose size in bytes is the product of `factors`";
+  let description = [{
+    It has one owner, who releases it, passes it to a loop or to the loop's next round, or makes it
+    an output.
+  }];
+  let arguments = (ins Variadic<Index>:$factors);
+  let results = (outs Host_Buffer:$buffer);
+  let assemblyFormat = "`[` $factors `]` attr-dict";
+}
+
+def Host_ReleaseOp : Host_Op<"release"> {
+  let arguments = (ins Host_Buffer:$buffer);
+  let assemblyFormat = "$buffer attr-dict";
+}
+
+def Host_LaunchOp : Host_Op<"launch", [AttrSizedOperandSegments]> {
+  let arguments = (ins FlatSymbolRefAttr:$kernel, Variadic<Host_Buffer>:$buffers,
+                       Variadic<AnyType>:$scalars, Variadic<Index>:$extents, Index:$work);
+  let assemblyFormat = [{
+    $kernel `(` $buffers `)` (`with` $scalars^ `:` type($scalars))? `over` `[` $extents `]`
+    `work` $work attr-dict
+  }];
+}
+
+def Host_ReadOp : Host_Op<"read"> {
+  let summary = "Waits for the device and fetches one element";
+  let arguments = (ins Host_Buffer:$buffer, Index:$position);
+  let results = (outs AnyType:$element);
+  let assemblyFormat = "$buffer `[` $position `]` attr-dict `:` type($element)";
+}
+
+def Host_OutputOp : Host_Op<"output"> {
+  let arguments = (ins I64Attr:$number, Host_Buffer:$buffer, Variadic<Index>:$shape);
+  let assemblyFormat = "$number `is` $buffer `[` $shape `]` attr-dict";
+}

@@ -1,0 +1,30 @@
+// From the names that a user gives to rows of the tables.
+
+#pragma once
+
+#include "targets/cpu/CpuTarget.h"
+#include "targets/gpu/GpuTarget.h"
+
+#include "llvm/Support/Error.h"
+
+namespace tfaot {
+
+struct TargetList {
+  /// Parses a comma-separated list. An unknown name gets an error with the nearest known one.
+  static llvm::Expected<TargetList> parse(llvm::StringRef list);
+
+  /// As given.
+  std::vector<std::string> names;
+  /// In the tables' order, with no row twice.
+  std::vector<const CpuTarget *> cpus;
+  std::vector<const GpuTarget *> gpus;
+};
+
+struct TargetName {
+  std::string name, meaning;
+};
+
+/// Every name that `parse` accepts.
+std::vector<TargetName> targetNames();
+
+} // namespace tfaot

@@ -1,0 +1,106 @@
+#include "targets/cpu/GenerateCpu.h"
+
+#include "dialects/prim/DeadOps.h"
+#include "targets/cpu/Schedules.h"
+#include "targets/kernel/ExpandIndices.h"
+#include "targets/llvm/Backend.h"
+#include "targets/math/ExpandMath.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+std::string tfaot::cpuSymbol(Kernel kernel, const CpuTarget &target) {
+  return ("tfaot_" + target.variant + "_" + kernel.name()).str();
+}
+
+static void schedule(Operation *primitive, const CpuKernel &kernel) {
+  llvm::TypeSwitch<Operation *>(primitive)
+      .Case([&](prim::MapOp op) { scheduleMap(op, kernel); })
+      .Case([&](prim::ReduceOp op) { scheduleReduction(op, kernel); })
+      .Case([&](prim::ContractOp op) { scheduleContraction(op, kernel); })
+      .Case([&](prim::SerialOp op) {
+        kernel.forShare(indicesOf(op.getExtents()),
+                        [&](Indices batch) { Emitter(kernel.status).serial(op, batch); });
+      });
+}
+
+/// The loops go in a function of their own, only because that is how to tell LLVM that the tensors
+/// do not overlap. Its arguments are the kernel's, and then the status word, part and parts.
+static func::FuncOp buildLoops(Kernel kernel, const CpuTarget &target) {
+  Type pointer = builder().getType<LLVM::LLVMPointerType>();
+  size_t tensors = kernel.tensors().size();
+  SmallVector<Type> types(tensors, pointer);
+  llvm::append_range(types, ValueRange(kernel.scalars()).getTypes());
+  types.append({pointer, builder().getI32Type(), builder().getI32Type()});
+  auto function = create<func::FuncOp>(kernel.name(), builder().getFunctionType(types, {}));
+  function->setAttr("llvm.linkage", builder().getAttr<LLVM::LinkageAttr>(LLVM::Linkage::Internal));
+  for (size_t number = 0; number < tensors; ++number)
+    function.setArgAttr(number, LLVM::LLVMDialect::getNoAliasAttrName(), builder().getUnitAttr());
+
+  BuildScope scope(function.addEntryBlock());
+  ValueRange arguments = function.getArguments().drop_back(3);
+  ValueRange share = function.getArguments().take_back(3);
+  auto size = [](Value number) {
+    return Index::opaque(create<prim::ExtentOp>(Expr(number).to(builder().getIndexType()).value()));
+  };
+  CpuKernel context{
+      target, function, {share[0], builder().getI32Type()}, size(share[1]), size(share[2])};
+  kernel.instantiate(arguments.take_front(tensors), arguments.drop_front(tensors),
+                     [&](Operation *primitive) { schedule(primitive, context); });
+  create<func::ReturnOp>();
+  return function;
+}
+
+/// Unpacks a launch's words.
+static void buildEntry(Kernel kernel, func::FuncOp loops, const CpuTarget &target) {
+  Type pointer = builder().getType<LLVM::LLVMPointerType>();
+  Type word = builder().getI64Type();
+  Type number = builder().getI32Type();
+  auto function = create<func::FuncOp>(
+      cpuSymbol(kernel, target), builder().getFunctionType({pointer, pointer, number, number}, {}));
+  BuildScope scope(function.addEntryBlock());
+  int64_t position = 0;
+  auto next = [&] { return (Pointer(function.getArgument(0), word) + position++).load(); };
+
+  SmallVector<Value> arguments;
+  for ([[maybe_unused]] Value tensor : kernel.tensors()) {
+    Pointer buffer(create<LLVM::IntToPtrOp>(pointer, next().value()), builder().getI8Type());
+    arguments.push_back((buffer + Index::of(next())).address());
+  }
+  for (Value scalar : kernel.scalars())
+    arguments.push_back(fromWord(next(), scalar.getType()).value());
+  llvm::append_range(arguments, function.getArguments().drop_front());
+  create<func::CallOp>(loops, arguments);
+  create<func::ReturnOp>();
+}
+
+OwningOpRef<ModuleOp> tfaot::scheduleForCpu(ModuleOp module, const CpuTarget &target) {
+  OwningOpRef<ModuleOp> scheduled = ModuleOp::create(module.getLoc());
+  BuildScope scope(OpBuilder::atBlockEnd(scheduled->getBody()),
+                   UnknownLoc::get(module.getContext()));
+  for (Kernel kernel : Kernel::allIn(module))
+    buildEntry(kernel, buildLoops(kernel, target), target);
+  eraseDeadOps(*scheduled);
+  return scheduled;
+}
+
+std::string tfaot::compileForCpu(ModuleOp scheduled, const CpuTarget &target) {
+  expandIndices(scheduled);
+  expandMath(scheduled, {.rounding = target.hasRounding});
+  Backend backend(target.triple, target.processor, target.features);
+  std::unique_ptr<llvm::Module> code = backend.translate(scheduled, /*indexBits=*/64);
+  for (llvm::Function &function : *code) {
+    function.addFnAttr("tune-cpu", target.tuning);
+    // Without these, LLVM splits 512-bit vectors in two.
+    function.addFnAttr("prefer-vector-width", std::to_string(target.vectorBytes * 8));
+    function.addFnAttr("min-legal-vector-width", std::to_string(target.vectorBytes * 8));
+  }
+  backend.optimize(*code);
+  return backend.emit(*code);
+}
+
+std::string tfaot::generateForCpu(ModuleOp module, const CpuTarget &target) {
+  return compileForCpu(*scheduleForCpu(module, target), target);
+}

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "dialects/prim/Kernel.h"
+#include "targets/cpu/CpuTarget.h"
+
+namespace tfaot {
+
+/// The symbol of a kernel's `tfaot_cpu_kernel`.
+std::string cpuSymbol(Kernel kernel, const CpuTarget &target);
+
+/// Schedules each `Kernel` of `module`, which it does not change, into a module of its own.
+mlir::OwningOpRef<mlir::ModuleOp> scheduleForCpu(mlir::ModuleOp module, const CpuTarget &target);
+
+/// Schedules them and returns an object file. Several threads may do so at once with one module.
+std::string generateForCpu(mlir::ModuleOp module, const CpuTarget &target);
+
+/// The object file of scheduled code, or of a host program.
+std::string compileForCpu(mlir::ModuleOp scheduled, const CpuTarget &target);
+
+} // namespace tfaot

@@ -1,0 +1,9 @@
+foreach(tool tfaot tfaot-opt)
+  file(GLOB sources CONFIGURE_DEPENDS ${tool}/*.cpp)
+  add_executable(${tool} ${sources})
+  target_link_libraries(${tool} PRIVATE tfaot_compiler)
+  tfaot_use_llvm(${tool})
+endforeach()
+
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/tools/tfaot/Version.h
+     CONTENT "#pragma once\n#define TFAOT_VERSION \"@PROJECT_VERSION@\"\n")

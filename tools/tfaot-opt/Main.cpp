@@ -1,0 +1,64 @@
+// Runs stages, single passes and schedules on IR, for tests and for replaying `tfaot --dump`.
+
+#include "compiler/Pipeline.h"
+#include "compiler/ops/LowerGraph.h"
+#include "compiler/plan/Passes.h"
+#include "compiler/transforms/Passes.h"
+#include "dialects/Dialects.h"
+#include "dialects/host/Host.h"
+#include "targets/cpu/GenerateCpu.h"
+#include "targets/gpu/GenerateGpu.h"
+
+#include "mlir/Tools/mlir-opt/MlirOptMain.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+namespace {
+
+class Schedule : public PassWrapper<Schedule, OperationPass<ModuleOp>> {
+public:
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Schedule)
+
+  Schedule() = default;
+  Schedule(const Schedule &other) : PassWrapper(other) {}
+  StringRef getArgument() const override { return "schedule"; }
+  StringRef getDescription() const override { return "Replace a plan by its kernels' loops"; }
+
+  void runOnOperation() override {
+    llvm::Expected<TargetList> rows = TargetList::parse(target);
+    if (!rows) {
+      emitError(getOperation().getLoc()) << toString(rows.takeError());
+      return signalPassFailure();
+    }
+    OwningOpRef<ModuleOp> scheduled = rows->cpus.empty()
+                                          ? scheduleForGpu(getOperation(), *rows->gpus.front())
+                                          : scheduleForCpu(getOperation(), *rows->cpus.front());
+    getOperation().getBodyRegion().takeBody(scheduled->getBodyRegion());
+  }
+
+private:
+  Option<std::string> target{*this, "target", llvm::cl::desc("As in --targets")};
+};
+
+} // namespace
+
+int main(int argc, char **argv) {
+  for (auto *create :
+       {createLowerGraph, createRemoveRedundancy, createFoldScales, createPackWeights,
+        createFoldConstants, createInlineProducers, createFuseEpilogues, createInsertCopies,
+        createOutlineKernels, createReleaseBuffers})
+    registerPass(create);
+  registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
+  PassRegistration<Schedule>();
+  for (const Stage &stage : {kLower, kSimplify, kPlanCpu, kPlanGpu})
+    PassPipelineRegistration<>(stage.name, stage.summary, stage.addPasses);
+
+  DialectRegistry registry = allDialects();
+  // The passes declare no dialects of their own.
+  registry.addExtension(
+      +[](MLIRContext *context, func::FuncDialect *) { context->loadAllAvailableDialects(); });
+  registry.addExtension(
+      +[](MLIRContext *context, graph::GraphDialect *) { context->loadAllAvailableDialects(); });
+  return asMainReturnCode(MlirOptMain(argc, argv, "tfaot's passes\n", registry));
+}

@@ -1,0 +1,164 @@
+// LLVM's own option parser is global, and would offer the user each of LLVM's options too.
+
+#include "tools/tfaot/CommandLine.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace llvm;
+using namespace tfaot;
+using Command = CommandLine::Command;
+
+StringRef CommandLine::usage() {
+  return R"(Compiles a TensorFlow graph into one executable that needs nothing installed.
+
+usage: tfaot MODEL [options]
+       tfaot inspect MODEL|ARTIFACT [--json]   inputs, outputs and unsupported ops; or the code carried
+       tfaot extract ARTIFACT -o DIR           write out each GPU binary
+       tfaot targets                           list the targets
+       tfaot ops                               list the supported TensorFlow ops
+
+MODEL is a frozen GraphDef, binary or text.
+
+  --targets=LIST        the devices to carry code for, as in gfx803,sm_86,x86-64 (default x86-64)
+  -o PATH               the executable (default: the model's name, in the current folder)
+  --input NAME[=SHAPE]  feed this tensor, and cut the graph there; repeatable
+                        SHAPE is 1x224x224x3, 7 or scalar; ? keeps a dimension as the model has it
+  --output NAME         compute this tensor (default: the graph's ends); repeatable
+  --set NAME=VALUE      pin an input to a constant, as in --set is_training=false; repeatable
+  --ptxas=PATH          NVIDIA's assembler; without one, sm targets carry PTX alone
+  --dump=DIR            write the IR after each stage, for tfaot-opt
+  --help, --version
+)";
+}
+
+static Expected<std::vector<int64_t>> parseShape(StringRef text) {
+  std::vector<int64_t> shape;
+  if (text == "scalar")
+    return shape;
+  for (StringRef word : split(text, 'x')) {
+    int64_t size = -1;
+    if (word != "?" && (word.getAsInteger(10, size) || size < 0))
+      return createStringError("'" + text +
+                               "' is not a shape; write 1x224x224x3, ?x10, 7 or scalar");
+    shape.push_back(size);
+  }
+  return shape;
+}
+
+static Error addInput(CommandLine &line, StringRef value) {
+  auto [name, shape] = value.rsplit('=');
+  ImportOptions::Input &input = line.import.inputs.emplace_back(name.str());
+  return value.contains('=') ? parseShape(shape).moveInto(input.shape) : Error::success();
+}
+
+static Error addOutput(CommandLine &line, StringRef value) {
+  line.import.outputs.push_back(value.str());
+  return Error::success();
+}
+
+static Error addPin(CommandLine &line, StringRef value) {
+  auto [name, constant] = value.rsplit('=');
+  if (name.empty() || constant.empty())
+    return createStringError("--set takes NAME=VALUE, and was given '" + value + "'");
+  line.import.pins.push_back({name.str(), constant.str()});
+  return Error::success();
+}
+
+template <std::string CommandLine::*field>
+static Error set(CommandLine &line, StringRef value) {
+  line.*field = value;
+  return Error::success();
+}
+
+static Error requireValue(StringRef option, StringRef value, StringRef only) {
+  if (value == only)
+    return Error::success();
+  return createStringError(option + "=" + value + " is not supported; there is only " + only);
+}
+
+namespace {
+struct Option {
+  StringRef name;
+  Error (*apply)(CommandLine &, StringRef value);
+};
+} // namespace
+
+constexpr Option kOptions[] = {
+    {"--targets", set<&CommandLine::targets>},
+    {"-o", set<&CommandLine::output>},
+    {"--input", addInput},
+    {"--output", addOutput},
+    {"--set", addPin},
+    {"--ptxas", set<&CommandLine::ptxas>},
+    {"--dump", set<&CommandLine::dumpFolder>},
+    {"--emit", [](CommandLine &, StringRef value) { return requireValue("--emit", value, "exe"); }},
+    {"--os", [](CommandLine &, StringRef value) { return requireValue("--os", value, "linux"); }},
+};
+
+/// Takes one option and its value off `words`.
+static Error takeOption(CommandLine &line, ArrayRef<const char *> &words) {
+  StringRef word = words.consume_front();
+  auto [name, value] = word.split('=');
+  const Option *option = std::ranges::min_element(
+      kOptions, {}, [&](const Option &known) { return known.name.edit_distance(name); });
+  constexpr unsigned kLikelyTypo = 2;
+  if (option->name != name)
+    return createStringError(
+        "unknown option '" + name + "'" +
+        (option->name.edit_distance(name) <= kLikelyTypo && name.size() > 2 * kLikelyTypo
+             ? "; did you mean " + option->name.str() + "?"
+             : "; 'tfaot --help' lists the options"));
+  if (!word.contains('=') && !words.empty())
+    value = words.consume_front();
+  if (value.empty())
+    return createStringError(name + " needs a value");
+  return option->apply(line, value);
+}
+
+static Error checkOperands(const CommandLine &line) {
+  bool takesFile =
+      is_contained({Command::Compile, Command::Inspect, Command::Extract}, line.command);
+  if (takesFile && line.file.empty())
+    return createStringError(Twine("no ") +
+                             (line.command == Command::Extract ? "artifact" : "model") +
+                             " was given; see 'tfaot --help'");
+  if (!takesFile && !line.file.empty())
+    return createStringError("unexpected argument '" + line.file + "'");
+  if (line.command == Command::Extract && line.output.empty())
+    return createStringError("extract needs a folder: -o DIR");
+  if (line.json && line.command != Command::Inspect)
+    return createStringError("--json goes with 'tfaot inspect'");
+  return Error::success();
+}
+
+Expected<CommandLine> CommandLine::parse(ArrayRef<const char *> words) {
+  CommandLine line;
+  line.command = StringSwitch<Command>(words.empty() ? "" : words.front())
+                     .Case("inspect", Command::Inspect)
+                     .Case("extract", Command::Extract)
+                     .Case("targets", Command::Targets)
+                     .Case("ops", Command::Ops)
+                     .Default(Command::Compile);
+  if (line.command != Command::Compile)
+    words.consume_front();
+  while (!words.empty()) {
+    StringRef word = words.front();
+    if (word == "--help" || word == "-h" || word == "--version")
+      return CommandLine{word == "--version" ? Command::Version : Command::Help};
+    if (word == "--json") {
+      line.json = true;
+      words.consume_front();
+    } else if (word.starts_with("-")) {
+      if (Error error = takeOption(line, words))
+        return error;
+    } else if (line.file.empty()) {
+      line.file = words.consume_front();
+    } else {
+      return createStringError("unexpected argument '" + word + "' after '" + line.file + "'");
+    }
+  }
+  if (Error error = checkOperands(line))
+    return error;
+  return line;
+}

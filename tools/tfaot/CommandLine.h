@@ -1,0 +1,20 @@
+#pragma once
+
+#include "compiler/import/Import.h"
+
+namespace tfaot {
+
+struct CommandLine {
+  enum class Command : uint8_t { Compile, Inspect, Extract, Targets, Ops, Help, Version };
+
+  /// An error is wrong usage.
+  static llvm::Expected<CommandLine> parse(llvm::ArrayRef<const char *> words);
+  static llvm::StringRef usage();
+
+  Command command = Command::Compile;
+  std::string file, output, targets = "x86-64", ptxas, dumpFolder;
+  ImportOptions import;
+  bool json = false;
+};
+
+} // namespace tfaot

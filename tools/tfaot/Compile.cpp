@@ -1,0 +1,115 @@
+#include "compiler/Pipeline.h"
+#include "tools/tfaot/Commands.h"
+#include "tools/tfaot/Version.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+
+#include <chrono>
+#include <mutex>
+
+using namespace llvm;
+using namespace tfaot;
+
+namespace {
+
+/// Progress is one line that rewrites itself, and only on a terminal.
+class Terminal : public Reporter {
+public:
+  ~Terminal() override { show(""); }
+  void progress(const Twine &activity) override { show("tfaot: " + activity); }
+  void note(const Twine &sentence) override {
+    show("");
+    errs() << "note: " << sentence << "\n";
+  }
+
+private:
+  void show(const Twine &text) {
+    std::scoped_lock lock(mutex);
+    if (errs().is_displayed())
+      errs() << ("\r\x1b[K" + text).str();
+  }
+
+  std::mutex mutex;
+};
+
+} // namespace
+
+std::string tfaot::describeBytes(uint64_t bytes) {
+  auto size = static_cast<double>(bytes);
+  return size < 1e6 ? formatv("{0:F1} kB", size / 1e3) : formatv("{0:F1} MB", size / 1e6);
+}
+
+static Expected<std::string> chooseOutput(const CommandLine &line) {
+  auto isModel = [&](StringRef path) { return sys::fs::equivalent(path, line.file); };
+  if (line.output.empty()) {
+    std::string path = sys::path::stem(StringRef(line.file).rtrim('/')).str();
+    return path.empty() || sys::fs::is_directory(path) || isModel(path) ? path + ".run" : path;
+  }
+  // Found out now, rather than after all the work.
+  StringRef folder = sys::path::parent_path(line.output);
+  if (!folder.empty() && !sys::fs::is_directory(folder))
+    return createStringError("cannot write '" + line.output + "': there is no folder '" + folder +
+                             "'");
+  if (sys::fs::is_directory(line.output) || isModel(line.output))
+    return createStringError("cannot write '" + line.output + "': it is " +
+                             (isModel(line.output) ? "the model itself" : "a folder"));
+  return line.output;
+}
+
+/// The one that set-up put beside tfaot comes before the machine's, which may be too new for the
+/// user's driver.
+static Expected<std::string> findPtxas(const CommandLine &line, StringRef self) {
+  if (!line.ptxas.empty()) {
+    if (!sys::fs::can_execute(line.ptxas))
+      return createStringError("--ptxas: '" + line.ptxas + "' is not a program");
+    return line.ptxas;
+  }
+  SmallVector<std::string> candidates{(sys::path::parent_path(self) + "/../libexec/ptxas").str()};
+  if (ErrorOr<std::string> onPath = sys::findProgramByName("ptxas"))
+    candidates.push_back(*onPath);
+  if (std::optional<std::string> home = sys::Process::GetEnv("CUDA_HOME"))
+    candidates.push_back(*home + "/bin/ptxas");
+  for (const std::string &path : candidates)
+    if (sys::fs::can_execute(path))
+      return path;
+  return "";
+}
+
+static void summarize(const CompileOptions &options, const manifest::ManifestT &made,
+                      double seconds) {
+  uint64_t size = 0;
+  (void)sys::fs::file_size(options.output, size);
+  uint64_t weights =
+      made.weights.empty() ? 0 : made.weights.back().offset() + made.weights.back().size();
+  size_t kernels = (made.cpu_plan ? made.cpu_plan : made.gpu_plan)->kernels.size();
+  errs() << formatv("made {0} for {1}: {2}, with {3} of weights and {4} kernel{5}, in {6:F1} s\n",
+                    options.output, join(made.targets, ", "), describeBytes(size),
+                    describeBytes(weights), kernels, kernels == 1 ? "" : "s", seconds);
+}
+
+Error tfaot::runCompile(const CommandLine &line, StringRef self) {
+  auto start = std::chrono::steady_clock::now();
+  CompileOptions options{.model = line.file,
+                         .import = line.import,
+                         .dumpFolder = line.dumpFolder,
+                         .compiler = "tfaot " TFAOT_VERSION};
+  if (Error error = TargetList::parse(line.targets).moveInto(options.targets))
+    return error;
+  if (Error error = chooseOutput(line).moveInto(options.output))
+    return error;
+  if (Error error = findPtxas(line, self).moveInto(options.ptxas))
+    return error;
+
+  Expected<manifest::ManifestT> made = [&] {
+    Terminal terminal;
+    return compile(options, terminal);
+  }();
+  if (!made)
+    return made.takeError();
+  summarize(options, *made,
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  return Error::success();
+}

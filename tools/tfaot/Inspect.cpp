@@ -1,0 +1,166 @@
+// What a model needs, or what an artifact carries. The report is built as JSON, and the text is
+// printed from that, so the two cannot differ.
+
+#include "compiler/Pipeline.h"
+#include "compiler/generate/Describe.h"
+#include "compiler/ops/LowerGraph.h"
+#include "compiler/package/Artifact.h"
+#include "dialects/Dialects.h"
+#include "dialects/graph/Graph.h"
+#include "tools/tfaot/Commands.h"
+
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+using namespace tfaot;
+
+/// Names in a model need not be UTF-8.
+static json::Value text(StringRef name) {
+  return json::isUTF8(name) ? name.str() : json::fixUTF8(name);
+}
+
+static json::Value describeTensor(StringRef name, DType dtype,
+                                  std::optional<ArrayRef<int64_t>> shape) {
+  return json::Object{{"name", text(name)},
+                      {"type", stringifyDType(dtype)},
+                      {"shape", shape ? json::Value(json::Array(*shape)) : nullptr}};
+}
+
+static json::Array describeAll(const manifest::ManifestT &manifest) {
+  auto tensors = [](const auto &list) {
+    return json::Array(map_range(list, [](const auto &tensor) {
+      return describeTensor(tensor->name, static_cast<DType>(tensor->type), tensor->shape);
+    }));
+  };
+  return json::Array(map_range(manifest.signatures, [&](const auto &signature) {
+    return json::Value(json::Object{{"name", text(signature->name)},
+                                    {"inputs", tensors(signature->inputs)},
+                                    {"outputs", tensors(signature->outputs)}});
+  }));
+}
+
+/// Before lowering, nothing is known of an output but its name.
+static json::Array describeAll(mlir::ModuleOp imported) {
+  json::Array signatures;
+  for (auto signature : imported.getOps<graph::SignatureOp>()) {
+    json::Array inputs;
+    json::Array outputs;
+    for (auto input : signature.getOps<graph::InputOp>())
+      inputs.push_back(describeTensor(input.getName(), input.getDtype(), input.getShape()));
+    for (StringRef name : signature.getOutputNames().getAsValueRange<mlir::StringAttr>())
+      outputs.push_back(json::Object{{"name", text(name)}, {"type", nullptr}, {"shape", nullptr}});
+    signatures.push_back(json::Object{{"name", text(signature.getSymName())},
+                                      {"inputs", std::move(inputs)},
+                                      {"outputs", std::move(outputs)}});
+  }
+  return signatures;
+}
+
+static Expected<json::Object> inspectModel(const CommandLine &line) {
+  std::unique_ptr<mlir::MLIRContext> context = makeContext();
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  if (Error error = importModel(line.file, line.import, *context).moveInto(module))
+    return error;
+  json::Array unsupported;
+  for (const UnsupportedOp &op : findUnsupportedOps(*module))
+    unsupported.push_back(
+        json::Object{{"op", text(op.kind)}, {"count", op.count}, {"node", text(op.exampleNode)}});
+  json::Object report{{"signatures", describeAll(*module)}};
+
+  if (Error error = runStage(kLower, *module)) {
+    std::string reason = toString(std::move(error));
+    if (unsupported.empty())
+      report["refusal"] = text(reason);
+  } else {
+    manifest::ManifestT manifest;
+    describeSignatures(*module, manifest);
+    report["signatures"] = describeAll(manifest);
+    // They stand in branches that are never taken.
+    unsupported.clear();
+  }
+  report["unsupported_ops"] = std::move(unsupported);
+  return report;
+}
+
+static Expected<json::Object> inspectArtifact(const CommandLine &line) {
+  Expected<manifest::ManifestT> manifest = readManifest(line.file);
+  if (!manifest)
+    return manifest.takeError();
+  json::Array binaries;
+  for (const auto &variant : manifest->cpu_variants)
+    binaries.push_back(json::Object{{"target", text(variant->target)}});
+  for (const auto &binary : manifest->gpu_binaries)
+    binaries.push_back(json::Object{{"target", text(binary->target)},
+                                    {"file", text(binaryFileName(*binary))},
+                                    {"bytes", binary->code.size()}});
+  uint64_t weights = 0;
+  for (const manifest::Segment &segment : manifest->weights)
+    weights += segment.size();
+  return json::Object{{"model", text(manifest->model)},
+                      {"compiler", text(manifest->compiler)},
+                      {"format_version", static_cast<uint32_t>(manifest->version)},
+                      {"signatures", describeAll(*manifest)},
+                      {"weight_bytes", weights},
+                      {"binaries", std::move(binaries)}};
+}
+
+static void forEachIn(const json::Object &object, StringRef key,
+                      function_ref<void(const json::Object &)> print) {
+  if (const json::Array *list = object.getArray(key))
+    for (const json::Value &item : *list)
+      print(*item.getAsObject());
+}
+
+static StringRef stringIn(const json::Object &object, StringRef key) {
+  return object.getString(key).value_or("");
+}
+
+static void printTensor(StringRef role, const json::Object &tensor) {
+  outs() << formatv("  {0,-7}{1}  {2}", role, stringIn(tensor, "name"), stringIn(tensor, "type"));
+  if (const json::Array *shape = tensor.getArray("shape")) {
+    auto size = [](const json::Value &dim) {
+      int64_t number = dim.getAsInteger().value_or(-1);
+      return number < 0 ? "?" : std::to_string(number);
+    };
+    outs() << " " << (shape->empty() ? "scalar" : join(map_range(*shape, size), "x"));
+  }
+  outs() << "\n";
+}
+
+static void print(const json::Object &report) {
+  auto bytes = [](const json::Object &object, StringRef key) {
+    return describeBytes(object.getInteger(key).value_or(0));
+  };
+  if (report.get("model"))
+    outs() << formatv("{0}, compiled by {1}, with {2} of weights\n", stringIn(report, "model"),
+                      stringIn(report, "compiler"), bytes(report, "weight_bytes"));
+  forEachIn(report, "signatures", [](const json::Object &signature) {
+    outs() << "signature " << stringIn(signature, "name") << "\n";
+    forEachIn(signature, "inputs", [](const auto &tensor) { printTensor("input", tensor); });
+    forEachIn(signature, "outputs", [](const auto &tensor) { printTensor("output", tensor); });
+  });
+  forEachIn(report, "binaries", [&](const json::Object &binary) {
+    outs() << "carries " << stringIn(binary, "target");
+    if (binary.get("file"))
+      outs() << formatv(": {0}, {1}", stringIn(binary, "file"), bytes(binary, "bytes"));
+    outs() << "\n";
+  });
+  forEachIn(report, "unsupported_ops", [](const json::Object &op) {
+    outs() << formatv("unsupported: {0} ({1}, such as '{2}')\n", stringIn(op, "op"),
+                      op.getInteger("count").value_or(0), stringIn(op, "node"));
+  });
+  if (report.get("refusal"))
+    outs() << "does not compile as it is: " << stringIn(report, "refusal") << "\n";
+}
+
+Error tfaot::runInspect(const CommandLine &line) {
+  Expected<json::Object> report =
+      isArtifact(line.file) ? inspectArtifact(line) : inspectModel(line);
+  if (!report)
+    return report.takeError();
+  if (line.json)
+    outs() << formatv("{0:2}\n", json::Value(std::move(*report)));
+  else
+    print(*report);
+  return Error::success();
+}
