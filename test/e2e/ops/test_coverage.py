@@ -1,0 +1,23 @@
+import runpy
+from pathlib import Path
+
+from harness import table
+from harness.commands import tfaot
+
+# It takes a reference to a variable, so TensorFlow cannot run it in a frozen graph.
+WITHOUT_ORACLE = {"RefIdentity"}
+
+
+def test_every_supported_op_is_compared_with_tensorflow(monkeypatch):
+    cases = []
+    monkeypatch.setattr(table, "table_test", lambda *listed: cases.extend(listed))
+    for file in Path(__file__).parent.glob("test_*.py"):
+        runpy.run_path(str(file))
+
+    tested = {
+        node.op
+        for case in cases
+        if not (case.refused_at_compile or case.refused_at_run)
+        for node in table.Trial(case, bool(case.only_open)).graph.definition.node
+    }
+    assert set(tfaot("ops").succeeded().stdout.split()) - tested == WITHOUT_ORACLE
