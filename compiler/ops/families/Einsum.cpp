@@ -81,8 +81,9 @@ void Einsum::addOperand(StringRef term, const Tensor &tensor) {
     node.refuse("the term '" + term + "' does not fit the shape " + describe(tensor.shape()));
   for (auto [label, size] : llvm::zip_equal(labels, tensor.shape())) {
     Index &known = sizes.try_emplace(label, size).first->second;
-    known = label < 0 ? broadcastSizes(node, known, size)
-                      : node.unify(known, size, formatv("the sizes of '{0}'", char(label)));
+    known = label < 0
+                ? broadcastSizes(node, known, size)
+                : node.unify(known, size, formatv("the sizes of '{0}'", static_cast<char>(label)));
   }
   operands.push_back({tensor, labels});
 }
@@ -94,8 +95,8 @@ void Einsum::setOutput(StringRef term) {
   output = parse(term, ellipsisRank);
   for (Label label : output)
     if (!sizes.contains(label) || llvm::count(output, label) > 1)
-      node.refuse(
-          formatv("the label '{0}' must be in an input, and only once in the output", char(label)));
+      node.refuse(formatv("the label '{0}' must be in an input, and only once in the output",
+                          static_cast<char>(label)));
 }
 
 /// The first operand's come last and in its order, so that the innermost sum runs along its memory.

@@ -4,6 +4,8 @@
 
 #include "compiler/ops/Node.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
 namespace tfaot {
 
 /// The element types that an op accepts.
