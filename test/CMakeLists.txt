@@ -1,3 +1,4 @@
 add_subdirectory(unit)
 add_subdirectory(math)
 add_subdirectory(import)
+add_subdirectory(gpu)

@@ -27,7 +27,7 @@ private:
   using Names = SmallVector<std::string>;
 
   void printStatements(Block &block);
-  void printStatement(Operation *op);
+  void printStatement(Operation *statement);
   void printBraced(const Twine &head, function_ref<void()> body);
   void printFor(scf::ForOp loop);
   void printWhile(scf::WhileOp loop);

@@ -98,11 +98,13 @@ void Reduction::emit(const Split &split) {
   Index output = group[1] * split.outputs +
                  (split.slicesAreAdjacent ? item / split.slices : item % split.outputs);
 
-  if (split.slices == 1)
-    return ifThen(outputs.contains(output), [&] {
+  if (split.slices == 1) {
+    ifThen(outputs.contains(output), [&] {
       Shape point = pointAt(group[0], output);
       emitter.finish(nest, point, reduceWindow(point));
     });
+    return;
+  }
 
   Shape point = pointAt(group[0], outputs.clamp(output));
   LocalArray totals = combineSlices(reduceSlice(point, slice, split.slices), item, slice, split);

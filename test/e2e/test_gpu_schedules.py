@@ -1,0 +1,74 @@
+"""Each form of each GPU schedule, on sizes that no tile divides, under Oclgrind's checks."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from harness.commands import ROOT, compile_model, run_artifact
+from harness.compare import assert_match
+from harness.draw import Draw
+from harness.graphs import merge
+from harness.table import Case, Trial
+
+draw = Draw()
+FILTER = draw.floats(3, 3, 5, 19)
+DEPTHWISE = draw.floats(5, 5, 6, 1)
+
+# Oclgrind refuses a launch that exceeds these, so only the minimal row can run on the second.
+DEVICE_LIMITS = {
+    "tuned": ["OCLGRIND_MAX_WGSIZE=256", "OCLGRIND_LOCAL_MEM_SIZE=32768"],
+    "minimal": ["OCLGRIND_MAX_WGSIZE=64", "OCLGRIND_LOCAL_MEM_SIZE=16384"],
+}
+
+
+def product(name, left, right, dtype=np.float32, **options):
+    factors = [draw.floats(*shape, low=-9, high=9).astype(dtype) for shape in (left, right)]
+    return Case(name, lambda a, b: tf.matmul(a, b, **options), factors)
+
+
+def with_infinity_last(*shape):
+    """The elements that a tile repeats where it reaches past the end."""
+    values = draw.floats(*shape, low=0.5)
+    values[-1, -1] = np.inf
+    return values
+
+
+CASES = [
+    product("full_tiles", (4, 70, 19), (4, 19, 67)),
+    product("transposed", (21, 37), (35, 21), transpose_a=True, transpose_b=True),
+    product("one_column", (300, 9), (9, 1)),
+    product("few_rows", (3, 40), (40, 70)),
+    product("one_row", (1, 150), (150, 21)),
+    product("one_row_transposed", (1, 150), (5, 150), transpose_b=True),
+    product("no_terms", (5, 0), (0, 6)),
+    product("doubles", (33, 10), (10, 18), np.float64),
+    product("longs", (33, 10), (10, 18), np.int64),
+    Case("infinities", tf.matmul, [with_infinity_last(5, 11), with_infinity_last(11, 7)]),
+    Case("convolution", lambda x: tf.nn.conv2d(x, FILTER, 2, "SAME"), [draw.floats(2, 9, 7, 5)]),
+    Case(
+        "window",
+        lambda x: tf.nn.depthwise_conv2d(x, DEPTHWISE, [1, 1, 1, 1], "SAME"),
+        [draw.floats(1, 6, 7, 6)],
+    ),
+    Case("sum_of_rows", lambda x: tf.reduce_sum(x, 1), [draw.floats(7, 45)]),
+    Case("sum_of_columns", lambda x: tf.reduce_sum(x, 0), [draw.floats(45, 19)]),
+    Case("sum_of_nothing", lambda x: tf.reduce_sum(x, 1), [draw.floats(3, 0)]),
+    Case("max_of_all", tf.reduce_max, [draw.ints(1500, low=-99999, high=-1)]),
+]
+
+
+@pytest.fixture(scope="module", params=["fixed", "open"])
+def compiled(request, tmp_path_factory):
+    """The artifact, its inputs and TensorFlow's outputs. The other lowerings must compile too."""
+    trials = [Trial(case, open_shapes=request.param == "open") for case in CASES]
+    graph = merge(trial.graph for trial in trials)
+    model = graph.save(tmp_path_factory.mktemp("schedules") / "model.pb")
+    inputs = {name: value for trial in trials for name, value in trial.inputs.items()}
+    return compile_model(model, "--targets=opencl-c,gfx803,sm_86"), inputs, graph.evaluate(inputs)
+
+
+@pytest.mark.parametrize("row", DEVICE_LIMITS)
+def test_schedules_are_right_and_free_of_races_and_bad_accesses(compiled, row):
+    artifact, inputs, expected = compiled
+    under = ["env", *DEVICE_LIMITS[row], ROOT / "tools/under-oclgrind"]
+    assert_match(run_artifact(artifact, inputs, expected, "--device=opencl", under=under), expected)
