@@ -1,0 +1,52 @@
+// RUN: tfaot-opt %s --schedule=target=sm_86 | FileCheck %s
+
+// A small window is one item's job, unrolled.
+// CHECK-LABEL: func.func @window(
+// CHECK-SAME:    group_size = 256 : i64, tile = array<i64: 1, 1, 256>
+// CHECK-NOT:     scf.for
+// CHECK-COUNT-3: llvm.load
+// CHECK-NOT:     gpu.barrier
+// CHECK:         return
+func.func private @window(%out: tensor<?xf32>, %in: tensor<?xf32>) -> tensor<?xf32> {
+  %outputs = arith.constant 1000 : index
+  %width = arith.constant 3 : index
+  %result = prim.reduce add [%outputs] over [%width] into %out : tensor<?xf32> -> tensor<?xf32>
+  each {
+  ^bb0(%output: index, %tap: index):
+    %0 = arith.addi %output, %tap : index
+    %term = prim.read %in[%0] of tensor<?xf32>
+    prim.yield %term : f32
+  } {
+  ^bb0(%output: index, %total: f32):
+    prim.yield %total : f32 at [%output]
+  }
+  return %result : tensor<?xf32>
+}
+
+// A few rows of open length get a group each, and a tree. The length is a word after the tensors.
+// CHECK-LABEL: func.func @rows(
+// CHECK-SAME:    %arg3: i32, %arg4: i64, %arg5: !llvm.ptr<1>)
+// CHECK-SAME:    group_size = 256 : i64, tile = array<i64: 1, 1, 1>
+// CHECK:         scf.for
+// CHECK:           llvm.load {{.*}} !llvm.ptr<1>
+// CHECK:         llvm.store {{.*}} !llvm.ptr<3>
+// CHECK:         scf.for {{.*}} to %c8
+// CHECK:           gpu.barrier
+// CHECK:           scf.if
+// CHECK:         scf.if
+// CHECK:           llvm.store {{.*}} !llvm.ptr<1>
+func.func private @rows(%out: tensor<?xf32>, %in: tensor<?xf32>, %size: index) -> tensor<?xf32> {
+  %rows = arith.constant 10 : index
+  %length = prim.extent %size
+  %result = prim.reduce add [%rows] over [%length] into %out : tensor<?xf32> -> tensor<?xf32> each {
+  ^bb0(%row: index, %column: index):
+    %0 = arith.muli %row, %length : index
+    %1 = arith.addi %0, %column : index
+    %term = prim.read %in[%1] of tensor<?xf32>
+    prim.yield %term : f32
+  } {
+  ^bb0(%row: index, %total: f32):
+    prim.yield %total : f32 at [%row]
+  }
+  return %result : tensor<?xf32>
+}
