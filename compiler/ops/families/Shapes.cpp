@@ -29,7 +29,8 @@ static Results rankOfInput(const Node &node) {
 /// What -1 stands for, beside the `given` sizes.
 static Index inferredSize(const Tensor &x, Indices given) {
   Index divisor = product(given);
-  if ((divisor > 0).isTrue() || (!divisor.is(0) && (x.size() % divisor).is(0)))
+  bool cancels = !divisor.constant() && !x.size().constant() && (x.size() % divisor).is(0);
+  if (cancels || (divisor > 0).isTrue())
     return x.size() / divisor;
   // If a given size is 0, TensorFlow leaves the zeros out of both shapes.
   auto productFrom = [](Indices sizes, const Index &least) {

@@ -39,7 +39,8 @@ def running_sums(x):
         return i + 1, total, sums.write(i, total)
 
     start = 0, tf.zeros_like(x[0]), v1.TensorArray(tf.float32, size)
-    return v1.while_loop(lambda i, *_: i < size, step, start)[2].stack()
+    sums = v1.while_loop(lambda i, *_: i < size, step, start)[2]
+    return sums.stack(), raw.TensorArraySizeV3(handle=sums.handle, flow_in=sums.flow)
 
 
 test_basics = table_test(

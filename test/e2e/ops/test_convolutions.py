@@ -34,7 +34,7 @@ def depthwise(x, weights, stride, padding, **attributes):
 
 
 def transposed(x, weights, sizes, strides, padding, **attributes):
-    shape = [tf.shape(x)[0], *sizes, weights.shape[2]]
+    shape = [tf.shape(x)[0], *sizes, tf.shape(weights)[2]]
     return tf.nn.conv2d_transpose(x, weights, shape, strides, padding, **attributes)
 
 
@@ -117,14 +117,10 @@ test_transposed = table_test(
     dilated_transposed("dilated", (6, 5), 1),
     dilated_transposed("dilated_and_strided", (17, 13), 3),
     case("explicit", transposed, (1, 3, 4, 2), (3, 4, 3, 2), (5, 6), 2, PADDING),
-    case(
+    Case(
         "wrong_result_size",
-        transposed,
-        (1, 3, 3, 2),
-        (3, 3, 1, 2),
-        (9, 6),
-        2,
-        "SAME",
-        options={"only_open": OPEN, "refused_at_run": "Conv2DBackpropInput.*3 and 5"},
+        lambda x, weights, height: transposed(x, weights, (height, 6), 2, "SAME"),
+        [draw.floats(1, 3, 3, 2), draw.floats(3, 3, 1, 2), np.int32(9)],
+        refused_at_run="Conv2DBackpropInput.*3 and 5",
     ),
 )
