@@ -8,11 +8,6 @@ using namespace tfaot;
 /// Axes of the old nest, numbered as in its body, that become one of the new.
 using Group = SmallVector<size_t>;
 
-static bool isIndexArithmetic(Operation *op) {
-  return isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::MinSIOp, arith::MaxSIOp,
-             prim::IndexOp>(op);
-}
-
 /// Whether `region` uses the indices of `group` only through their row-major position.
 static bool usesOnlyPosition(Region &region, const Group &group, Indices extents) {
   if (region.empty())
@@ -28,7 +23,7 @@ static bool usesOnlyPosition(Region &region, const Group &group, Indices extents
   };
   for (Operation &op : region.getOps())
     for (Value operand : op.getOperands())
-      if (!isIndexArithmetic(&op) && operand.getType().isIndex())
+      if (!prim::isIndexArithmetic(&op) && operand.getType().isIndex())
         if (Index index = Index::of(operand); !index.substitute(merge).is(index))
           return false;
   return true;

@@ -39,6 +39,7 @@ private:
   KernelCall call;
   IRMapping copies;
   DenseMap<Value, Value> arguments;
+  SmallVector<std::pair<Index::AtomRef, Value>> atoms;
 };
 
 } // namespace
@@ -62,14 +63,40 @@ Value KernelBuilder::importScalar(Value outer) {
     return arguments[outer] = builder().clone(*outer.getDefiningOp())->getResult(0);
   Value inner = block->addArgument(outer.getType(), location());
   call.scalars.push_back(outer);
-  if (outer.getType().isIndex() && Index::opaque(outer).isNonNegative())
+  if (outer.getType().isIndex() && Index::of(outer).isNonNegative())
     inner = create<prim::ExtentOp>(inner);
   return arguments[outer] = inner;
 }
 
-/// The kernel repeats the host's arithmetic, so that the algebra still sees how sizes are related.
+/// The host computes each atom. The kernel repeats only the sums and products, so that the algebra
+/// still sees how its sizes and strides are related.
 Index KernelBuilder::import(const Index &outer) {
-  return outer.substitute([&](Value leaf) { return Index::opaque(importScalar(leaf)); });
+  Index inner = outer.constantTerm();
+  for (const Index::Term &term : outer.terms()) {
+    Index product = term.coefficient;
+    for (const Index::AtomRef &atom : term.factors) {
+      auto *known = llvm::find_if(atoms, [&](const auto &entry) { return entry.first->is(*atom); });
+      if (known == atoms.end()) {
+        BuildScope onHost(primitive);
+        known = &atoms.emplace_back(atom, importScalar(Index({1, {atom}}).value()));
+      }
+      product = product * Index::opaque(known->second);
+    }
+    inner += product;
+  }
+  return inner;
+}
+
+/// Moves the index arithmetic that is the same at every point to the host.
+static void hoistSizes(Operation *primitive) {
+  for (Region &region : primitive->getRegions()) {
+    region.walk([&](Operation *op) {
+      auto isOuter = [&](Value value) { return !region.isAncestor(value.getParentRegion()); };
+      if ((prim::isIndexArithmetic(op) || isa<arith::ConstantOp>(op)) &&
+          llvm::all_of(op->getOperands(), isOuter))
+        op->moveBefore(primitive);
+    });
+  }
 }
 
 Value KernelBuilder::flatten(ValueRange indices, Value outerTensor) {
@@ -151,12 +178,13 @@ KernelCall KernelBuilder::build() {
     call.extents.push_back(extent.substitute([&](Value leaf) {
       Value argument = isa<BlockArgument>(leaf) ? leaf : leaf.getDefiningOp()->getOperand(0);
       size_t tensors = call.written.size() + call.read.size();
-      return Index::opaque(call.scalars[cast<BlockArgument>(argument).getArgNumber() - tensors]);
+      return Index::of(call.scalars[cast<BlockArgument>(argument).getArgNumber() - tensors]);
     }));
   return call;
 }
 
 KernelCall Outliner::outline(Operation *primitive) {
+  hoistSizes(primitive);
   KernelCall call = KernelBuilder(primitive).build();
   func::FuncOp function = call.kernel.function();
   std::string text;

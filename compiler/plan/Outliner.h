@@ -22,7 +22,7 @@ public:
   /// Kernels are added at the end of `module`.
   explicit Outliner(mlir::ModuleOp module) : module(module) {}
 
-  /// Leaves `primitive` as it is.
+  /// Leaves `primitive` in place, and puts what the call needs before it.
   KernelCall outline(mlir::Operation *primitive);
 
 private:

@@ -69,6 +69,14 @@ struct Atom {
   mlir::Value leaf;
   Index lhs, rhs;
 
+  /// What is known of its value. Each proof asks again, at every depth, so it is worked out once.
+  struct Range {
+    bool isNonNegative;
+    std::optional<Index> atMost;
+  };
+  const Range &range() const;
+  mutable std::optional<Range> knownRange;
+
   static Index make(Kind kind, Index lhs, Index rhs);
   bool is(const Atom &other) const;
 };

@@ -43,43 +43,45 @@ static std::optional<Index> extentOf(Value leaf) {
   return std::nullopt;
 }
 
-static bool isNonNegative(const Index::AtomRef &atom) {
-  switch (atom->kind) {
+static Index atMost(const Index &index);
+
+static Atom::Range rangeOf(const Atom &atom) {
+  switch (atom.kind) {
   case Kind::Leaf:
-    return isa_and_present<prim::DimOp, prim::ExtentOp, gpu::BlockIdOp>(
-               atom->leaf.getDefiningOp()) ||
-           extentOf(atom->leaf);
-  case Kind::Div:
-    return atom->lhs.isNonNegative();
-  case Kind::Min:
-    return atom->lhs.isNonNegative() && atom->rhs.isNonNegative();
-  case Kind::Max:
-    return atom->rhs.isNonNegative() || atom->lhs.isNonNegative();
+    if (std::optional<Index> extent = extentOf(atom.leaf))
+      return {true, *extent - 1};
+    return {
+        isa_and_present<prim::DimOp, prim::ExtentOp, gpu::BlockIdOp>(atom.leaf.getDefiningOp())};
+  case Kind::Div: {
+    Index bound = atMost(atom.lhs);
+    if (bound.is(atom.lhs))
+      return {atom.lhs.isNonNegative()};
+    return {atom.lhs.isNonNegative(),
+            (bound + 1).isNonNegative() ? ceilDiv(bound + 1, atom.rhs) - 1 : bound / atom.rhs};
+  }
   case Kind::Mod:
+    // A divisor of 0 counts as 1, but within a loop that runs no extent is 0.
+    if (atom.rhs.constant() || !atMost(atom.lhs).is(atom.lhs))
+      return {true, atom.rhs - 1};
+    return {true};
+  case Kind::Min:
+    return {atom.lhs.isNonNegative() && atom.rhs.isNonNegative(),
+            atom.lhs.constant() ? atom.lhs : atom.rhs};
+  case Kind::Max:
+    return {atom.rhs.isNonNegative() || atom.lhs.isNonNegative()};
   case Kind::Broadcast:
     break;
   }
-  return true;
+  return {true};
 }
 
-static Index atMost(const Index &index);
-
-/// An upper bound of an atom, if one is known that is not just the atom.
-static std::optional<Index> upperBound(const Atom &atom) {
-  if (atom.kind == Kind::Leaf) {
-    std::optional<Index> extent = extentOf(atom.leaf);
-    return extent ? std::optional(*extent - 1) : std::nullopt;
-  }
-  // A divisor of 0 counts as 1; within a loop that runs, no extent is 0.
-  if (atom.kind == Kind::Mod && (atom.rhs.constant() || !atMost(atom.lhs).is(atom.lhs)))
-    return atom.rhs - 1;
-  if (atom.kind == Kind::Div)
-    if (Index bound = atMost(atom.lhs); !bound.is(atom.lhs))
-      return (bound + 1).isNonNegative() ? ceilDiv(bound + 1, atom.rhs) - 1 : bound / atom.rhs;
-  if (atom.kind == Kind::Min)
-    return atom.lhs.constant() ? atom.lhs : atom.rhs;
-  return std::nullopt;
+const Atom::Range &Atom::range() const {
+  if (!knownRange)
+    knownRange = rangeOf(*this);
+  return *knownRange;
 }
+
+static bool isNonNegative(const Index::AtomRef &atom) { return atom->range().isNonNegative; }
 
 /// Puts each bounded atom at whichever end of its range makes the index largest.
 static Index atMost(const Index &index) {
@@ -87,13 +89,13 @@ static Index atMost(const Index &index) {
   for (const Index::Term &term : index.terms()) {
     if (!llvm::all_of(term.factors, ::isNonNegative)) {
       bool alone = term.coefficient > 0 && term.factors.size() == 1;
-      std::optional<Index> bound = alone ? upperBound(*term.factors[0]) : std::nullopt;
+      std::optional<Index> bound = alone ? term.factors[0]->range().atMost : std::nullopt;
       result += bound ? *bound * term.coefficient : Index(term);
       continue;
     }
     Index product = term.coefficient;
     for (const Index::AtomRef &atom : term.factors) {
-      std::optional<Index> bound = upperBound(*atom);
+      const std::optional<Index> &bound = atom->range().atMost;
       if (!bound)
         product = product * Index({1, {atom}});
       else

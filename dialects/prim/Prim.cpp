@@ -72,6 +72,12 @@ Operation *prim::enclosingPrimitive(Operation *op) {
   return parent;
 }
 
+bool prim::isIndexArithmetic(Operation *op) {
+  return isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::MinSIOp, arith::MaxSIOp, IndexOp>(
+             op) &&
+         op->getResult(0).getType().isIndex();
+}
+
 YieldOp prim::yieldOf(Region &region) { return cast<YieldOp>(region.front().getTerminator()); }
 
 Value prim::withoutReshapes(Value tensor) {

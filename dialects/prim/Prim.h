@@ -32,6 +32,9 @@ bool isPrimitive(mlir::Operation *op);
 /// The primitive that `op` stands in, or null if it runs on the host.
 mlir::Operation *enclosingPrimitive(mlir::Operation *op);
 
+/// Whether `op` is one of those that an `Index` is made of.
+bool isIndexArithmetic(mlir::Operation *op);
+
 YieldOp yieldOf(mlir::Region &region);
 
 /// The tensor under any reshapes.
