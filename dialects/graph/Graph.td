@@ -55,7 +55,7 @@ def Graph_InputOp : Graph_Op<"input", [HasParent<"SignatureOp">]> {
   }];
   let arguments = (ins StrAttr:$name, Graph_DType:$dtype, OptionalAttr<DenseI64ArrayAttr>:$shape);
   let results = (outs Graph_Edge:$result);
-  let assemblyFormat = "$name $dtype ($shape^)? attr-dict";
+  let assemblyFormat = "$name $dtype (`shape` $shape^)? attr-dict";
 }
 
 def Graph_NodeOp : Graph_Op<"node", [AttrSizedOperandSegments]> {
