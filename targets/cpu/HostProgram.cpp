@@ -163,11 +163,14 @@ void EntryLowering::branchToExits() {
   if (failed(applyPartialConversion(function, target, std::move(patterns))))
     llvm::report_fatal_error("a host program's loops could not be lowered");
 
+  auto assertions = llvm::to_vector(function.getOps<cf::AssertOp>());
+  // The conversion to LLVM's dialect would skip an exit that nothing reaches.
+  if (assertions.empty())
+    return;
   Block *exit = &function.getBody().emplaceBlock();
   BuildScope scope(exit);
   create<func::ReturnOp>(Expr(1).to(builder().getI32Type()).value());
   // From the last, so that splitting a block moves few ops.
-  auto assertions = llvm::to_vector(function.getOps<cf::AssertOp>());
   for (cf::AssertOp assertion : llvm::reverse(assertions)) {
     BuildScope before(assertion->getBlock());
     create<cf::CondBranchOp>(assertion.getArg(), assertion->getBlock()->splitBlock(assertion),

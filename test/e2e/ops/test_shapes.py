@@ -53,3 +53,6 @@ test_shapes = table_test(
         "squeeze_open", tf.squeeze, [BLOCK], only_open="it has a rank", refused_at_compile="--input"
     ),
 )
+
+# In a table of its own, so that its artifact has nothing else to do.
+test_without_kernels = table_test(Case("only_a_reshape", lambda x: tf.expand_dims(x, 0), [BLOCK]))
