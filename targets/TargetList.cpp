@@ -39,8 +39,10 @@ static Error checkName(StringRef name) {
   });
   if (nearest->name == name)
     return Error::success();
-  return createStringError("unknown target '" + name + "'; the nearest is " + nearest->name +
-                           ", and 'tfaot targets' lists them all");
+  bool isNear = 2 * size_t{name.edit_distance_insensitive(nearest->name)} < nearest->name.size();
+  return createStringError("unknown target '" + name + "'; " +
+                           (isNear ? "the nearest is " + nearest->name + ", and " : "") +
+                           "'tfaot targets' lists those that are supported");
 }
 
 Expected<TargetList> TargetList::parse(StringRef list) {

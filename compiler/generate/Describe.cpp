@@ -39,7 +39,10 @@ static std::unique_ptr<manifest::EntryT> describeEntry(func::FuncOp function, si
   Index work;
   bool loops = false;
   function.walk([&](host::LaunchOp op) {
-    work += Index::of(op.getWork());
+    work += Index::of(op.getWork(), [](Value leaf) {
+      auto dim = leaf.getDefiningOp<host::DimOp>();
+      return dim && dim.getAxis() == 0 ? std::optional<Index>(1) : std::nullopt;
+    });
     loops |= op->getParentOp() != function;
   });
   entry->work = loops ? -1 : work.constant().value_or(-1);

@@ -68,17 +68,37 @@ static bool staysFast(prim::Nest fused, prim::ReadOp replaced) {
          });
 }
 
+/// Whether something that `producer` reads is updated in place before `consumer` is done. Reading
+/// it that late would force a copy of the whole tensor.
+static bool readsOverwritten(prim::MapOp producer, prim::Nest consumer) {
+  Block *block = producer->getBlock();
+  Operation *last = block->findAncestorOpInBlock(*consumer);
+  return llvm::any_of(readsIn(producer), [&](prim::ReadOp read) {
+    Value source = prim::withoutReshapes(read.getSource());
+    return source.getParentBlock() == block && !matchPattern(source, m_Constant()) &&
+           llvm::any_of(prim::usesThroughReshapes(source), [&](OpOperand *use) {
+             Operation *user = use->getOwner();
+             return prim::isPrimitive(user) && user->getBlock() == block &&
+                    producer->isBeforeInBlock(user) && !last->isBeforeInBlock(user);
+           });
+  });
+}
+
+/// The tensor that a packed contraction reads its panels from.
+static Value panelsOf(prim::ContractOp op) {
+  auto read = prim::yieldOf(op.getBody()).getValues()[1].getDefiningOp<prim::ReadOp>();
+  return prim::withoutReshapes(read.getSource());
+}
+
 static bool mayInline(prim::MapOp producer, prim::ReadOp read, bool viewsOnly) {
   auto consumer = cast<prim::Nest>(read->getParentOp());
   if (producer.getDest() || countOps(producer) + countOps(consumer) > kMostOps ||
-      readsIn(producer).size() + readsIn(consumer).size() > kMostReads)
+      readsIn(producer).size() + readsIn(consumer).size() > kMostReads ||
+      readsOverwritten(producer, consumer))
     return false;
   auto contraction = dyn_cast<prim::ContractOp>(*consumer);
   bool isFactor = contraction && read->getParentRegion() == &contraction.getBody();
-  if (isFactor && contraction.getPacked() &&
-      prim::withoutReshapes(
-          prim::yieldOf(contraction.getBody()).getValues()[1].getDefiningOp()->getOperand(0)) ==
-          producer)
+  if (isFactor && contraction.getPacked() && panelsOf(contraction) == producer)
     return false;
   if (isView(producer))
     return true;

@@ -60,7 +60,8 @@ static Atom::Range rangeOf(const Atom &atom) {
             (bound + 1).isNonNegative() ? ceilDiv(bound + 1, atom.rhs) - 1 : bound / atom.rhs};
   }
   case Kind::Mod:
-    // A divisor of 0 counts as 1, but within a loop that runs no extent is 0.
+    // A divisor of 0 counts as 1 and breaks this bound, but within a loop that happens only under a
+    // guard that is false, where nothing is read.
     if (atom.rhs.constant() || !atMost(atom.lhs).is(atom.lhs))
       return {true, atom.rhs - 1};
     return {true};

@@ -56,30 +56,27 @@ static Value castOnce(Value integer) {
   return arith::IndexCastOp::create(early, location(), early.getIndexType(), integer);
 }
 
-/// Sees through the integer types in which a graph does its shape arithmetic.
-static Index ofInteger(Value integer, int depth) {
-  Expr expr(integer);
-  if (std::optional<int64_t> number = expr.constant())
+/// Sees through the integer types in which a graph does its shape arithmetic. It gives up at
+/// anything but sizes and constants, since other arithmetic may be meant to wrap.
+static std::optional<Index> ofSizes(Value integer, int depth) {
+  if (std::optional<int64_t> number = Expr(integer).constant())
     return *number;
   if (integer.getType().isIndex())
     return Index::of(integer);
   Operation *op = integer.getDefiningOp();
-  if (op && depth > 0) {
-    auto operand = [&](Value value) { return ofInteger(value, depth - 1); };
-    bool narrowsLittle = isa<arith::TruncIOp, arith::IndexCastOp>(op) &&
-                         integer.getType().getIntOrFloatBitWidth() >= 32;
-    if (narrowsLittle || isa<arith::ExtSIOp>(op))
-      return operand(op->getOperand(0));
-    if (std::optional<Index> index = interpret(op, operand))
-      return *index;
-    if (isa<arith::DivSIOp, arith::RemSIOp>(op)) {
-      Index a = operand(op->getOperand(0));
-      Index b = operand(op->getOperand(1));
-      if (a.isNonNegative() && b.isNonNegative())
-        return isa<arith::DivSIOp>(op) ? a / b : a % b;
-    }
-  }
-  return Index::opaque(castOnce(integer));
+  if (!op || depth == 0 || !(integer.getType().isInteger(32) || integer.getType().isInteger(64)))
+    return std::nullopt;
+  if (isa<arith::TruncIOp, arith::IndexCastOp, arith::ExtSIOp>(op))
+    return ofSizes(op->getOperand(0), depth - 1);
+  if (op->getNumOperands() != 2)
+    return std::nullopt;
+  std::optional<Index> a = ofSizes(op->getOperand(0), depth - 1);
+  std::optional<Index> b = a ? ofSizes(op->getOperand(1), depth - 1) : std::nullopt;
+  if (!a || !b)
+    return std::nullopt;
+  if (isa<arith::DivSIOp, arith::RemSIOp>(op) && a->isNonNegative() && b->isNonNegative())
+    return isa<arith::DivSIOp>(op) ? *a / *b : *a % *b;
+  return interpret(op, [&](Value operand) { return operand == op->getOperand(0) ? *a : *b; });
 }
 
 Index Index::of(const Expr &integer) {
@@ -92,13 +89,14 @@ Index Index::of(const Expr &integer) {
   if (integer.isUnsigned() || integer.isBool() || integer.isVector() ||
       (op && prim::enclosingPrimitive(op)))
     return of(integer.to(builder().getIndexType()).value());
-  return ofInteger(integer.value(), kDepth);
+  std::optional<Index> size = ofSizes(integer.value(), kDepth);
+  return size ? *size : opaque(castOnce(integer.value()));
 }
 
-/// `prim.index` on vectors, which exist only in kernels, where no divisor is 0.
+/// What `prim.index` means, on vectors.
 static Expr emitVectorDivision(const Atom &atom) {
   Expr a = atom.lhs;
-  Expr b = atom.rhs;
+  Expr b = max(atom.rhs, 1);
   if (atom.lhs.isNonNegative()) {
     Expr positive(a.value(), /*isUnsigned=*/true);
     return (atom.kind == Kind::Div ? positive / b : positive % b).value();

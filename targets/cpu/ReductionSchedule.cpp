@@ -48,16 +48,19 @@ void tfaot::scheduleRowReduction(prim::ReduceOp op, const CpuKernel &kernel) {
   Shape reduction = indicesOf(op.getReduction());
   Index length = reduction.pop_back_val();
   int64_t width = kernel.lanesFor(accumulatorType(op), length);
-  VectorAxis row(length, width);
+  VectorAxis row(length, width, kBlockTerms * width);
+  Shape blocks = joined(reduction, row.chunks());
   Expr identity = identityOf(op.getCombiner(), accumulatorType(op)).splat(width);
 
   kernel.forShare(indicesOf(op.getExtents()), [&](Indices parallel) {
-    Exprs totals = forEach(reduction, identity, [&](Indices outer, Carried sofar) {
-      return row.forVectors(0, sofar, [&](const Index &first, const Lanes &lanes, Carried total) {
-        Shape reduced = joined(outer, first + lanes.offset());
-        Expr term = Emitter(kernel.status, lanes).terms(op, parallel, reduced)[0];
-        return Exprs{accumulate(op.getCombiner(), total[0], select(lanes.mask(), term, identity))};
-      });
+    Exprs totals = reduceBlocks(op.getCombiner(), blocks, identity, [&](Indices block) {
+      return row.forVectors(
+          block.back(), identity, [&](const Index &first, const Lanes &lanes, Carried total) {
+            Shape reduced = joined(block.drop_back(), first + lanes.offset());
+            Expr term = Emitter(kernel.status, lanes).terms(op, parallel, reduced)[0];
+            return Exprs{
+                accumulate(op.getCombiner(), total[0], select(lanes.mask(), term, identity))};
+          });
     });
     Emitter(kernel.status).finish(op, parallel, combineLanes(op.getCombiner(), totals[0]));
   });

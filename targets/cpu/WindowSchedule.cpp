@@ -51,6 +51,7 @@ public:
 
 private:
   int64_t choosePixels(const Index &width) const;
+  Exprs forLoopedTerms(Carried identities, function_ref<Exprs(Indices, Carried)> body) const;
   void emitPixels(Indices outer, Indices pixels, const Index &chunk) const;
 
   prim::ReduceOp op;
@@ -88,6 +89,21 @@ int64_t WindowSchedule::choosePixels(const Index &width) const {
   return std::clamp<int64_t>(width.constant().value_or(kFewestPixels), 1, kFewestPixels);
 }
 
+Exprs WindowSchedule::forLoopedTerms(Carried identities,
+                                     function_ref<Exprs(Indices, Carried)> body) const {
+  if (product(looped).constant().value_or(INT64_MAX) <= kBlockTerms)
+    return forEach(looped, identities, body);
+  Shape blocks = looped;
+  blocks.back() = ceilDiv(looped.back(), kBlockTerms);
+  return reduceBlocks(prim::ReduceOp(op).getCombiner(), blocks, identities, [&](Indices block) {
+    Index first = block.back() * kBlockTerms;
+    return forRange(first, min(first + kBlockTerms, looped.back()), identities,
+                    [&](const Index &term, Carried sofar) {
+                      return body(joined(block.drop_back(), term), sofar);
+                    });
+  });
+}
+
 /// `pixels` is empty if the channels are the only axis.
 void WindowSchedule::emitPixels(Indices outer, Indices pixels, const Index &chunk) const {
   prim::ReduceOp nest = op;
@@ -97,9 +113,9 @@ void WindowSchedule::emitPixels(Indices outer, Indices pixels, const Index &chun
       Indices position = pixels.empty() ? pixels : pixels.slice(pixel, 1);
       return joined(joined(outer, position), first + lanes.offset());
     };
-    Exprs totals(std::max<size_t>(pixels.size(), 1),
-                 identityOf(nest.getCombiner(), accumulatorType(nest)).splat(lanes.count()));
-    totals = forEach(looped, totals, [&](Indices outerTerm, Carried sofar) {
+    Exprs identities(std::max<size_t>(pixels.size(), 1),
+                     identityOf(nest.getCombiner(), accumulatorType(nest)).splat(lanes.count()));
+    Exprs totals = forLoopedTerms(identities, [&](Indices outerTerm, Carried sofar) {
       Exprs sums(sofar);
       for (int64_t term = 0; term < product(unrolled).constant(); ++term) {
         Shape reduced = joined(outerTerm, delinearize(term, unrolled));

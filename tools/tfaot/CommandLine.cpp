@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 using namespace tfaot;
@@ -154,6 +155,10 @@ Expected<CommandLine> CommandLine::parse(ArrayRef<const char *> words) {
         return error;
     } else if (line.file.empty()) {
       line.file = words.consume_front();
+    } else if (line.command == Command::Compile && !sys::fs::exists(line.file)) {
+      return createStringError("'" + line.file +
+                               "' is neither a file nor a command; the commands "
+                               "are inspect, extract, targets and ops, and compiling needs none");
     } else {
       return createStringError("unexpected argument '" + word + "' after '" + line.file + "'");
     }

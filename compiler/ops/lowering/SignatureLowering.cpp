@@ -107,7 +107,9 @@ void SignatureLowering::noteEqual(const Index &a, const Index &b) {
   if (a.constant() && !b.constant())
     return noteEqual(b, a);
   std::optional<int64_t> size = b.constant();
-  if (!size || a.complexity() != 1)
+  // A loop may never turn.
+  bool alwaysRuns = isa<func::FuncOp>(builder().getBlock()->getParentOp());
+  if (!size || !alwaysRuns || a.complexity() != 1)
     return;
   Value leaf = a.terms().front().factors.front()->leaf;
   auto dim = leaf ? leaf.getDefiningOp<prim::DimOp>() : nullptr;
