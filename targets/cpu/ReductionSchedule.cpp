@@ -1,5 +1,6 @@
 #include "dialects/expr/Nests.h"
 #include "targets/cpu/Schedules.h"
+#include "targets/kernel/Reduce.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 

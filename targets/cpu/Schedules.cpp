@@ -94,15 +94,3 @@ void VectorAxis::forVectors(const Index &chunk,
     return Exprs();
   });
 }
-
-Exprs tfaot::reduceBlocks(prim::Combiner combiner, Indices blocks, Carried identities,
-                          function_ref<Exprs(Indices)> body) {
-  if (product(blocks).is(1))
-    return body(Shape(blocks.size()));
-  return forEach(blocks, identities, [&](Indices block, Carried sofar) {
-    Exprs totals = body(block);
-    for (auto [total, before] : llvm::zip_equal(totals, sofar))
-      total = combine(combiner, before, total);
-    return totals;
-  });
-}

@@ -50,14 +50,6 @@ private:
   int64_t vectorsPerChunk = 0;
 };
 
-/// Reduces over `blocks`, each of which `body` reduces from the identity. Adding a long row term by
-/// term would lose the small terms once the sum is large.
-Exprs reduceBlocks(prim::Combiner combiner, Indices blocks, Carried identities,
-                   llvm::function_ref<Exprs(Indices)> body);
-
-/// How many terms make such a block: about the square root of the longest sums in use.
-constexpr int64_t kBlockTerms = 512;
-
 void scheduleMap(prim::MapOp op, const CpuKernel &kernel);
 /// Chooses between the two below.
 void scheduleReduction(prim::ReduceOp op, const CpuKernel &kernel);

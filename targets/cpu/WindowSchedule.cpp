@@ -3,6 +3,7 @@
 
 #include "dialects/expr/Nests.h"
 #include "targets/cpu/Schedules.h"
+#include "targets/kernel/Reduce.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -51,7 +52,6 @@ public:
 
 private:
   int64_t choosePixels(const Index &width) const;
-  Exprs forLoopedTerms(Carried identities, function_ref<Exprs(Indices, Carried)> body) const;
   void emitPixels(Indices outer, Indices pixels, const Index &chunk) const;
 
   prim::ReduceOp op;
@@ -89,21 +89,6 @@ int64_t WindowSchedule::choosePixels(const Index &width) const {
   return std::clamp<int64_t>(width.constant().value_or(kFewestPixels), 1, kFewestPixels);
 }
 
-Exprs WindowSchedule::forLoopedTerms(Carried identities,
-                                     function_ref<Exprs(Indices, Carried)> body) const {
-  if (product(looped).constant().value_or(INT64_MAX) <= kBlockTerms)
-    return forEach(looped, identities, body);
-  Shape blocks = looped;
-  blocks.back() = ceilDiv(looped.back(), kBlockTerms);
-  return reduceBlocks(prim::ReduceOp(op).getCombiner(), blocks, identities, [&](Indices block) {
-    Index first = block.back() * kBlockTerms;
-    return forRange(first, min(first + kBlockTerms, looped.back()), identities,
-                    [&](const Index &term, Carried sofar) {
-                      return body(joined(block.drop_back(), term), sofar);
-                    });
-  });
-}
-
 /// `pixels` is empty if the channels are the only axis.
 void WindowSchedule::emitPixels(Indices outer, Indices pixels, const Index &chunk) const {
   prim::ReduceOp nest = op;
@@ -115,15 +100,17 @@ void WindowSchedule::emitPixels(Indices outer, Indices pixels, const Index &chun
     };
     Exprs identities(std::max<size_t>(pixels.size(), 1),
                      identityOf(nest.getCombiner(), accumulatorType(nest)).splat(lanes.count()));
-    Exprs totals = forLoopedTerms(identities, [&](Indices outerTerm, Carried sofar) {
-      Exprs sums(sofar);
-      for (int64_t term = 0; term < product(unrolled).constant(); ++term) {
-        Shape reduced = joined(outerTerm, delinearize(term, unrolled));
-        for (auto [pixel, sum] : llvm::enumerate(sums))
-          sum = accumulate(nest.getCombiner(), sum, emitter.terms(nest, point(pixel), reduced)[0]);
-      }
-      return sums;
-    });
+    Exprs totals =
+        reduceTerms(nest.getCombiner(), looped, identities, [&](Indices outerTerm, Carried sofar) {
+          Exprs sums(sofar);
+          for (int64_t term = 0; term < product(unrolled).constant(); ++term) {
+            Shape reduced = joined(outerTerm, delinearize(term, unrolled));
+            for (auto [pixel, sum] : llvm::enumerate(sums))
+              sum = accumulate(nest.getCombiner(), sum,
+                               emitter.terms(nest, point(pixel), reduced)[0]);
+          }
+          return sums;
+        });
     for (auto [pixel, total] : llvm::enumerate(totals))
       emitter.finish(nest, point(pixel), total);
   });

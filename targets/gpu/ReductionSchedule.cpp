@@ -5,6 +5,7 @@
 #include "dialects/expr/Nests.h"
 #include "dialects/prim/Kernel.h"
 #include "targets/gpu/Schedules.h"
+#include "targets/kernel/Reduce.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -122,7 +123,8 @@ Shape Reduction::pointAt(const Index &outer, const Index &output) const {
 
 Expr Reduction::accumulate(const Expr &total, Indices point, Indices place) {
   Exprs terms = emitter.terms(nest, point, place);
-  return terms.size() == 2 ? mulAdd(terms[0], terms[1], total) : combine(combiner, total, terms[0]);
+  return terms.size() == 2 ? mulAdd(terms[0], terms[1], total)
+                           : tfaot::accumulate(combiner, total, terms[0]);
 }
 
 Expr Reduction::reduceWindow(Indices point) {
@@ -133,7 +135,7 @@ Expr Reduction::reduceWindow(Indices point) {
     copies *= *looped.consume_back().constant();
   Indices unrolled = Indices(reduced).drop_front(looped.size());
 
-  return forEach(looped, {identity()}, [&](Indices outer, Carried carried) {
+  return reduceTerms(combiner, looped, {identity()}, [&](Indices outer, Carried carried) {
     Expr total = carried[0];
     for (int64_t copy = 0; copy < copies; ++copy)
       total = accumulate(total, point, joined(outer, delinearize(copy, unrolled)));
@@ -144,8 +146,8 @@ Expr Reduction::reduceWindow(Indices point) {
 /// Combines the terms `slice`, `slice + slices` and so on.
 Expr Reduction::reduceSlice(Indices point, const Index &slice, int64_t slices) {
   Index steps = ceilDiv(product(reduced) - slice, slices);
-  return forRange(0, steps, {identity()}, [&](const Index &step, Carried total) {
-    return Exprs{accumulate(total[0], point, delinearize(step * slices + slice, reduced))};
+  return reduceTerms(combiner, steps, {identity()}, [&](Indices step, Carried total) {
+    return Exprs{accumulate(total[0], point, delinearize(step[0] * slices + slice, reduced))};
   })[0];
 }
 

@@ -123,10 +123,3 @@ void Emitter::serial(prim::SerialOp op, Indices batch) {
     access->erase();
   }
 }
-
-Expr tfaot::accumulate(prim::Combiner combiner, const Expr &total, const Expr &term) {
-  auto product = term.value().getDefiningOp<arith::MulFOp>();
-  if (product && combiner == prim::Combiner::Add)
-    return mulAdd(product.getLhs(), product.getRhs(), total);
-  return combine(combiner, total, term);
-}

@@ -56,7 +56,4 @@ private:
   void write(const Pointer &memory, const Index &place, const Expr &element);
 };
 
-/// One step of a reduction. A sum of products uses a multiply-add.
-Expr accumulate(prim::Combiner combiner, const Expr &total, const Expr &term);
-
 } // namespace tfaot

@@ -1,0 +1,25 @@
+// The loops of a reduction. Adding a long row term by term would lose the small terms once the sum
+// is large, so they work in blocks.
+
+#pragma once
+
+#include "dialects/expr/Control.h"
+#include "dialects/expr/Tensor.h"
+
+namespace tfaot {
+
+/// The terms in a block: about the square root of the longest sums in use.
+constexpr int64_t kBlockTerms = 512;
+
+/// One step. A sum of products uses a multiply-add.
+Expr accumulate(prim::Combiner combiner, const Expr &total, const Expr &term);
+
+/// Combines what `body` makes of each of `blocks`, starting from the identity.
+Exprs reduceBlocks(prim::Combiner combiner, Indices blocks, Carried identities,
+                   llvm::function_ref<Exprs(Indices)> body);
+
+/// Like `forEach`, for a `body` that accumulates one term.
+Exprs reduceTerms(prim::Combiner combiner, Indices terms, Carried identities,
+                  llvm::function_ref<Exprs(Indices, Carried)> body);
+
+} // namespace tfaot
