@@ -70,6 +70,21 @@ static void scheduleKernel(const Kernel &kernel, const GpuTarget &target) {
   create<func::ReturnOp>();
 }
 
+/// An integer that is too wide for an index becomes the nearest index. Were it cut short instead,
+/// it might land within bounds and pass a check.
+static void saturateIndexCasts(ModuleOp module, unsigned indexBits) {
+  module.walk([&](Operation *op) {
+    if (!isa<arith::IndexCastOp, arith::IndexCastUIOp>(op) || !op->getResult(0).getType().isIndex())
+      return;
+    Expr integer(op->getOperand(0), /*isUnsigned=*/isa<arith::IndexCastUIOp>(op));
+    if (integer.type().getIntOrFloatBitWidth() + (integer.isUnsigned() ? 1 : 0) <= indexBits)
+      return;
+    BuildScope scope(op);
+    int64_t least = integer.isUnsigned() ? 0 : llvm::minIntN(indexBits);
+    op->setOperand(0, clamp(integer, least, llvm::maxIntN(indexBits)).value());
+  });
+}
+
 /// The schedules emit an index afresh at each use. An OpenCL driver's optimizer is unknown, so the
 /// repeats are removed here.
 static void tidy(ModuleOp module) {
@@ -90,6 +105,7 @@ OwningOpRef<ModuleOp> tfaot::scheduleForGpu(ModuleOp module, const GpuTarget &ta
   // Once expanded, a division can no longer be hoisted: nothing shows that it cannot trap.
   tidy(*scheduled);
   expandIndices(*scheduled);
+  saturateIndexCasts(*scheduled, target.indexBits);
   expandMath(*scheduled, {.rounding = true});
   tidy(*scheduled);
   return scheduled;

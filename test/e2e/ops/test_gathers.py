@@ -30,5 +30,6 @@ test_gathers = table_test(
     Case("elements", gather_nd(3), [BLOCK, draw.ints(24, high=3)]),
     Case("rows", gather_nd(2), [BLOCK, draw.ints(12, high=3, dtype=np.int64)]),
     Case("too_large", gather(0), [BLOCK, np.int32([0, 2**30])], refused_at_run="out of range"),
+    Case("past_32_bits", gather(0), [BLOCK, np.int64([2**32 + 1])], refused_at_run="out of range"),
     Case("negative", gather_nd(1), [BLOCK, np.int32([0, -1])], refused_at_run="out of range"),
 )
