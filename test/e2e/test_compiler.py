@@ -102,7 +102,7 @@ def test_extract_writes_each_gpu_binary(headline, tmp_path):
     tfaot("extract", headline, "-o", tmp_path / "binaries").succeeded()
     assert (tmp_path / "binaries/gfx803.hsaco").read_bytes().startswith(b"\x7fELF")
     assert ".target sm_86" in (tmp_path / "binaries/sm_86.ptx").read_text()
-    assert "kernel void" in (tmp_path / "binaries/opencl-c.cl").read_text()
+    assert "__kernel" in (tmp_path / "binaries/opencl-c.cl").read_text()
 
 
 def test_targets_names_their_products():
