@@ -4,6 +4,9 @@ using namespace mlir;
 using namespace tfaot;
 using llvm::formatv;
 
+/// Far beyond any memory, and small enough that such sizes can be added without overflow.
+constexpr double kMostElements = 0x1p48;
+
 static bool isInteger(DType dtype) { return !isFloat(dtype) && dtype != DType::Bool; }
 
 const Tensor &tfaot::typedInput(const Node &node, size_t number, Takes takes) {
@@ -48,11 +51,19 @@ Shape tfaot::countedIndices(const Node &node, size_t number, int64_t count) {
   return values;
 }
 
+void tfaot::requireAddressable(const Node &node, Indices factors) {
+  Expr count = convert(1, DType::Float64);
+  for (const Index &factor : factors)
+    count = count * convert(max(factor, 1), DType::Float64);
+  node.require(count <= kMostElements, "the sizes that it is given are too large");
+}
+
 Shape tfaot::sizesInput(const Node &node, size_t number) {
   Shape sizes = node.indices(number);
   for (Index &size : sizes) {
     node.require(size >= 0, "input " + Twine(number) + " must not be negative, and holds {0}",
                  size);
+    requireAddressable(node, size);
     size = asExtent(size);
   }
   return sizes;

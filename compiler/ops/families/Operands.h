@@ -20,7 +20,9 @@ Tensor scalarInput(const Node &node, size_t number);
 
 /// `Node::indices`, of which there must be `count`.
 Shape countedIndices(const Node &node, size_t number, int64_t count);
-/// `Node::indices`, none of which may be negative.
+/// Sizes that are fed may be anything, and a product of them that wrapped would pass other checks.
+void requireAddressable(const Node &node, Indices factors);
+/// `Node::indices`, none of which may be negative or enormous.
 Shape sizesInput(const Node &node, size_t number);
 
 /// What is added to both ends of one axis, or taken from them.

@@ -56,6 +56,7 @@ static Results tile(const Node &node) {
   const Tensor &x = node.input(0);
   Shape shape = sizesInput(node, 1);
   node.unify(shape.size(), x.rank(), "the number of multiples and the rank of its input");
+  requireAddressable(node, joined(shape, x.shape()));
   for (auto [size, period] : llvm::zip_equal(shape, x.shape()))
     size = size * period;
   return map(shape, [&](Indices i) {

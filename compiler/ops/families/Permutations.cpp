@@ -85,6 +85,7 @@ struct BatchBlocks {
   explicit BatchBlocks(const Node &node)
       : block(sizesInput(node, 1)), rank(std::ssize(block)), margins(marginsInput(node, 2, rank)),
         x(inputOfRankAtLeast(node, 0, rank + 1)) {
+    requireAddressable(node, joined(block, x.shape()));
     node.require(product(block) > 0, "its block is empty");
   }
 

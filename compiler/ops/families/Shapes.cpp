@@ -51,6 +51,7 @@ static Results reshapeAsAsked(const Node &node) {
     given.push_back(asExtent(max(size, 0) + oneIfNegative(size)));
   }
   node.require(wildcards <= 1, "only one size may be -1, and {0} are", wildcards);
+  requireAddressable(node, given);
   Index inferred = asExtent(inferredSize(x, given));
   Shape shape = llvm::map_to_vector<4>(asked, [&](const Index &size) {
     return asExtent(max(size, 0) + oneIfNegative(size) * inferred);

@@ -43,6 +43,13 @@ test_patterns = table_test(
     Case("bands", bands, [MATRICES]),
     Case("fed_band", tf.linalg.band_part, [MATRICES, np.int64(2), np.int64(-1)]),
     Case("negative_size", fill, [np.int32(-1), np.float32(0)], refused_at_run="holds -1"),
+    Case(
+        "size_overflows",
+        tf.tile,
+        [np.ones((1, 1)), np.int64([2**32, 2**32])],
+        only_fixed="the multiples need a length",
+        refused_at_run="too large",
+    ),
     Case("endless_range", tf.range, list(np.int32([0, 5, 0])), refused_at_run="do not lead"),
     Case("shrinking", broadcast, [draw.floats(3, 1), np.int32(1)], refused_at_run="size 3 to 1"),
 )

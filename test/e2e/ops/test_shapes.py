@@ -41,6 +41,12 @@ test_shapes = table_test(
     Case(
         "indivisible", to_fed_sizes, [BLOCK, np.int32(5), np.int32(-1)], refused_at_run="24 and 20"
     ),
+    Case(
+        "size_overflows",
+        to_fed_sizes,
+        [BLOCK, *np.int64([2**62 + 6, 4])],
+        refused_at_run="too large",
+    ),
     Case("two_wildcards", to_fed_sizes, [BLOCK, *np.int32([-1, -1])], refused_at_run="only one"),
     Case(
         "squeeze_wide",
