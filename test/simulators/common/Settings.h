@@ -1,0 +1,19 @@
+// What the environment asks the simulators to play.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tfaot::simulator {
+
+/// The chips in `TFAOT_SIMULATE` that start with `prefix`, which is how a vendor knows its own.
+std::vector<std::string> simulatedChips(std::string_view prefix);
+
+enum class Fault { NoDevice, OldDriver, RejectedBinary, OutOfMemory, FailedLaunch };
+
+/// Whether `fault` is in the list `TFAOT_SIMULATE_FAULT`. An unknown name there is a violation.
+bool playing(Fault fault);
+
+} // namespace tfaot::simulator
