@@ -20,8 +20,6 @@ using namespace mlir;
 using namespace tfaot;
 using prim::kPanelWidth;
 
-/// As few channels as an image has are not worth a loop.
-constexpr int64_t kMostUnrolledDepth = 4;
 /// A longer `finish` is a loop over a row's vectors, to keep the code small.
 constexpr size_t kMostUnrolledFinishOps = 24;
 
@@ -76,6 +74,17 @@ private:
 };
 
 } // namespace
+
+/// The same pointer, in a register. LLVM's strength reduction would otherwise move the arithmetic
+/// that found it, divisions and all, into the innermost loop.
+static Pointer pinned(const Pointer &pointer) {
+  Value address = pointer.address();
+  auto copy =
+      create<LLVM::InlineAsmOp>(address.getType(), address, "", "=r,0", /*has_side_effects=*/false,
+                                /*is_align_stack=*/false, LLVM::tailcallkind::TailCallKind::None,
+                                LLVM::AsmDialectAttr(), ArrayAttr());
+  return {copy.getRes(), pointer.element()};
+}
 
 ContractionSchedule::ContractionSchedule(prim::ContractOp op, const CpuKernel &kernel)
     : op(op), kernel(kernel), axes(op), element(accumulatorType(op)), isPacked(op.getPacked()),
@@ -143,7 +152,10 @@ SmallVector<Pointer> ContractionSchedule::findPanels(const Task &task, const Ste
     Shape indices = joined(axes.indicesAt(task.batch, 0, columnOf(task, vector)),
                            reducedAt(step.firstTap, step.firstK));
     Index place = Replay(op.getBody(), indices).index(read.getIndices().front());
-    panels.push_back(pointerTo(read.getSource()) + place.recombine());
+    Pointer panel = pointerTo(read.getSource()) + place.recombine();
+    // Panels at fixed distances share one register.
+    bool isApart = !(allVectors % tiling.vectors).is(0) || tiling.columns() % kPanelWidth != 0;
+    panels.push_back(isApart ? pinned(panel) : panel);
   }
   return panels;
 }
@@ -188,8 +200,10 @@ void ContractionSchedule::emitTile(const Task &task, const Step &step, const Ind
     });
   });
   auto prefetch = prefetcher(step, tile);
-  sums = forRange(0, step.taps, sums, [&](const Index &tap, Carried sofar) {
-    return multiplyTap(rows, step, tap, sofar, prefetch);
+  // A loop for each axis of the window saves dividing, and lets the outer tests be hoisted.
+  Shape taps = tapSteps.is(1) ? tapShape : Shape{step.taps};
+  sums = forEach(taps, sums, [&](Indices tap, Carried sofar) {
+    return multiplyTap(rows, step, linearize(tap, taps), sofar, prefetch);
   });
   for (auto [number, sum] : llvm::enumerate(sums))
     (stored + number * tiling.lanes).store(sum);
@@ -200,7 +214,8 @@ Exprs ContractionSchedule::multiplyTap(ArrayRef<Shape> rows, const Step &step, c
                                        Carried sums, function_ref<void(const Index &)> prefetch) {
   auto left = llvm::map_to_vector(
       rows, [&](const Shape &row) { return leftRow(row, step.firstTap + tap, step.firstK); });
-  auto multiply = [&](const Index &k, Carried before) {
+  // Even three rounds stay a loop: unrolled, LLVM puts all the loads first and spills the sums.
+  return forRange(0, step.depth, sums, [&](const Index &k, Carried before) {
     Index term = tap * step.depth + k;
     prefetch(term);
     Exprs right;
@@ -213,14 +228,7 @@ Exprs ContractionSchedule::multiplyTap(ArrayRef<Shape> rows, const Step &step, c
         after.push_back(mulAdd(broadcast, weights, before[after.size()]));
     }
     return after;
-  };
-  int64_t depth = step.depth.constant().value_or(INT64_MAX);
-  if (depth > kMostUnrolledDepth)
-    return forRange(0, step.depth, sums, multiply);
-  Exprs unrolled(sums);
-  for (int64_t k = 0; k < depth; ++k)
-    unrolled = multiply(k, unrolled);
-  return unrolled;
+  });
 }
 
 /// The left factor of one row and tap, as a function of k.
@@ -244,7 +252,7 @@ std::function<Expr(const Index &)> ContractionSchedule::leftRow(const Shape &row
   Pointer start = pointerTo(access.source) + access.indices.front().recombine();
   if (!access.guard.isTrue())
     start = select(access.guard, start, kernel.repeated(access.fill, tiling.depthPerStep));
-  return [start](const Index &k) { return (start + k).load(); };
+  return [start = pinned(start)](const Index &k) { return (start + k).load(); };
 }
 
 /// Weights that are used once come from main memory. While a step's are multiplied, its tiles share

@@ -68,7 +68,10 @@ ContractionTiling tfaot::chooseTiling(const ContractionSizes &sizes, const CpuTa
   int64_t weightBytes = sizes.isPacked ? sizes.depth.value_or(0) * sizes.taps.value_or(0) *
                                              sizes.columns.value_or(0) * sizes.elementBytes
                                        : INT64_MAX;
-  tiling.keepsRows = weightBytes <= target.cacheBytes / 4;
+  // Whichever factor is not kept is read again for each task, so it should stay in the cache.
+  bool rowsAreLarger =
+      sizes.rows.value_or(kOpenSize) > sizes.columns.value_or(kOpenSize) * sizes.taps.value_or(1);
+  tiling.keepsRows = weightBytes <= target.cacheBytes / (rowsAreLarger ? 2 : 4);
   std::optional<int64_t> tiles;
   if (sizes.rows)
     tiles = ceilDiv(*sizes.rows, tiling.rows);

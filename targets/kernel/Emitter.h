@@ -34,7 +34,7 @@ private:
 class Emitter : public Replay::Hooks {
 public:
   /// `status` points to the status word.
-  explicit Emitter(Pointer status, Lanes lanes = {}) : status(status), lanes(std::move(lanes)) {}
+  explicit Emitter(Pointer status, Lanes lanes = {}) : status(status), lanes(lanes) {}
 
   /// What the body yields at this point, in every lane.
   Exprs terms(prim::Nest nest, Indices parallel, Indices reduced);
