@@ -20,6 +20,18 @@ constexpr uint64_t weightsAlignment = 4096;
 /// That of the widest scalar in a FlatBuffer.
 constexpr uint64_t manifestAlignment = 8;
 
+struct GpuDriver {
+  /// Every target that needs the driver has a binary of this format.
+  manifest::BinaryFormat format;
+  StringLiteral symbol;
+};
+
+constexpr GpuDriver gpuDrivers[] = {
+    {manifest::BinaryFormat::Ptx, "tfaot_cuda_driver"},
+    {manifest::BinaryFormat::Hsaco, "tfaot_hsa_driver"},
+    {manifest::BinaryFormat::OpenClC, "tfaot_opencl_driver"},
+};
+
 uint64_t weightsSize(const PackageContents &contents) {
   uint64_t size = 0;
   for (const manifest::Segment &segment : contents.manifest.weights)
@@ -34,9 +46,10 @@ std::vector<std::string> driverSymbols(const manifest::ManifestT &manifest) {
   std::vector<std::string> symbols;
   if (manifest.cpu_plan)
     symbols.emplace_back("tfaot_cpu_driver");
-  if (any_of(manifest.gpu_binaries,
-             [](const auto &binary) { return binary->format == manifest::BinaryFormat::OpenClC; }))
-    symbols.emplace_back("tfaot_opencl_driver");
+  for (const GpuDriver &driver : gpuDrivers)
+    if (any_of(manifest.gpu_binaries,
+               [&](const auto &binary) { return binary->format == driver.format; }))
+      symbols.emplace_back(driver.symbol);
   return symbols;
 }
 

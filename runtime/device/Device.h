@@ -17,6 +17,10 @@ public:
     bool isHost = false;
     size_t maxBufferBytes = 0;
     size_t threads = 1;
+    /// The code that it runs, as in "sm_86 cubin".
+    Text<64> binary;
+    /// What went wrong while it was opened, and was worked around.
+    Text<1024> warning;
   };
 
   virtual ~Device() = default;
@@ -54,10 +58,15 @@ struct Candidate {
   /// As --device takes it.
   Text<32> name;
   Text<256> description;
+  /// The code that it would try first.
+  Text<64> binary;
   /// Whether it is the machine's processor, by whatever interface.
   bool isProcessor = false;
   /// Why it cannot run the program.
   Text<512> problem;
+  /// Whether the problem is only that the machine lacks this driver or this kind of processor,
+  /// which is no news to its owner.
+  bool isAbsent = false;
   /// Why it is taken only when it is named.
   const char *passedOver = nullptr;
 };
@@ -75,6 +84,8 @@ struct Driver {
 };
 
 extern "C" const Driver tfaot_cpu_driver;
+extern "C" const Driver tfaot_cuda_driver;
+extern "C" const Driver tfaot_hsa_driver;
 extern "C" const Driver tfaot_opencl_driver;
 
 } // namespace tfaot::runtime

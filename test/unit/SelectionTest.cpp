@@ -1,6 +1,6 @@
 #include "runtime/device/Selection.h"
 
-#include "runtime/device/Grid.h"
+#include "runtime/device/gpu/Grid.h"
 #include "test/unit/HandwrittenModel.h"
 
 #include <gmock/gmock.h>

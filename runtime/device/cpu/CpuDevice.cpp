@@ -21,9 +21,10 @@ constexpr size_t maxThreads = 4096;
 
 class CpuDevice final : public Device {
 public:
-  CpuDevice(const tfaot_cpu_kernel *kernels, size_t threads, Error &error)
+  CpuDevice(const tfaot_cpu_kernel *kernels, const char *target, size_t threads, Error &error)
       : kernels(kernels), error(error), threadPool(threads) {
     properties = {.isHost = true, .maxBufferBytes = PTRDIFF_MAX, .threads = threads};
+    properties.binary.assign("%s", target);
   }
 
   tfaot_buffer *allocate(size_t bytes) override {
@@ -98,10 +99,12 @@ bool findVariants(const tfaot_program &program, Array<Candidate> &candidates) {
     Candidate candidate{.driver = &tfaot_cpu_driver, .index = index, .isProcessor = true};
     candidate.name.assign("cpu:%s", variants[index]->name()->c_str());
     candidate.description.assign("%s", processor.data());
+    candidate.binary.assign("%s", variants[index]->target()->c_str());
     if (uint32_t missing = static_cast<uint32_t>(variants[index]->features()) & ~supported)
       candidate.problem.assign("this processor or its OS lacks %s; --targets=x86-64 carries code "
                                "for every processor",
                                nameFeatures(missing).data());
+    candidate.isAbsent = !candidate.problem.empty();
     if (!candidates.push(candidate))
       return false;
   }
@@ -112,8 +115,8 @@ std::unique_ptr<Device> openVariant(const tfaot_program &program, size_t index, 
                                     Error &error) {
   const auto *variant = manifest::GetManifest(program.manifest)->cpu_variants()->Get(index);
   threads = std::min(threads ? threads : os::usableCores(), maxThreads);
-  auto device =
-      std::make_unique<CpuDevice>(program.cpu_kernels + variant->first_kernel(), threads, error);
+  auto device = std::make_unique<CpuDevice>(program.cpu_kernels + variant->first_kernel(),
+                                            variant->target()->c_str(), threads, error);
   if (!device)
     error.outOfMemory();
   return device;

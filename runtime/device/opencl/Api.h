@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/abi/Program.h"
-#include "runtime/support/Text.h"
+#include "runtime/device/gpu/Library.h"
 
 namespace tfaot::runtime::opencl {
 
@@ -45,7 +45,7 @@ enum class Query : uint32_t {
   KernelLocalBytes = 0x11B2,
 };
 
-/// X(name, result, parameters...). Callbacks and events are never used, so they are `void *`.
+/// Callbacks and events are never used, so they are `void *`.
 #define TFAOT_OPENCL_FUNCTIONS(X)                                                                  \
   X(clGetPlatformIDs, Status, uint32_t, Platform *, uint32_t *)                                    \
   X(clGetPlatformInfo, Status, Platform, Query, size_t, void *, size_t *)                          \
@@ -76,12 +76,10 @@ enum class Query : uint32_t {
     const size_t *, uint32_t, void *, void *)                                                      \
   X(clFinish, Status, Queue)
 
-struct Api {
+struct Api : Library {
   bool load(Error &error);
 
-#define TFAOT_DECLARE(name, Result, ...) Result (*name)(__VA_ARGS__) = nullptr;
-  TFAOT_OPENCL_FUNCTIONS(TFAOT_DECLARE)
-#undef TFAOT_DECLARE
+  TFAOT_OPENCL_FUNCTIONS(TFAOT_DECLARE_FUNCTION)
 };
 
 /// Fails unless `status` is success. `action` completes "OpenCL could not".

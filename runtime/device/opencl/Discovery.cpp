@@ -79,8 +79,10 @@ Array<Id> listIds(Ask ask) {
 
 } // namespace
 
-bool discoverDevices(const Api &api, Array<DeviceInfo> &devices, Error &error) {
+bool discoverDevices(Api &api, Array<DeviceInfo> &devices, Error &error) {
   Array<Platform> platforms = listIds<Platform>(api.clGetPlatformIDs);
+  // Many programs bring the loader along, which is no driver by itself.
+  api.isInstalled = !platforms.empty();
   for (Platform platform : platforms)
     for (DeviceId id :
          listIds<DeviceId>(std::bind_front(api.clGetDeviceIDs, platform, allDeviceTypes))) {

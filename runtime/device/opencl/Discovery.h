@@ -25,7 +25,7 @@ struct DeviceInfo {
 };
 
 /// Lists the devices of every platform, CPUs last. Fails if there is none.
-bool discoverDevices(const Api &api, Array<DeviceInfo> &devices, Error &error);
+bool discoverDevices(Api &api, Array<DeviceInfo> &devices, Error &error);
 
 /// Reads the answer to a query whose length is not known, and ends it with a zero. `ask` takes the
 /// last three arguments of a clGet...Info call.

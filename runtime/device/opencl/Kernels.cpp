@@ -30,13 +30,16 @@ bool fits(const GpuBinary &binary, const DeviceInfo &device, Error &error) {
 
 } // namespace
 
-bool anyBinaryFits(const manifest::Manifest &manifest, const DeviceInfo &device, Error &error) {
-  if (device.problem)
-    return error.fail("%s", device.problem);
-  const auto &binaries = *manifest.gpu_binaries();
-  return std::any_of(binaries.begin(), binaries.end(), [&](const GpuBinary *binary) {
-    return isForOpenCl(*binary) && fits(*binary, device, error);
-  });
+const GpuBinary *chooseBinary(const manifest::Manifest &manifest, const DeviceInfo &device,
+                              Error &error) {
+  if (device.problem) {
+    error.fail("%s", device.problem);
+    return nullptr;
+  }
+  for (const GpuBinary *binary : *manifest.gpu_binaries())
+    if (isForOpenCl(*binary) && fits(*binary, device, error))
+      return binary;
+  return nullptr;
 }
 
 /// The last binary asks the least, so its reason is the one that stands.

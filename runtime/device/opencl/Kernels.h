@@ -7,8 +7,10 @@
 
 namespace tfaot::runtime::opencl {
 
-/// Whether some binary asks no more than the device says it has. If not, says what is lacking.
-bool anyBinaryFits(const manifest::Manifest &manifest, const DeviceInfo &device, Error &error);
+/// The first binary that asks no more than the device says it has. Returns null after saying what
+/// is lacking.
+const manifest::GpuBinary *chooseBinary(const manifest::Manifest &manifest,
+                                        const DeviceInfo &device, Error &error);
 
 class Kernels {
 public:

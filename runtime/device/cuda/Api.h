@@ -1,0 +1,55 @@
+// The little of CUDA's driver API that the runtime uses, under names that driver 470 has.
+
+#pragma once
+
+#include "runtime/abi/Program.h"
+#include "runtime/device/gpu/Library.h"
+
+namespace tfaot::runtime::cuda {
+
+using Status = int32_t;
+using DeviceId = int32_t;
+using Context = struct ContextObject *;
+using Module = struct ModuleObject *;
+using Function = struct FunctionObject *;
+/// An address on the device, which is as wide as the host's.
+using Memory = tfaot_buffer *;
+
+constexpr Status success = 0;
+
+enum class Attribute : uint32_t { MaxGridX = 5, CapabilityMajor = 75, CapabilityMinor = 76 };
+enum class JitOption : uint32_t { ErrorLog = 5, ErrorLogBytes = 6 };
+
+/// The names without _v2 take 32-bit sizes. Only the default stream is used, so it is `void *`.
+#define TFAOT_CUDA_FUNCTIONS(X)                                                                    \
+  X(cuInit, Status, uint32_t)                                                                      \
+  X(cuDriverGetVersion, Status, int32_t *)                                                         \
+  X(cuDeviceGetCount, Status, int32_t *)                                                           \
+  X(cuDeviceGet, Status, DeviceId *, int32_t)                                                      \
+  X(cuDeviceGetName, Status, char *, int32_t, DeviceId)                                            \
+  X(cuDeviceGetAttribute, Status, int32_t *, Attribute, DeviceId)                                  \
+  X(cuDevicePrimaryCtxRetain, Status, Context *, DeviceId)                                         \
+  X(cuDevicePrimaryCtxRelease, Status, DeviceId)                                                   \
+  X(cuCtxPushCurrent_v2, Status, Context)                                                          \
+  X(cuCtxPopCurrent_v2, Status, Context *)                                                         \
+  X(cuCtxSynchronize, Status)                                                                      \
+  X(cuModuleLoadDataEx, Status, Module *, const void *, uint32_t, JitOption *, uintptr_t *)        \
+  X(cuModuleGetFunction, Status, Function *, Module, const char *)                                 \
+  X(cuModuleUnload, Status, Module)                                                                \
+  X(cuMemAlloc_v2, Status, Memory *, size_t)                                                       \
+  X(cuMemFree_v2, Status, Memory)                                                                  \
+  X(cuMemcpyHtoD_v2, Status, Memory, const void *, size_t)                                         \
+  X(cuMemcpyDtoH_v2, Status, void *, uintptr_t, size_t)                                            \
+  X(cuLaunchKernel, Status, Function, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t,  \
+    uint32_t, void *, const void **, void **)
+
+struct Api : Library {
+  bool load(Error &error);
+
+  TFAOT_CUDA_FUNCTIONS(TFAOT_DECLARE_FUNCTION)
+};
+
+/// Fails unless `status` is success. `action` completes "CUDA could not".
+bool check(Status status, const char *action, Error &error);
+
+} // namespace tfaot::runtime::cuda

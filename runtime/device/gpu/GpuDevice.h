@@ -1,0 +1,77 @@
+// What every GPU does alike: grids, kernel arguments and the status word.
+
+#pragma once
+
+#include "runtime/abi/Manifest_generated.h"
+#include "runtime/device/Device.h"
+
+namespace tfaot::runtime {
+
+/// One parameter of a kernel. The host is little-endian, so a narrow value starts where its word
+/// does.
+struct Argument {
+  const void *value;
+  size_t bytes;
+};
+
+/// One-dimensional.
+struct Grid {
+  size_t groups;
+  size_t groupSize;
+};
+
+class GpuDevice : public Device {
+public:
+  bool launch(size_t kernel, const int64_t *words, const tfaot_launch_size &size) final;
+  bool wait(int32_t &status) final;
+
+protected:
+  /// Those of the device. The binary's own indices may allow less.
+  struct Limits {
+    uint64_t bufferBytes = INT64_MAX;
+    int64_t workItems = INT64_MAX;
+    int64_t groups = INT64_MAX;
+  };
+
+  /// What the status word is between runs, and so the size of the smallest buffer.
+  static constexpr int32_t zeroWord = 0;
+
+  GpuDevice(const manifest::Manifest &manifest, Error &error) : manifest(manifest), error(error) {}
+
+  /// The last step of opening, once the kernels of `loaded` are on the device.
+  bool start(const manifest::GpuBinary &loaded, const Limits &deviceLimits);
+  /// The first step of closing, which releases what `start` allocated.
+  void stop();
+
+  /// Queues a kernel. `arguments` last only for the call.
+  virtual bool dispatch(size_t kernel, const Array<Argument> &arguments, Grid grid) = 0;
+  /// Waits for every queued kernel.
+  virtual bool finish() = 0;
+
+  const manifest::Manifest &manifest;
+  Error &error;
+
+private:
+  bool listArguments(const manifest::Kernel &kernel, const int64_t *words);
+
+  const manifest::GpuBinary *binary = nullptr;
+  Limits limits;
+  tfaot_buffer *statusWord = nullptr;
+  Array<Argument> nextArguments;
+  size_t launchesSinceWait = 0;
+};
+
+/// Calls `visit` with the size of each of a kernel's parameters, as Program.h lays them down.
+template <typename Visitor>
+void forEachParameter(const manifest::Kernel &kernel, const manifest::GpuBinary &binary,
+                      Visitor visit) {
+  for (uint32_t tensor = 0; tensor < kernel.tensors(); ++tensor) {
+    visit(sizeof(tfaot_buffer *));
+    visit(binary.index_bits() / 8);
+  }
+  for (uint32_t scalar = 0; scalar < kernel.scalars(); ++scalar)
+    visit(sizeof(int64_t));
+  visit(sizeof(tfaot_buffer *));
+}
+
+} // namespace tfaot::runtime

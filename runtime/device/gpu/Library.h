@@ -1,0 +1,59 @@
+// A GPU driver's shared library, which is loaded at run time.
+
+#pragma once
+
+#include "runtime/os/Process.h"
+#include "runtime/support/Text.h"
+
+#include <span>
+
+namespace tfaot::runtime {
+
+/// The base of a table of entry points. A table lists them as X(name, result, parameters...).
+class Library {
+public:
+  /// Whether the machine has the driver at all.
+  bool isInstalled = false;
+
+protected:
+  /// `advice` says how to get the library.
+  bool open(const char *libraryName, const char *advice, Error &error) {
+    name = libraryName;
+    handle = os::loadLibrary(name);
+    isInstalled = handle != nullptr;
+    return isInstalled || error.fail("%s; %s", os::libraryError(), advice);
+  }
+
+  template <typename Function>
+  bool bind(const char *symbol, Function *&function, Error &error) const {
+    function = reinterpret_cast<Function *>(os::findSymbol(handle, symbol));
+    return function || error.fail("%s is too old: it lacks %s; update it", name, symbol);
+  }
+
+private:
+  const char *name = nullptr;
+  void *handle = nullptr;
+};
+
+#define TFAOT_DECLARE_FUNCTION(name, Result, ...) Result (*name)(__VA_ARGS__) = nullptr;
+/// Continues a condition, in a member function that has an `error`.
+#define TFAOT_AND_BIND_FUNCTION(name, ...) &&bind(#name, name, error)
+
+/// A status that a user can do something about.
+struct KnownStatus {
+  int32_t status;
+  const char *meaning;
+};
+
+/// Fails unless `status` is 0, which is success in every driver. `action` follows "could not".
+inline bool checkStatus(const char *driver, std::span<const KnownStatus> known, int32_t status,
+                        const char *action, Error &error) {
+  if (status == 0)
+    return true;
+  for (auto [knownStatus, meaning] : known)
+    if (knownStatus == status)
+      return error.fail("%s could not %s: %s (status %d)", driver, action, meaning, status);
+  return error.fail("%s could not %s (status %d)", driver, action, status);
+}
+
+} // namespace tfaot::runtime

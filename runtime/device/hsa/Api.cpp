@@ -1,0 +1,26 @@
+#include "runtime/device/hsa/Api.h"
+
+namespace tfaot::runtime::hsa {
+
+constexpr KnownStatus knownStatuses[] = {
+    {41, "a kernel failed on an illegal address"},
+    {42, "a kernel failed on an illegal instruction"},
+    {memoryFault, "a kernel failed on a page fault"},
+    {0x1003, "the device is out of memory"},
+    {outOfResources, "the device is out of memory or other resources"},
+    {0x100D, "it does not match the chip; check HSA_OVERRIDE_GFX_VERSION"},
+    {0x1010, "ROCr rejects it, as one that is too old would; version 4 needs ROCm 4.1"},
+    {0x1016, "a kernel failed"},
+};
+
+bool Api::load(Error &error) {
+  return open("libhsa-runtime64.so.1",
+              "install ROCr (libhsa-runtime64), or reach the card with --device=opencl", error)
+      TFAOT_HSA_FUNCTIONS(TFAOT_AND_BIND_FUNCTION);
+}
+
+bool check(Status status, const char *action, Error &error) {
+  return checkStatus("ROCr", knownStatuses, status, action, error);
+}
+
+} // namespace tfaot::runtime::hsa

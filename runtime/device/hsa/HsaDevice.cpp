@@ -1,0 +1,97 @@
+// An AMD card under ROCr: a buffer is an address in the card's memory, which the host never
+// touches.
+
+#include "runtime/device/gpu/GpuDriver.h"
+#include "runtime/device/hsa/Blocks.h"
+#include "runtime/device/hsa/Queue.h"
+
+#include <cstring>
+
+namespace tfaot::runtime::hsa {
+namespace {
+
+/// Copies pass through a block of this size, which takes far longer to copy than to start copying.
+/// ROCr would otherwise pin the caller's pages each time, and the weights' are read-only.
+constexpr size_t stagingBytes = size_t{4} << 20;
+
+class HsaDevice final : public GpuDevice {
+public:
+  HsaDevice(const manifest::Manifest &manifest, const Api &api, const DeviceInfo &info,
+            Error &error)
+      : GpuDevice(manifest, error), api(api), info(info), kernels(this->api, this->info, error),
+        queue(this->api, this->info) {}
+
+  ~HsaDevice() override {
+    stop();
+    spareBlock(staging);
+  }
+
+  bool open() {
+    const manifest::GpuBinary *binary = chooseBinary(manifest, info, error);
+    if (!binary || !kernels.load(*manifest.gpu_plan(), *binary) ||
+        !queue.open(kernels.getMaxArgumentBytes(), error))
+      return false;
+    staging = takeHostBlock(api, info, stagingBytes, error);
+    return staging && start(*binary, {.workItems = UINT32_MAX});
+  }
+
+  tfaot_buffer *allocate(size_t bytes) override {
+    bytes = std::max(bytes, sizeof(zeroWord));
+    return static_cast<tfaot_buffer *>(takeDeviceBlock(api, info, bytes, error));
+  }
+
+  /// After a failure nothing tells when kernels have stopped, so nobody gets the block again.
+  void release(tfaot_buffer *buffer) override {
+    if (queue.drain() == success)
+      spareBlock(buffer);
+  }
+
+  bool copyIn(tfaot_buffer *to, const void *from, size_t bytes) override {
+    return copyInPieces(bytes, "copy to the device", [&](size_t done, size_t piece) {
+      memcpy(staging, static_cast<const char *>(from) + done, piece);
+      return api.hsa_memory_copy(reinterpret_cast<char *>(to) + done, staging, piece);
+    });
+  }
+
+  bool copyOut(void *to, tfaot_buffer *from, size_t offset, size_t bytes) override {
+    return copyInPieces(bytes, "copy from the device", [&](size_t done, size_t piece) {
+      Status status =
+          api.hsa_memory_copy(staging, reinterpret_cast<char *>(from) + offset + done, piece);
+      if (status == success)
+        memcpy(static_cast<char *>(to) + done, staging, piece);
+      return status;
+    });
+  }
+
+private:
+  bool dispatch(size_t kernel, const Array<Argument> &arguments, Grid grid) override {
+    return check(queue.dispatch(kernels[kernel], arguments, grid), "run the kernels", error);
+  }
+
+  bool finish() override { return check(queue.drain(), "run the kernels", error); }
+
+  /// ROCr copies outside the queue, so the kernels must finish first.
+  template <typename Copy>
+  bool copyInPieces(size_t bytes, const char *action, Copy copy) {
+    if (!finish())
+      return false;
+    for (size_t done = 0; done < bytes; done += stagingBytes)
+      if (!check(copy(done, std::min(stagingBytes, bytes - done)), action, error))
+        return false;
+    return true;
+  }
+
+  Api api;
+  DeviceInfo info;
+  Kernels kernels;
+  Queue queue;
+  void *staging = nullptr;
+};
+
+using HsaDriver = GpuDriver<Api, DeviceInfo, HsaDevice, tfaot_hsa_driver>;
+
+} // namespace
+} // namespace tfaot::runtime::hsa
+
+const tfaot::runtime::Driver tfaot::runtime::tfaot_hsa_driver = {"amd", hsa::HsaDriver::find,
+                                                                 hsa::HsaDriver::open};

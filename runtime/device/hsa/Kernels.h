@@ -1,0 +1,50 @@
+// The program's code object for a chip, loaded on a card.
+
+#pragma once
+
+#include "runtime/abi/Manifest_generated.h"
+#include "runtime/device/hsa/Discovery.h"
+
+namespace tfaot::runtime::hsa {
+
+/// The code object for exactly this chip. Returns null after saying what would mend that.
+const manifest::GpuBinary *chooseBinary(const manifest::Manifest &manifest,
+                                        const DeviceInfo &device, Error &error);
+
+/// `alignment` is a power of two.
+constexpr size_t alignUp(size_t offset, size_t alignment) {
+  return (offset + alignment - 1) & -alignment;
+}
+
+struct Kernel {
+  uint64_t object = 0;
+  uint32_t groupBytes = 0;
+};
+
+class Kernels {
+public:
+  Kernels(const Api &api, const DeviceInfo &device, Error &error)
+      : api(api), device(device), error(error) {}
+  Kernels(const Kernels &) = delete;
+  ~Kernels();
+
+  bool load(const manifest::Plan &plan, const manifest::GpuBinary &binary);
+
+  const Kernel &operator[](size_t index) const { return kernels[index]; }
+  /// The room that any kernel's arguments fit in, each aligned to its size.
+  size_t getMaxArgumentBytes() const { return maxArgumentBytes; }
+
+private:
+  bool loadCodeObject(const manifest::GpuBinary &binary);
+  bool addKernel(const manifest::Kernel &description, const manifest::GpuBinary &binary);
+
+  const Api &api;
+  const DeviceInfo &device;
+  Error &error;
+  Reader reader{};
+  Executable executable{};
+  Array<Kernel> kernels;
+  size_t maxArgumentBytes = 0;
+};
+
+} // namespace tfaot::runtime::hsa
