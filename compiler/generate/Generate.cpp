@@ -119,9 +119,7 @@ llvm::Error Generator::run(MLIRContext *context) {
       problems = llvm::joinErrors(std::move(problems), code.takeError());
       continue;
     }
-    for (const std::string &note : code->notes)
-      reporter.note(note);
-    for (manifest::GpuBinaryT &binary : code->binaries)
+    for (manifest::GpuBinaryT &binary : *code)
       contents.manifest.gpu_binaries.push_back(
           std::make_unique<manifest::GpuBinaryT>(std::move(binary)));
   }
@@ -144,5 +142,9 @@ llvm::Error tfaot::generate(const Plans &plans, const TargetList &targets, Strin
     contents.manifest.cpu_plan = generator.addHostPrograms(*plans.cpu, "tfaot_cpu_entry_");
   if (*plans.gpu)
     contents.manifest.gpu_plan = generator.addHostPrograms(*plans.gpu, "tfaot_gpu_entry_");
-  return generator.run(modules.front().getContext());
+  if (llvm::Error error = generator.run(modules.front().getContext()))
+    return error;
+  if (std::string note = describeMissingCubins(contents.manifest, tools); !note.empty())
+    reporter.note(note);
+  return llvm::Error::success();
 }

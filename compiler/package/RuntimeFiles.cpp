@@ -1,9 +1,6 @@
 #include "compiler/package/RuntimeFiles.h"
 
-// Not #embed: ccache does not see what that reads, and would go on giving an old runtime.
-#define EMBED_FILE(name, path)                                                                     \
-  asm(".pushsection .rodata\n" #name "Begin: .incbin \"" path "\"\n" #name "End: .popsection");    \
-  extern "C" const unsigned char name##Begin[], name##End[]
+#include "dialects/support/Embed.h"
 
 EMBED_FILE(runtime, RUNTIME_ARCHIVE);
 EMBED_FILE(libc, STUB_FOLDER "/libc.so.6");

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/TargetParser/TargetParser.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -33,10 +34,29 @@ constexpr GpuSpelling kSpelling = {.itemNumber = "llvm.amdgcn.workitem.id.x",
                                    .emitBarrier = emitBarrier,
                                    .markKernel = markKernel};
 
+/// ocml reads its settings from constants that it leaves undefined.
+static void configureOcml(llvm::Module &module, const GpuTarget &target) {
+  llvm::AMDGPU::IsaVersion isa = llvm::AMDGPU::getIsaVersion(target.name);
+  const std::pair<StringRef, unsigned> settings[] = {
+      {"__oclc_ISA_version", 1000 * isa.Major + 100 * isa.Minor + isa.Stepping},
+      {"__oclc_daz_opt", 1}, // Denormals are zero, as `markKernel` says.
+      {"__oclc_correctly_rounded_sqrt32", 1},
+      {"__oclc_finite_only_opt", 0},
+      {"__oclc_unsafe_math_opt", 0}};
+  for (auto [name, value] : settings) {
+    if (llvm::GlobalVariable *setting = module.getNamedGlobal(name)) {
+      setting->setInitializer(llvm::ConstantInt::get(setting->getValueType(), value));
+      setting->setLinkage(llvm::GlobalValue::InternalLinkage);
+    }
+  }
+}
+
 llvm::Expected<std::string> tfaot::emitCodeObject(ModuleOp scheduled, const GpuTarget &target,
                                                   const GpuTools &tools) {
-  Backend backend("amdgcn-amd-amdhsa", target.name, /*features=*/"");
+  Backend backend("amdgcn-amd-amdhsa", target.name,
+                  "+wavefrontsize" + std::to_string(target.waveSize));
   std::unique_ptr<llvm::Module> module = translateKernels(scheduled, target, kSpelling, backend);
+  configureOcml(*module, target);
   module->addModuleFlag(llvm::Module::Error, "amdhsa_code_object_version", kCodeObjectVersion);
   // This is also what proves the hidden arguments unused.
   backend.optimize(*module);

@@ -6,6 +6,7 @@
 #include "targets/opencl/PrintOpenClC.h"
 
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -61,7 +62,7 @@ llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &
   GpuCode code;
   const manifest::GpuBinaryT description = describe(*scheduled, target);
   auto add = [&](BinaryFormat format, StringRef bytes) {
-    manifest::GpuBinaryT &binary = code.binaries.emplace_back(description);
+    manifest::GpuBinaryT &binary = code.emplace_back(description);
     binary.format = format;
     binary.code.assign(bytes.begin(), bytes.end());
   };
@@ -76,12 +77,12 @@ llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &
   }
   case GpuLowering::Nvptx: {
     std::string ptx = emitPtx(*scheduled, target);
-    if (llvm::Expected<std::string> cubin = assemblePtx(ptx, target, tools.ptxas))
+    llvm::Expected<std::string> cubin =
+        tools.ptxas.empty() ? "" : assemblePtx(ptx, target, tools.ptxas);
+    if (!cubin)
+      return cubin.takeError();
+    if (!cubin->empty())
       add(BinaryFormat::Cubin, *cubin);
-    else
-      code.notes.push_back(
-          llvm::formatv("{0} has PTX only, which the driver compiles at the first run: {1}",
-                        target.name, llvm::toString(cubin.takeError())));
     add(BinaryFormat::Ptx, ptx + '\0');
     break;
   }
@@ -90,4 +91,21 @@ llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &
     break;
   }
   return code;
+}
+
+std::string tfaot::describeMissingCubins(const manifest::ManifestT &manifest,
+                                         const GpuTools &tools) {
+  SmallVector<StringRef> targets;
+  for (const auto &binary : manifest.gpu_binaries)
+    if (binary->format == BinaryFormat::Ptx)
+      targets.push_back(binary->target);
+  for (const auto &binary : manifest.gpu_binaries)
+    if (binary->format == BinaryFormat::Cubin)
+      llvm::erase(targets, binary->target);
+  if (targets.empty())
+    return "";
+  std::string cause = tools.ptxas.empty() ? "there is no ptxas; --ptxas=PATH names one"
+                                          : tools.ptxas + " makes no such cubin";
+  return "only PTX is carried for " + llvm::join(targets, ", ") +
+         ", which the driver compiles at the first run: " + cause;
 }

@@ -15,12 +15,8 @@ struct GpuTools {
   std::function<llvm::Expected<std::string>(llvm::StringRef object)> linkShared;
 };
 
-struct GpuCode {
-  /// Best first.
-  std::vector<manifest::GpuBinaryT> binaries;
-  /// Sentences for the user, such as why there is no cubin.
-  std::vector<std::string> notes;
-};
+/// A target's binaries, best first.
+using GpuCode = std::vector<manifest::GpuBinaryT>;
 
 /// Schedules each `Kernel` of `module`, which it does not change, into a module of its own.
 mlir::OwningOpRef<mlir::ModuleOp> scheduleForGpu(mlir::ModuleOp module, const GpuTarget &target);
@@ -28,5 +24,8 @@ mlir::OwningOpRef<mlir::ModuleOp> scheduleForGpu(mlir::ModuleOp module, const Gp
 /// Schedules and lowers them. Several threads may do so at once with one module.
 llvm::Expected<GpuCode> generateForGpu(mlir::ModuleOp module, const GpuTarget &target,
                                        const GpuTools &tools);
+
+/// A sentence on the targets that have PTX and no cubin. Empty if there are none.
+std::string describeMissingCubins(const manifest::ManifestT &manifest, const GpuTools &tools);
 
 } // namespace tfaot

@@ -2,6 +2,7 @@
 
 #include "dialects/prim/Kernel.h"
 #include "targets/gpu/GenerateGpu.h"
+#include "targets/gpu/MathLibrary.h"
 #include "targets/gpu/Schedules.h"
 #include "targets/kernel/ExpandIndices.h"
 #include "targets/math/ExpandMath.h"
@@ -106,6 +107,7 @@ OwningOpRef<ModuleOp> tfaot::scheduleForGpu(ModuleOp module, const GpuTarget &ta
   tidy(*scheduled);
   expandIndices(*scheduled);
   saturateIndexCasts(*scheduled, target.indexBits);
+  callMathLibrary(*scheduled, target);
   expandMath(*scheduled, {.rounding = true});
   tidy(*scheduled);
   return scheduled;

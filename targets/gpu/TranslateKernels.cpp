@@ -1,5 +1,6 @@
 #include "targets/gpu/TranslateKernels.h"
 
+#include "targets/gpu/MathLibrary.h"
 #include "targets/gpu/WorkGroup.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -49,5 +50,6 @@ std::unique_ptr<llvm::Module> tfaot::translateKernels(ModuleOp scheduled, const 
       if (parameter.getType()->isPointerTy())
         parameter.addAttr(llvm::Attribute::NoAlias);
   }
+  linkMathLibrary(*module, target);
   return module;
 }

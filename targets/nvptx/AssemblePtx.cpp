@@ -43,8 +43,6 @@ private:
 } // namespace
 
 Expected<std::string> tfaot::assemblePtx(StringRef ptx, const GpuTarget &target, StringRef ptxas) {
-  if (ptxas.empty())
-    return createStringError("ptxas was not found; name it with --ptxas=PATH");
   ScratchFile source;
   ScratchFile cubin;
   ScratchFile log;
@@ -62,7 +60,13 @@ Expected<std::string> tfaot::assemblePtx(StringRef ptx, const GpuTarget &target,
       /*SecondsToWait=*/0, /*MemoryLimit=*/0, &problem);
   if (std::string code = cubin.read(); status == 0 && !code.empty())
     return code;
+  std::string messages = log.read();
+  if (StringRef(messages).contains("is not defined for option 'gpu-name'"))
+    return "";
   if (problem.empty())
-    problem = StringRef(log.read()).split('\n').first;
-  return createStringError(ptxas + " made no cubin" + (problem.empty() ? "" : ": " + problem));
+    problem = StringRef(messages).split('\n').first;
+  return createStringError(ptxas + " made no cubin for " + target.name +
+                           (problem.empty() ? "" : ": " + problem) +
+                           "; if it works otherwise, this is a bug in tfaot, so please report it; "
+                           "--ptxas=none carries PTX alone");
 }

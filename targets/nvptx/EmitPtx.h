@@ -10,7 +10,7 @@ namespace tfaot {
 /// Compiles scheduled kernels, which it consumes, to the oldest PTX that knows the target.
 std::string emitPtx(mlir::ModuleOp scheduled, const GpuTarget &target);
 
-/// Makes a cubin with the program `ptxas`, which may be empty, or says in a line why not.
+/// Makes a cubin with the program `ptxas`. It is empty if that program does not know the target.
 llvm::Expected<std::string> assemblePtx(llvm::StringRef ptx, const GpuTarget &target,
                                         llvm::StringRef ptxas);
 

@@ -27,7 +27,7 @@ MODEL is a frozen GraphDef, binary or text.
                         SHAPE is 1x224x224x3, 7 or scalar; ? keeps a dimension as the model has it
   --output NAME         compute this tensor (default: the graph's ends); repeatable
   --set NAME=VALUE      pin an input to a constant, as in --set is_training=false; repeatable
-  --ptxas=PATH          NVIDIA's assembler; without one, sm targets carry PTX alone
+  --ptxas=PATH|none     NVIDIA's assembler; without one, sm targets carry PTX alone
   --dump=DIR            write the IR after each stage, for tfaot-opt
   --help, --version
 )";

@@ -62,6 +62,8 @@ static Expected<std::string> chooseOutput(const CommandLine &line) {
 /// The one that set-up put beside tfaot comes before the machine's, which may be too new for the
 /// user's driver.
 static Expected<std::string> findPtxas(const CommandLine &line, StringRef self) {
+  if (line.ptxas == "none")
+    return "";
   if (!line.ptxas.empty()) {
     if (!sys::fs::can_execute(line.ptxas))
       return createStringError("--ptxas: '" + line.ptxas + "' is not a program");
