@@ -1,11 +1,11 @@
 """What `tfaot model.pb --targets=gfx803,sm_86,x86-64` promises."""
 
 import re
-import shutil
 
 import pytest
 import tensorflow as tf
 
+from harness.binaries import PTXAS, check_binary, readelf
 from harness.commands import HEADLINE_TARGETS, ROOT, compile_model, execute, run_artifact, tfaot
 from harness.compare import assert_match
 from harness.devices import DEVICES
@@ -14,17 +14,13 @@ from harness.graphs import trace
 
 draw = Draw()
 PHOTOS = draw.floats(3, 32, 32, 3, low=0)
+SERVED_DEVICES = [d for d in DEVICES if not d.is_simulated or d.target in HEADLINE_TARGETS]
 
-PTXAS = shutil.which(ROOT / "build/libexec/ptxas") or shutil.which("ptxas")
 GLIBC = {"libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1"}
 
 
 def run_example(artifact, photos, *flags, under=()):
     return run_artifact(artifact, {"photo": photos}, ["probabilities"], *flags, under=under)
-
-
-def readelf(*words):
-    return execute("llvm-readelf-22", *words).succeeded().stdout
 
 
 @pytest.fixture(scope="module")
@@ -42,9 +38,9 @@ def test_example_sees_a_triangle(headline, photo, classify):
     ] == "triangle"
 
 
-@pytest.mark.parametrize("device", [device.name for device in DEVICES])
+@pytest.mark.parametrize("device", SERVED_DEVICES, ids=lambda device: device.name)
 def test_matches_tensorflow_on_each_device(headline, classify, device):
-    assert_match(run_example(headline, PHOTOS, f"--device={device}"), classify(PHOTOS))
+    assert_match(device.run(headline, {"photo": PHOTOS}, ["probabilities"]), classify(PHOTOS))
 
 
 @pytest.mark.parametrize(
@@ -91,18 +87,8 @@ def test_is_made_with_an_empty_path(example, photo, classify, tmp_path):
     assert_match(run_example(tmp_path / "model", photo), classify(photo))
 
 
-def test_gfx803_object_has_no_undefined_symbol(binaries):
-    symbols = readelf("--dyn-syms", binaries / "gfx803.hsaco")
-    assert re.search(r"\.kd$", symbols, re.MULTILINE), "no kernel descriptor"
-    assert re.findall(r"UND +(\S+)", symbols) == []
-
-
-def test_gfx803_kernels_need_no_scratch_or_hidden_argument(binaries):
-    metadata = readelf("--notes", binaries / "gfx803.hsaco")
-    assert "amdhsa--gfx803" in metadata
-    assert set(re.findall(r"\.private_segment_fixed_size: +(\d+)", metadata)) == {"0"}
-    assert not re.search(r"\.uses_dynamic_stack: +true", metadata)
-    assert set(re.findall(r"\.value_kind: +(\w+)", metadata)) == {"by_value", "global_buffer"}
+def test_gfx803_object_has_no_undefined_symbol_scratch_or_hidden_argument(binaries):
+    check_binary(binaries / "gfx803.hsaco")
 
 
 @pytest.mark.skipif(not PTXAS, reason="tools/setup could not fetch ptxas")

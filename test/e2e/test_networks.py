@@ -6,9 +6,9 @@ import pytest
 import tensorflow as tf
 from keras import layers
 
-from harness.commands import compile_model, run_artifact
+from harness.commands import compile_model
 from harness.compare import assert_match
-from harness.devices import DEVICES, TARGETS
+from harness.devices import DEVICES, TARGET_FLAGS
 from harness.draw import Draw
 from harness.graphs import control_flow_v1, freeze, trace
 
@@ -105,28 +105,28 @@ def word_frequencies(draw):
     return trace(network, [tf.TensorSpec([None], tf.int32)]), [[text] for text in texts]
 
 
-@pytest.fixture(
-    scope="module",
-    params=[
-        shapeless_upscaler,
-        keras_cnn,
-        keras_mlp,
-        keras_transformer,
-        tf1_recurrent_loop,
-        word_frequencies,
-    ],
-)
+NETWORKS = [
+    shapeless_upscaler,
+    keras_cnn,
+    keras_mlp,
+    keras_transformer,
+    tf1_recurrent_loop,
+    word_frequencies,
+]
+
+
+@pytest.fixture(scope="module", params=NETWORKS)
 def network(request, tmp_path_factory):
     """The artifact, and pairs of inputs and TensorFlow's outputs."""
     graph, samples = request.param(Draw())
     feeds = [graph.feed(*values) for values in samples]
     pairs = [(inputs, graph.evaluate(inputs)) for inputs in feeds]
     model = graph.save(tmp_path_factory.mktemp(request.param.__name__) / "model.pb")
-    return compile_model(model, f"--targets={TARGETS}"), pairs
+    return compile_model(model, *TARGET_FLAGS), pairs
 
 
-@pytest.mark.parametrize("device", [device.name for device in DEVICES])
+@pytest.mark.parametrize("device", DEVICES, ids=lambda device: device.name)
 def test_one_artifact_matches_tensorflow_at_every_size(network, device):
     artifact, pairs = network
     for inputs, expected in pairs:
-        assert_match(run_artifact(artifact, inputs, expected, f"--device={device}"), expected)
+        assert_match(device.run(artifact, inputs, expected), expected)

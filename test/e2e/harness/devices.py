@@ -1,15 +1,45 @@
-"""The devices that tests run on. TFAOT_TEST_DEVICES=cpu:avx2,opencl narrows the list."""
+"""The devices that tests run on. TFAOT_TEST_DEVICES=cpu:avx2,amd:gfx803 narrows the list."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+
+from harness.commands import ROOT, run_artifact
+from harness.compare import Array, Tensors
+
+SIMULATORS = ROOT / "build/simulators"
+STAND_INS = {"cuda": "libcuda.so.1", "amd": "libhsa-runtime64.so.1"}
 
 
 @dataclass(frozen=True)
 class Device:
-    name: str  # as --device spells it
+    kind: str  # as --device spells it
     target: str
     cpu_flags: tuple[str, ...] = ()  # what it needs of the host, as /proc/cpuinfo spells it
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.kind in STAND_INS
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind}:{self.target}" if self.is_simulated else self.kind
+
+    @property
+    def flag(self) -> str:
+        return f"--device={self.kind}"
+
+    def launcher(self) -> list[str]:
+        """What comes before the artifact in a command."""
+        if not self.is_simulated:
+            return []
+        if not (stand_in := SIMULATORS / STAND_INS[self.kind]).exists():
+            raise AssertionError(f"there is no {stand_in}; run tools/test")
+        return ["env", f"LD_LIBRARY_PATH={SIMULATORS}", f"TFAOT_SIMULATE={self.target}"]
+
+    def run(self, artifact: Path, inputs: Tensors, outputs: Iterable[str]) -> dict[str, Array]:
+        return run_artifact(artifact, inputs, outputs, self.flag, under=self.launcher())
 
 
 KNOWN_DEVICES = (
@@ -18,6 +48,10 @@ KNOWN_DEVICES = (
     Device("cpu:avx2", "x86-64-avx2", ("avx2", "fma")),
     Device("cpu:avx512", "x86-64-avx512", ("avx512f", "avx512bw", "avx512dq", "avx512vl")),
     Device("opencl", "opencl-c"),
+    Device("cuda", "sm_50"),
+    Device("cuda", "sm_86"),
+    Device("amd", "gfx803"),
+    Device("amd", "gfx1030"),
 )
 
 
@@ -29,4 +63,5 @@ def usable_devices() -> list[Device]:
 
 
 DEVICES = usable_devices()
-TARGETS = ",".join(device.target for device in DEVICES)
+# Compiles for them all. The simulator executes PTX, so cubins would only cost time.
+TARGET_FLAGS = ("--targets=" + ",".join(device.target for device in DEVICES), "--ptxas=none")

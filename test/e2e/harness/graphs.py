@@ -25,6 +25,10 @@ class Graph:
         tf.io.write_graph(self.definition, str(path.parent), path.name, as_text=as_text)
         return path
 
+    def flags(self) -> list[str]:
+        """Tell the compiler where to cut."""
+        return [f"--input={n}" for n in self.inputs] + [f"--output={n}" for n in self.outputs]
+
     def feed(self, *values: Array) -> dict[str, Array]:
         return dict(zip(self.inputs, values, strict=True))
 

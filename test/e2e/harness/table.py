@@ -29,9 +29,9 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from harness.commands import Outcome, execute, input_flags, run_artifact, tfaot
+from harness.commands import Outcome, execute, input_flags, tfaot
 from harness.compare import Array, assert_match
-from harness.devices import DEVICES, TARGETS, Device
+from harness.devices import DEVICES, TARGET_FLAGS, Device
 from harness.graphs import Graph, merge, trace
 
 # More would save little, and one failure sends them all back to be compiled alone.
@@ -92,10 +92,8 @@ class Artifact:
         if self._compiled is None:
             graph = merge(trial.graph for trial in self._trials)
             path = folders.mktemp(self._trials[0].case.name) / "model"
-            flags = [f"--input={name}" for name in graph.inputs]
-            flags += [f"--output={name}" for name in graph.outputs]
             model = graph.save(path.with_suffix(".pb"))
-            self._compiled = path, tfaot(model, f"--targets={TARGETS}", "-o", path, *flags)
+            self._compiled = path, tfaot(model, *TARGET_FLAGS, "-o", path, *graph.flags())
         return self._compiled
 
     def outputs(self, device: Device, folders: pytest.TempPathFactory) -> dict[str, Array]:
@@ -106,7 +104,7 @@ class Artifact:
             inputs = {name: value for t in self._trials for name, value in t.inputs.items()}
             names = [name for trial in self._trials for name in trial.graph.outputs]
             try:
-                self._runs[device] = run_artifact(path, inputs, names, f"--device={device.name}")
+                self._runs[device] = device.run(path, inputs, names)
             except AssertionError as failure:
                 self._runs[device] = failure
         result = self._runs[device]
@@ -143,20 +141,33 @@ def check_run_refusal(
         trial.graph.evaluate(trial.inputs)
     path, compiled = alone.compile(folders)
     compiled.succeeded()
-    ran = execute(path, f"--device={device.name}", *input_flags(trial.inputs, path.parent))
+    ran = execute(*device.launcher(), path, device.flag, *input_flags(trial.inputs, path.parent))
     ran.refused(trial.case.refused_at_run)
 
 
 Check = Callable[[pytest.TempPathFactory], object]
 
 
+def trials_of(cases: Sequence[Case], open_shapes: bool) -> list[Trial]:
+    return [
+        Trial(case, open_shapes)
+        for case in cases
+        if not (case.only_fixed if open_shapes else case.only_open)
+    ]
+
+
+def groups_of(trials: Sequence[Trial]) -> Iterator[Sequence[Trial]]:
+    """The trials that give results, in groups that share an artifact."""
+    matching = [t for t in trials if not (t.case.refused_at_compile or t.case.refused_at_run)]
+    for start in range(0, len(matching), CASES_PER_ARTIFACT):
+        yield matching[start : start + CASES_PER_ARTIFACT]
+
+
 def list_checks(cases: Sequence[Case], open_shapes: bool) -> Iterator[tuple[str, Check]]:
     shapes = "open" if open_shapes else "fixed"
-    matching = []
-    for case in cases:
-        if case.only_fixed if open_shapes else case.only_open:
-            continue
-        trial = Trial(case, open_shapes)
+    trials = trials_of(cases, open_shapes)
+    for trial in trials:
+        case = trial.case
         if case.refused_at_compile:
             yield f"{case.name}-{shapes}", functools.partial(check_compile_refusal, trial)
         elif case.refused_at_run:
@@ -164,11 +175,8 @@ def list_checks(cases: Sequence[Case], open_shapes: bool) -> Iterator[tuple[str,
             for device in DEVICES:
                 check = functools.partial(check_run_refusal, trial, alone, device)
                 yield f"{case.name}-{shapes}-{device.name}", check
-        else:
-            matching.append(trial)
 
-    for start in range(0, len(matching), CASES_PER_ARTIFACT):
-        group = matching[start : start + CASES_PER_ARTIFACT]
+    for number, group in enumerate(groups_of(trials)):
         shared = Artifact(group)
         for trial in group:
             alone = Artifact([trial])
@@ -177,7 +185,7 @@ def list_checks(cases: Sequence[Case], open_shapes: bool) -> Iterator[tuple[str,
                 yield f"{trial.case.name}-{shapes}-{device.name}", check
         for device in DEVICES:
             yield (
-                f"together{start}-{shapes}-{device.name}",
+                f"together{number}-{shapes}-{device.name}",
                 functools.partial(shared.outputs, device),
             )
 

@@ -1,0 +1,73 @@
+"""Every sm and gfx row, most of which no simulator covers, and what the manual says of them."""
+
+import re
+
+import pytest
+import tensorflow as tf
+
+from harness.binaries import PTXAS, check_binary, compile_binaries, gpu_rows, target_products
+from harness.commands import ROOT, tfaot
+from harness.devices import KNOWN_DEVICES
+from harness.graphs import trace
+
+needs_ptxas = pytest.mark.skipif(not PTXAS, reason="tools/setup could not fetch ptxas")
+ROWS = gpu_rows()
+
+
+def elementary_functions(*operands):
+    unary = [tf.exp, tf.math.expm1, tf.tanh, tf.math.log, tf.math.log1p, tf.math.erf, tf.math.erfc]
+    unary += [tf.sin, tf.cos, tf.sqrt, tf.math.rsqrt, tf.round]
+    binary = [tf.pow, tf.math.floormod, tf.divide]
+    return [[f(x) for f in unary] + [f(x, x[::-1]) for f in binary] for x in operands]
+
+
+@pytest.fixture(scope="module", params=["example", "math"])
+def binaries(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    model = ROOT / "examples/shapes/model.pb"
+    if request.param == "math":
+        specs = [tf.TensorSpec([1000], dtype) for dtype in (tf.float32, tf.float64)]
+        model = trace(elementary_functions, specs).save(folder / "model.pb")
+    return compile_binaries(model, ROWS, folder)
+
+
+@pytest.mark.parametrize(
+    "row", [pytest.param(row, marks=[needs_ptxas] if "sm_" in row else []) for row in ROWS]
+)
+def test_row_has_no_spill_scratch_call_or_undefined_symbol(binaries, row):
+    check_binary(binaries[row])
+
+
+def notes_of(example, *flags):
+    return re.findall(r"note: .*", tfaot(example, *flags, cwd=example.parent).succeeded().stderr)
+
+
+def test_one_line_names_the_targets_without_a_ptxas(example):
+    [note] = notes_of(example, "--targets=sm_50,sm_86", "--ptxas=none")
+    assert re.search("only PTX .* sm_50, sm_86,.* no ptxas", note)
+
+
+@needs_ptxas
+def test_one_line_names_the_targets_that_ptxas_lacks(example):
+    [note] = notes_of(example, "--targets=sm_30,sm_35,sm_86", f"--ptxas={PTXAS}")
+    assert re.findall(r"sm_\d+", note) == ["sm_30", "sm_35"]
+
+
+def test_ptx_that_ptxas_rejects_is_an_error(example, tmp_path):
+    ptxas = tmp_path / "ptxas"
+    ptxas.write_text("#!/bin/sh\necho 'line 9: unknown instruction' >&2\nexit 255\n")
+    ptxas.chmod(0o755)
+    done = tfaot(example, "--targets=sm_86", f"--ptxas={ptxas}", cwd=tmp_path)
+    done.refused("sm_86: line 9: unknown instruction.*--ptxas=none")
+    assert not (tmp_path / "model").exists()
+
+
+def test_manual_lists_every_row_and_how_far_it_is_tested():
+    simulated = {device.target for device in KNOWN_DEVICES if device.is_simulated}
+    products = target_products()
+    expected = [
+        f"| `{row}` | {products[row]} | {'simulator' if row in simulated else 'compiled'} |"
+        for row in ROWS
+    ]
+    manual = (ROOT / "docs/targets.md").read_text()
+    assert re.findall(r"^\| `(?:gfx|sm_)\w+` \|.*", manual, re.MULTILINE) == expected
