@@ -21,6 +21,17 @@ class Case:
     def index(self) -> Path:
         return self.folder / "case.json"
 
+    @property
+    def is_heavy(self) -> bool:
+        """Whether it is too slow to emulate."""
+        return bool(json.loads(self.index.read_text()).get("heavy"))
+
+    def flags(self) -> list[str]:
+        """Tell the compiler where to cut the model, and the shapes of the inputs."""
+        shapes = {name: "x".join(map(str, value.shape)) for name, value in self.inputs().items()}
+        inputs = [f"--input={name}={shape or 'scalar'}" for name, shape in shapes.items()]
+        return inputs + [f"--output={name}" for name in self.outputs()]
+
     def inputs(self) -> dict[str, Array]:
         return self._load("inputs")
 
