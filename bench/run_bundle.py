@@ -1,0 +1,172 @@
+#!/usr/bin/env python3
+"""Runs tfaot's conformance suite on this machine's devices, and prints a report.
+
+The exit status is 0 if every case gives TensorFlow's result on every device that was tried.
+"""
+
+# bench/bundle copies this file into each bundle, as `run`. It may import only Python's own modules.
+
+from __future__ import annotations
+
+import argparse
+import ast
+import json
+import math
+import os
+import platform
+import re
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+BUNDLE = Path(__file__).resolve().parent
+# Only a hang takes this long.
+TIMEOUT_SECONDS = 900
+TIMED_RUNS = 20
+# NumPy's code for a type, and its name and code in `struct`.
+TYPES = {
+    "b1": ("bool", "?"),
+    "f2": ("float16", "e"),
+    "f4": ("float32", "f"),
+    "f8": ("float64", "d"),
+    **{f"i{2**n}": (f"int{8 * 2**n}", code) for n, code in enumerate("bhiq")},
+    **{f"u{2**n}": (f"uint{8 * 2**n}", code) for n, code in enumerate("BHIQ")},
+}
+
+Json = Any
+
+
+class Tensor(NamedTuple):
+    dtype: str
+    shape: list[int]
+    values: list[float]
+
+
+def read_npy(file: Path) -> Tensor:
+    """Reads version 1 in C order, which is what NumPy and artifacts write."""
+    contents = file.read_bytes()
+    (length,) = struct.unpack_from("<H", contents, 8)
+    header = ast.literal_eval(contents[10 : 10 + length].decode())
+    dtype, code = TYPES[header["descr"][1:]]
+    values = [value for (value,) in struct.iter_unpack(f"<{code}", contents[10 + length :])]
+    return Tensor(dtype, list(header["shape"]), values)
+
+
+def difference(found: Tensor, wanted: Tensor, index: Json) -> str:
+    """Empty if they match, by the rule of test/e2e/harness/compare.py."""
+    if (found.dtype, found.shape) != (wanted.dtype, wanted.shape):
+        return f"is {found.dtype}{found.shape}, but TensorFlow gives {wanted.dtype}{wanted.shape}"
+    peak = max([index["smallest_peak"], *(abs(v) for v in wanted.values if math.isfinite(v))])
+    allowed = index["tolerances"].get(wanted.dtype, 0) * peak
+    for place, b in enumerate(wanted.values):
+        a = found.values[place]
+        if not (a == b or abs(a - b) <= allowed or (math.isnan(a) and math.isnan(b))):
+            return f"has {a} at element {place}, but TensorFlow gives {b}"
+    return ""
+
+
+def execute(run: Json, *flags: str) -> subprocess.CompletedProcess[str]:
+    command = [str(BUNDLE / run["artifact"]), *flags]
+    try:
+        return subprocess.run(
+            command, cwd=BUNDLE, capture_output=True, errors="replace", timeout=TIMEOUT_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return subprocess.CompletedProcess(command, -1, "", str(error))
+
+
+def input_flags(run: Json, device: str) -> list[str]:
+    return [f"--device={device}", *(f"--input={n}={file}" for n, file in run["inputs"].items())]
+
+
+def ending(done: subprocess.CompletedProcess[str]) -> str:
+    return f"exit status {done.returncode}: {' '.join(done.stderr.split())}"
+
+
+def check(run: Json, device: str, index: Json, scratch: Path) -> dict[str, str]:
+    """Returns what is wrong with each case of the run, which is empty for one that passes."""
+    names = [name for outputs in run["cases"].values() for name in outputs]
+    files = {name: scratch / f"{number}.npy" for number, name in enumerate(names)}
+    done = execute(run, *input_flags(run, device), *(f"--output={n}={files[n]}" for n in names))
+    if run["refusal"]:
+        is_refused = done.returncode == 1 and re.search(run["refusal"], done.stderr, re.DOTALL)
+        problem = f"expected an error that matches {run['refusal']!r}, but got {ending(done)}"
+        return dict.fromkeys(run["cases"], "" if is_refused else problem)
+    if done.returncode != 0:
+        return dict.fromkeys(run["cases"], ending(done))
+
+    problems = dict.fromkeys(run["cases"], "")
+    for case, outputs in run["cases"].items():
+        for name, file in outputs.items():
+            if problem := difference(read_npy(files[name]), read_npy(BUNDLE / file), index):
+                problems[case] = f"{name} {problem}"
+    return problems
+
+
+def timing(run: Json, device: str) -> str:
+    done = execute(run, *input_flags(run, device), f"--bench={TIMED_RUNS}", "--json")
+    if done.returncode != 0:
+        return f"not timed: {ending(done)}"
+    template = "median {median_ms:.2f} ms, first run {first_ms:.1f} ms, loading {load_ms:.1f} ms"
+    return template.format(**json.loads(done.stdout))
+
+
+def nature_of(device: Json) -> str:
+    """What really executes the kernels."""
+    kind = device["name"].partition(":")[0]
+    is_stand_in = kind in ("cuda", "amd") and "TFAOT_SIMULATE" in os.environ
+    if is_stand_in or "simulat" in device["description"].lower():
+        return "SIMULATOR, not hardware"
+    if kind == "opencl":
+        return "OpenCL on the CPU" if "it is the CPU" in (device["reason"] or "") else "OpenCL"
+    return "CPU" if kind == "cpu" else "GPU hardware"
+
+
+def report_on(device: Json, index: Json) -> bool:
+    print(f"\n{device['name']} [{nature_of(device)}] {device['description']}", flush=True)
+    start, total, failed = time.monotonic(), 0, 0
+    for run in index["runs"]:
+        with tempfile.TemporaryDirectory() as scratch:
+            problems = check(run, device["name"], index, Path(scratch))
+        total += len(problems)
+        for case, problem in problems.items():
+            if problem:
+                failed += 1
+                print(f"  FAILED {run['artifact']} {case}: {problem}", flush=True)
+        if run["timed"] and not any(problems.values()):
+            print(f"  {run['artifact']}: {timing(run, device['name'])}", flush=True)
+    print(f"  {total - failed} of {total} cases pass, in {time.monotonic() - start:.1f} s")
+    return failed == 0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", default="", help="only these, as in amd, cuda:1 or cpu")
+    wanted = parser.parse_args().device
+    index = json.loads((BUNDLE / "index.json").read_text())
+    listing = execute(index["runs"][0], "--list-devices", "--json")
+    if listing.returncode != 0:
+        sys.exit(f"error: the bundle's artifacts do not start here: {ending(listing)}")
+
+    print(f"{index['compiler']} for {index['targets']}, on {platform.platform()}")
+    usable = []
+    for device in json.loads(listing.stdout)["devices"]:
+        if wanted not in ("", device["name"], device["name"].partition(":")[0]):
+            continue
+        if device["usable"]:
+            usable.append(device)
+        else:
+            print(f"not tried: {device['name']} {device['description']}".strip(), end="")
+            print(f": {device['reason']}")
+    if not usable:
+        sys.exit("error: no such device is usable")
+    failures = sum(not report_on(device, index) for device in usable)
+    sys.exit(1 if failures else 0)
+
+
+if __name__ == "__main__":
+    main()

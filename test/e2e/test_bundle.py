@@ -1,0 +1,59 @@
+"""The bundle that takes the conformance suite to a machine with a GPU."""
+
+import json
+import re
+import shutil
+import sys
+
+import numpy as np
+import pytest
+
+from harness.commands import ROOT, execute
+from harness.devices import DEVICES
+
+SIMULATED = [device for device in DEVICES if device.name in ("cuda:sm_86", "amd:gfx803")]
+
+
+@pytest.fixture(scope="module")
+def bundle(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bundle") / "bundle"
+    flags = ["--targets=gfx803,sm_86,x86-64-sse2", "--only=gathers."]
+    execute(ROOT / "bench/bundle", folder, *flags).succeeded()
+    return folder
+
+
+def run(bundle, *flags, under=()):
+    """Without site packages, so that NumPy is out of reach."""
+    return execute(*under, sys.executable, "-I", "-S", bundle / "run", *flags)
+
+
+def test_reports_on_each_usable_device(bundle):
+    report = run(bundle).succeeded().stdout
+    assert re.search(r"^cpu:sse2 \[CPU\] .+\n  (\d+) of \1 cases pass", report, re.MULTILINE)
+    assert re.search(r"\[OpenCL on the CPU\] .+\n  (\d+) of \1 cases pass", report)
+
+
+@pytest.mark.parametrize("device", SIMULATED, ids=lambda device: device.name)
+def test_simulator_is_not_passed_off_as_hardware(bundle, device):
+    report = run(bundle, device.flag, under=device.launcher()).succeeded().stdout
+    assert re.findall(r"\[(.*?)\]", report) == ["SIMULATOR, not hardware"]
+
+
+def test_wrong_number_and_missing_refusal_are_reported(bundle, tmp_path):
+    copy = shutil.copytree(bundle, tmp_path / "bundle")
+    index = json.loads((copy / "index.json").read_text())
+    first, *_, last = (run for run in index["runs"] if not run["refusal"])
+    case, outputs = next(iter(first["cases"].items()))
+    file = copy / next(iter(outputs.values()))
+    np.save(file, np.load(file) * np.float32(1.001))
+    last["refusal"] = "out of range"
+    (copy / "index.json").write_text(json.dumps(index))
+
+    done = run(copy, "--device=cpu")
+    assert done.status == 1
+    assert re.search(rf"FAILED {first['artifact']} {case}: .* has .*TensorFlow gives", done.stdout)
+    assert re.search(rf"FAILED {last['artifact']} .*: expected an error", done.stdout)
+
+
+def test_device_that_is_absent_does_not_pass(bundle):
+    run(bundle, "--device=cuda:7").refused("no such device")
