@@ -8,23 +8,21 @@
 namespace tfaot::runtime {
 namespace {
 
-using manifest::BinaryFormat;
 using manifest::Manifest;
 
 struct DeviceKind {
   const char *name;
-  /// A target that gives an artifact code for it.
-  const char *exampleTarget;
-  /// Every target of the kind has a binary of this format. The CPU has none.
-  std::optional<BinaryFormat> format;
+  /// The --targets that give an artifact code for it.
+  const char *targets;
+  bool isGpu;
 };
 
 /// A vendor's own interface comes before OpenCL, which may reach the same card.
 constexpr DeviceKind deviceKinds[] = {
-    {"cuda", "sm_86", BinaryFormat::Ptx},
-    {"amd", "gfx803", BinaryFormat::Hsaco},
-    {"opencl", "opencl-c", BinaryFormat::OpenClC},
-    {"cpu", "x86-64", std::nullopt},
+    {"cuda", "an NVIDIA card's target, such as sm_86,", true},
+    {"amd", "an AMD card's target, such as gfx803,", true},
+    {"opencl", "opencl-c", true},
+    {"cpu", "x86-64", false},
 };
 
 /// The multiply-adds that a CPU does while a GPU copies in and out (about 200 microseconds), and
@@ -55,32 +53,20 @@ bool isTooSmallForGpu(const Manifest &manifest) {
   });
 }
 
-/// Accounts for binaries that the artifact carries with no driver to run them.
-bool noteMissingDriver(const Manifest &manifest, const DeviceKind &kind,
-                       Array<Candidate> &candidates) {
-  Text<256> targets;
-  for (const manifest::GpuBinary *binary : *manifest.gpu_binaries())
-    if (binary->format() == kind.format && binary->variant()->size() == 0)
-      targets.append("%s%s", targets.empty() ? "" : ", ", binary->target()->c_str());
-  if (targets.empty())
-    return true;
-  Candidate candidate;
-  candidate.name.assign("%s", kind.name);
-  candidate.problem.assign("this artifact carries code for %s, but its version of tfaot has no %s "
-                           "device to run it on",
-                           targets.data(), kind.name);
-  return candidates.push(candidate);
-}
-
 bool findDevices(const Artifact &artifact, const DeviceKind &kind, Array<Candidate> &candidates) {
   for (const Driver *const *driver = artifact.drivers; *driver; ++driver)
     if (strcmp((*driver)->kind, kind.name) == 0)
       return (*driver)->find(artifact.program, candidates);
-  return noteMissingDriver(manifestOf(artifact), kind, candidates);
+  Candidate none{.isAbsent = true};
+  none.name.assign("%s", kind.name);
+  none.problem.assign("this artifact has no code for the device %s; compile it again with %s in "
+                      "--targets",
+                      kind.name, kind.targets);
+  return candidates.push(none);
 }
 
 const char *reasonToPassOver(const Manifest &manifest, const Candidate &candidate) {
-  if (!manifest.cpu_plan() || !candidate.problem.empty())
+  if (!manifest.cpu_plan())
     return nullptr;
   if (candidate.isProcessor)
     return "it is the CPU, for which the artifact has faster code of its own";
@@ -99,10 +85,6 @@ bool selectKind(const Artifact &artifact, const char *name, Array<Candidate> &ca
   const DeviceKind &kind = *findKind(name);
   if (!findDevices(artifact, kind, candidates))
     return error.outOfMemory();
-  if (candidates.empty())
-    return error.fail("this artifact has no code for the device %s; compile it again with a target "
-                      "such as %s in --targets, or see --list-devices",
-                      name, kind.exampleTarget);
   // A driver that found no device says why under its bare name.
   if (strcmp(name, kind.name) == 0 || strcmp(candidates[0].name.data(), kind.name) == 0)
     return true;
@@ -125,7 +107,7 @@ bool isDeviceName(const char *name) {
   Scanner suffix(name + strlen(kind->name));
   if (!suffix.take(":"))
     return true;
-  return kind->format ? parseNumber(suffix.rest()).has_value() : !suffix.atEnd();
+  return kind->isGpu ? parseNumber(suffix.rest()).has_value() : !suffix.atEnd();
 }
 
 bool listDevices(const Artifact &artifact, Array<Candidate> &candidates) {
@@ -133,7 +115,7 @@ bool listDevices(const Artifact &artifact, Array<Candidate> &candidates) {
     size_t first = candidates.size();
     if (!findDevices(artifact, kind, candidates))
       return false;
-    for (size_t index = first; kind.format && index < candidates.size(); ++index)
+    for (size_t index = first; kind.isGpu && index < candidates.size(); ++index)
       candidates[index].passedOver = reasonToPassOver(manifestOf(artifact), candidates[index]);
   }
   return true;
@@ -149,7 +131,7 @@ bool selectDevices(const Artifact &artifact, const char *name, Array<Candidate> 
   if (!listDevices(artifact, candidates))
     return error.outOfMemory();
   removeIf(candidates, [](const Candidate &candidate) { return candidate.passedOver; });
-  return !candidates.empty() || error.fail("this artifact has code for no device");
+  return true;
 }
 
 } // namespace tfaot::runtime

@@ -16,7 +16,8 @@ struct Artifact {
 /// Whether --device could mean something by `name`, on some machine.
 bool isDeviceName(const char *name);
 
-/// Lists every device, in the order that auto considers them. Returns false if memory ran out.
+/// Lists every device in the order that auto considers them, and each kind that has none with the
+/// reason. Returns false if memory ran out.
 bool listDevices(const Artifact &artifact, Array<Candidate> &candidates);
 
 /// Lists the devices that `name` allows, best first; some may have a problem. It loads no driver

@@ -91,6 +91,8 @@ typedef struct tfaot_device_info {
   const char *problem;
   /* Why "auto" does not take it although it is usable, or null. */
   const char *passed_over;
+  /* The code that it would try first, as in "sm_86 cubin", or null if it has a problem. */
+  const char *binary;
 } tfaot_device_info;
 
 typedef void (*tfaot_device_visitor)(void *context, const tfaot_device_info *device);
@@ -110,11 +112,14 @@ typedef struct tfaot_options {
   int profile;
 } tfaot_options;
 
+/* The strings last until the next run, which under "auto" may move to another device. */
 typedef struct tfaot_session_info {
   const char *device;
   const char *device_description;
   size_t threads;
   size_t kernel_count;
+  /* The code that the device runs. */
+  const char *binary;
 } tfaot_session_info;
 
 typedef struct tfaot_kernel_info {
@@ -135,7 +140,12 @@ void tfaot_session_close(tfaot_session *session);
 /* Why the last call on the session that failed did so. */
 const char *tfaot_session_error(const tfaot_session *session);
 
-/* Calls a signature. The inputs stay the caller's, and the CPU reads them in place. */
+/* What has gone wrong since the session was opened and was worked around, such as a device that
+ * "auto" gave up. Each line ends in a newline, and later calls only add lines. Never null. */
+const char *tfaot_session_warnings(const tfaot_session *session);
+
+/* Calls a signature. The inputs stay the caller's, and the CPU reads them in place. Under "auto",
+ * if a GPU fails the session moves to the next device and runs there. */
 tfaot_status tfaot_session_run(tfaot_session *session, size_t signature, const tfaot_tensor *inputs,
                                size_t count);
 

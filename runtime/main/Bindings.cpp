@@ -68,21 +68,25 @@ bool bindInputs(const Options &options, Bindings &bindings, Error &error) {
       !paths.resize(bindings.inputs.size()))
     return error.outOfMemory();
   std::ranges::fill(paths, nullptr);
-  if (options.bench && options.inputs.empty() && options.bareFiles.empty())
+  if ((options.bench || options.selfTest) && options.inputs.empty())
     return true;
 
   for (const NamedFile &file : options.inputs) {
+    if (file.name.empty())
+      continue;
     std::optional<size_t> input = findTensor(bindings.inputs, file.name, "input", error);
     if (!input)
       return false;
     if (std::exchange(paths[*input], file.path))
       return error.fail("input '%s' is given twice", bindings.inputs[*input].name);
   }
-  for (const char *path : options.bareFiles) {
+  for (auto [name, path] : options.inputs) {
+    if (!name.empty())
+      continue;
     const char **unfilled = std::ranges::find(paths, nullptr);
     if (unfilled == paths.end())
       return error.fail("no input is left for '%s': the model has %zu. To write an output, use "
-                        "--output NAME=FILE",
+                        "--output FILE",
                         path, paths.size());
     *unfilled = path;
   }
@@ -102,27 +106,44 @@ bool isSameFile(const char *first, const char *second) {
   return strcmp(resolved[0].data(), resolved[1].data()) == 0;
 }
 
+/// A file without a name takes the first output that has no file.
+std::optional<size_t> findOutput(const NamedFile &file, const Array<tfaot_tensor> &outputs,
+                                 const Array<OutputBinding> &bound, Error &error) {
+  if (!file.name.empty())
+    return findTensor(outputs, file.name, "output", error);
+  for (size_t output = 0; output < outputs.size(); ++output)
+    if (std::ranges::count(bound, output, &OutputBinding::output) == 0)
+      return output;
+  error.fail("no output is left for '%s': the model has %zu", file.path, outputs.size());
+  return std::nullopt;
+}
+
+bool bindOutput(const NamedFile &file, const Array<tfaot_tensor> &outputs,
+                Array<OutputBinding> &bound, Error &error) {
+  std::optional<size_t> output = findOutput(file, outputs, bound, error);
+  if (!output)
+    return false;
+  for (const OutputBinding &earlier : bound)
+    if (earlier.output != *output && !os::isStream(file.path) &&
+        isSameFile(earlier.path, file.path))
+      return error.fail("two outputs would be written to '%s'; give each its own file", file.path);
+  return bound.push({*output, file.path}) || error.outOfMemory();
+}
+
 bool bindOutputs(const Options &options, Bindings &bindings, Error &error) {
   Array<tfaot_tensor> outputs;
   if (!describeAll(tfaot_describe_output, bindings.signature, outputs))
     return error.outOfMemory();
   bindings.outputCount = outputs.size();
-  for (const NamedFile &file : options.outputs) {
-    std::optional<size_t> output = findTensor(outputs, file.name, "output", error);
-    if (!output)
-      return false;
+  for (const NamedFile &file : options.outputs)
     if (os::isStandardOutput(file.path) && (options.json || options.bench || options.profile))
       return error.fail("an output cannot go to %s with --json, --bench or --profile, which print "
                         "there too",
                         file.path);
-    for (const OutputBinding &earlier : bindings.outputFiles)
-      if (earlier.output != *output && !os::isStream(file.path) &&
-          isSameFile(earlier.path, file.path))
-        return error.fail("two outputs would be written to '%s'; give each its own file",
-                          file.path);
-    if (!bindings.outputFiles.push({*output, file.path}))
-      return error.outOfMemory();
-  }
+  for (bool isNamed : {true, false})
+    for (const NamedFile &file : options.outputs)
+      if (file.name.empty() != isNamed && !bindOutput(file, outputs, bindings.outputFiles, error))
+        return false;
   return true;
 }
 

@@ -41,16 +41,12 @@ void writeTensors(JsonWriter &json, Describe describe, size_t signature) {
 
 /// Calls `visit(device, isDefault)`. The default is the first that auto would try to open.
 template <typename Visitor>
-bool forEachDevice(Visitor visit) {
+bool forEachDeviceAndDefault(Visitor visit) {
   bool hasDefault = false;
-  auto step = [&](const tfaot_device_info &device) {
+  return forEachDevice([&](const tfaot_device_info &device) {
     bool isEligible = !device.problem && !device.passed_over;
     visit(device, isEligible && !std::exchange(hasDefault, true));
-  };
-  auto callStep = [](void *context, const tfaot_device_info *device) {
-    (*static_cast<decltype(step) *>(context))(*device);
-  };
-  return tfaot_list_devices(callStep, &step) == TFAOT_OK;
+  });
 }
 
 } // namespace
@@ -91,25 +87,27 @@ void writeModel(JsonWriter &json) {
 }
 
 bool printDevices(Printer &printer) {
-  return forEachDevice([&](const tfaot_device_info &device, bool isDefault) {
+  return forEachDeviceAndDefault([&](const tfaot_device_info &device, bool isDefault) {
     printer.print("%-11s %s%s", device.name, device.description, *device.description ? ": " : "");
     if (device.problem)
       printer.print("unusable: %s\n", device.problem);
     else if (device.passed_over)
-      printer.print("usable, but auto passes over it: %s\n", device.passed_over);
+      printer.print("usable with %s, but auto passes over it: %s\n", device.binary,
+                    device.passed_over);
     else
-      printer.print("usable%s\n", isDefault ? ", and auto's choice" : "");
+      printer.print("usable with %s%s\n", device.binary, isDefault ? ", and auto's choice" : "");
   });
 }
 
 bool writeDevices(JsonWriter &json) {
   bool isListed = false;
   json.key("devices").array([&] {
-    isListed = forEachDevice([&](const tfaot_device_info &device, bool isDefault) {
+    isListed = forEachDeviceAndDefault([&](const tfaot_device_info &device, bool isDefault) {
       json.object([&] {
         json.key("name").string(device.name);
         json.key("description").string(device.description);
         json.key("usable").boolean(!device.problem);
+        json.key("binary").string(device.binary);
         json.key("default").boolean(isDefault);
         json.key("reason").string(device.problem ? device.problem : device.passed_over);
       });

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "runtime/include/tfaot.h"
 #include "runtime/main/Printer.h"
 
 namespace tfaot::runtime {
@@ -14,5 +15,13 @@ void writeModel(JsonWriter &json);
 // These return false if memory ran out.
 bool printDevices(Printer &printer);
 bool writeDevices(JsonWriter &json);
+
+template <typename Visitor>
+bool forEachDevice(Visitor visit) {
+  auto callVisit = [](void *context, const tfaot_device_info *device) {
+    (*static_cast<Visitor *>(context))(*device);
+  };
+  return tfaot_list_devices(callVisit, &visit) == TFAOT_OK;
+}
 
 } // namespace tfaot::runtime

@@ -1,4 +1,4 @@
-// The inputs of --bench when none are given.
+// The inputs of --bench and --self-test when none are given.
 
 #pragma once
 

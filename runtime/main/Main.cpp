@@ -2,6 +2,7 @@
 
 #include "runtime/main/Info.h"
 #include "runtime/main/Run.h"
+#include "runtime/main/SelfTest.h"
 #include "runtime/os/Files.h"
 
 using namespace tfaot::runtime;
@@ -36,7 +37,10 @@ tfaot_status runCommand(int argc, char **argv, Error &error) {
     return TFAOT_MISUSE;
   if (options.help || options.info || options.listDevices)
     return describe(options, argv[0], error) ? TFAOT_OK : TFAOT_FAILED;
-  return runModel(options, error);
+  Bindings bindings;
+  if (!bindFiles(options, bindings, error))
+    return TFAOT_MISUSE;
+  return (options.selfTest ? selfTest : runModel)(options, bindings, error);
 }
 
 } // namespace
@@ -46,11 +50,7 @@ int main(int argc, char **argv) {
   os::reportWriteFailures();
   Error error;
   tfaot_status status = runCommand(argc, argv, error);
-  if (status != TFAOT_OK) {
-    Text<2 * errorCapacity> line;
-    line.append("error: %s\n", error.data());
-    // There is nowhere left to report that this failed.
-    [[maybe_unused]] bool isWritten = os::File::standardError().write(line.data(), line.size());
-  }
+  if (status != TFAOT_OK)
+    printDiagnostic("error", error.data());
   return status;
 }

@@ -14,16 +14,17 @@ struct Option {
 };
 
 constexpr Option<bool> switches[] = {
-    {"--help", &Options::help}, {"-h", &Options::help},
-    {"--info", &Options::info}, {"--list-devices", &Options::listDevices},
-    {"--json", &Options::json}, {"--profile", &Options::profile},
+    {"--help", &Options::help},          {"-h", &Options::help},
+    {"--info", &Options::info},          {"--list-devices", &Options::listDevices},
+    {"--json", &Options::json},          {"--profile", &Options::profile},
+    {"--self-test", &Options::selfTest},
 };
 constexpr Option<const char *> strings[] = {{"--device", &Options::device},
                                             {"--signature", &Options::signature}};
 constexpr Option<size_t> counts[] = {
     {"--threads", &Options::threads}, {"--repeat", &Options::repeat}, {"--bench", &Options::bench}};
-constexpr Option<Array<NamedFile>> files[] = {{"--input", &Options::inputs},
-                                              {"--output", &Options::outputs}};
+constexpr Option<Array<NamedFile>> files[] = {
+    {"--input", &Options::inputs}, {"--output", &Options::outputs}, {"-o", &Options::outputs}};
 
 template <typename T, size_t Count>
 const Option<T> *find(const Option<T> (&table)[Count], std::string_view name) {
@@ -41,7 +42,7 @@ public:
     while (*next) {
       const char *argument = *next++;
       if (onlyFilesFollow || argument[0] != '-') {
-        if (!options.bareFiles.push(argument))
+        if (!options.inputs.push({{}, argument}))
           return error.outOfMemory();
       } else if (std::string_view(argument) == "--") {
         onlyFilesFollow = true;
@@ -49,6 +50,9 @@ public:
         return false;
       }
     }
+    if (options.selfTest &&
+        (options.bench || options.repeat || options.profile || !options.outputs.empty()))
+      return error.fail("--self-test does not go with --bench, --repeat, --profile or --output");
     return !options.bench || !options.repeat ||
            error.fail("--bench and --repeat both set the number of runs; give one of them");
   }
@@ -92,7 +96,9 @@ private:
 
   bool store(const char *name, const char *value, Array<NamedFile> &field) {
     const char *equals = strchr(value, '=');
-    if (!equals || equals == value || !equals[1])
+    if (!equals)
+      return field.push({{}, value}) || error.outOfMemory();
+    if (equals == value || !equals[1])
       return error.fail("%s takes NAME=FILE, not '%s'; --info lists the names", name, value);
     return field.push({{value, equals}, equals + 1}) || error.outOfMemory();
   }
@@ -113,6 +119,8 @@ const char *optionsHelp() {
   return R"(  FILE...              .npy files, which fill the inputs in order
   --input NAME=FILE    the .npy file of one input; repeatable
   --output NAME=FILE   write an output as .npy; repeatable. Without it, each is summarized
+  --output FILE, -o FILE
+                       the same, for the outputs in order
   --device=DEVICE      auto, cpu, cpu:VARIANT, cuda[:N], amd[:N] or opencl[:N]
                        (default: TFAOT_DEVICE, else auto)
   --signature=NAME     the signature to call, where there are several
@@ -122,7 +130,8 @@ const char *optionsHelp() {
   --profile            time each kernel, and name the nodes that it came from
   --json               print one JSON object instead of text
   --info               describe the model
-  --list-devices       list the devices, and say which one auto takes
+  --list-devices       list the devices, the binary that each would use, and auto's choice
+  --self-test          run on every usable device, and compare each result with the CPU's
   --help               print this
 )";
 }

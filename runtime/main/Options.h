@@ -9,14 +9,13 @@
 
 namespace tfaot::runtime {
 
-/// NAME=FILE
+/// NAME=FILE, or just FILE, whose name is empty.
 struct NamedFile {
   std::string_view name;
   const char *path;
 };
 
 struct Options {
-  Array<const char *> bareFiles;
   Array<NamedFile> inputs;
   Array<NamedFile> outputs;
   const char *device = nullptr;
@@ -28,6 +27,7 @@ struct Options {
   bool help = false;
   bool info = false;
   bool listDevices = false;
+  bool selfTest = false;
   bool json = false;
   bool profile = false;
 };

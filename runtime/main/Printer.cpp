@@ -32,6 +32,13 @@ int sequenceLength(const char *text) {
 
 } // namespace
 
+void printDiagnostic(const char *severity, std::string_view message) {
+  Text<2 * errorCapacity> line;
+  line.append("%s: %.*s\n", severity, static_cast<int>(message.size()), message.data());
+  // There is nowhere left to report that this failed.
+  [[maybe_unused]] bool isWritten = os::File::standardError().write(line.data(), line.size());
+}
+
 void Printer::print(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

@@ -9,6 +9,9 @@
 
 namespace tfaot::runtime {
 
+/// Writes a line on standard error. `severity` is error or warning.
+void printDiagnostic(const char *severity, std::string_view message);
+
 /// Gathers the whole report, so that a run that fails has printed none of it.
 class Printer {
 public:

@@ -1,8 +1,8 @@
 #include "runtime/main/Run.h"
 
-#include "runtime/main/Bindings.h"
-#include "runtime/main/MadeUpInputs.h"
+#include "runtime/main/Inputs.h"
 #include "runtime/main/OutputFiles.h"
+#include "runtime/main/OwnedSession.h"
 #include "runtime/main/Profile.h"
 #include "runtime/main/Summary.h"
 #include "runtime/os/Process.h"
@@ -20,11 +20,9 @@ class Runner {
 public:
   Runner(const Options &options, const Bindings &bindings, Error &error)
       : options(options), bindings(bindings), error(error) {}
-  Runner(const Runner &) = delete;
-  ~Runner() { tfaot_session_close(session); }
 
   tfaot_status run() {
-    if (!readInputs())
+    if (!inputs.read(bindings, error))
       return TFAOT_FAILED;
     if (tfaot_status status = open(); status != TFAOT_OK)
       return status;
@@ -32,38 +30,23 @@ public:
   }
 
 private:
-  bool readInputs() {
-    if (!ownedInputs.resize(bindings.inputs.size()) || !inputs.resize(bindings.inputs.size()))
-      return error.outOfMemory();
-    for (size_t index = 0; index < inputs.size(); ++index) {
-      const char *path = bindings.inputPaths[index];
-      if (path ? !readNpy(path, ownedInputs[index], error)
-               : !makeUpInput(bindings.inputs[index], ownedInputs[index], error))
-        return false;
-      inputs[index] = ownedInputs[index].view();
-      inputs[index].name = bindings.inputs[index].name;
-    }
-    return true;
-  }
-
   tfaot_status open() {
-    tfaot_options sessionOptions = {options.device, options.threads, options.profile};
     int64_t start = os::now();
-    tfaot_status status = tfaot_session_open(&sessionOptions, &session);
+    tfaot_status status = session.open({options.device, options.threads, options.profile}, error);
     loadMilliseconds = millisecondsSince(start);
-    if (status == TFAOT_OK)
-      return tfaot_session_describe(session, &sessionInfo);
-    error.fail("%s", tfaot_session_error(session));
+    sessionInfo = session.describe();
     return status;
   }
 
   bool call() {
+    if (!inputs.feed(session.get(), error))
+      return false;
+    // A session that moves to another device leaves its profile behind.
+    tfaot_session_info before = std::exchange(sessionInfo, session.describe());
+    if (sessionInfo.device != before.device)
+      runsSinceReset = 0;
     ++runsSinceReset;
-    if (tfaot_session_run(session, bindings.signature, inputs.data(), inputs.size()) == TFAOT_OK)
-      return true;
-    bool isMadeUp = !inputs.empty() && !bindings.inputPaths[0];
-    return error.fail("%s%s", tfaot_session_error(session),
-                      isMadeUp ? " (the inputs were made up; give --bench real ones)" : "");
+    return true;
   }
 
   bool timeCall(double &milliseconds) {
@@ -74,15 +57,24 @@ private:
   }
 
   bool repeat() {
-    while (runsSinceReset < std::max<size_t>(options.repeat, 1))
+    for (size_t run = 0; run < std::max<size_t>(options.repeat, 1); ++run)
       if (!call())
         return false;
     return true;
   }
 
+  /// Starts again if the session moves, so that all the times are one device's.
   bool benchmark() {
     if (!times.resize(options.bench))
       return error.fail("no memory for the times of %zu runs; ask for fewer", options.bench);
+    const char *device = nullptr;
+    while (std::exchange(device, sessionInfo.device) != sessionInfo.device)
+      if (!measure())
+        return false;
+    return true;
+  }
+
+  bool measure() {
     if (!timeCall(firstMilliseconds))
       return false;
     int64_t start = os::now();
@@ -90,7 +82,7 @@ private:
       if (!call())
         return false;
     if (options.profile) {
-      tfaot_session_reset(session);
+      tfaot_session_reset(session.get());
       runsSinceReset = 0;
     }
     for (double &time : times)
@@ -102,19 +94,13 @@ private:
 
   double median() const { return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2; }
 
-  tfaot_tensor output(size_t index) {
-    tfaot_tensor tensor;
-    tfaot_session_output(session, index, &tensor);
-    return tensor;
-  }
-
   /// The files get their names last, so that no earlier failure can have touched them.
   bool finish() {
     OutputFiles files(error);
     for (const OutputBinding &binding : bindings.outputFiles)
-      if (!files.stage(binding.path, output(binding.output)))
+      if (!files.stage(binding.path, session.getOutput(binding.output)))
         return false;
-    if (options.profile && !profile.collect(session, runsSinceReset))
+    if (options.profile && !profile.collect(session.get(), runsSinceReset))
       return error.outOfMemory();
     if (options.json)
       writeReport();
@@ -128,15 +114,15 @@ private:
       printBenchmark();
     else if (bindings.outputFiles.empty())
       for (size_t index = 0; index < bindings.outputCount; ++index)
-        printSummary(printer, output(index));
+        printSummary(printer, session.getOutput(index));
     if (options.profile)
       profile.print(printer);
   }
 
   void printBenchmark() {
-    printer.print("device   %s (%s)\nthreads  %zu\n", sessionInfo.device,
-                  sessionInfo.device_description, sessionInfo.threads);
-    for (const tfaot_tensor &input : inputs)
+    printer.print("device   %s (%s)\nbinary   %s\nthreads  %zu\n", sessionInfo.device,
+                  sessionInfo.device_description, sessionInfo.binary, sessionInfo.threads);
+    for (const tfaot_tensor &input : inputs.getTensors())
       printer.print("input    %s: %s %s\n", input.name, elementInfo(input.type).name,
                     formatShape(shapeOf(input)).data());
     printer.print("load     %.4f ms\nfirst    %.4f ms\n", loadMilliseconds, firstMilliseconds);
@@ -149,13 +135,14 @@ private:
     json.object([&] {
       json.key("device").string(sessionInfo.device);
       json.key("device_description").string(sessionInfo.device_description);
+      json.key("binary").string(sessionInfo.binary);
       json.key("threads").integer(static_cast<int64_t>(sessionInfo.threads));
       if (options.bench)
         writeBenchmark(json);
       json.key("outputs").array([&] {
         auto *write = options.bench ? writeDescription : writeSummary;
         for (size_t index = 0; index < bindings.outputCount; ++index)
-          json.object([&] { write(json, output(index)); });
+          json.object([&] { write(json, session.getOutput(index)); });
       });
       if (options.profile)
         profile.write(json.key("profile"));
@@ -171,7 +158,7 @@ private:
     json.key("min_ms").number(times[0]);
     json.key("max_ms").number(times[times.size() - 1]);
     json.key("inputs").array([&] {
-      for (const tfaot_tensor &input : inputs)
+      for (const tfaot_tensor &input : inputs.getTensors())
         json.object([&] { writeDescription(json, input); });
     });
   }
@@ -180,9 +167,8 @@ private:
   const Bindings &bindings;
   Error &error;
 
-  Array<OwnedTensor> ownedInputs;
-  Array<tfaot_tensor> inputs;
-  tfaot_session *session = nullptr;
+  Inputs inputs;
+  OwnedSession session;
   tfaot_session_info sessionInfo{};
   size_t runsSinceReset = 0;
 
@@ -195,10 +181,7 @@ private:
 
 } // namespace
 
-tfaot_status runModel(const Options &options, Error &error) {
-  Bindings bindings;
-  if (!bindFiles(options, bindings, error))
-    return TFAOT_MISUSE;
+tfaot_status runModel(const Options &options, const Bindings &bindings, Error &error) {
   return Runner(options, bindings, error).run();
 }
 

@@ -2,12 +2,11 @@
 
 #pragma once
 
-#include "runtime/include/tfaot.h"
-#include "runtime/main/Options.h"
+#include "runtime/main/Bindings.h"
 
 namespace tfaot::runtime {
 
 /// Reads the inputs, calls the model, and reports or writes the outputs.
-tfaot_status runModel(const Options &options, Error &error);
+tfaot_status runModel(const Options &options, const Bindings &bindings, Error &error);
 
 } // namespace tfaot::runtime

@@ -62,9 +62,13 @@ tfaot_status tfaot_list_devices(tfaot_device_visitor visit, void *context) {
   if (!listDevices(linkedArtifact(), candidates))
     return TFAOT_FAILED;
   for (const Candidate &candidate : candidates) {
-    tfaot_device_info device = {candidate.name.data(), candidate.description.data(),
-                                candidate.problem.empty() ? nullptr : candidate.problem.data(),
-                                candidate.passedOver};
+    tfaot_device_info device = {candidate.name.data(), candidate.description.data()};
+    if (candidate.problem.empty()) {
+      device.passed_over = candidate.passedOver;
+      device.binary = candidate.binary.data();
+    } else {
+      device.problem = candidate.problem.data();
+    }
     visit(context, &device);
   }
   return TFAOT_OK;

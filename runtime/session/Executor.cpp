@@ -23,7 +23,11 @@ bool checkInput(const tfaot_tensor &given, const tfaot_tensor &wanted, Error &er
                       "compile again with another --input shape",
                       wanted.name, formatShape(shapeOf(given)).data(),
                       formatShape(shapeOf(wanted)).data());
-  return true;
+  std::optional<size_t> bytes = byteSize(given.type, shapeOf(given));
+  if (!bytes)
+    return error.fail("input '%s' has shape %s, which is too large to address", wanted.name,
+                      formatShape(shapeOf(given)).data());
+  return *bytes == 0 || given.data || error.fail("input '%s' has no data", wanted.name);
 }
 
 } // namespace
@@ -87,7 +91,8 @@ bool Executor::run(size_t signatureIndex, const tfaot_tensor *givenInputs) {
   inputs = givenInputs;
   outputCount = 0;
   pool.startRun();
-  if (!bindInputs() || !prepareOutputs())
+  hasBadInput = !checkInputs();
+  if (hasBadInput || !bindInputs() || !prepareOutputs())
     return false;
 
   tfaot_entry entry = program.entries[plan.entries()->Get(signatureIndex)->function()];
@@ -97,29 +102,27 @@ bool Executor::run(size_t signatureIndex, const tfaot_tensor *givenInputs) {
   return synchronize() && succeeded && fetchOutputs();
 }
 
+bool Executor::checkInputs() {
+  for (uint32_t index = 0; index < signature->inputs()->size(); ++index)
+    if (!checkInput(inputs[index], describeTensor(*signature->inputs()->Get(index)), error))
+      return false;
+  return true;
+}
+
 bool Executor::bindInputs() {
   if (!inputBuffers.resize(signature->inputs()->size()))
     return error.outOfMemory();
   for (size_t index = 0; index < inputBuffers.size(); ++index) {
     const tfaot_tensor &given = inputs[index];
-    tfaot_tensor wanted = describeTensor(*signature->inputs()->Get(index));
-    if (!checkInput(given, wanted, error))
-      return false;
-    std::optional<size_t> bytes = byteSize(given.type, shapeOf(given));
-    if (!bytes)
-      return error.fail("input '%s' has shape %s, which is too large to address", wanted.name,
-                        formatShape(shapeOf(given)).data());
-    if (*bytes > 0 && !given.data)
-      return error.fail("input '%s' has no data", wanted.name);
-
     tfaot_buffer *&buffer = inputBuffers[index];
     if (isHost()) {
       // A host program takes a null buffer for a failure, even if it is empty.
       buffer = asHostBuffer(given.data ? given.data : this);
       continue;
     }
-    buffer = pool.allocate(*bytes);
-    if (!buffer || !device->copyIn(buffer, given.data, *bytes))
+    size_t bytes = byteSize(given.type, shapeOf(given)).value_or(0);
+    buffer = pool.allocate(bytes);
+    if (!buffer || !device->copyIn(buffer, given.data, bytes))
       return false;
   }
   return true;
@@ -140,6 +143,7 @@ bool Executor::fetchOutputs() {
     Output &output = outputs[index];
     tfaot_tensor tensor = getOutput(index);
     std::optional<size_t> bytes = byteSize(tensor.type, shapeOf(tensor));
+    hasBadInput = !bytes;
     if (!bytes)
       return error.fail("output '%s' would have shape %s, which is too large to address",
                         tensor.name, formatShape(shapeOf(tensor)).data());
@@ -174,6 +178,7 @@ void Executor::forgetRuns() {
 tfaot_buffer *Executor::allocate(int64_t bytes) {
   if (bytes >= 0)
     return pool.allocate(bytes);
+  hasBadInput = true;
   error.fail("a tensor would be too large to address; use smaller inputs");
   return nullptr;
 }
@@ -207,8 +212,10 @@ void Executor::setOutput(size_t index, tfaot_buffer *buffer, size_t offset, cons
 
 bool Executor::synchronize() {
   int32_t status = 0;
-  if (!device->wait(status))
+  if (!device->wait(status)) {
+    hasBadInput = false;
     return false;
+  }
   if (status != 0)
     reportCheck(static_cast<size_t>(status) - 1, {});
   return status == 0;
@@ -225,6 +232,7 @@ void Executor::reportCheck(size_t check, std::span<const int64_t> values) {
     error.fail("the device reported check %zu, which this model does not have", check);
     return;
   }
+  hasBadInput = true;
   error.clear();
   for (Scanner message(manifest.checks()->Get(check)->c_str()); !message.atEnd();) {
     bool isFirst = message.take("{0}");

@@ -27,6 +27,8 @@ public:
   bool load();
   /// There is one of `givenInputs` for each input of the signature.
   bool run(size_t signatureIndex, const tfaot_tensor *givenInputs);
+  /// Whether the last run failed as it would on any device.
+  bool isInputAtFault() const { return hasBadInput; }
   void forgetRuns();
 
   const Device &getDevice() const { return *device; }
@@ -60,6 +62,7 @@ private:
 
   bool loadWeights();
   bool allocateArena();
+  bool checkInputs();
   bool bindInputs();
   bool prepareOutputs();
   bool fetchOutputs();
@@ -86,6 +89,7 @@ private:
   /// Never shrinks, so that its elements keep their memory.
   Array<Output> outputs;
   size_t outputCount = 0;
+  bool hasBadInput = false;
 };
 
 } // namespace tfaot::runtime

@@ -47,6 +47,12 @@ def test_bare_files_fill_the_inputs_in_order(tmp_path):
     assert_match({"out0": np.load(tmp_path / "out.npy")}, graph.evaluate(graph.feed(a, b)))
 
 
+@pytest.mark.parametrize("flag", ["--output", "-o"])
+def test_only_output_needs_no_name(headline, classify, photo, photo_file, flag, tmp_path):
+    execute(headline, photo_file, flag, "out.npy", cwd=tmp_path).succeeded()
+    assert_match({"probabilities": np.load(tmp_path / "out.npy")}, classify(photo))
+
+
 def test_summarizes_an_output_that_has_no_file(headline, photo_file, tmp_path):
     summary = execute(headline, photo_file, cwd=tmp_path).succeeded().stdout
     assert "probabilities" in summary
@@ -59,7 +65,7 @@ def test_summarizes_an_output_that_has_no_file(headline, photo_file, tmp_path):
     [
         ("--help", ["--input", "--output", "--device", "--threads", "--bench", "--json"]),
         ("--info", ["photo", "probabilities", "gfx803", "sm_86", "x86-64"]),
-        ("--list-devices", ["cpu", "opencl"]),
+        ("--list-devices", ["cpu", "cuda", "amd", "opencl"]),
     ],
 )
 def test_describes_itself(headline, flag, facts):

@@ -14,6 +14,7 @@
 namespace tfaot::test {
 namespace {
 
+using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
@@ -139,6 +140,26 @@ TEST_F(Executable, SummarizesOutputs) {
               StartsWith("y: float32 3\n  [5, 4, -21]\n  min -21, max 5 at index 0, mean -4\n"));
 }
 
+TEST_F(Executable, FillsTheOutputsThatAreNotNamedInOrder) {
+  packageForCpu();
+  succeed("./model x.npy rows.npy -o echo --output positives --output y=y");
+  EXPECT_EQ(readFile("y"), vectorNpy<float>({5, 4, -21}));
+  EXPECT_EQ(readFile("echo"), readFile("x.npy"));
+  EXPECT_EQ(readFile("positives"), npy("<i4", "()", bytesOf<int32_t>({2})));
+}
+
+TEST_F(Executable, SelfTestCatchesADeviceThatComputesSomethingElse) {
+  std::vector<uint8_t> &code = addOpenClBinary(contents, "", 64).code;
+  packageForCpu();
+  EXPECT_THAT(succeed("./model --self-test x.npy rows.npy"), ContainsRegex("opencl:0 +agrees"));
+  std::ranges::search(code, std::string_view("[i] * (")).begin()[4] = '+';
+  package();
+  Outcome outcome = shell("./model --self-test x.npy rows.npy");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, ContainsRegex("opencl:0 +differs"));
+  EXPECT_THAT(outcome.err, HasSubstr("error: the self-test failed on opencl:0"));
+}
+
 TEST_F(Executable, FlushesDenormalsOnEveryThread) {
   packageForCpu();
   writeFile("x.npy", vectorNpy(std::vector<float>(1'000'000, 1e-40F)));
@@ -164,7 +185,9 @@ TEST_F(Executable, RefusesBadInputAndWrongUsage) {
       {"x.npy rows.npy --output echo=e", 2, "no output 'echo'"},
       {"x.npy rows.npy --output y=a --output kept=./a", 2, "two outputs"},
       {"x.npy rows.npy --output y=/dev/stdout --json", 2, "print there too"},
-      {"--output y.npy", 2, "NAME=FILE"},
+      {"--output y=", 2, "NAME=FILE"},
+      {"x.npy rows.npy -o a -o b -o c -o d -o e", 2, "no output is left for 'e'"},
+      {"--self-test --bench=1", 2, "does not go with"},
       {"--signature=train", 2, "no signature 'train'; it has 'lookup'"},
       {"--threads=0", 2, "above 0"},
       {"--bench=99999999999999999999", 2, "whole number"},
@@ -265,10 +288,15 @@ TEST_F(Executable, RunsOnTheCpuWhenOpenClHasNoDevice) {
 
 TEST_F(Executable, LinksOnlyTheDevicesThatItHasCodeFor) {
   packageForCpu();
-  EXPECT_THAT(readFile("model"), Not(HasSubstr("libOpenCL")));
-  addOpenClBinary(contents, "", 64);
-  package();
-  EXPECT_THAT(readFile("model"), HasSubstr("libOpenCL"));
+  using manifest::BinaryFormat;
+  for (auto [format, library] : {std::pair(BinaryFormat::OpenClC, "libOpenCL"),
+                                 {BinaryFormat::Ptx, "libcuda"},
+                                 {BinaryFormat::Hsaco, "libhsa-runtime64"}}) {
+    EXPECT_THAT(readFile("model"), Not(HasSubstr(library)));
+    addOpenClBinary(contents, "", 64).format = format;
+    package();
+    EXPECT_THAT(readFile("model"), HasSubstr(library));
+  }
 }
 
 TEST_F(Executable, LeavesOclgrindNothingToReportOnASmallDevice) {

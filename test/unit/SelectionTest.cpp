@@ -32,7 +32,7 @@ constexpr Driver openClDriver = {"opencl", findOpenCl};
 struct Selection : testing::Test {
   Selection() { test::addOpenClBinary(contents, "", 64); }
 
-  /// Returns the candidates in order, or the error.
+  /// Returns the candidates that the machine has, in order, or why there is none.
   std::string select(const char *name) {
     flatbuffers::FlatBufferBuilder builder;
     builder.Finish(manifest::Manifest::Pack(builder, &contents.manifest));
@@ -45,7 +45,8 @@ struct Selection : testing::Test {
       return error.data();
     std::string names;
     for (const Candidate &found : candidates)
-      names += std::string(found.name.data()) + " " + found.problem.data();
+      if (!found.isAbsent || candidates.size() == 1)
+        names += std::string(found.name.data()) + " " + found.problem.data();
     return names;
   }
 
@@ -78,12 +79,9 @@ TEST_F(Selection, ANamedDeviceIsNeverReplaced) {
   EXPECT_THAT(select("amd"), HasSubstr("no code for the device amd"));
 }
 
-TEST_F(Selection, OwnsUpToBinariesThatItCannotRun) {
-  manifest::GpuBinaryT &binary = test::addOpenClBinary(contents, "", 64);
-  binary.target = "sm_86";
-  binary.format = manifest::BinaryFormat::Ptx;
-  for (const char *name : {"auto", "cuda", "cuda:1"})
-    EXPECT_THAT(select(name), HasSubstr("carries code for sm_86, but its version of tfaot has no"));
+TEST_F(Selection, SaysWhichTargetAddsAKindThatItLacks) {
+  for (const char *name : {"cuda", "cuda:1"})
+    EXPECT_THAT(select(name), HasSubstr("such as sm_86, in --targets"));
 }
 
 TEST(DeviceName, IsAKindWithAnOptionalVariantOrIndex) {

@@ -1,0 +1,33 @@
+#include "runtime/main/OwnedSession.h"
+
+#include "runtime/main/Printer.h"
+#include "runtime/support/Scanner.h"
+
+namespace tfaot::runtime {
+
+OwnedSession::~OwnedSession() {
+  for (Scanner lines(tfaot_session_warnings(session)); !lines.atEnd();)
+    printDiagnostic("warning", lines.takeField('\n'));
+  tfaot_session_close(session);
+}
+
+tfaot_status OwnedSession::open(const tfaot_options &options, Error &error) {
+  tfaot_status status = tfaot_session_open(&options, &session);
+  if (status != TFAOT_OK)
+    error.fail("%s", tfaot_session_error(session));
+  return status;
+}
+
+tfaot_session_info OwnedSession::describe() const {
+  tfaot_session_info info{};
+  tfaot_session_describe(session, &info);
+  return info;
+}
+
+tfaot_tensor OwnedSession::getOutput(size_t index) const {
+  tfaot_tensor tensor{};
+  tfaot_session_output(session, index, &tensor);
+  return tensor;
+}
+
+} // namespace tfaot::runtime

@@ -1,0 +1,54 @@
+// Keeps a program on the best device that works.
+
+#pragma once
+
+#include "runtime/device/Selection.h"
+#include "runtime/session/Executor.h"
+
+namespace tfaot::runtime {
+
+class Placement {
+public:
+  Placement(Artifact artifact, Error &error) : artifact(artifact), error(error) {}
+
+  /// Takes the first device that `name` allows and that can hold the model. If none can, gives each
+  /// one's reason.
+  bool open(const char *name, const tfaot_options &chosen);
+  /// Under auto, a run that fails through a GPU's fault starts again on the next device.
+  bool run(size_t signature, const tfaot_tensor *inputs);
+
+  /// Null unless it is open.
+  Executor *getExecutor() const { return executor.get(); }
+  const Candidate &getDevice() const { return candidates[current]; }
+  /// A line for each thing that went wrong and was worked around.
+  const char *getWarnings() const { return warnings.data(); }
+
+private:
+  /// The devices that have failed in one call.
+  struct Failures {
+    void add(const Candidate &candidate, const Error &reason);
+
+    size_t count = 0;
+    /// The error, if no device is left.
+    Text<errorCapacity> all;
+    /// The warnings, if one is.
+    Text<errorCapacity> news;
+  };
+
+  /// Moves to the first candidate from `first` on that opens. If none does, it stays where it is.
+  bool moveOn(size_t first, Failures failures);
+  std::unique_ptr<Executor> load(const Candidate &candidate);
+
+  Artifact artifact;
+  Error &error;
+  size_t threads = 0;
+  bool isProfiling = false;
+  bool isAuto = false;
+
+  Array<Candidate> candidates;
+  size_t current = 0;
+  std::unique_ptr<Executor> executor;
+  Text<errorCapacity> warnings;
+};
+
+} // namespace tfaot::runtime
