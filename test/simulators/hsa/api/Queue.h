@@ -1,0 +1,60 @@
+#pragma once
+
+#include "test/simulators/hsa/api/Packet.h"
+
+#include <deque>
+
+namespace tfaot::simulator::hsa {
+
+class Queue;
+
+struct Signal {
+  hsa_signal_value_t value = 0;
+  /// Set for a doorbell.
+  Queue *queue = nullptr;
+  /// Whether the last look at it found the device no further.
+  bool stalled = false;
+};
+
+/// A queue whose packet processor is as late as the specification allows. A slot is freed only when
+/// the host spins on the read index, and a kernel runs only when the host waits for a signal. What
+/// the host changes too early is therefore always caught.
+class Queue {
+public:
+  using ErrorCallback = void (*)(hsa_status_t, hsa_queue_t *, void *);
+
+  Queue(const Agent &agent, uint32_t size, hsa_queue_type32_t type, ErrorCallback onError,
+        void *data);
+
+  void ringDoorbell(uint64_t index);
+  uint64_t pollReadIndex();
+  /// Runs the oldest packets, if there are any.
+  bool advance();
+
+  hsa_queue_t visible{};
+  uint64_t writeIndex = 0;
+
+private:
+  hsa_kernel_dispatch_packet_t &slotOf(uint64_t index) { return slots[index % slots.size()]; }
+  void freeSlot();
+  void checkFences(const Packet &packet);
+  void complete(const Packet &packet);
+  void fail();
+
+  const Agent &agent;
+  const ErrorCallback onError;
+  void *const data;
+  std::vector<hsa_kernel_dispatch_packet_t> slots;
+  /// Where a kernel finds its packet.
+  const uint64_t packetAddress;
+
+  /// The packets that were rung and have not run. Those from `readIndex` on still have their slots.
+  std::deque<Packet> pending;
+  uint64_t readIndex = 0, rungIndex = 0;
+  bool polled = false;
+  bool failed = false;
+  /// Whether the device's caches were invalidated since the host last saw it finish.
+  bool seesHost = false;
+};
+
+} // namespace tfaot::simulator::hsa

@@ -1,0 +1,106 @@
+// The calls on signals and on queues, whose doorbells are signals.
+
+#include "test/simulators/hsa/api/Queue.h"
+
+#include <algorithm>
+#include <bit>
+
+using namespace tfaot::simulator;
+using namespace tfaot::simulator::hsa;
+
+static Queue &queueOf(const hsa_queue_t *visible) {
+  for (Queue &queue : all<Queue>())
+    if (&queue.visible == visible)
+      return queue;
+  violation("%p is not a live queue", static_cast<const void *>(visible));
+}
+
+static bool holds(hsa_signal_condition_t condition, hsa_signal_value_t value,
+                  hsa_signal_value_t bound) {
+  switch (condition) {
+  case HSA_SIGNAL_CONDITION_EQ:
+    return value == bound;
+  case HSA_SIGNAL_CONDITION_NE:
+    return value != bound;
+  case HSA_SIGNAL_CONDITION_LT:
+    return value < bound;
+  case HSA_SIGNAL_CONDITION_GTE:
+    return value >= bound;
+  }
+  violation("unknown condition %u", condition);
+}
+
+hsa_status_t hsa_signal_create(hsa_signal_value_t value, uint32_t count,
+                               const hsa_agent_t *consumers, hsa_signal_t *signal) {
+  Call call;
+  if (!signal || (count && !consumers))
+    return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  *signal = handleOf<hsa_signal_t>(all<Signal>().emplace_back(value));
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_signal_destroy(hsa_signal_t signal) {
+  Call call;
+  return signal.handle ? destroy(objectOf<Signal>(signal)) : HSA_STATUS_ERROR_INVALID_ARGUMENT;
+}
+
+void hsa_signal_store_screlease(hsa_signal_t handle, hsa_signal_value_t value) {
+  Call call;
+  auto &signal = objectOf<Signal>(handle);
+  signal.value = value;
+  if (signal.queue)
+    signal.queue->ringDoorbell(value);
+}
+
+hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t handle, hsa_signal_condition_t condition,
+                                             hsa_signal_value_t bound, uint64_t timeout,
+                                             hsa_wait_state_t) {
+  Call call;
+  auto &signal = objectOf<Signal>(handle);
+  // A wait may return early, and every other one does.
+  signal.stalled = !signal.stalled && !holds(condition, signal.value, bound);
+  if (signal.stalled)
+    return signal.value;
+  while (!holds(condition, signal.value, bound) &&
+         std::ranges::any_of(all<Queue>(), &Queue::advance))
+    continue;
+  if (!holds(condition, signal.value, bound) && timeout == UINT64_MAX)
+    violation("a wait without a timeout for a signal that no packet will complete");
+  return signal.value;
+}
+
+hsa_status_t hsa_queue_create(hsa_agent_t handle, uint32_t size, hsa_queue_type32_t type,
+                              Queue::ErrorCallback callback, void *data, uint32_t, uint32_t,
+                              hsa_queue_t **queue) {
+  Call call;
+  const Agent &agent = objectOf<Agent>(handle);
+  if (!queue || !std::has_single_bit(size) || size > maxQueueSize || type > HSA_QUEUE_TYPE_SINGLE)
+    return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  if (!agent.chip)
+    return HSA_STATUS_ERROR_INVALID_QUEUE_CREATION;
+  *queue =
+      &all<Queue>().emplace_back(agent, std::max(size, minQueueSize), type, callback, data).visible;
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_queue_destroy(hsa_queue_t *queue) {
+  Call call;
+  const Queue &live = queueOf(queue);
+  destroy(objectOf<Signal>(queue->doorbell_signal));
+  return destroy(live);
+}
+
+uint64_t hsa_queue_load_read_index_scacquire(const hsa_queue_t *queue) {
+  Call call;
+  return queueOf(queue).pollReadIndex();
+}
+
+uint64_t hsa_queue_load_write_index_relaxed(const hsa_queue_t *queue) {
+  Call call;
+  return queueOf(queue).writeIndex;
+}
+
+void hsa_queue_store_write_index_screlease(const hsa_queue_t *queue, uint64_t index) {
+  Call call;
+  queueOf(queue).writeIndex = index;
+}
