@@ -10,13 +10,6 @@ namespace {
 
 using manifest::Manifest;
 
-struct DeviceKind {
-  const char *name;
-  /// The --targets that give an artifact code for it.
-  const char *targets;
-  bool isGpu;
-};
-
 /// A vendor's own interface comes before OpenCL, which may reach the same card.
 constexpr DeviceKind deviceKinds[] = {
     {"cuda", "an NVIDIA card's target, such as sm_86,", true},
@@ -75,9 +68,14 @@ const char *reasonToPassOver(const Manifest &manifest, const Candidate &candidat
   return nullptr;
 }
 
-template <typename Predicate>
-void removeIf(Array<Candidate> &candidates, Predicate predicate) {
-  candidates.truncate(std::remove_if(candidates.begin(), candidates.end(), predicate));
+/// Finds the devices as auto sees them.
+bool findAndJudge(const Artifact &artifact, const DeviceKind &kind, Array<Candidate> &candidates) {
+  size_t first = candidates.size();
+  if (!findDevices(artifact, kind, candidates))
+    return false;
+  for (size_t index = first; kind.isGpu && index < candidates.size(); ++index)
+    candidates[index].passedOver = reasonToPassOver(manifestOf(artifact), candidates[index]);
+  return true;
 }
 
 bool selectKind(const Artifact &artifact, const char *name, Array<Candidate> &candidates,
@@ -92,8 +90,8 @@ bool selectKind(const Artifact &artifact, const char *name, Array<Candidate> &ca
   Text<512> found;
   for (const Candidate &candidate : candidates)
     found.append("%s%s", found.empty() ? "" : ", ", candidate.name.data());
-  removeIf(candidates,
-           [&](const Candidate &other) { return strcmp(name, other.name.data()) != 0; });
+  auto isOther = [&](const Candidate &other) { return strcmp(name, other.name.data()) != 0; };
+  candidates.truncate(std::remove_if(candidates.begin(), candidates.end(), isOther));
   return !candidates.empty() ||
          error.fail("there is no device %s; the choices are %s", name, found.data());
 }
@@ -111,27 +109,30 @@ bool isDeviceName(const char *name) {
 }
 
 bool listDevices(const Artifact &artifact, Array<Candidate> &candidates) {
-  for (const DeviceKind &kind : deviceKinds) {
-    size_t first = candidates.size();
-    if (!findDevices(artifact, kind, candidates))
-      return false;
-    for (size_t index = first; kind.isGpu && index < candidates.size(); ++index)
-      candidates[index].passedOver = reasonToPassOver(manifestOf(artifact), candidates[index]);
-  }
-  return true;
+  return std::ranges::all_of(deviceKinds, [&](const DeviceKind &kind) {
+    return findAndJudge(artifact, kind, candidates);
+  });
 }
 
-bool selectDevices(const Artifact &artifact, const char *name, Array<Candidate> &candidates,
-                   Error &error) {
+bool Selection::choose(const char *name, Error &error) {
   if (std::string_view(name) != "auto")
     return selectKind(artifact, name, candidates, error);
   // Loading a GPU's driver takes longer than running such a model.
   if (isTooSmallForGpu(manifestOf(artifact)))
     return selectKind(artifact, "cpu", candidates, error);
-  if (!listDevices(artifact, candidates))
-    return error.outOfMemory();
-  removeIf(candidates, [](const Candidate &candidate) { return candidate.passedOver; });
+  kindsLeft = deviceKinds;
   return true;
+}
+
+const Candidate *Selection::next() {
+  while (true) {
+    while (taken < candidates.size())
+      if (const Candidate &candidate = candidates[taken++]; !candidate.passedOver)
+        return &candidate;
+    if (kindsLeft.empty() || !findAndJudge(artifact, kindsLeft.front(), candidates))
+      return nullptr;
+    kindsLeft = kindsLeft.subspan(1);
+  }
 }
 
 } // namespace tfaot::runtime

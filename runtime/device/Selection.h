@@ -4,6 +4,8 @@
 
 #include "runtime/device/Device.h"
 
+#include <span>
+
 namespace tfaot::runtime {
 
 /// A program and the drivers that were linked for it.
@@ -13,6 +15,13 @@ struct Artifact {
   const Driver *const *drivers;
 };
 
+struct DeviceKind {
+  const char *name;
+  /// The --targets that give an artifact code for it.
+  const char *targets;
+  bool isGpu;
+};
+
 /// Whether --device could mean something by `name`, on some machine.
 bool isDeviceName(const char *name);
 
@@ -20,9 +29,22 @@ bool isDeviceName(const char *name);
 /// reason. Returns false if memory ran out.
 bool listDevices(const Artifact &artifact, Array<Candidate> &candidates);
 
-/// Lists the devices that `name` allows, best first; some may have a problem. It loads no driver
-/// whose devices could not be chosen, and fails rather than list nothing.
-bool selectDevices(const Artifact &artifact, const char *name, Array<Candidate> &candidates,
-                   Error &error);
+/// The devices that a name allows, best first; some may have a problem.
+class Selection {
+public:
+  explicit Selection(Artifact artifact) : artifact(artifact) {}
+
+  /// Fails rather than allow nothing.
+  bool choose(const char *name, Error &error);
+  /// Returns null if none is left, or memory ran out. It loads a driver only when its turn comes,
+  /// since that is slow, and a broken one could spoil a run that has no use for it.
+  const Candidate *next();
+
+private:
+  Artifact artifact;
+  Array<Candidate> candidates;
+  size_t taken = 0;
+  std::span<const DeviceKind> kindsLeft;
+};
 
 } // namespace tfaot::runtime

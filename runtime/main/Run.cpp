@@ -7,6 +7,8 @@
 #include "runtime/main/Summary.h"
 #include "runtime/os/Process.h"
 
+#include <cstring>
+
 namespace tfaot::runtime {
 namespace {
 
@@ -34,7 +36,7 @@ private:
     int64_t start = os::now();
     tfaot_status status = session.open({options.device, options.threads, options.profile}, error);
     loadMilliseconds = millisecondsSince(start);
-    sessionInfo = session.describe();
+    device.assign("%s", status == TFAOT_OK ? session.describe().device : "");
     return status;
   }
 
@@ -42,9 +44,11 @@ private:
     if (!inputs.feed(session.get(), error))
       return false;
     // A session that moves to another device leaves its profile behind.
-    tfaot_session_info before = std::exchange(sessionInfo, session.describe());
-    if (sessionInfo.device != before.device)
+    if (const char *now = session.describe().device; strcmp(now, device.data()) != 0) {
+      device.assign("%s", now);
+      hasMoved = true;
       runsSinceReset = 0;
+    }
     ++runsSinceReset;
     return true;
   }
@@ -67,10 +71,10 @@ private:
   bool benchmark() {
     if (!times.resize(options.bench))
       return error.fail("no memory for the times of %zu runs; ask for fewer", options.bench);
-    const char *device = nullptr;
-    while (std::exchange(device, sessionInfo.device) != sessionInfo.device)
+    do {
       if (!measure())
         return false;
+    } while (std::exchange(hasMoved, false));
     return true;
   }
 
@@ -120,6 +124,7 @@ private:
   }
 
   void printBenchmark() {
+    tfaot_session_info sessionInfo = session.describe();
     printer.print("device   %s (%s)\nbinary   %s\nthreads  %zu\n", sessionInfo.device,
                   sessionInfo.device_description, sessionInfo.binary, sessionInfo.threads);
     for (const tfaot_tensor &input : inputs.getTensors())
@@ -131,6 +136,7 @@ private:
   }
 
   void writeReport() {
+    tfaot_session_info sessionInfo = session.describe();
     JsonWriter json(printer);
     json.object([&] {
       json.key("device").string(sessionInfo.device);
@@ -169,7 +175,8 @@ private:
 
   Inputs inputs;
   OwnedSession session;
-  tfaot_session_info sessionInfo{};
+  Text<32> device;
+  bool hasMoved = false;
   size_t runsSinceReset = 0;
 
   double loadMilliseconds = 0;

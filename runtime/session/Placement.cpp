@@ -6,7 +6,7 @@ bool Placement::open(const char *name, const tfaot_options &chosen) {
   threads = chosen.threads;
   isProfiling = chosen.profile;
   isAuto = std::string_view(name) == "auto";
-  return selectDevices(artifact, name, candidates, error) && moveOn(0, Failures());
+  return selection.choose(name, error) && moveOn(Failures());
 }
 
 bool Placement::run(size_t signature, const tfaot_tensor *inputs) {
@@ -14,23 +14,25 @@ bool Placement::run(size_t signature, const tfaot_tensor *inputs) {
     if (executor->isInputAtFault() || executor->getDevice().getProperties().isHost)
       return false;
     Failures failures;
-    failures.add(getDevice(), error);
-    if (!moveOn(isAuto ? current + 1 : candidates.size(), failures))
+    failures.add(current, error);
+    if (!isAuto)
+      return failures.report(error);
+    if (!moveOn(failures))
       return false;
   }
   return true;
 }
 
-bool Placement::moveOn(size_t first, Failures failures) {
-  for (size_t index = first; index < candidates.size(); ++index) {
-    std::unique_ptr<Executor> loaded = load(candidates[index]);
+bool Placement::moveOn(Failures failures) {
+  while (const Candidate *candidate = selection.next()) {
+    std::unique_ptr<Executor> loaded = load(*candidate);
     if (!loaded) {
-      failures.add(candidates[index], error);
+      failures.add(*candidate, error);
       continue;
     }
     executor = std::move(loaded);
-    current = index;
-    const char *name = getDevice().name.data();
+    current = *candidate;
+    const char *name = current.name.data();
     if (!failures.news.empty())
       warnings.append("%srunning on %s instead\n", failures.news.data(), name);
     if (const auto &warning = executor->getDevice().getProperties().warning; !warning.empty())
@@ -38,9 +40,7 @@ bool Placement::moveOn(size_t first, Failures failures) {
     error.clear();
     return true;
   }
-  if (failures.count == 1)
-    return error.fail("cannot use %s", failures.all.data());
-  return error.fail("no device can run the model:\n  %s", failures.all.data());
+  return failures.report(error);
 }
 
 std::unique_ptr<Executor> Placement::load(const Candidate &candidate) {
@@ -48,11 +48,10 @@ std::unique_ptr<Executor> Placement::load(const Candidate &candidate) {
     error.fail("%s", candidate.problem.data());
     return nullptr;
   }
-  std::unique_ptr<Device> device =
-      candidate.driver->open(artifact.program, candidate.index, threads, error);
+  std::unique_ptr<Device> device = candidate.driver->open(program, candidate.index, threads, error);
   if (!device)
     return nullptr;
-  auto loaded = std::make_unique<Executor>(artifact.program, std::move(device), isProfiling, error);
+  auto loaded = std::make_unique<Executor>(program, std::move(device), isProfiling, error);
   if (!(loaded ? loaded->load() : error.outOfMemory()))
     return nullptr;
   return loaded;
@@ -62,6 +61,14 @@ void Placement::Failures::add(const Candidate &candidate, const Error &reason) {
   all.append("%s%s: %s", count++ ? "\n  " : "", candidate.name.data(), reason.data());
   if (!candidate.isAbsent)
     news.append("cannot use %s: %s\n", candidate.name.data(), reason.data());
+}
+
+bool Placement::Failures::report(Error &error) const {
+  // Nothing else leaves a selection without a single candidate.
+  if (count == 0)
+    return error.outOfMemory();
+  return error.fail(count == 1 ? "cannot use %s" : "no device can run the model:\n  %s",
+                    all.data());
 }
 
 } // namespace tfaot::runtime

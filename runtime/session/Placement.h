@@ -9,7 +9,8 @@ namespace tfaot::runtime {
 
 class Placement {
 public:
-  Placement(Artifact artifact, Error &error) : artifact(artifact), error(error) {}
+  Placement(Artifact artifact, Error &error)
+      : program(artifact.program), selection(artifact), error(error) {}
 
   /// Takes the first device that `name` allows and that can hold the model. If none can, gives each
   /// one's reason.
@@ -19,7 +20,7 @@ public:
 
   /// Null unless it is open.
   Executor *getExecutor() const { return executor.get(); }
-  const Candidate &getDevice() const { return candidates[current]; }
+  const Candidate &getDevice() const { return current; }
   /// A line for each thing that went wrong and was worked around.
   const char *getWarnings() const { return warnings.data(); }
 
@@ -27,6 +28,8 @@ private:
   /// The devices that have failed in one call.
   struct Failures {
     void add(const Candidate &candidate, const Error &reason);
+    /// Returns false.
+    bool report(Error &error) const;
 
     size_t count = 0;
     /// The error, if no device is left.
@@ -35,18 +38,18 @@ private:
     Text<errorCapacity> news;
   };
 
-  /// Moves to the first candidate from `first` on that opens. If none does, it stays where it is.
-  bool moveOn(size_t first, Failures failures);
+  /// Moves to the next candidate that opens. If none does, it stays where it is.
+  bool moveOn(Failures failures);
   std::unique_ptr<Executor> load(const Candidate &candidate);
 
-  Artifact artifact;
+  const tfaot_program &program;
+  Selection selection;
   Error &error;
   size_t threads = 0;
   bool isProfiling = false;
   bool isAuto = false;
 
-  Array<Candidate> candidates;
-  size_t current = 0;
+  Candidate current;
   std::unique_ptr<Executor> executor;
   Text<errorCapacity> warnings;
 };

@@ -20,8 +20,11 @@ bool findCpu(const tfaot_program &, Array<Candidate> &candidates) {
   return candidates.push(candidate("cpu:sse2", true));
 }
 
+int openClSearches = 0;
+
 /// A machine with a GPU, and with OpenCL on its processor too.
 bool findOpenCl(const tfaot_program &, Array<Candidate> &candidates) {
+  ++openClSearches;
   return candidates.push(candidate("opencl:0", false)) &&
          candidates.push(candidate("opencl:1", true));
 }
@@ -29,24 +32,24 @@ bool findOpenCl(const tfaot_program &, Array<Candidate> &candidates) {
 constexpr Driver cpuDriver = {"cpu", findCpu};
 constexpr Driver openClDriver = {"opencl", findOpenCl};
 
-struct Selection : testing::Test {
-  Selection() { test::addOpenClBinary(contents, "", 64); }
+struct Selecting : testing::Test {
+  Selecting() { test::addOpenClBinary(contents, "", 64); }
 
-  /// Returns the candidates that the machine has, in order, or why there is none.
-  std::string select(const char *name) {
+  /// Looks at `count` candidates. Returns those that the machine has, or why there is none.
+  std::string select(const char *name, int count = INT_MAX) {
     flatbuffers::FlatBufferBuilder builder;
     builder.Finish(manifest::Manifest::Pack(builder, &contents.manifest));
     tfaot_program program = {builder.GetBufferPointer()};
     const Driver *drivers[] = {&openClDriver, contents.manifest.cpu_plan ? &cpuDriver : nullptr,
                                nullptr};
-    Array<Candidate> candidates;
+    Selection selection({program, drivers});
     Error error;
-    if (!selectDevices({program, drivers}, name, candidates, error))
+    if (!selection.choose(name, error))
       return error.data();
     std::string names;
-    for (const Candidate &found : candidates)
-      if (!found.isAbsent || candidates.size() == 1)
-        names += std::string(found.name.data()) + " " + found.problem.data();
+    for (const Candidate *found = nullptr; count-- > 0 && (found = selection.next());)
+      if (!found->isAbsent || name != std::string("auto"))
+        names += std::string(found->name.data()) + " " + found->problem.data();
     return names;
   }
 
@@ -55,7 +58,7 @@ struct Selection : testing::Test {
   PackageContents contents = test::handwrittenModel();
 };
 
-TEST_F(Selection, AutoTakesAGpuOnlyWhereItPays) {
+TEST_F(Selecting, AutoTakesAGpuOnlyWhereItPays) {
   test::addCpuTarget(contents);
   for (int64_t work : {-1, 1'000'000'000}) {
     setWork(work);
@@ -65,12 +68,20 @@ TEST_F(Selection, AutoTakesAGpuOnlyWhereItPays) {
   EXPECT_EQ(select("auto"), "cpu:sse2 ");
 }
 
-TEST_F(Selection, AutoTakesAnythingWhenThereIsNoCpuCode) {
+TEST_F(Selecting, AutoTakesAnythingWhenThereIsNoCpuCode) {
   setWork(1000);
   EXPECT_EQ(select("auto"), "opencl:0 opencl:1 ");
 }
 
-TEST_F(Selection, ANamedDeviceIsNeverReplaced) {
+TEST_F(Selecting, AutoLoadsADriverOnlyWhenItsTurnComes) {
+  openClSearches = 0;
+  EXPECT_EQ(select("auto", 2), "");
+  EXPECT_EQ(openClSearches, 0);
+  EXPECT_EQ(select("auto", 3), "opencl:0 ");
+  EXPECT_EQ(openClSearches, 1);
+}
+
+TEST_F(Selecting, ANamedDeviceIsNeverReplaced) {
   test::addCpuTarget(contents);
   setWork(1000);
   EXPECT_EQ(select("opencl"), "opencl:0 opencl:1 ");
@@ -79,7 +90,7 @@ TEST_F(Selection, ANamedDeviceIsNeverReplaced) {
   EXPECT_THAT(select("amd"), HasSubstr("no code for the device amd"));
 }
 
-TEST_F(Selection, SaysWhichTargetAddsAKindThatItLacks) {
+TEST_F(Selecting, SaysWhichTargetAddsAKindThatItLacks) {
   for (const char *name : {"cuda", "cuda:1"})
     EXPECT_THAT(select(name), HasSubstr("such as sm_86, in --targets"));
 }

@@ -8,7 +8,7 @@ constexpr KnownStatus knownStatuses[] = {
     {memoryFault, "a kernel failed on a page fault"},
     {0x1003, "the device is out of memory"},
     {outOfResources, "the device is out of memory or other resources"},
-    {0x100D, "it does not match the chip; check HSA_OVERRIDE_GFX_VERSION"},
+    {0x100D, "ROCr rejects it for this chip; check HSA_OVERRIDE_GFX_VERSION"},
     {0x1010, "ROCr rejects it, as one that is too old would; version 4 needs ROCm 4.1"},
     {0x1016, "a kernel failed"},
 };
