@@ -9,3 +9,23 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp ptx/*.cpp)
 simulator_library(cuda_simulator cuda ${sources})
 target_include_directories(cuda_simulator SYSTEM PUBLIC ${CUDA_HEADER_FOLDER})
+target_link_options(cuda_simulator PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver/Exports.map)
+
+set(compiled "")
+foreach(source ../kernels/Agreeing.c ../kernels/Broken.c tests/Calls.c)
+  cmake_path(GET source STEM stem)
+  foreach(target sm_30 sm_50 sm_86 sm_120)
+    simulator_kernels(${stem}-${target}.ptx ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+      -S --target=nvptx64-nvidia-cuda -march=${target} --cuda-feature=+ptx87)
+    list(APPEND compiled ${stem}-${target}.ptx)
+  endforeach()
+endforeach()
+
+file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
+add_executable(cuda-simulator-tests ${tests} tests/Calls.c ${compiled})
+target_link_libraries(cuda-simulator-tests PRIVATE
+  cuda_simulator simulator_host_kernels GTest::gmock GTest::gtest_main)
+target_compile_options(cuda-simulator-tests PRIVATE -O0)
+target_compile_definitions(cuda-simulator-tests PRIVATE PTX_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+add_test(NAME cuda-simulator COMMAND cuda-simulator-tests)

@@ -38,7 +38,7 @@ KERNEL(lacksBarrierAfterRead) {
   LOCAL volatile uint32_t tile[GroupSize];
   tile[localId()] = in[globalId()];
   barrier();
-  out[globalId()] = tile[GroupSize - 1 - localId()];
+  out[globalId()] = tile[localId() ^ 1];
   tile[localId()] = 0;
 }
 
