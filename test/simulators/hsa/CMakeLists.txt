@@ -4,3 +4,5 @@ target_include_directories(hsa_simulator SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(hsa_simulator PRIVATE LLVM)
 target_link_options(hsa_simulator PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+
+add_subdirectory(tests)

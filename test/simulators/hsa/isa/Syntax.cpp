@@ -101,6 +101,7 @@ static std::optional<Operand> parseOperand(StringRef text) {
   bool isNegativeNumber = text.size() > 1 && llvm::isDigit(text[1]);
   bool neg = unwrap(text, "neg(", ")") || (!isNegativeNumber && text.consume_front("-"));
   bool abs = unwrap(text, "|", "|");
+  unwrap(text, "lit(", ")");
   std::optional<Operand> operand = parseRegisters(text);
   if (!operand)
     operand = parseConstant(text);
