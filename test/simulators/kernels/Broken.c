@@ -29,7 +29,7 @@ KERNEL(writesPastLocal) {
 
 // The neighbour is in the same wave, so hardware would hide this one.
 KERNEL(lacksBarrierAfterWrite) {
-  LOCAL uint32_t tile[GroupSize];
+  LOCAL volatile uint32_t tile[GroupSize];
   tile[localId()] = in[globalId()];
   out[globalId()] = tile[localId() ^ 1];
 }
