@@ -13,18 +13,31 @@ using manifest::GpuBinary;
 /// HSA may round the size of a kernel's arguments up to this.
 constexpr size_t kernargGranule = 16;
 
+/// The stepping is the last character, as in gfx1030 and gfx1031.
+static bool differInSteppingOnly(std::string_view first, std::string_view second) {
+  return first.size() == second.size() &&
+         std::ranges::mismatch(first, second).in1 + 1 == first.end();
+}
+
 const GpuBinary *chooseBinary(const manifest::Manifest &manifest, const DeviceInfo &device,
                               Error &error) {
   if (device.devicePool == MemoryPool{} || device.hostPool == MemoryPool{}) {
     error.fail("ROCr offers no memory for it; try --device=opencl");
     return nullptr;
   }
-  for (const GpuBinary *binary : *manifest.gpu_binaries())
-    if (binary->format() == BinaryFormat::Hsaco &&
-        strcmp(binary->target()->c_str(), device.chip) == 0)
+  const char *relative = nullptr;
+  for (const GpuBinary *binary : *manifest.gpu_binaries()) {
+    const char *target = binary->target()->c_str();
+    if (binary->format() != BinaryFormat::Hsaco)
+      continue;
+    if (strcmp(target, device.chip) == 0)
       return binary;
+    if (differInSteppingOnly(target, device.chip))
+      relative = target;
+  }
   failForLackOfTarget(manifest, BinaryFormat::Hsaco, device.chip, error);
-  error.append(", or set HSA_OVERRIDE_GFX_VERSION if the chips are near relatives");
+  if (relative)
+    error.append(", or try to pass it off as %s with HSA_OVERRIDE_GFX_VERSION", relative);
   return nullptr;
 }
 
