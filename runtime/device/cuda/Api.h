@@ -46,6 +46,7 @@ enum class JitOption : uint32_t { ErrorLog = 5, ErrorLogBytes = 6 };
 struct Api : Library {
   bool load(Error &error);
 
+  // NOLINTNEXTLINE(readability-identifier-naming): the names are the driver's.
   TFAOT_CUDA_FUNCTIONS(TFAOT_DECLARE_FUNCTION)
 };
 

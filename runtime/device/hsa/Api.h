@@ -112,6 +112,7 @@ using EventHandler = Status (*)(const void *, void *);
 struct Api : Library {
   bool load(Error &error);
 
+  // NOLINTNEXTLINE(readability-identifier-naming): the names are the driver's.
   TFAOT_HSA_FUNCTIONS(TFAOT_DECLARE_FUNCTION)
 };
 
