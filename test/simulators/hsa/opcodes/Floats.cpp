@@ -78,6 +78,23 @@ static void addApproximations(OpcodeTable &table, const std::string &type, Denor
   add("v_cos_#", [](T x) { return T(std::cos(radians(x))); });
 }
 
+/// 53 bits of 2/pi, for reducing the angle `x`. Segment 0 starts at the first bit that matters.
+static F64 segmentOfTwoOverPi(F64 x, U32 segment) {
+  static constexpr U64 twoOverPi[] = {
+      0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
+      0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484,
+      0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,
+      0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,
+      0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
+  constexpr int knownBits = 1201, segmentBits = 53;
+  int first = segment % 32 * segmentBits + std::max(0, exponentOf(x) - 1077);
+  U64 bits = 0;
+  for (int at = first; at < first + segmentBits; ++at)
+    bits = bits << 1 | (at < knownBits ? twoOverPi[at / 64] >> (63 - at % 64) & 1 : 0);
+  // For the largest angles the result is scaled up, or it would be denormal.
+  return std::ldexp(F64(bits), (exponentOf(x) >= 1968 ? 128 : 0) - first - segmentBits);
+}
+
 template <Float T, typename Exponent>
 static void addType(OpcodeTable &table, const std::string &type, Denormals approximations) {
   addArithmetic<T>(table, type);
@@ -90,6 +107,7 @@ void addFloats(OpcodeTable &table) {
   addType<F16, I16>(table, "f16", Denormals::ByMode);
   addType<F32, I32>(table, "f32", Denormals::Flushed);
   addType<F64, I32>(table, "f64", Denormals::ByMode);
+  table.add("v_trig_preop_f64", lanewise([](F64 x, U32 n) { return segmentOfTwoOverPi(x, n); }));
 }
 
 } // namespace tfaot::simulator::hsa
