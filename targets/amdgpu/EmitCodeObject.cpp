@@ -53,8 +53,9 @@ static void configureOcml(llvm::Module &module, const GpuTarget &target) {
 
 llvm::Expected<std::string> tfaot::emitCodeObject(ModuleOp scheduled, const GpuTarget &target,
                                                   const GpuTools &tools) {
+  // LLVM would merge bytes into misaligned words, which works only in a mode that the driver sets.
   Backend backend("amdgcn-amd-amdhsa", target.name,
-                  "+wavefrontsize" + std::to_string(target.waveSize));
+                  "-unaligned-access-mode,+wavefrontsize" + std::to_string(target.waveSize));
   std::unique_ptr<llvm::Module> module = translateKernels(scheduled, target, kSpelling, backend);
   configureOcml(*module, target);
   module->addModuleFlag(llvm::Module::Error, "amdhsa_code_object_version", kCodeObjectVersion);
