@@ -1,12 +1,13 @@
 """Every sm and gfx row, most of which no simulator covers, and what the manual says of them."""
 
 import re
+from pathlib import Path
 
 import pytest
 import tensorflow as tf
 
 from harness.binaries import PTXAS, check_binary, compile_binaries, gpu_rows, target_products
-from harness.commands import ROOT, tfaot
+from harness.commands import ROOT, execute, tfaot
 from harness.devices import KNOWN_DEVICES
 from harness.graphs import trace
 
@@ -21,21 +22,39 @@ def elementary_functions(*operands):
     return [[f(x) for f in unary] + [f(x, x[::-1]) for f in binary] for x in operands]
 
 
-@pytest.fixture(scope="module", params=["example", "math"])
-def binaries(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp(request.param)
+@pytest.fixture(scope="module")
+def example_binaries(tmp_path_factory):
     model = ROOT / "examples/shapes/model.pb"
-    if request.param == "math":
-        specs = [tf.TensorSpec([1000], dtype) for dtype in (tf.float32, tf.float64)]
-        model = trace(elementary_functions, specs).save(folder / "model.pb")
+    return compile_binaries(model, ROWS, tmp_path_factory.mktemp("example"))
+
+
+@pytest.fixture(scope="module")
+def math_binaries(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("math")
+    specs = [tf.TensorSpec([1000], dtype) for dtype in (tf.float32, tf.float64)]
+    model = trace(elementary_functions, specs).save(folder / "model.pb")
     return compile_binaries(model, ROWS, folder)
 
 
 @pytest.mark.parametrize(
     "row", [pytest.param(row, marks=[needs_ptxas] if "sm_" in row else []) for row in ROWS]
 )
-def test_row_has_no_spill_scratch_call_or_undefined_symbol(binaries, row):
-    check_binary(binaries[row])
+def test_row_has_no_spill_scratch_call_or_undefined_symbol(example_binaries, math_binaries, row):
+    check_binary(example_binaries[row])
+    check_binary(math_binaries[row])
+
+
+# tfaot's own formulas would pass every other test. They use neither of these two instructions.
+def test_amd_math_comes_from_ocml(math_binaries):
+    code = execute("llvm-objdump-22", "--disassemble", math_binaries["gfx803"]).succeeded().stdout
+    assert "v_trig_preop_f64" in code
+
+
+def test_nvidia_math_comes_from_libdevice(math_binaries):
+    [file] = re.findall("TFAOT_LIBDEVICE:.*=(.*)", (ROOT / "build/CMakeCache.txt").read_text())
+    if not Path(file).exists():
+        pytest.skip("tools/setup could not fetch libdevice")
+    assert "ex2.approx" in math_binaries["sm_86"].read_text()
 
 
 def notes_of(example, *flags):
