@@ -14,6 +14,8 @@ static void emitBarrier() {
 static void markKernel(llvm::Function &function, int64_t groupSize) {
   function.setCallingConv(llvm::CallingConv::PTX_Kernel);
   function.addFnAttr("nvvm.reqntid", std::to_string(groupSize));
+  // Otherwise ptxas may spill a register to fit one more group on a multiprocessor.
+  function.addFnAttr("nvvm.minctasm", "1");
 }
 
 constexpr GpuSpelling kSpelling = {.itemNumber = "llvm.nvvm.read.ptx.sreg.tid.x",
