@@ -1,7 +1,7 @@
-"""Packs the conformance suite into a folder that runs wherever there is a python3.
+"""Packs the conformance suite into one file that runs wherever there is a python3.
 
 It holds the artifacts of the end-to-end tests, their inputs, and TensorFlow's outputs or refusals.
-Copy it to the machine with the GPU, and start `run` in it.
+Copy it to the machine with the GPU, and start it there.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import runpy
 import shutil
 import sys
 import tempfile
+import zipapp
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -57,7 +58,7 @@ class Bundle:
         expected = {name: self._save(outputs) for name, outputs in cases.items()}
         self._runs.append({**run, "cases": expected, "timed": timed})
 
-    def finish(self) -> None:
+    def pack(self, archive: Path) -> None:
         index = {
             "compiler": tfaot("--version").succeeded().stdout.strip(),
             "targets": self._targets,
@@ -66,7 +67,8 @@ class Bundle:
             "runs": self._runs,
         }
         (self._folder / "index.json").write_text(json.dumps(index, indent=1))
-        shutil.copy(ROOT / "bench/run_bundle.py", self._folder / "run")
+        shutil.copy(ROOT / "bench/run_bundle.py", self._folder / "__main__.py")
+        zipapp.create_archive(self._folder, archive, "/usr/bin/env python3", compressed=True)
 
     def _save(self, tensors: Tensors) -> dict[str, str]:
         folder = self._folder / "data"
@@ -123,20 +125,20 @@ def add_benchmark(bundle: Bundle, name: str) -> None:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/bundle", description=__doc__)
-    parser.add_argument("folder", type=Path, help="which must not exist yet")
+    parser.add_argument("file", type=Path, help="the bundle to write")
     parser.add_argument("--targets", default=HEADLINE_TARGETS, help="default: %(default)s")
     parser.add_argument("--models", default=[], nargs="+", choices=RECIPES, help="to time as well")
     parser.add_argument("--only", default="", metavar="WORD", help="the tests with it in the name")
     arguments = parser.parse_args()
-    if arguments.folder.exists() or not arguments.folder.parent.is_dir():
-        parser.error(f"'{arguments.folder}' must be a new name in a folder that exists")
+    if arguments.file.is_dir() or not arguments.file.parent.is_dir():
+        parser.error(f"'{arguments.file}' must name a file in a folder that exists")
     return arguments
 
 
 def main() -> None:
     arguments = parse_arguments()
-    with tempfile.TemporaryDirectory(dir=arguments.folder.parent) as scratch:
-        folder = Path(scratch, "bundle")
+    with tempfile.TemporaryDirectory(dir=arguments.file.parent) as scratch:
+        folder = Path(scratch, "contents")
         folder.mkdir()
         bundle = Bundle(folder, arguments.targets)
         try:
@@ -147,10 +149,9 @@ def main() -> None:
             raise SystemExit(str(failure)) from None
         if not any(folder.iterdir()):
             raise SystemExit(f"error: no test has '{arguments.only}' in its name")
-        bundle.finish()
-        size = sum(file.stat().st_size for file in folder.rglob("*"))
-        folder.rename(arguments.folder)
-    print(f"made {arguments.folder} ({size / 1e6:.1f} MB); copy it, and start `run` in it")
+        bundle.pack(Path(scratch, "bundle"))
+        Path(scratch, "bundle").replace(arguments.file)
+    print(f"made {arguments.file}: {arguments.file.stat().st_size / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,9 @@
-#!/usr/bin/env python3
 """Runs tfaot's conformance suite on this machine's devices, and prints a report.
 
 The exit status is 0 if every case gives TensorFlow's result on every device that was tried.
 """
 
-# bench/bundle copies this file into each bundle, as `run`. It may import only Python's own modules.
+# This is each bundle's __main__.py. It may import only Python's own modules.
 
 from __future__ import annotations
 
@@ -20,10 +19,10 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-BUNDLE = Path(__file__).resolve().parent
 # Only a hang takes this long.
 TIMEOUT_SECONDS = 900
 TIMED_RUNS = 20
@@ -70,10 +69,10 @@ def difference(found: Tensor, wanted: Tensor, index: Json) -> str:
 
 
 def execute(run: Json, *flags: str) -> subprocess.CompletedProcess[str]:
-    command = [str(BUNDLE / run["artifact"]), *flags]
+    command = [f"./{run['artifact']}", *flags]
     try:
         return subprocess.run(
-            command, cwd=BUNDLE, capture_output=True, errors="replace", timeout=TIMEOUT_SECONDS
+            command, capture_output=True, errors="replace", timeout=TIMEOUT_SECONDS
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return subprocess.CompletedProcess(command, -1, "", str(error))
@@ -102,7 +101,7 @@ def check(run: Json, device: str, index: Json, scratch: Path) -> dict[str, str]:
     problems = dict.fromkeys(run["cases"], "")
     for case, outputs in run["cases"].items():
         for name, file in outputs.items():
-            if problem := difference(read_npy(files[name]), read_npy(BUNDLE / file), index):
+            if problem := difference(read_npy(files[name]), read_npy(Path(file)), index):
                 problems[case] = f"{name} {problem}"
     return problems
 
@@ -143,14 +142,13 @@ def report_on(device: Json, index: Json) -> bool:
     return failed == 0
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", default="", help="only these, as in amd, cuda:1 or cpu")
-    wanted = parser.parse_args().device
-    index = json.loads((BUNDLE / "index.json").read_text())
+def run_suite(wanted: str) -> bool:
+    index = json.loads(Path("index.json").read_text())
+    for run in index["runs"]:
+        Path(run["artifact"]).chmod(0o755)
     listing = execute(index["runs"][0], "--list-devices", "--json")
     if listing.returncode != 0:
-        sys.exit(f"error: the bundle's artifacts do not start here: {ending(listing)}")
+        sys.exit(f"error: cannot start an artifact in {Path.cwd()} (see TMPDIR): {ending(listing)}")
 
     print(f"{index['compiler']} for {index['targets']}, on {platform.platform()}")
     usable = []
@@ -164,8 +162,20 @@ def main() -> None:
             print(f": {device['reason']}")
     if not usable:
         sys.exit("error: no such device is usable")
-    failures = sum(not report_on(device, index) for device in usable)
-    sys.exit(1 if failures else 0)
+    return sum(not report_on(device, index) for device in usable) == 0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", default="", help="only these, as in amd, cuda:1 or cpu")
+    wanted = parser.parse_args().device
+    # The artifacts start in another folder, where a relative path would find no driver.
+    if paths := os.environ.get("LD_LIBRARY_PATH"):
+        os.environ["LD_LIBRARY_PATH"] = ":".join(str(Path(p).resolve()) for p in paths.split(":"))
+    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(sys.argv[0]) as bundle:
+        bundle.extractall(folder)
+        os.chdir(folder)
+        sys.exit(0 if run_suite(wanted) else 1)
 
 
 if __name__ == "__main__":

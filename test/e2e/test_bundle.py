@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import sys
+import zipapp
 
 import numpy as np
 import pytest
@@ -16,15 +17,15 @@ SIMULATED = [device for device in DEVICES if device.name in ("cuda:sm_86", "amd:
 
 @pytest.fixture(scope="module")
 def bundle(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bundle") / "bundle"
+    file = tmp_path_factory.mktemp("bundle") / "suite"
     flags = ["--targets=gfx803,sm_86,x86-64-sse2", "--only=gathers."]
-    execute(ROOT / "bench/bundle", folder, *flags).succeeded()
-    return folder
+    execute(ROOT / "bench/bundle", file, *flags).succeeded()
+    return file
 
 
 def run(bundle, *flags, under=()):
     """Without site packages, so that NumPy is out of reach."""
-    return execute(*under, sys.executable, "-I", "-S", bundle / "run", *flags)
+    return execute(*under, sys.executable, "-I", "-S", bundle, *flags)
 
 
 def test_reports_on_each_usable_device(bundle):
@@ -40,7 +41,8 @@ def test_simulator_is_not_passed_off_as_hardware(bundle, device):
 
 
 def test_wrong_number_and_missing_refusal_are_reported(bundle, tmp_path):
-    copy = shutil.copytree(bundle, tmp_path / "bundle")
+    copy = tmp_path / "contents"
+    shutil.unpack_archive(bundle, copy, "zip")
     index = json.loads((copy / "index.json").read_text())
     first, *_, last = (run for run in index["runs"] if not run["refusal"])
     case, outputs = next(iter(first["cases"].items()))
@@ -48,8 +50,9 @@ def test_wrong_number_and_missing_refusal_are_reported(bundle, tmp_path):
     np.save(file, np.load(file) * np.float32(1.001))
     last["refusal"] = "out of range"
     (copy / "index.json").write_text(json.dumps(index))
+    zipapp.create_archive(copy, tmp_path / "suite")
 
-    done = run(copy, "--device=cpu")
+    done = run(tmp_path / "suite", "--device=cpu")
     assert done.status == 1
     assert re.search(rf"FAILED {first['artifact']} {case}: .* has .*TensorFlow gives", done.stdout)
     assert re.search(rf"FAILED {last['artifact']} .*: expected an error", done.stdout)
