@@ -35,7 +35,9 @@ void LocalMemory::reportRange(const char *access, uint64_t address, unsigned siz
 
 void LocalMemory::reportConflict(bool writing, uint64_t address, unsigned size,
                                  unsigned item) const {
-  auto isRival = [&](Stamp stamp) { return stamp >= phase && stamp - phase != Stamp(item); };
+  auto isRival = [&](Stamp stamp) {
+    return stamp >= phase && stamp != phase + static_cast<Stamp>(item);
+  };
   for (uint64_t at = address; at < address + size; ++at) {
     if (isRival(writers[at]))
       violation("race in local memory at offset %lu: work-item %u %s what work-item %d wrote, "

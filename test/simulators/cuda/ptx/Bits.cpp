@@ -34,8 +34,9 @@ static void emitPacking(Instruction &in, Type type, bool packs) {
 static void decodeMov(Instruction &in) {
   Type type = in.takeType("busfp");
   if (in.operands.size() == 2 && in.operands[0].kind != in.operands[1].kind)
-    return emitPacking(in, type, in.operands[1].kind == Operand::Vector);
-  in.compute([](uint64_t a) { return a; });
+    emitPacking(in, type, in.operands[1].kind == Operand::Vector);
+  else
+    in.compute([](uint64_t a) { return a; });
 }
 
 static void decodeSelp(Instruction &in) {

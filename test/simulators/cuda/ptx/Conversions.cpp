@@ -59,8 +59,10 @@ static void emitToFloat(Instruction &in, Type to, bool mayRound, Row result, Row
 }
 
 static void convertInteger(Instruction &in, Type to, Type from, Row result, Row operand) {
-  if (to.kind != Type::Float && to.bits == 64)
-    return emitExtend(in, from, result, operand);
+  if (to.kind != Type::Float && to.bits == 64) {
+    emitExtend(in, from, result, operand);
+    return;
+  }
   Row wide = in.scratch();
   emitExtend(in, from, wide, operand);
   if (to.kind != Type::Float)
@@ -83,7 +85,8 @@ static void convertFloat(Instruction &in, Type to, Type from, Row result, Row op
   if (to.kind != Type::Float) {
     if (!emitIntegerRounding(in, wide))
       violation("unknown instruction: it needs an integer rounding modifier");
-    return emitFloatToInteger(in, to, from, result, wide);
+    emitFloatToInteger(in, to, from, result, wide);
+    return;
   }
   if (to == from)
     emitIntegerRounding(in, wide);

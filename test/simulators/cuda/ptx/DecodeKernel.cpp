@@ -26,6 +26,7 @@ public:
 
 private:
   void parseStatement();
+  void parseUpToSemicolon(std::string_view first, Step common);
   void parseBlock();
   void parseRegisters();
   void parseVariable(Space space);
@@ -83,17 +84,21 @@ void BodyDecoder::parseBlock() {
 
 void BodyDecoder::parseStatement() {
   statement = lexer.statement();
-  Step common = {.guard = SinkRow, .text = statement};
+  Step common = {.guard = sinkRow, .text = statement};
   if (lexer.accept("@")) {
     common.guardIsNegated = lexer.accept("!");
     common.guard = lookUp(lexer.next()).row;
   }
   std::string_view first = lexer.next();
   if (first == "{")
-    return parseBlock();
-  if (lexer.accept(":"))
-    return parseLabel(first);
+    parseBlock();
+  else if (lexer.accept(":"))
+    parseLabel(first);
+  else
+    parseUpToSemicolon(first, common);
+}
 
+void BodyDecoder::parseUpToSemicolon(std::string_view first, Step common) {
   if (first == ".reg")
     parseRegisters();
   else if (first == ".shared")
@@ -134,7 +139,8 @@ void BodyDecoder::parseLabel(std::string_view name) {
     do
       branchTables[name].push_back(label(lexer.next()));
     while (lexer.accept(","));
-    return lexer.expect(";");
+    lexer.expect(";");
+    return;
   }
   uint32_t number = label(name);
   if (kernel.stepOfLabel[number] != unplaced)
@@ -253,9 +259,9 @@ uint32_t BodyDecoder::label(std::string_view name) {
 }
 
 static Scope specialRegisters() {
-  Scope scope = {{"_", {.row = SinkRow}}};
-  for (auto [name, first] : {std::pair("%tid.", ThreadIdRow), std::pair("%ntid.", BlockSizeRow),
-                             std::pair("%ctaid.", BlockIdRow), std::pair("%nctaid.", GridSizeRow)})
+  Scope scope = {{"_", {.row = sinkRow}}};
+  for (auto [name, first] : {std::pair("%tid.", threadIdRow), std::pair("%ntid.", blockSizeRow),
+                             std::pair("%ctaid.", blockIdRow), std::pair("%nctaid.", gridSizeRow)})
     for (Row axis = 0; axis < 3; ++axis)
       scope[std::string(name) + "xyz"[axis]] = {.row = first + axis};
   return scope;

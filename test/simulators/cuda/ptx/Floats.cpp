@@ -13,32 +13,51 @@ namespace {
 struct Mode {
   int rounding = FE_TONEAREST;
   bool saturates = false;
+  bool mayBePair = false;
 };
 } // namespace
 
-/// The instruction's `count` rows, with the operands flushed if `flushes`.
-static Step::Rows flushedRows(Instruction &in, Type type, size_t count, bool flushes) {
-  Step::Rows rows = in.scalars(count);
-  for (size_t i = 1; flushes && i < count; ++i) {
+/// Replaces the `arity` operands in `rows` with flushed copies.
+static void flushOperands(Instruction &in, Type type, Step::Rows &rows, size_t arity) {
+  for (size_t i = 1; i <= arity; ++i) {
     Row operand = std::exchange(rows[i], in.scratch());
     emitFlush(in, type, rows[i], operand);
   }
-  return rows;
+}
+
+/// Applies `emitOne` to each half of the operands of an `.f32x2` instruction.
+static void emitPair(Instruction &in, size_t arity,
+                     const std::function<void(Step::Rows)> &emitOne) {
+  in.requireTarget(100);
+  Step::Rows low = in.scalars(arity + 1), high = {in.scratch()};
+  Row result = std::exchange(low[0], in.scratch());
+  for (size_t i = 1; i <= arity; ++i)
+    high[i] = in.derive([](uint64_t pair) { return pair >> 32; }, low[i]);
+  emitOne(low);
+  emitOne(high);
+  in.compute([](uint32_t a, uint64_t b) { return b << 32 | a; }, {result, low[0], high[0]});
 }
 
 /// Emits `formula(T())`, a formula on the instruction's type, with all that its modifiers add.
 static void emitFloat(Instruction &in, Mode mode, auto formula) {
-  Type type = in.takeType("f", 32);
+  constexpr size_t arity = Lanewise<decltype(formula(0.0))>::arity;
+  bool isPair = mode.mayBePair && in.take(".f32x2");
+  Type type = isPair ? f32 : in.takeType("f", 32);
   bool flushes = in.take(".ftz");
-  withFloat(type, [&]<typename T>(T) {
-    using Formula = decltype(formula(T()));
-    Step::Rows rows = flushedRows(in, type, Lanewise<Formula>::arity + 1, flushes);
-    emitRounded(in, mode.rounding, [&] { in.compute(Formula(), rows); });
+  auto emitOne = [&](Step::Rows rows) {
+    if (flushes)
+      flushOperands(in, type, rows, arity);
+    emitRounded(in, mode.rounding,
+                [&] { withFloat(type, [&](auto zero) { in.compute(formula(zero), rows); }); });
     if (flushes)
       emitFlush(in, type, rows[0], rows[0]);
     if (mode.saturates)
       emitSaturate(in, type, rows[0]);
-  });
+  };
+  if (isPair)
+    emitPair(in, arity, emitOne);
+  else
+    emitOne(in.scalars(arity + 1));
 }
 
 static int requireRounding(Instruction &in) {
@@ -49,23 +68,24 @@ static int requireRounding(Instruction &in) {
 
 template <typename Operation>
 static void decodeArithmetic(Instruction &in) {
-  emitFloat(in, {takeRounding(in).value_or(FE_TONEAREST), in.take(".sat")},
+  emitFloat(in, {takeRounding(in).value_or(FE_TONEAREST), in.take(".sat"), /*mayBePair=*/true},
             []<typename T>(T) { return [](T a, T b) { return Operation()(a, b); }; });
 }
 
 static void decodeFma(Instruction &in) {
-  emitFloat(in, {requireRounding(in), in.take(".sat")},
+  emitFloat(in, {requireRounding(in), in.take(".sat"), /*mayBePair=*/true},
             []<typename T>(T) { return [](T a, T b, T c) { return std::fma(a, b, c); }; });
 }
 
 static void decodeDiv(Instruction &in) {
   // It multiplies by a reciprocal, which is zero where it would be denormal.
   if (in.take(".approx"))
-    return emitFloat(in, {}, []<typename T>(T) {
+    emitFloat(in, {}, []<typename T>(T) {
       return [](T a, T b) { return a * (std::abs(b) > 0x1p126 ? std::copysign(T(0), b) : 1 / b); };
     });
-  emitFloat(in, {in.take(".full") ? FE_TONEAREST : requireRounding(in)},
-            []<typename T>(T) { return [](T a, T b) { return a / b; }; });
+  else
+    emitFloat(in, {in.take(".full") ? FE_TONEAREST : requireRounding(in)},
+              []<typename T>(T) { return [](T a, T b) { return a / b; }; });
 }
 
 static Mode approximateOrRounded(Instruction &in) {
@@ -113,9 +133,10 @@ static T extreme(T a, T b) {
 
 template <bool IsMax>
 static void decodeExtreme(Instruction &in) {
-  if (!in.take(".NaN"))
-    return emitFloat(in, {},
-                     []<typename T>(T) { return [](T a, T b) { return extreme<IsMax>(a, b); }; });
+  if (!in.take(".NaN")) {
+    emitFloat(in, {}, []<typename T>(T) { return [](T a, T b) { return extreme<IsMax>(a, b); }; });
+    return;
+  }
   in.requireTarget(80);
   emitFloat(in, {}, []<typename T>(T) {
     return [](T a, T b) { return std::isunordered(a, b) ? a + b : extreme<IsMax>(a, b); };
@@ -128,7 +149,9 @@ static void decodeSetp(Instruction &in) {
   size_t outcomes = 1 + in.requireOneOf({".lt", ".eq", ".le", ".gt", ".ne", ".ge", ".num", ".nan",
                                          ".ltu", ".equ", ".leu", ".gtu", ".neu", ".geu"});
   Type type = in.takeType("f", 32);
-  Step::Rows rows = flushedRows(in, type, 3, in.take(".ftz"));
+  Step::Rows rows = in.scalars(3);
+  if (in.take(".ftz"))
+    flushOperands(in, type, rows, 2);
   rows[3] = in.constant(outcomes);
   withFloat(type, [&]<typename T>(T) {
     auto holds = [](T a, T b, unsigned holdsFor) {

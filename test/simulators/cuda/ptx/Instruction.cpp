@@ -44,7 +44,7 @@ Type Instruction::takeType(std::string_view kinds, unsigned minBits) {
 bool Instruction::hasFloatType() const {
   return std::ranges::any_of(modifiers, [](std::string_view modifier) {
     std::optional<Type> type = Type::named(modifier);
-    return type && type->kind == Type::Float;
+    return modifier == ".f32x2" || (type && type->kind == Type::Float);
   });
 }
 

@@ -16,7 +16,7 @@ struct Operand {
 
   Kind kind = Scalar;
   /// A scalar, or an address's base.
-  Row row = SinkRow;
+  Row row = sinkRow;
   /// Where the variable lies that `row` points to. Generic if it is not a variable.
   Space space = Space::Generic;
   int64_t offset = 0;
@@ -35,7 +35,7 @@ public:
   /// The first type that is left, which must be of one of `kinds`, as in "us".
   Type takeType(std::string_view kinds, unsigned minBits = 16);
   bool hasFloatType() const;
-  bool isGuarded() const { return common.guard != SinkRow; }
+  bool isGuarded() const { return common.guard != sinkRow; }
   void requireTarget(unsigned target) const;
   void checkAllTaken() const;
 
@@ -72,7 +72,7 @@ private:
   Step common;
   Header header;
   Kernel &kernel;
-  Row nextScratch = FirstScratchRow;
+  Row nextScratch = firstScratchRow;
 };
 
 using Decoders = std::map<std::string_view, void (*)(Instruction &)>;

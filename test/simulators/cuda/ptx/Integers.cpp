@@ -22,11 +22,13 @@ template <int Sign, bool CarriesIn>
 static void decodeSum(Instruction &in) {
   bool carriesOut = in.take(".cc");
   Type type = in.takeType("us");
-  if (!CarriesIn && !carriesOut)
-    return in.compute([](uint64_t a, uint64_t b) { return a + Sign * b; });
+  if (!CarriesIn && !carriesOut) {
+    in.compute([](uint64_t a, uint64_t b) { return a + Sign * b; });
+    return;
+  }
 
   Step::Rows rows = in.scalars(3);
-  Row carry = CarriesIn ? Row{CarryRow} : in.constant(0);
+  Row carry = CarriesIn ? carryRow : in.constant(0);
   Row sum = in.derive([](uint64_t a, uint64_t b, uint64_t c) { return a + Sign * (b + c); },
                       rows[1], rows[2], carry);
   if (carriesOut)
@@ -34,7 +36,7 @@ static void decodeSum(Instruction &in) {
       auto overflows = [](T a, T b, bool c) {
         return (__int128{a} + Sign * (__int128{b} + c)) >> 8 * sizeof(T) != 0;
       };
-      in.compute(overflows, {CarryRow, rows[1], rows[2], carry});
+      in.compute(overflows, {carryRow, rows[1], rows[2], carry});
     });
   in.compute([](uint64_t a) { return a; }, {rows[0], sum});
 }
@@ -43,10 +45,10 @@ static void emitProduct(Instruction &in, Step::Rows rows) {
   enum { Low, High, Whole };
   size_t part = in.requireOneOf({".lo", ".hi", ".wide"});
   Type type = in.takeType("us");
-  if (part == Low)
-    return in.compute([](uint64_t a, uint64_t b) { return a * b; }, rows);
   withInteger(type, [&]<typename T>(T) {
-    if (part == High)
+    if (part == Low)
+      in.compute([](uint64_t a, uint64_t b) { return a * b; }, rows);
+    else if (part == High)
       in.compute([](T a, T b) -> T { return Wide<T>{a} * b >> 8 * sizeof(T); }, rows);
     else if constexpr (sizeof(T) < 8)
       in.compute([](T a, T b) { return Wide<T>{a} * b; }, rows);

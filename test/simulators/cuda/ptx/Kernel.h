@@ -21,18 +21,11 @@ using Lanes = std::array<uint64_t, warpSize>;
 /// Every operand is a row of a warp's file, be it a register, a literal or a variable's address.
 using Row = uint32_t;
 /// The rows that every kernel has. Special registers take three each, for x, y and z.
-enum FixedRow : Row {
-  ThreadIdRow = 0,
-  BlockSizeRow = 3,
-  BlockIdRow = 6,
-  GridSizeRow = 9,
-  CarryRow = 12,
-  /// As a guard, it means that there is none.
-  SinkRow,
-  /// These pass values between the steps of one instruction.
-  FirstScratchRow,
-  FixedRowCount = FirstScratchRow + 6,
-};
+constexpr Row threadIdRow = 0, blockSizeRow = 3, blockIdRow = 6, gridSizeRow = 9, carryRow = 12;
+/// As a guard, it means that there is none.
+constexpr Row sinkRow = 13;
+/// These pass values between the steps of one instruction. `fma.ftz.f32x2` needs the most.
+constexpr Row firstScratchRow = 14, fixedRowCount = firstScratchRow + 11;
 
 /// PTX's state spaces. A parameter of a call is in `Local`, and `.const` is in `Global`.
 enum class Space { Generic, Global, Shared, Local, Parameter };
@@ -72,7 +65,7 @@ struct Kernel {
 
   std::vector<Step> steps;
   std::vector<uint32_t> stepOfLabel;
-  Row rowCount = FixedRowCount;
+  Row rowCount = fixedRowCount;
   std::map<uint64_t, Row> rowOfConstant;
 
   Row constant(uint64_t value) {

@@ -5,6 +5,7 @@
 #include "test/simulators/cuda/ptx/Warp.h"
 
 #include <bit>
+#include <cmath>
 #include <type_traits>
 #include <utility>
 
@@ -31,7 +32,7 @@ uint64_t toLane(T value) {
   if constexpr (std::is_integral_v<T>)
     return static_cast<uint64_t>(value);
   else if constexpr (std::is_same_v<T, float>)
-    return value != value ? canonicalNaN : std::bit_cast<uint32_t>(value);
+    return std::isnan(value) ? canonicalNaN : std::bit_cast<uint32_t>(value);
   else
     return std::bit_cast<BitsOf<T>>(value);
 }

@@ -40,22 +40,26 @@ constexpr Type f16 = {Type::Float, 16}, f32 = {Type::Float, 32}, f64 = {Type::Fl
 
 /// Calls `visit` with a value of the integer type that is as wide as `type`, and signed if it is.
 void withInteger(Type type, auto visit) {
-  auto withSign = [&]<typename T>(T) {
-    type.kind == Type::Signed ? visit(std::make_signed_t<T>()) : visit(T());
+  auto visitIfAsWide = [&]<typename T>(T) {
+    if (type.bytes() != sizeof(T))
+      return;
+    if (type.kind == Type::Signed)
+      visit(std::make_signed_t<T>{});
+    else
+      visit(T{});
   };
-  switch (type.bits) {
-  case 8:
-    return withSign(uint8_t());
-  case 16:
-    return withSign(uint16_t());
-  case 32:
-    return withSign(uint32_t());
-  default:
-    return withSign(uint64_t());
-  }
+  visitIfAsWide(uint8_t{});
+  visitIfAsWide(uint16_t{});
+  visitIfAsWide(uint32_t{});
+  visitIfAsWide(uint64_t{});
 }
 
 /// The same for `f32` and `f64`.
-void withFloat(Type type, auto visit) { type == f32 ? visit(float()) : visit(double()); }
+void withFloat(Type type, auto visit) {
+  if (type == f32)
+    visit(0.0F);
+  else
+    visit(0.0);
+}
 
 } // namespace tfaot::simulator::ptx

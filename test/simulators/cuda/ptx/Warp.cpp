@@ -29,9 +29,9 @@ Warp::Warp(const Launch &launch, unsigned firstThread, LocalMemory &shared)
     existing |= Mask{1} << lane;
     Extents id = coordinates(firstThread + lane, launch.block);
     for (Row axis = 0; axis < 3; ++axis) {
-      (*this)[ThreadIdRow + axis][lane] = id[axis];
-      (*this)[BlockSizeRow + axis][lane] = launch.block[axis];
-      (*this)[GridSizeRow + axis][lane] = launch.grid[axis];
+      (*this)[threadIdRow + axis][lane] = id[axis];
+      (*this)[blockSizeRow + axis][lane] = launch.block[axis];
+      (*this)[gridSizeRow + axis][lane] = launch.grid[axis];
     }
   }
 }
@@ -39,7 +39,7 @@ Warp::Warp(const Launch &launch, unsigned firstThread, LocalMemory &shared)
 void Warp::start(uint64_t blockNumber) {
   Extents id = coordinates(blockNumber, launch.grid);
   for (Row axis = 0; axis < 3; ++axis)
-    (*this)[BlockIdRow + axis].fill(id[axis]);
+    (*this)[blockIdRow + axis].fill(id[axis]);
   std::ranges::fill(localWritten, 0);
   ready = {{0, existing}};
 }
@@ -71,7 +71,7 @@ void Warp::wait(Mask mask) {
 }
 
 Mask Warp::passing(const Step &step) {
-  if (step.guard == SinkRow)
+  if (step.guard == sinkRow)
     return running.lanes;
   const Lanes &guard = (*this)[step.guard];
   Mask holds = 0;

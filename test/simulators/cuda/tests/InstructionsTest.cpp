@@ -19,9 +19,10 @@ struct Case {
 
 class Instructions : public CudaTest {
 protected:
-  static std::vector<uint64_t> run(const char *body, std::array<uint64_t, 3> operands = {}) {
+  static std::vector<uint64_t> run(const char *body, std::array<uint64_t, 3> operands = {},
+                                   const char *header = ".version 8.6 .target sm_100") {
     CUdeviceptr out = allocate(1);
-    EXPECT_EQ(launch(load(probe(body)), 1, 1, upload(operands), out), CUDA_SUCCESS);
+    EXPECT_EQ(launch(load(probe(body, header)), 1, 1, upload(operands), out), CUDA_SUCCESS);
     return download(out, 1);
   }
 
@@ -80,6 +81,16 @@ TEST_F(Instructions, TreatNaNAndOverflowAsSpecified) {
   });
 }
 
+TEST_F(Instructions, WorkOnPairsFromSm100) {
+  auto pair = [](uint64_t low, uint64_t high) { return high << 32 | low; };
+  const char *fma = "fma.rn.ftz.f32x2 %d0, %d1, %d2, %d3";
+  check({
+      {fma, {pair(f(2), denormal), pair(f(3), f(4)), pair(f(1), 0)}, pair(f(7), 0)},
+      {"sub.f32x2 %d0, %d1, %d2", {pair(f(2), f(5)), pair(f(3), f(1))}, pair(f(-1), f(4))},
+  });
+  EXPECT_VIOLATION(run(fma, {}, ".version 7.8 .target sm_90"), "needs sm_100");
+}
+
 TEST_F(Instructions, Approximate) {
   check({
       {"ex2.approx.f32 %r0, %r1", {f(-3)}, f(0.125)},
@@ -120,7 +131,6 @@ TEST_F(Instructions, WhatIsUnknownOrWrongIsAViolation) {
            {"add.s32 %r0, %r1", "expected 3 scalar operands"},
            {"mov.u32 %r0, %r9", "unknown name '%r9'"},
            {"bra nowhere", "unknown label 'nowhere'"},
-           {"ld.global.v4.b64 {%d0, %d1, %d2, %d3}, [%in]", "needs sm_100"},
            {"trap", "the kernel traps"},
            {"ld.global.v2.b64 {%d0, %d1}, [%in+8]", "misaligned read"},
            {"ld.global.b64 %d0, [%in+-8]", "out-of-bounds read"},
