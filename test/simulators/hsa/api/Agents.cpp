@@ -66,7 +66,7 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
   Call call;
   const Chip *chip = objectOf<Agent>(agent).chip;
   auto onGpu = [&](uint32_t number) { return answer<uint32_t>(value, chip ? number : 0); };
-  switch (unsigned(attribute)) {
+  switch (static_cast<unsigned>(attribute)) {
   case HSA_AGENT_INFO_NAME:
     return answerName(value, chip ? chip->name : "Simulated CPU");
   case HSA_AMD_AGENT_INFO_PRODUCT_NAME:

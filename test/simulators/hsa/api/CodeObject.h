@@ -21,7 +21,7 @@ struct Image {
   std::vector<Symbol> symbols;
 };
 
-/// Checks and lays out the ELF file `file`, with the status that ROCr 5.2 would give.
-hsa_status_t loadImage(std::span<const uint8_t> file, const Chip &chip, Image &image);
+/// Checks and lays out the ELF file in `bytes`, with the status that ROCr 5.2 would give.
+hsa_status_t loadImage(std::span<const uint8_t> bytes, const Chip &chip, Image &image);
 
 } // namespace tfaot::simulator::hsa

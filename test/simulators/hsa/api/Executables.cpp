@@ -80,8 +80,8 @@ hsa_status_t hsa_executable_create_alt(hsa_profile_t profile,
                                        hsa_default_float_rounding_mode_t rounding, const char *,
                                        hsa_executable_t *executable) {
   Call call;
-  if (unsigned(profile) > HSA_PROFILE_FULL ||
-      unsigned(rounding) > HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR || !executable)
+  if (static_cast<unsigned>(profile) > HSA_PROFILE_FULL ||
+      static_cast<unsigned>(rounding) > HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR || !executable)
     return HSA_STATUS_ERROR_INVALID_ARGUMENT;
   *executable = handleOf<hsa_executable_t>(all<Executable>().emplace_back());
   return HSA_STATUS_SUCCESS;

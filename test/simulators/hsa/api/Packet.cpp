@@ -80,7 +80,7 @@ void Packet::checkShape() const {
     if (!grid[axis] || !group[axis] || (axis >= dimensions && (grid[axis] > 1 || group[axis] > 1)))
       violation("axis %u of a launch of %u dimensions has %u work-items in groups of %u", axis,
                 dimensions, grid[axis], group[axis]);
-  if (uint64_t items = uint64_t(group[0]) * group[1] * group[2]; items > maxGroupSize)
+  if (uint64_t items = static_cast<uint64_t>(group[0]) * group[1] * group[2]; items > maxGroupSize)
     violation("launch past the device's limits: %lu work-items in a group", items);
   if (fields.group_segment_size > maxLocalBytes)
     violation("launch past the device's limits: %u bytes of local memory",

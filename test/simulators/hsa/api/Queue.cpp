@@ -93,7 +93,7 @@ void Queue::checkFences(const Packet &packet) {
   }
 }
 
-void Queue::complete(const Packet &packet) {
+void Queue::complete(const Packet &packet) const {
   Site site([&] { return packet.describe(); });
   if (packet.isDispatch())
     packet.dispatch(packetAddress);

@@ -38,7 +38,7 @@ private:
   hsa_kernel_dispatch_packet_t &slotOf(uint64_t index) { return slots[index % slots.size()]; }
   void freeSlot();
   void checkFences(const Packet &packet);
-  void complete(const Packet &packet);
+  void complete(const Packet &packet) const;
   void fail();
 
   const Agent &agent;

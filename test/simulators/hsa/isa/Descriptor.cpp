@@ -40,9 +40,9 @@ Descriptor::Descriptor(const Chip &chip, const void *encoded) {
          AMDHSA_BITS_GET(first, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE) << 9;
 
   userRegisters = AMDHSA_BITS_GET(second, COMPUTE_PGM_RSRC2_GFX6_GFX120_USER_SGPR_COUNT);
-  wantsGroupId = {bool(second & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X),
-                  bool(second & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Y),
-                  bool(second & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Z)};
+  wantsGroupId = {static_cast<bool>(second & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X),
+                  static_cast<bool>(second & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Y),
+                  static_cast<bool>(second & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Z)};
   itemIdDimensions = 1 + AMDHSA_BITS_GET(second, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID);
 }
 

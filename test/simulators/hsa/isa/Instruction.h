@@ -27,7 +27,7 @@ struct Field {
   uint8_t width = 32;
 
   bool isWhole() const { return width == 32; }
-  uint32_t mask() const { return uint32_t((uint64_t(1) << width) - 1) << shift; }
+  uint32_t mask() const { return static_cast<uint32_t>((uint64_t{1} << width) - 1) << shift; }
 };
 
 struct Operand {

@@ -11,11 +11,13 @@
 
 namespace tfaot::simulator::hsa {
 
-static U64 volume(const Extents &extents) { return U64(extents[0]) * extents[1] * extents[2]; }
+static U64 volume(const Extents &extents) {
+  return static_cast<U64>(extents[0]) * extents[1] * extents[2];
+}
 
 static Extents coordinates(U64 number, const Extents &extents) {
-  return {U32(number % extents[0]), U32(number / extents[0] % extents[1]),
-          U32(number / extents[0] / extents[1])};
+  return {static_cast<U32>(number % extents[0]), static_cast<U32>(number / extents[0] % extents[1]),
+          static_cast<U32>(number / extents[0] / extents[1])};
 }
 
 static void setScalars(Wave &wave, const Launch &launch, const Extents &groupId) {

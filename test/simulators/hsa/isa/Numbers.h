@@ -28,7 +28,7 @@ template <typename T>
 inline constexpr unsigned widthOf = 8 * sizeof(T);
 
 template <typename T>
-inline constexpr Bits<T> signBit = Bits<T>(1) << (widthOf<T> - 1);
+inline constexpr Bits<T> signBit = Bits<T>{1} << (widthOf<T> - 1);
 
 template <typename T>
 Bits<T> bitsOf(T value) {
@@ -44,10 +44,10 @@ template <Float T>
 inline constexpr unsigned fractionWidth = sizeof(T) == 2 ? 10 : (sizeof(T) == 4 ? 23 : 52);
 
 template <Float T>
-inline constexpr Bits<T> exponentMask = signBit<T> - (Bits<T>(1) << fractionWidth<T>);
+inline constexpr Bits<T> exponentMask = signBit<T> - (Bits<T>{1} << fractionWidth<T>);
 
 template <Float T>
-inline constexpr Bits<T> quietBit = Bits<T>(1) << (fractionWidth<T> - 1);
+inline constexpr Bits<T> quietBit = Bits<T>{1} << (fractionWidth<T> - 1);
 
 /// With its bias.
 template <Float T>

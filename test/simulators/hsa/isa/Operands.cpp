@@ -15,7 +15,8 @@ static U64 bitsOfConstant(const Operand &operand) {
     return operand.bits;
   if (std::is_same_v<T, F64>)
     return operand.bits << 32;
-  return std::is_same_v<T, I64> ? U64(I32(operand.bits)) : U32(operand.bits);
+  return std::is_same_v<T, I64> ? static_cast<U64>(static_cast<I32>(operand.bits))
+                                : static_cast<U32>(operand.bits);
 }
 
 static U32 extractField(const Operand &operand, U32 word) {
@@ -27,7 +28,7 @@ template <typename T>
 T Wave::readScalar(const Operand &operand) const {
   U64 bits = operand.kind == Operand::Scalar ? scalars[operand.index] : bitsOfConstant<T>(operand);
   if (operand.count == 2)
-    bits |= U64(scalars[operand.index + 1]) << 32;
+    bits |= static_cast<U64>(scalars[operand.index + 1]) << 32;
   return fromBits<T>(operand.field.isWhole() ? bits : extractField(operand, bits));
 }
 
@@ -49,7 +50,8 @@ Lanes<T> Wave::read(const Instruction &instruction, unsigned source) const {
     values.fill(readScalar<T>(operand));
   } else if (const Lanes<U32> &low = vector(operand.index); sizeof(T) == 8) {
     const Lanes<U32> &high = vector(operand.index + 1);
-    fill([&](unsigned lane) { return fromBits<T>(low[lane] | U64(high[lane]) << 32); });
+    fill(
+        [&](unsigned lane) { return fromBits<T>(low[lane] | static_cast<U64>(high[lane]) << 32); });
   } else if (operand.field.isWhole()) {
     fill([&](unsigned lane) { return fromBits<T>(low[lane]); });
   } else {
@@ -77,7 +79,7 @@ static U32 insertField(const Instruction &instruction, Field field, U32 value, U
 
 void Wave::writeWords(unsigned index, const Lanes<U32> &words) {
   Lanes<U32> &target = vector(index);
-  if (exec() == ~U64(0) >> (64 - size))
+  if (exec() == ~U64{0} >> (64 - size))
     target = words;
   else
     forEachActive([&](unsigned lane) { target[lane] = words[lane]; });

@@ -46,8 +46,8 @@ static int64_t parseNumber(StringRef text) {
 }
 
 static Operand registers(unsigned first, unsigned count) {
-  return {first < reg::firstVector ? Operand::Scalar : Operand::Vector, uint8_t(count),
-          uint16_t(first)};
+  return {first < reg::firstVector ? Operand::Scalar : Operand::Vector, static_cast<uint8_t>(count),
+          static_cast<uint16_t>(first)};
 }
 
 static std::optional<Operand> parseRegisters(StringRef text) {
@@ -82,7 +82,7 @@ static std::optional<Operand> parseConstant(StringRef text) {
   if (double real; text.contains('.') && !text.getAsDouble(real))
     return Operand{.kind = Operand::Real, .bits = std::bit_cast<uint64_t>(real)};
   return Operand{.kind = text.contains("0x") ? Operand::Literal : Operand::Integer,
-                 .bits = uint64_t(parseNumber(text))};
+                 .bits = static_cast<uint64_t>(parseNumber(text))};
 }
 
 /// A field of the mode register, as the mask of its bits.
@@ -90,7 +90,8 @@ static Operand parseModeField(StringRef text) {
   auto words = splitWords(text);
   if (words.size() != 3 || words[0] != "HW_REG_MODE")
     refuse("hardware register", text);
-  Field field{uint8_t(parseNumber(words[1])), uint8_t(parseNumber(words[2]))};
+  Field field{static_cast<uint8_t>(parseNumber(words[1])),
+              static_cast<uint8_t>(parseNumber(words[2]))};
   return {.kind = Operand::Literal, .bits = field.mask()};
 }
 
@@ -117,9 +118,9 @@ static Field parseField(StringRef text) {
   if (text == "DWORD")
     return {};
   if (text.consume_front("WORD_"))
-    return {uint8_t(16 * parseNumber(text)), 16};
+    return {static_cast<uint8_t>(16 * parseNumber(text)), 16};
   if (text.consume_front("BYTE_"))
-    return {uint8_t(8 * parseNumber(text)), 8};
+    return {static_cast<uint8_t>(8 * parseNumber(text)), 8};
   refuse("field", text);
 }
 

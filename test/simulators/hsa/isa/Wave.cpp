@@ -9,7 +9,7 @@ static constexpr U32 poison = 0x7ffadead;
 Wave::Wave(const Chip &chip, const Descriptor &descriptor, const Program &program,
            LocalMemory &local, unsigned firstItem, unsigned groupSize)
     : chip(chip), program(program), local(local), size(descriptor.waveSize), firstItem(firstItem),
-      populated(~U64(0) >> (64 - std::min(size, groupSize - firstItem))),
+      populated(~U64{0} >> (64 - std::min(size, groupSize - firstItem))),
       isWholeGroup(groupSize <= size), vectors(descriptor.vectorRegisters) {
   scalars.fill(poison);
   // M0 bounds local addresses on GCN3, where poison would let them all through.
@@ -41,7 +41,7 @@ void Wave::checkArrived(const Instruction &instruction) const {
 }
 
 U64 Wave::readMask(unsigned index) const {
-  return scalars[index] | (size == 64 ? U64(scalars[index + 1]) << 32 : 0);
+  return scalars[index] | (size == 64 ? static_cast<U64>(scalars[index + 1]) << 32 : 0);
 }
 
 void Wave::setExec(U64 mask) {

@@ -63,7 +63,7 @@ public:
   template <typename Visit>
   void forEachActive(Visit visit) const {
     for (U64 left = exec(); left; left &= left - 1)
-      visit(unsigned(std::countr_zero(left)));
+      visit(static_cast<unsigned>(std::countr_zero(left)));
   }
 
   const Chip &chip;

@@ -4,7 +4,9 @@
 
 namespace tfaot::simulator::hsa {
 
+namespace {
 enum Relation : unsigned { Less = 1, Equal = 2, Greater = 4, Unordered = 8 };
+} // namespace
 
 /// Marks the variants that also write their result to EXEC.
 static constexpr unsigned writesExec = 16;

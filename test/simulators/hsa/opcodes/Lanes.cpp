@@ -35,7 +35,7 @@ template <unsigned First>
 static void countBelow(Wave &wave, const Instruction &instruction) {
   Lanes<U32> masks = wave.read<U32>(instruction, 0), sums = wave.read<U32>(instruction, 1);
   for (unsigned lane = 0; lane < wave.size; ++lane)
-    sums[lane] += std::popcount(U64(masks[lane]) << First & ((U64(1) << lane) - 1));
+    sums[lane] += std::popcount(U64(masks[lane]) << First & ((U64{1} << lane) - 1));
   wave.write(instruction, sums);
 }
 

@@ -9,8 +9,10 @@ namespace tfaot::simulator::hsa {
 
 static constexpr unsigned wordBytes = 4;
 
+namespace {
 /// Where in a register a byte or a halfword goes. The halves keep the rest of the register.
 enum Part : unsigned { Whole, LowHalf, HighHalf };
+} // namespace
 
 template <unsigned Count>
 using Words = std::array<U32, Count>;
@@ -94,7 +96,7 @@ static void storeGlobal(Wave &wave, const Instruction &instruction) {
 /// Calls `access(lane, address, item)` for each active lane.
 template <typename T, typename Access>
 static void accessLocal(const Wave &wave, const Lanes<U32> &bases, U32 offset, Access access) {
-  U64 limit = wave.chip.generation == Generation::Gcn3 ? wave.scalar(reg::m0) : ~U64(0);
+  U64 limit = wave.chip.generation == Generation::Gcn3 ? wave.scalar(reg::m0) : ~U64{0};
   wave.forEachActive([&](unsigned lane) {
     U32 address = bases[lane] + offset;
     if (address + sizeof(T) > limit)

@@ -42,4 +42,7 @@ KERNEL(lacksWait) {
   out[globalId()] = word;
 }
 
+// It has no local memory either, which is what RDNA notices.
+KERNEL(lacksM0) { __asm__ volatile("ds_write_b32 %0, %0" : : "v"(4 * localId())); }
+
 KERNEL(increment) { out[globalId()] = in[globalId()] + 1; }

@@ -98,7 +98,7 @@ std::vector<uint64_t> Client::download(const uint64_t *from, size_t words) {
   return result;
 }
 
-Packet Client::packetFor(const std::string &kernel, const uint64_t *from, uint64_t *to) {
+Packet Client::packetFor(const std::string &kernel, const uint64_t *from, const uint64_t *to) {
   Packet packet{.header = headerOf(true, HSA_FENCE_SCOPE_SYSTEM, HSA_FENCE_SCOPE_SYSTEM),
                 .setup = 1,
                 .workgroup_size_x = GroupSize,

@@ -41,7 +41,7 @@ protected:
 
   /// A packet that runs `kernel` from `from` to `to`, by default `in` and `out`.
   Packet packetFor(const std::string &kernel, const uint64_t *from = nullptr,
-                   uint64_t *to = nullptr);
+                   const uint64_t *to = nullptr);
   void submit(const Packet &packet);
   /// Submits `packet` and waits until it completes or the queue fails.
   void run(Packet packet);

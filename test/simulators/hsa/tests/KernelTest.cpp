@@ -43,7 +43,7 @@ TEST_P(Kernels, GiveWhatTheIsaSaysWhereCDoesNot) {
       {"minimum", bits(NAN), bits(2), bits(2)},
       {"minimum", signalingNan, bits(2), 0x7fc00001},
       {"minimum", bits(0), bits(-0.0), bits(-0.0)},
-      {"multiply24", 0x12800000, 0x400, uint32_t(-2)},
+      {"multiply24", 0x12800000, 0x400, static_cast<uint32_t>(-2)},
       {"addHalves", 0x1ffff, 3, GetParam() == "gfx803" ? 2 : 0xffff0002},
       {"moveField", 0x8100, 0, 0xff81ffff},
       {"subtractReversed", 3, 10, 6},
@@ -73,6 +73,13 @@ TEST_P(Kernels, WithAMistakeInAssemblyAreToo) {
   ASSERT_EQ(load(codeObject("Assembly")), HSA_STATUS_SUCCESS);
   for (auto [kernel, cause] : kernels)
     EXPECT_VIOLATION(run(packetFor(kernel)), "kernel " + std::string(kernel) + ", '.*: " + cause);
+}
+
+TEST_P(Kernels, NeedM0ForLocalMemoryOnGcn3Only) {
+  ASSERT_EQ(load(codeObject("Assembly")), HSA_STATUS_SUCCESS);
+  Packet packet = packetFor("lacksM0");
+  EXPECT_VIOLATION(run(packet), GetParam() == "gfx803" ? "which M0 limits to 0 bytes"
+                                                       : "out-of-bounds write .* of local memory");
 }
 
 } // namespace
