@@ -1,7 +1,19 @@
+find_package(GTest REQUIRED)
+
+# The GoogleTest sources in `folder`, as the program <folder>-tests and the test <folder>.
+function(tfaot_library_tests folder library)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}-tests ${sources})
+  target_link_libraries(${folder}-tests PRIVATE ${library} GTest::gmock GTest::gtest_main)
+  tfaot_use_llvm(${folder}-tests)
+  add_test(NAME ${folder} COMMAND ${folder}-tests)
+endfunction()
+
+tfaot_library_tests(expr tfaot_dialects)
+tfaot_library_tests(import tfaot_import)
+tfaot_library_tests(math tfaot_targets)
+tfaot_library_tests(gpu tfaot_targets)
+
 add_subdirectory(unit)
-add_subdirectory(math)
-add_subdirectory(import)
-add_subdirectory(gpu)
 add_subdirectory(lit)
-add_subdirectory(expr)
 add_subdirectory(simulators)
