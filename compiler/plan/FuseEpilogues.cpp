@@ -8,22 +8,12 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// See the same bound on inlining.
-constexpr size_t kMostReads = 32;
-
-static size_t countReads(Operation *op) {
-  size_t count = 0;
-  op->walk([&](prim::ReadOp) { ++count; });
-  return count;
-}
-
 /// The nest whose whole result only `read` reads, in order.
 static prim::Nest soleSource(prim::ReadOp read, prim::MapOp map) {
   auto source = prim::withoutReshapes(read.getSource()).getDefiningOp<prim::Nest>();
   if (!source || isa<prim::MapOp>(*source) || source.getDest() || read.getGuard() ||
       source->getBlock() != map->getBlock() ||
-      prim::usesThroughReshapes(source->getResult(0)).size() != 1 ||
-      countReads(source) + countReads(map) > kMostReads)
+      prim::usesThroughReshapes(source->getResult(0)).size() != 1 || !fitInOneKernel(source, map))
     return nullptr;
   Shape domain = indicesOf(map.getExtents());
   bool isInOrder = product(domain).is(product(shapeOf(read.getSource()))) &&

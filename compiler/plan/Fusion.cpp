@@ -3,6 +3,25 @@
 using namespace mlir;
 using namespace tfaot;
 
+/// Bounds compile time, register pressure, and the 1,024 bytes of arguments of old OpenCL devices.
+constexpr size_t kMostOps = 300;
+constexpr size_t kMostReads = 24;
+
+size_t tfaot::countOps(prim::Nest nest) {
+  return llvm::range_size(nest.getBody().getOps()) + llvm::range_size(nest.getFinish().getOps());
+}
+
+SmallVector<prim::ReadOp> tfaot::readsIn(Operation *op) {
+  SmallVector<prim::ReadOp> reads;
+  op->walk([&](prim::ReadOp read) { reads.push_back(read); });
+  return reads;
+}
+
+bool tfaot::fitInOneKernel(prim::Nest a, prim::Nest b) {
+  return countOps(a) + countOps(b) <= kMostOps &&
+         readsIn(a).size() + readsIn(b).size() <= kMostReads;
+}
+
 static bool isSameValue(const Expr &a, const Expr &b) {
   Attribute first;
   Attribute second;
@@ -11,10 +30,13 @@ static bool isSameValue(const Expr &a, const Expr &b) {
           matchPattern(b.value(), m_Constant(&second)) && first == second);
 }
 
-Expr Substitution::read(const Access &original) {
-  Access access = original;
-  if (guard.exists())
-    access.guard = guard & access.guard;
+Expr Substitution::read(const Access &access) {
+  if (!guard.exists())
+    return readOnce(access);
+  return readOnce({access.source, access.indices, guard & access.guard, access.fill});
+}
+
+Expr Substitution::readOnce(const Access &access) {
   for (const auto &[earlier, element] : done)
     if (earlier.source == access.source && areSame(earlier.indices, access.indices) &&
         isSameValue(earlier.guard, access.guard) && isSameValue(earlier.fill, access.fill))

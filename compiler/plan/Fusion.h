@@ -17,6 +17,7 @@ public:
   void check(prim::CheckOp op, const Expr &condition) override;
 
 private:
+  Expr readOnce(const Access &access);
   Expr compute(const Access &access);
 
   prim::Nest producer;
@@ -26,6 +27,10 @@ private:
   /// Two formulas that are merged often read the same element.
   llvm::SmallVector<std::pair<Access, Expr>, 0> done;
 };
+
+size_t countOps(prim::Nest nest);
+llvm::SmallVector<prim::ReadOp> readsIn(mlir::Operation *op);
+bool fitInOneKernel(prim::Nest a, prim::Nest b);
 
 /// Erases the reshapes of `tensor` that nothing uses, and then its primitive if that is unused too.
 void eraseIfUnused(mlir::Value tensor);

@@ -10,21 +10,8 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// Bounds compile time, register pressure, and the 1,024 bytes of arguments of old OpenCL devices.
-constexpr size_t kMostOps = 300;
-constexpr size_t kMostReads = 24;
 /// Each reader repeats a view's index arithmetic.
 constexpr size_t kMostViewOps = 60;
-
-static size_t countOps(prim::Nest nest) {
-  return llvm::range_size(nest.getBody().getOps()) + llvm::range_size(nest.getFinish().getOps());
-}
-
-static SmallVector<prim::ReadOp> readsIn(Operation *op) {
-  SmallVector<prim::ReadOp> reads;
-  op->walk([&](prim::ReadOp read) { reads.push_back(read); });
-  return reads;
-}
 
 static bool isView(prim::MapOp map) {
   Value element = prim::yieldOf(map.getFinish()).getValues()[0];
@@ -92,8 +79,7 @@ static Value panelsOf(prim::ContractOp op) {
 
 static bool mayInline(prim::MapOp producer, prim::ReadOp read, bool viewsOnly) {
   auto consumer = cast<prim::Nest>(read->getParentOp());
-  if (producer.getDest() || countOps(producer) + countOps(consumer) > kMostOps ||
-      readsIn(producer).size() + readsIn(consumer).size() > kMostReads ||
+  if (producer.getDest() || !fitInOneKernel(producer, consumer) ||
       readsOverwritten(producer, consumer))
     return false;
   auto contraction = dyn_cast<prim::ContractOp>(*consumer);

@@ -53,20 +53,20 @@ Expr Expr::materialize(Type element, bool isUnsigned) const {
   return integer(element, APInt(64, number).trunc(widthOf(element)), isUnsigned);
 }
 
-Expr Expr::to(Type element, bool toUnsigned) const {
+Expr Expr::to(Type element, bool isUnsigned) const {
   if (isLiteral())
-    return materialize(element, toUnsigned);
+    return materialize(element, isUnsigned);
   Type from = elementType();
   if (from == element)
-    return {ssa, toUnsigned};
+    return {ssa, isUnsigned};
   if (element.isInteger(1))
     return *this != 0;
   if ((from.isIndex() && isa<FloatType>(element)) || (isFloat() && element.isIndex()))
     return to(builder().getI64Type()).to(element);
 
   Type type = withLanes(element, lanes());
-  bool zeroExtends = isUnsigned() || isBool();
-  auto by = [&]<typename Op>() { return Expr(createOrFold<Op>(type, ssa), toUnsigned); };
+  bool zeroExtends = unsignedInteger || isBool();
+  auto by = [&]<typename Op>() { return Expr(createOrFold<Op>(type, ssa), isUnsigned); };
   auto either = [&]<typename A, typename B>(bool first) {
     return first ? by.template operator()<A>() : by.template operator()<B>();
   };
@@ -76,7 +76,7 @@ Expr Expr::to(Type element, bool toUnsigned) const {
   if (isFloat() && isa<FloatType>(element))
     return either.operator()<arith::ExtFOp, arith::TruncFOp>(widens);
   if (isFloat())
-    return either.operator()<arith::FPToUIOp, arith::FPToSIOp>(toUnsigned);
+    return either.operator()<arith::FPToUIOp, arith::FPToSIOp>(isUnsigned);
   if (isa<FloatType>(element))
     return either.operator()<arith::UIToFPOp, arith::SIToFPOp>(zeroExtends);
   if (widens)

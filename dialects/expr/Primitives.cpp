@@ -61,7 +61,7 @@ Tensor tfaot::reshape(const Tensor &source, Indices shape) {
 }
 
 Tensor tfaot::map(Indices shape, function_ref<Expr(Indices)> element) {
-  DType dtype{};
+  DType dtype = DType::Float32;
   auto op = beginNest<prim::MapOp>(extentsOf(shape), {}, {});
   buildFinish(op, [&](Indices indices, const Expr &) {
     Expr value = element(indices);
@@ -84,7 +84,7 @@ static Placed keepTotal(Indices, const Expr &total) { return {total}; }
 
 Tensor tfaot::reduce(Combiner combiner, Indices shape, Indices reduction,
                      function_ref<Expr(Indices, Indices)> term) {
-  DType dtype{};
+  DType dtype = DType::Float32;
   auto op = beginNest<prim::ReduceOp>(extentsOf(shape), extentsOf(reduction), {});
   buildBody(op, [&](Indices parallel, Indices reduced) {
     Expr value = term(parallel, reduced);
@@ -103,7 +103,7 @@ Tensor tfaot::reduce(Combiner combiner, Indices shape, Indices reduction,
 
 Tensor tfaot::contract(Indices shape, Indices reduction,
                        function_ref<std::pair<Expr, Expr>(Indices, Indices)> factors) {
-  DType dtype{};
+  DType dtype = DType::Float32;
   auto op = beginNest<prim::ContractOp>(extentsOf(shape), extentsOf(reduction), {});
   buildBody(op, [&](Indices parallel, Indices reduced) {
     auto [left, right] = factors(parallel, reduced);

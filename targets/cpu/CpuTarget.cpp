@@ -33,7 +33,8 @@ static constexpr CpuTarget kTargets[] = {
      .products = "Intel Haswell and later; AMD Excavator and Zen",
      .triple = kLinux,
      .processor = "x86-64",
-     .features = "+avx2,+fma",
+     // Gathers are slow on Zen and on patched Intel cores, and QEMU 7.2 gets some of them wrong.
+     .features = "+avx2,+fma,+prefer-no-gather",
      .tuning = "skylake",
      .requirements = kAvx2,
      .vectorBytes = 32,

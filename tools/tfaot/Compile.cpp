@@ -83,7 +83,8 @@ static Expected<std::string> findPtxas(const CommandLine &line, StringRef self) 
 static void summarize(const CompileOptions &options, const manifest::ManifestT &made,
                       double seconds) {
   uint64_t size = 0;
-  (void)sys::fs::file_size(options.output, size);
+  if (sys::fs::file_size(options.output, size))
+    size = 0;
   uint64_t weights =
       made.weights.empty() ? 0 : made.weights.back().offset() + made.weights.back().size();
   size_t kernels = (made.cpu_plan ? made.cpu_plan : made.gpu_plan)->kernels.size();
