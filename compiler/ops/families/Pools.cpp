@@ -35,7 +35,13 @@ static Results maxPool(const Node &node, int64_t rank) {
   ImageFormat format(node, rank);
   Tensor x = format.input(0, Takes::Numbers);
   Expr least = lowest(storageType(x.dtype(), builder().getContext()), isUnsigned(x.dtype()));
-  return format.output(pool(Combiner::Max, x, windowOf(node, format, x), least));
+  Tensor maxima = pool(Combiner::Max, x, windowOf(node, format, x), least);
+  if (!isFloat(x.dtype()) || rank != 4)
+    return format.output(maxima);
+  // TensorFlow's kernel for images starts from the least finite number, so it never gives -inf.
+  double most = x.dtype() == DType::Float32 ? std::numeric_limits<float>::max()
+                                            : std::numeric_limits<double>::max();
+  return format.output(map(maxima.shape(), [&](Indices i) { return max(maxima(i), -most); }));
 }
 
 /// The padding does not count towards an average.

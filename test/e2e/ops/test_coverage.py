@@ -1,8 +1,9 @@
+import re
 import runpy
 from pathlib import Path
 
 from harness import table
-from harness.commands import tfaot
+from harness.commands import ROOT, tfaot
 
 # It takes a reference to a variable, so TensorFlow cannot run it in a frozen graph.
 WITHOUT_ORACLE = {"RefIdentity"}
@@ -21,3 +22,9 @@ def test_every_supported_op_is_compared_with_tensorflow(monkeypatch):
         for node in table.Trial(case, bool(case.only_open)).graph.definition.node
     }
     assert set(tfaot("ops").succeeded().stdout.split()) - tested == WITHOUT_ORACLE
+
+
+def test_the_manual_lists_the_supported_ops():
+    page = (ROOT / "docs/ops.md").read_text()
+    listing = page.split("`tfaot ops`.")[1].split("## ")[0]
+    assert re.findall(r"`(\w+)`", listing) == tfaot("ops").succeeded().stdout.split()

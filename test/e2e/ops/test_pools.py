@@ -50,3 +50,10 @@ test_pools = table_test(
         refused_at_compile="must be 1 for the batch and the channel",
     ),
 )
+
+VOID = np.full((1, 2, 2, 2, 1), -np.inf, np.float32)
+
+test_only_negative_infinity = table_test(
+    Case("void_image", lambda x: tf.nn.max_pool2d(x, 2, 2, "VALID"), [VOID[0]]),
+    Case("void_volume", lambda x: tf.nn.max_pool3d(x, 2, 2, "VALID"), [VOID]),
+)
