@@ -1,6 +1,7 @@
 // Arithmetic on two or more tensors, element by element.
 
 #include "compiler/ops/HostValues.h"
+#include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
 
 using namespace mlir;
@@ -115,6 +116,19 @@ static Results addN(const Node &node) {
   });
 }
 
+static Results crossProduct(const Node &node) {
+  const Tensor &a = inputOfRankAtLeast(node, 0, 1, Takes::Numbers);
+  const Tensor &b = node.input(1);
+  node.requireSameType(a, b);
+  Shape shape = unifyShapes(node, a.shape(), b.shape(), "the dimensions of its inputs");
+  shape.back() = node.unify(shape.back(), 3, "its last dimension and 3");
+  return map(shape, [&](Indices i) {
+    Shape next = joined(i.drop_back(), (i.back() + 1) % 3);
+    Shape previous = joined(i.drop_back(), (i.back() + 2) % 3);
+    return a(next) * b(previous) - a(previous) * b(next);
+  });
+}
+
 static Results biasAdd(const Node &node) {
   const Tensor &x = inputOfRankAtLeast(node, 0, 2, Takes::Numbers);
   const Tensor &bias = node.input(1, /*rank=*/1);
@@ -158,6 +172,10 @@ void tfaot::addArithmeticOps(OpTable &ops) {
     return difference * difference;
   });
   addBinary(ops, "DivNoNan", Floats, [](Expr a, Expr b) { return select(b == 0, 0, a / b); });
+  addBinary(ops, "MulNoNan", Floats, [](Expr a, Expr b) { return select(b == 0, 0, a * b); });
+  addBinary(ops, "Xdivy", Floats, [](Expr a, Expr b) { return select(a == 0, 0, a / b); });
+  addBinary(ops, "Xlogy", Floats,
+            [](Expr a, Expr b) { return select(a == 0, 0, a * apply<math::LogOp>(b)); });
   addDivision(ops, "Div", quotient);
   addDivision(ops, "RealDiv", quotient);
   addDivision(ops, "TruncateDiv", truncatedQuotient);
@@ -167,6 +185,8 @@ void tfaot::addArithmeticOps(OpTable &ops) {
   ops.add("FloorMod", floorMod).keepsRank();
   ops.add("Pow", power).keepsRank();
   ops.add("AddN", addN).keepsRank();
+  ops.add("AccumulateNV2", addN).keepsRank();
+  ops.add("Cross", crossProduct).keepsRank();
   ops.add("BiasAdd", biasAdd).keepsRank().needsRank(1, 1);
   ops.add("ClipByValue", clipByValue).keepsRank();
 }

@@ -67,3 +67,9 @@ void tfaot::addBinary(OpTable &ops, StringRef kind, Takes takes, Expr (*formula)
 Expr tfaot::isNan(const Expr &x) {
   return x.isFloat() ? x != x : boolean(false); // NOLINT(misc-redundant-expression)
 }
+
+Expr tfaot::isFinite(const Expr &x) { return abs(x) < highest(x.elementType()); }
+
+Expr tfaot::roundHalfUp(const Expr &x) {
+  return apply<math::FloorOp>(x * 2) - apply<math::FloorOp>(x);
+}

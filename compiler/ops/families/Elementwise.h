@@ -26,5 +26,8 @@ void addUnary(OpTable &ops, llvm::StringRef kind, Takes takes, Expr (*formula)(c
 void addBinary(OpTable &ops, llvm::StringRef kind, Takes takes, Expr (*formula)(Expr, Expr));
 
 Expr isNan(const Expr &x);
+Expr isFinite(const Expr &x);
+/// The nearest whole number, without the error of adding 0.5.
+Expr roundHalfUp(const Expr &x);
 
 } // namespace tfaot

@@ -42,6 +42,27 @@ static Results range(const Node &node) {
   return isFloat(dtype) ? floatRange(node) : integerRange(node, dtype);
 }
 
+static Results linSpace(const Node &node) {
+  node.requireFloat(node.inputs(0, 2).front());
+  Expr start = node.scalar(0);
+  Expr stop = node.scalar(1);
+  Index count = node.index(2);
+  node.require(count > 0, "num must be positive, and is {0}", count);
+  requireAddressable(node, count);
+  Expr step = (stop - start) / Expr(count - 1).like(start);
+  return map(count, [&](Indices i) {
+    Expr between = start + Expr(i[0]).like(step) * step;
+    return select(i[0] == 0, start, select(i[0] == count - 1, stop, between));
+  });
+}
+
+static Results broadcastArgs(const Node &node) {
+  DType dtype = node.inputs(0, 2).front().dtype();
+  Shape first = sizesInput(node, 0);
+  Shape shape = broadcastShapes(node, first, sizesInput(node, 1));
+  return tensorOf({shape.size()}, Exprs(Indices(shape)), dtype);
+}
+
 static Results broadcastTo(const Node &node) {
   const Tensor &x = node.input(0);
   Shape shape = sizesInput(node, 1);
@@ -98,6 +119,8 @@ static Results bandPart(const Node &node) {
 void tfaot::addPatternOps(OpTable &ops) {
   ops.add("Fill", fillWithValue).needsRank(1, 0);
   ops.add("Range", range).needsRank(0, 0).needsRank(1, 0).needsRank(2, 0);
+  ops.add("LinSpace", linSpace).needsRank(0, 0).needsRank(1, 0).needsRank(2, 0);
+  ops.add("BroadcastArgs", broadcastArgs).needsRank(0, 1).needsRank(1, 1);
   ops.add("BroadcastTo", broadcastTo);
   ops.add("Tile", tile);
   ops.add("OneHot", oneHot).needsRank(1, 0);

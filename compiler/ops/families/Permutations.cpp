@@ -26,6 +26,23 @@ static Results reverseAxes(const Node &node) {
   });
 }
 
+/// An axis may be listed more than once.
+static Results roll(const Node &node) {
+  const Tensor &x = inputOfRankAtLeast(node, 0, 1);
+  SmallVector<int64_t> axes = node.integers(2);
+  Shape shifts(x.rank(), 0);
+  for (auto [listed, shift] : llvm::zip_equal(axes, countedIndices(node, 1, std::ssize(axes)))) {
+    int64_t axis = node.axis(listed, x.rank());
+    shifts[axis] += shift % x.dim(axis);
+  }
+  return map(x.shape(), [&](Indices i) {
+    Shape source;
+    for (auto [index, shift, size] : llvm::zip_equal(i, shifts, x.shape()))
+      source.push_back((index - shift) % size);
+    return x(source);
+  });
+}
+
 static Results reverseSequence(const Node &node) {
   const Tensor &x = node.input(0);
   const Tensor &lengths = typedInput(node, 1, Takes::Integers, /*rank=*/1);
@@ -138,6 +155,7 @@ static Results batchToSpace(const Node &node) {
 void tfaot::addPermutationOps(OpTable &ops) {
   ops.add("Transpose", transpose).keepsRank();
   ops.add("ReverseV2", reverseAxes).keepsRank();
+  ops.add("Roll", roll).keepsRank();
   ops.add("ReverseSequence", reverseSequence).needsRank(1, 1);
   ops.add("DepthToSpace", depthToSpace).needsRank(0, 4);
   ops.add("SpaceToDepth", spaceToDepth).needsRank(0, 4);

@@ -84,17 +84,18 @@ static Results positionOfExtreme(const Node &node, Combiner combiner) {
   });
 }
 
-static Results cumulativeSum(const Node &node) {
+static Results runningTotals(const Node &node, Combiner combiner) {
   const Tensor &x = typedInput(node, 0, Takes::Numbers);
   int64_t axis = node.axis(node.integer(1), x.rank());
   bool isExclusive = node.boolAttr("exclusive", false);
   bool isReversed = node.boolAttr("reverse", false);
   const Index &size = x.dim(axis);
-  auto scanLine = [&](Indices line, ArrayRef<Buffer> sums) {
-    forRange(0, size, convert(0, x.dtype()), [&](const Index &step, Carried before) {
+  auto scanLine = [&](Indices line, ArrayRef<Buffer> totals) {
+    Expr start = identityOf(combiner, getElementTypeOrSelf(x.value()));
+    forRange(0, size, start, [&](const Index &step, Carried before) {
       Shape at = inserted(line, axis, isReversed ? size - 1 - step : step);
-      Expr after = before[0] + x(at);
-      sums[0].store(at, isExclusive ? before[0] : after);
+      Expr after = combine(combiner, before[0], x(at));
+      totals[0].store(at, isExclusive ? before[0] : after);
       return Exprs{after};
     });
   };
@@ -116,5 +117,8 @@ void tfaot::addReductionOps(OpTable &ops) {
   ops.add("Mean", mean);
   ops.add("ArgMax", [](const Node &node) { return positionOfExtreme(node, Combiner::Max); });
   ops.add("ArgMin", [](const Node &node) { return positionOfExtreme(node, Combiner::Min); });
-  ops.add("Cumsum", cumulativeSum).keepsRank();
+  ops.add("Cumsum", [](const Node &node) { return runningTotals(node, Combiner::Add); })
+      .keepsRank();
+  ops.add("Cumprod", [](const Node &node) { return runningTotals(node, Combiner::Mul); })
+      .keepsRank();
 }

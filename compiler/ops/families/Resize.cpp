@@ -1,17 +1,25 @@
 // Resizing images. Coordinates are float32 and computed in TensorFlow's order, because their
 // rounding decides which pixel is read.
 
-#include "compiler/ops/OpTable.h"
 #include "compiler/ops/families/Axes.h"
-#include "compiler/ops/families/Operands.h"
+#include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Positions.h"
 
 using namespace mlir;
 using namespace tfaot;
+
+/// Up to here a float32 tells every pixel from the next.
+constexpr int64_t kLargestCroppedImage = 1 << 24;
 
 static Expr asFloat(const Expr &x) { return convert(x, DType::Float32); }
 static Expr roundDown(const Expr &x) { return apply<math::FloorOp>(x); }
 
 namespace {
+
+struct Neighbours {
+  Index lower, upper;
+  Expr fraction;
+};
 
 /// The height or the width.
 class ResizedAxis {
@@ -29,14 +37,9 @@ public:
 
   Index nearest(const Index &output) const {
     Expr at = scaled(output);
-    // The difference rounds halves up, without the error of adding 0.5.
-    return pixel(alignsCorners ? roundDown(at * 2) - roundDown(at) : at);
+    return pixel(alignsCorners ? roundHalfUp(at) : at);
   }
 
-  struct Neighbours {
-    Index lower, upper;
-    Expr fraction;
-  };
   Neighbours neighbours(const Index &output) const {
     Expr at = usesCentres ? scaled(output) - 0.5 : scaled(output);
     Expr below = roundDown(at);
@@ -56,22 +59,52 @@ private:
   Expr scale;
 };
 
+/// The height or the width of a box, whose ends are fractions of the image.
+class CroppedAxis {
+public:
+  CroppedAxis(const Expr &begin, const Expr &end, const Index &from, Index to)
+      : begin(begin), end(end), last(asFloat(from - 1)), outputSize(std::move(to)) {}
+
+  Expr isInside(const Index &output) const {
+    Expr at = scaled(output);
+    return (at >= 0) & (at <= last);
+  }
+  Index nearest(const Index &output) const { return pixel(roundHalfUp(scaled(output))); }
+  Neighbours neighbours(const Index &output) const {
+    Expr at = scaled(output);
+    Expr below = roundDown(at);
+    return {pixel(below), pixel(apply<math::CeilOp>(at)), at - below};
+  }
+
+private:
+  Expr scaled(const Index &output) const {
+    Expr step = (end - begin) * last / asFloat(outputSize - 1);
+    return select(outputSize > 1, begin * last + asFloat(output) * step, (begin + end) / 2 * last);
+  }
+  Index pixel(const Expr &at) const {
+    return Index::of(convert(select((at >= 0) & (at <= last), at, 0), DType::Int32));
+  }
+
+  Expr begin, end, last;
+  Index outputSize;
+};
+
 } // namespace
 
 using Sampler = Expr (*)(const Tensor &, const ResizedAxis &, const ResizedAxis &, Indices);
 
-static Expr sampleNearest(const Tensor &images, const ResizedAxis &y, const ResizedAxis &x,
-                          Indices i) {
+template <typename Axis>
+static Expr sampleNearest(const Tensor &images, const Axis &y, const Axis &x, Indices i) {
   return images({i[0], y.nearest(i[1]), x.nearest(i[2]), i[3]});
 }
 
-static Expr sampleBilinear(const Tensor &images, const ResizedAxis &y, const ResizedAxis &x,
-                           Indices i) {
-  auto blend = [](const ResizedAxis::Neighbours &around, function_ref<Expr(Index)> valueAt) {
+template <typename Axis>
+static Expr sampleBilinear(const Tensor &images, const Axis &y, const Axis &x, Indices i) {
+  auto blend = [](const Neighbours &around, function_ref<Expr(Index)> valueAt) {
     Expr lower = valueAt(around.lower);
     return lower + (valueAt(around.upper) - lower) * around.fraction;
   };
-  ResizedAxis::Neighbours columns = x.neighbours(i[2]);
+  Neighbours columns = x.neighbours(i[2]);
   return blend(y.neighbours(i[1]), [&](const Index &row) {
     return blend(columns,
                  [&](const Index &column) { return asFloat(images({i[0], row, column, i[3]})); });
@@ -87,7 +120,43 @@ static Results resize(const Node &node, Sampler sample) {
              [&](Indices i) { return sample(images, y, x, i); });
 }
 
+static Results cropAndResize(const Node &node) {
+  const Tensor &images = typedInput(node, 0, Takes::Numbers, /*rank=*/4);
+  const Tensor &boxes = typedInput(node, 1, Takes::Floats, /*rank=*/2);
+  const Tensor &owners = typedInput(node, 2, Takes::Integers, /*rank=*/1);
+  Index count = node.unify(boxes.dim(0), owners.dim(0), "the numbers of boxes and of box indices");
+  node.unify(boxes.dim(1), 4, "the number of a box's coordinates and 4");
+  Shape sizes = countedIndices(node, 3, 2);
+  for (auto [from, to] : llvm::zip_equal(images.shape().slice(1, 2), sizes))
+    node.require((from > 0) & (from <= kLargestCroppedImage) & (to > 0),
+                 "cannot crop from size {0} to {1}", {from, to});
+  Shape shape = joined(count, sizes, images.dim(3));
+  requireAddressable(node, shape);
+  requireAll(
+      node, count, [&](Indices i) { return inBounds(Index::of(owners(i)), images.dim(0)); },
+      "a box index is out of range");
+  requireAll(
+      node, boxes.shape(), [&](Indices i) { return isFinite(boxes(i)); }, "a box is not finite");
+  bool isBilinear = node.choiceAttr("method", {"bilinear", "nearest"}) == "bilinear";
+  double outside = node.floatAttr("extrapolation_value", 0);
+
+  return map(shape, [&](Indices i) {
+    auto cropped = [&](int axis) {
+      Expr begin = asFloat(boxes({i[0], axis}));
+      return CroppedAxis(begin, asFloat(boxes({i[0], axis + 2})), images.dim(axis + 1),
+                         sizes[axis]);
+    };
+    CroppedAxis y = cropped(0);
+    CroppedAxis x = cropped(1);
+    Shape at = replaced(i, 0, Index::of(owners(i[0])));
+    Expr sample =
+        isBilinear ? sampleBilinear(images, y, x, at) : asFloat(sampleNearest(images, y, x, at));
+    return select(y.isInside(i[1]) & x.isInside(i[2]), sample, outside);
+  });
+}
+
 void tfaot::addResizeOps(OpTable &ops) {
+  ops.add("CropAndResize", cropAndResize).needsRank(0, 4).needsRank(1, 2).needsRank(2, 1);
   ops.add("ResizeBilinear", [](const Node &node) { return resize(node, sampleBilinear); })
       .needsRank(0, 4);
   ops.add("ResizeNearestNeighbor", [](const Node &node) { return resize(node, sampleNearest); })

@@ -8,7 +8,6 @@ using namespace tfaot;
 static Expr sign(const Expr &x) { return select(x > 0, 1, select(x < 0, -1, x)); }
 static Expr roundToEven(const Expr &x) { return x.isFloat() ? apply<math::RoundEvenOp>(x) : x; }
 static Expr isInfinite(const Expr &x) { return abs(x) == highest(x.elementType()); }
-static Expr isFinite(const Expr &x) { return abs(x) < highest(x.elementType()); }
 
 /// As x86 converts: NaN, and whatever is out of range, becomes the least integer.
 static Expr truncateToSigned(const Expr &x, int width) {

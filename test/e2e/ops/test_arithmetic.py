@@ -83,3 +83,18 @@ test_power = table_test(
     Case("integer_constant", powers(5), [draw.ints(9, low=-9)]),
     Case("negative", tf.pow, [np.int32([2]), np.int32([-1])], refused_at_run="negative power"),
 )
+
+
+def sparing_zeros(a, b):
+    return [tf.math.xlogy(a, b), tf.math.xdivy(a, b), tf.math.multiply_no_nan(b, a)]
+
+
+def accumulate(a, b):
+    return tf.raw_ops.AccumulateNV2(inputs=[a, b, a], shape=a.shape)
+
+
+test_formulas = table_test(
+    Case("zeros", sparing_zeros, [np.float32([[0], [2]]), np.float32([0, 3, -1, np.inf, np.nan])]),
+    Case("accumulate", accumulate, [draw.floats(3, 7), draw.floats(3, 7)]),
+    Case("cross", tf.linalg.cross, [draw.floats(7, 3), draw.floats(7, 3)]),
+)

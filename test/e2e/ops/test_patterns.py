@@ -53,3 +53,17 @@ test_patterns = table_test(
     Case("endless_range", tf.range, list(np.int32([0, 5, 0])), refused_at_run="do not lead"),
     Case("shrinking", broadcast, [draw.floats(3, 1), np.int32(1)], refused_at_run="size 3 to 1"),
 )
+
+
+def spaced(start, stop, count):
+    return [tf.raw_ops.LinSpace(start=start, stop=stop, num=num) for num in (count, 1)]
+
+
+def common_shape(a, b):
+    return tf.broadcast_dynamic_shape(tf.shape(a), tf.shape(b))
+
+
+test_sizes = table_test(
+    Case("spaced", spaced, [np.float32(3), np.float32(-1), np.int32(37)]),
+    Case("common_shape", common_shape, [draw.floats(2, 1, 0), draw.floats(5, 1)]),
+)

@@ -49,3 +49,12 @@ test_permutations = table_test(
         refused_at_run="6 must be a multiple of 4",
     ),
 )
+
+test_roll = table_test(
+    Case("fixed_shifts", lambda x: tf.roll(x, [-7, 40], [0, -1]), [draw.floats(3, 2, 37)]),
+    Case(
+        "axis_twice",
+        lambda x, by: tf.roll(x, tf.reshape(by, [2]), [1, 1]),
+        [draw.ints(3, 19), np.int64([5, -30])],
+    ),
+)

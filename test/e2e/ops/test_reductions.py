@@ -64,3 +64,8 @@ test_positions = table_test(
         refused_at_run="axis 1 is empty",
     ),
 )
+
+test_running_products = table_test(
+    Case("forward", tf.math.cumprod, [draw.floats(5, 19)]),
+    Case("backward", lambda x: tf.math.cumprod(x, 1, True, True), [draw.ints(3, 5, low=1)]),
+)

@@ -1,0 +1,82 @@
+// The greatest elements of each row.
+
+#include "compiler/ops/families/Axes.h"
+#include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Heap.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// Leaves the places of the `k` best of `size` items in the heap's slots, from the best down. The
+/// heap has the worst on top, so most items cost one comparison.
+static void sortBest(const Heap &heap, const Index &k, const Index &size) {
+  heap.fill(k);
+  forRange(k, size, [&](const Index &place) {
+    Expr item = convert(place, DType::Int32);
+    ifThen(heap.isAbove(heap.at(0), item), [&] { heap.sink(0, item, k); });
+  });
+  forRange(1, k, [&](const Index &step) {
+    Index last = k - step;
+    Expr item = heap.at(last);
+    heap.put(last, heap.at(0));
+    heap.sink(0, item, last);
+  });
+}
+
+/// Of equal elements the first wins. What TensorFlow leaves open is settled: NaN is the greatest,
+/// and the results are in order even if `sorted` is false.
+static Results topK(const Node &node) {
+  const Tensor &x = inputOfRankAtLeast(node, 0, 1, Takes::Numbers);
+  DType placeType = integerTypeAttr(node, "index_type", DType::Int32);
+  const Index &size = x.dim(-1);
+  Index asked = node.index(1);
+  node.require((asked >= 0) & (asked <= size), "cannot take the top {0} of {1}", {asked, size});
+  int64_t most = placeType == DType::Int16 ? INT16_MAX : kMostHeapItems;
+  node.require(size <= most, "takes rows of at most {0} elements, and has {1}", {most, size});
+  Index k = asExtent(asked);
+  Indices lines = x.shape().drop_back();
+
+  auto rankLine = [&](Indices line, ArrayRef<Buffer> places) {
+    auto isWorse = [&](const Expr &first, const Expr &second) {
+      Expr a = x(joined(line, Index::of(first)));
+      Expr b = x(joined(line, Index::of(second)));
+      Expr areTied = (a == b) | (isNan(a) & isNan(b));
+      return select(areTied, first > second, (a < b) | isNan(b));
+    };
+    ifThen(k > 0, [&] { sortBest({places[0], line, isWorse}, k, size); });
+  };
+  Tensor places = serial(lines, emptyTensor(joined(lines, k), DType::Int32), rankLine).front();
+  return {map(places.shape(),
+              [&](Indices i) { return x(joined(i.drop_back(), Index::of(places(i)))); }),
+          mapUnary(places, [&](Expr place) { return convert(place, placeType); })};
+}
+
+/// False for a target that is out of range, and for a row with anything that is not finite.
+static Results inTopK(const Node &node, const Index &k) {
+  const Tensor &scores = typedInput(node, 0, Takes::Floats, /*rank=*/2);
+  const Tensor &targets = typedInput(node, 1, Takes::Integers, /*rank=*/1);
+  Index rows = node.unify(scores.dim(0), targets.dim(0), "the numbers of rows and of targets");
+  const Index &classes = scores.dim(1);
+  Tensor wanted = map(rows, [&](Indices i) {
+    return scores.readPadded({i[0], Index::of(targets(i))}, std::nan(""));
+  });
+  Tensor better = reduce(prim::Combiner::Add, rows, classes, [&](Indices i, Indices c) {
+    return convert(scores({i[0], c[0]}) > wanted(i), DType::Int64);
+  });
+  Tensor areFinite = reduce(prim::Combiner::Min, rows, classes,
+                            [&](Indices i, Indices c) { return isFinite(scores({i[0], c[0]})); });
+  return map(rows, [&](Indices i) {
+    return areFinite(i) & isFinite(wanted(i)) & (better(i) < convert(k, DType::Int64));
+  });
+}
+
+void tfaot::addRankingOps(OpTable &ops) {
+  ops.add("TopKV2", topK).needsRank(1, 0);
+  ops.add("InTopK", [](const Node &node) { return inTopK(node, node.intAttr("k")); })
+      .needsRank(0, 2)
+      .needsRank(1, 1);
+  ops.add("InTopKV2", [](const Node &node) { return inTopK(node, node.index(2)); })
+      .needsRank(0, 2)
+      .needsRank(1, 1)
+      .needsRank(2, 0);
+}

@@ -1,0 +1,130 @@
+// Ops that combine the rows that have the same segment id.
+
+#include "compiler/ops/families/Axes.h"
+#include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Positions.h"
+
+using namespace mlir;
+using namespace tfaot;
+using prim::Combiner;
+
+/// Combines each row of `x` into the row of `start` that its id names, if there is one.
+static Tensor combineRows(Combiner combiner, const Tensor &start, const Tensor &ids,
+                          const Tensor &x) {
+  auto placeOf = [&](Indices pick) { return Shape{Index::of(ids(pick))}; };
+  return updateSlices(start, 1, ids.shape(), placeOf, [&](const Expr &old, Pick pick) {
+    Expr fresh = x(joined(pick.outer, pick.inner));
+    // `combine` takes the extremes of signed numbers.
+    if (combiner == Combiner::Max || combiner == Combiner::Min)
+      return combiner == Combiner::Max ? max(old, fresh) : min(old, fresh);
+    return combine(combiner, old, fresh);
+  });
+}
+
+static Expr neutralOf(Combiner combiner, DType dtype) {
+  Type element = storageType(dtype, builder().getContext());
+  if (combiner == Combiner::Max)
+    return lowest(element, isUnsigned(dtype));
+  if (combiner == Combiner::Min)
+    return highest(element, isUnsigned(dtype));
+  return identityOf(combiner, element);
+}
+
+/// Rows with a negative id are dropped. Extremes start from the finite end of their type.
+static Results unsortedSegments(const Node &node, Combiner combiner) {
+  const Tensor &ids = typedInput(node, 1, Takes::Integers);
+  const Tensor &x = inputOfRankAtLeast(node, 0, ids.rank(), Takes::Numbers);
+  unifyShapes(node, x.shape().take_front(ids.rank()), ids.shape(),
+              "the first dimensions of its data and its segment ids");
+  node.unify(node.input(2).size(), 1, "the size of num_segments and a scalar's");
+  Index count = sizesInput(node, 2).front();
+  Shape shape = joined(count, x.shape().drop_front(ids.rank()));
+  requireAddressable(node, shape);
+  requireAll(
+      node, ids.shape(), [&](Indices i) { return Index::of(ids(i)) < count; },
+      "a segment id is out of range for num_segments");
+  Expr start = neutralOf(combiner, x.dtype());
+  if (isFloat(x.dtype())) {
+    double largest = x.dtype() == DType::Float32 ? std::numeric_limits<float>::max()
+                                                 : std::numeric_limits<double>::max();
+    start = clamp(start, -largest, largest);
+  }
+  return combineRows(combiner, filled(shape, start, x.dtype()), ids, x);
+}
+
+/// Makes a segment's result from its total and its number of rows.
+using SegmentFinish = Expr (*)(const Expr &total, const Expr &rows);
+
+static Expr totalAsItIs(const Expr &total, const Expr &) { return total; }
+static Expr zeroIfEmpty(const Expr &total, const Expr &rows) { return select(rows == 0, 0, total); }
+static Expr overCount(const Expr &total, const Expr &rows) {
+  return total / max(rows.like(total), 1);
+}
+static Expr overRootOfCount(const Expr &total, const Expr &rows) {
+  return total / apply<math::SqrtOp>(max(rows.like(total), 1));
+}
+
+static Tensor sortedSegments(const Node &node, const Tensor &x, const Tensor &ids,
+                             Combiner combiner, SegmentFinish finish) {
+  node.unify(x.dim(0), ids.dim(0), "the numbers of rows and of segment ids");
+  requireAll(
+      node, ids.shape(), [&](Indices i) { return ids(i) >= ids.readPadded(i[0] - 1, 0); },
+      "a segment id is negative or out of order");
+  Index count = rowsNeeded(node, ids);
+  Shape shape = replaced(x.shape(), 0, count);
+  requireAddressable(node, shape);
+  Tensor start = filled(shape, neutralOf(combiner, x.dtype()), x.dtype());
+  Tensor totals = combineRows(combiner, start, ids, x);
+  Tensor rows = combineRows(Combiner::Add, filled(count, 0, DType::Int64), ids,
+                            filled(ids.shape(), 1, DType::Int64));
+  return map(shape, [&](Indices i) { return finish(totals(i), rows(i[0])); });
+}
+
+static Results sparseSegments(const Node &node, SegmentFinish finish) {
+  const Tensor &x = inputOfRankAtLeast(node, 0, 1, Takes::Numbers);
+  const Tensor &rows = typedInput(node, 1, Takes::Integers, /*rank=*/1);
+  if (finish != totalAsItIs)
+    node.requireFloat(x);
+  requireAll(
+      node, rows.shape(), [&](Indices i) { return inBounds(Index::of(rows(i)), x.dim(0)); },
+      "an index is out of range for the shape " + describe(x.shape()));
+  Tensor gathered = map(replaced(x.shape(), 0, rows.dim(0)), [&](Indices i) {
+    return x.readPadded(replaced(i, 0, Index::of(rows(i[0]))), 0);
+  });
+  const Tensor &ids = typedInput(node, 2, Takes::Integers, /*rank=*/1);
+  return sortedSegments(node, gathered, ids, Combiner::Add, finish);
+}
+
+void tfaot::addSegmentOps(OpTable &ops) {
+  auto addUnsorted = [&](StringRef kind, Combiner combiner) {
+    ops.add(kind, [=](const Node &node) { return unsortedSegments(node, combiner); })
+        .needsRank(2, 0);
+  };
+  addUnsorted("UnsortedSegmentSum", Combiner::Add);
+  addUnsorted("UnsortedSegmentProd", Combiner::Mul);
+  addUnsorted("UnsortedSegmentMin", Combiner::Min);
+  addUnsorted("UnsortedSegmentMax", Combiner::Max);
+
+  auto addSorted = [&](StringRef kind, Combiner combiner, SegmentFinish finish) {
+    auto lower = [=](const Node &node) {
+      const Tensor &x = inputOfRankAtLeast(node, 0, 1, Takes::Numbers);
+      const Tensor &ids = typedInput(node, 1, Takes::Integers, /*rank=*/1);
+      return sortedSegments(node, x, ids, combiner, finish);
+    };
+    ops.add(kind, lower).needsRank(1, 1);
+  };
+  addSorted("SegmentSum", Combiner::Add, totalAsItIs);
+  addSorted("SegmentMean", Combiner::Add, overCount);
+  addSorted("SegmentProd", Combiner::Mul, totalAsItIs);
+  addSorted("SegmentMin", Combiner::Min, zeroIfEmpty);
+  addSorted("SegmentMax", Combiner::Max, zeroIfEmpty);
+
+  auto addSparse = [&](StringRef kind, SegmentFinish finish) {
+    ops.add(kind, [=](const Node &node) { return sparseSegments(node, finish); })
+        .needsRank(1, 1)
+        .needsRank(2, 1);
+  };
+  addSparse("SparseSegmentSum", totalAsItIs);
+  addSparse("SparseSegmentMean", overCount);
+  addSparse("SparseSegmentSqrtN", overRootOfCount);
+}

@@ -1,0 +1,103 @@
+// Ops that keep the elements that pass a test, in their order.
+
+#include "compiler/ops/HostValues.h"
+#include "compiler/ops/families/Axes.h"
+#include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Positions.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// Each one is a kernel, and a wait for its size.
+constexpr int64_t kMostPartitions = 1024;
+
+/// Graphs select axes with these ops, and a number of axes must be known when compiling.
+static std::optional<Tensor> constantPositions(const Tensor &isKept) {
+  if (!isKnownOnHost(isKept))
+    return std::nullopt;
+  Exprs positions;
+  for (auto [position, kept] : llvm::enumerate(hostElements(isKept))) {
+    if (!kept.constant())
+      return std::nullopt;
+    if (kept.isTrue())
+      positions.emplace_back(position);
+  }
+  return tensorOf({positions.size()}, positions, DType::Int64);
+}
+
+/// The row-major positions at which `isKept` is true.
+static Tensor positionsWhere(const Tensor &isKept) {
+  if (std::optional<Tensor> known = constantPositions(isKept))
+    return *known;
+  Indices shape = isKept.shape();
+  enum : uint8_t { Kept, Total };
+  SmallVector<Tensor> initial{emptyTensor(product(shape), DType::Int64),
+                              emptyTensor({}, DType::Int64)};
+  SmallVector<Tensor> found = serial({}, initial, [&](Indices, ArrayRef<Buffer> buffers) {
+    Exprs total = forEach(shape, convert(0, DType::Int64), [&](Indices i, Carried count) {
+      // A position that is not kept is overwritten by the next, which spares a branch.
+      buffers[Kept].store(Index::of(count[0]), linearize(i, shape));
+      return Exprs{select(isKept(i), count[0] + 1, count[0])};
+    });
+    buffers[Total].store({}, total[0]);
+  });
+  return sliced(found[Kept], 0, 0, indexOnHost(found[Total]));
+}
+
+/// The slices of `x` at row-major `positions` in its first `depth` axes.
+static Tensor slicesAt(const Tensor &x, size_t depth, const Tensor &positions) {
+  return map(joined(positions.shape(), x.shape().drop_front(depth)), [&](Indices i) {
+    Shape outer = delinearize(Index::of(positions(i[0])), x.shape().take_front(depth));
+    return x(joined(outer, i.drop_front()));
+  });
+}
+
+static Results whereNonzero(const Node &node) {
+  const Tensor &x = inputOfRankAtLeast(node, 0, 1);
+  Tensor positions = positionsWhere(mapUnary(x, [](Expr a) { return a != 0; }));
+  return map({positions.dim(0), x.rank()}, [&](Indices i) {
+    Shape point = delinearize(Index::of(positions(i[0])), x.shape());
+    Expr coordinate = convert(0, DType::Int64);
+    for (auto [axis, index] : llvm::enumerate(point))
+      coordinate = select(i[1] == axis, convert(index, DType::Int64), coordinate);
+    return coordinate;
+  });
+}
+
+static Results dynamicPartition(const Node &node) {
+  const Tensor &parts = typedInput(node, 1, Takes::Integers);
+  const Tensor &x = inputOfRankAtLeast(node, 0, parts.rank());
+  Shape shape = unifyShapes(node, x.shape().take_front(parts.rank()), parts.shape(),
+                            "the first dimensions of its data and its partitions");
+  int64_t count = node.intAttr("num_partitions");
+  if (count < 1 || count > kMostPartitions)
+    node.refuse(
+        llvm::formatv("has num_partitions={0}; supported are 1 to {1}", count, kMostPartitions));
+  requireAll(
+      node, shape, [&](Indices i) { return inBounds(Index::of(parts(i)), Index(count)); },
+      "a partition is out of range for num_partitions=" + Twine(count));
+  Results results;
+  for (int64_t part = 0; part < count; ++part) {
+    Tensor positions = positionsWhere(mapUnary(parts, [&](Expr a) { return a == part; }));
+    results.emplace_back(slicesAt(x, shape.size(), positions));
+  }
+  return results;
+}
+
+static Results listDiff(const Node &node) {
+  const Tensor &x = node.input(0, /*rank=*/1);
+  const Tensor &unwanted = node.input(1, /*rank=*/1);
+  node.requireSameType(x, unwanted);
+  DType placeType = integerTypeAttr(node, "out_idx", DType::Int32);
+  Tensor isAbsent = reduce(prim::Combiner::Min, x.shape(), unwanted.shape(),
+                           [&](Indices i, Indices k) { return x(i) != unwanted(k); });
+  Tensor positions = positionsWhere(isAbsent);
+  return {slicesAt(x, 1, positions),
+          mapUnary(positions, [&](Expr position) { return convert(position, placeType); })};
+}
+
+void tfaot::addSelectionOps(OpTable &ops) {
+  ops.add("Where", whereNonzero);
+  ops.add("DynamicPartition", dynamicPartition);
+  ops.add("ListDiff", listDiff).needsRank(0, 1).needsRank(1, 1);
+}

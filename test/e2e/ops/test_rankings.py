@@ -1,0 +1,33 @@
+import numpy as np
+import tensorflow as tf
+
+from harness.draw import Draw
+from harness.table import Case, table_test
+
+draw = Draw()
+raw = tf.raw_ops
+
+SCORES = np.float32([[1, 2, 2, 0], [3, 1, 2, 0], [1, np.inf, 0, 2], [0, 1, 2, 3], [0, 1, 2, 3]])
+
+
+def top(x, k):
+    return list(tf.math.top_k(x, k))
+
+
+def in_top(scores, targets):
+    return [
+        raw.InTopK(predictions=scores, targets=targets, k=1),
+        raw.InTopKV2(predictions=scores, targets=targets, k=3),
+    ]
+
+
+test_rankings = table_test(
+    Case("few_of_many", lambda x: top(x, 5), [draw.floats(2, 3, 300)]),
+    Case("best", lambda x: top(x, 1), [draw.floats(37, dtype=np.float64)]),
+    Case("ties", top, [draw.ints(3, 70, high=200, dtype=np.uint8) // 9, np.int32(20)]),
+    Case("none", top, [draw.floats(3, 4), np.int32(0)]),
+    Case("sort", lambda x: [tf.sort(x), tf.argsort(x, 0)], [draw.floats(6, 37)]),
+    Case("wide_places", lambda x: list(tf.math.top_k(x, 3, index_type=tf.int64)), [draw.ints(9)]),
+    Case("too_many", top, [draw.floats(3, 4), np.int32(5)], refused_at_run="top 5 of 4"),
+    Case("in_top", in_top, [SCORES, np.int32([2, 2, 3, 4, 0])]),
+)
