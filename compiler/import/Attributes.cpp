@@ -43,6 +43,8 @@ Expected<mlir::Attribute> AttributeConverter::convert(const proto::AttrValue &va
     return tensors.decode(value.tensor());
   case proto::AttrValue::kFunc:
     return builder.getStringAttr(value.func().name());
+  case proto::AttrValue::kPlaceholder:
+    return refuse("no call gives a value for {0}", quote(value.placeholder()));
   case proto::AttrValue::kList:
   case proto::AttrValue::VALUE_NOT_SET: // How the oldest graphs write an empty list.
     break;

@@ -40,21 +40,33 @@ std::string listNames(const FlatGraph &graph, StringRef lead, ArrayRef<NodeId> n
                  nodes.size() > kMostSuggestions ? ", ..." : "");
 }
 
-Error refuseName(const FlatGraph &graph, StringRef spelling, Side side) {
+Error refuseName(const FlatGraph &graph, const Signature::Tensors &keys, StringRef spelling,
+                 Side side) {
   auto isInput = [&](NodeId id) { return graph[id].role == Role::Placeholder && !graph.isCut(id); };
-  std::string usual = side == Side::Input ? listNames(graph, "its placeholders are",
-                                                      filter_to_vector(graph.ids(), isInput))
-                                          : listNames(graph, "its ends are", findEnds(graph));
+  std::string usual;
+  if (!keys.empty())
+    usual = "; the signature has " + quoteAll(make_first_range(keys));
+  else if (side == Side::Input)
+    usual = listNames(graph, "its placeholders are", filter_to_vector(graph.ids(), isInput));
+  else
+    usual = listNames(graph, "its ends are", findEnds(graph));
   return refuse(
       "the graph has no tensor {0}{1}{2}", quote(spelling),
       listNames(graph, "similar names are", similarNodes(graph, spelling.rsplit(':').first)),
       usual);
 }
 
-Expected<Port> resolve(const FlatGraph &graph, StringRef spelling, Side side) {
-  std::optional<Port> port = graph.find(spelling);
-  if (!port || spelling.starts_with("^"))
-    return refuseName(graph, spelling, side);
+/// `spelling` is one of `keys`, or else a tensor's name.
+Expected<Port> resolve(const FlatGraph &graph, const Signature::Tensors &keys, StringRef spelling,
+                       Side side) {
+  auto key = keys.find(spelling);
+  StringRef tensor = key == keys.end() ? spelling : key->second.name();
+  if (key != keys.end() && tensor.empty())
+    return refuse("{0} is a sparse or ragged tensor; name its parts with --input and --output",
+                  quote(spelling));
+  std::optional<Port> port = graph.find(tensor);
+  if (!port || tensor.starts_with("^"))
+    return refuseName(graph, keys, tensor, side);
   if (Error error = graph.check(*port))
     return error;
   if (side == Side::Input && graph.afterCuts(*port) != *port)
@@ -93,29 +105,62 @@ Expected<proto::NodeDef> makePlaceholder(const ImportOptions::Input &input,
   return node;
 }
 
-Expected<NodeId> cutAt(FlatGraph &graph, StringRef spelling,
+Expected<NodeId> cutAt(FlatGraph &graph, const Signature::Tensors &keys, StringRef spelling,
                        function_ref<Expected<proto::NodeDef>(const TensorInfo &)> makeNode) {
-  Expected<Port> port = resolve(graph, spelling, Side::Input);
+  Expected<Port> port = resolve(graph, keys, spelling, Side::Input);
   if (!port)
     return port.takeError();
   Expected<TensorInfo> info = describeTensor(graph, *port);
   if (!info)
     return info.takeError();
+  // A signature may contradict its graph, and an old one calls every unknown shape a scalar.
+  if (auto key = keys.find(spelling);
+      !info->shape && key != keys.end() && !key->second.tensor_shape().dim().empty())
+    info->shape = readShape(key->second.tensor_shape());
   Expected<proto::NodeDef> node = makeNode(*info);
   if (!node)
     return node.takeError();
   return graph.cut(*port, std::move(*node));
 }
 
-Error findOutputs(const FlatGraph &graph, ArrayRef<std::string> names, Boundary &boundary) {
+Expected<NodeId> cutInput(FlatGraph &graph, const Signature::Tensors &keys,
+                          const ImportOptions::Input &input) {
+  return cutAt(graph, keys, input.name,
+               [&](const TensorInfo &info) { return makePlaceholder(input, info); });
+}
+
+/// Cuts at the signature's inputs that the command line leaves out. Where that asks for only a
+/// part of the signature, they become inputs only if they turn out to be needed.
+Error cutOtherInputs(FlatGraph &graph, const Signature::Tensors &keys, const ImportOptions &options,
+                     Boundary &boundary) {
+  bool isWhole = options.outputs.empty() && all_of(options.inputs, [&](const auto &input) {
+                   return keys.contains(input.name);
+                 });
+  for (const auto &[key, tensor] : keys) {
+    std::optional<Port> port = graph.find(tensor.name());
+    if (port ? graph.afterCuts(*port) != *port : !isWhole)
+      continue;
+    Expected<NodeId> input = cutInput(graph, keys, {key});
+    if (!input)
+      return input.takeError();
+    if (isWhole)
+      boundary.inputs.push_back(*input);
+  }
+  return Error::success();
+}
+
+Error findOutputs(const FlatGraph &graph, const Signature::Tensors &keys,
+                  ArrayRef<std::string> names, Boundary &boundary) {
   boundary.outputNames = names;
   if (names.empty())
+    append_range(boundary.outputNames, make_first_range(keys));
+  if (boundary.outputNames.empty())
     for (NodeId id : findEnds(graph))
       boundary.outputNames.push_back(graph[id].name().str());
   if (boundary.outputNames.empty())
     return refuse("no node of the graph looks like an output; name one with --output");
   for (const std::string &name : boundary.outputNames) {
-    Expected<Port> port = resolve(graph, name, Side::Output);
+    Expected<Port> port = resolve(graph, keys, name, Side::Output);
     if (!port)
       return port.takeError();
     boundary.outputs.push_back(graph.afterCuts(*port));
@@ -125,20 +170,21 @@ Error findOutputs(const FlatGraph &graph, ArrayRef<std::string> names, Boundary 
 
 } // namespace
 
-Expected<Boundary> cutGraph(FlatGraph &graph, const ImportOptions &options,
-                            mlir::MLIRContext &context) {
+Expected<Boundary> cutGraph(FlatGraph &graph, const Signature &signature,
+                            const ImportOptions &options, mlir::MLIRContext &context) {
   Boundary boundary;
-  for (const ImportOptions::Input &input : options.inputs) {
-    auto make = [&](const TensorInfo &info) { return makePlaceholder(input, info); };
-    if (Error error = cutAt(graph, input.name, make).moveInto(boundary.inputs.emplace_back()))
+  for (const ImportOptions::Input &input : options.inputs)
+    if (Error error =
+            cutInput(graph, signature.inputs, input).moveInto(boundary.inputs.emplace_back()))
       return error;
-  }
   for (const ImportOptions::Pin &pin : options.pins) {
     auto make = [&](const TensorInfo &info) { return makePin(pin, info, context); };
-    if (Error error = cutAt(graph, pin.name, make).takeError())
+    if (Error error = cutAt(graph, signature.inputs, pin.name, make).takeError())
       return error;
   }
-  if (Error error = findOutputs(graph, options.outputs, boundary))
+  if (Error error = cutOtherInputs(graph, signature.inputs, options, boundary))
+    return error;
+  if (Error error = findOutputs(graph, signature.outputs, options.outputs, boundary))
     return error;
   return boundary;
 }

@@ -2,8 +2,7 @@
 
 #pragma once
 
-#include "compiler/import/FlatGraph.h"
-#include "compiler/import/Import.h"
+#include "compiler/import/Signature.h"
 
 namespace tfaot::importer {
 
@@ -14,8 +13,8 @@ struct Boundary {
   std::vector<std::string> outputNames;
 };
 
-/// Cuts `graph` at the inputs and pins of `options`, and finds its outputs.
-llvm::Expected<Boundary> cutGraph(FlatGraph &graph, const ImportOptions &options,
-                                  mlir::MLIRContext &context);
+/// Cuts `graph` at the inputs and pins of `options` and `signature`, and finds its outputs.
+llvm::Expected<Boundary> cutGraph(FlatGraph &graph, const Signature &signature,
+                                  const ImportOptions &options, mlir::MLIRContext &context);
 
 } // namespace tfaot::importer

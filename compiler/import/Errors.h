@@ -23,4 +23,14 @@ inline std::string quote(llvm::StringRef name) {
   return text + "'";
 }
 
+/// The names in quotes, in order.
+template <typename Range>
+std::string quoteAll(const Range &names) {
+  llvm::SmallVector<std::string> quoted;
+  for (llvm::StringRef name : names)
+    quoted.push_back(quote(name));
+  llvm::sort(quoted);
+  return quoted.empty() ? "none" : llvm::join(quoted, ", ");
+}
+
 } // namespace tfaot::importer

@@ -13,6 +13,8 @@ namespace tfaot::importer {
 /// Each output up to the last one used costs memory. The widest real nodes, which unstack a long
 /// sequence, have some thousands.
 constexpr unsigned kMostOutputs = 1 << 16;
+/// Stands for all larger indices, some of which hash maps reserve.
+constexpr unsigned kAbsurdIndex = std::numeric_limits<int>::max();
 /// Before this version a Placeholder wrote an unknown shape as that of a scalar.
 constexpr int kFirstProducerWithScalarPlaceholders = 22;
 
@@ -66,12 +68,19 @@ FlatGraph::FlatGraph(proto::GraphDef graph)
   for (proto::NodeDef &def : *file.mutable_node()) {
     if (isOld && def.op() == "Placeholder")
       upgradePlaceholder(def);
-    auto [entry, isNew] =
-        names.try_emplace(def.name(), NameEntry{static_cast<NodeId>(nodes.size()), false});
-    entry->second.isAmbiguous = !isNew;
-    nodes.push_back({&def, roleOf(def.op())});
+    enroll(def);
   }
 }
+
+NodeId FlatGraph::enroll(proto::NodeDef &def) {
+  NodeId id = nodes.size();
+  auto [entry, isNew] = names.try_emplace(def.name(), NameEntry{id, false});
+  entry->second.isAmbiguous = !isNew;
+  nodes.push_back({&def, roleOf(def.op())});
+  return id;
+}
+
+NodeId FlatGraph::add(proto::NodeDef def) { return enroll(*file.add_node() = std::move(def)); }
 
 std::optional<Port> FlatGraph::find(StringRef spelling) const {
   spelling.consume_front("^");
@@ -79,8 +88,8 @@ std::optional<Port> FlatGraph::find(StringRef spelling) const {
   auto [name, digits] = spelling.rsplit(':');
   if (digits.empty() || !all_of(digits, isDigit))
     name = spelling;
-  else if (digits.getAsInteger(10, index))
-    index = std::numeric_limits<unsigned>::max();
+  else if (digits.getAsInteger(10, index) || index > kAbsurdIndex)
+    index = kAbsurdIndex;
   auto entry = names.find(name);
   if (entry == names.end())
     return std::nullopt;
@@ -105,9 +114,10 @@ NodeId FlatGraph::cut(Port port, proto::NodeDef replacement) {
 
 Port FlatGraph::afterCuts(Port port) const {
   auto outputs = cuts.find(port.node);
-  if (outputs == cuts.end() || !outputs->second.contains(port.index))
-    return port;
-  return {outputs->second.lookup(port.index), 0};
+  if (outputs != cuts.end() && outputs->second.contains(port.index))
+    return {outputs->second.lookup(port.index), 0};
+  auto source = forwarded.find({port.node, port.index});
+  return source == forwarded.end() ? port : Port{source->second, 0};
 }
 
 } // namespace tfaot::importer

@@ -70,13 +70,17 @@ public:
   /// Fails if the port's node is not the only one of its name, or cannot have that output.
   llvm::Error check(Port port) const;
 
+  /// Adds a node that can be found by name. Invalidates references to nodes.
+  NodeId add(proto::NodeDef def);
+  /// Makes the users of a call's result read the node that computes it, unless it is cut.
+  void forward(Port result, NodeId source) { forwarded[{result.node, result.index}] = source; }
   /// Makes the users of `port` read a new node instead. Invalidates references to nodes.
   NodeId cut(Port port, proto::NodeDef replacement);
   /// What the users of `port` read.
   Port afterCuts(Port port) const;
   /// Whether any output of the node is cut.
   bool isCut(NodeId id) const { return cuts.contains(id); }
-  /// Whether `cut` added the node.
+  /// Whether the node is not one of the file's.
   bool isReplacement(NodeId id) const { return id >= numFileNodes; }
 
 private:
@@ -85,12 +89,15 @@ private:
     bool isAmbiguous;
   };
 
+  NodeId enroll(proto::NodeDef &def);
+
   proto::GraphDef file;
   NodeId numFileNodes;
   std::vector<Node> nodes;
   llvm::StringMap<NameEntry> names;
   /// For a node, the replacement of each output that is cut.
   llvm::DenseMap<NodeId, llvm::SmallDenseMap<unsigned, NodeId>> cuts;
+  llvm::DenseMap<std::pair<NodeId, unsigned>, NodeId> forwarded;
 };
 
 /// Adds an attribute that `node` does not have yet.

@@ -26,6 +26,10 @@ struct ImportOptions {
   std::vector<Input> inputs;
   std::vector<std::string> outputs;
   std::vector<Pin> pins;
+  /// Each of these is empty if the choice is left to the model.
+  std::string signature;
+  std::vector<std::string> tags;
+  std::string checkpoint;
 };
 
 /// Returns a module with a `graph.signature`. An error is a sentence for the user.

@@ -5,12 +5,14 @@
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/text_format.h>
 
 #include <limits>
+#include <set>
 #include <string_view>
 
 using namespace llvm;
@@ -36,15 +38,15 @@ struct ForeignFormat {
 
 constexpr StringLiteral kArchive = "an archive; unpack it and pass the model inside";
 constexpr ForeignFormat kForeignFormats[] = {
-    {0, "\x89HDF", "a Keras HDF5 file; load it in Keras and freeze it to a GraphDef"},
+    {0, "\x89HDF", "a Keras HDF5 file; load it in Keras and write a SavedModel with export()"},
     {4, "TFL3", "a TensorFlow Lite model; pass the TensorFlow model that it was converted from"},
     {0, "\x93NUMPY", "a NumPy array; pass the model here, and arrays to the compiled program"},
     {0, "version https://git-lfs", "a Git LFS pointer; run 'git lfs pull' to get the model"},
-    {0, "model_checkpoint_path:", "a list of checkpoints; pass a frozen GraphDef"},
+    {0, "model_checkpoint_path:", "a list of checkpoints; pass the .meta file of one of them"},
     {0, "<!DOCTYPE", "a web page; download the raw file instead"},
     {0, "<html", "a web page; download the raw file instead"},
     {0, "\177ELF", "an executable; pass the model that it was compiled from"},
-    {30, "metadata.json", "a .keras file; load it in Keras and freeze it to a GraphDef"},
+    {30, "metadata.json", "a .keras file; load it in Keras and write a SavedModel with export()"},
     {0, "PK\x03\x04", kArchive},
     {0, "\x1f\x8b", kArchive},
     {0, "BZh", kArchive},
@@ -100,17 +102,6 @@ bool hasNodes(const proto::GraphDef &graph) {
   });
 }
 
-bool isMetaGraph(StringRef bytes) {
-  proto::MetaGraphDef meta;
-  return !errorToBool(parse(bytes, meta)) && hasNodes(meta.graph_def());
-}
-
-bool isSavedModel(StringRef bytes) {
-  proto::SavedModel model;
-  return !errorToBool(parse(bytes, model)) && !model.meta_graphs().empty() &&
-         hasNodes(model.meta_graphs(0).graph_def());
-}
-
 /// ONNX has no magic number. It starts with the tag of its IR version, which is 3 or more, where a
 /// SavedModel has the same tag and a 1.
 bool isOnnx(StringRef bytes) {
@@ -118,44 +109,82 @@ bool isOnnx(StringRef bytes) {
          StringRef("\x12\x1a\x22\x28\x32\x3a").contains(bytes[2]);
 }
 
-Error refuseSavedModel(StringRef path) {
-  return refuse("{0} is a SavedModel, which tfaot does not read yet; freeze it with TensorFlow's "
-                "convert_variables_to_constants_v2 and pass the GraphDef",
-                quote(path));
-}
-
-Error refuseFolder(StringRef path) {
-  if (sys::fs::exists(path + "/saved_model.pb") || sys::fs::exists(path + "/saved_model.pbtxt"))
-    return refuseSavedModel(path);
-  return refuse("{0} is a folder with no saved_model.pb; pass the model's file", quote(path));
-}
-
-/// Says what a file that is no GraphDef is instead. `problem` is the parser's complaint, if any.
+/// Says what a file that is no model is instead. `problem` is the parser's complaint, if any.
 Error refuseContent(StringRef path, StringRef bytes, StringRef problem) {
   for (const ForeignFormat &format : kForeignFormats)
     if (bytes.ltrim("\r\n").substr(format.offset).starts_with_insensitive(format.magic))
       return refuse("{0} is {1}", quote(path), format.explanation);
   if (bytes.ends_with(kCheckpointIndexTrailer))
-    return refuse("{0} is a checkpoint's index, which has no graph; pass a frozen GraphDef",
-                  quote(path));
-  if (isSavedModel(bytes))
-    return refuseSavedModel(path);
-  if (isMetaGraph(bytes))
-    return refuse("{0} is a checkpoint's MetaGraph, which tfaot does not read yet; freeze it with "
-                  "tf.compat.v1.graph_util.convert_variables_to_constants and pass the GraphDef",
-                  quote(path));
+    return refuse(
+        "{0} is a checkpoint's index, which has no graph; pass the .meta file beside it, or the "
+        "SavedModel that it is part of",
+        quote(path));
   if (isOnnx(bytes))
-    return refuse("{0} is an ONNX model; pass a TensorFlow GraphDef", quote(path));
+    return refuse("{0} is an ONNX model; pass the TensorFlow model that it was converted from",
+                  quote(path));
   if (!problem.empty() && isText(bytes))
     return refuse("{0} is not a whole text GraphDef: {1}", quote(path), problem.rtrim('.'));
-  if (!problem.empty() && bytes.starts_with("\n"))
-    return refuse("{0} starts like a GraphDef but is truncated or damaged; copy or export it again",
+  if (!problem.empty() && (bytes.starts_with("\n") || bytes.starts_with("\x08\x01\x12")))
+    return refuse("{0} starts like a model but is truncated or damaged; copy or export it again",
                   quote(path));
-  return refuse("{0} holds no TensorFlow graph; pass a frozen GraphDef (.pb or .pbtxt)",
+  return refuse("{0} holds no TensorFlow graph; pass a SavedModel, a .meta file or a GraphDef",
                 quote(path));
 }
 
-Expected<proto::GraphDef> readGraph(StringRef path, StringRef bytes) {
+Expected<proto::MetaGraphDef> chooseMetaGraph(proto::SavedModel &file, ArrayRef<std::string> tags) {
+  if (tags.empty() && file.meta_graphs_size() == 1)
+    return std::move(*file.mutable_meta_graphs(0));
+  std::set<std::string> wanted(tags.begin(), tags.end());
+  if (wanted.empty())
+    wanted = {"serve"};
+  std::vector<std::string> choices;
+  for (proto::MetaGraphDef &meta : *file.mutable_meta_graphs()) {
+    const auto &own = meta.meta_info_def().tags();
+    if (std::set(own.begin(), own.end()) == wanted)
+      return std::move(meta);
+    choices.push_back(join(own, ","));
+  }
+  return refuse("the SavedModel has no graph tagged {0}; choose with --tags among {1}",
+                quote(join(wanted, ",")), quoteAll(choices));
+}
+
+Model makeModel(proto::MetaGraphDef meta, std::string checkpoint) {
+  proto::FunctionDefLibrary library = std::move(*meta.mutable_graph_def()->mutable_library());
+  return {std::move(meta), std::move(library), std::move(checkpoint)};
+}
+
+Expected<Model> parseModel(StringRef path, StringRef bytes, ArrayRef<std::string> tags) {
+  std::string problem;
+  auto parses = [&](protobuf::Message &message) {
+    std::string complaint = toString(parse(bytes, message));
+    if (problem.empty())
+      problem = complaint;
+    return complaint.empty();
+  };
+  if (proto::MetaGraphDef meta; parses(*meta.mutable_graph_def()) && hasNodes(meta.graph_def()))
+    return makeModel(std::move(meta), "");
+  if (proto::MetaGraphDef meta; parses(meta) && hasNodes(meta.graph_def())) {
+    path.consume_back(".meta");
+    return makeModel(std::move(meta), path.str());
+  }
+  if (proto::SavedModel file;
+      parses(file) && !file.meta_graphs().empty() && hasNodes(file.meta_graphs(0).graph_def())) {
+    Expected<proto::MetaGraphDef> meta = chooseMetaGraph(file, tags);
+    if (!meta)
+      return meta.takeError();
+    SmallString<0> checkpoint = sys::path::parent_path(path);
+    sys::path::append(checkpoint, "variables", "variables");
+    return makeModel(std::move(*meta), std::string(checkpoint));
+  }
+  return refuseContent(path, bytes, problem);
+}
+
+Expected<Model> readFile(StringRef path, ArrayRef<std::string> tags) {
+  auto file = MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!file)
+    return refuse("cannot read {0}: {1}", quote(path), file.getError().message());
+  StringRef bytes = (*file)->getBuffer();
+
   // Editors and shells on Windows write byte order marks and UTF-16.
   std::string converted;
   ArrayRef<char> raw(bytes.data(), bytes.size());
@@ -167,23 +196,30 @@ Expected<proto::GraphDef> readGraph(StringRef path, StringRef bytes) {
     return refuse("{0} is empty; copy or export the model again", quote(path));
   if (bytes.size() > kLargestFile)
     return refuse("{0} is larger than 2 GiB, which no GraphDef can be", quote(path));
-  proto::GraphDef graph;
-  if (Error error = parse(bytes, graph))
-    return refuseContent(path, bytes, toString(std::move(error)));
-  if (!hasNodes(graph))
-    return refuseContent(path, bytes, "");
-  return graph;
+  return parseModel(path, bytes, tags);
+}
+
+Expected<Model> readFolder(StringRef path, ArrayRef<std::string> tags) {
+  for (StringRef name : {"saved_model.pb", "saved_model.pbtxt"}) {
+    SmallString<0> file = path;
+    sys::path::append(file, name);
+    if (sys::fs::exists(file))
+      return readFile(file, tags);
+  }
+  return refuse("{0} is a folder with no saved_model.pb; pass the model's file", quote(path));
 }
 
 } // namespace
 
-Expected<proto::GraphDef> readModel(StringRef path) {
-  if (sys::fs::is_directory(path))
-    return refuseFolder(path);
-  auto file = MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
-  if (!file)
-    return refuse("cannot read {0}: {1}", quote(path), file.getError().message());
-  return readGraph(path, (*file)->getBuffer());
+Expected<Model> readModel(StringRef path, const ImportOptions &options) {
+  Expected<Model> model =
+      sys::fs::is_directory(path) ? readFolder(path, options.tags) : readFile(path, options.tags);
+  if (model && !options.checkpoint.empty()) {
+    StringRef prefix = options.checkpoint;
+    prefix.consume_back(".index");
+    model->checkpoint = prefix;
+  }
+  return model;
 }
 
 } // namespace tfaot::importer

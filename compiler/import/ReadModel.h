@@ -1,13 +1,20 @@
 #pragma once
 
+#include "compiler/import/Import.h"
 #include "compiler/import/TensorFlow.pb.h"
-
-#include "llvm/ADT/StringRef.h"
-#include "llvm/Support/Error.h"
 
 namespace tfaot::importer {
 
-/// Reads the model at `path`, whose kind is told by content, as one graph with at least one node.
-llvm::Expected<proto::GraphDef> readModel(llvm::StringRef path);
+struct Model {
+  /// Its graph has at least one node. A bare GraphDef has nothing else here.
+  proto::MetaGraphDef meta;
+  /// The graph's functions, moved out of it.
+  proto::FunctionDefLibrary library;
+  /// The prefix of the files that should hold the variables; empty if nothing suggests one.
+  std::string checkpoint;
+};
+
+/// Reads the model at `path`, whose kind is told by content.
+llvm::Expected<Model> readModel(llvm::StringRef path, const ImportOptions &options);
 
 } // namespace tfaot::importer

@@ -26,7 +26,13 @@ std::string utf16(const std::string &text) {
 
 TEST(Files, GraphsAreToldByContent) {
   std::string y = "y = Op(); yield y as y.";
+  std::string meta = field(1, field(5, "1.15")) + field(2, binaryGraph());
+  std::string textMeta = "graph_def {" + node("y", "Op") + "}";
   expectImports({
+      {"SavedModel", "\x08\x01" + field(2, meta), {}, y},
+      {"text SavedModel", "meta_graphs {" + textMeta + "}", {}, y},
+      {"MetaGraph", meta, {}, y},
+      {"text MetaGraph", textMeta, {}, y},
       {"binary", binaryGraph(), {}, y},
       {"text", node("y", "Op"), {}, y},
       {"text that starts like binary", "\n" + node("y", "Op"), {}, y},
@@ -42,18 +48,13 @@ TEST(Files, GraphsAreToldByContent) {
 }
 
 TEST(Files, OtherFilesAreNamed) {
-  std::string meta = field(1, field(5, "1.15")) + field(2, binaryGraph());
-  std::string textMeta = "graph_def {" + node("y", "Op") + "}";
   expectRefusals({
       {"empty", "", {}, "is empty"},
       {"truncated", binaryGraph().substr(0, 7), {}, "truncated or damaged"},
       {"truncated text", "node {\n name: 'y'", {}, "line 2"},
       {"prose", "Dear reader, hello.", {}, "not a whole text GraphDef"},
       {"another message", "layer { name: 'y' }", {}, "holds no TensorFlow graph"},
-      {"SavedModel", "\x08\x01" + field(2, meta), {}, "is a SavedModel"},
-      {"text SavedModel", "meta_graphs {" + textMeta + "}", {}, "is a SavedModel"},
-      {"MetaGraph", meta, {}, "MetaGraph"},
-      {"text MetaGraph", textMeta, {}, "MetaGraph"},
+      {"truncated SavedModel", "\x08\x01" + field(2, binaryGraph()).substr(0, 7), {}, "truncated"},
       {"checkpoint", "\0\x57\xfb\x80\x8b\x24\x75\x47\xdb"s, {}, "checkpoint's index"},
       {"HDF5", "\x89HDF\r\n\x1a\n", {}, "Keras HDF5"},
       {"Keras", "PK\x03\x04" + std::string(26, '\0') + "metadata.json", {}, ".keras file"},
@@ -75,7 +76,7 @@ TEST(Files, PathsThatAreNoFileAreRefused) {
   EXPECT_THAT(importPath(path), HasSubstr("folder with no saved_model.pb"));
   std::error_code error;
   llvm::raw_fd_ostream(inside, error).close();
-  EXPECT_THAT(importPath(path), HasSubstr("is a SavedModel"));
+  EXPECT_THAT(importPath(path), HasSubstr("saved_model.pb' is empty"));
   EXPECT_FALSE(llvm::sys::fs::remove_directories(path));
 }
 

@@ -19,14 +19,18 @@ usage: tfaot MODEL [options]
        tfaot targets                           list the targets
        tfaot ops                               list the supported TensorFlow ops
 
-MODEL is a frozen GraphDef, binary or text.
+MODEL is a SavedModel, a .meta file beside its checkpoint, or a GraphDef, binary or text.
 
   --targets=LIST        the devices to carry code for, as in gfx803,sm_86,x86-64 (default x86-64)
   -o PATH               the executable (default: the model's name, in the current folder)
-  --input NAME[=SHAPE]  feed this tensor, and cut the graph there; repeatable
+  --input NAME[=SHAPE]  feed this signature key or tensor, and cut the graph there; repeatable
                         SHAPE is 1x224x224x3, 7 or scalar; ? keeps a dimension as the model has it
-  --output NAME         compute this tensor (default: the graph's ends); repeatable
+  --output NAME         compute this key or tensor; repeatable
+                        (default: the signature's outputs, or the graph's ends)
   --set NAME=VALUE      pin an input to a constant, as in --set is_training=false; repeatable
+  --signature=NAME      the SavedModel's signature (default: its only one, or serving_default)
+  --tags=LIST           the SavedModel's graph (default: its only one, or serve)
+  --checkpoint=PREFIX   the variables' values, as in model.ckpt-1000 (default: the model's own)
   --ptxas=PATH|none     NVIDIA's assembler; without one, sm targets carry PTX alone
   --dump=DIR            write the IR after each stage, for tfaot-opt
   --help, --version
@@ -66,6 +70,25 @@ static Error addPin(CommandLine &line, StringRef value) {
   return Error::success();
 }
 
+static Error setSignature(CommandLine &line, StringRef value) {
+  if (!line.import.signature.empty() && line.import.signature != value)
+    return createStringError("an artifact holds one signature; compile '" + line.import.signature +
+                             "' and '" + value + "' separately");
+  line.import.signature = value;
+  return Error::success();
+}
+
+static Error addTags(CommandLine &line, StringRef value) {
+  for (StringRef tag : split(value, ','))
+    line.import.tags.push_back(tag.str());
+  return Error::success();
+}
+
+static Error setCheckpoint(CommandLine &line, StringRef value) {
+  line.import.checkpoint = value;
+  return Error::success();
+}
+
 template <std::string CommandLine::*field>
 static Error set(CommandLine &line, StringRef value) {
   line.*field = value;
@@ -91,6 +114,9 @@ constexpr Option kOptions[] = {
     {"--input", addInput},
     {"--output", addOutput},
     {"--set", addPin},
+    {"--signature", setSignature},
+    {"--tags", addTags},
+    {"--checkpoint", setCheckpoint},
     {"--ptxas", set<&CommandLine::ptxas>},
     {"--dump", set<&CommandLine::dumpFolder>},
     {"--emit", [](CommandLine &, StringRef value) { return requireValue("--emit", value, "exe"); }},

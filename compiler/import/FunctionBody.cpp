@@ -1,0 +1,119 @@
+#include "compiler/import/FunctionBody.h"
+
+#include "compiler/import/OutputNames.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace tfaot::importer {
+
+/// How the names of ops start that write to a variable.
+constexpr StringLiteral kWritingOps =
+    "Assign Apply SparseApply Scatter CountUpTo StridedSliceAssign ResourceApply "
+    "ResourceSparseApply ResourceScatter ResourceCountUpTo ResourceStridedSliceAssign "
+    "RngReadAndSkip RngSkip DestroyResourceOp";
+
+bool changesVariable(StringRef op) {
+  return op != "ScatterNd" && op != "ScatterNdNonAliasingAdd" &&
+         any_of(split(kWritingOps, ' '), [&](StringRef start) { return op.starts_with(start); });
+}
+
+int64_t countNodes(const proto::FunctionDef &function) {
+  const proto::OpDef &signature = function.signature();
+  return int64_t{1} + function.node_def_size() + signature.input_arg_size() +
+         signature.output_arg_size();
+}
+
+FunctionBody::FunctionBody(const proto::FunctionDef &function, const Functions &library,
+                           StringRef prefix)
+    : function(function), library(library), prefix(prefix) {
+  for (const proto::NodeDef &node : function.node_def())
+    nodes[node.name()] = &node;
+  for (const auto &entry : function.ret())
+    results[entry.key()] = entry.value();
+}
+
+proto::NodeDef FunctionBody::copy(const proto::NodeDef &node,
+                                  const proto::NameAttrList &callee) const {
+  proto::NodeDef copy = node;
+  copy.set_name(prefix + node.name());
+  for (std::string &input : *copy.mutable_input())
+    input = translate(input);
+  for (proto::AttrEntry &entry : *copy.mutable_attr())
+    for (const proto::AttrEntry &given : callee.attr())
+      if (entry.value().has_placeholder() && entry.value().placeholder() == given.key())
+        *entry.mutable_value() = given.value();
+  return copy;
+}
+
+std::vector<std::string> FunctionBody::effects() const {
+  std::vector<std::string> controls;
+  for (const auto &entry : function.control_ret())
+    controls.push_back("^" + prefix + entry.value());
+  // TensorFlow runs these even in a function that does not list them, as old ones do not.
+  for (const proto::NodeDef &node : function.node_def())
+    if (changesVariable(node.op()) || library.contains(node.op()) ||
+        is_contained({"Assert", "StatefulPartitionedCall", "If", "While"}, node.op()))
+      controls.push_back("^" + prefix + node.name());
+  return controls;
+}
+
+std::optional<std::vector<size_t>> FunctionBody::assertedArguments() const {
+  std::vector<size_t> asserted;
+  for (const proto::NodeDef &node : function.node_def()) {
+    if (is_contained({"Const", "Identity", "NoOp"}, node.op()))
+      continue;
+    std::optional<size_t> argument;
+    if (node.op() == "Assert" && !node.input().empty())
+      argument = argumentBehind(node.input(0));
+    if (!argument)
+      return std::nullopt;
+    asserted.push_back(*argument);
+  }
+  return asserted;
+}
+
+std::optional<size_t> FunctionBody::argumentBehind(StringRef spelling) const {
+  // The bound ends a cycle.
+  for (size_t steps = 0; steps < nodes.size() && spelling.contains(':'); ++steps) {
+    const proto::NodeDef *node = nodes.lookup(spelling.split(':').first);
+    if (!node || node->op() != "Identity" || node->input().empty())
+      return std::nullopt;
+    spelling = node->input(0);
+  }
+  for (auto [position, argument] : enumerate(function.signature().input_arg()))
+    if (argument.name() == spelling)
+      return position;
+  return std::nullopt;
+}
+
+StringRef FunctionBody::returned(int index) const {
+  return results.lookup(function.signature().output_arg(index).name());
+}
+
+std::optional<unsigned> FunctionBody::positionOf(StringRef op, StringRef output) const {
+  const proto::FunctionDef *callee = library.lookup(op);
+  if (!callee)
+    return findOutput(op, output);
+  for (auto [position, result] : enumerate(callee->signature().output_arg()))
+    if (result.name() == output)
+      return position;
+  return std::nullopt;
+}
+
+std::string FunctionBody::translate(StringRef spelling) const {
+  if (spelling.consume_front("^"))
+    return "^" + prefix + spelling.str();
+  auto [name, rest] = spelling.split(':');
+  auto [output, digits] = rest.split(':');
+  const proto::NodeDef *node = nodes.lookup(name);
+  unsigned offset = 0;
+  if (node && !digits.getAsInteger(10, offset))
+    if (std::optional<unsigned> first = positionOf(node->op(), output))
+      return prefix + name.str() + ":" + utostr(uint64_t{*first} + offset);
+  // An argument, or else something that pruning will miss and report.
+  return prefix + spelling.str();
+}
+
+} // namespace tfaot::importer

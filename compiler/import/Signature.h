@@ -1,0 +1,23 @@
+#pragma once
+
+#include "compiler/import/FlatGraph.h"
+#include "compiler/import/Import.h"
+
+#include <map>
+
+namespace tfaot::importer {
+
+/// The names that a SavedModel gives to its inputs and outputs. Empty if none is in use.
+struct Signature {
+  using Tensors = std::map<std::string, proto::SignatureDef::TensorInfo, std::less<>>;
+
+  Tensors inputs;
+  Tensors outputs;
+};
+
+/// The signature that `options` name, or else the model's default. None is used where the
+/// options give the outputs and speak only of tensors.
+llvm::Expected<Signature> chooseSignature(const proto::MetaGraphDef &meta, const FlatGraph &graph,
+                                          const ImportOptions &options);
+
+} // namespace tfaot::importer
