@@ -64,10 +64,10 @@ Inliner::Expander Inliner::expanderFor(const Node &node) const {
   if (op == "PartitionedCall" || op == "StatefulPartitionedCall" || functions.contains(op))
     return &Inliner::expandCall;
   op.consume_front("Stateless");
-  // A condition of another type has a truth of its own, which Switch does not know.
-  if (const proto::AttrValue *type = node.attr("Tcond");
-      op == "If" && type && type->type() == proto::DT_BOOL)
+  if (op == "If")
     return &Inliner::expandIf;
+  if (op == "Case")
+    return &Inliner::expandCase;
   return op == "While" ? &Inliner::expandWhile : nullptr;
 }
 
@@ -144,27 +144,62 @@ Expected<Inliner::Expansion> Inliner::expandIf(const Call &call) {
   if (isGuardedAssert(call))
     return copyFunction(calleeOf(call.node, "else_branch"),
                         {call.node, call.prefix, arguments, call.start});
-  std::string gate = addNode(call.prefix + "(if)", "Switch", {condition, condition, call.start});
+  // A condition of another type has a truth of its own, which Switch does not know.
+  const proto::AttrValue *type = call.node.attr("Tcond");
+  std::string truth = type && type->type() == proto::DT_BOOL
+                          ? condition
+                          : addNode(call.prefix + "(truth)", "ToBool", {condition, call.start});
+  std::string gate = addNode(call.prefix + "(if)", "Switch", {truth, truth, call.start});
+  return expandArms(call, {{"else_branch", calleeOf(call.node, "else_branch"), gate + ":0"},
+                           {"then_branch", calleeOf(call.node, "then_branch"), gate + ":1"}});
+}
 
-  // A branch's results end with one that lives if the branch ran.
-  std::array<Names, 2> branches;
-  for (auto [side, key] : enumerate(std::array{"else_branch", "then_branch"})) {
-    std::string prefix = call.prefix + key + ">";
-    std::string pivot = addNode(prefix + "(pivot)", "Identity", gate + ":" + utostr(side));
-    Expected<Expansion> branch =
-        copyFunction(calleeOf(call.node, key), {call.node, prefix, arguments, "^" + pivot});
-    if (!branch)
-      return branch.takeError();
-    branches[side] = branch->results;
-    branches[side].push_back(addNode(prefix + "(ran)", "Identity", {pivot, "^" + branch->done}));
+/// A chain of Switches, each on whether the index is that of one branch. The last takes the rest.
+Expected<Inliner::Expansion> Inliner::expandCase(const Call &call) {
+  const proto::AttrValue *branches = call.node.attr("branches");
+  if (call.arguments.empty() || !branches || branches->list().func().empty())
+    return refuse("node {0} (Case) has no index or no branch", quote(call.node.name()));
+  std::string index = addNode(call.prefix + "(index)", "Identity", {call.arguments[0], call.start});
+  SmallVector<Arm> arms;
+  for (auto [number, callee] : enumerate(branches->list().func())) {
+    arms.push_back({formatv("branch {0}", number), callee, index});
+    if (std::cmp_equal(number + 1, branches->list().func_size()))
+      break;
+    std::string prefix = call.prefix + arms.back().name + ">";
+    std::string own = addNode(prefix + "(number)", "Const", call.start);
+    proto::NodeDef &constant = *graph[graph.size() - 1].def;
+    addAttr(constant, "dtype").set_type(proto::DT_INT32);
+    proto::TensorProto &value = *addAttr(constant, "value").mutable_tensor();
+    value.set_dtype(proto::DT_INT32);
+    value.add_int_val(static_cast<int32_t>(number));
+    std::string isOwn = addNode(prefix + "(is)", "Equal", {index, own});
+    std::string gate = addNode(prefix + "(if)", "Switch", {index, isOwn});
+    arms.back().gate = gate + ":1";
+    index = gate + ":0";
   }
-  if (branches[0].size() != branches[1].size())
-    return refuse("the branches of node {0} differ in their results", quote(call.node.name()));
+  return expandArms(call, arms);
+}
 
+Expected<Inliner::Expansion> Inliner::expandArms(const Call &call, ArrayRef<Arm> arms) {
+  // For each result, what each arm gives. The last is alive if the arm ran.
+  std::vector<Names> alternatives;
+  for (const Arm &arm : arms) {
+    std::string prefix = call.prefix + arm.name + ">";
+    std::string pivot = addNode(prefix + "(pivot)", "Identity", arm.gate);
+    Expected<Expansion> copy = copyFunction(
+        arm.callee, {call.node, prefix, ArrayRef(call.arguments).drop_front(), "^" + pivot});
+    if (!copy)
+      return copy.takeError();
+    copy->results.push_back(addNode(prefix + "(ran)", "Identity", {pivot, "^" + copy->done}));
+    if (!alternatives.empty() && alternatives.size() != copy->results.size())
+      return refuse("the branches of node {0} differ in their results", quote(call.node.name()));
+    alternatives.resize(copy->results.size());
+    for (auto [names, result] : zip_equal(alternatives, copy->results))
+      names.push_back(result);
+  }
   Names merges;
-  for (auto [index, ifFalse, ifTrue] : enumerate(branches[0], branches[1]))
-    merges.push_back(
-        addNode(formatv("{0}(merge {1})", call.prefix, index), "Merge", {ifFalse, ifTrue}));
+  for (auto [index, names] : enumerate(alternatives))
+    merges.push_back(addNode(formatv("{0}(merge {1})", call.prefix, index), "Merge", names));
   return Expansion{ArrayRef(merges).drop_back(), merges.back()};
 }
 

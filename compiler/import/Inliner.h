@@ -1,6 +1,6 @@
 // Rewrites what TensorFlow 2 says with functions as TensorFlow 1 would have said it: a call becomes
-// a copy of its function, an If becomes Switch and Merge, and a While becomes a frame. The copy of
-// `node` for `call` is named `call>node`.
+// a copy of its function, an If or a Case becomes Switch and Merge, and a While becomes a frame.
+// The copy of `node` for `call` is named `call>node`.
 
 #pragma once
 
@@ -32,6 +32,12 @@ private:
     Names results;
     std::string done;
   };
+  /// One branch of a conditional, and a tensor that is alive where it is taken.
+  struct Arm {
+    std::string name;
+    const proto::NameAttrList &callee;
+    std::string gate;
+  };
   using Expander = llvm::Expected<Expansion> (Inliner::*)(const Call &);
 
   /// Null if the node calls nothing.
@@ -42,6 +48,8 @@ private:
   /// in either case.
   bool isGuardedAssert(const Call &call) const;
   llvm::Expected<Expansion> expandIf(const Call &call);
+  llvm::Expected<Expansion> expandCase(const Call &call);
+  llvm::Expected<Expansion> expandArms(const Call &call, llvm::ArrayRef<Arm> arms);
   llvm::Expected<Expansion> expandWhile(const Call &call);
 
   /// The function that an attribute names, or null.

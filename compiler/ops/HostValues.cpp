@@ -113,14 +113,26 @@ bool tfaot::isKnownOnHost(const Tensor &tensor) {
   return fitsOnHost(tensor) && isKnown(tensor.value(), visited);
 }
 
-/// Reads where the tensor is defined: once, and outside any loop that it does not change in.
+/// Whether a branch lies between the place where ops are built and `outer`.
+static bool isInBranchOf(Block *outer) {
+  for (Block *block = builder().getBlock(); block && block != outer;
+       block = block->getParentOp()->getBlock())
+    if (isa<scf::IfOp>(block->getParentOp()))
+      return true;
+  return false;
+}
+
+/// Reads where the tensor is defined: once, and outside any loop that it does not change in. A
+/// branch's result may be a mere stand-in there, so another branch reads it for itself.
 static Expr readBack(const Tensor &tensor, int64_t position) {
+  Block *home = tensor.value().getParentBlock();
   for (Operation *user : tensor.value().getUsers())
-    if (auto read = dyn_cast<prim::ReadOp>(user); read && !prim::enclosingPrimitive(read))
+    if (auto read = dyn_cast<prim::ReadOp>(user); read && read->getBlock() == home)
       if (linearize(indicesOf(read.getIndices()), tensor.shape()).is(position))
         return fromStorage(read, tensor.dtype());
   OpBuilder early = builder();
-  early.setInsertionPointAfterValue(tensor.value());
+  if (!isInBranchOf(home) || !prim::withoutReshapes(tensor.value()).getDefiningOp<scf::IfOp>())
+    early.setInsertionPointAfterValue(tensor.value());
   BuildScope scope(early, location());
   return tensor(delinearize(position, tensor.shape()));
 }

@@ -30,10 +30,10 @@ const Edge &Node::edge(size_t number) const {
 }
 
 const Tensor &Node::input(size_t number) const {
-  const Edge &found = edge(number);
+  bool isReference = edge(number).handle && edge(number).handle->isReference;
+  const Edge &found = isReference ? contents(number) : edge(number);
   if (!found.tensor.exists())
-    refuse(formatv("input {0} is {1}, which is not supported here", number,
-                   found.list ? "a TensorArray" : found.unusable));
+    refuse(formatv("input {0} is {1}, which is not supported here", number, found.kind()));
   return found.tensor;
 }
 
@@ -92,14 +92,22 @@ Expr Node::scalar(size_t number) const {
   return hostElements(reshape(input(number), {})).front();
 }
 
-TensorList &Node::list(size_t number) const {
-  if (!edge(number).list)
-    refuse(formatv("input {0} must be a TensorArray", number));
-  return *edge(number).list;
+static size_t cellOf(const Node &node, size_t number) {
+  const Edge &found = node.edge(number);
+  if (!found.handle)
+    node.refuse(formatv("input {0} is {1}, and must be a handle", number, found.kind()));
+  return found.handle->cell;
 }
 
-std::shared_ptr<TensorList> Node::makeList(DType dtype, const Index &size) const {
-  return signature.lists.emplace_back(std::make_shared<TensorList>(dtype, asExtent(size)));
+const Edge &Node::contents(size_t number) const { return signature.cells[cellOf(*this, number)]; }
+
+void Node::assign(size_t number, Edge contents) const {
+  signature.cells[cellOf(*this, number)] = std::move(contents);
+}
+
+Handle Node::makeCell(Edge contents) const {
+  signature.cells.push_back(std::move(contents));
+  return {signature.cells.size() - 1};
 }
 
 template <typename Attr>

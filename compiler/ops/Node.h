@@ -2,10 +2,8 @@
 
 #pragma once
 
+#include "compiler/ops/Edge.h"
 #include "dialects/expr/Control.h"
-#include "dialects/expr/Tensor.h"
-
-#include <memory>
 
 namespace tfaot {
 
@@ -13,36 +11,6 @@ namespace tfaot {
 struct Refusal {
   mlir::Location where;
   std::string reason;
-};
-
-/// A TensorArray. Like TensorFlow's it is mutable: nodes change it in the order that they stand.
-struct TensorList {
-  DType dtype;
-  Index size;
-  /// The elements, stacked. It exists once their shape is known.
-  Tensor storage;
-};
-
-/// What one output of a node has become.
-struct Edge {
-  Edge() = default;
-  Edge(Tensor tensor) : tensor(std::move(tensor)) {}
-  Edge(std::shared_ptr<TensorList> list) : list(std::move(list)) {}
-
-  Tensor tensor;
-  /// For a list's handle and its flow.
-  std::shared_ptr<TensorList> list;
-  /// Why it is not a tensor that can be computed with, such as "a string tensor".
-  std::string unusable;
-  /// It comes from a branch that is never taken.
-  bool isDead = false;
-};
-
-/// A node's outputs.
-struct Results : llvm::SmallVector<Edge, 1> {
-  using SmallVector::SmallVector;
-  Results(Tensor tensor) { emplace_back(std::move(tensor)); }
-  Results(Edge edge) { push_back(std::move(edge)); }
 };
 
 class SignatureLowering;
@@ -73,8 +41,11 @@ public:
   int64_t integer(size_t number) const;
   /// The one element of an input, on the host.
   Expr scalar(size_t number) const;
-  TensorList &list(size_t number) const;
-  std::shared_ptr<TensorList> makeList(DType dtype, const Index &size) const;
+
+  /// The cell that an input names. See `Handle`.
+  const Edge &contents(size_t number) const;
+  void assign(size_t number, Edge contents) const;
+  Handle makeCell(Edge contents) const;
 
   /// Attributes. One without a fallback must be there.
   mlir::Attribute attr(llvm::StringRef name) const { return node().getAttrs().get(name); }

@@ -3,38 +3,18 @@
 using namespace mlir;
 using namespace tfaot;
 
+static std::vector<void (*)(OpTable &)> &families() {
+  static std::vector<void (*)(OpTable &)> all;
+  return all;
+}
+
+OpFamily::OpFamily(void (*addOps)(OpTable &)) { families().push_back(addOps); }
+
 const OpTable &OpTable::get() {
   static const OpTable table = [] {
     OpTable ops;
-    addActivationOps(ops);
-    addArithmeticOps(ops);
-    addBasicOps(ops);
-    addBitOps(ops);
-    addBoxOps(ops);
-    addConvolutionOps(ops);
-    addDiagonalOps(ops);
-    addEinsumOps(ops);
-    addGatherOps(ops);
-    addJoinOps(ops);
-    addListOps(ops);
-    addLogicOps(ops);
-    addLossOps(ops);
-    addMatMulOps(ops);
-    addNormalizationOps(ops);
-    addPatternOps(ops);
-    addPermutationOps(ops);
-    addPoolOps(ops);
-    addQuantizationOps(ops);
-    addRankingOps(ops);
-    addReductionOps(ops);
-    addResizeOps(ops);
-    addScatterOps(ops);
-    addSegmentOps(ops);
-    addSelectionOps(ops);
-    addShapeOps(ops);
-    addSliceOps(ops);
-    addUnaryOps(ops);
-    addUniqueOps(ops);
+    for (auto *addOps : families())
+      addOps(ops);
     return ops;
   }();
   return table;

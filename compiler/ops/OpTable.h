@@ -21,16 +21,16 @@ struct OpEntry {
     passesRank = true;
     return *this;
   }
-  /// Says that it is lowered even if some inputs are dead.
-  OpEntry &takesDeadInputs() {
-    mergesBranches = true;
+  /// Says that it neither computes nor fails, so it need not stand within its branch.
+  OpEntry &doesNoWork() {
+    isFree = true;
     return *this;
   }
 
   std::function<Results(const Node &)> lower;
   std::map<size_t, int64_t> inputRanks;
   bool passesRank = false;
-  bool mergesBranches = false;
+  bool isFree = false;
 };
 
 class OpTable {
@@ -47,35 +47,9 @@ private:
   std::map<std::string, OpEntry, std::less<>> entries;
 };
 
-// One for each family in families/.
-void addActivationOps(OpTable &ops);
-void addArithmeticOps(OpTable &ops);
-void addBasicOps(OpTable &ops);
-void addBitOps(OpTable &ops);
-void addBoxOps(OpTable &ops);
-void addConvolutionOps(OpTable &ops);
-void addDiagonalOps(OpTable &ops);
-void addEinsumOps(OpTable &ops);
-void addGatherOps(OpTable &ops);
-void addJoinOps(OpTable &ops);
-void addListOps(OpTable &ops);
-void addLogicOps(OpTable &ops);
-void addLossOps(OpTable &ops);
-void addMatMulOps(OpTable &ops);
-void addNormalizationOps(OpTable &ops);
-void addPatternOps(OpTable &ops);
-void addPermutationOps(OpTable &ops);
-void addPoolOps(OpTable &ops);
-void addQuantizationOps(OpTable &ops);
-void addRankingOps(OpTable &ops);
-void addReductionOps(OpTable &ops);
-void addResizeOps(OpTable &ops);
-void addScatterOps(OpTable &ops);
-void addSegmentOps(OpTable &ops);
-void addSelectionOps(OpTable &ops);
-void addShapeOps(OpTable &ops);
-void addSliceOps(OpTable &ops);
-void addUnaryOps(OpTable &ops);
-void addUniqueOps(OpTable &ops);
+/// Each file in families/ defines one of these, which adds its ops to the table.
+struct OpFamily {
+  explicit OpFamily(void (*addOps)(OpTable &));
+};
 
 } // namespace tfaot

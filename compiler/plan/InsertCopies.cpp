@@ -1,4 +1,4 @@
-// Updating a tensor in place, or handing it to a loop or its next round, takes its buffer over.
+// Updating a tensor in place, handing it to a loop or yielding it takes its buffer over.
 // Where something else still needs that buffer, this makes a copy to give away instead.
 
 #include "compiler/plan/Passes.h"
@@ -8,16 +8,26 @@
 using namespace mlir;
 using namespace tfaot;
 
+/// Whether `other` has run before `taker`, or is in the other arm of a branch.
+static bool isOutOfTheWay(Operation *other, Operation *taker) {
+  for (Operation *outer = taker;; outer = outer->getParentOp())
+    if (Operation *beside = outer->getBlock()->findAncestorOpInBlock(*other))
+      return beside == outer ? outer != taker : beside->isBeforeInBlock(outer);
+}
+
 static bool mayTakeOver(OpOperand &use) {
   Operation *taker = use.getOwner();
-  Block *block = taker->getBlock();
   Value tensor = prim::withoutReshapes(use.get());
-  bool isInput = isa<BlockArgument>(tensor) && isa<func::FuncOp>(block->getParentOp());
-  if (tensor.getParentBlock() != block || isInput || matchPattern(tensor, m_Constant()))
+  Block *home = tensor.getParentBlock();
+  bool isInput = isa<BlockArgument>(tensor) && isa<func::FuncOp>(home->getParentOp());
+  if (isInput || matchPattern(tensor, m_Constant()))
     return false;
+  // A loop would need it again in its next round.
+  for (Operation *op = taker; op->getBlock() != home; op = op->getParentOp())
+    if (!isa<scf::IfOp>(op->getParentOp()))
+      return false;
   return llvm::all_of(prim::usesThroughReshapes(tensor), [&](OpOperand *other) {
-    return other == &use ||
-           block->findAncestorOpInBlock(*other->getOwner())->isBeforeInBlock(taker);
+    return other == &use || isOutOfTheWay(other->getOwner(), taker);
   });
 }
 

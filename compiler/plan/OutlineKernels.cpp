@@ -24,9 +24,9 @@ public:
 private:
   void convert(Operation *op);
   void launch(Operation *primitive);
-  void retypeLoops();
+  void retypeControlFlow();
   Value allocate(Value tensor);
-  /// A loop's variables and results stand for their own buffers.
+  /// What loops and branches define stands for its own buffer.
   Value bufferOf(Value tensor) const {
     return buffers.lookupOrDefault(prim::withoutReshapes(tensor));
   }
@@ -86,16 +86,16 @@ void HostBuilder::convert(Operation *op) {
   obsolete.push_back(op);
 }
 
-void HostBuilder::retypeLoops() {
+void HostBuilder::retypeControlFlow() {
   SmallVector<Value> variables;
-  function.walk([&](scf::WhileOp loop) {
-    for (Operation *passer : {loop.getOperation(), loop.getYieldOp().getOperation()})
-      for (OpOperand &use : passer->getOpOperands())
-        if (isTensor(use.get()))
-          use.set(bufferOf(use.get()));
-    for (ValueRange values : {ValueRange(loop.getResults()), ValueRange(loop.getBeforeArguments()),
-                              ValueRange(loop.getAfterArguments())})
-      llvm::append_range(variables, llvm::make_filter_range(values, isTensor));
+  function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!isa<scf::WhileOp, scf::IfOp, scf::YieldOp>(op))
+      return prim::isPrimitive(op) ? WalkResult::skip() : WalkResult::advance();
+    for (OpOperand &use : op->getOpOperands())
+      if (isTensor(use.get()))
+        use.set(bufferOf(use.get()));
+    llvm::copy_if(host::valuesDefinedBy(op), std::back_inserter(variables), isTensor);
+    return WalkResult::advance();
   });
   for (Value variable : variables)
     variable.setType(host::BufferType::get(function.getContext()));
@@ -113,7 +113,7 @@ void HostBuilder::run() {
   for (Operation *op : ops)
     convert(op);
 
-  retypeLoops();
+  retypeControlFlow();
   for (auto [old, replacement] : newScalars)
     old.replaceAllUsesWith(replacement);
   for (Operation *op : llvm::reverse(obsolete))

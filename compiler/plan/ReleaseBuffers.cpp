@@ -6,23 +6,34 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// Releases `buffer` after its last use, unless that passes it to a new owner.
-static void release(Value buffer) {
-  if (!isa<host::BufferType>(buffer.getType()))
-    return;
-  Block *block = buffer.getParentBlock();
+static bool passesOn(Operation *user) {
+  return isa<scf::WhileOp, scf::YieldOp, host::OutputOp>(user);
+}
+
+/// Releases `buffer` after its last use in `block`, unless that passes it to a new owner. If one
+/// arm of a branch does so, the other arm has to release it.
+static void release(Value buffer, Block *block) {
   Operation *last = nullptr;
+  bool isPassedOn = false;
   for (Operation *user : buffer.getUsers()) {
-    if (isa<scf::WhileOp, scf::YieldOp, host::OutputOp>(user))
+    Operation *here = block->findAncestorOpInBlock(*user);
+    if (!here)
+      continue;
+    if (here == user && passesOn(user))
       return;
-    user = block->findAncestorOpInBlock(*user);
-    if (!last || last->isBeforeInBlock(user))
-      last = user;
+    isPassedOn |= passesOn(user);
+    if (!last || last->isBeforeInBlock(here))
+      last = here;
   }
-  OpBuilder builder(buffer.getContext());
+  if (isPassedOn) {
+    for (Region &arm : cast<scf::IfOp>(last)->getRegions())
+      release(buffer, &arm.front());
+    return;
+  }
+  OpBuilder builder = OpBuilder::atBlockBegin(block);
   if (last)
     builder.setInsertionPointAfter(last);
-  else
+  else if (buffer.getParentBlock() == block)
     builder.setInsertionPointAfterValue(buffer);
   host::ReleaseOp::create(builder, buffer.getLoc(), buffer);
 }
@@ -30,12 +41,14 @@ static void release(Value buffer) {
 static LogicalResult releaseBuffers(ModuleOp module) {
   SmallVector<Value> owned;
   module.walk([&](Operation *op) {
-    if (isa<host::AllocateOp, scf::WhileOp>(op))
+    if (isa<host::AllocateOp, scf::WhileOp, scf::IfOp>(op))
       llvm::append_range(owned, op->getResults());
     if (auto loop = dyn_cast<scf::WhileOp>(op))
       llvm::append_range(owned, loop.getAfterArguments());
   });
-  llvm::for_each(owned, release);
+  for (Value value : owned)
+    if (isa<host::BufferType>(value.getType()))
+      release(value, value.getParentBlock());
   return success();
 }
 

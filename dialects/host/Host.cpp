@@ -25,3 +25,10 @@ SmallVector<func::FuncOp> host::entriesOf(ModuleOp module) {
   return llvm::filter_to_vector(module.getOps<func::FuncOp>(),
                                 [](func::FuncOp function) { return function.isPublic(); });
 }
+
+SmallVector<Value> host::valuesDefinedBy(Operation *op) {
+  SmallVector<Value> values(op->getResults());
+  for (Region &region : op->getRegions())
+    llvm::append_range(values, region.getArguments());
+  return values;
+}

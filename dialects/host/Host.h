@@ -25,4 +25,7 @@ constexpr int64_t kGpuSegmentBytes = int64_t{128} << 20;
 /// The functions of the signatures, in order; the private ones are kernels.
 llvm::SmallVector<mlir::func::FuncOp> entriesOf(mlir::ModuleOp module);
 
+/// The results of a loop or a branch, and the arguments of its regions.
+llvm::SmallVector<mlir::Value> valuesDefinedBy(mlir::Operation *op);
+
 } // namespace tfaot::host

@@ -50,8 +50,7 @@ def Host_ArenaOp : Host_Op<"arena", [Pure]> {
 def Host_AllocateOp : Host_Op<"allocate"> {
   let summary = "A block from the pool, whose size in bytes is the product of `factors`";
   let description = [{
-    It has one owner, who releases it, passes it to a loop or to the loop's next round, or makes it
-    an output.
+    It has one owner, who releases it, passes it to a loop, yields it, or makes it an output.
   }];
   let arguments = (ins Variadic<Index>:$factors);
   let results = (outs Host_Buffer:$buffer);

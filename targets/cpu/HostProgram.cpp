@@ -192,11 +192,8 @@ void EntryLowering::run() {
 
   function.walk<WalkOrder::PreOrder>([&](Operation *op) {
     BuildScope here(op);
-    if (isa<scf::WhileOp>(op))
-      for (Value variable :
-           llvm::concat<Value>(SmallVector<Value>(op->getResults()),
-                               SmallVector<Value>(op->getRegion(0).getArguments()),
-                               SmallVector<Value>(op->getRegion(1).getArguments())))
+    if (isa<scf::WhileOp, scf::IfOp>(op))
+      for (Value variable : host::valuesDefinedBy(op))
         if (isa<host::BufferType>(variable.getType()))
           variable.setType(pointer);
     if (isa<func::ReturnOp>(op))

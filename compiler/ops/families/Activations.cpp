@@ -61,7 +61,7 @@ static Results logSoftmax(const Node &node) {
   return map(rows.terms.shape(), [&](Indices i) { return rows.shifted(i) - logs(i.drop_back()); });
 }
 
-void tfaot::addActivationOps(OpTable &ops) {
+static const OpFamily activationOps([](OpTable &ops) {
   using enum Takes;
   addUnary(ops, "Relu", Numbers, [](const Expr &x) { return max(x, 0); });
   addUnary(ops, "Relu6", Numbers, [](const Expr &x) { return clamp(x, 0, 6); });
@@ -73,4 +73,4 @@ void tfaot::addActivationOps(OpTable &ops) {
   ops.add("LeakyRelu", leakyRelu).keepsRank();
   ops.add("Softmax", softmax).keepsRank();
   ops.add("LogSoftmax", logSoftmax).keepsRank();
-}
+});

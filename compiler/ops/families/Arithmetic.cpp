@@ -159,7 +159,7 @@ static void addDivision(OpTable &ops, StringRef kind,
   ops.add(kind, lower).keepsRank();
 }
 
-void tfaot::addArithmeticOps(OpTable &ops) {
+static const OpFamily arithmeticOps([](OpTable &ops) {
   using enum Takes;
   addBinary(ops, "Add", Numbers, operator+);
   addBinary(ops, "AddV2", Numbers, operator+);
@@ -189,4 +189,4 @@ void tfaot::addArithmeticOps(OpTable &ops) {
   ops.add("Cross", crossProduct).keepsRank();
   ops.add("BiasAdd", biasAdd).keepsRank().needsRank(1, 1);
   ops.add("ClipByValue", clipByValue).keepsRank();
-}
+});

@@ -1,4 +1,4 @@
-// Constants, ops that pass their input on, assertions, and branches decided when compiling.
+// Constants, ops that pass their input on, assertions, and the ends of branches.
 
 #include "compiler/ops/OpTable.h"
 
@@ -39,30 +39,25 @@ static Results assertion(const Node &node) {
   return nothing(node);
 }
 
-static Results switchOnConstant(const Node &node) {
-  Expr predicate = node.scalar(1);
-  if (!predicate.constant())
-    node.refuse("branches on a value that is known only at run time, which is not supported "
-                "yet; if that is a flag such as is_training, pin it with --set NAME=false");
-  Results results{node.edge(0), node.edge(0)};
-  results[predicate.isTrue() ? 0 : 1].isDead = true;
-  return results;
+/// `BlockLowering` says where each result is alive. It also lowers Merge.
+static Results passBothWays(const Node &node) { return {node.edge(0), node.edge(0)}; }
+
+/// What TensorFlow takes for the truth of a condition.
+static Results toBool(const Node &node) {
+  const Tensor &x = node.input(0);
+  if (x.rank() > 0)
+    return tensorOf({}, {x.size() > 0}, DType::Bool);
+  return map({}, [&](Indices) { return convert(x({}), DType::Bool); });
 }
 
-static Results merge(const Node &node) {
-  for (size_t number = 0; number < node.inputCount(); ++number)
-    if (!node.edge(number).isDead)
-      return {node.edge(number), tensorOf({}, {number}, DType::Int32)};
-  return {node.edge(0), node.edge(0)};
-}
-
-void tfaot::addBasicOps(OpTable &ops) {
-  ops.add("Const", constant);
+static const OpFamily basicOps([](OpTable &ops) {
+  ops.add("Const", constant).doesNoWork();
   for (StringRef kind : {"Identity", "IdentityN", "RefIdentity", "StopGradient", "PreventGradient",
                          "Snapshot", "DeepCopy"})
-    ops.add(kind, passOn).keepsRank();
-  ops.add("NoOp", nothing);
+    ops.add(kind, passOn).keepsRank().doesNoWork();
+  ops.add("NoOp", nothing).doesNoWork();
   ops.add("Assert", assertion).needsRank(0, 0);
-  ops.add("Switch", switchOnConstant).needsRank(1, 0);
-  ops.add("Merge", merge).takesDeadInputs();
-}
+  ops.add("ToBool", toBool);
+  ops.add("Switch", passBothWays).needsRank(1, 0).doesNoWork();
+  ops.add("Merge", nullptr);
+});

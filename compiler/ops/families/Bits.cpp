@@ -21,7 +21,7 @@ static Results reinterpretBits(const Node &node) {
   return mapUnary(x, [&](Expr a) { return a.bitsAs(element, isUnsigned(dtype)); });
 }
 
-void tfaot::addBitOps(OpTable &ops) {
+static const OpFamily bitOps([](OpTable &ops) {
   using enum Takes;
   addBinary(ops, "BitwiseAnd", Integers, operator&);
   addBinary(ops, "BitwiseOr", Integers, operator|);
@@ -30,4 +30,4 @@ void tfaot::addBitOps(OpTable &ops) {
   addBinary(ops, "LeftShift", Integers, [](Expr a, Expr b) { return a << shiftCount(b); });
   addBinary(ops, "RightShift", Integers, [](Expr a, Expr b) { return a >> shiftCount(b); });
   ops.add("Bitcast", reinterpretBits).keepsRank();
-}
+});

@@ -147,11 +147,11 @@ static Results nonMaxSuppression(const Node &node, int version) {
   return {chosen, scores, total};
 }
 
-void tfaot::addBoxOps(OpTable &ops) {
+static const OpFamily boxOps([](OpTable &ops) {
   for (int version = 1; version <= 5; ++version)
     ops.add("NonMaxSuppression" + (version == 1 ? "" : "V" + std::to_string(version)),
             [=](const Node &node) { return nonMaxSuppression(node, version); })
         .needsRank(0, 2)
         .needsRank(1, 1)
         .needsRank(2, 0);
-}
+});

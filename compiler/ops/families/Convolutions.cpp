@@ -147,11 +147,11 @@ static Results transposedConvolution(const Node &node) {
   }));
 }
 
-void tfaot::addConvolutionOps(OpTable &ops) {
+static const OpFamily convolutionOps([](OpTable &ops) {
   for (auto [kind, rank] : {std::pair{"Conv2D", 4}, {"Conv3D", 5}})
     ops.add(kind, [rank](const Node &node) { return convolution(node, rank); })
         .needsRank(0, rank)
         .needsRank(1, rank);
   ops.add("DepthwiseConv2dNative", depthwiseConvolution).needsRank(0, 4).needsRank(1, 4);
   ops.add("Conv2DBackpropInput", transposedConvolution).needsRank(1, 4).needsRank(2, 4);
-}
+});

@@ -51,10 +51,10 @@ static Results tensorDiagPart(const Node &node) {
   return map(shape, [&](Indices i) { return x(joined(i, i)); });
 }
 
-void tfaot::addDiagonalOps(OpTable &ops) {
+static const OpFamily diagonalOps([](OpTable &ops) {
   ops.add("MatrixDiag", matrixDiag);
   ops.add("MatrixDiagPart", matrixDiagPart);
   ops.add("MatrixSetDiag", matrixSetDiag);
   ops.add("Diag", tensorDiag);
   ops.add("DiagPart", tensorDiagPart);
-}
+});

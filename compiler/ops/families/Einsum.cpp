@@ -169,6 +169,6 @@ Tensor Einsum::lower() {
   return sumOfProducts();
 }
 
-void tfaot::addEinsumOps(OpTable &ops) {
+static const OpFamily einsumOps([](OpTable &ops) {
   ops.add("Einsum", [](const Node &node) { return Einsum(node).lower(); });
-}
+});

@@ -55,8 +55,8 @@ static Results gatherNd(const Node &node) {
   });
 }
 
-void tfaot::addGatherOps(OpTable &ops) {
+static const OpFamily gatherOps([](OpTable &ops) {
   ops.add("Gather", [](const Node &node) { return gatherAlong(node, 0, 0); });
   ops.add("GatherV2", gatherWithBatch);
   ops.add("GatherNd", gatherNd);
-}
+});

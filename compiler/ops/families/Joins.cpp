@@ -94,11 +94,11 @@ static Results mirrorPad(const Node &node) {
   });
 }
 
-void tfaot::addJoinOps(OpTable &ops) {
+static const OpFamily joinOps([](OpTable &ops) {
   ops.add("Concat", concatAxisFirst);
   ops.add("ConcatV2", concatAxisLast);
   ops.add("Pack", pack);
   ops.add("Pad", [](const Node &node) { return padWith(node, 0); }).keepsRank();
   ops.add("PadV2", padWithValue).keepsRank();
   ops.add("MirrorPad", mirrorPad).keepsRank();
-}
+});

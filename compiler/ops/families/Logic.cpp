@@ -50,7 +50,7 @@ static Results selectBroadcast(const Node &node) {
   });
 }
 
-void tfaot::addLogicOps(OpTable &ops) {
+static const OpFamily logicOps([](OpTable &ops) {
   using enum Takes;
   ops.add("Equal", [](const Node &node) { return equality(node, true); }).keepsRank();
   ops.add("NotEqual", [](const Node &node) { return equality(node, false); }).keepsRank();
@@ -63,4 +63,4 @@ void tfaot::addLogicOps(OpTable &ops) {
   addUnary(ops, "LogicalNot", Bools, [](const Expr &x) { return !x; });
   ops.add("Select", selectRows).keepsRank();
   ops.add("SelectV2", selectBroadcast).keepsRank();
-}
+});

@@ -54,10 +54,10 @@ static Results sparseCrossEntropy(const Node &node) {
   });
 }
 
-void tfaot::addLossOps(OpTable &ops) {
+static const OpFamily lossOps([](OpTable &ops) {
   ops.add("L2Loss", halfSumOfSquares);
   ops.add("SoftmaxCrossEntropyWithLogits", denseCrossEntropy).keepsRank();
   ops.add("SparseSoftmaxCrossEntropyWithLogits", sparseCrossEntropy)
       .needsRank(0, 2)
       .needsRank(1, 1);
-}
+});

@@ -60,8 +60,8 @@ static Results batchMatMul(const Node &node) {
   return multiply(node, batch, a, b);
 }
 
-void tfaot::addMatMulOps(OpTable &ops) {
+static const OpFamily matMulOps([](OpTable &ops) {
   ops.add("MatMul", matMul).needsRank(0, 2).needsRank(1, 2);
   for (StringRef kind : {"BatchMatMul", "BatchMatMulV2", "BatchMatMulV3"})
     ops.add(kind, batchMatMul);
-}
+});

@@ -115,8 +115,8 @@ static Results localResponseNorm(const Node &node) {
   });
 }
 
-void tfaot::addNormalizationOps(OpTable &ops) {
+static const OpFamily normalizationOps([](OpTable &ops) {
   for (StringRef kind : {"FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"})
     ops.add(kind, fusedBatchNorm).needsRank(0, 4);
   ops.add("LRN", localResponseNorm).needsRank(0, 4);
-}
+});

@@ -116,7 +116,7 @@ static Results bandPart(const Node &node) {
   });
 }
 
-void tfaot::addPatternOps(OpTable &ops) {
+static const OpFamily patternOps([](OpTable &ops) {
   ops.add("Fill", fillWithValue).needsRank(1, 0);
   ops.add("Range", range).needsRank(0, 0).needsRank(1, 0).needsRank(2, 0);
   ops.add("LinSpace", linSpace).needsRank(0, 0).needsRank(1, 0).needsRank(2, 0);
@@ -125,4 +125,4 @@ void tfaot::addPatternOps(OpTable &ops) {
   ops.add("Tile", tile);
   ops.add("OneHot", oneHot).needsRank(1, 0);
   ops.add("MatrixBandPart", bandPart).keepsRank();
-}
+});

@@ -152,7 +152,7 @@ static Results batchToSpace(const Node &node) {
   });
 }
 
-void tfaot::addPermutationOps(OpTable &ops) {
+static const OpFamily permutationOps([](OpTable &ops) {
   ops.add("Transpose", transpose).keepsRank();
   ops.add("ReverseV2", reverseAxes).keepsRank();
   ops.add("Roll", roll).keepsRank();
@@ -161,4 +161,4 @@ void tfaot::addPermutationOps(OpTable &ops) {
   ops.add("SpaceToDepth", spaceToDepth).needsRank(0, 4);
   ops.add("SpaceToBatchND", spaceToBatch).keepsRank();
   ops.add("BatchToSpaceND", batchToSpace).keepsRank();
-}
+});

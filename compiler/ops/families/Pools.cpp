@@ -55,9 +55,9 @@ static Results averagePool(const Node &node, int64_t rank) {
   }));
 }
 
-void tfaot::addPoolOps(OpTable &ops) {
+static const OpFamily poolOps([](OpTable &ops) {
   for (auto [kind, rank] : {std::pair{"MaxPool", 4}, {"MaxPoolV2", 4}, {"MaxPool3D", 5}})
     ops.add(kind, [rank](const Node &node) { return maxPool(node, rank); }).needsRank(0, rank);
   for (auto [kind, rank] : {std::pair{"AvgPool", 4}, {"AvgPool3D", 5}})
     ops.add(kind, [rank](const Node &node) { return averagePool(node, rank); }).needsRank(0, rank);
-}
+});

@@ -48,7 +48,7 @@ static Results quantizeByInputs(const Node &node, int64_t boundsRank) {
   });
 }
 
-void tfaot::addQuantizationOps(OpTable &ops) {
+static const OpFamily quantizationOps([](OpTable &ops) {
   auto addWithBounds = [&](StringRef kind, int64_t rank) {
     ops.add(kind, [=](const Node &node) { return quantizeByInputs(node, rank); })
         .keepsRank()
@@ -58,4 +58,4 @@ void tfaot::addQuantizationOps(OpTable &ops) {
   ops.add("FakeQuantWithMinMaxArgs", quantizeByAttributes).keepsRank();
   addWithBounds("FakeQuantWithMinMaxVars", 0);
   addWithBounds("FakeQuantWithMinMaxVarsPerChannel", 1);
-}
+});

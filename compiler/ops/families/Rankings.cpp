@@ -70,7 +70,7 @@ static Results inTopK(const Node &node, const Index &k) {
   });
 }
 
-void tfaot::addRankingOps(OpTable &ops) {
+static const OpFamily rankingOps([](OpTable &ops) {
   ops.add("TopKV2", topK).needsRank(1, 0);
   ops.add("InTopK", [](const Node &node) { return inTopK(node, node.intAttr("k")); })
       .needsRank(0, 2)
@@ -79,4 +79,4 @@ void tfaot::addRankingOps(OpTable &ops) {
       .needsRank(0, 2)
       .needsRank(1, 1)
       .needsRank(2, 0);
-}
+});

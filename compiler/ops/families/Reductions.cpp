@@ -102,7 +102,7 @@ static Results runningTotals(const Node &node, Combiner combiner) {
   return serial(removed(x.shape(), axis), emptyTensor(x.shape(), x.dtype()), scanLine).front();
 }
 
-void tfaot::addReductionOps(OpTable &ops) {
+static const OpFamily reductionOps([](OpTable &ops) {
   auto addReduction = [&](StringRef kind, Takes takes, Combiner combiner) {
     ops.add(kind, [=](const Node &node) {
       return ReducedAxes(node).reduce(combiner, typedInput(node, 0, takes));
@@ -121,4 +121,4 @@ void tfaot::addReductionOps(OpTable &ops) {
       .keepsRank();
   ops.add("Cumprod", [](const Node &node) { return runningTotals(node, Combiner::Mul); })
       .keepsRank();
-}
+});

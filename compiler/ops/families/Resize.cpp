@@ -10,11 +10,23 @@ using namespace tfaot;
 
 /// Up to here a float32 tells every pixel from the next.
 constexpr int64_t kLargestCroppedImage = 1 << 24;
+/// TensorFlow takes cubic weights from a table with this many steps from one pixel to the next.
+constexpr int kCubicSteps = 1024;
 
 static Expr asFloat(const Expr &x) { return convert(x, DType::Float32); }
 static Expr roundDown(const Expr &x) { return apply<math::FloorOp>(x); }
 
+/// Keys' kernel with the slope `a` at 1, for a distance up to 1 and for one from 1 to 2.
+static Expr nearCubic(double a, const Expr &x) { return ((a + 2) * x - (a + 3)) * x * x + 1; }
+static Expr farCubic(double a, const Expr &x) { return ((a * x - 5 * a) * x + 8 * a) * x - 4 * a; }
+
 namespace {
+
+struct CubicTap {
+  Index pixel;
+  Expr weight;
+};
+using CubicTaps = SmallVector<CubicTap, 4>;
 
 struct Neighbours {
   Index lower, upper;
@@ -44,6 +56,28 @@ public:
     Expr at = usesCentres ? scaled(output) - 0.5 : scaled(output);
     Expr below = roundDown(at);
     return {pixel(below), pixel(apply<math::CeilOp>(at)), at - below};
+  }
+
+  /// With centres, a tap outside the image counts for nothing; otherwise it reads the edge.
+  CubicTaps cubicTaps(const Index &output) const {
+    // `max` keeps the product from being fused with a subtraction, which could change the step.
+    Expr at = max(scaled(output), 0) - (usesCentres ? 0.5 : 0.0);
+    Expr below = roundDown(at);
+    Expr t = apply<math::RoundEvenOp>((at - below) * kCubicSteps) / kCubicSteps;
+    double a = usesCentres ? -0.5 : -0.75;
+    Exprs weights{farCubic(a, 1 + t), nearCubic(a, t), nearCubic(a, 1 - t), farCubic(a, 2 - t)};
+    CubicTaps taps;
+    Expr total = asFloat(0);
+    for (auto [number, weight] : llvm::enumerate(weights)) {
+      Expr source = below - 1 + number;
+      Expr counts = boolean(!usesCentres) | ((source >= 0) & (source < asFloat(inputSize)));
+      taps.push_back({pixel(source), select(counts, weight, 0)});
+      total = total + taps.back().weight;
+    }
+    if (usesCentres)
+      for (CubicTap &tap : taps)
+        tap.weight = tap.weight / total;
+    return taps;
   }
 
 private:
@@ -111,6 +145,21 @@ static Expr sampleBilinear(const Tensor &images, const Axis &y, const Axis &x, I
   });
 }
 
+static Expr sampleBicubic(const Tensor &images, const ResizedAxis &y, const ResizedAxis &x,
+                          Indices i) {
+  auto blend = [](const CubicTaps &taps, function_ref<Expr(Index)> valueAt) {
+    Expr sum = asFloat(0);
+    for (const CubicTap &tap : taps)
+      sum = sum + valueAt(tap.pixel) * tap.weight;
+    return sum;
+  };
+  CubicTaps rows = y.cubicTaps(i[1]);
+  return blend(x.cubicTaps(i[2]), [&](const Index &column) {
+    return blend(rows,
+                 [&](const Index &row) { return asFloat(images({i[0], row, column, i[3]})); });
+  });
+}
+
 static Results resize(const Node &node, Sampler sample) {
   const Tensor &images = typedInput(node, 0, Takes::Numbers, /*rank=*/4);
   Shape sizes = countedIndices(node, 1, 2);
@@ -155,10 +204,12 @@ static Results cropAndResize(const Node &node) {
   });
 }
 
-void tfaot::addResizeOps(OpTable &ops) {
+static const OpFamily resizeOps([](OpTable &ops) {
   ops.add("CropAndResize", cropAndResize).needsRank(0, 4).needsRank(1, 2).needsRank(2, 1);
+  ops.add("ResizeBicubic", [](const Node &node) { return resize(node, sampleBicubic); })
+      .needsRank(0, 4);
   ops.add("ResizeBilinear", [](const Node &node) { return resize(node, sampleBilinear); })
       .needsRank(0, 4);
   ops.add("ResizeNearestNeighbor", [](const Node &node) { return resize(node, sampleNearest); })
       .needsRank(0, 4);
-}
+});

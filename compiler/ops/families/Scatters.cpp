@@ -129,7 +129,7 @@ static Results invertPermutation(const Node &node) {
   });
 }
 
-void tfaot::addScatterOps(OpTable &ops) {
+static const OpFamily scatterOps([](OpTable &ops) {
   auto addUpdate = [&](StringRef kind, Takes takes, Merge merge) {
     ops.add(kind, [=](const Node &node) {
       return scatterNd(node, typedInput(node, 0, takes), 1, merge);
@@ -145,4 +145,4 @@ void tfaot::addScatterOps(OpTable &ops) {
   ops.add("ParallelDynamicStitch", dynamicStitch);
   ops.add("SparseToDense", sparseToDense).needsRank(3, 0);
   ops.add("InvertPermutation", invertPermutation).needsRank(0, 1);
-}
+});

@@ -95,7 +95,7 @@ static Results sparseSegments(const Node &node, SegmentFinish finish) {
   return sortedSegments(node, gathered, ids, Combiner::Add, finish);
 }
 
-void tfaot::addSegmentOps(OpTable &ops) {
+static const OpFamily segmentOps([](OpTable &ops) {
   auto addUnsorted = [&](StringRef kind, Combiner combiner) {
     ops.add(kind, [=](const Node &node) { return unsortedSegments(node, combiner); })
         .needsRank(2, 0);
@@ -127,4 +127,4 @@ void tfaot::addSegmentOps(OpTable &ops) {
   addSparse("SparseSegmentSum", totalAsItIs);
   addSparse("SparseSegmentMean", overCount);
   addSparse("SparseSegmentSqrtN", overRootOfCount);
-}
+});

@@ -96,8 +96,8 @@ static Results listDiff(const Node &node) {
           mapUnary(positions, [&](Expr position) { return convert(position, placeType); })};
 }
 
-void tfaot::addSelectionOps(OpTable &ops) {
+static const OpFamily selectionOps([](OpTable &ops) {
   ops.add("Where", whereNonzero);
   ops.add("DynamicPartition", dynamicPartition);
   ops.add("ListDiff", listDiff).needsRank(0, 1).needsRank(1, 1);
-}
+});

@@ -82,7 +82,7 @@ static Results expandDims(const Node &node) {
   return reshape(x, inserted(x.shape(), node.axis(node.integer(1), x.rank() + 1), 1));
 }
 
-void tfaot::addShapeOps(OpTable &ops) {
+static const OpFamily shapeOps([](OpTable &ops) {
   ops.add("Shape", shapesOfInputs);
   ops.add("ShapeN", shapesOfInputs);
   ops.add("Size", sizeOfInput);
@@ -90,4 +90,4 @@ void tfaot::addShapeOps(OpTable &ops) {
   ops.add("Reshape", reshapeAsAsked);
   ops.add("Squeeze", squeeze);
   ops.add("ExpandDims", expandDims);
-}
+});

@@ -186,10 +186,10 @@ static Results unpack(const Node &node) {
   });
 }
 
-void tfaot::addSliceOps(OpTable &ops) {
+static const OpFamily sliceOps([](OpTable &ops) {
   ops.add("Slice", slice);
   ops.add("StridedSlice", stridedSlice);
   ops.add("Split", splitEvenly);
   ops.add("SplitV", splitBySizes);
   ops.add("Unpack", unpack);
-}
+});

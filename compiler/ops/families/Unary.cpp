@@ -2,12 +2,47 @@
 
 #include "compiler/ops/families/Elementwise.h"
 
+#include <numbers>
+
 using namespace mlir;
 using namespace tfaot;
 
 static Expr sign(const Expr &x) { return select(x > 0, 1, select(x < 0, -1, x)); }
 static Expr roundToEven(const Expr &x) { return x.isFloat() ? apply<math::RoundEvenOp>(x) : x; }
 static Expr isInfinite(const Expr &x) { return abs(x) == highest(x.elementType()); }
+
+/// From here on, 1 is lost beside a square even in float64; below, a float32 square is finite.
+constexpr double kDwarfsOne = 0x1p28;
+
+static Expr tangent(const Expr &x) { return apply<math::SinOp>(x) / apply<math::CosOp>(x); }
+
+/// The root of exp(x) is finite wherever the result is.
+static Expr hyperbolicCosine(const Expr &x) {
+  Expr root = apply<math::ExpOp>(abs(x) / 2);
+  return root / 2 * root + 0.5 / (root * root);
+}
+
+/// A difference of exponentials would cancel near 0.
+static Expr hyperbolicSine(const Expr &x) { return apply<math::TanhOp>(x) * hyperbolicCosine(x); }
+
+/// log(1 + excess), where that sum tends to 2x.
+static Expr logNearTwice(const Expr &x, const Expr &excess) {
+  Expr isLarge = x > kDwarfsOne;
+  Expr logarithm = apply<math::Log1pOp>(select(isLarge, x, excess));
+  return select(isLarge, logarithm + std::numbers::ln2, logarithm);
+}
+
+static Expr areaSine(const Expr &x) {
+  return sign(x) * logNearTwice(abs(x), abs(x) + x * x / (1 + apply<math::SqrtOp>(1 + x * x)));
+}
+
+static Expr areaCosine(const Expr &x) {
+  return logNearTwice(x, x - 1 + apply<math::SqrtOp>(x - 1) * apply<math::SqrtOp>(x + 1));
+}
+
+static Expr areaTangent(const Expr &x) {
+  return sign(x) * apply<math::Log1pOp>(2 * abs(x) / (1 - abs(x))) / 2;
+}
 
 /// As x86 converts: NaN, and whatever is out of range, becomes the least integer.
 static Expr truncateToSigned(const Expr &x, int width) {
@@ -47,7 +82,7 @@ static Results filledLike(const Node &node, int element) {
   return filled(node.input(0).shape(), element, node.input(0).dtype());
 }
 
-void tfaot::addUnaryOps(OpTable &ops) {
+static const OpFamily unaryOps([](OpTable &ops) {
   using enum Takes;
   addUnary(ops, "Neg", Numbers, [](const Expr &x) { return -x; });
   addUnary(ops, "Abs", Numbers, tfaot::abs);
@@ -63,6 +98,12 @@ void tfaot::addUnaryOps(OpTable &ops) {
   addUnary(ops, "Sin", Floats, apply<math::SinOp>);
   addUnary(ops, "Cos", Floats, apply<math::CosOp>);
   addUnary(ops, "Tanh", Floats, apply<math::TanhOp>);
+  addUnary(ops, "Tan", Floats, tangent);
+  addUnary(ops, "Sinh", Floats, hyperbolicSine);
+  addUnary(ops, "Cosh", Floats, hyperbolicCosine);
+  addUnary(ops, "Asinh", Floats, areaSine);
+  addUnary(ops, "Acosh", Floats, areaCosine);
+  addUnary(ops, "Atanh", Floats, areaTangent);
   addUnary(ops, "Erf", Floats, apply<math::ErfOp>);
   addUnary(ops, "Erfc", Floats, apply<math::ErfcOp>);
   addUnary(ops, "Floor", Floats, apply<math::FloorOp>);
@@ -76,4 +117,4 @@ void tfaot::addUnaryOps(OpTable &ops) {
   ops.add("CheckNumerics", checkNumerics).keepsRank();
   ops.add("ZerosLike", [](const Node &node) { return filledLike(node, 0); }).keepsRank();
   ops.add("OnesLike", [](const Node &node) { return filledLike(node, 1); }).keepsRank();
-}
+});

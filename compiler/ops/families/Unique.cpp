@@ -82,7 +82,7 @@ static Results unique(const Node &node) {
   return {sliced(found[Keys], 0, 0, total), found[Places], sliced(found[Counts], 0, 0, total)};
 }
 
-void tfaot::addUniqueOps(OpTable &ops) {
+static const OpFamily uniqueOps([](OpTable &ops) {
   ops.add("Unique", unique).needsRank(0, 1);
   ops.add("UniqueWithCounts", unique).needsRank(0, 1);
-}
+});

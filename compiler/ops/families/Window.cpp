@@ -83,7 +83,8 @@ Window::Window(const Node &node, const ImageFormat &format, Indices inputSizes, 
   SmallVector<Margin, 3> margins(taps.size());
   if (padding == "EXPLICIT")
     margins = explicitPadding(node, format);
-  Shape dilations = node.attr("dilations") ? format.stepsAttr("dilations") : Shape(taps.size(), 1);
+  StringRef gaps = node.attr("rates") ? "rates" : "dilations";
+  Shape dilations = node.attr(gaps) ? format.stepsAttr(gaps) : Shape(taps.size(), 1);
   for (size_t number = 0; number < taps.size(); ++number) {
     node.require(taps[number] > 0, "its window is empty");
     Axis axis{inputSizes[number], taps[number], strides[number], dilations[number],

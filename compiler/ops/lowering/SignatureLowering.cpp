@@ -1,7 +1,6 @@
 #include "compiler/ops/lowering/SignatureLowering.h"
 
-#include "compiler/ops/HostValues.h"
-#include "compiler/ops/OpTable.h"
+#include "compiler/ops/lowering/BlockLowering.h"
 #include "dialects/support/Ports.h"
 
 using namespace mlir;
@@ -16,7 +15,7 @@ StringRef tfaot::nodeName(Operation *op) {
   return named ? named.getName().getValue() : "";
 }
 
-static bool isTooLarge(Indices shape) {
+bool tfaot::isTooLarge(Indices shape) {
   Index fixedPart = 1;
   for (const Index &size : shape)
     fixedPart = fixedPart * std::max<int64_t>(size.constant().value_or(1), 1);
@@ -28,7 +27,7 @@ void SignatureLowering::run() {
   OwningOpRef<func::FuncOp> function;
   do {
     learnedInputShape = false;
-    lists.clear();
+    cells.clear();
     function = lowerFunction();
   } while (learnedInputShape);
   OpBuilder(signature).insert(function.release());
@@ -60,7 +59,7 @@ OwningOpRef<func::FuncOp> SignatureLowering::lowerFunction() {
       signature.getLoc(), signature.getSymName(), detached.getFunctionType({}, {}));
   BuildScope scope(OpBuilder::atBlockEnd(function->addEntryBlock()), signature.getLoc());
   declareInputs(*function);
-  returnOutputs(*function, lowerRegion(signature.getRegion(), {}));
+  returnOutputs(*function, BlockLowering(*this, {}).run(*signature.getBody(), {}));
   return function;
 }
 
@@ -81,7 +80,7 @@ void SignatureLowering::declareInputs(func::FuncOp function) {
           size = Index::opaque(create<prim::DimOp>(value, axis));
       value = create<prim::ReshapeOp>(type, value, valuesOf(shape));
     }
-    edges[input] = Tensor(value, input.getDtype());
+    edges[input] = {Tensor(value, input.getDtype())};
   }
 }
 
@@ -89,12 +88,9 @@ void SignatureLowering::returnOutputs(func::FuncOp function, ArrayRef<Edge> outp
   SmallVector<Value> values;
   for (auto [name, edge] :
        llvm::zip_equal(signature.getOutputNames().getAsValueRange<StringAttr>(), outputs)) {
-    if (edge.isDead || !edge.tensor.exists()) {
-      std::string what = edge.list ? "a TensorArray" : edge.unusable;
+    if (!edge.tensor.exists())
       throw Refusal{signature.getLoc(),
-                    formatv("output '{0}' is {1}; choose others with --output", name,
-                            edge.isDead ? "in a branch that is never taken" : what)};
-    }
+                    formatv("output '{0}' is {1}; choose others with --output", name, edge.kind())};
     Port port{name, edge.tensor.dtype()};
     (void)function.insertResult(values.size(), edge.tensor.value().getType(),
                                 port.toAttributes(function.getContext()));
@@ -117,54 +113,4 @@ void SignatureLowering::noteEqual(const Index &a, const Index &b) {
     return;
   inputShapes[cast<BlockArgument>(dim.getInput()).getArgNumber()][dim.getAxis()] = *size;
   learnedInputShape = true;
-}
-
-SmallVector<Edge, 0> SignatureLowering::edgesOf(ValueRange values) const {
-  return llvm::map_to_vector<0>(values, [&](Value value) { return edges.at(value); });
-}
-
-SmallVector<Edge, 0> SignatureLowering::lowerRegion(Region &region, ArrayRef<Edge> arguments) {
-  for (auto [argument, edge] : llvm::zip_equal(region.getArguments(), arguments))
-    edges[argument] = edge;
-  for (Operation &op : region.front().without_terminator()) {
-    if (isa<graph::InputOp>(op))
-      continue;
-    BuildScope scope(builder(), op.getLoc());
-    Results results = lower(&op);
-    for (auto [value, edge] : llvm::zip_first(op.getResults(), results))
-      edges[value] = std::move(edge);
-  }
-  return edgesOf(region.front().getTerminator()->getOperands());
-}
-
-Results SignatureLowering::lower(Operation *op) {
-  auto node = dyn_cast<graph::NodeOp>(op);
-  const OpEntry *entry = node ? OpTable::get().find(node.getKind()) : nullptr;
-  SmallVector<Edge, 0> operands = edgesOf(op->getOperands());
-  if (llvm::any_of(operands, std::mem_fn(&Edge::isDead)) && !(entry && entry->mergesBranches)) {
-    Edge dead;
-    dead.isDead = true;
-    return Results(op->getNumResults(), dead);
-  }
-  if (!node)
-    return lowerLoop(cast<graph::WhileOp>(op), operands, *this);
-  return lowerNode(node, ArrayRef(operands).take_front(node.getInputs().size()));
-}
-
-Results SignatureLowering::lowerNode(graph::NodeOp op, ArrayRef<Edge> inputs) {
-  Node node(op, inputs, *this);
-  const OpEntry *entry = OpTable::get().find(op.getKind());
-  if (!entry)
-    node.refuse("this op is not supported");
-  Results results = entry->lower(node);
-  if (results.size() < op.getNumResults())
-    node.refuse(formatv("has no output {0}", op.getNumResults() - 1));
-  for (Edge &edge : results) {
-    if (!edge.tensor.exists())
-      continue;
-    if (isTooLarge(edge.tensor.shape()))
-      node.refuse("its result of shape " + describe(edge.tensor.shape()) + " is too large");
-    edge.tensor = moveToHost(edge.tensor);
-  }
-  return results;
 }

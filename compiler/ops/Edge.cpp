@@ -1,0 +1,19 @@
+#include "compiler/ops/Edge.h"
+
+#include "compiler/ops/TensorList.h"
+
+using namespace tfaot;
+
+Edge::Edge(TensorList list) : list(std::make_shared<const TensorList>(std::move(list))) {}
+
+std::string Edge::kind() const {
+  if (tensor.exists())
+    return llvm::formatv("a {0} tensor of rank {1}", tensor.dtype(), tensor.rank());
+  if (list)
+    return "a list of tensors";
+  return handle ? "a handle" : unusable;
+}
+
+bool Edge::is(const Edge &other) const {
+  return tensor.value() == other.tensor.value() && list == other.list && handle == other.handle;
+}

@@ -1,0 +1,205 @@
+#include "compiler/ops/lowering/BlockLowering.h"
+
+#include "compiler/ops/HostValues.h"
+#include "compiler/ops/OpTable.h"
+#include "compiler/ops/lowering/Carrier.h"
+
+using namespace mlir;
+using namespace tfaot;
+using llvm::formatv;
+
+Edges BlockLowering::run(Block &block, ArrayRef<Edge> arguments) {
+  for (auto [argument, edge] : llvm::zip_equal(block.getArguments(), arguments))
+    define(argument, edge, {});
+  for (Operation &op : block.without_terminator()) {
+    BuildScope scope(builder(), op.getLoc());
+    if (!isa<graph::InputOp>(op))
+      lower(&op);
+  }
+  endRun(block.getTerminator());
+  return llvm::map_to_vector<0>(block.getTerminator()->getOperands(),
+                                [&](Value value) { return yield(value); });
+}
+
+void BlockLowering::lower(Operation *op) {
+  auto node = dyn_cast<graph::NodeOp>(op);
+  if (node && node.getKind() == "Merge")
+    return lowerMerge(node);
+  Path path = pathOf(op->getOperands());
+  if (node && node.getKind() == "Switch" && !path.isNever())
+    return lowerSwitch(node, path);
+
+  Results results(op->getNumResults());
+  if (!path.isNever()) {
+    const OpEntry *entry = node ? OpTable::get().find(node.getKind()) : nullptr;
+    auto readsCell = [](const Edge &edge) { return edge.handle && edge.handle->isReference; };
+    bool isFree = entry && entry->isFree && llvm::none_of(edgesOf(node.getInputs()), readsCell);
+    // Outside of the branch, a constant stays one for all later runs.
+    OpBuilder outside = current ? OpBuilder(current->branch.operation()) : builder();
+    BuildScope scope(isFree ? outside : enter(path, op), op->getLoc());
+    Path whole = given;
+    results = node ? lowerNode(node)
+                   : lowerLoop(cast<graph::WhileOp>(op), edgesOf(op->getOperands()), whole &= path,
+                               signature);
+  }
+  for (auto [value, edge] : llvm::zip_first(op->getResults(), results))
+    define(value, std::move(edge), path);
+}
+
+Results BlockLowering::lowerNode(graph::NodeOp op) {
+  Edges inputs = edgesOf(op.getInputs());
+  Node node(op, inputs, signature);
+  const OpEntry *entry = OpTable::get().find(op.getKind());
+  if (!entry)
+    node.refuse("this op is not supported");
+  Results results = entry->lower(node);
+  if (results.size() < op.getNumResults())
+    node.refuse(formatv("has no output {0}", op.getNumResults() - 1));
+  for (Edge &edge : results) {
+    if (!edge.tensor.exists() || (entry->isFree && !inputs.empty()))
+      continue;
+    if (isTooLarge(edge.tensor.shape()))
+      node.refuse("its result of shape " + describe(edge.tensor.shape()) + " is too large");
+    edge.tensor = moveToHost(edge.tensor);
+  }
+  return results;
+}
+
+/// The Switches of one conditional share a value, which is how its Merges are seen to close it.
+Expr BlockLowering::predicateOf(graph::NodeOp op) {
+  Value source = op.getInputs()[1];
+  Path path = pathOf(source);
+  for (graph::NodeOp copy; (copy = source.getDefiningOp<graph::NodeOp>()) &&
+                           copy.getKind() == "Identity" && copy.getInputs().size() == 1 &&
+                           signature.edges.at(copy.getInputs()[0]).edge.tensor.exists();)
+    source = copy.getInputs()[0];
+  if (auto known = predicates.find(source);
+      known != predicates.end() && path.implies(known->second.path))
+    return known->second.value;
+
+  endRun(op);
+  Edges inputs = edgesOf(op.getInputs());
+  Node node(op, inputs, signature);
+  auto read = [&] { return Exprs{convert(node.scalar(1), DType::Bool)}; };
+  Expr value = ifElse(isKnownOnHost(node.input(1)) ? boolean(true) : path.isTaken(), read, [] {
+                 return Exprs{boolean(false)};
+               }).front();
+  predicates[source] = {path, value};
+  return value;
+}
+
+void BlockLowering::lowerSwitch(graph::NodeOp op, const Path &path) {
+  Expr predicate = predicateOf(op);
+  for (auto [value, edge, side] :
+       llvm::zip(op.getResults(), lowerNode(op), std::array{false, true})) {
+    Path taken = path;
+    define(value, edge, taken &= Path(predicate, side));
+  }
+}
+
+void BlockLowering::lowerMerge(graph::NodeOp op) {
+  SmallVector<size_t> numbers;
+  SmallVector<Path> paths;
+  for (auto [number, input] : llvm::enumerate(op.getInputs()))
+    if (Path path = pathOf(input); !path.isNever()) {
+      numbers.push_back(number);
+      paths.push_back(path);
+    }
+  Path path = Path::anyOf(paths);
+  Results results(op.getNumResults());
+  if (!path.isNever()) {
+    BuildScope scope(enter(path, op), op.getLoc());
+    Edges inputs = edgesOf(op.getInputs());
+    Node node(op, inputs, signature);
+    Edge chosen = inputs[numbers.back()];
+    Expr which = convert(numbers.back(), DType::Int32);
+    for (auto [number, own] : llvm::drop_begin(llvm::reverse(llvm::zip_equal(numbers, paths)))) {
+      const Edge &input = inputs[number];
+      if (!areOfOneKind(input, chosen))
+        node.refuse(formatv("joins {0} and {1}, which is supported only if the branch is decided "
+                            "when compiling; a flag can be pinned with --set",
+                            input.kind(), chosen.kind()));
+      Expr isTaken = own.within(path).isTaken();
+      which = select(isTaken, number, which);
+      if (!input.is(chosen))
+        chosen = choose(isTaken, [&] { return input; }, [&] { return chosen; });
+    }
+    results = {chosen, tensorOf({}, {which}, DType::Int32)};
+    if (results.size() < op.getNumResults())
+      node.refuse(formatv("has no output {0}", op.getNumResults() - 1));
+  }
+  for (auto [value, edge] : llvm::zip_first(op.getResults(), results))
+    define(value, std::move(edge), path);
+}
+
+Edge BlockLowering::yield(Value value) {
+  Path path = pathOf(value);
+  Edge edge = signature.edges.at(value).edge;
+  if (path.isNever()) {
+    edge = {};
+    edge.unusable = "in a branch that is never taken";
+  } else if (Operation *op = value.getDefiningOp()) {
+    check(path.isTaken(), "node '" + nodeName(op) + "' is in a branch that was not taken");
+  }
+  return edge;
+}
+
+Path BlockLowering::pathOf(ValueRange values) const {
+  Path path;
+  for (Value value : values)
+    path &= signature.edges.at(value).path;
+  return path.within(given);
+}
+
+Edges BlockLowering::edgesOf(ValueRange values) const {
+  return llvm::map_to_vector<0>(values,
+                                [&](Value value) { return signature.edges.at(value).edge; });
+}
+
+void BlockLowering::define(Value value, Edge edge, const Path &path) {
+  signature.edges[value] = {std::move(edge), path};
+  if (current)
+    current->defined.push_back(value);
+}
+
+OpBuilder BlockLowering::enter(const Path &path, Operation *op) {
+  if (current && !current->path.is(path))
+    endRun(op);
+  if (path.isAlways())
+    return builder();
+  if (!current)
+    current.emplace(path, Branch(path.isTaken()), signature.cells);
+  return OpBuilder::atBlockEnd(current->branch.trueArm());
+}
+
+static bool isUsedFrom(Operation *next, Value value) {
+  return llvm::any_of(value.getUsers(), [&](Operation *user) {
+    return !next->getBlock()->findAncestorOpInBlock(*user)->isBeforeInBlock(next);
+  });
+}
+
+void BlockLowering::endRun(Operation *next) {
+  if (!current)
+    return;
+  SmallVector<Branch::Outcome, 0> outcomes;
+  SmallVector<Edge *> places;
+  for (Value value : current->defined) {
+    Edge &edge = signature.edges[value].edge;
+    if (current->branch.defines(edge) && isUsedFrom(next, value)) {
+      outcomes.push_back({edge});
+      places.push_back(&edge);
+    }
+  }
+  for (auto [number, cell] : llvm::enumerate(signature.cells)) {
+    std::optional<Edge> before;
+    if (number < current->cellsBefore.size())
+      before = current->cellsBefore[number];
+    if (before ? !cell.is(*before) : current->branch.defines(cell)) {
+      outcomes.push_back({cell, before});
+      places.push_back(&cell);
+    }
+  }
+  for (auto [place, edge] : llvm::zip_equal(places, current->branch.close(outcomes)))
+    *place = edge;
+  current.reset();
+}

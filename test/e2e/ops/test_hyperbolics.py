@@ -1,0 +1,26 @@
+import numpy as np
+import tensorflow as tf
+
+from harness.table import Case, table_test
+
+
+MAGNITUDES = np.float32([1e-30, 1e-6, 0.01, 0.5, 0.999, 1.001, 3, 40, 88, 1e5, 1e9, 1e30])
+EDGES = np.float32([0, 1, -1, 100, -100, np.inf, -np.inf, np.nan])
+SIGNED = np.concatenate([MAGNITUDES, -MAGNITUDES])
+FUNCTIONS = tf.tan, tf.sinh, tf.cosh, tf.asinh, tf.acosh, tf.atanh
+
+
+def each_alone(x):
+    """A tensor's tolerance follows its largest element, which would hide errors in small ones."""
+    return [y for function in FUNCTIONS for y in tf.unstack(function(x), len(SIGNED))]
+
+
+def together(x):
+    return [function(x) for function in FUNCTIONS]
+
+
+test_hyperbolics = table_test(
+    Case("magnitudes", each_alone, [SIGNED]),
+    Case("edges", together, [EDGES]),
+    Case("float64", together, [np.linspace(-3, 3, 25)]),
+)
