@@ -1,5 +1,5 @@
+#include "dialects/expr/Floats.h"
 #include "targets/math/Elementary.h"
-#include "targets/math/Floats.h"
 
 #include <numbers>
 

@@ -1,7 +1,7 @@
 // With x = 2^n (1 + f) and s = f / (2 + f), log x = n ln 2 + 2 atanh s.
 
+#include "dialects/expr/Floats.h"
 #include "targets/math/Elementary.h"
-#include "targets/math/Floats.h"
 
 #include <cmath>
 #include <numbers>

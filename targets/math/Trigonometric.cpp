@@ -1,6 +1,6 @@
 #include "dialects/expr/Control.h"
+#include "dialects/expr/Floats.h"
 #include "targets/math/Elementary.h"
-#include "targets/math/Floats.h"
 
 #include <numbers>
 

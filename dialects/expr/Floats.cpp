@@ -1,4 +1,4 @@
-#include "targets/math/Floats.h"
+#include "dialects/expr/Floats.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
