@@ -79,14 +79,18 @@ Exprs tfaot::ifElse(const Expr &condition, function_ref<Exprs()> whenTrue,
                     function_ref<Exprs()> whenFalse) {
   if (condition.constant())
     return condition.isTrue() ? whenTrue() : whenFalse();
+  // The arms are built in place, where they can see what encloses them, before the types are known.
+  auto draft = create<scf::IfOp>(TypeRange(), condition.value(), true, true);
   Exprs results;
-  auto arm = [&](function_ref<Exprs()> body) {
-    return [&results, body](OpBuilder &inner, Location where) {
-      BuildScope scope(inner, where);
-      results = body();
-      create<scf::YieldOp>(valuesOf(results));
-    };
-  };
-  auto branch = create<scf::IfOp>(condition.value(), arm(whenTrue), arm(whenFalse));
+  for (auto [arm, body] : llvm::zip_equal(draft->getRegions(), std::array{whenTrue, whenFalse})) {
+    BuildScope scope(&arm.front());
+    results = body();
+    create<scf::YieldOp>(valuesOf(results));
+  }
+  auto branch =
+      create<scf::IfOp>(draft.thenYield().getOperandTypes(), condition.value(), false, false);
+  branch.getThenRegion().takeBody(draft.getThenRegion());
+  branch.getElseRegion().takeBody(draft.getElseRegion());
+  draft.erase();
   return signedLike(branch.getResults(), results);
 }

@@ -119,6 +119,12 @@ def test_pinned_branch(check, saved, layer, flag):
     check(*words, inputs={"x": X}, expected=layer.branches(X, flag))
 
 
+@pytest.mark.parametrize("flag", [False, True])
+def test_branch_at_run_time(check, saved, layer, flag):
+    inputs = {"x": X, "flag": np.array(flag)}
+    check(saved, "--signature=branches", inputs=inputs, expected=layer.branches(X, flag))
+
+
 def test_assertion_that_no_result_needs_is_kept(check, saved, tmp_path):
     check(saved, "--signature=asserts", inputs={"x": X}, expected={"y": -X})
     execute(tmp_path / "artifact", *input_flags({"x": -abs(X)}, tmp_path)).refused("positive")
@@ -131,7 +137,6 @@ def test_assertion_that_no_result_needs_is_kept(check, saved, tmp_path):
         (["--signature=lops"], "no signature 'lops'.*'loops'"),
         (["--signature=nested", "--output=z"], "'z'.*signature has 'rows', 'y'"),
         (["--signature=counts"], "tally.*changes a variable"),
-        (["--signature=branches"], "run time.*--set"),
     ],
 )
 def test_refused_choice(build, saved, flags, pattern):

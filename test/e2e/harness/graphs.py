@@ -73,7 +73,8 @@ def merge(graphs: Iterable[Graph]) -> Graph:
     merged = Graph(tf.compat.v1.GraphDef(), [], [])
     functions: dict[str, Any] = {}
     for graph in graphs:
-        merged.definition.versions.CopyFrom(graph.definition.versions)
+        versions = merged.definition.versions
+        versions.producer = max(versions.producer, graph.definition.versions.producer)
         merged.definition.node.extend(graph.definition.node)
         merged.inputs.extend(graph.inputs)
         merged.outputs.extend(graph.outputs)
