@@ -115,6 +115,7 @@ static const OpFamily unaryOps([](OpTable &ops) {
   addUnary(ops, "IsFinite", Floats, isFinite);
   ops.add("Cast", castElements).keepsRank();
   ops.add("CheckNumerics", checkNumerics).keepsRank();
+  ops.add("CheckNumericsV2", checkNumerics).keepsRank();
   ops.add("ZerosLike", [](const Node &node) { return filledLike(node, 0); }).keepsRank();
   ops.add("OnesLike", [](const Node &node) { return filledLike(node, 1); }).keepsRank();
 });

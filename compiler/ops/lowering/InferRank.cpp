@@ -28,6 +28,9 @@ std::optional<int64_t> tfaot::inferRank(graph::InputOp input) {
       if (auto need = entry->inputRanks.find(use.getOperandNumber());
           need != entry->inputRanks.end())
         return need->second;
+      if (auto shape = op.getAttrs().getAs<DenseI64ArrayAttr>("shape");
+          shape && op.getKind() == "EnsureShape")
+        return shape.size();
       if (entry->passesRank && op.getNumResults() == 1 && !hasOtherSource(op, sameRank))
         sameRank.insert(op.getResult(0));
     }
