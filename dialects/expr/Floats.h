@@ -4,6 +4,7 @@
 
 #include "dialects/expr/Expr.h"
 
+#include <cmath>
 #include <limits>
 
 namespace tfaot::elementary {
@@ -24,6 +25,10 @@ struct Format {
   Expr constant(double number) const { return Expr(number).to(real); }
   /// 2^fractionBits, from which on every float is a whole number.
   double wholeFrom() const { return static_cast<double>(int64_t{1} << fractionBits); }
+  /// The gap between 1 and the next float.
+  double epsilon() const { return 1 / wholeFrom(); }
+  /// The least positive float that is not flushed to 0.
+  double tiniest() const { return std::ldexp(1.0, static_cast<int>(1 - bias)); }
   /// The power of two with that exponent field.
   Expr powerOfTwo(const Expr &biased) const { return (biased << fractionBits).bitsAs(real); }
 

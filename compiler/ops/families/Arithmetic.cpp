@@ -176,6 +176,8 @@ static const OpFamily arithmeticOps([](OpTable &ops) {
   addBinary(ops, "Xdivy", Floats, [](Expr a, Expr b) { return select(a == 0, 0, a / b); });
   addBinary(ops, "Xlogy", Floats,
             [](Expr a, Expr b) { return select(a == 0, 0, a * apply<math::LogOp>(b)); });
+  addBinary(ops, "Xlog1py", Floats,
+            [](Expr a, Expr b) { return select(a == 0, 0, a * apply<math::Log1pOp>(b)); });
   addDivision(ops, "Div", quotient);
   addDivision(ops, "RealDiv", quotient);
   addDivision(ops, "TruncateDiv", truncatedQuotient);

@@ -88,7 +88,8 @@ static const OpFamily unaryOps([](OpTable &ops) {
   addUnary(ops, "Abs", Numbers, tfaot::abs);
   addUnary(ops, "Sign", Numbers, sign);
   addUnary(ops, "Square", Numbers, [](const Expr &x) { return x * x; });
-  addUnary(ops, "Reciprocal", Floats, [](const Expr &x) { return 1 / x; });
+  for (StringRef kind : {"Inv", "Reciprocal"})
+    addUnary(ops, kind, Floats, [](const Expr &x) { return 1 / x; });
   addUnary(ops, "Sqrt", Floats, apply<math::SqrtOp>);
   addUnary(ops, "Rsqrt", Floats, apply<math::RsqrtOp>);
   addUnary(ops, "Exp", Floats, apply<math::ExpOp>);
