@@ -81,7 +81,7 @@ std::unique_ptr<manifest::PlanT> Generator::addHostPrograms(ModuleOp plan, Strin
   for (size_t number = 0; number < described->entries.size(); ++number)
     contents.entrySymbols.push_back((prefix + Twine(number)).str());
   addObject("the host program", [=, this] {
-    return compileForCpu(*lowerHostPrograms(plan, prefix, weights), baselineCpu());
+    return compileHostPrograms(*lowerHostPrograms(plan, prefix, weights), baselineCpu());
   });
   return described;
 }

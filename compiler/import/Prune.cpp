@@ -23,12 +23,26 @@ static Error checkInputCount(const Node &node) {
                 node.inputs.size(), expected);
 }
 
+/// TensorFlow 2 makes a function wait for these, though they change nothing. That would keep them
+/// when the graph is cut after them.
+static bool isIdleLookup(const Node &node) {
+  return node.op().starts_with("LookupTableFind") || node.op().starts_with("LookupTableSize");
+}
+
+/// An error names its node instead, and nothing is printed, so no message has to be computed.
+static bool isMessage(const Node &node, size_t position) {
+  return node.op() == "PrintV2" ||
+         (position > 0 && (node.op() == "Assert" || node.op() == "Print"));
+}
+
 static Error link(FlatGraph &graph, Node &node) {
   if (node.role == Role::Placeholder)
     return Error::success();
   if (node.op().empty())
     return refuse("node {0} has no op; export the model again", quote(node.name()));
-  for (StringRef spelling : node.def->input()) {
+  for (auto [position, spelling] : enumerate(node.def->input())) {
+    if (isMessage(node, position) && !spelling.starts_with("^"))
+      continue;
     std::optional<Port> port = graph.find(spelling);
     if (!port)
       return refuse("node {0} reads {1}, which the graph lacks; the file may be truncated",
@@ -38,7 +52,7 @@ static Error link(FlatGraph &graph, Node &node) {
     if (!spelling.starts_with("^")) {
       node.inputs.push_back(graph.afterCuts(*port));
       markUsed(graph, node.inputs.back());
-    } else if (!graph.isCut(port->node)) {
+    } else if (!graph.isCut(port->node) && !isIdleLookup(graph[port->node])) {
       node.controls.push_back(port->node);
     }
   }

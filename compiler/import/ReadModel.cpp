@@ -87,10 +87,31 @@ Error parseText(StringRef text, protobuf::Message &message) {
   return parser.Parse(&stream, &message) ? Error::success() : createStringError(error.message);
 }
 
-Error parse(StringRef bytes, protobuf::Message &message) {
+/// Gives the pages of a mapped file back as it goes, so that the weights are not there twice.
+class ForgetfulStream : public protobuf::io::ZeroCopyInputStream {
+public:
+  ForgetfulStream(StringRef bytes, MemoryBuffer &file)
+      : blocks(bytes.data(), static_cast<int>(bytes.size()), kBlockBytes), file(file) {}
+
+  bool Next(const void **data, int *size) override {
+    file.dontNeedIfMmap();
+    return blocks.Next(data, size);
+  }
+  void BackUp(int count) override { blocks.BackUp(count); }
+  bool Skip(int count) override { return blocks.Skip(count); }
+  int64_t ByteCount() const override { return blocks.ByteCount(); }
+
+private:
+  static constexpr int kBlockBytes = 8 << 20;
+
+  protobuf::io::ArrayInputStream blocks;
+  MemoryBuffer &file;
+};
+
+Error parse(StringRef bytes, MemoryBuffer &file, protobuf::Message &message) {
   if (isText(bytes))
     return parseText(bytes, message);
-  if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())))
+  if (ForgetfulStream stream(bytes, file); !message.ParseFromZeroCopyStream(&stream))
     return createStringError("its bytes do not decode");
   return Error::success();
 }
@@ -153,10 +174,11 @@ Model makeModel(proto::MetaGraphDef meta, std::string checkpoint) {
   return {std::move(meta), std::move(library), std::move(checkpoint)};
 }
 
-Expected<Model> parseModel(StringRef path, StringRef bytes, ArrayRef<std::string> tags) {
+Expected<Model> parseModel(StringRef path, StringRef bytes, MemoryBuffer &buffer,
+                           ArrayRef<std::string> tags) {
   std::string problem;
   auto parses = [&](protobuf::Message &message) {
-    std::string complaint = toString(parse(bytes, message));
+    std::string complaint = toString(parse(bytes, buffer, message));
     if (problem.empty())
       problem = complaint;
     return complaint.empty();
@@ -196,7 +218,7 @@ Expected<Model> readFile(StringRef path, ArrayRef<std::string> tags) {
     return refuse("{0} is empty; copy or export the model again", quote(path));
   if (bytes.size() > kLargestFile)
     return refuse("{0} is larger than 2 GiB, which no GraphDef can be", quote(path));
-  return parseModel(path, bytes, tags);
+  return parseModel(path, bytes, **file, tags);
 }
 
 Expected<Model> readFolder(StringRef path, ArrayRef<std::string> tags) {

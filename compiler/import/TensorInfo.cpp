@@ -65,7 +65,37 @@ MaybeType typeAttr(const Node &node, StringRef key, int index = 0) {
   return std::nullopt;
 }
 
+Shape listedShape(const Node &node, StringRef key, int index) {
+  const proto::AttrValue *value = node.attr(key);
+  if (!value || index >= value->list().shape_size())
+    return std::nullopt;
+  return readShape(value->list().shape(index));
+}
+
+/// The results of ParseExample: three for each sparse feature, by kind, and then the dense ones.
+struct ExampleResult {
+  MaybeType type;
+  Shape shape;
+};
+
+ExampleResult describeExampleResult(const Node &node, int index) {
+  const proto::AttrValue *sparseTypes = node.attr("sparse_types");
+  int sparse = sparseTypes ? sparseTypes->list().type_size() : 0;
+  if (index < sparse)
+    return {DT_INT64, {{kOpen, 2}}};
+  if (index < 2 * sparse)
+    return {typeAttr(node, "sparse_types", index - sparse), std::vector{kOpen}};
+  if (index < 3 * sparse)
+    return {DT_INT64, std::vector<int64_t>{2}};
+  Shape shape = listedShape(node, "dense_shapes", index - 3 * sparse);
+  if (shape)
+    shape->insert(shape->begin(), kOpen);
+  return {typeAttr(node, "Tdense", index - 3 * sparse), shape};
+}
+
 MaybeType declaredType(const Node &node, unsigned index) {
+  if (node.op().starts_with("ParseExample"))
+    return describeExampleResult(node, static_cast<int>(index)).type;
   for (const OutputRule &rule : kOutputRules)
     if (rule.index == index && isListed(rule.ops, node))
       return typeAttr(node, rule.attr).value_or(rule.type);
@@ -97,13 +127,6 @@ MaybeType findType(const FlatGraph &graph, Port port) {
   return typeAttr(graph[port.node], "T", static_cast<int>(port.index));
 }
 
-Shape listedShape(const Node &node, StringRef key, int index) {
-  const proto::AttrValue *value = node.attr(key);
-  if (!value || index >= value->list().shape_size())
-    return std::nullopt;
-  return readShape(value->list().shape(index));
-}
-
 Shape decodedWavShape(const Node &node, int index) {
   auto desired = [&](StringRef key) {
     const proto::AttrValue *value = node.attr(key);
@@ -119,6 +142,8 @@ Shape defaultShape(const Node &node, int index) {
     return readShape(value->tensor().tensor_shape());
   if (node.op() == "DecodeWav")
     return decodedWavShape(node, index);
+  if (node.op().starts_with("ParseExample"))
+    return describeExampleResult(node, index).shape;
   if (Shape shape = listedShape(node, "output_shapes", index))
     return shape;
   // Tools that edit graphs leave stale dimensions here, so only the rank is believed.

@@ -43,7 +43,12 @@ namespace {
 class Folder {
 public:
   explicit Folder(ModuleOp module)
-      : kernels(ModuleOp::create(module.getLoc())), outliner(*kernels) {}
+      : kernels(ModuleOp::create(module.getLoc())), outliner(*kernels) {
+    module.walk([&](arith::ConstantOp op) {
+      if (isa<ElementsAttr>(op.getValue()))
+        countUses(op);
+    });
+  }
 
   void add(Operation *primitive) { jobs.emplace_back(primitive, outliner.outline(primitive)); }
   void run();
@@ -54,12 +59,15 @@ private:
   bool isReady(Value tensor) const;
   void fill(MutableArrayRef<char> bytes, Value initial) const;
   void evaluate(Operation *primitive, const KernelCall &call, tfaot_cpu_kernel kernel);
+  void countUses(Value tensor);
+  void releaseSources(Operation *primitive);
   void replaceResults();
 
   OwningOpRef<ModuleOp> kernels;
   Outliner outliner;
   std::vector<std::pair<Operation *, KernelCall>> jobs;
   llvm::MapVector<Value, ElementsAttr> results;
+  DenseMap<ElementsAttr, size_t> usesLeft;
   ElementsAttr elementsOf(Value tensor) const;
 };
 
@@ -91,34 +99,56 @@ void Folder::evaluate(Operation *primitive, const KernelCall &call, tfaot_cpu_ke
   auto ready = [&](Value tensor) { return !tensor || isReady(tensor); };
   if (!llvm::all_of(llvm::concat<const Value>(call.written, call.read), ready))
     return;
+  SmallVector<int64_t> words(2 * call.written.size());
   std::vector<std::vector<char>> copies;
-  SmallVector<int64_t> words;
-  auto pass = [&](const char *bytes) { words.append({reinterpret_cast<intptr_t>(bytes), 0}); };
-  auto passCopy = [&](Value shaped, Value initial) {
-    copies.emplace_back(sizeOf(shaped) * bytesPerElement(getElementTypeOrSelf(shaped)));
-    fill(copies.back(), initial);
-    pass(copies.back().data());
-  };
-  for (auto [result, initial] : llvm::zip_equal(primitive->getResults(), call.written))
-    passCopy(result, initial);
   for (Value source : call.read) {
     ElementsAttr elements = elementsOf(source);
-    if (isa_and_present<DenseResourceElementsAttr>(elements))
-      pass(storedBytes(elements).data());
-    else
-      passCopy(source, source);
+    bool isBlob = isa_and_present<DenseResourceElementsAttr>(elements);
+    if (!isBlob)
+      fill(copies.emplace_back(sizeOf(source) * bytesPerElement(getElementTypeOrSelf(source))),
+           source);
+    const char *bytes = isBlob ? storedBytes(elements).data() : copies.back().data();
+    words.append({reinterpret_cast<intptr_t>(bytes), 0});
   }
 
+  // The kernel writes straight into the new constants, so it runs while all of them are open.
   int32_t status = 0;
-  if (!product(call.extents).is(0))
-    kernel(words.data(), &status, 0, 1);
+  std::function<void(size_t)> open = [&](size_t number) {
+    if (number == call.written.size()) {
+      if (!product(call.extents).is(0))
+        kernel(words.data(), &status, 0, 1);
+      return;
+    }
+    Value result = primitive->getResult(number);
+    RankedTensorType type = tensorType(shapeOf(result), getElementTypeOrSelf(result));
+    ElementsAttr elements = makeElements(type, [&](MutableArrayRef<char> bytes) {
+      fill(bytes, call.written[number]);
+      words[2 * number] = reinterpret_cast<intptr_t>(bytes.data());
+      open(number + 1);
+    });
+    made.insert(elements);
+    if (status == 0)
+      results[result] = elements;
+  };
+  open(0);
   if (status != 0)
     return;
-  for (auto [result, bytes] : llvm::zip_first(primitive->getResults(), copies)) {
-    RankedTensorType type = tensorType(shapeOf(result), getElementTypeOrSelf(result));
-    results[result] = makeElements(type, [&](auto blob) { llvm::copy(bytes, blob.begin()); });
-    made.insert(results[result]);
-  }
+  for (Value result : primitive->getResults())
+    countUses(result);
+  releaseSources(primitive);
+}
+
+void Folder::countUses(Value tensor) {
+  usesLeft[elementsOf(tensor)] += prim::usesThroughReshapes(tensor).size();
+}
+
+/// Frees what only folded primitives use, so that the weights are never all there twice.
+void Folder::releaseSources(Operation *primitive) {
+  primitive->walk([&](Operation *op) {
+    for (Value operand : op->getOperands())
+      if (ElementsAttr elements = elementsOf(operand); elements && --usesLeft[elements] == 0)
+        releaseElements(elements);
+  });
 }
 
 void Folder::replaceResults() {

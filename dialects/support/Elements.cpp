@@ -3,6 +3,7 @@
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 
+#include <atomic>
 #include <cstring>
 
 using namespace mlir;
@@ -27,7 +28,9 @@ ElementsAttr tfaot::makeElements(RankedTensorType type,
   }
   AsmResourceBlob blob = HeapAsmResourceBlob::allocate(size, kBlobAlignment);
   fill(blob.getMutableData());
-  return DenseResourceElementsAttr::get(type, "weights", std::move(blob));
+  // MLIR would find a free name by trying all that are taken.
+  static std::atomic<uint64_t> count = 0;
+  return DenseResourceElementsAttr::get(type, "weights" + std::to_string(count++), std::move(blob));
 }
 
 ArrayRef<char> tfaot::storedBytes(ElementsAttr elements) {

@@ -86,11 +86,24 @@ OwningOpRef<ModuleOp> tfaot::scheduleForCpu(ModuleOp module, const CpuTarget &ta
   return scheduled;
 }
 
-std::string tfaot::compileForCpu(ModuleOp scheduled, const CpuTarget &target) {
+static std::unique_ptr<llvm::Module> translate(Backend &backend, ModuleOp scheduled,
+                                               const CpuTarget &target) {
   expandIndices(scheduled);
   expandMath(scheduled, {.rounding = target.hasRounding});
+  return backend.translate(scheduled, /*indexBits=*/64);
+}
+
+std::string tfaot::compileHostPrograms(ModuleOp lowered, const CpuTarget &target) {
   Backend backend(target.triple, target.processor, target.features);
-  std::unique_ptr<llvm::Module> code = backend.translate(scheduled, /*indexBits=*/64);
+  // A host program is one function as long as the model, and does little but make calls. LLVM's
+  // optimizations would gain nothing, and take time quadratic in that length.
+  backend.targetMachine().setOptLevel(llvm::CodeGenOptLevel::None);
+  return backend.emit(*translate(backend, lowered, target));
+}
+
+std::string tfaot::generateForCpu(ModuleOp module, const CpuTarget &target) {
+  Backend backend(target.triple, target.processor, target.features);
+  std::unique_ptr<llvm::Module> code = translate(backend, *scheduleForCpu(module, target), target);
   for (llvm::Function &function : *code) {
     function.addFnAttr("tune-cpu", target.tuning);
     // Without these, LLVM splits 512-bit vectors in two.
@@ -99,8 +112,4 @@ std::string tfaot::compileForCpu(ModuleOp scheduled, const CpuTarget &target) {
   }
   backend.optimize(*code);
   return backend.emit(*code);
-}
-
-std::string tfaot::generateForCpu(ModuleOp module, const CpuTarget &target) {
-  return compileForCpu(*scheduleForCpu(module, target), target);
 }

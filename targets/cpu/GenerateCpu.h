@@ -14,7 +14,7 @@ mlir::OwningOpRef<mlir::ModuleOp> scheduleForCpu(mlir::ModuleOp module, const Cp
 /// Schedules them and returns an object file. Several threads may do so at once with one module.
 std::string generateForCpu(mlir::ModuleOp module, const CpuTarget &target);
 
-/// The object file of scheduled code, or of a host program.
-std::string compileForCpu(mlir::ModuleOp scheduled, const CpuTarget &target);
+/// The object file of what `lowerHostPrograms` returns.
+std::string compileHostPrograms(mlir::ModuleOp lowered, const CpuTarget &target);
 
 } // namespace tfaot

@@ -7,6 +7,10 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Signals.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 using namespace llvm;
 using namespace tfaot;
 using Command = CommandLine::Command;
@@ -78,8 +82,17 @@ static int fail(int status, Error error) {
   return status;
 }
 
+/// Weights are freed as they change form. glibc would learn to keep such blocks in its heap, where
+/// they are too small for the next form.
+static void returnLargeBlocksAtOnce() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
+}
+
 int main(int argc, const char **argv) {
   catchFailures(argv[0]);
+  returnLargeBlocksAtOnce();
   Expected<CommandLine> line = CommandLine::parse({argv + 1, argv + argc});
   if (!line)
     return fail(kWrongUsage, line.takeError());
