@@ -2,6 +2,7 @@
 
 #include "compiler/ops/OpTable.h"
 #include "compiler/ops/lowering/SignatureLowering.h"
+#include "compiler/ops/lowering/TieGradientSums.h"
 #include "dialects/support/SimplePass.h"
 
 using namespace mlir;
@@ -34,6 +35,7 @@ static void reportUnsupported(ModuleOp module, ArrayRef<UnsupportedOp> ops) {
 
 static LogicalResult lowerGraph(ModuleOp module) {
   for (auto signature : llvm::make_early_inc_range(module.getOps<graph::SignatureOp>())) {
+    tieGradientSums(signature);
     try {
       SignatureLowering(signature).run();
     } catch (const Refusal &refusal) {

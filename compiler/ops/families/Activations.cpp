@@ -1,5 +1,7 @@
 // Activation functions.
 
+#include "compiler/ops/families/Activations.h"
+
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
 
@@ -10,12 +12,10 @@ using prim::Combiner;
 static Expr elu(const Expr &x) { return select(x < 0, apply<math::ExpM1Op>(x), x); }
 
 static Expr selu(const Expr &x) {
-  constexpr double kScale = 1.0507009873554805;
-  constexpr double kAlpha = 1.6732632423543772;
-  return select(x < 0, kScale * kAlpha * apply<math::ExpM1Op>(x), kScale * x);
+  return select(x < 0, kSeluScale * kSeluAlpha * apply<math::ExpM1Op>(x), kSeluScale * x);
 }
 
-static Expr sigmoid(const Expr &x) { return 1 / (1 + apply<math::ExpOp>(-x)); }
+Expr tfaot::sigmoid(const Expr &x) { return 1 / (1 + apply<math::ExpOp>(-x)); }
 
 /// log(1 + exp(x)), in a form that cannot overflow.
 static Expr softplus(const Expr &x) {

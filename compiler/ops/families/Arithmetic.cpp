@@ -189,6 +189,7 @@ static const OpFamily arithmeticOps([](OpTable &ops) {
   ops.add("AddN", addN).keepsRank();
   ops.add("AccumulateNV2", addN).keepsRank();
   ops.add("Cross", crossProduct).keepsRank();
-  ops.add("BiasAdd", biasAdd).keepsRank().needsRank(1, 1);
+  for (StringRef kind : {"BiasAdd", "BiasAddV1"})
+    ops.add(kind, biasAdd).keepsRank().needsRank(1, 1);
   ops.add("ClipByValue", clipByValue).keepsRank();
 });

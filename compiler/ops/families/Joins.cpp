@@ -76,16 +76,23 @@ static Results padWithValue(const Node &node) {
   return padWith(node, node.scalar(2));
 }
 
+/// How many elements at the edge a mirror does not repeat.
+static int64_t skippedByMirror(const Node &node) {
+  return node.choiceAttr("mode", {"REFLECT", "SYMMETRIC"}) == "REFLECT" ? 1 : 0;
+}
+
+static void requireMirrorFits(const Node &node, const Index &size, const Margin &margin) {
+  Index widest = max(margin.before, margin.after);
+  node.require(widest <= size - skippedByMirror(node),
+               "cannot mirror {0} elements of an axis of size {1}", {widest, size});
+}
+
 static Results mirrorPad(const Node &node) {
   const Tensor &x = node.input(0);
   SmallVector<Margin, 4> margins = marginsInput(node, 1, x.rank());
-  // REFLECT does not repeat the element at the edge.
-  int64_t skipped = node.choiceAttr("mode", {"REFLECT", "SYMMETRIC"}) == "REFLECT" ? 1 : 0;
-  for (auto [size, margin] : llvm::zip_equal(x.shape(), margins)) {
-    Index widest = max(margin.before, margin.after);
-    node.require(widest <= size - skipped, "cannot mirror {0} elements of an axis of size {1}",
-                 {widest, size});
-  }
+  int64_t skipped = skippedByMirror(node);
+  for (auto [size, margin] : llvm::zip_equal(x.shape(), margins))
+    requireMirrorFits(node, size, margin);
   return mapPadded(x, margins, [&](Indices outside) {
     Shape source;
     for (auto [index, size] : llvm::zip_equal(outside, x.shape()))
@@ -94,11 +101,51 @@ static Results mirrorPad(const Node &node) {
   });
 }
 
+/// Folds the margins back in, one axis at a time.
+static Results mirrorPadGrad(const Node &node) {
+  Tensor dy = typedInput(node, 0, Takes::Numbers);
+  SmallVector<Margin, 4> margins = marginsInput(node, 1, dy.rank());
+  int64_t skipped = skippedByMirror(node);
+  for (int64_t axis = 0; axis < dy.rank(); ++axis) {
+    const Margin &margin = margins[axis];
+    if (margin.before.is(0) && margin.after.is(0))
+      continue;
+    Index size = dy.dim(axis) - margin.before - margin.after;
+    requireMirrorFits(node, size, margin);
+    dy = map(replaced(dy.shape(), axis, asExtent(size)), [&](Indices i) {
+      auto at = [&](const Index &place) { return replaced(i, axis, margin.before + place); };
+      Index pastStart = i[axis] - skipped;
+      Index pastEnd = size - 1 - i[axis] - skipped;
+      Expr sum = dy(at(i[axis]));
+      sum = sum + dy.readIf(inBounds(pastStart, margin.before), at(-1 - pastStart), 0);
+      return sum + dy.readIf(inBounds(pastEnd, margin.after), at(size + pastEnd), 0);
+    });
+  }
+  return dy;
+}
+
+/// Where each part of a concatenation begins, from the parts' shapes.
+static Results concatOffset(const Node &node) {
+  Shape first = node.indices(1);
+  int64_t axis = node.axis(node.integer(0), std::ssize(first));
+  Shape begin(first.size(), 0);
+  Results offsets;
+  for (size_t number = 1; number < node.inputCount(); ++number) {
+    Shape part = countedIndices(node, number, std::ssize(first));
+    unifyShapes(node, removed(first, axis), removed(part, axis), "the other dimensions");
+    offsets.emplace_back(tensorOf({begin.size()}, Exprs(Indices(begin)), node.input(1).dtype()));
+    begin[axis] += part[axis];
+  }
+  return offsets;
+}
+
 static const OpFamily joinOps([](OpTable &ops) {
   ops.add("Concat", concatAxisFirst);
   ops.add("ConcatV2", concatAxisLast);
+  ops.add("ConcatOffset", concatOffset);
   ops.add("Pack", pack);
   ops.add("Pad", [](const Node &node) { return padWith(node, 0); }).keepsRank();
   ops.add("PadV2", padWithValue).keepsRank();
   ops.add("MirrorPad", mirrorPad).keepsRank();
+  ops.add("MirrorPadGrad", mirrorPadGrad).keepsRank();
 });

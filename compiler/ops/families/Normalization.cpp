@@ -1,4 +1,4 @@
-// Batch normalization and local response normalization.
+// Batch normalization and local response normalization, with their gradients.
 
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
@@ -12,19 +12,15 @@ namespace {
 
 class BatchNorm {
 public:
-  explicit BatchNorm(const Node &node)
-      : node(node), x(typedInput(node, 0, Takes::Floats, node.input(0).rank() == 5 ? 5 : 4)),
+  BatchNorm(const Node &node, size_t input)
+      : node(node),
+        x(typedInput(node, input, Takes::Floats, node.input(input).rank() == 5 ? 5 : 4)),
         axis(ImageFormat(node, x.rank()).channelAxis()) {}
 
-  /// Scaling and shifting are separate maps, which fold into the weights of what came before.
   Results withGivenMoments() const {
     const Tensor &mean = channelInput(3);
     const Tensor &variance = channelInput(4);
-    const Tensor &offset = channelInput(2);
-    Tensor scale = scaleFor(variance);
-    Tensor shift = map(scale.shape(), [&](Indices c) { return offset(c) - mean(c) * scale(c); });
-    Tensor y = perChannel(operator+, perChannel(operator*, x, scale), shift);
-    return {y, mean, variance, mean, variance};
+    return {normalized(mean, scaleFor(variance), channelInput(2)), mean, variance, mean, variance};
   }
 
   Results withBatchMoments() const {
@@ -40,7 +36,52 @@ public:
     return {y, movingAverage(3, mean), movingAverage(4, unbiased), mean, variance};
   }
 
+  /// Of the images, the gain and the offset. In training, the moments depend on the images too.
+  Results gradients(bool isTraining) const {
+    const Tensor &dy = node.input(0);
+    node.requireSameType(x, dy);
+    unifyShapes(node, x.shape(), dy.shape(), "the dimensions of its images and their gradient");
+    const Tensor &gain = channelInput(2);
+    Tensor centred = perChannel(operator-, x, channelInput(3));
+    Tensor scale = mapUnary(channelInput(4), [&](Expr variance) {
+      return 1 / apply<math::SqrtOp>(variance + epsilon());
+    });
+    Tensor dOffset = channelSums(dy);
+    Tensor moment = channelSums(map(x.shape(), [&](Indices i) { return dy(i) * centred(i); }));
+    Tensor dGain = map(scale.shape(), [&](Indices c) { return moment(c) * scale(c); });
+    Index count = product(removed(x.shape(), axis));
+    Tensor drift = divided(dOffset, count);
+    Tensor slope = divided(dGain, count);
+    Tensor dx = map(x.shape(), [&](Indices i) {
+      const Index &c = i[axis];
+      Expr own = isTraining ? dy(i) - drift(c) - centred(i) * scale(c) * slope(c) : dy(i);
+      return own * (gain(c) * scale(c));
+    });
+    Tensor none = filled(Index(0), 0, gain.dtype());
+    return {dx, dGain, dOffset, none, none};
+  }
+
+  /// The op that came before FusedBatchNorm.
+  Tensor withGlobalMoments() const {
+    const Tensor &gain = channelInput(4);
+    bool hasGain = node.boolAttr("scale_after_normalization", false);
+    const Tensor &variance = channelInput(2);
+    double tiny = node.floatAttr("variance_epsilon");
+    Tensor scale = map(gain.shape(), [&](Indices c) {
+      return (hasGain ? gain(c) : Expr(1)) / apply<math::SqrtOp>(variance(c) + tiny);
+    });
+    return normalized(channelInput(1), scale, channelInput(3));
+  }
+
 private:
+  double epsilon() const { return node.floatAttr("epsilon", 1e-4F); }
+
+  /// Scaling and shifting are separate maps, which fold into the weights of what came before.
+  Tensor normalized(const Tensor &mean, const Tensor &scale, const Tensor &offset) const {
+    Tensor shift = map(scale.shape(), [&](Indices c) { return offset(c) - mean(c) * scale(c); });
+    return perChannel(operator+, perChannel(operator*, x, scale), shift);
+  }
+
   const Tensor &channelInput(size_t number) const {
     const Tensor &values = node.input(number, /*rank=*/1);
     node.requireSameType(x, values);
@@ -55,9 +96,8 @@ private:
 
   Tensor scaleFor(const Tensor &variance) const {
     const Tensor &gain = channelInput(1);
-    double epsilon = node.floatAttr("epsilon", 1e-4F);
     return map(gain.shape(),
-               [&](Indices c) { return gain(c) / apply<math::SqrtOp>(variance(c) + epsilon); });
+               [&](Indices c) { return gain(c) / apply<math::SqrtOp>(variance(c) + epsilon()); });
   }
 
   Tensor channelSums(const Tensor &images) const {
@@ -83,40 +123,79 @@ private:
   int64_t axis;
 };
 
+/// Divides by a power of `bias + alpha * (the sum of the squares of nearby channels)`.
+class ResponseNorm {
+public:
+  ResponseNorm(const Node &node, size_t input)
+      : node(node), x(typedInput(node, input, Takes::Floats, /*rank=*/4)),
+        alpha(node.floatAttr("alpha", 1)), beta(node.floatAttr("beta", 0.5)) {
+    int64_t depthRadius = node.intAttr("depth_radius", 5);
+    if (depthRadius < 0 || depthRadius > INT32_MAX)
+      node.refuse("has depth_radius=" + Twine(depthRadius) + ", which is out of range");
+    radius = std::min(depthRadius, x.dim(3).constant().value_or(depthRadius));
+    double bias = node.floatAttr("bias", 1);
+    Tensor squares = sumNearby(x, [](Expr neighbour) { return neighbour * neighbour; });
+    norms = mapUnary(squares, [&](Expr sum) { return bias + alpha * sum; });
+  }
+
+  Tensor result() const {
+    return map(x.shape(), [&](Indices i) { return x(i) * scaleAt(i); });
+  }
+
+  Tensor gradient() const {
+    for (const Tensor &other : node.inputs(0, 3))
+      unifyShapes(node, x.shape(), other.shape(), "the dimensions of its inputs");
+    const Tensor &dy = node.input(0);
+    const Tensor &y = node.input(2);
+    Tensor shares = map(x.shape(), [&](Indices i) { return dy(i) * y(i) / norms(i); });
+    Tensor sums = sumNearby(shares, [](Expr share) { return share; });
+    return map(x.shape(),
+               [&](Indices i) { return dy(i) * scaleAt(i) - 2 * alpha * beta * x(i) * sums(i); });
+  }
+
+private:
+  Tensor sumNearby(const Tensor &values, function_ref<Expr(Expr)> term) const {
+    return reduce(Combiner::Add, x.shape(), 2 * radius + 1, [&](Indices i, Indices k) {
+      return term(values.readPadded(replaced(i, 3, i[3] + k[0] - radius), 0));
+    });
+  }
+
+  Expr scaleAt(Indices i) const {
+    return beta == 0.5 ? apply<math::RsqrtOp>(norms(i))
+                       : apply<math::ExpOp>(-beta * apply<math::LogOp>(norms(i)));
+  }
+
+  const Node &node;
+  const Tensor &x;
+  double alpha, beta;
+  Index radius;
+  Tensor norms;
+};
+
 } // namespace
 
 static Results fusedBatchNorm(const Node &node) {
-  BatchNorm norm(node);
+  BatchNorm norm(node, 0);
   Results results =
       node.boolAttr("is_training", true) ? norm.withBatchMoments() : norm.withGivenMoments();
-  results.emplace_back().unusable = "a workspace for computing gradients";
+  // This is cuDNN's workspace, which the gradient takes and does not read.
+  results.emplace_back(filled({}, 0, node.input(1).dtype()));
   return results;
 }
 
-static Results localResponseNorm(const Node &node) {
-  const Tensor &x = typedInput(node, 0, Takes::Floats, /*rank=*/4);
-  int64_t depthRadius = node.intAttr("depth_radius", 5);
-  if (depthRadius < 0 || depthRadius > INT32_MAX)
-    node.refuse("has depth_radius=" + Twine(depthRadius) + ", which is out of range");
-  double bias = node.floatAttr("bias", 1);
-  double alpha = node.floatAttr("alpha", 1);
-  double beta = node.floatAttr("beta", 0.5);
-
-  Index radius = std::min(depthRadius, x.dim(3).constant().value_or(depthRadius));
-  Tensor squares = reduce(Combiner::Add, x.shape(), 2 * radius + 1, [&](Indices i, Indices k) {
-    Expr neighbour = x.readPadded(replaced(i, 3, i[3] + k[0] - radius), 0);
-    return neighbour * neighbour;
-  });
-  return map(x.shape(), [&](Indices i) {
-    Expr norm = bias + alpha * squares(i);
-    Expr scale = beta == 0.5 ? apply<math::RsqrtOp>(norm)
-                             : apply<math::ExpOp>(-beta * apply<math::LogOp>(norm));
-    return x(i) * scale;
-  });
+static Results fusedBatchNormGrad(const Node &node) {
+  return BatchNorm(node, 1).gradients(node.boolAttr("is_training", true));
 }
 
 static const OpFamily normalizationOps([](OpTable &ops) {
-  for (StringRef kind : {"FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"})
-    ops.add(kind, fusedBatchNorm).needsRank(0, 4);
-  ops.add("LRN", localResponseNorm).needsRank(0, 4);
+  for (std::string version : {"", "V2", "V3"}) {
+    ops.add("FusedBatchNorm" + version, fusedBatchNorm).needsRank(0, 4);
+    ops.add("FusedBatchNormGrad" + version, fusedBatchNormGrad).needsRank(0, 4).needsRank(1, 4);
+  }
+  ops.add("BatchNormWithGlobalNormalization",
+          [](const Node &node) { return BatchNorm(node, 0).withGlobalMoments(); })
+      .needsRank(0, 4);
+  ops.add("LRN", [](const Node &node) { return ResponseNorm(node, 0).result(); }).needsRank(0, 4);
+  ops.add("LRNGrad", [](const Node &node) { return ResponseNorm(node, 1).gradient(); })
+      .needsRank(1, 4);
 });

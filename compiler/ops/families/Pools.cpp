@@ -1,22 +1,25 @@
 // Maxima and averages over a sliding window.
 
-#include "compiler/ops/OpTable.h"
+#include "compiler/ops/families/Pools.h"
+
 #include "compiler/ops/families/Axes.h"
-#include "compiler/ops/families/Window.h"
+#include "compiler/ops/families/Elementwise.h"
 
 using namespace mlir;
 using namespace tfaot;
 using prim::Combiner;
 
-/// MaxPoolV2 has as inputs what the others have as attributes.
-static Window windowOf(const Node &node, const ImageFormat &format, const Tensor &x) {
-  auto steps = [&](StringRef name, size_t input) {
-    return node.kind() == "MaxPoolV2" ? format.steps(name, node.integers(input))
-                                      : format.stepsAttr(name);
-  };
+static SmallVector<int64_t> poolSetting(const Node &node, StringRef name) {
+  if (!node.kind().ends_with("V2"))
+    return node.intsAttr(name);
+  return node.integers(node.inputCount() - (name == "ksize" ? 2 : 1));
+}
+
+Window tfaot::poolWindow(const Node &node, const ImageFormat &format, Indices images) {
+  auto steps = [&](StringRef name) { return format.steps(name, poolSetting(node, name)); };
   if (node.attr("dilations"))
     node.refuse("has the attribute 'dilations', which a pool does not take");
-  Window window{node, format, spatialOf(x.shape()), steps("ksize", 1), steps("strides", 2)};
+  Window window{node, format, spatialOf(images), steps("ksize"), steps("strides")};
   for (const Window::Axis &axis : window.axes)
     if (Index widest = max(axis.padding.before, axis.padding.after); widest.constant())
       node.require(widest < axis.taps, "its padding of {0} must be less than its window of {1}",
@@ -24,31 +27,84 @@ static Window windowOf(const Node &node, const ImageFormat &format, const Tensor
   return window;
 }
 
+Shape tfaot::pooledShape(const Window &window, Indices images) {
+  return joined(images.front(), window.outputSizes(), images.back());
+}
+
 static Tensor pool(Combiner combiner, const Tensor &x, const Window &window, const Expr &fill) {
-  return reduce(combiner, joined(x.dim(0), window.outputSizes(), x.dim(-1)), window.taps(),
+  return reduce(combiner, pooledShape(window, x.shape()), window.taps(),
                 [&](Indices i, Indices tap) {
                   return window.read(x, i[0], spatialOf(i), tap, i.back(), fill);
                 });
 }
 
+static Expr leastOf(const Tensor &x) {
+  return lowest(getElementTypeOrSelf(x.value()), isUnsigned(x.dtype()));
+}
+
+Tensor tfaot::winningTaps(const Window &window, const Tensor &images) {
+  Tensor numbers = mapUnary(images, [&](Expr a) { return select(isNan(a), leastOf(images), a); });
+  Tensor maxima = pool(Combiner::Max, numbers, window, leastOf(images));
+  Index count = product(window.taps());
+  DType counter = (count <= INT32_MAX).isTrue() ? DType::Int32 : DType::Int64;
+  return reduce(Combiner::Min, maxima.shape(), window.taps(), [&](Indices i, Indices tap) {
+    Expr isFirst = boolean(true);
+    for (auto [offset, at] : llvm::zip_equal(tap, window.pixelAt(spatialOf(i), tap)))
+      isFirst = isFirst & (min(offset, at) == 0);
+    Expr pixel = window.read(images, i[0], spatialOf(i), tap, i.back(), 0);
+    Expr wins =
+        window.isInside(spatialOf(i), tap) & ((pixel == maxima(i)) | (isNan(pixel) & isFirst));
+    return select(wins, convert(linearize(tap, window.taps()), counter),
+                  convert(count - 1, counter));
+  });
+}
+
+/// TensorFlow pools across channels only in runs that tile them, and one pixel at a time.
+static Tensor maxAcrossChannels(const Node &node, const ImageFormat &format, const Tensor &x) {
+  SmallVector<int64_t> sizes = poolSetting(node, "ksize");
+  int64_t run = sizes[format.channelAxis()];
+  if (sizes != poolSetting(node, "strides") || llvm::count(sizes, 1) != 3)
+    node.refuse("pools across channels, so its strides must be its window, and that of one pixel");
+  node.require(x.dim(3) % run == 0, "cannot pool {0} channels in runs of {1}", {x.dim(3), run});
+  return reduce(Combiner::Max, replaced(x.shape(), 3, x.dim(3) / run), Index(run),
+                [&](Indices i, Indices k) { return x(replaced(i, 3, i[3] * run + k[0])); });
+}
+
 static Results maxPool(const Node &node, int64_t rank) {
   ImageFormat format(node, rank);
   Tensor x = format.input(0, Takes::Numbers);
-  Expr least = lowest(storageType(x.dtype(), builder().getContext()), isUnsigned(x.dtype()));
-  Tensor maxima = pool(Combiner::Max, x, windowOf(node, format, x), least);
+  SmallVector<int64_t> sizes = poolSetting(node, "ksize");
+  if (rank == 4 && sizes.size() == 4 && sizes[format.channelAxis()] > 1)
+    return format.output(maxAcrossChannels(node, format, x));
+  Tensor maxima = pool(Combiner::Max, x, poolWindow(node, format, x.shape()), leastOf(x));
   if (!isFloat(x.dtype()) || rank != 4)
     return format.output(maxima);
-  // TensorFlow's kernel for images starts from the least finite number, so it never gives -inf.
-  double most = x.dtype() == DType::Float32 ? std::numeric_limits<float>::max()
-                                            : std::numeric_limits<double>::max();
-  return format.output(map(maxima.shape(), [&](Indices i) { return max(maxima(i), -most); }));
+  return format.output(mapUnary(maxima, [&](Expr a) { return max(a, leastFinite(x.dtype())); }));
+}
+
+static Results maxPoolWithArgmax(const Node &node) {
+  ImageFormat format(node, 4);
+  Tensor x = format.input(0, Takes::Numbers);
+  DType placeType = integerTypeAttr(node, "Targmax", DType::Int64);
+  bool countsImages = node.boolAttr("include_batch_in_index", false);
+  Window window = poolWindow(node, format, x.shape());
+  Tensor winners = winningTaps(window, x);
+  auto winner = [&](Indices i) {
+    Shape tap = delinearize(Index::of(winners(i)), window.taps());
+    return joined(i[0], window.pixelAt(spatialOf(i), tap), i[3]);
+  };
+  Tensor places = map(winners.shape(), [&](Indices i) {
+    Shape pixel = replaced(winner(i), 0, countsImages ? i[0] : Index(0));
+    return convert(linearize(pixel, x.shape()), placeType);
+  });
+  return {map(winners.shape(), [&](Indices i) { return x.readPadded(winner(i), 0); }), places};
 }
 
 /// The padding does not count towards an average.
 static Results averagePool(const Node &node, int64_t rank) {
   ImageFormat format(node, rank);
   Tensor x = format.input(0, Takes::Floats);
-  Window window = windowOf(node, format, x);
+  Window window = poolWindow(node, format, x.shape());
   Tensor sums = pool(Combiner::Add, x, window, 0);
   return format.output(map(sums.shape(), [&](Indices i) {
     return sums(i) / convert(window.tapsInside(spatialOf(i)), x.dtype());
@@ -58,6 +114,7 @@ static Results averagePool(const Node &node, int64_t rank) {
 static const OpFamily poolOps([](OpTable &ops) {
   for (auto [kind, rank] : {std::pair{"MaxPool", 4}, {"MaxPoolV2", 4}, {"MaxPool3D", 5}})
     ops.add(kind, [rank](const Node &node) { return maxPool(node, rank); }).needsRank(0, rank);
+  ops.add("MaxPoolWithArgmax", maxPoolWithArgmax).needsRank(0, 4);
   for (auto [kind, rank] : {std::pair{"AvgPool", 4}, {"AvgPool3D", 5}})
     ops.add(kind, [rank](const Node &node) { return averagePool(node, rank); }).needsRank(0, rank);
 });

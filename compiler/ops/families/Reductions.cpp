@@ -1,6 +1,7 @@
 // Ops that combine the elements along some axes.
 
 #include "compiler/ops/families/Axes.h"
+#include "compiler/ops/families/BroadcastGradients.h"
 #include "compiler/ops/families/Elementwise.h"
 
 using namespace mlir;
@@ -46,6 +47,12 @@ private:
   Shape shape, reduction;
 };
 } // namespace
+
+static Results sumAlongAxes(const Node &node) {
+  if (undoesOpenBroadcast(node))
+    return undoBroadcast(node);
+  return ReducedAxes(node).reduce(Combiner::Add, typedInput(node, 0, Takes::Numbers));
+}
 
 static Results mean(const Node &node) {
   const Tensor &x = typedInput(node, 0, Takes::Numbers);
@@ -108,7 +115,7 @@ static const OpFamily reductionOps([](OpTable &ops) {
       return ReducedAxes(node).reduce(combiner, typedInput(node, 0, takes));
     });
   };
-  addReduction("Sum", Takes::Numbers, Combiner::Add);
+  ops.add("Sum", sumAlongAxes);
   addReduction("Prod", Takes::Numbers, Combiner::Mul);
   addReduction("Max", Takes::Numbers, Combiner::Max);
   addReduction("Min", Takes::Numbers, Combiner::Min);

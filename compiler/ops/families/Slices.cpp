@@ -38,7 +38,7 @@ namespace {
 /// Python's `x[...]`, gathered entry by entry.
 class Subscript {
 public:
-  Subscript(const Node &node, const Tensor &x) : node(node), x(x) {}
+  Subscript(const Node &node, Indices whole) : node(node), whole(whole) {}
 
   void addNewAxis() { shape.push_back(1); }
 
@@ -64,13 +64,14 @@ public:
     shape.push_back((last - first - 1) / (step > 0 ? Index(step) : -Index(step)) + 1);
   }
 
-  int64_t axesLeft() const { return x.rank() - std::ssize(walks); }
+  int64_t axesLeft() const { return std::ssize(whole) - std::ssize(walks); }
 
-  Tensor take() const {
-    return map(shape, [&](Indices i) {
-      return x(llvm::map_to_vector<4>(walks, [&](const Walk &walk) {
-        return walk.step == 0 ? walk.first : walk.first + walk.step * i[walk.resultAxis];
-      }));
+  Indices partShape() const { return shape; }
+
+  /// Where an element of the part lies in the whole.
+  Shape placeOf(Indices i) const {
+    return llvm::map_to_vector<4>(walks, [&](const Walk &walk) {
+      return walk.step == 0 ? walk.first : walk.first + walk.step * i[walk.resultAxis];
     });
   }
 
@@ -88,19 +89,19 @@ private:
 
   const Index &nextSize() const {
     if (axesLeft() == 0)
-      node.refuse("has more subscripts than the shape " + describe(x.shape()) + " has axes");
-    return x.dim(std::ssize(walks));
+      node.refuse("has more subscripts than the shape " + describe(whole) + " has axes");
+    return whole[walks.size()];
   }
 
   const Node &node;
-  const Tensor &x;
+  Shape whole;
   SmallVector<Walk, 4> walks;
   Shape shape;
 };
 
 } // namespace
 
-static Results stridedSlice(const Node &node) {
+static Subscript subscriptOf(const Node &node, Indices whole) {
   SmallVector<int64_t> steps = node.integers(3);
   int64_t count = std::ssize(steps);
   Shape begins = countedIndices(node, 1, count);
@@ -112,7 +113,7 @@ static Results stridedSlice(const Node &node) {
   if (llvm::popcount(static_cast<uint64_t>(node.intAttr("ellipsis_mask", 0))) > 1)
     node.refuse("has more than one ellipsis");
 
-  Subscript subscript(node, node.input(0));
+  Subscript subscript(node, whole);
   for (int64_t entry = 0; entry < count; ++entry) {
     auto unless = [&](StringRef mask, const Index &bound) {
       return has(mask, entry) ? std::nullopt : std::optional(bound);
@@ -132,7 +133,24 @@ static Results stridedSlice(const Node &node) {
                          steps[entry]);
   }
   subscript.addWholeAxes(subscript.axesLeft());
-  return subscript.take();
+  return subscript;
+}
+
+static Results stridedSlice(const Node &node) {
+  const Tensor &x = node.input(0);
+  Subscript subscript = subscriptOf(node, x.shape());
+  return map(subscript.partShape(), [&](Indices i) { return x(subscript.placeOf(i)); });
+}
+
+static Results stridedSliceGrad(const Node &node) {
+  const Tensor &dy = node.input(4);
+  Shape whole = sizesInput(node, 0);
+  requireAddressable(node, whole);
+  Subscript subscript = subscriptOf(node, whole);
+  Shape part = unifyShapes(node, dy.shape(), subscript.partShape(),
+                           "the dimensions of the gradient and of the slice");
+  return mapInto(filled(whole, 0, dy.dtype()), part,
+                 [&](Indices i) { return Placed{dy(i), subscript.placeOf(i)}; });
 }
 
 /// Those of `count` outputs that are used.
@@ -189,6 +207,7 @@ static Results unpack(const Node &node) {
 static const OpFamily sliceOps([](OpTable &ops) {
   ops.add("Slice", slice);
   ops.add("StridedSlice", stridedSlice);
+  ops.add("StridedSliceGrad", stridedSliceGrad);
   ops.add("Split", splitEvenly);
   ops.add("SplitV", splitBySizes);
   ops.add("Unpack", unpack);

@@ -22,12 +22,22 @@ static Tensor moveAxis(const Tensor &x, int64_t from, int64_t to) {
   return transposed(x, order);
 }
 
-Tensor ImageFormat::input(size_t number, Takes takes) const {
-  return moveAxis(typedInput(node, number, takes, imageRank), channelAxis(), imageRank - 1);
+Tensor ImageFormat::channelsLast(const Tensor &images) const {
+  return moveAxis(images, channelAxis(), imageRank - 1);
 }
 
-Tensor ImageFormat::output(const Tensor &channelsLast) const {
-  return moveAxis(channelsLast, imageRank - 1, channelAxis());
+Shape ImageFormat::channelsLast(Indices shape) const {
+  if (std::ssize(shape) != imageRank)
+    node.refuse(formatv("is given the shape {0}, and needs {1} sizes", describe(shape), imageRank));
+  return joined(shape.front(), spatial(shape), shape[channelAxis()]);
+}
+
+Tensor ImageFormat::input(size_t number, Takes takes) const {
+  return channelsLast(typedInput(node, number, takes, imageRank));
+}
+
+Tensor ImageFormat::output(const Tensor &images) const {
+  return moveAxis(images, imageRank - 1, channelAxis());
 }
 
 Shape ImageFormat::steps(StringRef name, ArrayRef<int64_t> values) const {
@@ -84,7 +94,7 @@ Window::Window(const Node &node, const ImageFormat &format, Indices inputSizes, 
   if (padding == "EXPLICIT")
     margins = explicitPadding(node, format);
   StringRef gaps = node.attr("rates") ? "rates" : "dilations";
-  Shape dilations = node.attr(gaps) ? format.stepsAttr(gaps) : Shape(taps.size(), 1);
+  Shape dilations = node.intsAttr(gaps).empty() ? Shape(taps.size(), 1) : format.stepsAttr(gaps);
   for (size_t number = 0; number < taps.size(); ++number) {
     node.require(taps[number] > 0, "its window is empty");
     Axis axis{inputSizes[number], taps[number], strides[number], dilations[number],
@@ -103,16 +113,25 @@ Shape Window::outputSizes() const {
   return llvm::map_to_vector<4>(axes, std::mem_fn(&Axis::outputSize));
 }
 
+Shape Window::pixelAt(Indices position, Indices tap) const {
+  Shape pixel;
+  for (auto [axis, at, offset] : llvm::zip_equal(axes, position, tap))
+    pixel.push_back(at * axis.stride + offset * axis.dilation - axis.padding.before);
+  return pixel;
+}
+
+Expr Window::isInside(Indices position, Indices tap) const {
+  Expr inside = boolean(true);
+  for (auto [axis, at] : llvm::zip_equal(axes, pixelAt(position, tap)))
+    if (axis.isPadded())
+      inside = inside & inBounds(at, axis.inputSize);
+  return inside;
+}
+
 Expr Window::read(const Tensor &images, const Index &image, Indices position, Indices tap,
                   const Index &channel, const Expr &fill) const {
-  Shape source;
-  Expr inside = boolean(true);
-  for (auto [axis, at, offset] : llvm::zip_equal(axes, position, tap)) {
-    source.push_back(at * axis.stride + offset * axis.dilation - axis.padding.before);
-    if (axis.isPadded())
-      inside = inside & inBounds(source.back(), axis.inputSize);
-  }
-  return images.readIf(inside, joined(image, source, channel), fill);
+  return images.readIf(isInside(position, tap), joined(image, pixelAt(position, tap), channel),
+                       fill);
 }
 
 Index Window::tapsInside(Indices position) const {
@@ -123,4 +142,38 @@ Index Window::tapsInside(Indices position) const {
     count = count * (axis.isPadded() ? inside : axis.taps);
   }
   return count;
+}
+
+Shape Window::mostCovers() const {
+  return llvm::map_to_vector<4>(axes, [](const Axis &axis) {
+    return axis.dilation.is(1) ? ceilDiv(axis.taps, axis.stride) : axis.taps;
+  });
+}
+
+Window::Cover Window::cover(Indices pixel, Indices number) const {
+  Cover found{{}, {}, boolean(true)};
+  for (auto [axis, at, nth] : llvm::zip_equal(axes, pixel, number)) {
+    Index padded = axis.padding.before + at;
+    // Without gaps, the taps that can meet a pixel are a stride apart. With gaps, all are tried.
+    if (axis.dilation.is(1)) {
+      found.tap.push_back(padded % axis.stride + nth * axis.stride);
+      found.position.push_back(padded / axis.stride - nth);
+      found.exists = found.exists & (found.tap.back() < axis.taps);
+    } else {
+      Index start = padded - nth * axis.dilation;
+      found.tap.push_back(nth);
+      found.position.push_back(start / axis.stride);
+      found.exists = found.exists & (start % axis.stride == 0);
+    }
+  }
+  found.exists = found.exists & inBounds(found.position, outputSizes());
+  return found;
+}
+
+Expr tfaot::leastFinite(DType dtype) {
+  Type element = storageType(dtype, builder().getContext());
+  auto real = dyn_cast<FloatType>(element);
+  if (!real)
+    return lowest(element, isUnsigned(dtype));
+  return convert(-APFloat::getLargest(real.getFloatSemantics()).convertToDouble(), dtype);
 }

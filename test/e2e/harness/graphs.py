@@ -95,3 +95,8 @@ def control_flow_v1() -> Iterator[None]:
         yield
     finally:
         tf.compat.v1.enable_control_flow_v2()
+
+
+def allow_old_ops() -> None:
+    """Gives the graph that is being traced an early version, which still has the removed ops."""
+    tf.import_graph_def(tf.compat.v1.GraphDef(versions={"producer": 8}))

@@ -96,6 +96,39 @@ test_convolution = table_test(
     ),
 )
 
+
+def general(x, weights):
+    return raw.Conv(input=x, filter=weights, strides=[1, 2, 1, 1], padding="SAME", batch_dims=2)
+
+
+def volumes_in_groups(x, weights):
+    return tf.nn.conv3d(x, weights, [1] * 5, "SAME")
+
+
+def volumes_in_halves(x, weights):
+    return tf.concat(list(map(volumes_in_groups, tf.split(x, 2, -1), tf.split(weights, 2, -1))), -1)
+
+
+def dilations(x, weights):
+    return [
+        tf.nn.dilation2d(x, weights, [1, 2, 1, 1], "SAME", "NHWC", [1, 1, 2, 1]),
+        tf.nn.erosion2d(x, weights, [1, 1, 1, 1], "VALID", "NHWC", [1, 2, 1, 1]),
+    ]
+
+
+test_other_forms = table_test(
+    Case("two_batch_axes", general, [draw.floats(2, 3, 5, 4, 3), draw.floats(3, 2, 3, 4)]),
+    Case(
+        "volumes_in_groups",
+        volumes_in_groups,
+        [draw.floats(1, 3, 4, 3, 4), draw.floats(2, 2, 2, 2, 6)],
+        reference=volumes_in_halves,
+        only_fixed=GROUPS,
+    ),
+    Case("dilations", dilations, [draw.floats(2, 6, 5, 3, high=0), draw.floats(3, 2, 3)]),
+    Case("integer_dilations", dilations, [draw.ints(1, 6, 5, 2), draw.ints(2, 3, 2, low=-9)]),
+)
+
 test_depthwise = table_test(
     case("same", depthwise, (2, 7, 9, 17), (3, 3, 17, 1), 1, "SAME"),
     case("strided", depthwise, (1, 8, 9, 70), (3, 3, 70, 1), 2, "SAME"),

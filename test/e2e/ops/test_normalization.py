@@ -1,6 +1,7 @@
 import tensorflow as tf
 
 from harness.draw import Draw
+from harness.graphs import allow_old_ops
 from harness.table import Case, table_test
 
 draw = Draw()
@@ -18,6 +19,17 @@ def batch_norm(op, outputs=1, **attributes):
 def operands(*shape, axis=-1):
     channels = shape[axis]
     return [draw.floats(*shape), *draw.floats(3, channels), draw.floats(channels, low=0.1)]
+
+
+def first_ops(x, gamma, beta, m, v):
+    allow_old_ops()
+    inputs = {"t": raw.BiasAddV1(value=x, bias=m), "m": m, "v": v, "beta": beta, "gamma": gamma}
+    return [
+        raw.BatchNormWithGlobalNormalization(
+            **inputs, variance_epsilon=0.01, scale_after_normalization=scales
+        )
+        for scales in (False, True)
+    ]
 
 
 test_normalization = table_test(
@@ -39,6 +51,7 @@ test_normalization = table_test(
         batch_norm(raw.FusedBatchNormV3, 3, exponential_avg_factor=0.25, data_format="NCHW"),
         operands(2, 3, 4, 5, axis=1),
     ),
+    Case("first_ops", first_ops, operands(2, 3, 2, 5)),
     Case("lrn", tf.nn.lrn, [draw.floats(2, 3, 2, 17)]),
     Case("lrn_of_alexnet", lambda x: tf.nn.lrn(x, 2, 2.0, 0.3, 0.75), [draw.floats(1, 2, 2, 70)]),
     Case("lrn_wider_than_input", lambda x: tf.nn.lrn(x, 9, beta=1.0), [draw.floats(1, 2, 2, 3)]),

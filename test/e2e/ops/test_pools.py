@@ -28,6 +28,15 @@ def sizes_as_inputs(x):
     return raw.MaxPoolV2(input=x, ksize=[1, 2, 3, 1], strides=[1, 2, 1, 1], padding="SAME")
 
 
+def with_positions(x):
+    return [
+        tf.nn.max_pool_with_argmax(x, 3, 2, "SAME"),
+        tf.nn.max_pool_with_argmax(x, 2, 1, "VALID", include_batch_in_index=True),
+    ]
+
+
+TIES = np.float32([-np.inf, -1, 2, np.nan])[draw.ints(2, 5, 6, 3, high=4)]
+
 test_pools = table_test(
     Case("valid", both(2, 2, "VALID"), [IMAGES]),
     Case("same", both(3, 2, "SAME"), [IMAGES]),
@@ -47,6 +56,12 @@ test_pools = table_test(
         "across_channels",
         lambda x: tf.nn.max_pool2d(x, [1, 1, 1, 2], [1, 1, 1, 2], "VALID"),
         [draw.floats(1, 2, 2, 4)],
+    ),
+    Case("positions", with_positions, [TIES]),
+    Case(
+        "across_images",
+        lambda x: tf.nn.max_pool2d(x, [2, 1, 1, 1], [2, 1, 1, 1], "VALID"),
+        [IMAGES],
         refused_at_compile="must be 1 for the batch and the channel",
     ),
 )
