@@ -26,6 +26,47 @@ def triangles(a, b):
     ]
 
 
+def bands(a, b):
+    return [
+        raw.BandedTriangularSolve(matrix=a, rhs=b, lower=lower, adjoint=adjoint)
+        for lower in (True, False)
+        for adjoint in (True, False)
+    ]
+
+
+def eliminations(a):
+    return [*raw.Lu(input=a), raw.Lu(input=a, output_idx_type=tf.int64).p, *determinants(a)]
+
+
+def least_squares(a, b):
+    return [
+        raw.MatrixSolveLs(matrix=a, rhs=b, l2_regularizer=ridge, fast=fast)
+        for ridge, fast in [(0, True), (0.5, True), (0.5, False)]
+    ]
+
+
+def shortest(a, b):
+    return raw.MatrixSolveLs(matrix=a, rhs=b, l2_regularizer=0, fast=False)
+
+
+def named(era):
+    """TensorFlow runs the names of the "Batch" era only in the oldest graphs."""
+
+    def solve(a, b):
+        def first_result(name, *inputs):
+            return a.graph.create_op(era + name, inputs).outputs[0]
+
+        alone = "Cholesky", "MatrixDeterminant", "MatrixInverse", "Svd", "SelfAdjointEigV2"
+        return [
+            *(first_result(name, a) for name in alone),
+            first_result("MatrixSolve", a, b),
+            first_result("MatrixTriangularSolve", a, b),
+            first_result("MatrixSolveLs", a, b, tf.constant(1, tf.float64)),
+        ]
+
+    return solve
+
+
 def determinants(a):
     return [tf.linalg.det(a), *tf.linalg.slogdet(a)]
 
@@ -38,7 +79,12 @@ test_solvers = table_test(
     Case("solutions", solutions, [SQUARES, SIDES]),
     Case("triangles", triangles, [DOMINANT, draw.floats(2, 5, 3)]),
     Case("zero_on_diagonal", tf.linalg.triangular_solve, [SINGULAR - 1, SINGULAR]),
-    Case("determinants", determinants, [SQUARES]),
+    Case("bands", bands, [draw.floats(2, 1, 3, 5, low=1, high=2), SIDES[0]]),
+    Case("eliminations", eliminations, [SQUARES]),
+    Case("overdetermined", least_squares, [SQUARES[..., :3], SIDES]),
+    Case("underdetermined", least_squares, [SQUARES[0, 0, :3], SIDES[0, 0, :3]]),
+    Case("rank_deficient", shortest, [SINGULAR, SIDES[0, 0, :3]]),
+    Case("old_names", named("Batch"), [DOMINANT[:, 0], SIDES[0]], reference=named("")),
     Case("no_determinant", determinants, [np.stack([SINGULAR, SINGULAR * np.nan])]),
     Case("cholesky", tf.linalg.cholesky, [DOMINANT]),
     Case("indefinite", tf.linalg.cholesky, [np.float32([[[4, 2], [2, 1]], [[4, 9], [2, 5]]])]),

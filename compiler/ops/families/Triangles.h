@@ -1,0 +1,21 @@
+// Triangular systems, and Cholesky's factorization.
+
+#pragma once
+
+#include "compiler/ops/families/Matrices.h"
+
+namespace tfaot {
+
+/// Solves a x = b by substitution, reading one triangle of `a`, whose batch may be broadcast.
+Tensor solveTriangular(const Tensor &a, const Tensor &b, bool isLower);
+
+struct CholeskyFactor {
+  /// What lies above the diagonal means nothing.
+  Tensor lower;
+  /// For each matrix, whether it was positive definite.
+  Tensor isDefinite;
+};
+/// Reads the lower triangle.
+CholeskyFactor choleskyFactor(const Tensor &a);
+
+} // namespace tfaot
