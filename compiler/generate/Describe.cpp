@@ -14,6 +14,9 @@ static std::unique_ptr<manifest::TensorT> describeTensor(Type type, DictionaryAt
   tensor->type = static_cast<manifest::ElementType>(port.dtype);
   for (int64_t size : cast<RankedTensorType>(type).getShape())
     tensor->shape.push_back(ShapedType::isDynamic(size) ? -1 : size);
+  // To the program, the two parts of a complex number are one more axis.
+  if (isa<ComplexType>(storageType(port.dtype, type.getContext())))
+    tensor->shape.pop_back();
   return tensor;
 }
 

@@ -8,12 +8,19 @@ Edge::Edge(TensorList list) : list(std::make_shared<const TensorList>(std::move(
 
 std::string Edge::kind() const {
   if (tensor.exists())
-    return llvm::formatv("a {0} tensor of rank {1}", tensor.dtype(), tensor.rank());
+    return llvm::formatv("a {0} tensor of rank {1}", dtype(), tensor.rank());
   if (list)
     return "a list of tensors";
   return handle ? "a handle" : unusable;
 }
 
+DType Edge::dtype() const {
+  if (imaginary.exists())
+    return tensor.dtype() == DType::Float32 ? DType::Complex64 : DType::Complex128;
+  return half.value_or(tensor.dtype());
+}
+
 bool Edge::is(const Edge &other) const {
-  return tensor.value() == other.tensor.value() && list == other.list && handle == other.handle;
+  return tensor.value() == other.tensor.value() && imaginary.value() == other.imaginary.value() &&
+         list == other.list && handle == other.handle;
 }

@@ -29,10 +29,16 @@ struct Edge {
 
   /// What it is, as in "a list of tensors".
   std::string kind() const;
+  /// The type that TensorFlow gives its tensor.
+  DType dtype() const;
   /// Whether both are the very same values.
   bool is(const Edge &other) const;
 
+  /// Of a complex tensor, the real part.
   Tensor tensor;
+  Tensor imaginary;
+  /// Set if the float32 `tensor` holds numbers of this 16-bit type.
+  std::optional<DType> half;
   std::shared_ptr<const TensorList> list;
   std::optional<Handle> handle;
   /// Why it cannot be computed with, such as "a string tensor".

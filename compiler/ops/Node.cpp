@@ -1,5 +1,6 @@
 #include "compiler/ops/Node.h"
 
+#include "compiler/ops/Encoding.h"
 #include "compiler/ops/HostValues.h"
 #include "compiler/ops/lowering/SignatureLowering.h"
 
@@ -17,8 +18,8 @@ std::string tfaot::describe(Indices shape) {
 
 bool tfaot::isComputable(DType dtype) {
   using enum DType;
-  return isUnsigned(dtype) ||
-         llvm::is_contained({Float32, Float64, Int8, Int16, Int32, Int64}, dtype);
+  return isUnsigned(dtype) || isFloat(dtype) || isComplex(dtype) ||
+         llvm::is_contained({Int8, Int16, Int32, Int64}, dtype);
 }
 
 std::string Node::title() const { return formatv("node '{0}' ({1})", nodeName(op), kind()); }
@@ -32,7 +33,7 @@ const Edge &Node::edge(size_t number) const {
 const Tensor &Node::input(size_t number) const {
   bool isReference = edge(number).handle && edge(number).handle->isReference;
   const Edge &found = isReference ? contents(number) : edge(number);
-  if (!found.tensor.exists())
+  if (!found.tensor.exists() || found.imaginary.exists())
     refuse(formatv("input {0} is {1}, which is not supported here", number, found.kind()));
   return found.tensor;
 }
@@ -136,6 +137,10 @@ bool Node::boolAttr(StringRef name, bool fallback) const {
 }
 
 DType Node::typeAttr(StringRef name, std::optional<DType> fallback) const {
+  return computedType(declaredType(name, fallback));
+}
+
+DType Node::declaredType(StringRef name, std::optional<DType> fallback) const {
   int64_t number = fallback ? intAttr(name, static_cast<int64_t>(*fallback)) : intAttr(name);
   std::optional<DType> dtype = symbolizeDType(number);
   if (!dtype || !isComputable(*dtype))

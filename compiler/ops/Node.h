@@ -20,6 +20,9 @@ public:
   Node(graph::NodeOp op, llvm::ArrayRef<Edge> edges, SignatureLowering &signature)
       : op(op), edges(edges), signature(signature) {}
 
+  /// The same node on other edges, which must outlive it.
+  Node withInputs(llvm::ArrayRef<Edge> others) const { return {op, others, signature}; }
+
   llvm::StringRef kind() const { return node().getKind(); }
   /// As in "node 'conv1' (Conv2D)".
   std::string title() const;
@@ -52,7 +55,10 @@ public:
   int64_t intAttr(llvm::StringRef name, std::optional<int64_t> fallback = {}) const;
   double floatAttr(llvm::StringRef name, std::optional<double> fallback = {}) const;
   bool boolAttr(llvm::StringRef name, bool fallback) const;
+  /// The type that an op computes in, which is the `computedType` of the declared one.
   DType typeAttr(llvm::StringRef name, std::optional<DType> fallback = {}) const;
+  DType declaredType(llvm::StringRef name, std::optional<DType> fallback = {}) const;
+  mlir::DictionaryAttr attrs() const { return node().getAttrs(); }
   llvm::SmallVector<int64_t> intsAttr(llvm::StringRef name,
                                       llvm::ArrayRef<int64_t> fallback = {}) const;
   /// A string that must be one of `choices`, of which the first is the default.
@@ -83,7 +89,7 @@ private:
 /// As in [1,?,?,3].
 std::string describe(Indices shape);
 
-/// Whether kernels can compute with this type.
+/// Whether tensors of this type are supported.
 bool isComputable(DType dtype);
 
 } // namespace tfaot

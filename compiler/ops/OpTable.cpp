@@ -32,6 +32,15 @@ const OpEntry *OpTable::find(StringRef kind) const {
   return found == entries.end() ? nullptr : &found->second;
 }
 
+void OpTable::addComplex(StringRef kind, std::function<Results(const Node &)> lower) {
+  if (!complexLowerings.try_emplace(kind, std::move(lower)).second)
+    llvm::report_fatal_error("two complex lowerings of " + kind);
+}
+
+std::function<Results(const Node &)> OpTable::findComplex(StringRef kind) const {
+  return complexLowerings.lookup(kind);
+}
+
 std::vector<std::string> OpTable::kinds() const {
   auto names = llvm::make_first_range(entries);
   return {names.begin(), names.end()};

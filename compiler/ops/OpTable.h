@@ -40,11 +40,17 @@ public:
   OpEntry &add(llvm::StringRef kind, std::function<Results(const Node &)> lower);
   /// Null if the op is not supported.
   const OpEntry *find(llvm::StringRef kind) const;
+  /// Gives an op, which may be another family's, its lowering for complex numbers. One that only
+  /// moves or adds them needs none: see `Parts.h`.
+  void addComplex(llvm::StringRef kind, std::function<Results(const Node &)> lower);
+  /// Empty if there is none.
+  std::function<Results(const Node &)> findComplex(llvm::StringRef kind) const;
   /// In alphabetical order.
   std::vector<std::string> kinds() const;
 
 private:
   std::map<std::string, OpEntry, std::less<>> entries;
+  llvm::StringMap<std::function<Results(const Node &)>> complexLowerings;
 };
 
 /// Each file in families/ defines one of these, which adds its ops to the table.

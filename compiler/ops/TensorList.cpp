@@ -60,6 +60,8 @@ bool TensorList::widenTo(const TensorList &other, function_ref<bool(const Index 
       extent = 0;
     }
   allocate(shape, other.storage.dtype());
+  if (other.imaginary.exists())
+    imaginary = filled(storage.shape(), 0, storage.dtype());
   ragged = axes;
   if (isRagged())
     dims = filled({size, shape.size()}, kUnwritten, DType::Int32);

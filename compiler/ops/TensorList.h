@@ -41,6 +41,8 @@ struct TensorList {
 
   /// It exists once the elements' rank is known. Any rows past `size` are zeros.
   Tensor storage;
+  /// Of complex elements. Ops never see it, since they are lowered for one part at a time.
+  Tensor imaginary;
   llvm::SmallBitVector ragged;
   /// If any axis is ragged, the shape of the element in each row of `storage`.
   Tensor dims;

@@ -1,5 +1,6 @@
 // Constants, ops that pass their input on, assertions, and the ends of branches.
 
+#include "compiler/ops/Encoding.h"
 #include "compiler/ops/OpTable.h"
 
 using namespace mlir;
@@ -16,7 +17,7 @@ static Results constant(const Node &node) {
   auto elements = dyn_cast_if_present<ElementsAttr>(node.attr("value"));
   if (!elements || elements.getElementType() != storageType(*dtype, elements.getContext()))
     node.refuse("has no value of the type that it declares");
-  return constantTensor(elements, *dtype);
+  return constantEdge(elements, *dtype);
 }
 
 static Results passOn(const Node &node) {

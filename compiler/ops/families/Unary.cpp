@@ -1,4 +1,4 @@
-// Functions of one element, and conversions between types.
+// Functions of one element.
 
 #include "compiler/ops/families/Elementwise.h"
 
@@ -44,33 +44,6 @@ static Expr areaTangent(const Expr &x) {
   return sign(x) * apply<math::Log1pOp>(2 * abs(x) / (1 - abs(x))) / 2;
 }
 
-/// As x86 converts: NaN, and whatever is out of range, becomes the least integer.
-static Expr truncateToSigned(const Expr &x, int width) {
-  double limit = std::ldexp(1.0, width - 1);
-  return select(abs(x) < limit, x, -limit).to(builder().getIntegerType(width));
-}
-
-/// Types for which x86 has no instruction go through the next that holds them, and wrap.
-static Expr truncateToInteger(const Expr &x, DType dtype) {
-  if (dtype == DType::UInt64) {
-    constexpr double kTopBit = 0x1p63;
-    return select(x >= kTopBit, truncateToSigned(x - kTopBit, 64) ^ INT64_MIN,
-                  truncateToSigned(x, 64));
-  }
-  return truncateToSigned(x, dtype == DType::Int64 || dtype == DType::UInt32 ? 64 : 32);
-}
-
-static Results castElements(const Node &node) {
-  const Tensor &x = node.input(0);
-  DType to = node.typeAttr("DstT");
-  if (to == x.dtype())
-    return x;
-  if (x.dtype() == DType::Float64 && to == DType::Float32 && node.boolAttr("Truncate", false))
-    node.refuse("has Truncate=true, which is not supported; only rounding is");
-  bool truncates = isFloat(x.dtype()) && !isFloat(to) && to != DType::Bool;
-  return mapUnary(x, [&](Expr a) { return convert(truncates ? truncateToInteger(a, to) : a, to); });
-}
-
 static Results checkNumerics(const Node &node) {
   return mapUnary(typedInput(node, 0, Takes::Floats), [&](Expr x) {
     node.require(isFinite(x), "its input holds NaN or infinity");
@@ -114,7 +87,6 @@ static const OpFamily unaryOps([](OpTable &ops) {
   addUnary(ops, "IsNan", Floats, isNan);
   addUnary(ops, "IsInf", Floats, isInfinite);
   addUnary(ops, "IsFinite", Floats, isFinite);
-  ops.add("Cast", castElements).keepsRank();
   ops.add("CheckNumerics", checkNumerics).keepsRank();
   ops.add("CheckNumericsV2", checkNumerics).keepsRank();
   ops.add("ZerosLike", [](const Node &node) { return filledLike(node, 0); }).keepsRank();

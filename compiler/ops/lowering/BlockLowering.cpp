@@ -3,6 +3,7 @@
 #include "compiler/ops/HostValues.h"
 #include "compiler/ops/OpTable.h"
 #include "compiler/ops/lowering/Carrier.h"
+#include "compiler/ops/lowering/ElementTypes.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -52,7 +53,7 @@ Results BlockLowering::lowerNode(graph::NodeOp op) {
   const OpEntry *entry = OpTable::get().find(op.getKind());
   if (!entry)
     node.refuse("this op is not supported");
-  Results results = entry->lower(node);
+  Results results = lowerForItsTypes(node);
   if (results.size() < op.getNumResults())
     node.refuse(formatv("has no output {0}", op.getNumResults() - 1));
   for (Edge &edge : results) {

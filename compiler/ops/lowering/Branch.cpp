@@ -16,9 +16,9 @@ bool Branch::defines(const Edge &edge) const {
     return tensor.exists() && draft->isAncestor(tensor.value().getParentBlock()->getParentOp());
   };
   if (!edge.list)
-    return isWithin(edge.tensor);
-  return isWithin(edge.list->storage) || isWithin(edge.list->dims) ||
-         !isAvailableOutside(draft, edge.list->size);
+    return isWithin(edge.tensor) || isWithin(edge.imaginary);
+  return isWithin(edge.list->storage) || isWithin(edge.list->imaginary) ||
+         isWithin(edge.list->dims) || !isAvailableOutside(draft, edge.list->size);
 }
 
 void Branch::widenLists(Edge &ifTrue, Edge &ifFalse) {

@@ -7,9 +7,9 @@ using namespace tfaot;
 
 /// The tensors that an edge is made of.
 static SmallVector<Tensor, 2> tensorsOf(const Edge &edge) {
-  SmallVector<Tensor, 2> tensors{edge.tensor};
+  SmallVector<Tensor, 2> tensors{edge.tensor, edge.imaginary};
   if (edge.list)
-    tensors = {edge.list->storage, edge.list->dims};
+    tensors = {edge.list->storage, edge.list->imaginary, edge.list->dims};
   llvm::erase_if(tensors, [](const Tensor &tensor) { return !tensor.exists(); });
   return tensors;
 }
@@ -17,12 +17,16 @@ static SmallVector<Tensor, 2> tensorsOf(const Edge &edge) {
 static Edge withParts(Edge edge, ArrayRef<Tensor> tensors, Indices listSize) {
   if (edge.tensor.exists())
     edge.tensor = tensors.front();
+  if (edge.imaginary.exists())
+    edge.imaginary = reshape(tensors[1], edge.tensor.shape());
   if (!edge.list)
     return edge;
   TensorList list = *edge.list;
   list.size = listSize.front();
   if (list.hasStorage())
     list.storage = tensors.front();
+  if (list.imaginary.exists())
+    list.imaginary = reshape(tensors[1], list.storage.shape());
   if (list.isRagged())
     list.dims = tensors.back();
   return list;
@@ -45,7 +49,8 @@ bool tfaot::isAvailableOutside(Operation *op, const Index &index) {
 }
 
 bool tfaot::areOfOneKind(const Edge &a, const Edge &b) {
-  if (a.handle != b.handle || !a.list != !b.list || a.tensor.exists() != b.tensor.exists())
+  if (a.handle != b.handle || !a.list != !b.list || a.tensor.exists() != b.tensor.exists() ||
+      a.imaginary.exists() != b.imaginary.exists())
     return false;
   return llvm::all_of(llvm::zip(tensorsOf(a), tensorsOf(b)), [](const auto &pair) {
     const auto &[x, y] = pair;

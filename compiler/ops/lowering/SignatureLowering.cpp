@@ -1,5 +1,6 @@
 #include "compiler/ops/lowering/SignatureLowering.h"
 
+#include "compiler/ops/Encoding.h"
 #include "compiler/ops/lowering/BlockLowering.h"
 #include "dialects/support/Ports.h"
 
@@ -66,21 +67,22 @@ OwningOpRef<func::FuncOp> SignatureLowering::lowerFunction() {
 void SignatureLowering::declareInputs(func::FuncOp function) {
   MLIRContext *context = function.getContext();
   for (auto [number, input] : llvm::enumerate(signature.getOps<graph::InputOp>())) {
-    SmallVector<int64_t> dims = inputShapes[number];
+    Encoding encoding(input.getDtype());
+    SmallVector<int64_t> dims = encoding.shapeFor(inputShapes[number]);
+    Shape shape(dims.begin(), dims.end());
     llvm::replace(dims, int64_t{-1}, ShapedType::kDynamic);
-    auto type = RankedTensorType::get(dims, storageType(input.getDtype(), context));
+    auto type = RankedTensorType::get(dims, storageType(encoding.element(), context));
     Port port{input.getName(), input.getDtype()};
     (void)function.insertArgument(number, type, port.toAttributes(context), input.getLoc());
 
     Value value = function.getArgument(number);
     if (!type.hasStaticShape()) {
-      Shape shape(inputShapes[number].begin(), inputShapes[number].end());
       for (auto [axis, size] : llvm::enumerate(shape))
         if (type.isDynamicDim(axis))
           size = Index::opaque(create<prim::DimOp>(value, axis));
       value = create<prim::ReshapeOp>(type, value, valuesOf(shape));
     }
-    edges[input] = {Tensor(value, input.getDtype())};
+    edges[input] = {encoding.decode(Tensor(value, encoding.element()))};
   }
 }
 
@@ -91,10 +93,11 @@ void SignatureLowering::returnOutputs(func::FuncOp function, ArrayRef<Edge> outp
     if (!edge.tensor.exists())
       throw Refusal{signature.getLoc(),
                     formatv("output '{0}' is {1}; choose others with --output", name, edge.kind())};
-    Port port{name, edge.tensor.dtype()};
-    (void)function.insertResult(values.size(), edge.tensor.value().getType(),
+    Port port{name, edge.dtype()};
+    Value encoded = encode(edge).value();
+    (void)function.insertResult(values.size(), encoded.getType(),
                                 port.toAttributes(function.getContext()));
-    values.push_back(edge.tensor.value());
+    values.push_back(encoded);
   }
   create<func::ReturnOp>(values);
 }

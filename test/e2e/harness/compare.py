@@ -12,6 +12,7 @@ Tensors = Mapping[str, Array]
 # The error allowed, relative to the output's peak. Integers and booleans must be exact.
 TOLERANCES = {
     "float16": 1e-2,
+    "bfloat16": 1e-2,
     "float32": 1e-4,
     "float64": 1e-9,
     "complex64": 1e-4,
@@ -35,6 +36,8 @@ def assert_match(actual: Tensors, expected: Tensors) -> None:
     """Raises AssertionError unless `actual` has every expected tensor, within tolerance."""
     for name, wanted in expected.items():
         found = actual[name]
+        if found.dtype == "V2" and wanted.dtype.name == "bfloat16":  # A file has no such type.
+            found = found.view(wanted.dtype)
         if (found.dtype, found.shape) != (wanted.dtype, wanted.shape):
             raise AssertionError(
                 f"{name} is {found.dtype}{list(found.shape)}, "

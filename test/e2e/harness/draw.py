@@ -17,6 +17,10 @@ class Draw:
     ) -> Array:
         return np.asarray(self._random.uniform(low, high, shape), dtype)
 
+    def complexes(self, *shape: int, dtype: npt.DTypeLike = np.complex64) -> Array:
+        real, imaginary = self._random.uniform(-1, 1, (2, *shape))
+        return np.asarray(real + 1j * imaginary, dtype)
+
     def ints(
         self, *shape: int, low: int = 0, high: int = 10, dtype: npt.DTypeLike = np.int32
     ) -> Array:

@@ -56,10 +56,4 @@ test_cast = table_test(
     Case("bytes", casts(np.float32, np.int8, np.int64), [draw.ints(37, high=256, dtype=np.uint8)]),
     Case("widths_and_bool", casts(np.float64, bool), [SPECIAL]),
     Case("from_bool", casts(np.float32, np.int32), [draw.bools(37)]),
-    Case(
-        "truncated_mantissa",
-        lambda x: raw.Cast(x=x, DstT=tf.float32, Truncate=True),
-        [np.float64([0.1])],
-        refused_at_compile="Truncate=true",
-    ),
 )

@@ -1,0 +1,21 @@
+// Lowering an op for complex numbers by way of its lowering for real ones.
+
+#pragma once
+
+#include "compiler/ops/Node.h"
+
+namespace tfaot {
+
+enum class Part : uint8_t { Real, Imaginary };
+
+/// One part of a complex tensor, or of a list of them. Any other edge is left as it is.
+Edge partOf(Edge edge, Part part);
+/// The reverse. The shapes must be equal at run time.
+Edge joinParts(const Edge &real, const Edge &imaginary);
+
+/// Applies the node's lowering for real numbers to other inputs.
+Results lowerOn(const Node &node, llvm::ArrayRef<Edge> inputs);
+/// Lowers it once for each part, which is right if the op only moves and adds its numbers.
+Results lowerByParts(const Node &node);
+
+} // namespace tfaot

@@ -1,0 +1,111 @@
+#include "compiler/ops/lowering/ElementTypes.h"
+
+#include "compiler/ops/Encoding.h"
+#include "compiler/ops/OpTable.h"
+#include "compiler/ops/Parts.h"
+#include "compiler/ops/TensorList.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// Each number in their results is one from their inputs, or 0.
+constexpr StringRef kMovingOps =
+    "AssignVariableOp Assign BatchToSpace BatchToSpaceND BroadcastTo Concat ConcatV2 DepthToSpace "
+    "Diag DiagPart DynamicPartition DynamicStitch Empty EnsureShape ExpandDims ExtractImagePatches "
+    "Fill Gather GatherNd GatherV2 InplaceUpdate MatrixBandPart MatrixDiag MatrixDiagV2 "
+    "MatrixDiagV3 MatrixDiagPart MatrixDiagPartV2 MatrixDiagPartV3 MatrixSetDiag MatrixSetDiagV2 "
+    "MatrixSetDiagV3 MirrorPad OneHot Pack Pad PadV2 ParallelConcat ParallelDynamicStitch Rank "
+    "ReadVariableOp Reshape ResourceGather ResourceGatherNd Reverse ReverseSequence ReverseV2 Roll "
+    "Select SelectV2 Shape ShapeN Size Slice SpaceToBatch SpaceToBatchND SpaceToDepth "
+    "SparseFillEmptyRows SparseToDense Split SplitV Squeeze StridedSlice StridedSliceGrad "
+    "TensorScatterUpdate TensorStridedSliceUpdate Tile Transpose Unpack ZerosLike";
+
+/// Each number in their results is a sum of those in their inputs, with real weights.
+constexpr StringRef kLinearOps =
+    "AccumulateNV2 Add AddN AddV2 AssignAdd AssignAddVariableOp AssignSub AssignSubVariableOp "
+    "BiasAdd BiasAddGrad BiasAddV1 Cumsum InplaceAdd InplaceSub Mean MirrorPadGrad Neg ScatterNd "
+    "SegmentMean SegmentSum Sub Sum TensorScatterAdd TensorScatterSub UnsortedSegmentSum";
+
+/// Their results are float32 whatever their input is.
+constexpr StringRef kWideningOps = "CropAndResize CropAndResizeGradBoxes ResizeArea ResizeBicubic "
+                                   "ResizeBilinear ScaleAndTranslate";
+
+static bool isAmong(StringRef kind, StringRef kinds) {
+  return llvm::is_contained(llvm::split(kinds, ' '), kind);
+}
+
+static bool onlyMoves(StringRef kind) {
+  return isAmong(kind, kMovingOps) || kind.starts_with("TensorArray") ||
+         kind.contains("TensorList") || kind.starts_with("Optional");
+}
+
+static bool passesEdgesOn(const Node &node) { return OpTable::get().find(node.kind())->isFree; }
+
+/// Integer attributes have 64 bits, and types 32.
+static std::optional<DType> typeIn(Attribute attribute) {
+  if (auto list = dyn_cast_if_present<ArrayAttr>(attribute); list && list.size() == 1)
+    attribute = list[0];
+  auto number = dyn_cast_if_present<IntegerAttr>(attribute);
+  return number && number.getType().isInteger(32) ? symbolizeDType(number.getInt()) : std::nullopt;
+}
+
+static bool meetsComplex(const Node &node) {
+  for (size_t number = 0; number < node.inputCount(); ++number) {
+    const Edge &edge = node.edge(number).handle ? node.contents(number) : node.edge(number);
+    if (edge.imaginary.exists() || (edge.list && edge.list->imaginary.exists()))
+      return true;
+  }
+  return llvm::any_of(node.attrs(), [](NamedAttribute attribute) {
+    return isComplex(typeIn(attribute.getValue()).value_or(DType::Float32));
+  });
+}
+
+static Results lowerComplex(const Node &node) {
+  if (auto lower = OpTable::get().findComplex(node.kind()))
+    return lower(node);
+  if (!onlyMoves(node.kind()) && !isAmong(node.kind(), kLinearOps))
+    node.refuse("this op is not supported for complex numbers");
+  return lowerByParts(node);
+}
+
+/// The type that TensorFlow gives the node's floating-point results. No op has a half as a default.
+static DType floatTypeOfResults(const Node &node) {
+  for (StringRef name : {"DstT", "Tout", "out_type", "output_dtype", "output_types", "type",
+                         "dtype", "element_dtype", "T", "Tparams", "Tvalues", "Tidx"})
+    if (DType dtype = typeIn(node.attr(name)).value_or(DType::Bool); isFloat(computedType(dtype)))
+      return dtype;
+  return DType::Float32;
+}
+
+static Edge asHalf(const Node &node, Edge edge, DType half) {
+  const Tensor &x = edge.tensor;
+  if (!x.exists() || edge.dtype() != DType::Float32)
+    return edge;
+  if (!passesEdgesOn(node) && !onlyMoves(node.kind()))
+    edge.tensor = map(x.shape(), [&](Indices i) { return roundToHalf(x(i), half); });
+  edge.half = half;
+  return edge;
+}
+
+/// What the op has computed in float32 is rounded, in its results and in the cells that it wrote.
+static void roundResults(const Node &node, DType half, MutableArrayRef<Edge> results) {
+  if (isAmong(node.kind(), kWideningOps))
+    return;
+  // Statistics are float32 too.
+  if (node.kind().contains("FusedBatchNorm"))
+    results = results.take_front();
+  for (Edge &edge : results)
+    edge = asHalf(node, edge, half);
+  for (size_t number = 0; number < node.inputCount(); ++number)
+    if (node.edge(number).handle)
+      node.assign(number, asHalf(node, node.contents(number), half));
+}
+
+Results tfaot::lowerForItsTypes(const Node &node) {
+  Results results = !passesEdgesOn(node) && meetsComplex(node)
+                        ? lowerComplex(node)
+                        : OpTable::get().find(node.kind())->lower(node);
+  if (DType dtype = floatTypeOfResults(node); isHalf(dtype))
+    roundResults(node, dtype, results);
+  return results;
+}
