@@ -92,10 +92,16 @@ StringRef FunctionBody::returned(int index) const {
   return results.lookup(function.signature().output_arg(index).name());
 }
 
-std::optional<unsigned> FunctionBody::positionOf(StringRef op, StringRef output) const {
-  const proto::FunctionDef *callee = library.lookup(op);
+std::optional<unsigned> FunctionBody::positionOf(const proto::NodeDef &node,
+                                                 StringRef output) const {
+  // No other op has an output that follows a list of them.
+  if (node.op() == "RaggedGather" && output == "output_dense_values")
+    for (const proto::AttrEntry &entry : node.attr())
+      if (entry.key() == "OUTPUT_RAGGED_RANK")
+        return entry.value().i();
+  const proto::FunctionDef *callee = library.lookup(node.op());
   if (!callee)
-    return findOutput(op, output);
+    return findOutput(node.op(), output);
   for (auto [position, result] : enumerate(callee->signature().output_arg()))
     if (result.name() == output)
       return position;
@@ -110,7 +116,7 @@ std::string FunctionBody::translate(StringRef spelling) const {
   const proto::NodeDef *node = nodes.lookup(name);
   unsigned offset = 0;
   if (node && !digits.getAsInteger(10, offset))
-    if (std::optional<unsigned> first = positionOf(node->op(), output))
+    if (std::optional<unsigned> first = positionOf(*node, output))
       return prefix + name.str() + ":" + utostr(uint64_t{*first} + offset);
   // An argument, or else something that pruning will miss and report.
   return prefix + spelling.str();

@@ -35,7 +35,7 @@ public:
 private:
   std::optional<size_t> argumentBehind(llvm::StringRef spelling) const;
   llvm::StringRef returned(int index) const;
-  std::optional<unsigned> positionOf(llvm::StringRef op, llvm::StringRef output) const;
+  std::optional<unsigned> positionOf(const proto::NodeDef &node, llvm::StringRef output) const;
   std::string translate(llvm::StringRef spelling) const;
 
   const proto::FunctionDef &function;

@@ -16,8 +16,8 @@ public:
 
   Guards run(ArrayRef<NodeId> order) {
     for (NodeId id : order) {
-      // A Merge waits for its control inputs, but lives even if they are dead.
-      if (graph[id].role != Role::Merge)
+      // These wait for their control inputs, but live even if they are dead.
+      if (graph[id].role != Role::Merge && graph[id].op() != "ControlTrigger")
         for (NodeId control : graph[id].controls)
           if (reaches(control))
             addGuardsFor(control, guards[id]);

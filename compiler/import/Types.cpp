@@ -8,9 +8,22 @@ namespace tfaot::importer {
 
 constexpr int kReferenceOffset = proto::DT_FLOAT_REF - proto::DT_FLOAT;
 
+/// A quantized tensor is only its integers: the range that they stand for is passed beside it.
+static DType withoutQuantization(DType dtype) {
+  using enum DType;
+  for (auto [quantized, plain] : {std::pair{QInt8, Int8},
+                                  {QUInt8, UInt8},
+                                  {QInt16, Int16},
+                                  {QUInt16, UInt16},
+                                  {QInt32, Int32}})
+    if (dtype == quantized)
+      return plain;
+  return dtype;
+}
+
 Expected<DType> readDType(int type) {
   if (auto dtype = symbolizeDType(type > kReferenceOffset ? type - kReferenceOffset : type))
-    return *dtype;
+    return withoutQuantization(*dtype);
   return refuse("the element type {0} is not supported",
                 proto::DataType_IsValid(type) ? proto::DataType_Name(type) : itostr(type));
 }

@@ -27,6 +27,7 @@ public:
   Tensor lower();
 
 private:
+  Tensor lowerDistinct();
   Labels parse(StringRef term, int64_t ellipsisRank) const;
   void addOperand(StringRef term, const Tensor &tensor);
   void setOutput(StringRef term);
@@ -39,7 +40,8 @@ private:
 
   const Node &node;
   SmallVector<Operand, 2> operands;
-  Labels output;
+  /// A label that `written` repeats is in `output` once.
+  Labels written, output;
   std::map<Label, Index> sizes;
 };
 
@@ -92,11 +94,13 @@ void Einsum::setOutput(StringRef term) {
   int64_t ellipsisRank = llvm::count_if(sizes, [](const auto &entry) { return entry.first < 0; });
   if (ellipsisRank > 0 && !term.contains(kEllipsis))
     node.refuse("its inputs have axes under '...', and its output has no '...'");
-  output = parse(term, ellipsisRank);
-  for (Label label : output)
-    if (!sizes.contains(label) || llvm::count(output, label) > 1)
-      node.refuse(formatv("the label '{0}' must be in an input, and only once in the output",
-                          static_cast<char>(label)));
+  written = parse(term, ellipsisRank);
+  for (Label label : written) {
+    if (!sizes.contains(label))
+      node.refuse(formatv("the label '{0}' must be in an input", static_cast<char>(label)));
+    if (!llvm::is_contained(output, label))
+      output.push_back(label);
+  }
 }
 
 /// The first operand's come last and in its order, so that the innermost sum runs along its memory.
@@ -156,7 +160,7 @@ Tensor Einsum::contraction(Label column) const {
       sums, llvm::map_to_vector(output, [&](Label label) { return placeOf(label, parallel); }));
 }
 
-Tensor Einsum::lower() {
+Tensor Einsum::lowerDistinct() {
   if (summedLabels().empty())
     return sumOfProducts();
   for (Label column : llvm::reverse(output)) {
@@ -167,6 +171,19 @@ Tensor Einsum::lower() {
     return contraction(column);
   }
   return sumOfProducts();
+}
+
+/// A repeated label puts the result on a diagonal.
+Tensor Einsum::lower() {
+  Operand result{lowerDistinct(), output};
+  if (written == output)
+    return result.tensor;
+  return map(sizesOf(written), [&](Indices i) {
+    Expr isOnDiagonal = boolean(true);
+    for (auto [label, index] : llvm::zip_equal(written, i))
+      isOnDiagonal = isOnDiagonal & (index == i[placeOf(label, written)]);
+    return select(isOnDiagonal, read(result, written, i), 0);
+  });
 }
 
 static const OpFamily einsumOps([](OpTable &ops) {

@@ -35,3 +35,17 @@ void Heap::sink(const Index &slot, const Expr &item, const Index &size) const {
   Expr start = convert(slot, DType::Int32);
   put(Index::of(whileLoop({start, higherChild(start)}, childIsAbove, raiseChild)[Hole]), item);
 }
+
+void tfaot::sortBest(const Heap &heap, const Index &k, const Index &size) {
+  heap.fill(k);
+  forRange(k, size, [&](const Index &place) {
+    Expr item = convert(place, DType::Int32);
+    ifThen(heap.isAbove(heap.at(0), item), [&] { heap.sink(0, item, k); });
+  });
+  forRange(1, k, [&](const Index &step) {
+    Index last = k - step;
+    Expr item = heap.at(last);
+    heap.put(last, heap.at(0));
+    heap.sink(0, item, last);
+  });
+}

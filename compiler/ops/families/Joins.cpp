@@ -38,6 +38,13 @@ static Results concatAxisLast(const Node &node) {
   return concatenate(node, node.inputs(0, last), node.integer(last));
 }
 
+static Results concatRows(const Node &node) {
+  SmallVector<Tensor> rows = node.inputs(0, node.inputCount());
+  for (size_t number = 0; number < rows.size(); ++number)
+    node.unify(inputOfRankAtLeast(node, number, 1).dim(0), 1, "an input's first dimension and 1");
+  return concatenate(node, rows, 0);
+}
+
 static Results pack(const Node &node) {
   SmallVector<Tensor> parts = node.inputs(0, node.inputCount());
   Shape shape(parts.front().shape());
@@ -143,6 +150,7 @@ static const OpFamily joinOps([](OpTable &ops) {
   ops.add("Concat", concatAxisFirst);
   ops.add("ConcatV2", concatAxisLast);
   ops.add("ConcatOffset", concatOffset);
+  ops.add("ParallelConcat", concatRows);
   ops.add("Pack", pack);
   ops.add("Pad", [](const Node &node) { return padWith(node, 0); }).keepsRank();
   ops.add("PadV2", padWithValue).keepsRank();

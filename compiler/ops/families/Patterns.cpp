@@ -15,6 +15,13 @@ static Results fillWithValue(const Node &node) {
   return map(sizesInput(node, 0), [&](Indices) { return value({}); });
 }
 
+/// It is zeroed even if `init` is false, so that every run gives the same.
+static Results allocateZeros(const Node &node) {
+  Shape shape = sizesInput(node, 0);
+  requireAddressable(node, shape);
+  return filled(shape, 0, node.typeAttr("dtype"));
+}
+
 static Tensor integerRange(const Node &node, DType dtype) {
   Index start = node.index(0);
   Index limit = node.index(1);
@@ -118,6 +125,7 @@ static Results bandPart(const Node &node) {
 
 static const OpFamily patternOps([](OpTable &ops) {
   ops.add("Fill", fillWithValue).needsRank(1, 0);
+  ops.add("Empty", allocateZeros);
   ops.add("Range", range).needsRank(0, 0).needsRank(1, 0).needsRank(2, 0);
   ops.add("LinSpace", linSpace).needsRank(0, 0).needsRank(1, 0).needsRank(2, 0);
   ops.add("BroadcastArgs", broadcastArgs).needsRank(0, 1).needsRank(1, 1);

@@ -1,5 +1,6 @@
 // Ops that put a tensor's elements in another order.
 
+#include "compiler/ops/HostValues.h"
 #include "compiler/ops/OpTable.h"
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Window.h"
@@ -15,13 +16,22 @@ static Results transpose(const Node &node) {
   return transposed(x, llvm::map_to_vector(node.integers(1), fromStart));
 }
 
+/// The first version has a flag for each axis, where the second lists axes.
+static Exprs reversedAxesInput(const Node &node, int64_t rank) {
+  if (node.kind() == "ReverseV2")
+    return llvm::map_to_vector(axisSetInput(node, 1, rank), boolean);
+  const Tensor &flags = typedInput(node, 1, Takes::Bools, /*rank=*/1);
+  node.unify(flags.dim(0), rank, "the number of flags and the rank");
+  return hostElements(reshape(flags, Index(rank)));
+}
+
 static Results reverseAxes(const Node &node) {
   const Tensor &x = node.input(0);
-  SmallVector<bool> isReversed = axisSetInput(node, 1, x.rank());
+  Exprs isReversed = reversedAxesInput(node, x.rank());
   return map(x.shape(), [&](Indices i) {
     Shape source;
     for (auto [index, size, reversed] : llvm::zip_equal(i, x.shape(), isReversed))
-      source.push_back(reversed ? size - 1 - index : index);
+      source.push_back(index + Index::of(convert(reversed, DType::Int64)) * (size - 1 - 2 * index));
     return x(source);
   });
 }
@@ -100,7 +110,8 @@ namespace {
 /// The operands of SpaceToBatchND and its inverse. `x` is [batch, spatial axes..., others...].
 struct BatchBlocks {
   explicit BatchBlocks(const Node &node)
-      : block(sizesInput(node, 1)), rank(std::ssize(block)), margins(marginsInput(node, 2, rank)),
+      : block(node.attr("block_size") ? Shape(2, blockSize(node)) : sizesInput(node, 1)),
+        rank(std::ssize(block)), margins(marginsInput(node, node.inputCount() - 1, rank)),
         x(inputOfRankAtLeast(node, 0, rank + 1)) {
     requireAddressable(node, joined(block, x.shape()));
     node.require(product(block) > 0, "its block is empty");
@@ -154,6 +165,7 @@ static Results batchToSpace(const Node &node) {
 
 static const OpFamily permutationOps([](OpTable &ops) {
   ops.add("Transpose", transpose).keepsRank();
+  ops.add("Reverse", reverseAxes).keepsRank();
   ops.add("ReverseV2", reverseAxes).keepsRank();
   ops.add("Roll", roll).keepsRank();
   ops.add("ReverseSequence", reverseSequence).needsRank(1, 1);
@@ -161,4 +173,6 @@ static const OpFamily permutationOps([](OpTable &ops) {
   ops.add("SpaceToDepth", spaceToDepth).needsRank(0, 4);
   ops.add("SpaceToBatchND", spaceToBatch).keepsRank();
   ops.add("BatchToSpaceND", batchToSpace).keepsRank();
+  ops.add("SpaceToBatch", spaceToBatch).needsRank(0, 4);
+  ops.add("BatchToSpace", batchToSpace).needsRank(0, 4);
 });

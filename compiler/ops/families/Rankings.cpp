@@ -7,29 +7,13 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// Leaves the places of the `k` best of `size` items in the heap's slots, from the best down. The
-/// heap has the worst on top, so most items cost one comparison.
-static void sortBest(const Heap &heap, const Index &k, const Index &size) {
-  heap.fill(k);
-  forRange(k, size, [&](const Index &place) {
-    Expr item = convert(place, DType::Int32);
-    ifThen(heap.isAbove(heap.at(0), item), [&] { heap.sink(0, item, k); });
-  });
-  forRange(1, k, [&](const Index &step) {
-    Index last = k - step;
-    Expr item = heap.at(last);
-    heap.put(last, heap.at(0));
-    heap.sink(0, item, last);
-  });
-}
-
 /// Of equal elements the first wins. What TensorFlow leaves open is settled: NaN is the greatest,
 /// and the results are in order even if `sorted` is false.
 static Results topK(const Node &node) {
   const Tensor &x = inputOfRankAtLeast(node, 0, 1, Takes::Numbers);
   DType placeType = integerTypeAttr(node, "index_type", DType::Int32);
   const Index &size = x.dim(-1);
-  Index asked = node.index(1);
+  Index asked = node.kind() == "TopK" ? node.intAttr("k") : node.index(1);
   node.require((asked >= 0) & (asked <= size), "cannot take the top {0} of {1}", {asked, size});
   int64_t most = placeType == DType::Int16 ? INT16_MAX : kMostHeapItems;
   node.require(size <= most, "takes rows of at most {0} elements, and has {1}", {most, size});
@@ -71,6 +55,7 @@ static Results inTopK(const Node &node, const Index &k) {
 }
 
 static const OpFamily rankingOps([](OpTable &ops) {
+  ops.add("TopK", topK);
   ops.add("TopKV2", topK).needsRank(1, 0);
   ops.add("InTopK", [](const Node &node) { return inTopK(node, node.intAttr("k")); })
       .needsRank(0, 2)

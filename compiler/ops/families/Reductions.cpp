@@ -68,6 +68,11 @@ static Results mean(const Node &node) {
   });
 }
 
+static Results euclideanNorm(const Node &node) {
+  Tensor squares = mapUnary(typedInput(node, 0, Takes::Floats), [](Expr x) { return x * x; });
+  return mapUnary(ReducedAxes(node).reduce(Combiner::Add, squares), apply<math::SqrtOp>);
+}
+
 /// The first position of the extreme. NaN is passed over, and a line of nothing else gives 0.
 static Results positionOfExtreme(const Node &node, Combiner combiner) {
   const Tensor &x = node.input(0);
@@ -91,22 +96,28 @@ static Results positionOfExtreme(const Node &node, Combiner combiner) {
   });
 }
 
-static Results runningTotals(const Node &node, Combiner combiner) {
-  const Tensor &x = typedInput(node, 0, Takes::Numbers);
+static Results runningTotals(const Node &node, Takes takes, const Expr &start,
+                             Expr (*accumulate)(Expr, Expr)) {
+  const Tensor &x = typedInput(node, 0, takes);
   int64_t axis = node.axis(node.integer(1), x.rank());
   bool isExclusive = node.boolAttr("exclusive", false);
   bool isReversed = node.boolAttr("reverse", false);
   const Index &size = x.dim(axis);
   auto scanLine = [&](Indices line, ArrayRef<Buffer> totals) {
-    Expr start = identityOf(combiner, getElementTypeOrSelf(x.value()));
-    forRange(0, size, start, [&](const Index &step, Carried before) {
+    forRange(0, size, convert(start, x.dtype()), [&](const Index &step, Carried before) {
       Shape at = inserted(line, axis, isReversed ? size - 1 - step : step);
-      Expr after = combine(combiner, before[0], x(at));
+      Expr after = accumulate(before[0], x(at));
       totals[0].store(at, isExclusive ? before[0] : after);
       return Exprs{after};
     });
   };
   return serial(removed(x.shape(), axis), emptyTensor(x.shape(), x.dtype()), scanLine).front();
+}
+
+static Expr logOfSumOfExps(Expr a, Expr b) {
+  Expr most = max(a, b);
+  Expr sum = most + apply<math::Log1pOp>(apply<math::ExpOp>(min(a, b) - most));
+  return select(most == lowest(most.type()), most, sum);
 }
 
 static const OpFamily reductionOps([](OpTable &ops) {
@@ -124,8 +135,13 @@ static const OpFamily reductionOps([](OpTable &ops) {
   ops.add("Mean", mean);
   ops.add("ArgMax", [](const Node &node) { return positionOfExtreme(node, Combiner::Max); });
   ops.add("ArgMin", [](const Node &node) { return positionOfExtreme(node, Combiner::Min); });
-  ops.add("Cumsum", [](const Node &node) { return runningTotals(node, Combiner::Add); })
-      .keepsRank();
-  ops.add("Cumprod", [](const Node &node) { return runningTotals(node, Combiner::Mul); })
-      .keepsRank();
+  ops.add("EuclideanNorm", euclideanNorm);
+  auto addScan = [&](StringRef kind, Takes takes, Expr start, Expr (*accumulate)(Expr, Expr)) {
+    ops.add(kind, [=](const Node &node) { return runningTotals(node, takes, start, accumulate); })
+        .keepsRank();
+  };
+  addScan("Cumsum", Takes::Numbers, 0, operator+);
+  addScan("Cumprod", Takes::Numbers, 1, operator*);
+  addScan("CumulativeLogsumexp", Takes::Floats, -std::numeric_limits<double>::infinity(),
+          logOfSumOfExps);
 });

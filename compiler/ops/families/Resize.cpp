@@ -22,11 +22,11 @@ static Expr farCubic(double a, const Expr &x) { return ((a * x - 5 * a) * x + 8 
 
 namespace {
 
-struct CubicTap {
+struct WeightedPixel {
   Index pixel;
   Expr weight;
 };
-using CubicTaps = SmallVector<CubicTap, 4>;
+using WeightedPixels = SmallVector<WeightedPixel, 4>;
 
 struct Neighbours {
   Index lower, upper;
@@ -58,15 +58,22 @@ public:
     return {pixel(below), pixel(apply<math::CeilOp>(at)), at - below};
   }
 
+  WeightedPixels nearestTaps(const Index &output) const { return {{nearest(output), asFloat(1)}}; }
+
+  WeightedPixels linearTaps(const Index &output) const {
+    auto [lower, upper, fraction] = neighbours(output);
+    return {{lower, 1 - fraction}, {upper, fraction}};
+  }
+
   /// With centres, a tap outside the image counts for nothing; otherwise it reads the edge.
-  CubicTaps cubicTaps(const Index &output) const {
+  WeightedPixels cubicTaps(const Index &output) const {
     // `max` keeps the product from being fused with a subtraction, which could change the step.
     Expr at = max(scaled(output), 0) - (usesCentres ? 0.5 : 0.0);
     Expr below = roundDown(at);
     Expr t = apply<math::RoundEvenOp>((at - below) * kCubicSteps) / kCubicSteps;
     double a = usesCentres ? -0.5 : -0.75;
     Exprs weights{farCubic(a, 1 + t), nearCubic(a, t), nearCubic(a, 1 - t), farCubic(a, 2 - t)};
-    CubicTaps taps;
+    WeightedPixels taps;
     Expr total = asFloat(0);
     for (auto [number, weight] : llvm::enumerate(weights)) {
       Expr source = below - 1 + number;
@@ -75,7 +82,7 @@ public:
       total = total + taps.back().weight;
     }
     if (usesCentres)
-      for (CubicTap &tap : taps)
+      for (WeightedPixel &tap : taps)
         tap.weight = tap.weight / total;
     return taps;
   }
@@ -147,13 +154,13 @@ static Expr sampleBilinear(const Tensor &images, const Axis &y, const Axis &x, I
 
 static Expr sampleBicubic(const Tensor &images, const ResizedAxis &y, const ResizedAxis &x,
                           Indices i) {
-  auto blend = [](const CubicTaps &taps, function_ref<Expr(Index)> valueAt) {
+  auto blend = [](const WeightedPixels &taps, function_ref<Expr(Index)> valueAt) {
     Expr sum = asFloat(0);
-    for (const CubicTap &tap : taps)
+    for (const WeightedPixel &tap : taps)
       sum = sum + valueAt(tap.pixel) * tap.weight;
     return sum;
   };
-  CubicTaps rows = y.cubicTaps(i[1]);
+  WeightedPixels rows = y.cubicTaps(i[1]);
   return blend(x.cubicTaps(i[2]), [&](const Index &column) {
     return blend(rows,
                  [&](const Index &row) { return asFloat(images({i[0], row, column, i[3]})); });
@@ -167,6 +174,33 @@ static Results resize(const Node &node, Sampler sample) {
   ResizedAxis x(node, images.dim(2), sizes[1]);
   return map(joined(images.dim(0), sizes, images.dim(3)),
              [&](Indices i) { return sample(images, y, x, i); });
+}
+
+using TapsOf = WeightedPixels (ResizedAxis::*)(const Index &) const;
+
+/// Hands each gradient back to the pixels that it was read from, one axis after the other.
+static Tensor resizeGradient(const Node &node, TapsOf tapsOf) {
+  Tensor gradients = typedInput(node, 0, Takes::Numbers, /*rank=*/4);
+  const Tensor &original = node.input(1);
+  bool isSize = tapsOf == &ResizedAxis::nearestTaps;
+  Shape sizes = isSize ? countedIndices(node, 1, 2) : Shape(node.input(1, 4).shape().slice(1, 2));
+  DType dtype = isSize ? gradients.dtype() : original.dtype();
+  for (int64_t axis : {2, 1}) {
+    ResizedAxis resized(node, sizes[axis - 1], gradients.dim(axis));
+    Shape shape = replaced(gradients.shape(), axis, asExtent(sizes[axis - 1]));
+    requireAddressable(node, shape);
+    auto spreadLine = [&](Indices line, ArrayRef<Buffer> sums) {
+      forRange(0, gradients.dim(axis), [&](const Index &output) {
+        Expr gradient = convert(gradients(inserted(line, axis, output)), dtype);
+        for (const WeightedPixel &tap : (resized.*tapsOf)(output)) {
+          Shape at = inserted(line, axis, tap.pixel);
+          sums[0].store(at, sums[0].load(at) + gradient * tap.weight.like(gradient));
+        }
+      });
+    };
+    gradients = serial(removed(shape, axis), filled(shape, 0, dtype), spreadLine).front();
+  }
+  return gradients;
 }
 
 static Results cropAndResize(const Node &node) {
@@ -212,4 +246,10 @@ static const OpFamily resizeOps([](OpTable &ops) {
       .needsRank(0, 4);
   ops.add("ResizeNearestNeighbor", [](const Node &node) { return resize(node, sampleNearest); })
       .needsRank(0, 4);
+  auto addGradient = [&](StringRef kind, TapsOf tapsOf) {
+    ops.add(kind, [=](const Node &node) { return resizeGradient(node, tapsOf); }).needsRank(0, 4);
+  };
+  addGradient("ResizeNearestNeighborGrad", &ResizedAxis::nearestTaps);
+  addGradient("ResizeBilinearGrad", &ResizedAxis::linearTaps);
+  addGradient("ResizeBicubicGrad", &ResizedAxis::cubicTaps);
 });

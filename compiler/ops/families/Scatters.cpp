@@ -57,6 +57,21 @@ static Results scatterIntoZeros(const Node &node) {
   return scatterNd(node, filled(shape, 0, dtype), 0, dtype == DType::Bool ? either : sum);
 }
 
+/// The rows are counted round, so any number names one.
+static Results updateRows(const Node &node, Takes takes, Merge merge) {
+  const Tensor &x = inputOfRankAtLeast(node, 0, 1, takes);
+  const Tensor &rows = typedInput(node, 1, Takes::Integers, /*rank=*/1);
+  const Tensor &updates = node.input(2);
+  node.requireSameType(x, updates);
+  unifyShapes(node, updates.shape(), replaced(x.shape(), 0, rows.dim(0)),
+              "the dimensions of its updates and of the rows that they go to");
+  return updateSlices(
+      x, 1, rows.shape(), [&](Indices pick) { return Shape{Index::of(rows(pick)) % x.dim(0)}; },
+      [&](const Expr &old, Pick pick) {
+        return merge(old, updates(joined(pick.outer, pick.inner)));
+      });
+}
+
 /// A row that no index names is 0.
 static Results dynamicStitch(const Node &node) {
   size_t count = node.inputCount() / 2;
@@ -140,9 +155,16 @@ static const OpFamily scatterOps([](OpTable &ops) {
   addUpdate("TensorScatterSub", Takes::Numbers, operator-);
   addUpdate("TensorScatterMin", Takes::Numbers, min);
   addUpdate("TensorScatterMax", Takes::Numbers, max);
+  addUpdate("ScatterNdNonAliasingAdd", Takes::Numbers, operator+);
   ops.add("ScatterNd", scatterIntoZeros);
   ops.add("DynamicStitch", dynamicStitch);
   ops.add("ParallelDynamicStitch", dynamicStitch);
   ops.add("SparseToDense", sparseToDense).needsRank(3, 0);
   ops.add("InvertPermutation", invertPermutation).needsRank(0, 1);
+  auto addRowUpdate = [&](StringRef kind, Takes takes, Merge merge) {
+    ops.add(kind, [=](const Node &node) { return updateRows(node, takes, merge); }).needsRank(1, 1);
+  };
+  addRowUpdate("InplaceUpdate", Takes::Anything, [](Expr, Expr fresh) { return fresh; });
+  addRowUpdate("InplaceAdd", Takes::Numbers, operator+);
+  addRowUpdate("InplaceSub", Takes::Numbers, operator-);
 });

@@ -2,7 +2,9 @@
 
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Ordering.h"
 #include "compiler/ops/families/Positions.h"
+#include "compiler/ops/families/Selections.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -30,14 +32,18 @@ static Expr neutralOf(Combiner combiner, DType dtype) {
   return identityOf(combiner, element);
 }
 
+static Index segmentCountInput(const Node &node, size_t number) {
+  node.unify(node.input(number).size(), 1, "the size of a count and a scalar's");
+  return sizesInput(node, number).front();
+}
+
 /// Rows with a negative id are dropped. Extremes start from the finite end of their type.
 static Results unsortedSegments(const Node &node, Combiner combiner) {
   const Tensor &ids = typedInput(node, 1, Takes::Integers);
   const Tensor &x = inputOfRankAtLeast(node, 0, ids.rank(), Takes::Numbers);
   unifyShapes(node, x.shape().take_front(ids.rank()), ids.shape(),
               "the first dimensions of its data and its segment ids");
-  node.unify(node.input(2).size(), 1, "the size of num_segments and a scalar's");
-  Index count = sizesInput(node, 2).front();
+  Index count = segmentCountInput(node, 2);
   Shape shape = joined(count, x.shape().drop_front(ids.rank()));
   requireAddressable(node, shape);
   requireAll(
@@ -64,19 +70,26 @@ static Expr overRootOfCount(const Expr &total, const Expr &rows) {
   return total / apply<math::SqrtOp>(max(rows.like(total), 1));
 }
 
+static Tensor rowsPerSegment(const Tensor &ids, const Index &count) {
+  return combineRows(Combiner::Add, filled(count, 0, DType::Int64), ids,
+                     filled(ids.shape(), 1, DType::Int64));
+}
+
+/// The number of segments is input 3, if there is one.
 static Tensor sortedSegments(const Node &node, const Tensor &x, const Tensor &ids,
                              Combiner combiner, SegmentFinish finish) {
   node.unify(x.dim(0), ids.dim(0), "the numbers of rows and of segment ids");
   requireAll(
       node, ids.shape(), [&](Indices i) { return ids(i) >= ids.readPadded(i[0] - 1, 0); },
       "a segment id is negative or out of order");
-  Index count = rowsNeeded(node, ids);
+  Index needed = rowsNeeded(node, ids);
+  Index count = node.inputCount() > 3 ? segmentCountInput(node, 3) : needed;
+  node.require(needed <= count, "a segment id is out of range for num_segments");
   Shape shape = replaced(x.shape(), 0, count);
   requireAddressable(node, shape);
   Tensor start = filled(shape, neutralOf(combiner, x.dtype()), x.dtype());
   Tensor totals = combineRows(combiner, start, ids, x);
-  Tensor rows = combineRows(Combiner::Add, filled(count, 0, DType::Int64), ids,
-                            filled(ids.shape(), 1, DType::Int64));
+  Tensor rows = rowsPerSegment(ids, count);
   return map(shape, [&](Indices i) { return finish(totals(i), rows(i[0])); });
 }
 
@@ -93,6 +106,36 @@ static Results sparseSegments(const Node &node, SegmentFinish finish) {
   });
   const Tensor &ids = typedInput(node, 2, Takes::Integers, /*rank=*/1);
   return sortedSegments(node, gathered, ids, Combiner::Add, finish);
+}
+
+/// The first version gives the gradient of every row. The second gives only those of the rows that
+/// were read, and their numbers.
+static Results sparseSegmentsGradient(const Node &node, SegmentFinish finish, bool isSparse) {
+  const Tensor &gradients = inputOfRankAtLeast(node, 0, 1, Takes::Floats);
+  const Tensor &rows = typedInput(node, 1, Takes::Integers, /*rank=*/1);
+  const Tensor &ids = typedInput(node, 2, Takes::Integers, /*rank=*/1);
+  Index count = node.unify(rows.dim(0), ids.dim(0), "the numbers of indices and of segment ids");
+  Shape whole = replaced(gradients.shape(), 0, segmentCountInput(node, 3));
+  requireAddressable(node, whole);
+  auto areInside = [&](Indices i) {
+    return inBounds({Index::of(rows(i)), Index::of(ids(i))}, {whole.front(), gradients.dim(0)});
+  };
+  requireAll(node, count, areInside, "an index or a segment id is out of range");
+  Tensor sizes = rowsPerSegment(ids, gradients.dim(0));
+  Tensor shares = slicesAt(
+      map(gradients.shape(), [&](Indices i) { return finish(gradients(i), sizes(i[0])); }), 1, ids);
+  if (!isSparse)
+    return combineRows(Combiner::Add, filled(whole, 0, gradients.dtype()), rows, shares);
+
+  Tensor read = positionsWhere(
+      mapUnary(rowsPerSegment(rows, whole.front()), [](Expr times) { return times > 0; }));
+  Tensor places = partitionPoints(count, read.dim(0), [&](Indices i, const Index &k) {
+    Expr row = convert(rows(i), DType::Int64);
+    return read(k) < row;
+  });
+  Tensor zeros = filled(replaced(whole, 0, read.dim(0)), 0, gradients.dtype());
+  return {combineRows(Combiner::Add, zeros, places, shares),
+          mapUnary(read, [&](Expr row) { return convert(row, rows.dtype()); })};
 }
 
 static const OpFamily segmentOps([](OpTable &ops) {
@@ -120,9 +163,13 @@ static const OpFamily segmentOps([](OpTable &ops) {
   addSorted("SegmentMax", Combiner::Max, zeroIfEmpty);
 
   auto addSparse = [&](StringRef kind, SegmentFinish finish) {
-    ops.add(kind, [=](const Node &node) { return sparseSegments(node, finish); })
-        .needsRank(1, 1)
-        .needsRank(2, 1);
+    auto add = [&](StringRef suffix, std::function<Results(const Node &)> lower) {
+      ops.add((kind + suffix).str(), std::move(lower)).needsRank(1, 1).needsRank(2, 1);
+    };
+    for (StringRef suffix : {"", "WithNumSegments"})
+      add(suffix, [=](const Node &node) { return sparseSegments(node, finish); });
+    add("Grad", [=](const Node &node) { return sparseSegmentsGradient(node, finish, false); });
+    add("GradV2", [=](const Node &node) { return sparseSegmentsGradient(node, finish, true); });
   };
   addSparse("SparseSegmentSum", totalAsItIs);
   addSparse("SparseSegmentMean", overCount);

@@ -1,5 +1,7 @@
 // Ops that keep the elements that pass a test, in their order.
 
+#include "compiler/ops/families/Selections.h"
+
 #include "compiler/ops/HostValues.h"
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
@@ -25,8 +27,7 @@ static std::optional<Tensor> constantPositions(const Tensor &isKept) {
   return tensorOf({positions.size()}, positions, DType::Int64);
 }
 
-/// The row-major positions at which `isKept` is true.
-static Tensor positionsWhere(const Tensor &isKept) {
+Tensor tfaot::positionsWhere(const Tensor &isKept) {
   if (std::optional<Tensor> known = constantPositions(isKept))
     return *known;
   Indices shape = isKept.shape();
@@ -44,24 +45,45 @@ static Tensor positionsWhere(const Tensor &isKept) {
   return sliced(found[Kept], 0, 0, indexOnHost(found[Total]));
 }
 
-/// The slices of `x` at row-major `positions` in its first `depth` axes.
-static Tensor slicesAt(const Tensor &x, size_t depth, const Tensor &positions) {
+Tensor tfaot::slicesAt(const Tensor &x, size_t depth, const Tensor &positions) {
   return map(joined(positions.shape(), x.shape().drop_front(depth)), [&](Indices i) {
     Shape outer = delinearize(Index::of(positions(i[0])), x.shape().take_front(depth));
     return x(joined(outer, i.drop_front()));
   });
 }
 
+Tensor tfaot::mapTuples(Indices shape, int64_t length, DType dtype,
+                        function_ref<Exprs(Indices)> elements) {
+  return map(joined(shape, Index(length)), [&](Indices i) {
+    Expr chosen = convert(0, dtype);
+    for (auto [number, element] : llvm::enumerate(elements(i.drop_back())))
+      chosen = select(i.back() == number, convert(element, dtype), chosen);
+    return chosen;
+  });
+}
+
 static Results whereNonzero(const Node &node) {
   const Tensor &x = inputOfRankAtLeast(node, 0, 1);
   Tensor positions = positionsWhere(mapUnary(x, [](Expr a) { return a != 0; }));
-  return map({positions.dim(0), x.rank()}, [&](Indices i) {
-    Shape point = delinearize(Index::of(positions(i[0])), x.shape());
-    Expr coordinate = convert(0, DType::Int64);
-    for (auto [axis, index] : llvm::enumerate(point))
-      coordinate = select(i[1] == axis, convert(index, DType::Int64), coordinate);
-    return coordinate;
+  return mapTuples(positions.shape(), x.rank(), DType::Int64, [&](Indices i) {
+    return Exprs(Indices(delinearize(Index::of(positions(i)), x.shape())));
   });
+}
+
+static Results unravelIndex(const Node &node) {
+  const Tensor &positions = typedInput(node, 0, Takes::Integers);
+  if (positions.rank() > 1)
+    node.refuse("its indices must have rank 0 or 1");
+  Shape shape = sizesInput(node, 1);
+  requireAddressable(node, shape);
+  node.require(product(shape) > 0, "its dims hold a 0");
+  Tensor points =
+      mapTuples(positions.shape(), std::ssize(shape), positions.dtype(), [&](Indices i) {
+        Index position = Index::of(positions(i));
+        node.require(inBounds(position, product(shape)), "an index is out of range for its dims");
+        return Exprs(Indices(delinearize(position, shape)));
+      });
+  return positions.rank() == 0 ? points : transposed(points, {1, 0});
 }
 
 static Results dynamicPartition(const Node &node) {
@@ -100,4 +122,5 @@ static const OpFamily selectionOps([](OpTable &ops) {
   ops.add("Where", whereNonzero);
   ops.add("DynamicPartition", dynamicPartition);
   ops.add("ListDiff", listDiff).needsRank(0, 1).needsRank(1, 1);
+  ops.add("UnravelIndex", unravelIndex).needsRank(1, 1);
 });

@@ -2,6 +2,7 @@
 
 #include "compiler/ops/OpTable.h"
 #include "compiler/ops/families/Axes.h"
+#include "compiler/ops/families/Elementwise.h"
 #include "compiler/ops/families/Operands.h"
 
 using namespace mlir;
@@ -153,6 +154,19 @@ static Results stridedSliceGrad(const Node &node) {
                  [&](Indices i) { return Placed{dy(i), subscript.placeOf(i)}; });
 }
 
+static Results stridedSliceUpdate(const Node &node) {
+  const Tensor &x = node.input(0);
+  const Tensor &value = node.input(4);
+  node.requireSameType(x, value);
+  Subscript subscript = subscriptOf(node, x.shape());
+  Indices part = subscript.partShape();
+  unifyShapes(node, part, broadcastShapes(node, part, value.shape()),
+              "the shape of the slice and what its value broadcasts it to");
+  return mapInto(x, part, [&](Indices i) {
+    return Placed{readBroadcast(value, part, i), subscript.placeOf(i)};
+  });
+}
+
 /// Those of `count` outputs that are used.
 static Results makeParts(const Node &node, int64_t count, function_ref<Tensor(int64_t)> part) {
   Results parts;
@@ -208,6 +222,7 @@ static const OpFamily sliceOps([](OpTable &ops) {
   ops.add("Slice", slice);
   ops.add("StridedSlice", stridedSlice);
   ops.add("StridedSliceGrad", stridedSliceGrad);
+  ops.add("TensorStridedSliceUpdate", stridedSliceUpdate);
   ops.add("Split", splitEvenly);
   ops.add("SplitV", splitBySizes);
   ops.add("Unpack", unpack);

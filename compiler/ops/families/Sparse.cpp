@@ -1,23 +1,16 @@
-// Sparse tensors, which are a matrix of indices, a vector of values and a dense shape.
+// Ops that make sparse tensors or move their entries.
 
 #include "compiler/ops/OpTable.h"
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Operands.h"
 #include "compiler/ops/families/Positions.h"
+#include "compiler/ops/families/Selections.h"
+#include "compiler/ops/families/SparseTensor.h"
+
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 using namespace tfaot;
-
-/// Where each row begins, if an empty one takes one entry.
-static Tensor rowStarts(const Tensor &counts) {
-  auto accumulate = [&](Indices, ArrayRef<Buffer> starts) {
-    forRange(0, counts.dim(0), convert(0, counts.dtype()), [&](const Index &row, Carried start) {
-      starts[0].store(row, start[0]);
-      return Exprs{start[0] + max(counts(row), 1)};
-    });
-  };
-  return serial({}, emptyTensor(counts.shape(), counts.dtype()), accumulate).front();
-}
 
 /// The entries come out sorted by row, and within a row in the order that they had.
 static Results fillEmptyRows(const Node &node) {
@@ -42,9 +35,10 @@ static Results fillEmptyRows(const Node &node) {
   Tensor counts = updateSlices(filled(rows, 0, DType::Int64), 1, count, rowOf,
                                [](const Expr &old, Pick) { return old + 1; });
   Tensor isEmpty = map(rows, [&](Indices i) { return counts(i) == 0; });
-  Index total = asExtent(indexOnHost(reduce(
-      prim::Combiner::Add, {}, rows, [&](Indices, Indices k) { return max(counts(k), 1); })));
-  Tensor starts = rowStarts(counts);
+  // An empty row takes one entry.
+  Tensor starts =
+      RowSplits::fromLengths(map(rows, [&](Indices i) { return max(counts(i), 1); })).splits;
+  Index total = asExtent(indexOnHost(map({}, [&](Indices) { return starts(rows); })));
   auto takePlaces = [&](Indices, ArrayRef<Buffer> buffers) {
     const Buffer &nextFree = buffers[0];
     forRange(0, count, [&](const Index &entry) {
@@ -71,6 +65,20 @@ static Results fillEmptyRows(const Node &node) {
   return {moveInto(fillerIndices, indices), moveInto(fillerValues, values), isEmpty, places};
 }
 
+/// What did not come from an entry came from the filler.
+static Results fillEmptyRowsGradient(const Node &node) {
+  const Tensor &places = typedInput(node, 0, Takes::Integers, /*rank=*/1);
+  const Tensor &gradients = typedInput(node, 1, Takes::Numbers, /*rank=*/1);
+  auto placeOf = [&](Indices entry) { return Shape{Index::of(places(entry))}; };
+  requireAll(
+      node, places.shape(), [&](Indices i) { return inBounds(placeOf(i), gradients.shape()); },
+      "an index is out of range");
+  Tensor rest = updateSlices(gradients, 1, places.shape(), placeOf,
+                             [](const Expr &, Pick) { return Expr(0); });
+  return {slicesAt(gradients, 1, places), reduce(prim::Combiner::Add, {}, rest.shape(),
+                                                 [&](Indices, Indices k) { return rest(k); })};
+}
+
 /// Input 2, with a -1 replaced by whatever gives it `size` elements.
 static Shape completedShape(const Node &node, const Index &size) {
   Shape shape = node.indices(2);
@@ -93,29 +101,114 @@ static Shape completedShape(const Node &node, const Index &size) {
 
 static Results sparseReshape(const Node &node) {
   const Tensor &indices = typedInput(node, 0, Takes::Integers, /*rank=*/2);
-  Shape from = sizesInput(node, 1);
+  Shape from = denseShapeInput(node, 1, indices);
   requireAddressable(node, from);
-  node.unify(indices.dim(1), from.size(), "the length of an index and the rank");
   Shape to = completedShape(node, product(from));
-  auto placeOf = [&](const Index &entry) {
-    Shape place;
-    for (size_t axis = 0; axis < from.size(); ++axis)
-      place.push_back(Index::of(indices({entry, axis})));
-    return place;
-  };
-  requireAll(
-      node, indices.dim(0), [&](Indices i) { return inBounds(placeOf(i[0]), from); },
-      "an index is out of range for its dense shape");
-  Tensor moved = map({indices.dim(0), to.size()}, [&](Indices i) {
-    Expr element = convert(0, DType::Int64);
-    for (auto [axis, at] : llvm::enumerate(delinearize(linearize(placeOf(i[0]), from), to)))
-      element = select(i[1] == Index(axis), convert(at, DType::Int64), element);
-    return element;
+  SparseTensor x{indices, filled(indices.dim(0), 0, DType::Bool), from};
+  x.requireInside(node);
+  Results moved =
+      x.moved(to, [&](Indices place) { return delinearize(linearize(place, from), to); }).results();
+  return {moved.front(), moved.back()};
+}
+
+static Results sparseReorder(const Node &node) {
+  return SparseTensor::fromInputs(node, 0).sorted(node).results();
+}
+
+static Shape shiftedBy(Indices place, Indices offsets, int64_t sign) {
+  Shape shifted;
+  for (auto [index, offset] : llvm::zip_equal(place, offsets))
+    shifted.push_back(index + sign * offset);
+  return shifted;
+}
+
+static Results sparseSlice(const Node &node) {
+  SparseTensor x = SparseTensor::fromInputs(node, 0);
+  Shape begins = denseShapeInput(node, 3, x.indices);
+  Shape sizes = denseShapeInput(node, 4, x.indices);
+  for (auto [size, left] : llvm::zip_equal(sizes, shiftedBy(x.shape, begins, -1)))
+    size = asExtent(min(size, left));
+  SparseTensor all = x.moved(sizes, [&](Indices place) { return shiftedBy(place, begins, -1); });
+  Tensor isInside = map(x.count(), [&](Indices i) { return inBounds(all.placeOf(i[0]), sizes); });
+  return all.entriesAt(positionsWhere(isInside)).results();
+}
+
+static Results sparseConcat(const Node &node) {
+  size_t count = node.inputCount() / 3;
+  SparseTensor whole = SparseTensor::fromInputs(node, 0, count);
+  int64_t axis = node.axis(node.intAttr("concat_dim"), whole.rank());
+  for (size_t number = 1; number < count; ++number) {
+    SparseTensor part = SparseTensor::fromInputs(node, number, count);
+    node.requireSameType(whole.values, part.values);
+    node.unify(whole.rank(), part.rank(), "the ranks of its inputs");
+    unifyShapes(node, removed(whole.shape, axis), removed(part.shape, axis),
+                "the other dimensions");
+    Shape begins = replaced(Shape(whole.rank(), 0), axis, whole.shape[axis]);
+    whole.shape[axis] += part.shape[axis];
+    whole = whole.followedBy(
+        part.moved(whole.shape, [&](Indices place) { return shiftedBy(place, begins, 1); }));
+  }
+  return whole.sorted(node).results();
+}
+
+/// The sets lie along the last axis, and each result is in increasing order.
+static Results denseSetOperation(const Node &node) {
+  using prim::Combiner;
+  const Tensor &a = inputOfRankAtLeast(node, 0, 2, Takes::Integers);
+  const Tensor &b = inputOfRankAtLeast(node, 1, 2);
+  node.requireSameType(a, b);
+  Shape sets = unifyShapes(node, a.shape().drop_back(), b.shape().drop_back(),
+                           "the first dimensions of its inputs");
+  StringRef operation = node.choiceAttr("set_operation", {"a-b", "b-a", "intersection", "union"});
+  Index length = a.dim(-1) + b.dim(-1);
+  Tensor both = map(joined(sets, length), [&](Indices i) {
+    Expr late = b.readPadded(joined(i.drop_back(), i.back() - a.dim(-1)), 0);
+    return select(i.back() < a.dim(-1), a.readPadded(i, 0), late);
   });
-  return {moved, tensorOf(Index(to.size()), Exprs(to.begin(), to.end()), DType::Int64)};
+  auto occurrence = [&](Combiner combiner) {
+    return reduce(combiner, both.shape(), length, [&](Indices i, Indices k) {
+      Expr element = both(i);
+      Expr isEqual = element == both(joined(i.drop_back(), k));
+      return convert(select(isEqual, k[0], i.back()), DType::Int64);
+    });
+  };
+  Tensor first = occurrence(Combiner::Min), last = occurrence(Combiner::Max);
+  Tensor isKept = map(both.shape(), [&](Indices i) {
+    Expr isInA = i.back() < a.dim(-1);
+    Expr isInB = Index::of(last(i)) >= a.dim(-1);
+    Expr belongs = llvm::StringSwitch<Expr>(operation)
+                       .Case("a-b", !isInB)
+                       .Case("b-a", !isInA)
+                       .Case("intersection", isInA & isInB)
+                       .Default(boolean(true));
+    return belongs & (Index::of(first(i)) == i.back());
+  });
+  Tensor columns = reduce(Combiner::Add, both.shape(), length, [&](Indices i, Indices k) {
+    Shape other = joined(i.drop_back(), k);
+    Expr element = both(i);
+    Expr isLess = both(other) < element;
+    return convert(isLess & isKept(other), DType::Int64);
+  });
+
+  Tensor positions = positionsWhere(isKept);
+  Tensor ranks = slicesAt(columns, both.rank(), positions);
+  Tensor indices = mapTuples(positions.shape(), both.rank(), DType::Int64, [&](Indices i) {
+    Shape place = delinearize(Index::of(positions(i)), both.shape());
+    place.back() = Index::of(ranks(i));
+    return Exprs(Indices(place));
+  });
+  Shape shape = joined(sets, rowsNeeded(node, ranks));
+  return SparseTensor{indices, slicesAt(both, both.rank(), positions), shape}
+      .sorted(node)
+      .results();
 }
 
 static const OpFamily sparseOps([](OpTable &ops) {
   ops.add("SparseFillEmptyRows", fillEmptyRows).needsRank(0, 2).needsRank(1, 1).needsRank(2, 1);
   ops.add("SparseReshape", sparseReshape).needsRank(0, 2).needsRank(1, 1).needsRank(2, 1);
+  ops.add("SparseFillEmptyRowsGrad", fillEmptyRowsGradient).needsRank(0, 1).needsRank(1, 1);
+  ops.add("SparseReorder", sparseReorder).needsRank(0, 2).needsRank(1, 1).needsRank(2, 1);
+  ops.add("SparseSlice", sparseSlice).needsRank(0, 2).needsRank(1, 1).needsRank(2, 1);
+  ops.add("SparseConcat", sparseConcat).needsRank(0, 2);
+  ops.add("DenseToDenseSetOperation", denseSetOperation);
 });

@@ -48,6 +48,19 @@ def crop(size, method="bilinear"):
     )
 
 
+def by_overlaps(overlaps, scores):
+    return tf.image.non_max_suppression_overlaps(overlaps, scores, 9, 0.6, -0.5)
+
+
+def combined(*limits, **options):
+    return lambda boxes, scores: list(
+        tf.image.combined_non_max_suppression(boxes, scores, *limits, 0.2, 0.1, **options)
+    )
+
+
+BY_CLASS = draw.floats(2, 12, 3, 4, low=-0.2, high=1.2), draw.floats(2, 12, 3)
+
+
 test_suppression = table_test(
     Case("first_versions", first_versions, [BOXES, SCORES]),
     Case("no_boxes", first_versions, [BOXES[:0], SCORES[:0]]),
@@ -55,6 +68,13 @@ test_suppression = table_test(
     Case("soft", soft, [BOXES, draw.floats(70), np.float32(0.1)]),
     Case("hard_with_nan", soft, [BOXES, np.where(SCORES == 0.5, np.nan, SCORES), np.float32(0)]),
     Case("overlap", padded, [BOXES, SCORES, np.int32(3), np.float32(2)], refused_at_run="0 to 1"),
+    Case("by_overlaps", by_overlaps, [draw.floats(20, 20), SCORES[:20]]),
+    Case("combined", combined(3, 7), BY_CLASS),
+    Case(
+        "shared_boxes",
+        combined(14, 50, pad_per_class=True, clip_boxes=False),
+        [BY_CLASS[0][:, :, :1], BY_CLASS[1]],
+    ),
 )
 
 test_crops = table_test(

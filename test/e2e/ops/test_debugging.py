@@ -28,8 +28,16 @@ def positives(x):
     return tf.ensure_shape(tf.where(x > 0), [1, 2])
 
 
+def triggered(x):
+    with tf.control_dependencies([raw.Switch(data=x, pred=x[0, 0] > 2).output_true + 1]):
+        trigger = raw.ControlTrigger()
+    with tf.control_dependencies([trigger]):
+        return -x
+
+
 test_debugging = table_test(
     Case("watched", watched, [ROWS]),
     Case("promised", promised, [ROWS]),
     Case("broken_promise", positives, [ROWS], refused_at_run="EnsureShape.*must be equal"),
+    Case("triggered", triggered, [ROWS]),
 )

@@ -19,6 +19,11 @@ def mirror(x, size):
     return tf.pad(x, [[0, 0], [size, 0], [0, 1]], "REFLECT")
 
 
+def stacked_rows(x, y):
+    rows = [tf.ensure_shape(row, [1, 5]) for row in (x, y)]
+    return tf.raw_ops.ParallelConcat(values=rows, shape=[2, 5])
+
+
 test_joins = table_test(
     Case("channels", concat(-1), [draw.floats(2, 3, size) for size in (3, 17, 1)]),
     Case("empty_part", concat(0), [draw.ints(size, 5) for size in (2, 0, 9)]),
@@ -40,4 +45,5 @@ test_joins = table_test(
         only_open="TensorFlow will not build it",
         refused_at_run="ConcatV2.*3 and 4",
     ),
+    Case("stacked_rows", stacked_rows, [draw.floats(1, 5), draw.floats(1, 5)]),
 )

@@ -72,5 +72,5 @@ test_einsum = table_test(
     einsum("transpose", "ijk->kij", (2, 3, 4)),
     einsum("diagonal", "iji->ij", (3, 2, 3)),
     einsum("trace", "ii->", (5, 5)),
-    einsum("inflation", "i->ii", (3,), refused_at_compile="only once in the output"),
+    einsum("inflation", "i->ii", (3,)),
 )

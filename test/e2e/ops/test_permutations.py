@@ -29,6 +29,15 @@ def atrous(x):
     return tf.batch_to_space(tf.space_to_batch(x, [3, 4], margins) + 1, [3, 4], crops)
 
 
+def first_versions(x, flags):
+    raw = tf.raw_ops
+    return [
+        raw.Reverse(tensor=x, dims=flags),
+        raw.SpaceToBatch(input=x, paddings=[[1, 0], [0, 2]], block_size=2),
+        raw.BatchToSpace(input=x, crops=[[1, 0], [0, 2]], block_size=2),
+    ]
+
+
 test_permutations = table_test(
     Case("transpose", lambda x: [tf.transpose(x, [2, 0, 1]), tf.transpose(x, [1, 0, 2])], [BLOCK]),
     Case("transpose_bytes", lambda x: tf.transpose(x, [1, 0]), [draw.ints(19, 70, dtype=np.int8)]),
@@ -48,6 +57,7 @@ test_permutations = table_test(
         only_open="TensorFlow will not build it",
         refused_at_run="6 must be a multiple of 4",
     ),
+    Case("first_versions", first_versions, [draw.floats(4, 3, 4, 2), np.bool_([1, 0, 1, 0])]),
 )
 
 test_roll = table_test(

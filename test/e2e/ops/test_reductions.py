@@ -28,6 +28,16 @@ def scans(x):
     return [tf.cumsum(x, -1), tf.cumsum(x, 0, exclusive=True), tf.cumsum(x, 1, True, reverse=True)]
 
 
+def log_sums(x):
+    scan = tf.raw_ops.CumulativeLogsumexp
+    return scan(x=x, axis=0), scan(x=x, axis=-1, exclusive=True, reverse=True)
+
+
+def norms(x):
+    norm = tf.math.reduce_euclidean_norm
+    return norm(x, [0, 2], keepdims=True), norm(x, []), norm(x[:0], 0)
+
+
 test_reductions = table_test(
     Case("last_axis", reductions(-1), [BLOCK]),
     Case("first_axes_kept", reductions([1, 0], keepdims=True), [BLOCK]),
@@ -48,6 +58,8 @@ test_reductions = table_test(
         [BLOCK, np.int32(1)],
         refused_at_compile="input 1 must be known when compiling",
     ),
+    Case("log_sums", log_sums, [np.float32([[-np.inf, 1, 200, 199], [-np.inf, 2, -3, -np.inf]])]),
+    Case("norms", norms, [draw.floats(3, 4, 19)]),
 )
 
 test_positions = table_test(

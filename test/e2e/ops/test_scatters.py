@@ -41,6 +41,16 @@ def dense(validate=True):
 invert = tf.math.invert_permutation
 update = tf.tensor_scatter_nd_update
 
+
+def in_rows(x, rows, updates):
+    kinds = raw.InplaceUpdate, raw.InplaceAdd, raw.InplaceSub
+    return [
+        raw.ScatterNdNonAliasingAdd(input=x, indices=rows[:, None] % 3, updates=updates),
+        *(kind(x=x * (n + 2), i=rows, v=updates) for n, kind in enumerate(kinds)),
+        raw.Empty(shape=[2, 3], dtype=tf.int32, init=True),
+    ]
+
+
 test_scatters = table_test(
     Case("merges", merges, [BLOCK, PLACES, SLICES]),
     Case("last_wins", update, [BLOCK, PLACES, SLICES]),
@@ -64,4 +74,5 @@ test_scatters = table_test(
     Case("unordered", dense(), [ELEMENTS[[1, 0]], draw.floats(2)], refused_at_run="out of order"),
     Case("inverse", invert, [np.int64([3, 4, 0, 2, 1])]),
     Case("no_permutation", invert, [np.int32([0, 2, 2])], refused_at_run="repeated"),
+    Case("in_rows", in_rows, [BLOCK, np.int32([2, -2, 5]), draw.floats(3, 5, 17)]),
 )

@@ -36,6 +36,26 @@ def sparse(x, rows, ids):
     ]
 
 
+def counted(x, rows, ids):
+    return [
+        getattr(raw, f"SparseSegment{kind}WithNumSegments")(
+            data=x, indices=rows, segment_ids=ids, num_segments=9
+        )
+        for kind in ("Sum", "Mean", "SqrtN")
+    ]
+
+
+def gradients(dy, rows, ids):
+    given = {"grad": dy, "indices": rows, "segment_ids": ids}
+    return [
+        [
+            getattr(raw, f"SparseSegment{kind}Grad")(**given, output_dim0=6),
+            *getattr(raw, f"SparseSegment{kind}GradV2")(**given, dense_output_dim0=6),
+        ]
+        for kind in ("Sum", "Mean", "SqrtN")
+    ]
+
+
 test_segments = table_test(
     Case(
         "unsorted",
@@ -50,4 +70,6 @@ test_segments = table_test(
     Case("unordered", in_order, [ROWS, np.roll(IDS, 2)], refused_at_run="out of order"),
     Case("sparse", sparse, [ROWS, draw.ints(7, high=7, dtype=np.int64), IDS]),
     Case("no_such_row", sparse, [ROWS, IDS + 1, IDS], refused_at_run="out of range"),
+    Case("counted", counted, [ROWS, IDS[::-1], IDS]),
+    Case("gradients", gradients, [ROWS, np.int32([4, 0, 4, 2, 0, 5, 4]), IDS]),
 )

@@ -25,6 +25,10 @@ def sum_other_axes(x):
     ]
 
 
+def unravelled(x):
+    return tf.unravel_index(x, [3, 4, 5]), tf.unravel_index(x[0], [60, 1])
+
+
 test_selections = table_test(
     Case("where", tf.where, [draw.bools(3, 5, 7)]),
     Case("where_numbers", tf.where, [np.float32([0, -0.0, np.nan, 2, 0, -1])]),
@@ -36,4 +40,5 @@ test_selections = table_test(
     Case("differences", differences, [draw.ints(37, high=20), draw.ints(9, high=30)]),
     Case("of_axes", sum_other_axes, [BLOCK]),
     Case("differences_with_nothing", differences, [draw.floats(5), draw.floats(0)]),
+    Case("unravelled", unravelled, [draw.ints(19, high=60)]),
 )

@@ -22,6 +22,12 @@ def split_rows(x, size):
     return tf.split(x, [1, size, -1])
 
 
+def updated(x, value):
+    return x, tf.raw_ops.TensorStridedSliceUpdate(
+        input=x, begin=[1, -1], end=[0, 0], strides=[1, -2], value=value, shrink_axis_mask=1
+    )
+
+
 test_strided_slice = table_test(
     Case("ranges", subscripts(np.s_[1:, :-2, 3:15:4], np.s_[-9:9, 2:3]), [BLOCK]),
     Case("backward", subscripts(np.s_[::-1, 4:0:-2, -2::-3], np.s_[9:-9:-1]), [BLOCK]),
@@ -31,6 +37,7 @@ test_strided_slice = table_test(
     Case("ellipsis", subscripts(np.s_[..., None, 2], np.s_[None, 1, ..., 1:3, 0, None]), [BLOCK]),
     Case("fed", lambda x, a, b: [x[a:b], x[:, b:a:-2], x[a]], [BLOCK, np.int32(-3), np.int32(5)]),
     Case("past_the_end", lambda x, a: x[a], [BLOCK, np.int32(4)], refused_at_run="index 4.*size 4"),
+    Case("updated", updated, [draw.floats(3, 6, 4), draw.floats(1, 4)]),
 )
 
 test_parts = table_test(

@@ -18,6 +18,15 @@ def signs(x):
     return [1 / values, places, counts]
 
 
+def slices(x):
+    raw = tf.raw_ops
+    return [
+        *raw.UniqueV2(x=x, axis=[0]),
+        *raw.UniqueWithCountsV2(x=x, axis=[-2], out_idx=tf.int64),
+        *raw.UniqueV2(x=x[0, :, 0], axis=np.int32([])),
+    ]
+
+
 test_unique = table_test(
     Case("few", counted(), [draw.ints(70, low=-5, high=5)]),
     Case("many_collide", counted(tf.int64), [draw.ints(3000, high=5000, dtype=np.int64) << 32]),
@@ -26,4 +35,5 @@ test_unique = table_test(
     Case("bools", counted(), [draw.bools(9)]),
     Case("nothing", counted(), [draw.floats(0)]),
     Case("size_is_used", lambda x: tf.reduce_mean(tf.unique(x).y * 2), [draw.ints(37)]),
+    Case("slices", slices, [draw.ints(2, 30, 2, high=2)[[0, 1, 0]]]),
 )

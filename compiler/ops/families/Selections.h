@@ -1,0 +1,20 @@
+// Choosing elements by a test or by a number.
+
+#pragma once
+
+#include "dialects/expr/Tensor.h"
+
+namespace tfaot {
+
+/// The row-major positions at which `isKept` is true. The host waits for their number.
+Tensor positionsWhere(const Tensor &isKept);
+
+/// The slices of `x` at row-major `positions` in its first `depth` axes.
+Tensor slicesAt(const Tensor &x, size_t depth, const Tensor &positions);
+
+/// A `map` whose last axis is short and fixed. `elements` gets the other indices, and gives all of
+/// that axis.
+Tensor mapTuples(Indices shape, int64_t length, DType dtype,
+                 llvm::function_ref<Exprs(Indices)> elements);
+
+} // namespace tfaot
