@@ -92,12 +92,19 @@ StringRef FunctionBody::returned(int index) const {
   return results.lookup(function.signature().output_arg(index).name());
 }
 
+/// An op, an output of it that follows a list of outputs, and the attribute with that list's
+/// length.
+constexpr std::array<StringRef, 3> kOutputsAfterLists[] = {
+    {"CudnnRNNParamsToCanonical", "biases", "num_params"},
+    {"CudnnRNNParamsToCanonicalV2", "biases", "num_params_weights"},
+    {"RaggedGather", "output_dense_values", "OUTPUT_RAGGED_RANK"},
+};
+
 std::optional<unsigned> FunctionBody::positionOf(const proto::NodeDef &node,
                                                  StringRef output) const {
-  // No other op has an output that follows a list of them.
-  if (node.op() == "RaggedGather" && output == "output_dense_values")
+  for (auto [op, name, length] : kOutputsAfterLists)
     for (const proto::AttrEntry &entry : node.attr())
-      if (entry.key() == "OUTPUT_RAGGED_RANK")
+      if (node.op() == op && output == name && entry.key() == length)
         return entry.value().i();
   const proto::FunctionDef *callee = library.lookup(node.op());
   if (!callee)

@@ -1,5 +1,7 @@
 // Batch normalization and local response normalization, with their gradients.
 
+#include "compiler/ops/families/Normalization.h"
+
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
 #include "compiler/ops/families/Window.h"
@@ -173,6 +175,10 @@ private:
 };
 
 } // namespace
+
+Tensor tfaot::normalizeWithGivenMoments(const Node &node) {
+  return BatchNorm(node, 0).withGivenMoments().front().tensor;
+}
 
 static Results fusedBatchNorm(const Node &node) {
   BatchNorm norm(node, 0);

@@ -1,6 +1,7 @@
 // The greatest elements of each row.
 
 #include "compiler/ops/families/Axes.h"
+#include "compiler/ops/families/Compose.h"
 #include "compiler/ops/families/Elementwise.h"
 #include "compiler/ops/families/Heap.h"
 
@@ -35,6 +36,15 @@ static Results topK(const Node &node) {
           mapUnary(places, [&](Expr place) { return convert(place, placeType); })};
 }
 
+static Results nthElement(const Node &node) {
+  const Tensor &x = inputOfRankAtLeast(node, 0, 1, Takes::Numbers);
+  Index n = node.index(1);
+  node.require(inBounds(n, x.dim(-1)), "has no element {0} in a row of {1}", {n, x.dim(-1)});
+  Index k = node.boolAttr("reverse", false) ? n + 1 : x.dim(-1) - n;
+  Tensor best = lowerAs(node, "TopKV2", {x, tensorOf({}, {k}, DType::Int64)}).front().tensor;
+  return map(x.shape().drop_back(), [&](Indices line) { return best(joined(line, k - 1)); });
+}
+
 /// False for a target that is out of range, and for a row with anything that is not finite.
 static Results inTopK(const Node &node, const Index &k) {
   const Tensor &scores = typedInput(node, 0, Takes::Floats, /*rank=*/2);
@@ -57,6 +67,7 @@ static Results inTopK(const Node &node, const Index &k) {
 static const OpFamily rankingOps([](OpTable &ops) {
   ops.add("TopK", topK);
   ops.add("TopKV2", topK).needsRank(1, 0);
+  ops.add("NthElement", nthElement).needsRank(1, 0);
   ops.add("InTopK", [](const Node &node) { return inTopK(node, node.intAttr("k")); })
       .needsRank(0, 2)
       .needsRank(1, 1);

@@ -37,7 +37,8 @@ struct Neighbours {
 class ResizedAxis {
 public:
   ResizedAxis(const Node &node, const Index &from, const Index &to)
-      : inputSize(from), alignsCorners(node.boolAttr("align_corners", false)),
+      : inputSize(from),
+        alignsCorners(node.boolAttr("align_corners", node.boolAttr("resize_align_corners", false))),
         usesCentres(node.boolAttr("half_pixel_centers", false)) {
     if (alignsCorners && usesCentres)
       node.refuse("cannot have both align_corners and half_pixel_centers");

@@ -26,6 +26,10 @@ def oldest_top(x):
     return x.graph.create_op("TopK", [x], attrs={"k": tf.compat.v1.AttrValue(i=2)}).outputs
 
 
+def nth(x, n):
+    return [raw.NthElement(input=x, n=n, reverse=reverse) for reverse in (False, True)]
+
+
 test_rankings = table_test(
     Case("few_of_many", lambda x: top(x, 5), [draw.floats(2, 3, 300)]),
     Case("best", lambda x: top(x, 1), [draw.floats(37, dtype=np.float64)]),
@@ -34,6 +38,7 @@ test_rankings = table_test(
     Case("sort", lambda x: [tf.sort(x), tf.argsort(x, 0)], [draw.floats(6, 37)]),
     Case("wide_places", lambda x: list(tf.math.top_k(x, 3, index_type=tf.int64)), [draw.ints(9)]),
     Case("too_many", top, [draw.floats(3, 4), np.int32(5)], refused_at_run="top 5 of 4"),
+    Case("nth", nth, [draw.ints(2, 3, 9, low=-5), np.int32(2)]),
     Case("in_top", in_top, [SCORES, np.int32([2, 2, 3, 4, 0])]),
     Case("oldest", oldest_top, [draw.floats(3, 9)], reference=lambda x: top(x, 2)),
 )
