@@ -33,8 +33,10 @@ Edge tfaot::joinParts(const Edge &real, const Edge &imaginary) {
   return edge;
 }
 
+Results tfaot::lowerAs(StringRef kind, const Node &node) { return OpTable::get().find(kind)->lower(node); }
+
 Results tfaot::lowerOn(const Node &node, ArrayRef<Edge> inputs) {
-  return OpTable::get().find(node.kind())->lower(node.withInputs(inputs));
+  return lowerAs(node.kind(), node.withInputs(inputs));
 }
 
 namespace {

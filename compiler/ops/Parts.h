@@ -13,6 +13,8 @@ Edge partOf(Edge edge, Part part);
 /// The reverse. The shapes must be equal at run time.
 Edge joinParts(const Edge &real, const Edge &imaginary);
 
+/// Lowers the node as if it were of the op `kind`, for real numbers.
+Results lowerAs(llvm::StringRef kind, const Node &node);
 /// Applies the node's lowering for real numbers to other inputs.
 Results lowerOn(const Node &node, llvm::ArrayRef<Edge> inputs);
 /// Lowers it once for each part, which is right if the op only moves and adds its numbers.

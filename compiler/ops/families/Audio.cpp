@@ -39,7 +39,7 @@ static Results audioSpectrogram(const Node &node) {
   Signal bins = spectrum({joined(frames, length), samples.dtype(), windowed});
   return map(joined(frames, length / 2 + 1), [&](Indices i) {
     Complex z = bins.at(i);
-    return isSquared ? (z * conjugate(z)).real : magnitude(z);
+    return isSquared ? (z * conjugate(z)).real : abs(z);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/ops/families/Complex.h"
 
 #include "compiler/ops/Parts.h"
+#include "compiler/ops/families/Angles.h"
 
 #include <numbers>
 
@@ -35,7 +36,7 @@ Expr tfaot::operator==(const Complex &a, const Complex &b) {
   return (a.real == b.real) & (a.imaginary == b.imaginary);
 }
 
-Complex tfaot::choice(const Expr &condition, const Complex &whenTrue, const Complex &whenFalse) {
+Complex tfaot::select(const Expr &condition, const Complex &whenTrue, const Complex &whenFalse) {
   return {select(condition, whenTrue.real, whenFalse.real),
           select(condition, whenTrue.imaginary, whenFalse.imaginary)};
 }
@@ -43,7 +44,7 @@ Complex tfaot::choice(const Expr &condition, const Complex &whenTrue, const Comp
 Complex tfaot::conjugate(const Complex &z) { return {z.real, -z.imaginary}; }
 Complex tfaot::timesI(const Complex &z) { return {-z.imaginary, z.real}; }
 
-Expr tfaot::magnitude(const Complex &z) {
+Expr tfaot::abs(const Complex &z) {
   Expr x = abs(z.real);
   Expr y = abs(z.imaginary);
   Expr larger = max(x, y);
@@ -51,6 +52,17 @@ Expr tfaot::magnitude(const Complex &z) {
   Expr infinity = highest(x.elementType());
   return select((x == infinity) | (y == infinity), infinity,
                 larger * apply<math::SqrtOp>(1 + ratio * ratio));
+}
+
+Expr tfaot::angle(const Complex &z) { return arcTangent2(z.imaginary, z.real); }
+
+Complex tfaot::polar(const Expr &size, const Expr &angle) {
+  return {size * apply<math::CosOp>(angle), select(angle == 0, angle, size * apply<math::SinOp>(angle))};
+}
+
+Complex tfaot::direction(const Complex &z) {
+  Expr size = abs(z);
+  return select(size == 0, Complex{0, 0}, Complex{z.real / size, z.imaginary / size});
 }
 
 Complex tfaot::rootOfUnity(const Expr &step, const Expr &count, DType dtype) {
@@ -62,8 +74,8 @@ Complex tfaot::rootOfUnity(const Expr &step, const Expr &count, DType dtype) {
   Expr angle =
       convert(fourths - quarter * whole, dtype) / convert(whole, dtype) * (std::numbers::pi / 2);
   Complex root{apply<math::CosOp>(angle), apply<math::SinOp>(angle)};
-  root = choice((quarter & 1) != 0, timesI(root), root);
-  return conjugate(choice((quarter & 2) != 0, -root, root));
+  root = select((quarter & 1) != 0, timesI(root), root);
+  return conjugate(select((quarter & 2) != 0, -root, root));
 }
 
 Edge ComplexTensor::edge() const { return joinParts(real, imaginary); }
@@ -74,6 +86,10 @@ ComplexTensor tfaot::complexInput(const Node &node, size_t number) {
   if (!edge.imaginary.exists())
     node.refuse(llvm::formatv("input {0} is {1}, and must be complex", number, edge.kind()));
   return {edge.tensor, edge.imaginary};
+}
+
+Edge tfaot::asComplex(const Tensor &real) {
+  return joinParts(real, filled(real.shape(), 0, real.dtype()));
 }
 
 ComplexTensor tfaot::mapComplex(Indices shape, function_ref<Complex(Indices)> element) {

@@ -1,6 +1,5 @@
 // Functions of complex numbers, element by element. Branch cuts are those of C.
 
-#include "compiler/ops/families/Angles.h"
 #include "compiler/ops/families/Complex.h"
 #include "compiler/ops/families/Elementwise.h"
 
@@ -19,7 +18,7 @@ Complex number(double x, const Complex &like) {
 
 Expr isZero(const Complex &z) { return z == number(0, z); }
 Complex zeroIfZero(const Complex &test, const Complex &z) {
-  return choice(isZero(test), number(0, z), z);
+  return select(isZero(test), number(0, z), z);
 }
 
 Expr hasSignBit(const Expr &x) {
@@ -29,23 +28,14 @@ Expr hasSignBit(const Expr &x) {
 Complex overI(const Complex &z) { return {z.imaginary, -z.real}; }
 Complex reciprocal(const Complex &z) { return number(1, z) / z; }
 
-Complex sign(const Complex &z) {
-  Expr size = magnitude(z);
-  return zeroIfZero(z, {z.real / size, z.imaginary / size});
-}
-
 Complex sqrt(const Complex &z) {
-  Expr larger = apply<math::SqrtOp>(abs(z.real) / 2 + magnitude(z) / 2);
+  Expr larger = apply<math::SqrtOp>(abs(z.real) / 2 + abs(z) / 2);
   Expr smaller = select(larger == 0, 0, abs(z.imaginary) / (2 * larger));
-  Complex root = choice(z.real < 0, {smaller, larger}, {larger, smaller});
-  return choice(hasSignBit(z.imaginary), conjugate(root), root);
+  Complex root = select(z.real < 0, {smaller, larger}, {larger, smaller});
+  return select(hasSignBit(z.imaginary), conjugate(root), root);
 }
 
-Complex exp(const Complex &z) {
-  Expr size = apply<math::ExpOp>(z.real);
-  return {size * apply<math::CosOp>(z.imaginary),
-          select(z.imaginary == 0, z.imaginary, size * apply<math::SinOp>(z.imaginary))};
-}
+Complex exp(const Complex &z) { return polar(apply<math::ExpOp>(z.real), z.imaginary); }
 
 Complex expm1(const Complex &z) {
   Expr sine = apply<math::SinOp>(z.imaginary / 2);
@@ -54,17 +44,17 @@ Complex expm1(const Complex &z) {
 }
 
 Complex log(const Complex &z) {
-  return {apply<math::LogOp>(magnitude(z)), arcTangent2(z.imaginary, z.real)};
+  return {apply<math::LogOp>(abs(z)), angle(z)};
 }
 
 Complex log1p(const Complex &z) {
   Complex plain = log(1 + z);
   Expr near = apply<math::Log1pOp>(z.real * (2 + z.real) + z.imaginary * z.imaginary) / 2;
-  return {select(magnitude(z) < 0.5, near, plain.real), plain.imaginary};
+  return {select(abs(z) < 0.5, near, plain.real), plain.imaginary};
 }
 
 Complex pow(const Complex &base, const Complex &exponent) {
-  return choice(isZero(exponent), number(1, base), zeroIfZero(base, exp(exponent * log(base))));
+  return select(isZero(exponent), number(1, base), zeroIfZero(base, exp(exponent * log(base))));
 }
 
 /// cosh and sinh of a real number.
@@ -93,16 +83,16 @@ Complex tanh(const Complex &z) {
 }
 
 Complex sigmoid(const Complex &z) {
-  Complex small = exp(choice(z.real < 0, z, -z));
-  return choice(z.real < 0, small, number(1, z)) / (1 + small);
+  Complex small = exp(select(z.real < 0, z, -z));
+  return select(z.real < 0, small, number(1, z)) / (1 + small);
 }
 
 /// It is odd, and in the right half of the plane nothing cancels.
 Complex asinh(const Complex &z) {
-  Complex w = choice(hasSignBit(z.real), -z, z);
+  Complex w = select(hasSignBit(z.real), -z, z);
   Complex root = sqrt(1 + timesI(w)) * sqrt(1 + overI(w));
   Complex area = log1p(w + w * (w / (1 + root)));
-  return choice(hasSignBit(z.real), -area, area);
+  return select(hasSignBit(z.real), -area, area);
 }
 
 Complex acosh(const Complex &z) { return log(z + sqrt(1 + z) * sqrt(-1 + z)); }
@@ -134,7 +124,7 @@ void addFunctions(OpTable &ops) {
   using Z = const Complex &;
   addUnary(ops, "OnesLike", [](Z z) { return number(1, z); });
   addUnary(ops, "Conj", conjugate);
-  addUnary(ops, "Sign", sign);
+  addUnary(ops, "Sign", direction);
   addUnary(ops, "Square", [](Z z) { return z * z; });
   addUnary(ops, "Reciprocal", reciprocal);
   addUnary(ops, "Inv", reciprocal);
@@ -170,6 +160,14 @@ void addFunctions(OpTable &ops) {
   addBinary(ops, "Xdivy", [](Z a, Z b) { return zeroIfZero(a, a / b); });
   addBinary(ops, "Xlogy", [](Z a, Z b) { return zeroIfZero(a, a * log(b)); });
   addBinary(ops, "Xlog1py", [](Z a, Z b) { return zeroIfZero(a, a * log1p(b)); });
+
+  // A gradient needs the conjugate of the derivative. For the first two, the graph conjugates y.
+  addBinary(ops, "SigmoidGrad", [](Z y, Z dy) { return dy * y * (1 + -y); });
+  addBinary(ops, "TanhGrad", [](Z y, Z dy) { return dy * (1 + -y * y); });
+  addBinary(ops, "SqrtGrad", [](Z y, Z dy) { return zeroIfZero(dy, dy * 0.5 / conjugate(y)); });
+  addBinary(ops, "RsqrtGrad", [](Z y, Z dy) { return zeroIfZero(dy, dy * -0.5 * conjugate(y * y * y)); });
+  for (StringRef kind : {"ReciprocalGrad", "InvGrad"})
+    addBinary(ops, kind, [](Z y, Z dy) { return zeroIfZero(dy, -dy * conjugate(y * y)); });
 }
 
 } // namespace complex_math

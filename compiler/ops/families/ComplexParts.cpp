@@ -1,7 +1,6 @@
 // Between complex numbers and their parts, and the ops that combine results for each part.
 
 #include "compiler/ops/Parts.h"
-#include "compiler/ops/families/Angles.h"
 #include "compiler/ops/families/Complex.h"
 #include "compiler/ops/families/Elementwise.h"
 
@@ -25,31 +24,50 @@ static ComplexTensor conjugated(const ComplexTensor &z) {
   return {z.real, mapUnary(z.imaginary, [](Expr y) { return -y; })};
 }
 
-static Results transposeReal(const Node &node) {
-  return OpTable::get().find("Transpose")->lower(node);
-}
-
 static Results transposeConjugate(const Node &node) {
   Edges inputs{conjugated(complexInput(node, 0)).edge(), node.edge(1)};
   return lowerByParts(node.withInputs(inputs));
 }
 
-/// For an op that is linear in each of two inputs.
+/// For an op that is linear in its last input, and in the others together.
 static Results multiplyByParts(const Node &node) {
-  auto operand = [&](size_t number, StringRef adjoint) {
+  auto operand = [&](size_t number, StringRef adjoint, StringRef alias) {
+    bool conjugates = node.boolAttr(adjoint, false) || node.boolAttr(alias, false);
+    const Edge &edge = node.edge(number);
+    if (!edge.handle && !edge.imaginary.exists())
+      return edge;
     ComplexTensor z = complexInput(node, number);
-    return node.boolAttr(adjoint, false) ? conjugated(z) : z;
+    return (conjugates ? conjugated(z) : z).edge();
   };
-  ComplexTensor a = operand(0, "adj_x");
-  ComplexTensor b = operand(1, "adj_y");
-  auto times = [&](const Tensor &x) {
-    Edges inputs{x, b.edge()};
+  auto times = [&](Part part) {
+    Edges inputs;
+    for (size_t number = 0; number + 1 < node.inputCount(); ++number)
+      inputs.push_back(partOf(operand(number, "adj_x", "adjoint_a"), part));
+    inputs.push_back(operand(inputs.size(), "adj_y", "adjoint_b"));
     Edge product = lowerByParts(node.withInputs(inputs)).front();
     return ComplexTensor{product.tensor, product.imaginary};
   };
-  ComplexTensor first = times(a.real);
-  ComplexTensor second = times(a.imaginary);
+  ComplexTensor first = times(Part::Real);
+  ComplexTensor second = times(Part::Imaginary);
   return mapComplex(first.shape(), [&](Indices i) { return first(i) + timesI(second(i)); }).edge();
+}
+
+/// Applies the real op `kind` with a function of each number in the place of input 0.
+static Tensor lowerOnEach(const Node &node, StringRef kind, Expr (*formula)(const Complex &)) {
+  ComplexTensor z = complexInput(node, 0);
+  Edges inputs{map(z.shape(), [&](Indices i) { return formula(z(i)); })};
+  for (size_t number = 1; number < node.inputCount(); ++number)
+    inputs.push_back(node.edge(number));
+  return lowerAs(kind, node.withInputs(inputs)).front().tensor;
+}
+
+/// Magnitudes are multiplied, and angles added by the op `sum`.
+static void addPolarProduct(OpTable &ops, StringRef kind, StringRef sum) {
+  ops.addComplex(kind, [=](const Node &node) -> Results {
+    Tensor sizes = lowerOnEach(node, kind, tfaot::abs);
+    Tensor angles = lowerOnEach(node, sum, angle);
+    return mapComplex(sizes.shape(), [&](Indices i) { return polar(sizes(i), angles(i)); }).edge();
+  });
 }
 
 static Results compareParts(const Node &node, Expr (*both)(Expr, Expr)) {
@@ -70,15 +88,22 @@ static const OpFamily complexPartOps([](OpTable &ops) {
   addComplexOnly(ops, "Complex", makeComplex).keepsRank();
   addRealFunction(ops, "Real", [](const Complex &z) { return z.real; });
   addRealFunction(ops, "Imag", [](const Complex &z) { return z.imaginary; });
-  addRealFunction(ops, "ComplexAbs", magnitude);
-  addRealFunction(ops, "Angle", [](const Complex &z) { return arcTangent2(z.imaginary, z.real); });
+  addRealFunction(ops, "ComplexAbs", tfaot::abs);
+  addRealFunction(ops, "Angle", angle);
   ops.add("Conj", [](const Node &node) { return node.input(0); }).keepsRank();
-  ops.add("ConjugateTranspose", transposeReal).keepsRank();
+  ops.add("ConjugateTranspose", [](const Node &node) { return lowerAs("Transpose", node); }).keepsRank();
   ops.addComplex("ConjugateTranspose", transposeConjugate);
-  for (StringRef kind : {"MatMul", "BatchMatMul", "BatchMatMulV2", "BatchMatMulV3"})
+  for (StringRef kind : {"MatMul", "BatchMatMul", "BatchMatMulV2", "BatchMatMulV3", "SparseTensorDenseMatMul", "TridiagonalMatMul"})
     ops.addComplex(kind, multiplyByParts);
   ops.addComplex("Einsum", [](const Node &node) {
     return node.inputCount() == 1 ? lowerByParts(node) : multiplyByParts(node);
+  });
+  addPolarProduct(ops, "Prod", "Sum");
+  addPolarProduct(ops, "Cumprod", "Cumsum");
+  addPolarProduct(ops, "SegmentProd", "SegmentSum");
+  addPolarProduct(ops, "UnsortedSegmentProd", "UnsortedSegmentSum");
+  ops.addComplex("EuclideanNorm", [](const Node &node) {
+    return asComplex(lowerOnEach(node, node.kind(), tfaot::abs));
   });
   ops.addComplex("Equal", [](const Node &node) { return compareParts(node, operator&); });
   ops.addComplex("NotEqual", [](const Node &node) { return compareParts(node, operator|); });

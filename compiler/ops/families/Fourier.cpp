@@ -116,7 +116,7 @@ static Results invertReal(const Node &node) {
   auto mirrored = [&](Indices i) {
     Index opposite = domain.shape[last] - i[last];
     Complex element = half.at(replaced(i, last, min(i[last], opposite)));
-    return choice(opposite < i[last], conjugate(element), element);
+    return select(opposite < i[last], conjugate(element), element);
   };
   Signal x = spectrumAlong({domain.shape, half.dtype, mirrored}, last);
   return map(x.shape, [&](Indices i) { return x.at(i).real * domain.inverseScale(x.dtype); });

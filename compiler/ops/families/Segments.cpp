@@ -50,9 +50,9 @@ static Results unsortedSegments(const Node &node, Combiner combiner) {
       node, ids.shape(), [&](Indices i) { return Index::of(ids(i)) < count; },
       "a segment id is out of range for num_segments");
   Expr start = neutralOf(combiner, x.dtype());
-  if (isFloat(x.dtype())) {
-    double largest = x.dtype() == DType::Float32 ? std::numeric_limits<float>::max()
-                                                 : std::numeric_limits<double>::max();
+  if (isFloat(x.dtype()) && combiner != Combiner::Add && combiner != Combiner::Mul) {
+    auto type = cast<FloatType>(storageType(node.declaredType("T", x.dtype()), builder().getContext()));
+    double largest = APFloat::getLargest(type.getFloatSemantics()).convertToDouble();
     start = clamp(start, -largest, largest);
   }
   return combineRows(combiner, filled(shape, start, x.dtype()), ids, x);

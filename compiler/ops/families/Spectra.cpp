@@ -26,20 +26,16 @@ Signal tfaot::conjugate(const Signal &x) {
   return {x.shape, x.dtype, [=](Indices i) { return conjugate(x.at(i)); }};
 }
 
-static Expr pickPart(const Index &part, const Complex &z) {
-  return select(part == 0, z.real, z.imaginary);
-}
-
 /// With both parts of a signal in one row, this is a single real contraction.
 static Signal byMatrix(const Signal &x) {
   const Index &n = x.length();
   Indices batch = Indices(x.shape).drop_back();
   Tensor parts = map(joined(batch, Index(2), n), [&](Indices i) {
-    return pickPart(i[batch.size()], x.at(joined(i.drop_back(2), i.back())));
+    return x.at(joined(i.drop_back(2), i.back())).part(i[batch.size()]);
   });
   Tensor roots = map({2, n, 2, n}, [&](Indices i) {
     Complex root = rootOfUnity(i[1] * i[3] % n, n, x.dtype);
-    return pickPart(i[2], choice(i[0] == 0, root, timesI(root)));
+    return select(i[0] == 0, root, timesI(root)).part(i[2]);
   });
   Tensor rows = reshape(parts, {product(batch), 2 * n});
   Tensor matrix = reshape(roots, {2 * n, 2 * n});

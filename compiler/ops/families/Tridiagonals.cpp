@@ -2,71 +2,103 @@
 // the lower one lie outside the matrix, and are ignored.
 
 #include "compiler/ops/families/Axes.h"
+#include "compiler/ops/families/Complex.h"
 #include "compiler/ops/families/Elementwise.h"
 
 using namespace mlir;
 using namespace tfaot;
 
+/// Loops and buffers hold real numbers, one or two for each of these.
+static Exprs realsOf(ArrayRef<Expr> numbers) { return Exprs(numbers); }
+static Exprs realsOf(ArrayRef<Complex> numbers) {
+  Exprs reals;
+  for (const Complex &z : numbers)
+    reals.append({z.real, z.imaginary});
+  return reals;
+}
+
 namespace {
 
 /// The equations for one column of right-hand sides. An equation is three coefficients of
-/// consecutive unknowns, and then its right-hand side.
+/// consecutive unknowns, and then its right-hand side. `Source` is `Tensor` or `ComplexTensor`.
+template <typename Source>
 class TridiagonalSystem {
-public:
-  static constexpr int kParts = 4;
+  using Number = std::invoke_result_t<Source, Indices>;
+  using Numbers = SmallVector<Number, 4>;
 
-  /// Each buffer keeps one part of the eliminated equations; the last ends up as the solution.
-  TridiagonalSystem(const Tensor &diagonals, const Tensor &sides, Indices line,
-                    ArrayRef<Buffer> parts)
-      : diagonals(diagonals), sides(sides), line(line), parts(parts), size(sides.dim(-2)),
-        zero(convert(0, sides.dtype())) {}
+public:
+  static constexpr size_t kTerms = 4;
+  static constexpr size_t kWidth = std::is_same_v<Number, Complex> ? 2 : 1;
+
+  /// The buffers keep the terms of the eliminated equations; the last ends up as the solution.
+  TridiagonalSystem(const Source &diagonals, const Source &sides, DType dtype, Indices line,
+                    ArrayRef<Buffer> buffers)
+      : diagonals(diagonals), sides(sides), line(line), buffers(buffers),
+        size(sides.shape().drop_back().back()), zero(numberAt(Exprs(kWidth, convert(0, dtype)), 0)) {}
 
   /// Makes the system upper triangular, and returns whether a pivot was 0.
   Expr eliminate(bool pivots) const {
-    Exprs first = equation(0);
-    Exprs start{first[1], first[2], first[3], boolean(false)};
-    return forRange(0, size, start, [&](const Index &row, Carried left) {
-      Exprs kept{left[0], left[1], zero, left[2]};
-      Exprs next = equation(row + 1);
+    Exprs start = realsOf(ArrayRef(equation(0)).drop_front());
+    start.push_back(boolean(false));
+    auto step = [&](const Index &row, Carried left) {
+      Numbers kept{numberAt(left, 0), numberAt(left, 1), zero, numberAt(left, 2)};
+      Numbers next = equation(row + 1);
       Expr exchanges = boolean(pivots) & (abs(kept[0]) < abs(next[0]));
-      for (int part = 0; part < kParts; ++part) {
-        Expr upper = select(exchanges, next[part], kept[part]);
-        next[part] = select(exchanges, kept[part], next[part]);
-        kept[part] = upper;
-        parts[part].store(at(row), upper);
+      for (size_t term = 0; term < kTerms; ++term) {
+        Number upper = select(exchanges, next[term], kept[term]);
+        next[term] = select(exchanges, kept[term], next[term]);
+        kept[term] = upper;
+        store(term, row, realsOf(upper));
       }
-      Expr factor = next[0] / kept[0];
-      auto reduced = [&](int part) { return next[part] - factor * kept[part]; };
-      return Exprs{reduced(1), reduced(2), reduced(3), left[3] | (kept[0] == 0)};
-    })[3];
+      Number factor = next[0] / kept[0];
+      auto reduced = [&](size_t term) { return next[term] - factor * kept[term]; };
+      Exprs state = realsOf(Numbers{reduced(1), reduced(2), reduced(3)});
+      state.push_back(left.back() | (kept[0] == zero));
+      return state;
+    };
+    return forRange(0, size, start, step).back();
   }
 
   void substitute(const Expr &isSingular) const {
-    forRange(0, size, {zero, zero}, [&](const Index &step, Carried later) {
-      Shape place = at(size - 1 - step);
-      auto part = [&](int number) { return parts[number].load(place); };
-      Expr x = (part(3) - part(1) * later[0] - part(2) * later[1]) / part(0);
-      parts.back().store(place, select(isSingular, NAN, x));
-      return Exprs{x, later[0]};
+    Number unknown = numberAt(Exprs(kWidth, NAN), 0);
+    forRange(0, size, realsOf(Numbers{zero, zero}), [&](const Index &step, Carried later) {
+      Index row = size - 1 - step;
+      Exprs stored = llvm::map_to_vector(buffers, [&](const Buffer &b) { return b.load(at(row)); });
+      auto term = [&](size_t number) { return numberAt(stored, number); };
+      Number x = (term(3) - term(1) * numberAt(later, 0) - term(2) * numberAt(later, 1)) / term(0);
+      store(3, row, realsOf(select(isSingular, unknown, x)));
+      return realsOf(Numbers{x, numberAt(later, 0)});
     });
   }
 
 private:
+  static Number numberAt(ArrayRef<Expr> reals, size_t number) {
+    if constexpr (kWidth == 1)
+      return reals[number];
+    else
+      return {reals[2 * number], reals[2 * number + 1]};
+  }
+
   Shape at(const Index &row) const { return joined(line.drop_back(), row, line.back()); }
 
+  void store(size_t term, const Index &row, ArrayRef<Expr> reals) const {
+    for (auto [buffer, real] : llvm::zip(buffers.drop_front(term * kWidth), reals))
+      buffer.store(at(row), real);
+  }
+
   /// As given, and all 0 beyond the last row.
-  Exprs equation(const Index &row) const {
+  Numbers equation(const Index &row) const {
     auto on = [&](int diagonal, const Index &end) {
       return diagonals.readIf(row < end, joined(line.drop_back(), Index(diagonal), row), zero);
     };
     return {on(2, size), on(1, size), on(0, size - 1), sides.readIf(row < size, at(row), zero)};
   }
 
-  const Tensor &diagonals, &sides;
+  const Source &diagonals, &sides;
   Indices line;
-  ArrayRef<Buffer> parts;
+  ArrayRef<Buffer> buffers;
   Index size;
-  Expr zero;
+  Number zero;
 };
 
 } // namespace
@@ -82,20 +114,29 @@ static const Tensor &diagonalsInput(const Node &node, size_t number, int count,
   return diagonals;
 }
 
-/// As in TensorFlow, a pivot of 0 makes the whole solution NaN.
-static Results tridiagonalSolve(const Node &node) {
+/// As in TensorFlow, a pivot of 0 makes the whole solution NaN. `node` has the real parts.
+template <typename Source>
+static Results solveTridiagonal(const Node &node, const Source &diagonals, const Source &sides) {
+  using System = TridiagonalSystem<Source>;
   if (node.boolAttr("perturb_singular", false))
     node.refuse("has perturb_singular=true, which is not supported; export it without");
-  const Tensor &sides = inputOfRankAtLeast(node, 1, 2, Takes::Floats);
-  const Tensor &diagonals = diagonalsInput(node, 0, 3, sides);
+  const Tensor &real = inputOfRankAtLeast(node, 1, 2, Takes::Floats);
+  diagonalsInput(node, 0, 3, real);
   SmallVector<Tensor> parts;
-  for (int part = 0; part < TridiagonalSystem::kParts; ++part)
-    parts.push_back(emptyTensor(sides.shape(), sides.dtype()));
+  while (parts.size() < System::kTerms * System::kWidth)
+    parts.push_back(emptyTensor(real.shape(), real.dtype()));
   auto solveColumn = [&](Indices line, ArrayRef<Buffer> buffers) {
-    TridiagonalSystem system(diagonals, sides, line, buffers);
+    System system(diagonals, sides, real.dtype(), line, buffers);
     system.substitute(system.eliminate(node.boolAttr("partial_pivoting", true)));
   };
-  return serial(removed(sides.shape(), sides.rank() - 2), parts, solveColumn).back();
+  parts = serial(removed(real.shape(), real.rank() - 2), parts, solveColumn);
+  return System::kWidth == 1 ? parts.back() : ComplexTensor{parts.end()[-2], parts.back()}.edge();
+}
+
+static Results solveComplexTridiagonal(const Node &node) {
+  ComplexTensor diagonals = complexInput(node, 0);
+  ComplexTensor sides = complexInput(node, 1);
+  return solveTridiagonal(node.withInputs({diagonals.real, sides.real}), diagonals, sides);
 }
 
 static Results tridiagonalMatMul(const Node &node) {
@@ -117,5 +158,6 @@ static Results tridiagonalMatMul(const Node &node) {
 
 static const OpFamily tridiagonalOps([](OpTable &ops) {
   ops.add("TridiagonalMatMul", tridiagonalMatMul);
-  ops.add("TridiagonalSolve", tridiagonalSolve);
+  ops.add("TridiagonalSolve", [](const Node &node) { return solveTridiagonal(node, node.input(0), node.input(1)); });
+  ops.addComplex("TridiagonalSolve", solveComplexTridiagonal);
 });

@@ -104,7 +104,7 @@ static void roundResults(const Node &node, DType half, MutableArrayRef<Edge> res
 Results tfaot::lowerForItsTypes(const Node &node) {
   Results results = !passesEdgesOn(node) && meetsComplex(node)
                         ? lowerComplex(node)
-                        : OpTable::get().find(node.kind())->lower(node);
+                        : lowerAs(node.kind(), node);
   if (DType dtype = floatTypeOfResults(node); isHalf(dtype))
     roundResults(node, dtype, results);
   return results;

@@ -10,6 +10,7 @@ raw = tf.raw_ops
 WEIGHTS = draw.complexes(5, 9)
 # Zero, the axes, and sizes whose squares a float32 cannot hold.
 EDGES = np.array([0, 1, -4, 2j, -2j, complex(-4, -0.0), 3e-30 + 4e-30j, 3e30 - 4e30j], np.complex64)
+FIXED = {"only_fixed": "open shapes change nothing in these formulas"}
 WITH_ZEROS = np.array([[0], [1 - 2j], [-0.5]], np.complex64)
 
 
@@ -62,6 +63,35 @@ def products(a, b):
     ]
 
 
+def running_products(z):
+    segments = tf.math.segment_prod(z, [0, 2, 2]), tf.math.unsorted_segment_prod(z, [2, 0, 2], 3)
+    return tf.reduce_prod(z, 1), tf.math.cumprod(z, exclusive=True), segments
+
+
+def gradients(y, dy):
+    kinds = raw.SigmoidGrad, raw.TanhGrad, raw.SqrtGrad, raw.RsqrtGrad, raw.ReciprocalGrad
+    return [kind(y=y, dy=dy) for kind in kinds]
+
+
+def systems(a, b):
+    return [
+        raw.MatrixSolve(matrix=a, rhs=b, adjoint=True),
+        raw.MatrixTriangularSolve(matrix=a[0], rhs=b),
+        raw.MatrixTriangularSolve(matrix=a, rhs=b, adjoint=True),
+        raw.MatrixSolveLs(matrix=a[..., :3], rhs=b, l2_regularizer=np.float64(0.5)),
+    ]
+
+
+def of_squares(a):
+    singular = tf.concat([a[..., :3], 0 * a[..., :1]], -1)
+    return [
+        tf.linalg.inv(a),
+        tf.linalg.cholesky(tf.matmul(a, a, adjoint_b=True)),
+        tf.linalg.det(tf.concat([a, singular], 0)),
+        raw.LogMatrixDeterminant(input=a),
+    ]
+
+
 def carried(z, flag):
     totals = tf.scan(lambda total, row: total * row + 1j, z)
     return totals, tf.cond(flag, lambda: tf.concat([z, z * z], 0), lambda: tf.math.conj(z))
@@ -72,27 +102,31 @@ ANGULAR = applying("Sin Cos Tan Sinh Cosh Tanh Asin Acos Atan Asinh Acosh Atanh"
 
 test_complex = table_test(
     Case("parts", parts, [draw.complexes(3, 7)]),
-    Case("parts_of_doubles", parts, [draw.complexes(9, dtype="c16")]),
-    Case("edges", edges, [EDGES]),
-    Case("elementary", ELEMENTARY, [draw.complexes(19) * 3]),
-    Case("small", applying("Expm1 Log1p"), [draw.complexes(9, dtype="c16") * 1e-2]),
-    Case("angular", ANGULAR, [draw.complexes(19) * 2], only_fixed="shapes play no part"),
+    Case("parts_of_doubles", parts, [draw.complexes(9, dtype="c16")], **FIXED),
+    Case("edges", edges, [EDGES], **FIXED),
+    Case("elementary", ELEMENTARY, [draw.complexes(19) * 3], **FIXED),
+    Case("small", applying("Expm1 Log1p"), [draw.complexes(9, dtype="c16") * 1e-2], **FIXED),
+    Case("angular", ANGULAR, [draw.complexes(19) * 2], **FIXED),
     Case(
         "binary",
         applying("Mul RealDiv Pow SquaredDifference"),
         [draw.complexes(3, 1), draw.complexes(9)],
     ),
-    Case("zeros", applying("MulNoNan DivNoNan Equal NotEqual"), [WITH_ZEROS.T, WITH_ZEROS]),
-    Case("zero_first", applying("Xdivy Xlogy"), [WITH_ZEROS, WITH_ZEROS]),
+    Case("zeros", applying("MulNoNan DivNoNan Equal NotEqual"), [WITH_ZEROS.T, WITH_ZEROS], **FIXED),
+    Case("zero_first", applying("Xdivy Xlogy"), [WITH_ZEROS, WITH_ZEROS], **FIXED),
     Case("moves", moves, [draw.complexes(3, 5)]),
     Case("sums", sums, [draw.complexes(3, 5)]),
     Case("products", products, list(draw.complexes(2, 2, 3, 5))),
+    Case("running_products", running_products, [draw.complexes(3, 5)], **FIXED),
+    Case("gradients", gradients, list(draw.complexes(2, 9)), **FIXED),
+    Case("systems", systems, [draw.complexes(2, 4, 4), draw.complexes(2, 4, 3)]),
+    Case("squares", of_squares, [draw.complexes(2, 4, 4, dtype="c16")]),
     Case("loop", carried, [draw.complexes(4, 5), np.array(True)]),
     Case("old_loop", control_flow_v1()(carried), [draw.complexes(4, 5), np.array(False)]),
     Case("empty", lambda z: z * z, [draw.complexes(0, 3)]),
     Case(
         "no_formula",
-        tf.linalg.cholesky,
+        tf.linalg.qr,
         [draw.complexes(2, 2)],
         only_fixed="one refusal is enough",
         refused_at_compile="not supported for complex numbers",

@@ -57,6 +57,10 @@ def layer(x):
     return y, tf.nn.softmax(x), tf.reduce_max(y, 1), tf.gather(x, [1, 0]), tf.argmax(x, 1)
 
 
+def empty_segments(x):
+    return tf.math.unsorted_segment_max(x, [0, 2], 3)
+
+
 def stays_float32(x):
     ones = tf.ones([3])
     normalized = raw.FusedBatchNormV3(x=x, scale=ones, offset=ones, mean=[], variance=[])
@@ -79,6 +83,7 @@ test_halves = table_test(
     Case("float16_rounds", each_op_rounds, list(draw.floats(2, 37, dtype="f2"))),
     Case("bfloat16_rounds", each_op_rounds, list(draw.floats(2, 37).astype(BFLOAT16))),
     Case("float16_layer", layer, [draw.floats(3, 20, dtype="f2")]),
+    Case("empty_segments", empty_segments, [draw.floats(2, dtype="f2")]),
     Case("stays_float32", stays_float32, [draw.floats(2, 2, 4, 3, dtype="f2")]),
     Case("loop", carried, [draw.floats(4, 5).astype(BFLOAT16), np.array(True)]),
     Case("old_loop", control_flow_v1()(carried), [draw.floats(4, 5, dtype="f2"), np.array(False)]),

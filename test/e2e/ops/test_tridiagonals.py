@@ -39,6 +39,7 @@ test_tridiagonals = table_test(
     Case("singular", solutions, [HOLLOW[..., :5], SIDES[:, :5]]),
     Case("unused_corners", both, [UNUSED_CORNERS, SIDES[0, :3]]),
     Case("one_row", both, [np.float64(DOMINANT[..., :1]), np.float64(SIDES[:, :1])]),
+    Case("complex", both, [draw.complexes(2, 3, 6), draw.complexes(2, 6, 3)]),
     Case("no_columns", both, [DOMINANT, SIDES[..., :0]]),
     Case("perturbed", perturbed, [DOMINANT, SIDES], refused_at_compile="perturb_singular"),
 )
