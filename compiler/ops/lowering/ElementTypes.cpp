@@ -10,21 +10,28 @@ using namespace tfaot;
 
 /// Each number in their results is one from their inputs, or 0.
 constexpr StringRef kMovingOps =
-    "AssignVariableOp Assign BatchToSpace BatchToSpaceND BroadcastTo Concat ConcatV2 DepthToSpace "
-    "Diag DiagPart DynamicPartition DynamicStitch Empty EnsureShape ExpandDims ExtractImagePatches "
-    "Fill Gather GatherNd GatherV2 InplaceUpdate MatrixBandPart MatrixDiag MatrixDiagV2 "
-    "MatrixDiagV3 MatrixDiagPart MatrixDiagPartV2 MatrixDiagPartV3 MatrixSetDiag MatrixSetDiagV2 "
-    "MatrixSetDiagV3 MirrorPad OneHot Pack Pad PadV2 ParallelConcat ParallelDynamicStitch Rank "
-    "ReadVariableOp Reshape ResourceGather ResourceGatherNd Reverse ReverseSequence ReverseV2 Roll "
-    "Select SelectV2 Shape ShapeN Size Slice SpaceToBatch SpaceToBatchND SpaceToDepth "
-    "SparseFillEmptyRows SparseToDense Split SplitV Squeeze StridedSlice StridedSliceGrad "
-    "TensorScatterUpdate TensorStridedSliceUpdate Tile Transpose Unpack ZerosLike";
+    "Assign AssignVariableOp BatchToSpace BatchToSpaceND BroadcastTo Concat ConcatV2 DepthToSpace "
+    "DestroyTemporaryVariable Diag DiagPart DynamicPartition DynamicStitch Empty EnsureShape "
+    "ExpandDims ExtractImagePatches Fill Gather GatherNd GatherV2 InplaceUpdate "
+    "IsVariableInitialized MatrixBandPart MatrixDiag MatrixDiagPart MatrixDiagPartV2 "
+    "MatrixDiagPartV3 MatrixDiagV2 MatrixDiagV3 MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3 "
+    "MirrorPad OneHot Pack Pad PadV2 ParallelConcat ParallelDynamicStitch RaggedGather "
+    "RaggedTensorToSparse RaggedTensorToTensor Rank ReadVariableOp Reshape ResourceGather "
+    "ResourceGatherNd ResourceScatterNdUpdate ResourceScatterUpdate ResourceStridedSliceAssign "
+    "Reverse ReverseSequence ReverseV2 Roll ScatterNdUpdate ScatterUpdate Select SelectV2 Shape "
+    "ShapeN Size Slice SpaceToBatch SpaceToBatchND SpaceToDepth SparseConcat SparseFillEmptyRows "
+    "SparseReorder SparseSlice SparseSplit SparseToDense Split SplitV Squeeze StridedSlice "
+    "StridedSliceAssign StridedSliceGrad TemporaryVariable TensorScatterUpdate "
+    "TensorStridedSliceUpdate Tile Transpose Unpack VarIsInitializedOp VariableShape ZerosLike";
 
 /// Each number in their results is a sum of those in their inputs, with real weights.
 constexpr StringRef kLinearOps =
     "AccumulateNV2 Add AddN AddV2 AssignAdd AssignAddVariableOp AssignSub AssignSubVariableOp "
-    "BiasAdd BiasAddGrad BiasAddV1 Cumsum InplaceAdd InplaceSub Mean MirrorPadGrad Neg ScatterNd "
-    "SegmentMean SegmentSum Sub Sum TensorScatterAdd TensorScatterSub UnsortedSegmentSum";
+    "BiasAdd BiasAddGrad BiasAddV1 Cumsum InplaceAdd InplaceSub Mean MirrorPadGrad Neg "
+    "ResourceScatterAdd ResourceScatterNdAdd ResourceScatterNdSub ResourceScatterSub ScatterAdd "
+    "ScatterNd ScatterNdAdd ScatterNdNonAliasingAdd ScatterNdSub ScatterSub SegmentMean "
+    "SegmentSum SparseFillEmptyRowsGrad SparseReduceSum SparseReduceSumSparse "
+    "SparseTensorDenseAdd Sub Sum TensorScatterAdd TensorScatterSub UnsortedSegmentSum";
 
 /// Their results are float32 whatever their input is.
 constexpr StringRef kWideningOps = "CropAndResize CropAndResizeGradBoxes ResizeArea ResizeBicubic "
@@ -102,9 +109,8 @@ static void roundResults(const Node &node, DType half, MutableArrayRef<Edge> res
 }
 
 Results tfaot::lowerForItsTypes(const Node &node) {
-  Results results = !passesEdgesOn(node) && meetsComplex(node)
-                        ? lowerComplex(node)
-                        : lowerAs(node.kind(), node);
+  Results results =
+      !passesEdgesOn(node) && meetsComplex(node) ? lowerComplex(node) : lowerAs(node.kind(), node);
   if (DType dtype = floatTypeOfResults(node); isHalf(dtype))
     roundResults(node, dtype, results);
   return results;

@@ -68,6 +68,16 @@ def running_products(z):
     return tf.reduce_prod(z, 1), tf.math.cumprod(z, exclusive=True), segments
 
 
+def sparse(values, b):
+    a = tf.SparseTensor([[2, 1], [0, 0], [0, 2]], values, [3, 3])
+    return [
+        tf.sparse.sparse_dense_matmul(a, b, adjoint_a=True, adjoint_b=True),
+        tf.sparse.reorder(a).values,
+        tf.sparse.reduce_sum(a, 1),
+        raw.EuclideanNorm(input=b, axis=1),
+    ]
+
+
 def gradients(y, dy):
     kinds = raw.SigmoidGrad, raw.TanhGrad, raw.SqrtGrad, raw.RsqrtGrad, raw.ReciprocalGrad
     return [kind(y=y, dy=dy) for kind in kinds]
@@ -112,12 +122,15 @@ test_complex = table_test(
         applying("Mul RealDiv Pow SquaredDifference"),
         [draw.complexes(3, 1), draw.complexes(9)],
     ),
-    Case("zeros", applying("MulNoNan DivNoNan Equal NotEqual"), [WITH_ZEROS.T, WITH_ZEROS], **FIXED),
+    Case(
+        "zeros", applying("MulNoNan DivNoNan Equal NotEqual"), [WITH_ZEROS.T, WITH_ZEROS], **FIXED
+    ),
     Case("zero_first", applying("Xdivy Xlogy"), [WITH_ZEROS, WITH_ZEROS], **FIXED),
     Case("moves", moves, [draw.complexes(3, 5)]),
     Case("sums", sums, [draw.complexes(3, 5)]),
     Case("products", products, list(draw.complexes(2, 2, 3, 5))),
     Case("running_products", running_products, [draw.complexes(3, 5)], **FIXED),
+    Case("sparse", sparse, [draw.complexes(3), draw.complexes(2, 3)], **FIXED),
     Case("gradients", gradients, list(draw.complexes(2, 9)), **FIXED),
     Case("systems", systems, [draw.complexes(2, 4, 4), draw.complexes(2, 4, 3)]),
     Case("squares", of_squares, [draw.complexes(2, 4, 4, dtype="c16")]),
