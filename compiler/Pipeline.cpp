@@ -109,6 +109,7 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   describeSignatures(*module, contents.manifest);
   if (llvm::Error error = generate(plans, options.targets, options.ptxas, reporter, contents))
     return error;
+  describeState(*module, contents);
 
   reporter.progress("package");
   if (llvm::Error error = writeExecutable(contents, options.output))

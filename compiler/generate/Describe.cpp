@@ -2,13 +2,15 @@
 
 #include "dialects/host/Host.h"
 #include "dialects/prim/Kernel.h"
+#include "dialects/support/Elements.h"
 #include "dialects/support/Ports.h"
+
+#include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 using namespace tfaot;
 
-static std::unique_ptr<manifest::TensorT> describeTensor(Type type, DictionaryAttr attributes) {
-  Port port = Port::fromAttributes(attributes);
+static std::unique_ptr<manifest::TensorT> describeTensor(Type type, const Port &port) {
   auto tensor = std::make_unique<manifest::TensorT>();
   tensor->name = port.name;
   tensor->type = static_cast<manifest::ElementType>(port.dtype);
@@ -25,10 +27,45 @@ void tfaot::describeSignatures(ModuleOp lowered, manifest::ManifestT &manifest) 
     auto &signature = manifest.signatures.emplace_back(std::make_unique<manifest::SignatureT>());
     signature->name = function.getSymName();
     for (auto [number, type] : llvm::enumerate(function.getArgumentTypes()))
-      signature->inputs.push_back(describeTensor(type, function.getArgAttrDict(number)));
+      if (Port port = Port::fromAttributes(function.getArgAttrDict(number)); !port.variable)
+        signature->inputs.push_back(describeTensor(type, port));
     for (auto [number, type] : llvm::enumerate(function.getResultTypes()))
-      signature->outputs.push_back(describeTensor(type, function.getResultAttrDict(number)));
+      if (Port port = Port::fromAttributes(function.getResultAttrDict(number)); !port.variable)
+        signature->outputs.push_back(describeTensor(type, port));
   }
+}
+
+/// Returns the constant's size.
+static uint64_t placeAt(uint64_t offset, ElementsAttr constant, std::vector<WeightPiece> &pieces) {
+  ArrayRef<char> bytes = storedBytes(constant);
+  uint64_t size = constant.getNumElements() * bytesPerElement(constant.getElementType());
+  // Equal elements may be stored as one.
+  for (uint64_t done = 0; done < size; done += bytes.size())
+    pieces.push_back({offset + done, bytes});
+  return size;
+}
+
+void tfaot::describeState(ModuleOp lowered, PackageContents &contents) {
+  auto state = std::make_unique<manifest::StateT>();
+  if (!contents.weights.empty())
+    state->initial = contents.weights.back().offset + contents.weights.back().bytes.size();
+  uint64_t end = state->initial;
+  auto checkpoint = lowered->getAttrOfType<IntegerAttr>(kFingerprintAttr);
+  std::string identity = std::to_string(checkpoint ? checkpoint.getInt() : 0);
+  func::FuncOp function = host::entriesOf(lowered).front();
+  for (auto [number, type] : llvm::enumerate(function.getArgumentTypes())) {
+    Port port = Port::fromAttributes(function.getArgAttrDict(number));
+    if (!port.variable)
+      continue;
+    state->variables.push_back(describeTensor(type, port));
+    end += placeAt(end, port.initial, contents.weights);
+    identity += llvm::formatv("\n{0} {1} [{2}]", port.name, port.dtype,
+                              llvm::make_range(state->variables.back()->shape.begin(),
+                                               state->variables.back()->shape.end()));
+  }
+  state->fingerprint = llvm::xxh3_64bits(identity);
+  if (!state->variables.empty())
+    contents.manifest.state = std::move(state);
 }
 
 static std::unique_ptr<manifest::EntryT> describeEntry(func::FuncOp function, size_t number) {

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/abi/Manifest_generated.h"
+#include "compiler/package/Package.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -10,6 +10,9 @@ namespace tfaot {
 
 /// From a module of primitives.
 void describeSignatures(mlir::ModuleOp lowered, manifest::ManifestT &manifest);
+
+/// Also puts the state's first values after the weights, which must have been laid out.
+void describeState(mlir::ModuleOp lowered, PackageContents &contents);
 
 /// `firstFunction` is where its host programs start among the program's entries.
 std::unique_ptr<manifest::PlanT> describePlan(mlir::ModuleOp plan, size_t firstFunction);

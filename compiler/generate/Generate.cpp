@@ -15,9 +15,11 @@ using namespace tfaot;
 
 using WeightPlaces = DenseMap<Attribute, WeightPlace>;
 
-/// Stores each constant once, in order of first use.
+/// Stores each constant once, in order of first use. Each signature has its own copy of a weight,
+/// so they are told apart by their bytes.
 static WeightPlaces layOutWeights(ArrayRef<ModuleOp> plans, PackageContents &contents) {
   WeightPlaces places;
+  DenseMap<StringRef, WeightPlace> stored;
   std::vector<manifest::Segment> &segments = contents.manifest.weights;
   uint64_t end = 0;
   for (ModuleOp plan : plans) {
@@ -25,13 +27,19 @@ static WeightPlaces layOutWeights(ArrayRef<ModuleOp> plans, PackageContents &con
       if (places.contains(op.getValue()))
         return;
       ArrayRef<char> bytes = storedBytes(op.getValue());
+      auto [found, isNew] = stored.try_emplace(StringRef(bytes.data(), bytes.size()));
+      if (!isNew) {
+        places[op.getValue()] = found->second;
+        return;
+      }
       uint64_t start = llvm::alignTo(end, host::kBufferAlignment);
       end = start + bytes.size();
       if (segments.empty() || end - segments.back().offset() > host::kGpuSegmentBytes)
         segments.emplace_back(start, 0);
       uint64_t base = segments.back().offset();
       segments.back() = {base, end - base};
-      places[op.getValue()] = {std::ssize(segments) - 1, static_cast<int64_t>(start - base)};
+      found->second = {std::ssize(segments) - 1, static_cast<int64_t>(start - base)};
+      places[op.getValue()] = found->second;
       contents.weights.push_back({start, bytes});
     });
   }

@@ -8,6 +8,7 @@
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
 
 #include <leveldb/env.h>
 #include <leveldb/options.h>
@@ -218,6 +219,14 @@ Expected<std::unique_ptr<MemoryBuffer>> Checkpoint::readBytes(StringRef key, int
 
 Error Checkpoint::refuseIndex(StringRef problem) const {
   return refuse("{0} is damaged ({1}); copy it again", quote(prefix + ".index"), problem);
+}
+
+uint64_t Checkpoint::fingerprint() const {
+  // A sum, since the entries have no order.
+  uint64_t sum = 0;
+  for (const auto &[key, entry] : entries)
+    sum += xxh3_64bits(key.str() + " " + std::to_string(entry.crc32c()));
+  return sum;
 }
 
 } // namespace tfaot::importer

@@ -21,6 +21,9 @@ public:
   llvm::Expected<proto::TensorProto> read(llvm::StringRef key, llvm::StringRef slice,
                                           mlir::MLIRContext &context) const;
 
+  /// A digest of the tensors' keys and checksums.
+  uint64_t fingerprint() const;
+
 private:
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readBytes(llvm::StringRef key,
                                                                 int64_t size) const;

@@ -129,6 +129,8 @@ private:
       if (Error error = converter.take(*node.def).moveInto(attrs[id]))
         return error;
     StringRef kind = node.op() == "PlaceholderWithDefault" ? "Identity" : node.op();
+    if (node.role != Role::Plain)
+      kind.consume_front("Ref");
     results[id] = createNode(id, kind, valuesOf(node.inputs), attrs[id], node.numResults);
     return Error::success();
   }

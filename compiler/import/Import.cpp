@@ -23,40 +23,32 @@ static void addUnnamedInputs(const FlatGraph &graph, Boundary &boundary) {
       boundary.inputs.push_back(id);
 }
 
-/// Returns the nodes that the boundary's outputs need, with no call and no variable among them.
-static Expected<std::vector<NodeId>> freeze(FlatGraph &graph, Boundary &boundary, Model &model,
-                                            mlir::MLIRContext &context) {
-  Inliner inliner(graph, std::move(model.library));
+/// Returns the nodes that the boundary's outputs need, with no call among them.
+static Expected<std::vector<NodeId>> gather(FlatGraph &graph, Boundary &boundary,
+                                            Inliner &inliner) {
   if (Error error = inliner.inlineFrom(boundary.outputs).takeError())
     return error;
   for (Port &output : boundary.outputs)
     output = graph.afterCuts(output);
-  Expected<std::vector<NodeId>> order = prune(graph, boundary.outputs);
-  if (!order)
-    return order.takeError();
-  if (Error error = freezeVariables(graph, *order, model, inliner, context))
-    return error;
-  return order;
+  return prune(graph, boundary.outputs);
 }
 
-static Error importSignature(mlir::ModuleOp module, StringRef name, Model &model,
-                             const ImportOptions &options) {
-  FlatGraph graph(std::move(*model.meta.mutable_graph_def()));
-  Expected<Signature> signature = chooseSignature(model.meta, graph, options);
-  if (!signature)
-    return signature.takeError();
-  Expected<Boundary> boundary = cutGraph(graph, *signature, options, *module.getContext());
+static Error importSignature(mlir::ModuleOp module, const Signature &signature, const Model &model,
+                             FlatGraph &graph, Inliner &inliner, const ImportOptions &options) {
+  Expected<Boundary> boundary = cutGraph(graph, signature, options, *module.getContext());
   if (!boundary)
     return boundary.takeError();
-  Expected<std::vector<NodeId>> order = freeze(graph, *boundary, model, *module.getContext());
+  Expected<std::vector<NodeId>> order = gather(graph, *boundary, inliner);
   if (!order)
     return order.takeError();
+  if (Error error = loadVariables(graph, *order, model, inliner, module))
+    return error;
   addUnnamedInputs(graph, *boundary);
   Expected<Frames> frames = findFrames(graph, *order, boundary->outputs);
   if (!frames)
     return frames.takeError();
   Guards guards = findGuards(graph, *order);
-  return emitSignature(module, name, graph, *boundary, *frames, guards);
+  return emitSignature(module, signature.name, graph, *boundary, *frames, guards);
 }
 
 Expected<mlir::OwningOpRef<mlir::ModuleOp>>
@@ -68,7 +60,19 @@ tfaot::importModel(StringRef path, const ImportOptions &options, mlir::MLIRConte
   context.loadDialect<graph::GraphDialect>();
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(mlir::UnknownLoc::get(&context));
-  if (Error error = importSignature(*module, "main", *model, options))
-    return error;
+  // Importing rewrites the graph, so each signature gets its own, and the last takes the original.
+  size_t remaining = std::max<size_t>(options.signatures.size(), 1);
+  for (size_t number = 0; remaining-- > 0; ++number) {
+    auto take = [&](auto &part) { return remaining > 0 ? part : std::exchange(part, {}); };
+    FlatGraph graph(take(*model->meta.mutable_graph_def()));
+    Inliner inliner(graph, take(model->library));
+    Expected<std::vector<Signature>> chosen = chooseSignatures(model->meta, graph, options);
+    if (!chosen)
+      return chosen.takeError();
+    const Signature &signature = (*chosen)[number];
+    if (Error error = importSignature(*module, signature, *model, graph, inliner,
+                                      optionsFor(signature, *chosen, options)))
+      return error;
+  }
   return module;
 }

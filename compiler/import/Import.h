@@ -27,12 +27,13 @@ struct ImportOptions {
   std::vector<std::string> outputs;
   std::vector<Pin> pins;
   /// Each of these is empty if the choice is left to the model.
-  std::string signature;
+  std::vector<std::string> signatures;
   std::vector<std::string> tags;
   std::string checkpoint;
 };
 
-/// Returns a module with a `graph.signature`. An error is a sentence for the user.
+/// Returns a module with a `graph.signature` for each that is chosen. An error is a sentence for
+/// the user.
 llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>>
 importModel(llvm::StringRef path, const ImportOptions &options, mlir::MLIRContext &context);
 

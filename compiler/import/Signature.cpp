@@ -2,6 +2,8 @@
 
 #include "compiler/import/Errors.h"
 
+#include "llvm/ADT/StringSet.h"
+
 using namespace llvm;
 
 namespace tfaot::importer {
@@ -13,6 +15,8 @@ static std::map<StringRef, Signature> listSignatures(const proto::MetaGraphDef &
     if (entry.key().starts_with("__saved_model_"))
       continue;
     Signature &signature = signatures[entry.key()];
+    if (!entry.key().empty())
+      signature.name = entry.key();
     for (const auto &input : entry.value().inputs())
       signature.inputs[input.key()] = input.value();
     for (const auto &output : entry.value().outputs())
@@ -21,11 +25,20 @@ static std::map<StringRef, Signature> listSignatures(const proto::MetaGraphDef &
   return signatures;
 }
 
+/// Whether two inputs are one tensor, so that the signature cannot be fed.
+static bool repeatsAnInput(const Signature &signature) {
+  StringSet<> tensors;
+  return any_of(make_second_range(signature.inputs), [&](const auto &input) {
+    return !input.name().empty() && !tensors.insert(input.name()).second;
+  });
+}
+
 /// Whether the options give the outputs, and every name in them is that of a tensor.
 static bool namesOnlyTensors(const ImportOptions &options, const FlatGraph &graph,
                              const Signature &signature) {
+  bool isFaulty = repeatsAnInput(signature);
   auto isTensor = [&](StringRef name, const Signature::Tensors &keys) {
-    return graph.find(name) && !keys.contains(name);
+    return graph.find(name) && (isFaulty || !keys.contains(name));
   };
   auto isInput = [&](const auto &input) { return isTensor(input.name, signature.inputs); };
   auto isOutput = [&](StringRef name) { return isTensor(name, signature.outputs); };
@@ -33,25 +46,44 @@ static bool namesOnlyTensors(const ImportOptions &options, const FlatGraph &grap
          all_of(options.inputs, isInput) && all_of(options.pins, isInput);
 }
 
-Expected<Signature> chooseSignature(const proto::MetaGraphDef &meta, const FlatGraph &graph,
-                                    const ImportOptions &options) {
+Expected<std::vector<Signature>> chooseSignatures(const proto::MetaGraphDef &meta,
+                                                  const FlatGraph &graph,
+                                                  const ImportOptions &options) {
   std::map<StringRef, Signature> signatures = listSignatures(meta);
   std::string choices = quoteAll(make_first_range(signatures));
-  if (!options.signature.empty()) {
-    if (!signatures.contains(options.signature))
-      return refuse("the model has no signature {0}; it has {1}", quote(options.signature),
-                    choices);
-    return signatures[options.signature];
+  std::vector<Signature> chosen;
+  for (const std::string &name : options.signatures) {
+    if (!signatures.contains(name))
+      return refuse("the model has no signature {0}; it has {1}", quote(name), choices);
+    chosen.push_back(signatures[name]);
   }
+  if (!chosen.empty())
+    return chosen;
 
   auto usual = signatures.size() == 1 ? signatures.begin() : signatures.find("serving_default");
   bool hasUsual = usual != signatures.end();
   if (signatures.empty() ||
       namesOnlyTensors(options, graph, hasUsual ? usual->second : Signature()))
-    return Signature();
+    return std::vector{Signature()};
   if (!hasUsual)
     return refuse("the model has several signatures; choose with --signature among {0}", choices);
-  return usual->second;
+  return std::vector{usual->second};
+}
+
+ImportOptions optionsFor(const Signature &signature, ArrayRef<Signature> chosen,
+                         ImportOptions options) {
+  auto isForeign = [&](StringRef name, Signature::Tensors Signature::*side) {
+    auto hasKey = [&](const Signature &any) { return (any.*side).contains(name); };
+    return !hasKey(signature) && any_of(chosen, hasKey);
+  };
+  auto isForeignInput = [&](const auto &input) {
+    return isForeign(input.name, &Signature::inputs);
+  };
+  std::erase_if(options.inputs, isForeignInput);
+  std::erase_if(options.pins, isForeignInput);
+  std::erase_if(options.outputs,
+                [&](StringRef name) { return isForeign(name, &Signature::outputs); });
+  return options;
 }
 
 } // namespace tfaot::importer

@@ -11,13 +11,19 @@ namespace tfaot::importer {
 struct Signature {
   using Tensors = std::map<std::string, proto::SignatureDef::TensorInfo, std::less<>>;
 
+  std::string name = "main";
   Tensors inputs;
   Tensors outputs;
 };
 
-/// The signature that `options` name, or else the model's default. None is used where the
+/// The signatures that `options` name, or else the model's default. None is used where the
 /// options give the outputs and speak only of tensors.
-llvm::Expected<Signature> chooseSignature(const proto::MetaGraphDef &meta, const FlatGraph &graph,
-                                          const ImportOptions &options);
+llvm::Expected<std::vector<Signature>> chooseSignatures(const proto::MetaGraphDef &meta,
+                                                        const FlatGraph &graph,
+                                                        const ImportOptions &options);
+
+/// Leaves out the inputs, pins and outputs that are keys only of others among the `chosen`.
+ImportOptions optionsFor(const Signature &signature, llvm::ArrayRef<Signature> chosen,
+                         ImportOptions options);
 
 } // namespace tfaot::importer

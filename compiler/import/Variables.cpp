@@ -7,9 +7,9 @@
 #include "compiler/import/Errors.h"
 #include "compiler/import/FunctionBody.h"
 #include "compiler/import/Types.h"
+#include "dialects/support/Ports.h"
 
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/ADT/StringSwitch.h"
 
 #include <variant>
 
@@ -31,20 +31,6 @@ using Origins = DenseMap<NodeId, Origin>;
 
 bool isVariableNode(const Node &node) {
   return is_contained({"Variable", "VariableV2", "VarHandleOp"}, node.op());
-}
-
-/// The op that does to a tensor what `node` does to a variable.
-StringRef opOnTensors(const Node &node) {
-  const proto::AttrValue *batchRank = node.attr("batch_dims");
-  if (node.op() == "ResourceGather" && (!batchRank || batchRank->i() == 0))
-    return "Gather";
-  return StringSwitch<StringRef>(node.op())
-      .Case("ReadVariableOp", "Identity")
-      .Case("ResourceGatherNd", "GatherNd")
-      .Case("VariableShape", "Shape")
-      .Case("RefSwitch", "Switch")
-      .Case("RefMerge", "Merge")
-      .Default(node.op());
 }
 
 /// What gives a node one of its inputs, behind any nodes that only pass it on.
@@ -159,8 +145,6 @@ Error loadVariable(Node &variable, const Origin &origin, const Checkpoint &check
   if (Error error = checkDeclaration(variable, *value))
     return error;
   proto::NodeDef &def = *variable.def;
-  def.set_op("Const");
-  def.clear_attr();
   addAttr(def, "dtype").set_type(value->dtype());
   *addAttr(def, "value").mutable_tensor() = std::move(*value);
   return Error::success();
@@ -168,27 +152,18 @@ Error loadVariable(Node &variable, const Origin &origin, const Checkpoint &check
 
 } // namespace
 
-Error freezeVariables(FlatGraph &graph, ArrayRef<NodeId> nodes, const Model &model,
-                      Inliner &inliner, mlir::MLIRContext &context) {
-  for (NodeId id : nodes) {
-    Node &node = graph[id];
-    if (changesVariable(node.op()))
-      return refuse("node {0} ({1}) changes a variable, and an artifact keeps no state; choose a "
-                    "signature or outputs that only read variables",
-                    quote(node.name()), node.op());
-    node.def->set_op(opOnTensors(node).str());
-  }
+Error loadVariables(FlatGraph &graph, ArrayRef<NodeId> nodes, const Model &model, Inliner &inliner,
+                    mlir::ModuleOp module) {
   auto variables = filter_to_vector(nodes, [&](NodeId id) { return isVariableNode(graph[id]); });
-  if (variables.empty())
+  if (variables.empty() || model.checkpoint.empty())
     return Error::success();
-  if (model.checkpoint.empty())
-    return refuse("node {0} is a variable, whose value a GraphDef does not hold; give "
-                  "--checkpoint, or pass the .meta file or the SavedModel",
-                  quote(graph[variables.front()].name()));
 
+  mlir::MLIRContext &context = *module.getContext();
   Expected<Checkpoint> checkpoint = Checkpoint::open(model.checkpoint);
   if (!checkpoint)
     return checkpoint.takeError();
+  module->setAttr(kFingerprintAttr, mlir::Builder(&context).getI64IntegerAttr(
+                                        static_cast<int64_t>(checkpoint->fingerprint())));
   Expected<Origins> origins = findOrigins(graph, model.meta, inliner);
   if (!origins)
     return origins.takeError();

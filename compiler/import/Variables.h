@@ -5,9 +5,10 @@
 
 namespace tfaot::importer {
 
-/// Turns the variables among the pruned `nodes` into constants, with the values that loading the
-/// model would give them. Fails if one of the nodes changes a variable.
-llvm::Error freezeVariables(FlatGraph &graph, llvm::ArrayRef<NodeId> nodes, const Model &model,
-                            Inliner &inliner, mlir::MLIRContext &context);
+/// Gives each variable among the pruned `nodes` the attribute "value", with what loading the model
+/// would put in it. Without a checkpoint they get none. Gives `module` the checkpoint's
+/// fingerprint.
+llvm::Error loadVariables(FlatGraph &graph, llvm::ArrayRef<NodeId> nodes, const Model &model,
+                          Inliner &inliner, mlir::ModuleOp module);
 
 } // namespace tfaot::importer

@@ -20,6 +20,13 @@ struct Handle {
   bool operator==(const Handle &) const = default;
 };
 
+/// A tensor that lasts from one call to the next.
+struct Persistent {
+  llvm::StringRef name;
+  DType dtype;
+  mlir::ElementsAttr initial;
+};
+
 /// What one output of a node has become. It is one of a tensor, a list and a handle, or unusable.
 struct Edge {
   Edge() = default;
@@ -41,6 +48,8 @@ struct Edge {
   std::optional<DType> half;
   std::shared_ptr<const TensorList> list;
   std::optional<Handle> handle;
+  /// Set if the tensor is the value of a variable that nothing has been seen to change.
+  std::shared_ptr<const Persistent> variable;
   /// Why it cannot be computed with, such as "a string tensor".
   std::string unusable;
 };

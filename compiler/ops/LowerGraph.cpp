@@ -33,19 +33,37 @@ static void reportUnsupported(ModuleOp module, ArrayRef<UnsupportedOp> ops) {
       << "\n--input and --output cut the graph at any tensor; 'tfaot ops' lists what is supported";
 }
 
+static LogicalResult report(ModuleOp module, const Refusal &refusal) {
+  // Looked for only now, because one in a dead branch does no harm.
+  if (std::vector<UnsupportedOp> ops = findUnsupportedOps(module); !ops.empty())
+    reportUnsupported(module, ops);
+  else
+    emitError(refusal.where) << refusal.reason;
+  return failure();
+}
+
 static LogicalResult lowerGraph(ModuleOp module) {
-  for (auto signature : llvm::make_early_inc_range(module.getOps<graph::SignatureOp>())) {
-    tieGradientSums(signature);
-    try {
-      SignatureLowering(signature).run();
-    } catch (const Refusal &refusal) {
-      // Looked for only now, because one in a dead branch does no harm.
-      if (std::vector<UnsupportedOp> ops = findUnsupportedOps(module); !ops.empty())
-        reportUnsupported(module, ops);
-      else
-        emitError(refusal.where) << refusal.reason;
-      return failure();
+  auto signatures = llvm::to_vector(module.getOps<graph::SignatureOp>());
+  llvm::for_each(signatures, tieGradientSums);
+  State state;
+  std::vector<OwningOpRef<func::FuncOp>> functions;
+  // A refusal stands only once the state is known: it may come of taking a variable for a constant.
+  std::vector<Refusal> refusals;
+  do {
+    functions.clear();
+    refusals.clear();
+    for (graph::SignatureOp signature : signatures) {
+      try {
+        functions.push_back(SignatureLowering(signature, state).run());
+      } catch (const Refusal &refusal) {
+        refusals.push_back(refusal);
+      }
     }
+  } while (state.settle());
+  if (!refusals.empty())
+    return report(module, refusals.front());
+  for (auto [signature, function] : llvm::zip_equal(signatures, functions)) {
+    OpBuilder(signature).insert(function.release());
     signature.erase();
   }
   return success();

@@ -16,13 +16,21 @@ std::string tfaot::describe(Indices shape) {
   return "[" + llvm::join(llvm::map_range(shape, text), ",") + "]";
 }
 
+Edge tfaot::noResult() {
+  Edge edge;
+  edge.unusable = "not a tensor";
+  return edge;
+}
+
 bool tfaot::isComputable(DType dtype) {
   using enum DType;
   return isUnsigned(dtype) || isFloat(dtype) || isComplex(dtype) ||
          llvm::is_contained({Int8, Int16, Int32, Int64}, dtype);
 }
 
-std::string Node::title() const { return formatv("node '{0}' ({1})", nodeName(op), kind()); }
+StringRef Node::name() const { return nodeName(op); }
+
+std::string Node::title() const { return formatv("node '{0}' ({1})", name(), kind()); }
 
 const Edge &Node::edge(size_t number) const {
   if (number >= edges.size())
@@ -30,11 +38,12 @@ const Edge &Node::edge(size_t number) const {
   return edges[number];
 }
 
+const Edge &Node::snapshot(size_t number) const { return signature.snapshot(edge(number)); }
+
 const Tensor &Node::input(size_t number) const {
-  bool isReference = edge(number).handle && edge(number).handle->isReference;
-  const Edge &found = isReference ? contents(number) : edge(number);
+  const Edge &found = edge(number).handle ? contents(number) : edge(number);
   if (!found.tensor.exists() || found.imaginary.exists())
-    refuse(formatv("input {0} is {1}, which is not supported here", number, found.kind()));
+    refuse(formatv("cannot use input {0}, which is {1}", number, found.kind()));
   return found.tensor;
 }
 
@@ -103,12 +112,43 @@ static size_t cellOf(const Node &node, size_t number) {
 const Edge &Node::contents(size_t number) const { return signature.cells[cellOf(*this, number)]; }
 
 void Node::assign(size_t number, Edge contents) const {
+  if (const auto &variable = edge(number).variable)
+    return signature.state.add(*variable);
   signature.cells[cellOf(*this, number)] = std::move(contents);
 }
 
 Handle Node::makeCell(Edge contents) const {
   signature.cells.push_back(std::move(contents));
   return {signature.cells.size() - 1};
+}
+
+Edge Node::variable(const Persistent &declared, bool isReference) const {
+  if (std::optional<size_t> cell = signature.state.find(declared.name)) {
+    const Persistent &known = signature.state.variables()[*cell];
+    if (known.dtype != declared.dtype || known.initial.getType() != declared.initial.getType())
+      refuse("shares the name '" + declared.name + "' with a variable of another type or shape");
+    return Handle{*cell, isReference};
+  }
+  Edge edge = constantEdge(declared.initial, declared.dtype);
+  edge.variable = std::make_shared<const Persistent>(declared);
+  return edge;
+}
+
+Tensor Node::recall(const Tensor &initial) const {
+  if (std::optional<size_t> cell = signature.state.find(name()))
+    return signature.cells[*cell].tensor;
+  SmallVector<Attribute> elements;
+  for (const Expr &element : hostElements(initial))
+    if (!matchPattern(toStorage(element).value(), m_Constant(&elements.emplace_back())))
+      llvm::report_fatal_error("a node's first memory is not a constant");
+  auto type = cast<ShapedType>(initial.value().getType());
+  signature.state.add({name(), initial.dtype(), DenseElementsAttr::get(type, elements)});
+  return initial;
+}
+
+void Node::remember(const Tensor &next) const {
+  if (std::optional<size_t> cell = signature.state.find(name()))
+    signature.cells[*cell] = next;
 }
 
 template <typename Attr>

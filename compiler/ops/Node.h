@@ -24,6 +24,7 @@ public:
   Node withInputs(llvm::ArrayRef<Edge> others) const { return {op, others, signature}; }
 
   llvm::StringRef kind() const { return node().getKind(); }
+  llvm::StringRef name() const;
   /// As in "node 'conv1' (Conv2D)".
   std::string title() const;
   size_t inputCount() const { return edges.size(); }
@@ -31,6 +32,9 @@ public:
   size_t usedOutputCount() const { return op->getNumResults(); }
 
   const Edge &edge(size_t number) const;
+  /// The same, but for a reference what it refers to.
+  const Edge &snapshot(size_t number) const;
+  /// For a variable, its value.
   const Tensor &input(size_t number) const;
   /// Refuses any other rank.
   const Tensor &input(size_t number, int64_t rank) const;
@@ -49,6 +53,14 @@ public:
   const Edge &contents(size_t number) const;
   void assign(size_t number, Edge contents) const;
   Handle makeCell(Edge contents) const;
+
+  /// A handle to a variable if some signature changes it, and otherwise its constant value.
+  Edge variable(const Persistent &declared, bool isReference) const;
+  /// What this node last remembered, in this call or an earlier one. `initial` is a small
+  /// constant.
+  Tensor recall(const Tensor &initial) const;
+  /// `next` has the type and shape of what was recalled.
+  void remember(const Tensor &next) const;
 
   /// Attributes. One without a fallback must be there.
   mlir::Attribute attr(llvm::StringRef name) const { return node().getAttrs().get(name); }
@@ -88,6 +100,9 @@ private:
 
 /// As in [1,?,?,3].
 std::string describe(Indices shape);
+
+/// The result of a node without outputs, such as a NoOp. As an output, it is only run.
+Edge noResult();
 
 /// Whether tensors of this type are supported.
 bool isComputable(DType dtype);

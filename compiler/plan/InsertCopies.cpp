@@ -1,8 +1,10 @@
-// Updating a tensor in place, handing it to a loop or yielding it takes its buffer over.
-// Where something else still needs that buffer, this makes a copy to give away instead.
+// Updating a tensor in place, handing it to a loop, yielding it or making it a variable's next
+// value takes its buffer over. Where something else still needs that buffer, this makes a copy to
+// give away instead.
 
 #include "compiler/plan/Passes.h"
 #include "dialects/expr/Tensor.h"
+#include "dialects/support/Ports.h"
 #include "dialects/support/SimplePass.h"
 
 using namespace mlir;
@@ -42,10 +44,10 @@ static void giveCopy(OpOperand &use) {
 
 static LogicalResult insertCopies(ModuleOp module) {
   module.walk([](Operation *op) {
-    if (!prim::isPrimitive(op) && !isa<scf::WhileOp, scf::YieldOp>(op))
-      return;
+    bool takesAll = prim::isPrimitive(op) || isa<scf::WhileOp, scf::YieldOp>(op);
     for (OpOperand &use : op->getOpOperands())
-      if (isa<RankedTensorType>(use.get().getType()) && !mayTakeOver(use))
+      if ((takesAll || variableAssignedBy(use)) && isa<RankedTensorType>(use.get().getType()) &&
+          !mayTakeOver(use))
         giveCopy(use);
   });
   return success();

@@ -6,6 +6,7 @@
 #include "dialects/host/Host.h"
 #include "dialects/prim/DeadOps.h"
 #include "dialects/support/Elements.h"
+#include "dialects/support/Ports.h"
 #include "dialects/support/SimplePass.h"
 
 using namespace mlir;
@@ -24,6 +25,7 @@ public:
 private:
   void convert(Operation *op);
   void launch(Operation *primitive);
+  void handOver(OpOperand &result);
   void retypeControlFlow();
   Value allocate(Value tensor);
   /// What loops and branches define stands for its own buffer.
@@ -60,6 +62,14 @@ void HostBuilder::launch(Operation *primitive) {
                          workOf(primitive).value());
 }
 
+void HostBuilder::handOver(OpOperand &result) {
+  Value buffer = bufferOf(result.get());
+  if (std::optional<size_t> variable = variableAssignedBy(result))
+    create<host::AssignOp>(*variable, buffer);
+  else
+    create<host::OutputOp>(result.getOperandNumber(), buffer, valuesOf(shapeOf(result.get())));
+}
+
 void HostBuilder::convert(Operation *op) {
   BuildScope scope(op);
   if (prim::isPrimitive(op)) {
@@ -77,8 +87,8 @@ void HostBuilder::convert(Operation *op) {
     newScalars.emplace_back(
         read, create<host::ReadOp>(read.getType(), bufferOf(read.getSource()), position));
   } else if (isa<func::ReturnOp>(op)) {
-    for (auto [number, output] : llvm::enumerate(op->getOperands()))
-      create<host::OutputOp>(number, bufferOf(output), valuesOf(shapeOf(output)));
+    for (OpOperand &result : op->getOpOperands())
+      handOver(result);
     return op->setOperands({});
   } else if (!isa<prim::ReshapeOp>(op)) {
     return;
@@ -108,8 +118,11 @@ void HostBuilder::run() {
     return prim::isPrimitive(op) ? WalkResult::skip() : WalkResult::advance();
   });
   BuildScope scope(OpBuilder::atBlockBegin(&function.front()), function.getLoc());
-  for (BlockArgument input : function.getArguments())
-    buffers.map(input, create<host::InputOp>(input.getArgNumber()));
+  for (auto [number, argument] : llvm::enumerate(function.getArguments())) {
+    std::optional<size_t> variable = Port::fromAttributes(function.getArgAttrDict(number)).variable;
+    buffers.map(argument, variable ? create<host::VariableOp>(*variable).getResult()
+                                   : create<host::InputOp>(number).getResult());
+  }
   for (Operation *op : ops)
     convert(op);
 

@@ -1,5 +1,5 @@
 // Gives every buffer of fixed size a place in one arena, shared with those that are not alive at
-// the same time. Open sizes, and what a loop or a branch passes on, stay with the pool.
+// the same time. Open sizes, state, and what a loop or a branch passes on, stay with the pool.
 
 #include "compiler/plan/Passes.h"
 #include "dialects/expr/Index.h"
@@ -50,7 +50,8 @@ static std::vector<Slot> findSlots(func::FuncOp function) {
       slot.dies = time;
     }
     auto allocation = dyn_cast<host::AllocateOp>(op);
-    if (!allocation || llvm::any_of(op->getUsers(), llvm::IsaPred<scf::WhileOp, scf::YieldOp>))
+    if (!allocation ||
+        llvm::any_of(op->getUsers(), llvm::IsaPred<scf::WhileOp, scf::YieldOp, host::AssignOp>))
       return;
     if (std::optional<int64_t> bytes = product(indicesOf(allocation.getFactors())).constant()) {
       slotOf[allocation] = slots.size();

@@ -7,7 +7,7 @@ using namespace mlir;
 using namespace tfaot;
 
 static bool passesOn(Operation *user) {
-  return isa<scf::WhileOp, scf::YieldOp, host::OutputOp>(user);
+  return isa<scf::WhileOp, scf::YieldOp, host::OutputOp, host::AssignOp>(user);
 }
 
 /// Releases `buffer` after its last use in `block`, unless that passes it to a new owner. If one

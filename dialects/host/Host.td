@@ -40,6 +40,13 @@ def Host_WeightsOp : Host_Op<"weights", [Pure]> {
   let assemblyFormat = "$value attr-dict";
 }
 
+def Host_VariableOp : Host_Op<"variable", [Pure]> {
+  let summary = "A variable of the state as it was when the run began, which is only read";
+  let arguments = (ins I64Attr:$number);
+  let results = (outs Host_Buffer:$buffer);
+  let assemblyFormat = "$number attr-dict";
+}
+
 def Host_ArenaOp : Host_Op<"arena", [Pure]> {
   let summary = "A piece of the memory that a session allocates once";
   let arguments = (ins I64Attr:$segment, I64Attr:$offset, I64Attr:$bytes);
@@ -50,7 +57,8 @@ def Host_ArenaOp : Host_Op<"arena", [Pure]> {
 def Host_AllocateOp : Host_Op<"allocate"> {
   let summary = "A block from the pool, whose size in bytes is the product of `factors`";
   let description = [{
-    It has one owner, who releases it, passes it to a loop, yields it, or makes it an output.
+    It has one owner, who releases it, passes it to a loop, yields it, or makes it an output or a
+    variable.
   }];
   let arguments = (ins Variadic<Index>:$factors);
   let results = (outs Host_Buffer:$buffer);
@@ -81,4 +89,10 @@ def Host_ReadOp : Host_Op<"read"> {
 def Host_OutputOp : Host_Op<"output"> {
   let arguments = (ins I64Attr:$number, Host_Buffer:$buffer, Variadic<Index>:$shape);
   let assemblyFormat = "$number `is` $buffer `[` $shape `]` attr-dict";
+}
+
+def Host_AssignOp : Host_Op<"assign"> {
+  let summary = "Gives a block of the pool away, as a variable's value once the run has succeeded";
+  let arguments = (ins I64Attr:$number, Host_Buffer:$buffer);
+  let assemblyFormat = "$number `is` $buffer attr-dict";
 }

@@ -68,6 +68,8 @@ typedef struct tfaot_model_info {
   size_t target_count;
   size_t signature_count;
   size_t weight_bytes;
+  /* The size of the variables that calls change, which are not among the weights. */
+  size_t state_bytes;
 } tfaot_model_info;
 
 typedef struct tfaot_signature_info {
@@ -82,6 +84,8 @@ const char *tfaot_target(size_t target);
 tfaot_status tfaot_describe_signature(size_t signature, tfaot_signature_info *info);
 tfaot_status tfaot_describe_input(size_t signature, size_t input, tfaot_tensor *tensor);
 tfaot_status tfaot_describe_output(size_t signature, size_t output, tfaot_tensor *tensor);
+/* Describes a variable of the state. Returns TFAOT_MISUSE past the last. */
+tfaot_status tfaot_describe_variable(size_t variable, tfaot_tensor *tensor);
 
 typedef struct tfaot_device_info {
   /* As tfaot_options takes it. */
@@ -145,16 +149,22 @@ const char *tfaot_session_error(const tfaot_session *session);
 const char *tfaot_session_warnings(const tfaot_session *session);
 
 /* Calls a signature. The inputs stay the caller's, and the CPU reads them in place. Under "auto",
- * if a GPU fails the session moves to the next device and runs there. */
+ * if a GPU fails the session moves to the next device with its state, and runs there. A run that
+ * fails leaves the state as it was. */
 tfaot_status tfaot_session_run(tfaot_session *session, size_t signature, const tfaot_tensor *inputs,
                                size_t count);
 
-/* Gives an output of the last run. Its shape and data last until the next run starts, so copy one
- * to feed it back. An output that is just an input points into that input. */
+/* Gives an output of the last run. Its shape and data last until the next run, reset or load, so
+ * copy one to feed it back. An output that is just an input points into that input. */
 tfaot_status tfaot_session_output(tfaot_session *session, size_t output, tfaot_tensor *tensor);
 
-/* Forgets all that earlier runs left: their outputs, spare memory and the profile. */
+/* Forgets all that earlier runs left: the state, their outputs, spare memory and the profile. */
 tfaot_status tfaot_session_reset(tfaot_session *session);
+
+/* Writes the state to a file, whole or not at all. */
+tfaot_status tfaot_session_save_state(tfaot_session *session, const char *path);
+/* Reads what this model saved, on any device. On failure the state is as it was. */
+tfaot_status tfaot_session_load_state(tfaot_session *session, const char *path);
 
 tfaot_status tfaot_session_describe(tfaot_session *session, tfaot_session_info *info);
 tfaot_status tfaot_session_kernel(tfaot_session *session, size_t kernel, tfaot_kernel_info *info);

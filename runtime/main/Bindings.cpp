@@ -140,6 +140,9 @@ bool bindOutputs(const Options &options, Bindings &bindings, Error &error) {
       return error.fail("an output cannot go to %s with --json, --bench or --profile, which print "
                         "there too",
                         file.path);
+  for (const NamedFile &file : options.outputs)
+    if (options.saveState && isSameFile(file.path, options.saveState))
+      return error.fail("an output and the state would both be written to '%s'", file.path);
   for (bool isNamed : {true, false})
     for (const NamedFile &file : options.outputs)
       if (file.name.empty() != isNamed && !bindOutput(file, outputs, bindings.outputFiles, error))

@@ -15,6 +15,11 @@ tfaot_model_info describeModel() {
   return model;
 }
 
+/// The signatures share them.
+tfaot_status describeVariable(size_t /*signature*/, size_t variable, tfaot_tensor *tensor) {
+  return tfaot_describe_variable(variable, tensor);
+}
+
 void printTensors(Printer &printer, const char *role, Describe describe, size_t signature) {
   tfaot_tensor tensor;
   for (size_t index = 0; describe(signature, index, &tensor) == TFAOT_OK; ++index)
@@ -63,6 +68,9 @@ void printModel(Printer &printer) {
   for (size_t index = 0; index < model.target_count; ++index)
     printer.print("%s%s", index ? ", " : "", tfaot_target(index));
   printer.print("\nweights   %zu bytes\n", model.weight_bytes);
+  if (model.state_bytes > 0)
+    printer.print("state     %zu bytes\n", model.state_bytes);
+  printTensors(printer, "variable", describeVariable, 0);
   printSignatures(printer);
 }
 
@@ -75,6 +83,7 @@ void writeModel(JsonWriter &json) {
       json.string(tfaot_target(index));
   });
   json.key("weight_bytes").integer(static_cast<int64_t>(model.weight_bytes));
+  writeTensors(json.key("state"), describeVariable, 0);
   json.key("signatures").array([&] {
     tfaot_signature_info signature;
     for (size_t index = 0; tfaot_describe_signature(index, &signature) == TFAOT_OK; ++index)

@@ -20,7 +20,9 @@ constexpr Option<bool> switches[] = {
     {"--self-test", &Options::selfTest},
 };
 constexpr Option<const char *> strings[] = {{"--device", &Options::device},
-                                            {"--signature", &Options::signature}};
+                                            {"--signature", &Options::signature},
+                                            {"--load-state", &Options::loadState},
+                                            {"--save-state", &Options::saveState}};
 constexpr Option<size_t> counts[] = {
     {"--threads", &Options::threads}, {"--repeat", &Options::repeat}, {"--bench", &Options::bench}};
 constexpr Option<Array<NamedFile>> files[] = {
@@ -53,6 +55,9 @@ public:
     if (options.selfTest &&
         (options.bench || options.repeat || options.profile || !options.outputs.empty()))
       return error.fail("--self-test does not go with --bench, --repeat, --profile or --output");
+    if (options.saveState && (options.selfTest || options.bench))
+      return error.fail("--save-state does not go with --bench or --self-test, which choose how "
+                        "many calls to make; use --repeat");
     return !options.bench || !options.repeat ||
            error.fail("--bench and --repeat both set the number of runs; give one of them");
   }
@@ -125,7 +130,9 @@ const char *optionsHelp() {
                        (default: TFAOT_DEVICE, else auto)
   --signature=NAME     the signature to call, where there are several
   --threads=N          default: the cores that the process may use; 1 starts no thread
-  --repeat=N           call the model N times, and keep the last outputs
+  --repeat=N           call the model N times, keeping its state, and give the last outputs
+  --load-state=FILE    start from a saved state, and not from the model's own variables
+  --save-state=FILE    write the variables that calls change, after the last call
   --bench=N            time N runs after warming up; makes up inputs if none are given
   --profile            time each kernel, and name the nodes that it came from
   --json               print one JSON object instead of text

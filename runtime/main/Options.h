@@ -20,6 +20,8 @@ struct Options {
   Array<NamedFile> outputs;
   const char *device = nullptr;
   const char *signature = nullptr;
+  const char *loadState = nullptr;
+  const char *saveState = nullptr;
   /// A count is 0 if it was not given.
   size_t threads = 0;
   size_t repeat = 0;

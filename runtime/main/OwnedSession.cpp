@@ -18,6 +18,22 @@ tfaot_status OwnedSession::open(const tfaot_options &options, Error &error) {
   return status;
 }
 
+bool OwnedSession::loadState(const char *path, Error &error) const {
+  return !path || succeeds(tfaot_session_load_state(session, path), error);
+}
+
+bool OwnedSession::saveState(const char *path, Error &error) const {
+  return !path || succeeds(tfaot_session_save_state(session, path), error);
+}
+
+bool OwnedSession::reset(Error &error) const {
+  return succeeds(tfaot_session_reset(session), error);
+}
+
+bool OwnedSession::succeeds(tfaot_status status, Error &error) const {
+  return status == TFAOT_OK || error.fail("%s", tfaot_session_error(session));
+}
+
 tfaot_session_info OwnedSession::describe() const {
   tfaot_session_info info{};
   tfaot_session_describe(session, &info);

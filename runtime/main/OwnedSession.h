@@ -15,6 +15,10 @@ public:
   ~OwnedSession();
 
   tfaot_status open(const tfaot_options &options, Error &error);
+  /// These two do nothing if `path` is null.
+  bool loadState(const char *path, Error &error) const;
+  bool saveState(const char *path, Error &error) const;
+  bool reset(Error &error) const;
 
   tfaot_session *get() const { return session; }
   tfaot_session_info describe() const;
@@ -22,6 +26,8 @@ public:
   tfaot_tensor getOutput(size_t index) const;
 
 private:
+  bool succeeds(tfaot_status status, Error &error) const;
+
   tfaot_session *session = nullptr;
 };
 

@@ -28,6 +28,8 @@ public:
       return TFAOT_FAILED;
     if (tfaot_status status = open(); status != TFAOT_OK)
       return status;
+    if (!session.loadState(options.loadState, error))
+      return TFAOT_FAILED;
     return (options.bench ? benchmark() : repeat()) && finish() ? TFAOT_OK : TFAOT_FAILED;
   }
 
@@ -86,7 +88,8 @@ private:
       if (!call())
         return false;
     if (options.profile) {
-      tfaot_session_reset(session.get());
+      if (!session.reset(error) || !session.loadState(options.loadState, error))
+        return false;
       runsSinceReset = 0;
     }
     for (double &time : times)
@@ -110,7 +113,7 @@ private:
       writeReport();
     else
       printReport();
-    return printer.flush(error) && files.commit();
+    return printer.flush(error) && session.saveState(options.saveState, error) && files.commit();
   }
 
   void printReport() {

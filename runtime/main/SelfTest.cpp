@@ -82,6 +82,8 @@ private:
   tfaot_status hold(Trial &trial) {
     OwnedSession session;
     tfaot_status status = session.open({trial.device.data(), options.threads}, trial.reason);
+    if (status == TFAOT_OK && !session.loadState(options.loadState, error))
+      return TFAOT_FAILED;
     if (status == TFAOT_OK && !time(session, trial))
       status = TFAOT_FAILED;
     if (status == TFAOT_OK)
@@ -94,9 +96,13 @@ private:
   }
 
   bool time(const OwnedSession &session, Trial &trial) const {
+    // Where calls change the state, every device must make as many.
+    tfaot_model_info model;
+    tfaot_describe_model(&model);
+    int64_t patience = model.state_bytes > 0 ? 0 : maxNanoseconds;
     int64_t best = INT64_MAX;
     int64_t total = 0;
-    for (int64_t runs = 0; runs < (total < maxNanoseconds ? maxRuns : minRuns); ++runs) {
+    for (int64_t runs = 0; runs < (total < patience ? maxRuns : minRuns); ++runs) {
       int64_t start = os::now();
       if (!inputs.feed(session.get(), trial.reason))
         return false;

@@ -30,6 +30,8 @@ public:
   /// Returns the bytes read, which are fewer than asked only at the file's end.
   std::optional<size_t> read(void *to, size_t bytes) const;
   [[nodiscard]] bool write(const void *from, size_t bytes) const;
+  /// Waits until what was written is on the disk.
+  [[nodiscard]] bool synchronize() const;
   /// Some file systems report a failed write only here.
   bool close();
 

@@ -28,8 +28,12 @@ tfaot_status describe(const manifest::Tensor *found, tfaot_tensor *tensor) {
 
 void tfaot_describe_model(tfaot_model_info *info) {
   const manifest::Manifest &manifest = linkedManifest();
-  *info = {manifest.model()->c_str(), manifest.compiler()->c_str(), manifest.targets()->size(),
-           manifest.signatures()->size(), 0};
+  *info = {manifest.model()->c_str(),
+           manifest.compiler()->c_str(),
+           manifest.targets()->size(),
+           manifest.signatures()->size(),
+           0,
+           imageBytes(manifest)};
   for (const manifest::Segment *segment : *manifest.weights())
     info->weight_bytes += segment->size();
 }
@@ -55,6 +59,11 @@ tfaot_status tfaot_describe_input(size_t signature, size_t input, tfaot_tensor *
 tfaot_status tfaot_describe_output(size_t signature, size_t output, tfaot_tensor *tensor) {
   const manifest::Signature *found = findSignature(signature);
   return found ? describe(elementOrNull(found->outputs(), output), tensor) : TFAOT_MISUSE;
+}
+
+tfaot_status tfaot_describe_variable(size_t variable, tfaot_tensor *tensor) {
+  const manifest::State *state = linkedManifest().state();
+  return state ? describe(elementOrNull(state->variables(), variable), tensor) : TFAOT_MISUSE;
 }
 
 tfaot_status tfaot_list_devices(tfaot_device_visitor visit, void *context) {

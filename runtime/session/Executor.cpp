@@ -41,7 +41,8 @@ Executor::Executor(const tfaot_program &program, std::unique_ptr<Device> device,
                    Error &error)
     : program(program), manifest(*manifest::GetManifest(program.manifest)),
       device(std::move(device)), plan(isHost() ? *manifest.cpu_plan() : *manifest.gpu_plan()),
-      isProfiling(isProfiling), error(error), pool(*this->device, error) {}
+      isProfiling(isProfiling), error(error), pool(*this->device, error),
+      state(program, *this->device, pool, error) {}
 
 Executor::~Executor() {
   for (tfaot_buffer *segment : arena)
@@ -54,7 +55,7 @@ Executor::~Executor() {
 bool Executor::load() {
   if (!profiles.resize(plan.kernels()->size()))
     return error.outOfMemory();
-  return loadWeights() && allocateArena();
+  return loadWeights() && allocateArena() && state.reset();
 }
 
 bool Executor::loadWeights() {
@@ -99,7 +100,12 @@ bool Executor::run(size_t signatureIndex, const tfaot_tensor *givenInputs) {
   bool succeeded = device->enter(entry, reinterpret_cast<tfaot_run *>(this)) == 0;
   // Waiting after a failure too leaves the device clean for the next run. If a kernel's check
   // failed, it did so first, and is the cause.
-  return synchronize() && succeeded && fetchOutputs();
+  if (!synchronize() || !succeeded || !fetchOutputs()) {
+    state.abandon();
+    return false;
+  }
+  state.commit();
+  return true;
 }
 
 bool Executor::checkInputs() {
@@ -168,11 +174,20 @@ tfaot_tensor Executor::getOutput(size_t output) const {
   return tensor;
 }
 
-void Executor::forgetRuns() {
+bool Executor::forgetRuns() {
   outputCount = 0;
   outputs.clear();
-  pool.clear();
   std::ranges::fill(profiles, KernelProfile());
+  pool.startRun();
+  bool isReset = state.isInitial() || state.reset();
+  pool.clear();
+  return isReset;
+}
+
+bool Executor::replaceState(const Array<char> &image) {
+  outputCount = 0;
+  pool.startRun();
+  return state.write(image.data());
 }
 
 tfaot_buffer *Executor::allocate(int64_t bytes) {

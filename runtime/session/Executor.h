@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/abi/Manifest_generated.h"
-#include "runtime/session/Pool.h"
+#include "runtime/session/State.h"
 #include "runtime/support/Tensors.h"
 
 namespace tfaot::runtime {
@@ -23,15 +23,20 @@ public:
            Error &error);
   ~Executor();
 
-  /// Puts the weights and the arena on the device.
+  /// Puts the weights, the arena and the first state on the device.
   bool load();
-  /// There is one of `givenInputs` for each input of the signature.
+  /// There is one of `givenInputs` for each input of the signature. A run that fails leaves the
+  /// state as it was.
   bool run(size_t signatureIndex, const tfaot_tensor *givenInputs);
   /// Whether the last run failed as it would on any device.
   bool isInputAtFault() const { return hasBadInput; }
-  void forgetRuns();
+  /// Goes back to how it was when loaded.
+  bool forgetRuns();
+  /// Also ends the last run's outputs, which may lie in the state.
+  bool replaceState(const Array<char> &image);
 
   const Device &getDevice() const { return *device; }
+  const State &getState() const { return state; }
   const manifest::Plan &getPlan() const { return plan; }
   const KernelProfile &getProfile(size_t kernel) const { return profiles[kernel]; }
   /// It is 0 unless the last run succeeded.
@@ -49,6 +54,7 @@ public:
   bool read(tfaot_buffer *buffer, size_t offset, void *to, size_t bytes);
   void failCheck(size_t check, int64_t first, int64_t second);
   void setOutput(size_t index, tfaot_buffer *buffer, size_t offset, const int64_t *dims);
+  void assign(size_t variable, tfaot_buffer *buffer) { state.stage(variable, buffer); }
 
 private:
   struct Output {
@@ -81,6 +87,7 @@ private:
   Array<tfaot_buffer *> weights;
   Array<tfaot_buffer *> arena;
   Pool pool;
+  State state;
   Array<KernelProfile> profiles;
 
   const manifest::Signature *signature = nullptr;

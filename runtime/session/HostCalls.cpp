@@ -22,6 +22,10 @@ int64_t tfaot_host_input_dim(tfaot_run *run, int64_t input, int64_t axis) {
   return executor(run).getInputDim(input, axis);
 }
 
+tfaot_buffer *tfaot_host_variable(tfaot_run *run, int64_t variable) {
+  return executor(run).getState().get(variable);
+}
+
 tfaot_buffer *tfaot_host_allocate(tfaot_run *run, int64_t bytes) {
   return executor(run).allocate(bytes);
 }
@@ -45,4 +49,8 @@ void tfaot_host_fail(tfaot_run *run, int64_t check, int64_t first, int64_t secon
 void tfaot_host_output(tfaot_run *run, int64_t output, tfaot_buffer *buffer, int64_t offset,
                        const int64_t *dims) {
   executor(run).setOutput(output, buffer, offset, dims);
+}
+
+void tfaot_host_assign(tfaot_run *run, int64_t variable, tfaot_buffer *buffer) {
+  executor(run).assign(variable, buffer);
 }

@@ -17,16 +17,21 @@ bool Placement::run(size_t signature, const tfaot_tensor *inputs) {
     failures.add(current, error);
     if (!isAuto)
       return failures.report(error);
-    if (!moveOn(failures))
+    const State &state = executor->getState();
+    Array<char> image;
+    if (!state.isInitial() && !state.read(image))
+      return error.fail("cannot use %s; the model's state is there, and cannot be moved",
+                        failures.all.data());
+    if (!moveOn(failures, state.isInitial() ? nullptr : &image))
       return false;
   }
   return true;
 }
 
-bool Placement::moveOn(Failures failures) {
+bool Placement::moveOn(Failures failures, const Array<char> *image) {
   while (const Candidate *candidate = selection.next()) {
     std::unique_ptr<Executor> loaded = load(*candidate);
-    if (!loaded) {
+    if (!loaded || (image && !loaded->replaceState(*image))) {
       failures.add(*candidate, error);
       continue;
     }

@@ -15,7 +15,8 @@ public:
   /// Takes the first device that `name` allows and that can hold the model. If none can, gives each
   /// one's reason.
   bool open(const char *name, const tfaot_options &chosen);
-  /// Under auto, a run that fails through a GPU's fault starts again on the next device.
+  /// Under auto, a run that fails through a GPU's fault starts again on the next device. It
+  /// fails if the state cannot be brought along.
   bool run(size_t signature, const tfaot_tensor *inputs);
 
   /// Null unless it is open.
@@ -38,8 +39,9 @@ private:
     Text<errorCapacity> news;
   };
 
-  /// Moves to the next candidate that opens. If none does, it stays where it is.
-  bool moveOn(Failures failures);
+  /// Moves to the next candidate that opens. If none does, it stays where it is. Without an
+  /// `image`, the state is the first.
+  bool moveOn(Failures failures, const Array<char> *image = nullptr);
   std::unique_ptr<Executor> load(const Candidate &candidate);
 
   const tfaot_program &program;

@@ -25,6 +25,11 @@ tfaot_buffer *allocateBuffer(Device &device, uint64_t bytes, Error &error) {
   return fitsDevice(device, bytes, error) ? device.allocate(bytes) : nullptr;
 }
 
+Pool::~Pool() {
+  for (const Block &block : blocks)
+    device.release(block.buffer);
+}
+
 unsigned Pool::classOf(size_t bytes) {
   size_t last = std::max(bytes, smallestBlock) - 1;
   unsigned shift = std::bit_width(last) - std::bit_width(classesPerDoubling);
@@ -57,7 +62,7 @@ void Pool::release(tfaot_buffer *buffer) {
 
 void Pool::startRun() {
   for (Block &block : blocks)
-    if (block.inUse)
+    if (block.inUse && !block.isKept)
       pushFree(block);
   if (++currentRun % idleRunsBeforeFree == 0)
     trim(currentRun - idleRunsBeforeFree);
@@ -93,6 +98,7 @@ tfaot_buffer *Pool::addBlock(unsigned sizeClass) {
 
 void Pool::pushFree(Block &block) {
   block.inUse = false;
+  block.isKept = false;
   block.nextFree = std::exchange(firstFree[block.sizeClass], block.buffer);
 }
 

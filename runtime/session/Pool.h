@@ -12,16 +12,18 @@ class Pool {
 public:
   Pool(Device &device, Error &error) : device(device), error(error) {}
   Pool(const Pool &) = delete;
-  ~Pool() { clear(); }
+  ~Pool();
 
   /// Returns null after saying why not.
   tfaot_buffer *allocate(size_t bytes);
   /// Ignores a buffer that is not one of the blocks in use.
   void release(tfaot_buffer *buffer);
+  /// Lets a block in use outlast runs, until it is released.
+  void keep(tfaot_buffer *buffer) { lowerBound(buffer)->isKept = true; }
 
-  /// Takes back every block, and frees those that recent runs had no use for.
+  /// Takes back every block that is not kept, and frees those that recent runs had no use for.
   void startRun();
-  /// Frees every block.
+  /// Frees every block that is not kept.
   void clear();
 
 private:
@@ -35,6 +37,7 @@ private:
     uint64_t lastRun;
     unsigned sizeClass;
     bool inUse;
+    bool isKept = false;
   };
 
   static unsigned classOf(size_t bytes);

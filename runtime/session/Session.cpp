@@ -3,6 +3,7 @@
 #include "runtime/os/Process.h"
 #include "runtime/session/Linked.h"
 #include "runtime/session/Placement.h"
+#include "runtime/session/StateFile.h"
 
 using namespace tfaot;
 using namespace tfaot::runtime;
@@ -86,8 +87,25 @@ tfaot_status tfaot_session_output(tfaot_session *session, size_t output, tfaot_t
 tfaot_status tfaot_session_reset(tfaot_session *session) {
   if (!isOpen(session))
     return TFAOT_MISUSE;
-  executorOf(session).forgetRuns();
-  return TFAOT_OK;
+  return executorOf(session).forgetRuns() ? TFAOT_OK : TFAOT_FAILED;
+}
+
+tfaot_status tfaot_session_save_state(tfaot_session *session, const char *path) {
+  if (!isOpen(session) || !path)
+    return TFAOT_MISUSE;
+  Array<char> image;
+  bool isSaved = executorOf(session).getState().read(image) &&
+                 writeStateFile(path, linkedManifest(), image, session->error);
+  return isSaved ? TFAOT_OK : TFAOT_FAILED;
+}
+
+tfaot_status tfaot_session_load_state(tfaot_session *session, const char *path) {
+  if (!isOpen(session) || !path)
+    return TFAOT_MISUSE;
+  Array<char> image;
+  bool isLoaded = readStateFile(path, linkedManifest(), image, session->error) &&
+                  executorOf(session).replaceState(image);
+  return isLoaded ? TFAOT_OK : TFAOT_FAILED;
 }
 
 tfaot_status tfaot_session_describe(tfaot_session *session, tfaot_session_info *info) {

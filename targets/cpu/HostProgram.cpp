@@ -32,12 +32,14 @@ private:
   Value lower(host::InputOp op) { return call("input", pointer, {op.getNumber()}); }
   Value lower(host::DimOp op);
   Value lower(host::WeightsOp op);
+  Value lower(host::VariableOp op) { return call("variable", pointer, {op.getNumber()}); }
   Value lower(host::ArenaOp op) { return inSegment("arena", op.getSegment(), op.getOffset()); }
   Value lower(host::AllocateOp op);
   Value lower(host::ReleaseOp op) { return call("release", {}, {op->getOperand(0)}); }
   Value lower(host::LaunchOp op);
   Value lower(host::ReadOp op);
   Value lower(host::OutputOp op);
+  Value lower(host::AssignOp op) { return call("assign", {}, {op.getNumber(), op->getOperand(0)}); }
   Value lower(prim::CheckOp op);
 
   /// Calls tfaot_host_`name`. Integers are passed as words.
@@ -199,14 +201,14 @@ void EntryLowering::run() {
     if (isa<func::ReturnOp>(op))
       op->setOperands(Expr(0).to(builder().getI32Type()).value());
     return llvm::TypeSwitch<Operation *, WalkResult>(op)
-        .Case<host::InputOp, host::DimOp, host::WeightsOp, host::ArenaOp, host::AllocateOp,
-              host::ReleaseOp, host::LaunchOp, host::ReadOp, host::OutputOp, prim::CheckOp>(
-            [&](auto typed) {
-              if (Value result = lower(typed))
-                op->getResult(0).replaceAllUsesWith(result);
-              op->erase();
-              return WalkResult::skip();
-            })
+        .Case<host::InputOp, host::DimOp, host::WeightsOp, host::VariableOp, host::ArenaOp,
+              host::AllocateOp, host::ReleaseOp, host::LaunchOp, host::ReadOp, host::OutputOp,
+              host::AssignOp, prim::CheckOp>([&](auto typed) {
+          if (Value result = lower(typed))
+            op->getResult(0).replaceAllUsesWith(result);
+          op->erase();
+          return WalkResult::skip();
+        })
         .Default(WalkResult::advance());
   });
   branchToExits();

@@ -136,7 +136,6 @@ def test_assertion_that_no_result_needs_is_kept(check, saved, tmp_path):
         ([], "--signature among 'asserts', 'branches', 'counts', 'loops'"),
         (["--signature=lops"], "no signature 'lops'.*'loops'"),
         (["--signature=nested", "--output=z"], "'z'.*signature has 'rows', 'y'"),
-        (["--signature=counts"], "tally.*changes a variable"),
     ],
 )
 def test_refused_choice(build, saved, flags, pattern):

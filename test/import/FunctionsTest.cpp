@@ -57,10 +57,6 @@ TEST(Functions, BadCallsAreRefused) {
        node("y", "PartitionedCall", "", attr("f", "func { name: 'g' }")),
        {},
        "calls 'g', which the file lacks"},
-      {"an assignment that nothing waits for",
-       calling(function("f0", node("n", "AssignVariableOp", "a a"), "a")),
-       {},
-       "'y>n' (AssignVariableOp) changes a variable"},
   });
 }
 

@@ -28,7 +28,8 @@ MODEL is a SavedModel, a .meta file beside its checkpoint, or a GraphDef, binary
   --output NAME         compute this key or tensor; repeatable
                         (default: the signature's outputs, or the graph's ends)
   --set NAME=VALUE      pin an input to a constant, as in --set is_training=false; repeatable
-  --signature=NAME      the SavedModel's signature (default: its only one, or serving_default)
+  --signature=NAME      a signature of the SavedModel; repeatable, and they share the variables
+                        (default: its only one, or serving_default)
   --tags=LIST           the SavedModel's graph (default: its only one, or serve)
   --checkpoint=PREFIX   the variables' values, as in model.ckpt-1000 (default: the model's own)
   --ptxas=PATH|none     NVIDIA's assembler; without one, sm targets carry PTX alone
@@ -70,11 +71,9 @@ static Error addPin(CommandLine &line, StringRef value) {
   return Error::success();
 }
 
-static Error setSignature(CommandLine &line, StringRef value) {
-  if (!line.import.signature.empty() && line.import.signature != value)
-    return createStringError("an artifact holds one signature; compile '" + line.import.signature +
-                             "' and '" + value + "' separately");
-  line.import.signature = value;
+static Error addSignature(CommandLine &line, StringRef value) {
+  if (!is_contained(line.import.signatures, value))
+    line.import.signatures.push_back(value.str());
   return Error::success();
 }
 
@@ -114,7 +113,7 @@ constexpr Option kOptions[] = {
     {"--input", addInput},
     {"--output", addOutput},
     {"--set", addPin},
-    {"--signature", setSignature},
+    {"--signature", addSignature},
     {"--tags", addTags},
     {"--checkpoint", setCheckpoint},
     {"--ptxas", set<&CommandLine::ptxas>},

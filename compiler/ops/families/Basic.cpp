@@ -23,21 +23,14 @@ static Results constant(const Node &node) {
 static Results passOn(const Node &node) {
   Results results;
   for (size_t number = 0; number < node.inputCount(); ++number)
-    results.push_back(node.edge(number));
+    results.push_back(node.snapshot(number));
   return results;
-}
-
-/// A node without outputs still has a result if another is control-dependent on it.
-static Results nothing(const Node &) {
-  Edge edge;
-  edge.unusable = "not a tensor";
-  return edge;
 }
 
 static Results assertion(const Node &node) {
   // Even one that is known to fail waits for the run: it may stand in a loop that never turns.
   check(convert(node.scalar(0), DType::Bool), node.title() + ": the assertion failed");
-  return nothing(node);
+  return noResult();
 }
 
 /// `BlockLowering` says where each result is alive. It also lowers Merge.
@@ -53,10 +46,11 @@ static Results toBool(const Node &node) {
 
 static const OpFamily basicOps([](OpTable &ops) {
   ops.add("Const", constant).doesNoWork();
-  for (StringRef kind : {"Identity", "IdentityN", "RefIdentity", "StopGradient", "PreventGradient",
-                         "Snapshot", "DeepCopy"})
+  for (StringRef kind :
+       {"Identity", "IdentityN", "StopGradient", "PreventGradient", "Snapshot", "DeepCopy"})
     ops.add(kind, passOn).keepsRank().doesNoWork();
-  ops.add("NoOp", nothing).doesNoWork();
+  ops.add("RefIdentity", [](const Node &node) { return node.edge(0); }).keepsRank().doesNoWork();
+  ops.add("NoOp", [](const Node &) { return noResult(); }).doesNoWork();
   ops.add("Assert", assertion).needsRank(0, 0);
   ops.add("ToBool", toBool);
   ops.add("Switch", passBothWays).needsRank(1, 0).doesNoWork();

@@ -85,6 +85,7 @@ static Results expandDims(const Node &node) {
 static const OpFamily shapeOps([](OpTable &ops) {
   ops.add("Shape", shapesOfInputs);
   ops.add("ShapeN", shapesOfInputs);
+  ops.add("VariableShape", shapesOfInputs);
   ops.add("Size", sizeOfInput);
   ops.add("Rank", rankOfInput);
   ops.add("Reshape", reshapeAsAsked);

@@ -111,6 +111,10 @@ void BlockLowering::lowerMerge(graph::NodeOp op) {
   if (!path.isNever()) {
     BuildScope scope(enter(path, op), op.getLoc());
     Edges inputs = edgesOf(op.getInputs());
+    // References stay so only if all are to one variable.
+    if (!llvm::all_equal(llvm::map_range(numbers, [&](size_t n) { return inputs[n].handle; })))
+      for (Edge &input : inputs)
+        input = Edge(signature.snapshot(input));
     Node node(op, inputs, signature);
     Edge chosen = inputs[numbers.back()];
     Expr which = convert(numbers.back(), DType::Int32);
@@ -193,7 +197,7 @@ void BlockLowering::endRun(Operation *next) {
   }
   for (auto [number, cell] : llvm::enumerate(signature.cells)) {
     std::optional<Edge> before;
-    if (number < current->cellsBefore.size())
+    if (number < current->cellsBefore.size() && current->cellsBefore[number].unusable.empty())
       before = current->cellsBefore[number];
     if (before ? !cell.is(*before) : current->branch.defines(cell)) {
       outcomes.push_back({cell, before});

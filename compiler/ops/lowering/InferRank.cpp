@@ -10,9 +10,11 @@ using namespace tfaot;
 static bool hasOtherSource(graph::NodeOp op, const SetVector<Value> &from) {
   return llvm::any_of(op.getInputs(), [&](Value operand) {
     auto node = operand.getDefiningOp<graph::NodeOp>();
-    while (node && node.getKind() == "Identity" && !node.getInputs().empty())
+    while (node && llvm::is_contained({"Identity", "ReadVariableOp"}, node.getKind()) &&
+           !node.getInputs().empty())
       node = node.getInputs().front().getDefiningOp<graph::NodeOp>();
-    return !from.contains(operand) && !(node && node.getKind() == "Const");
+    // Constants and variables have a value.
+    return !from.contains(operand) && !(node && node.getAttrs().contains("value"));
   });
 }
 

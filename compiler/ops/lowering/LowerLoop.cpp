@@ -81,6 +81,9 @@ bool LoopLowering::tryBody(scf::WhileOp candidate) {
   Edges arguments = unpack(candidate.getAfterArguments());
   Edges cellsAtEntry = signature.cells;
   Edges next = lowerRegion(loop.getLoopBody(), arguments);
+  for (auto [edge, argument] : llvm::zip_first(next, arguments))
+    if (!argument.handle)
+      edge = Edge(signature.snapshot(edge));
   bool carriesMore = carryChangedCells(candidate, cellsAtEntry);
   for (size_t cell : carriedCells)
     next.push_back(signature.cells[cell]);
@@ -137,7 +140,7 @@ bool LoopLowering::admit(scf::WhileOp candidate, MutableArrayRef<Edge> next) {
 /// only the body holds tensors.
 SmallVector<Value> LoopLowering::pack(ArrayRef<Edge> edges) {
   Edges cells = signature.cells;
-  Tensor goOn = lowerRegion(loop.getCondition(), edges).front().tensor;
+  Tensor goOn = signature.snapshot(lowerRegion(loop.getCondition(), edges).front()).tensor;
   if (!goOn.exists() || goOn.dtype() != DType::Bool || !goOn.size().is(1))
     refuse("has a condition that is not one bool");
   for (auto [before, after] : llvm::zip(cells, signature.cells))

@@ -23,7 +23,7 @@ bool tfaot::isTooLarge(Indices shape) {
   return fixedPart.constant() > kMostElements;
 }
 
-void SignatureLowering::run() {
+OwningOpRef<func::FuncOp> SignatureLowering::run() {
   findInputShapes();
   OwningOpRef<func::FuncOp> function;
   do {
@@ -31,7 +31,7 @@ void SignatureLowering::run() {
     cells.clear();
     function = lowerFunction();
   } while (learnedInputShape);
-  OpBuilder(signature).insert(function.release());
+  return function;
 }
 
 void SignatureLowering::findInputShapes() {
@@ -60,6 +60,7 @@ OwningOpRef<func::FuncOp> SignatureLowering::lowerFunction() {
       signature.getLoc(), signature.getSymName(), detached.getFunctionType({}, {}));
   BuildScope scope(OpBuilder::atBlockEnd(function->addEntryBlock()), signature.getLoc());
   declareInputs(*function);
+  declareState(*function);
   returnOutputs(*function, BlockLowering(*this, {}).run(*signature.getBody(), {}));
   return function;
 }
@@ -86,19 +87,41 @@ void SignatureLowering::declareInputs(func::FuncOp function) {
   }
 }
 
+void SignatureLowering::declareState(func::FuncOp function) {
+  MLIRContext *context = function.getContext();
+  for (auto [number, variable] : llvm::enumerate(state.variables())) {
+    Encoding encoding(variable.dtype);
+    SmallVector<int64_t> dims(variable.initial.getShapedType().getShape());
+    auto type =
+        RankedTensorType::get(encoding.shapeFor(dims), storageType(encoding.element(), context));
+    Port port{variable.name, variable.dtype, number, variable.initial};
+    (void)function.insertArgument(function.getNumArguments(), type, port.toAttributes(context),
+                                  function.getLoc());
+    cells.push_back(encoding.decode(Tensor(function.getArguments().back(), encoding.element())));
+  }
+  stateAtEntry = cells;
+}
+
 void SignatureLowering::returnOutputs(func::FuncOp function, ArrayRef<Edge> outputs) {
   SmallVector<Value> values;
-  for (auto [name, edge] :
-       llvm::zip_equal(signature.getOutputNames().getAsValueRange<StringAttr>(), outputs)) {
-    if (!edge.tensor.exists())
-      throw Refusal{signature.getLoc(),
-                    formatv("output '{0}' is {1}; choose others with --output", name, edge.kind())};
-    Port port{name, edge.dtype()};
+  auto addResult = [&](const Edge &edge, const Port &port) {
     Value encoded = encode(edge).value();
     (void)function.insertResult(values.size(), encoded.getType(),
                                 port.toAttributes(function.getContext()));
     values.push_back(encoded);
+  };
+  for (auto [name, output] :
+       llvm::zip_equal(signature.getOutputNames().getAsValueRange<StringAttr>(), outputs)) {
+    const Edge &edge = snapshot(output);
+    if (edge.tensor.exists())
+      addResult(edge, {name, edge.dtype()});
+    else if (edge.unusable != noResult().unusable || state.variables().empty())
+      throw Refusal{signature.getLoc(),
+                    formatv("output '{0}' is {1}; choose others with --output", name, edge.kind())};
   }
+  for (auto [number, variable] : llvm::enumerate(state.variables()))
+    if (!cells[number].is(stateAtEntry[number]))
+      addResult(cells[number], {variable.name, variable.dtype, number});
   create<func::ReturnOp>(values);
 }
 

@@ -4,6 +4,7 @@
 
 #include "compiler/ops/Node.h"
 #include "compiler/ops/lowering/Path.h"
+#include "compiler/ops/lowering/State.h"
 
 namespace tfaot {
 
@@ -18,10 +19,17 @@ bool isTooLarge(Indices shape);
 
 class SignatureLowering {
 public:
-  explicit SignatureLowering(graph::SignatureOp signature) : signature(signature) {}
+  SignatureLowering(graph::SignatureOp signature, State &state)
+      : state(state), signature(signature) {}
 
-  /// Puts the function before the signature. Throws a `Refusal`.
-  void run();
+  /// The function takes the state after the inputs, and returns what it changes of it after the
+  /// outputs. Throws a `Refusal`.
+  mlir::OwningOpRef<mlir::func::FuncOp> run();
+
+  /// What a reference refers to now. Any other edge is itself.
+  const Edge &snapshot(const Edge &edge) const {
+    return edge.handle && edge.handle->isReference ? cells[edge.handle->cell] : edge;
+  }
 
   /// Learns from a requirement: an input's open dimension that must equal a constant is not open.
   void noteEqual(const Index &a, const Index &b);
@@ -34,15 +42,18 @@ public:
   llvm::DenseMap<mlir::Value, Lowered> edges;
   /// The contents of each cell, at the node that is being lowered.
   Edges cells;
+  State &state;
 
 private:
   void findInputShapes();
   mlir::OwningOpRef<mlir::func::FuncOp> lowerFunction();
   void declareInputs(mlir::func::FuncOp function);
+  void declareState(mlir::func::FuncOp function);
   void returnOutputs(mlir::func::FuncOp function, llvm::ArrayRef<Edge> outputs);
 
   graph::SignatureOp signature;
   llvm::SmallVector<llvm::SmallVector<int64_t>> inputShapes;
+  Edges stateAtEntry;
   bool learnedInputShape = false;
 };
 

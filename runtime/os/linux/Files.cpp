@@ -86,6 +86,9 @@ bool File::write(const void *from, size_t bytes) const {
   return true;
 }
 
+// Some file systems have no such thing.
+bool File::synchronize() const { return syscall(SYS_fsync, descriptor) == 0 || errno == EINVAL; }
+
 bool File::close() { return !isOpen() || ::close(std::exchange(descriptor, -1)) == 0; }
 
 bool isStandardOutput(const char *path) {
