@@ -131,15 +131,21 @@ private:
     StringRef kind = node.op() == "PlaceholderWithDefault" ? "Identity" : node.op();
     if (node.role != Role::Plain)
       kind.consume_front("Ref");
-    results[id] = createNode(id, kind, valuesOf(node.inputs), attrs[id], node.numResults);
+    Values inputs = valuesOf(node.inputs);
+    // The node is still dead where the tensor that it would have read is.
+    Values unread;
+    for (auto [position, variable] : node.lateReads)
+      unread.push_back(std::exchange(inputs[position], results[variable].front()));
+    results[id] = createNode(id, kind, inputs, attrs[id], node.numResults, unread);
     return Error::success();
   }
 
   Values createNode(NodeId id, StringRef kind, const Values &inputs, DictionaryAttr attributes,
-                    unsigned numResults) {
+                    unsigned numResults, Values allGuards = {}) {
+    append_range(allGuards, valuesOf(guards[id]));
     auto op = graph::NodeOp::create(builder, locate(graph[id].name()),
                                     SmallVector<mlir::Type>(numResults, edge), kind, inputs,
-                                    valuesOf(guards[id]), attributes);
+                                    allGuards, attributes);
     return to_vector_of<mlir::Value, 1>(op.getResults());
   }
 

@@ -52,6 +52,8 @@ struct Node {
   llvm::SmallVector<NodeId, 0> controls;
   /// One past the last output that is used.
   unsigned numResults = 0;
+  /// The positions of inputs that stand for a variable's present value, and those variables.
+  llvm::SmallVector<std::pair<unsigned, NodeId>, 0> lateReads;
 };
 
 class FlatGraph {

@@ -1,5 +1,6 @@
 #include "compiler/import/Import.h"
 
+#include "compiler/import/Aliases.h"
 #include "compiler/import/Boundary.h"
 #include "compiler/import/Emit.h"
 #include "compiler/import/Frames.h"
@@ -47,6 +48,7 @@ static Error importSignature(mlir::ModuleOp module, const Signature &signature, 
   Expected<Frames> frames = findFrames(graph, *order, boundary->outputs);
   if (!frames)
     return frames.takeError();
+  findLateReads(graph, *order);
   Guards guards = findGuards(graph, *order);
   return emitSignature(module, signature.name, graph, *boundary, *frames, guards);
 }

@@ -11,7 +11,7 @@ from google.protobuf import text_format
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from tensorflow.python.framework import op_def_registry
 
-from harness.commands import ROOT, WRONG_USAGE, execute, input_flags, run_artifact, tfaot
+from harness.commands import ROOT, execute, input_flags, run_artifact, tfaot
 from harness.compare import assert_match
 
 v1 = tf.compat.v1
@@ -142,8 +142,9 @@ def test_refused_choice(build, saved, flags, pattern):
     build(saved, *flags).refused(pattern)
 
 
-def test_several_signatures_are_refused(build, saved):
-    build(saved, "--signature=nested", "--signature=loops").refused("one signature", [WRONG_USAGE])
+def test_assignment_that_no_result_needs_is_kept(build, saved, tmp_path):
+    build(saved, "--signature=counts").succeeded()
+    assert len(execute(tmp_path / "artifact", "--info", "--json").json()["state"]) == 1
 
 
 def flip_a_bit(path):
@@ -222,7 +223,7 @@ def test_graph_without_a_saver_takes_variables_by_name(check, build, session, tm
     right = v1.train.Saver().save(session, str(tmp_path / "right"))
     check(graph, f"--checkpoint={right}", inputs={"x": X}, expected={"y": session.run(y, {x: X})})
 
-    build(graph).refused("'bias' is a variable.*--checkpoint")
+    build(graph).refused("variable 'bias'.*--checkpoint")
     for name, value, pattern in [
         ("other", weights(4), "no tensor 'bias'"),
         ("bias", weights(1), "shape 4, but the checkpoint has 1"),

@@ -17,7 +17,7 @@ static Expr safeDivisor(const Node &node, const Expr &b) {
   return select(b.isUnsigned() ? b == 0 : (b == 0) | (b == -1), 1, b);
 }
 
-static Expr quotient(const Node &node, const Expr &a, const Expr &b) {
+Expr tfaot::checkedQuotient(const Node &node, const Expr &a, const Expr &b) {
   if (a.isFloat())
     return a / b;
   Expr result = a / safeDivisor(node, b);
@@ -25,7 +25,7 @@ static Expr quotient(const Node &node, const Expr &a, const Expr &b) {
 }
 
 static Expr truncatedQuotient(const Node &node, const Expr &a, const Expr &b) {
-  return a.isFloat() ? apply<math::TruncOp>(a / b) : quotient(node, a, b);
+  return a.isFloat() ? apply<math::TruncOp>(a / b) : checkedQuotient(node, a, b);
 }
 
 static Expr truncatedRemainder(const Node &node, const Expr &a, const Expr &b) {
@@ -46,7 +46,7 @@ static Expr wasRoundedUp(bool areSizes, const Expr &remainder, const Expr &b) {
 static Results floorDiv(const Node &node) {
   bool areSizes = holdsSizes(node.input(0)) && holdsSizes(node.input(1));
   return mapBinary(node, Takes::Numbers, [&](Expr a, Expr b) {
-    Expr q = quotient(node, a, b);
+    Expr q = checkedQuotient(node, a, b);
     if (a.isFloat())
       return apply<math::FloorOp>(q);
     return select(wasRoundedUp(areSizes, a - q * b, b), q - 1, q);
@@ -178,8 +178,8 @@ static const OpFamily arithmeticOps([](OpTable &ops) {
             [](Expr a, Expr b) { return select(a == 0, 0, a * apply<math::LogOp>(b)); });
   addBinary(ops, "Xlog1py", Floats,
             [](Expr a, Expr b) { return select(a == 0, 0, a * apply<math::Log1pOp>(b)); });
-  addDivision(ops, "Div", quotient);
-  addDivision(ops, "RealDiv", quotient);
+  addDivision(ops, "Div", checkedQuotient);
+  addDivision(ops, "RealDiv", checkedQuotient);
   addDivision(ops, "TruncateDiv", truncatedQuotient);
   addDivision(ops, "Mod", truncatedRemainder);
   addDivision(ops, "TruncateMod", truncatedRemainder);

@@ -25,6 +25,10 @@ Tensor mapBinary(const Node &node, Takes takes, llvm::function_ref<Expr(Expr, Ex
 void addUnary(OpTable &ops, llvm::StringRef kind, Takes takes, Expr (*formula)(const Expr &));
 void addBinary(OpTable &ops, llvm::StringRef kind, Takes takes, Expr (*formula)(Expr, Expr));
 
+/// -1, 0 or 1. NaN stays NaN.
+Expr signum(const Expr &x);
+/// Integers round toward zero, and a divisor of 0 is an error of the node.
+Expr checkedQuotient(const Node &node, const Expr &a, const Expr &b);
 Expr isNan(const Expr &x);
 Expr isFinite(const Expr &x);
 /// The nearest whole number, without the error of adding 0.5.

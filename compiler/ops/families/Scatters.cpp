@@ -3,6 +3,7 @@
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
 #include "compiler/ops/families/Positions.h"
+#include "compiler/ops/families/Variables.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -70,6 +71,34 @@ static Results updateRows(const Node &node, Takes takes, Merge merge) {
       [&](const Expr &old, Pick pick) {
         return merge(old, updates(joined(pick.outer, pick.inner)));
       });
+}
+
+using RowMerge = std::function<Expr(const Node &, Expr old, Expr fresh)>;
+
+/// Updates rows of a variable. One scalar may stand for all the updates.
+static void scatterRows(const Node &node, Takes takes, const RowMerge &merge) {
+  Tensor dest = inputOfRankAtLeast(node, 0, 1, takes);
+  const Tensor &rows = typedInput(node, 1, Takes::Integers);
+  const Tensor &updates = node.input(2);
+  node.requireSameType(dest, updates);
+  if (updates.rank() > 0)
+    unifyShapes(node, updates.shape(), joined(rows.shape(), dest.shape().drop_front()),
+                "the dimensions of its updates and of the rows that they go to");
+  auto placeOf = [&](Indices pick) {
+    Shape place{Index::of(rows(pick))};
+    requireInside(node, place, dest);
+    return place;
+  };
+  auto update = [&](const Expr &old, Pick pick) {
+    return merge(node, old, updates(updates.rank() > 0 ? joined(pick.outer, pick.inner) : Shape()));
+  };
+  writeVariable(node, 0, updateSlices(dest, 1, rows.shape(), placeOf, update));
+}
+
+static Expr divideRow(const Node &node, const Expr &old, const Expr &fresh) {
+  if (node.kind().starts_with("Resource"))
+    node.require(fresh != 0, "an update is 0");
+  return checkedQuotient(node, old, fresh);
 }
 
 /// A row that no index names is 0.
@@ -145,17 +174,29 @@ static Results invertPermutation(const Node &node) {
 }
 
 static const OpFamily scatterOps([](OpTable &ops) {
-  auto addUpdate = [&](StringRef kind, Takes takes, Merge merge) {
-    ops.add(kind, [=](const Node &node) {
-      return scatterNd(node, typedInput(node, 0, takes), 1, merge);
-    });
+  auto addForRows = [&](StringRef how, Takes takes, const RowMerge &merge) {
+    addUpdate(ops, "Scatter" + how, "ResourceScatter" + how,
+              [=](const Node &node) { scatterRows(node, takes, merge); });
   };
-  addUpdate("TensorScatterUpdate", Takes::Anything, [](Expr, Expr fresh) { return fresh; });
-  addUpdate("TensorScatterAdd", Takes::Numbers, operator+);
-  addUpdate("TensorScatterSub", Takes::Numbers, operator-);
-  addUpdate("TensorScatterMin", Takes::Numbers, min);
-  addUpdate("TensorScatterMax", Takes::Numbers, max);
-  addUpdate("ScatterNdNonAliasingAdd", Takes::Numbers, operator+);
+  auto addForAll = [&](StringRef how, Takes takes, Merge merge) {
+    auto scatter = [=](const Node &node) {
+      return scatterNd(node, typedInput(node, 0, takes), 1, merge);
+    };
+    ops.add(("TensorScatter" + how).str(), scatter);
+    addUpdate(ops, "ScatterNd" + how, "ResourceScatterNd" + how,
+              [=](const Node &node) { writeVariable(node, 0, scatter(node)); });
+    addForRows(how, takes, [=](const Node &, Expr old, Expr fresh) { return merge(old, fresh); });
+  };
+  addForAll("Update", Takes::Anything, [](Expr, Expr fresh) { return fresh; });
+  addForAll("Add", Takes::Numbers, operator+);
+  addForAll("Sub", Takes::Numbers, operator-);
+  addForAll("Min", Takes::Numbers, min);
+  addForAll("Max", Takes::Numbers, max);
+  addForRows("Mul", Takes::Numbers, [](const Node &, Expr old, Expr fresh) { return old * fresh; });
+  addForRows("Div", Takes::Numbers, divideRow);
+  ops.add("ScatterNdNonAliasingAdd", [](const Node &node) {
+    return scatterNd(node, typedInput(node, 0, Takes::Numbers), 1, operator+);
+  });
   ops.add("ScatterNd", scatterIntoZeros);
   ops.add("DynamicStitch", dynamicStitch);
   ops.add("ParallelDynamicStitch", dynamicStitch);

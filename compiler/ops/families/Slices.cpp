@@ -3,7 +3,7 @@
 #include "compiler/ops/OpTable.h"
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
-#include "compiler/ops/families/Operands.h"
+#include "compiler/ops/families/Variables.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -154,7 +154,8 @@ static Results stridedSliceGrad(const Node &node) {
                  [&](Indices i) { return Placed{dy(i), subscript.placeOf(i)}; });
 }
 
-static Results stridedSliceUpdate(const Node &node) {
+/// Python's `x[...] = value`, which broadcasts.
+static Tensor withSliceReplaced(const Node &node) {
   const Tensor &x = node.input(0);
   const Tensor &value = node.input(4);
   node.requireSameType(x, value);
@@ -222,7 +223,9 @@ static const OpFamily sliceOps([](OpTable &ops) {
   ops.add("Slice", slice);
   ops.add("StridedSlice", stridedSlice);
   ops.add("StridedSliceGrad", stridedSliceGrad);
-  ops.add("TensorStridedSliceUpdate", stridedSliceUpdate);
+  ops.add("TensorStridedSliceUpdate", withSliceReplaced);
+  addUpdate(ops, "StridedSliceAssign", "ResourceStridedSliceAssign",
+            [](const Node &node) { writeVariable(node, 0, withSliceReplaced(node)); });
   ops.add("Split", splitEvenly);
   ops.add("SplitV", splitBySizes);
   ops.add("Unpack", unpack);

@@ -7,7 +7,7 @@
 using namespace mlir;
 using namespace tfaot;
 
-static Expr sign(const Expr &x) { return select(x > 0, 1, select(x < 0, -1, x)); }
+Expr tfaot::signum(const Expr &x) { return select(x > 0, 1, select(x < 0, -1, x)); }
 static Expr roundToEven(const Expr &x) { return x.isFloat() ? apply<math::RoundEvenOp>(x) : x; }
 static Expr isInfinite(const Expr &x) { return abs(x) == highest(x.elementType()); }
 
@@ -33,7 +33,7 @@ static Expr logNearTwice(const Expr &x, const Expr &excess) {
 }
 
 static Expr areaSine(const Expr &x) {
-  return sign(x) * logNearTwice(abs(x), abs(x) + x * x / (1 + apply<math::SqrtOp>(1 + x * x)));
+  return signum(x) * logNearTwice(abs(x), abs(x) + x * x / (1 + apply<math::SqrtOp>(1 + x * x)));
 }
 
 static Expr areaCosine(const Expr &x) {
@@ -41,7 +41,7 @@ static Expr areaCosine(const Expr &x) {
 }
 
 static Expr areaTangent(const Expr &x) {
-  return sign(x) * apply<math::Log1pOp>(2 * abs(x) / (1 - abs(x))) / 2;
+  return signum(x) * apply<math::Log1pOp>(2 * abs(x) / (1 - abs(x))) / 2;
 }
 
 static Results checkNumerics(const Node &node) {
@@ -59,7 +59,7 @@ static const OpFamily unaryOps([](OpTable &ops) {
   using enum Takes;
   addUnary(ops, "Neg", Numbers, [](const Expr &x) { return -x; });
   addUnary(ops, "Abs", Numbers, tfaot::abs);
-  addUnary(ops, "Sign", Numbers, sign);
+  addUnary(ops, "Sign", Numbers, signum);
   addUnary(ops, "Square", Numbers, [](const Expr &x) { return x * x; });
   for (StringRef kind : {"Inv", "Reciprocal"})
     addUnary(ops, kind, Floats, [](const Expr &x) { return 1 / x; });

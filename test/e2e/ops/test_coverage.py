@@ -5,9 +5,6 @@ from pathlib import Path
 from harness import table
 from harness.commands import ROOT, tfaot
 
-# It takes a reference to a variable, so TensorFlow cannot run it in a frozen graph.
-WITHOUT_ORACLE = {"RefIdentity"}
-
 
 def test_every_supported_op_is_compared_with_tensorflow(monkeypatch):
     cases = []
@@ -21,7 +18,7 @@ def test_every_supported_op_is_compared_with_tensorflow(monkeypatch):
         if not (case.refused_at_compile or case.refused_at_run)
         for node in table.Trial(case, bool(case.only_open)).graph.definition.node
     }
-    assert set(tfaot("ops").succeeded().stdout.split()) - tested == WITHOUT_ORACLE
+    assert set(tfaot("ops").succeeded().stdout.split()) - tested == set()
 
 
 def test_the_manual_lists_the_supported_ops():
