@@ -33,10 +33,26 @@ Edge tfaot::joinParts(const Edge &real, const Edge &imaginary) {
   return edge;
 }
 
-Results tfaot::lowerAs(StringRef kind, const Node &node) { return OpTable::get().find(kind)->lower(node); }
+Results tfaot::lowerAs(StringRef kind, const Node &node) {
+  return OpTable::get().find(kind)->lower(node);
+}
 
 Results tfaot::lowerOn(const Node &node, ArrayRef<Edge> inputs) {
   return lowerAs(node.kind(), node.withInputs(inputs));
+}
+
+Edges tfaot::cellsOf(const Node &node) {
+  Edges cells(node.inputCount());
+  for (auto [number, cell] : llvm::enumerate(cells))
+    if (node.edge(number).handle)
+      cell = node.contents(number);
+  return cells;
+}
+
+static void assignCells(const Node &node, ArrayRef<Edge> cells) {
+  for (auto [number, cell] : llvm::enumerate(cells))
+    if (node.edge(number).handle)
+      node.assign(number, cell);
 }
 
 namespace {
@@ -57,21 +73,6 @@ struct LoweredPart {
     changesCells = !llvm::equal(given, cells, std::mem_fn(&Edge::is));
   }
 
-  /// For each input, the contents of its cell, or nothing.
-  static Edges cellsOf(const Node &node) {
-    Edges cells(node.inputCount());
-    for (auto [number, cell] : llvm::enumerate(cells))
-      if (node.edge(number).handle)
-        cell = node.contents(number);
-    return cells;
-  }
-
-  static void assignCells(const Node &node, ArrayRef<Edge> cells) {
-    for (auto [number, cell] : llvm::enumerate(cells))
-      if (node.edge(number).handle)
-        node.assign(number, cell);
-  }
-
   Results results;
   Edges cells;
   bool changesCells;
@@ -80,13 +81,13 @@ struct LoweredPart {
 } // namespace
 
 Results tfaot::lowerByParts(const Node &node) {
-  Edges cells = LoweredPart::cellsOf(node);
+  Edges cells = cellsOf(node);
   LoweredPart real(node, cells, Part::Real);
   LoweredPart imaginary(node, cells, Part::Imaginary);
   if (real.changesCells)
     llvm::transform(llvm::zip_equal(real.cells, imaginary.cells), cells.begin(),
                     [](const auto &parts) { return std::apply(joinParts, parts); });
-  LoweredPart::assignCells(node, cells);
+  assignCells(node, cells);
 
   for (auto [first, second] : llvm::zip_equal(real.results, imaginary.results)) {
     // Of two new cells, the first takes both parts.

@@ -2,7 +2,7 @@
 
 #include "compiler/ops/Encoding.h"
 #include "compiler/ops/Parts.h"
-#include "compiler/ops/families/Axes.h"
+#include "compiler/ops/families/Complex.h"
 #include "compiler/ops/families/Elementwise.h"
 #include "dialects/support/Elements.h"
 
@@ -58,13 +58,12 @@ static Tensor converted(const Node &node, Tensor x) {
 
 /// Only the real part becomes a real number.
 static Results castComplex(const Node &node) {
-  Edges parts{partOf(node.edge(0), Part::Real)};
+  Edges parts{partOf(node.snapshot(0), Part::Real)};
   Tensor real = converted(node, node.withInputs(parts).input(0));
   if (!isComplex(node.declaredType("DstT")))
     return real;
-  const Tensor &imaginary = node.edge(0).imaginary;
-  return joinParts(real, imaginary.exists() ? converted(node, imaginary)
-                                            : filled(real.shape(), 0, real.dtype()));
+  const Tensor &imaginary = node.snapshot(0).imaginary;
+  return imaginary.exists() ? joinParts(real, converted(node, imaginary)) : asComplex(real);
 }
 
 static int64_t bitsIn(DType dtype) {
@@ -92,7 +91,8 @@ static Tensor regrouped(const Tensor &x, DType dtype) {
 
 /// A narrower type adds a last axis, and a wider one takes it away.
 static Results reinterpretBits(const Node &node) {
-  Edge x = node.edge(0).imaginary.exists() ? node.edge(0) : typedInput(node, 0, Takes::Numbers);
+  Edge x =
+      node.snapshot(0).imaginary.exists() ? node.snapshot(0) : typedInput(node, 0, Takes::Numbers);
   DType from = node.declaredType("T", x.dtype());
   DType to = node.declaredType("type");
   if (to == DType::Bool)

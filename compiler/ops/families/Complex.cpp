@@ -57,7 +57,8 @@ Expr tfaot::abs(const Complex &z) {
 Expr tfaot::angle(const Complex &z) { return arcTangent2(z.imaginary, z.real); }
 
 Complex tfaot::polar(const Expr &size, const Expr &angle) {
-  return {size * apply<math::CosOp>(angle), select(angle == 0, angle, size * apply<math::SinOp>(angle))};
+  return {size * apply<math::CosOp>(angle),
+          select(angle == 0, angle, size * apply<math::SinOp>(angle))};
 }
 
 Complex tfaot::direction(const Complex &z) {
@@ -81,8 +82,7 @@ Complex tfaot::rootOfUnity(const Expr &step, const Expr &count, DType dtype) {
 Edge ComplexTensor::edge() const { return joinParts(real, imaginary); }
 
 ComplexTensor tfaot::complexInput(const Node &node, size_t number) {
-  bool isReference = node.edge(number).handle && node.edge(number).handle->isReference;
-  const Edge &edge = isReference ? node.contents(number) : node.edge(number);
+  const Edge &edge = node.snapshot(number);
   if (!edge.imaginary.exists())
     node.refuse(llvm::formatv("input {0} is {1}, and must be complex", number, edge.kind()));
   return {edge.tensor, edge.imaginary};

@@ -33,11 +33,9 @@ static Results transposeConjugate(const Node &node) {
 static Results multiplyByParts(const Node &node) {
   auto operand = [&](size_t number, StringRef adjoint, StringRef alias) {
     bool conjugates = node.boolAttr(adjoint, false) || node.boolAttr(alias, false);
-    const Edge &edge = node.edge(number);
-    if (!edge.handle && !edge.imaginary.exists())
-      return edge;
-    ComplexTensor z = complexInput(node, number);
-    return (conjugates ? conjugated(z) : z).edge();
+    const Edge &edge = node.snapshot(number);
+    return conjugates && edge.imaginary.exists() ? conjugated(complexInput(node, number)).edge()
+                                                 : edge;
   };
   auto times = [&](Part part) {
     Edges inputs;
@@ -91,9 +89,11 @@ static const OpFamily complexPartOps([](OpTable &ops) {
   addRealFunction(ops, "ComplexAbs", tfaot::abs);
   addRealFunction(ops, "Angle", angle);
   ops.add("Conj", [](const Node &node) { return node.input(0); }).keepsRank();
-  ops.add("ConjugateTranspose", [](const Node &node) { return lowerAs("Transpose", node); }).keepsRank();
+  ops.add("ConjugateTranspose", [](const Node &node) { return lowerAs("Transpose", node); })
+      .keepsRank();
   ops.addComplex("ConjugateTranspose", transposeConjugate);
-  for (StringRef kind : {"MatMul", "BatchMatMul", "BatchMatMulV2", "BatchMatMulV3", "SparseTensorDenseMatMul", "TridiagonalMatMul"})
+  for (StringRef kind : {"MatMul", "BatchMatMul", "BatchMatMulV2", "BatchMatMulV3",
+                         "SparseTensorDenseMatMul", "TridiagonalMatMul"})
     ops.addComplex(kind, multiplyByParts);
   ops.addComplex("Einsum", [](const Node &node) {
     return node.inputCount() == 1 ? lowerByParts(node) : multiplyByParts(node);

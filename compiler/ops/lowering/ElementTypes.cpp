@@ -67,7 +67,9 @@ static bool meetsComplex(const Node &node) {
   });
 }
 
-static Results lowerComplex(const Node &node) {
+static Results lowerAnyNumbers(const Node &node) {
+  if (passesEdgesOn(node) || !meetsComplex(node))
+    return lowerAs(node.kind(), node);
   if (auto lower = OpTable::get().findComplex(node.kind()))
     return lower(node);
   if (!onlyMoves(node.kind()) && !isAmong(node.kind(), kLinearOps))
@@ -94,24 +96,22 @@ static Edge asHalf(const Node &node, Edge edge, DType half) {
   return edge;
 }
 
-/// What the op has computed in float32 is rounded, in its results and in the cells that it wrote.
-static void roundResults(const Node &node, DType half, MutableArrayRef<Edge> results) {
-  if (isAmong(node.kind(), kWideningOps))
-    return;
-  // Statistics are float32 too.
-  if (node.kind().contains("FusedBatchNorm"))
-    results = results.take_front();
-  for (Edge &edge : results)
+/// What the op computes in float32 is rounded, in its results and in the cells that it writes.
+static Results lowerForHalves(const Node &node, DType half) {
+  Edges cellsBefore = cellsOf(node);
+  Results results = lowerAnyNumbers(node);
+  // The statistics of batch norm stay float32.
+  size_t count = node.kind().contains("FusedBatchNorm") ? 1 : results.size();
+  for (Edge &edge : MutableArrayRef<Edge>(results).take_front(count))
     edge = asHalf(node, edge, half);
-  for (size_t number = 0; number < node.inputCount(); ++number)
-    if (node.edge(number).handle)
-      node.assign(number, asHalf(node, node.contents(number), half));
+  for (auto [number, before, cell] : llvm::enumerate(cellsBefore, cellsOf(node)))
+    if (!cell.is(before) || cell.half != before.half)
+      node.assign(number, asHalf(node, cell, half));
+  return results;
 }
 
 Results tfaot::lowerForItsTypes(const Node &node) {
-  Results results =
-      !passesEdgesOn(node) && meetsComplex(node) ? lowerComplex(node) : lowerAs(node.kind(), node);
-  if (DType dtype = floatTypeOfResults(node); isHalf(dtype))
-    roundResults(node, dtype, results);
-  return results;
+  DType dtype = floatTypeOfResults(node);
+  return isHalf(dtype) && !isAmong(node.kind(), kWideningOps) ? lowerForHalves(node, dtype)
+                                                              : lowerAnyNumbers(node);
 }

@@ -116,6 +116,8 @@ def read_before_an_update(x):
 
 
 test_variables = table_test(
+    Case("halves", assignments, list(draw.floats(2, 5, 3, dtype="f2"))),
+    Case("complex", assignments, list(draw.complexes(2, 5, 3))),
     Case("assignments", assignments, [TABLE, draw.floats(5, 3)]),
     Case("integer_assignments", assignments, [draw.ints(dtype=np.int64)] * 2),
     Case("reads", reads, [draw.floats(2, 3, 2), np.int32([[1, 1], [0, 1]])], only_fixed=DEPTH),
