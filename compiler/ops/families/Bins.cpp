@@ -5,6 +5,7 @@
 #include "compiler/ops/families/Elementwise.h"
 #include "compiler/ops/families/Ordering.h"
 #include "compiler/ops/families/Positions.h"
+#include "compiler/ops/families/SparseTensor.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -127,6 +128,15 @@ static Results denseBincount(const Node &node) {
                      [](Indices i) { return Shape{i[0]}; });
 }
 
+static Results sparseBincount(const Node &node) {
+  typedInput(node, 1, Takes::Integers);
+  SparseTensor x = SparseTensor::fromInputs(node, 0);
+  if (x.rank() != 1 && x.rank() != 2)
+    node.refuse("its input must have rank 1 or 2");
+  return countInBins(node, x.values, Indices(x.shape).drop_back(),
+                     [&](Indices i) { return removed(x.placeOf(i[0]), x.rank() - 1); });
+}
+
 static const OpFamily binOps([](OpTable &ops) {
   for (bool isUpper : {false, true})
     ops.add(isUpper ? "UpperBound" : "LowerBound",
@@ -137,4 +147,5 @@ static const OpFamily binOps([](OpTable &ops) {
   ops.add("HistogramFixedWidth", histogram).needsRank(1, 1).needsRank(2, 0);
   ops.add("Bincount", bincount).needsRank(1, 0);
   ops.add("DenseBincount", denseBincount).needsRank(1, 0);
+  ops.add("SparseBincount", sparseBincount).needsRank(0, 2).needsRank(1, 1).needsRank(2, 1);
 });

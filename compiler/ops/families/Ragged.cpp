@@ -15,7 +15,9 @@ using Levels = SmallVector<RowSplits, 2>;
 static RowSplits checkedSplits(const Node &node, const Tensor &splits, const Index &items) {
   node.require(splits.dim(0) > 0, "its row splits are empty");
   auto isSound = [&](Indices i) {
-    return (splits(i) >= splits.readPadded(i[0] - 1, 0)) & (Index::of(splits(i)) <= items);
+    Expr split = splits(i);
+    Expr isInOrder = split >= splits.readPadded(i[0] - 1, 0);
+    return isInOrder & (convert(split, DType::Int64) <= convert(items, DType::Int64));
   };
   requireAll(node, splits.shape(), isSound, "a row split is out of order or out of range");
   return {splits};

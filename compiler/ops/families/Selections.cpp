@@ -62,6 +62,19 @@ Tensor tfaot::mapTuples(Indices shape, int64_t length, DType dtype,
   });
 }
 
+Exprs tfaot::wideSizes(Indices shape) {
+  return llvm::map_to_vector(shape, [](const Index &size) { return convert(size, DType::Int64); });
+}
+
+Exprs tfaot::unravelled(Expr position, ArrayRef<Expr> sizes) {
+  Exprs point(sizes.size());
+  for (auto [coordinate, size] : llvm::reverse(llvm::zip_equal(point, sizes))) {
+    coordinate = position % max(size, 1);
+    position = position / max(size, 1);
+  }
+  return point;
+}
+
 static Results whereNonzero(const Node &node) {
   const Tensor &x = inputOfRankAtLeast(node, 0, 1);
   Tensor positions = positionsWhere(mapUnary(x, [](Expr a) { return a != 0; }));
@@ -77,11 +90,13 @@ static Results unravelIndex(const Node &node) {
   Shape shape = sizesInput(node, 1);
   requireAddressable(node, shape);
   node.require(product(shape) > 0, "its dims hold a 0");
+  Exprs sizes = wideSizes(shape);
+  Expr end = convert(product(shape), DType::Int64);
   Tensor points =
       mapTuples(positions.shape(), std::ssize(shape), positions.dtype(), [&](Indices i) {
-        Index position = Index::of(positions(i));
-        node.require(inBounds(position, product(shape)), "an index is out of range for its dims");
-        return Exprs(Indices(delinearize(position, shape)));
+        Expr position = convert(positions(i), DType::Int64);
+        node.require((position >= 0) & (position < end), "an index is out of range for its dims");
+        return unravelled(position, sizes);
       });
   return positions.rank() == 0 ? points : transposed(points, {1, 0});
 }

@@ -17,4 +17,9 @@ Tensor slicesAt(const Tensor &x, size_t depth, const Tensor &positions);
 Tensor mapTuples(Indices shape, int64_t length, DType dtype,
                  llvm::function_ref<Exprs(Indices)> elements);
 
+/// Sizes as int64. Made on the host, they reach a kernel whole even if its indices have 32 bits.
+Exprs wideSizes(Indices shape);
+/// `delinearize` in int64, for a shape that need not fit in memory.
+Exprs unravelled(Expr position, llvm::ArrayRef<Expr> sizes);
+
 } // namespace tfaot

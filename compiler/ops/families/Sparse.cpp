@@ -104,33 +104,33 @@ static Results sparseReshape(const Node &node) {
   Shape from = denseShapeInput(node, 1, indices);
   requireAddressable(node, from);
   Shape to = completedShape(node, product(from));
-  SparseTensor x{indices, filled(indices.dim(0), 0, DType::Bool), from};
-  x.requireInside(node);
-  Results moved =
-      x.moved(to, [&](Indices place) { return delinearize(linearize(place, from), to); }).results();
-  return {moved.front(), moved.back()};
+  Exprs oldSizes = wideSizes(from), newSizes = wideSizes(to);
+  Tensor moved = mapTuples(indices.dim(0), std::ssize(to), DType::Int64, [&](Indices i) {
+    Expr position = convert(0, DType::Int64);
+    for (auto [axis, size] : llvm::enumerate(oldSizes)) {
+      Expr index = convert(indices({i[0], axis}), DType::Int64);
+      node.require((index >= 0) & (index < size), "an index is out of range for its dense shape");
+      position = position * size + index;
+    }
+    return unravelled(position, newSizes);
+  });
+  return {moved, tensorOf(Index(to.size()), newSizes, DType::Int64)};
 }
 
 static Results sparseReorder(const Node &node) {
   return SparseTensor::fromInputs(node, 0).sorted(node).results();
 }
 
-static Shape shiftedBy(Indices place, Indices offsets, int64_t sign) {
-  Shape shifted;
-  for (auto [index, offset] : llvm::zip_equal(place, offsets))
-    shifted.push_back(index + sign * offset);
-  return shifted;
-}
-
 static Results sparseSlice(const Node &node) {
   SparseTensor x = SparseTensor::fromInputs(node, 0);
-  Shape begins = denseShapeInput(node, 3, x.indices);
+  Shape offsets = denseShapeInput(node, 3, x.indices);
   Shape sizes = denseShapeInput(node, 4, x.indices);
-  for (auto [size, left] : llvm::zip_equal(sizes, shiftedBy(x.shape, begins, -1)))
-    size = asExtent(min(size, left));
-  SparseTensor all = x.moved(sizes, [&](Indices place) { return shiftedBy(place, begins, -1); });
-  Tensor isInside = map(x.count(), [&](Indices i) { return inBounds(all.placeOf(i[0]), sizes); });
-  return all.entriesAt(positionsWhere(isInside)).results();
+  for (auto [offset, size, whole] : llvm::zip_equal(offsets, sizes, x.shape)) {
+    size = asExtent(min(size, whole - offset));
+    offset = -offset;
+  }
+  SparseTensor all = x.shifted(sizes, offsets);
+  return all.entriesAt(positionsWhere(all.isInside())).results();
 }
 
 static Results sparseConcat(const Node &node) {
@@ -145,8 +145,7 @@ static Results sparseConcat(const Node &node) {
                 "the other dimensions");
     Shape begins = replaced(Shape(whole.rank(), 0), axis, whole.shape[axis]);
     whole.shape[axis] += part.shape[axis];
-    whole = whole.followedBy(
-        part.moved(whole.shape, [&](Indices place) { return shiftedBy(place, begins, 1); }));
+    whole = whole.followedBy(part.shifted(whole.shape, begins));
   }
   return whole.sorted(node).results();
 }

@@ -109,15 +109,17 @@ static SparseTensor reduceSparse(const Node &node, Combiner combiner) {
   SmallVector<bool> isReduced(x.rank(), false);
   for (int64_t axis : node.integers(3))
     isReduced[node.axis(axis, x.rank())] = true;
-  auto project = [&](Indices all, const Index &standIn) {
-    Shape kept;
+  auto project = [&](auto all, int standIn) {
+    decltype(all) kept;
     for (auto [index, reduced] : llvm::zip_equal(all, isReduced))
-      if (!reduced || node.boolAttr("keep_dims", false))
-        kept.push_back(reduced ? standIn : index);
+      if (!reduced)
+        kept.push_back(index);
+      else if (node.boolAttr("keep_dims", false))
+        kept.emplace_back(standIn);
     return kept;
   };
   SparseTensor projected =
-      x.moved(project(x.shape, 1), [&](Indices place) { return project(place, 0); }).sorted(node);
+      x.moved(project(x.shape, 1), [&](const Exprs &at) { return project(at, 0); }).sorted(node);
   return mergeRuns(projected, projected.runs(projected.rank()), combiner);
 }
 

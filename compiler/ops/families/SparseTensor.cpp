@@ -31,29 +31,48 @@ SparseTensor SparseTensor::fromInputs(const Node &node, size_t first, size_t str
   Index count = node.unify(indices.dim(0), values.dim(0), "the numbers of indices and of values");
   Shape shape = denseShapeInput(node, first + 2 * stride, indices);
   SparseTensor x{reshape(indices, {count, shape.size()}), reshape(values, count), shape};
-  x.requireInside(node);
+  Tensor isInside = x.isInside();
+  requireAll(node, count, isInside, "an index is out of range for its dense shape");
   return x;
 }
 
-void SparseTensor::requireInside(const Node &node) const {
-  requireAll(
-      node, count(), [&](Indices i) { return inBounds(placeOf(i[0]), shape); },
-      "an index is out of range for its dense shape");
+Shape SparseTensor::placeOf(const Index &entry) const {
+  return llvm::map_to_vector<4>(coordinatesOf(entry), [](const Expr &x) { return Index::of(x); });
 }
 
-Shape SparseTensor::placeOf(const Index &entry) const {
-  return llvm::map_to_vector<4>(llvm::seq(rank()),
-                                [&](int64_t axis) { return Index::of(indices({entry, axis})); });
+Exprs SparseTensor::coordinatesOf(const Index &entry) const {
+  return llvm::map_to_vector(llvm::seq(rank()), [&](int64_t axis) {
+    return convert(indices({entry, axis}), DType::Int64);
+  });
+}
+
+Tensor SparseTensor::isInside() const {
+  Exprs sizes = wideSizes(shape);
+  return map(count(), [&](Indices i) {
+    Expr fits = boolean(true);
+    for (auto [coordinate, size] : llvm::zip_equal(coordinatesOf(i[0]), sizes))
+      fits = fits & (coordinate >= 0) & (coordinate < size);
+    return fits;
+  });
 }
 
 Results SparseTensor::results() const {
   return {indices, values, tensorOf(Index(rank()), Exprs(Indices(shape)), DType::Int64)};
 }
 
-SparseTensor SparseTensor::moved(Indices newShape, function_ref<Shape(Indices)> move) const {
+SparseTensor SparseTensor::moved(Indices newShape, function_ref<Exprs(Exprs)> move) const {
   Tensor places = mapTuples(count(), std::ssize(newShape), DType::Int64,
-                            [&](Indices i) { return Exprs(Indices(move(placeOf(i[0])))); });
+                            [&](Indices i) { return move(coordinatesOf(i[0])); });
   return {places, values, Shape(newShape)};
+}
+
+SparseTensor SparseTensor::shifted(Indices newShape, Indices offsets) const {
+  Exprs shifts = wideSizes(offsets);
+  return moved(newShape, [&](Exprs coordinates) {
+    for (auto [coordinate, shift] : llvm::zip_equal(coordinates, shifts))
+      coordinate = coordinate + shift;
+    return coordinates;
+  });
 }
 
 SparseTensor SparseTensor::entriesAt(const Tensor &entries) const {

@@ -13,13 +13,18 @@ struct SparseTensor {
 
   const Index &count() const { return values.dim(0); }
   int64_t rank() const { return std::ssize(shape); }
+  /// For reading or writing a dense tensor.
   Shape placeOf(const Index &entry) const;
-  void requireInside(const Node &node) const;
+  /// The same as int64, since a sparse shape may exceed what a GPU's indices hold.
+  Exprs coordinatesOf(const Index &entry) const;
+  /// Whether each entry lies within the shape.
+  Tensor isInside() const;
   /// The three tensors.
   Results results() const;
 
   /// The same values, at other places in another shape.
-  SparseTensor moved(Indices newShape, llvm::function_ref<Shape(Indices place)> move) const;
+  SparseTensor moved(Indices newShape, llvm::function_ref<Exprs(Exprs coordinates)> move) const;
+  SparseTensor shifted(Indices newShape, Indices offsets) const;
   /// The entries with these numbers.
   SparseTensor entriesAt(const Tensor &entries) const;
   /// Its own entries, and then those of `other`.

@@ -33,6 +33,13 @@ def counted(x, weights):
     ]
 
 
+def sparsely_counted(values, weights):
+    at = np.int64([[0, 1], [0, 3], [2, 0], [2, 1]])
+    return raw.SparseBincount(
+        indices=at, values=values, dense_shape=[3, 4], size=3, weights=weights
+    )
+
+
 test_bins = table_test(
     Case("searched", searched, [np.sort(draw.ints(2, 13)), draw.ints(2, 19, low=-2, high=12)]),
     Case("not_finite", searched, [np.float32([[1, 2, 2]]), np.float32([[np.nan, -np.inf, 2]])]),
@@ -41,4 +48,5 @@ test_bins = table_test(
     Case("integers", histogram(7), [draw.ints(9, 9, low=-9, high=40), np.int32([-5, 30])]),
     Case("counted", counted, [draw.ints(2, 19), draw.floats(2, 19)]),
     Case("negative", counted, [-draw.ints(2, 19), draw.floats(2, 19)], refused_at_run="negative"),
+    Case("sparsely_counted", sparsely_counted, [np.int32([2, 2, 0, 5]), draw.floats(4)]),
 )

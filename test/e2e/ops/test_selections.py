@@ -26,7 +26,9 @@ def sum_other_axes(x):
 
 
 def unravelled(x):
-    return tf.unravel_index(x, [3, 4, 5]), tf.unravel_index(x[0], [60, 1])
+    return tf.unravel_index(x, [3, 4, 5]), tf.unravel_index(
+        tf.cast(x[0], tf.int64) * 9**10, np.int64([9**12, 7])
+    )
 
 
 test_selections = table_test(
