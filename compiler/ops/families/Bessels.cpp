@@ -43,14 +43,6 @@ static Expr secondKindSeries(int order, const Expr &x, int sign) {
   return order == 0 ? sum : sum + sign / x;
 }
 
-/// Calls `add` with each s^2 and its weight in the trapezoid rule for the integral of e^-s^2 f(s^2)
-/// over the real line. The step suits an f that is regular within 2 of that line.
-static void forGaussianNodes(Format format, function_ref<void(double, double)> add) {
-  double step = format.isSingle ? 0.55 : 0.3;
-  for (int k = 0; std::exp(-k * step * k * step) > format.epsilon() / 4; ++k)
-    add(k * step * k * step, (k == 0 ? 1 : 2) * step * std::exp(-k * step * k * step));
-}
-
 /// I(x) e^-|x|
 template <int order>
 static Expr scaledBesselI(const Expr &x) {
@@ -61,7 +53,7 @@ static Expr scaledBesselI(const Expr &x) {
     return coefficient;
   });
   far = far / sqrt(abs(x));
-  int seriesUpTo = (Format(x).isSingle ? kGrowingTerms.f32 : kGrowingTerms.f64) / 2;
+  int seriesUpTo = kGrowingTerms.of(x) / 2;
   return select(abs(x) <= seriesUpTo, firstKindSeries(order, x, 1, kGrowingTerms) * exp(-abs(x)),
                 order == 0 ? far : elementary::copySign(far, x));
 }

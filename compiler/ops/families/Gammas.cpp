@@ -9,11 +9,6 @@ using namespace tfaot;
 using namespace tfaot::special;
 using std::numbers::pi;
 
-/// B(2), B(4), B(6)...
-constexpr std::array kBernoulli = {1.0 / 6,  -1.0 / 30,     1.0 / 42, -1.0 / 30,
-                                   5.0 / 66, -691.0 / 2730, 7.0 / 6,  -3617.0 / 510};
-constexpr Terms kBernoulliTerms = {3, kBernoulli.size()};
-
 static Expr isWhole(const Expr &x) { return x == floor(x); }
 /// From -1/2 to 1/2, and exact.
 static Expr offsetFromWhole(const Expr &x) { return x - apply<math::RoundEvenOp>(x); }

@@ -8,24 +8,6 @@ using namespace mlir;
 using namespace tfaot;
 using namespace tfaot::special;
 
-/// Near the mean, the expansions below need a few times the root of the parameter.
-constexpr int kMostExpansionTerms = 100'000;
-
-/// Takes steps 1, 2, 3... until one changes the first value by no more than rounding does.
-static Expr converge(Carried initial, function_ref<Exprs(const Expr &, Carried)> step) {
-  Format format(initial[0]);
-  Exprs start(initial);
-  start.append({format.constant(1), boolean(true)});
-  auto advance = [&](Carried state) {
-    const Expr &k = state[initial.size()];
-    Exprs next = step(k, state.drop_back(2));
-    Expr hasMoved = abs(next[0] - state[0]) > abs(next[0]) * format.epsilon();
-    next.append({k + 1, hasMoved & (k < kMostExpansionTerms)});
-    return next;
-  };
-  return whileLoop(start, [](Carried state) { return state.back(); }, advance)[0];
-}
-
 /// first + a(1) / (b(1) + a(2) / (b(2) + ...)), by Lentz's method. `level` gives a and b.
 static Expr continuedFraction(const Expr &first,
                               function_ref<std::pair<Expr, Expr>(const Expr &)> level) {

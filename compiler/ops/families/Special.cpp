@@ -3,9 +3,11 @@
 using namespace mlir;
 using namespace tfaot;
 
+/// Near its mean, the expansions of a gamma or beta law need a few times its parameter's root.
+constexpr int kMostExpansionTerms = 100'000;
+
 Expr special::powerSeries(const Expr &x, Terms terms, function_ref<double(int)> coefficient) {
-  int count = Format(x).isSingle ? terms.f32 : terms.f64;
-  return elementary::polynomial(x, llvm::map_to_vector(llvm::seq(count), coefficient));
+  return elementary::polynomial(x, llvm::map_to_vector(llvm::seq(terms.of(x)), coefficient));
 }
 
 double special::factorial(int n) { return std::tgamma(n + 1); }
@@ -34,4 +36,24 @@ Expr special::branch(const Expr &condition, function_ref<Expr()> whenTrue,
                      function_ref<Expr()> whenFalse) {
   return ifElse(
       condition, [&] { return Exprs{whenTrue()}; }, [&] { return Exprs{whenFalse()}; })[0];
+}
+
+Expr special::converge(Carried initial, function_ref<Exprs(const Expr &, Carried)> step) {
+  Format format(initial[0]);
+  Exprs start(initial);
+  start.append({format.constant(1), boolean(true)});
+  auto advance = [&](Carried state) {
+    const Expr &k = state[initial.size()];
+    Exprs next = step(k, state.drop_back(2));
+    Expr hasMoved = abs(next[0] - state[0]) > abs(next[0]) * format.epsilon();
+    next.append({k + 1, hasMoved & (k < kMostExpansionTerms)});
+    return next;
+  };
+  return whileLoop(start, [](Carried state) { return state.back(); }, advance)[0];
+}
+
+void special::forGaussianNodes(Format format, function_ref<void(double, double)> add) {
+  double step = format.isSingle ? 0.55 : 0.3;
+  for (int k = 0; std::exp(-k * step * k * step) > format.epsilon() / 4; ++k)
+    add(k * step * k * step, (k == 0 ? 1 : 2) * step * std::exp(-k * step * k * step));
 }

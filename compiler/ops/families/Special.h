@@ -21,11 +21,16 @@ inline Expr floor(const Expr &x) { return apply<mlir::math::FloorOp>(x); }
 
 /// How many terms of a series each precision needs.
 struct Terms {
+  int of(const Expr &x) const { return Format(x).isSingle ? f32 : f64; }
+
   int f32, f64;
 };
 /// coefficient(0) + coefficient(1) x + coefficient(2) x^2 + ...
 Expr powerSeries(const Expr &x, Terms terms, llvm::function_ref<double(int)> coefficient);
 double factorial(int n);
+/// Calls `add` with each s^2 and its weight in the trapezoid rule for the integral of e^-s^2 f(s^2)
+/// over the real line. The step suits an f that is regular within 2 of that line.
+void forGaussianNodes(Format format, llvm::function_ref<void(double, double)> add);
 
 /// Like `map`, for a formula with loops or branches.
 Tensor mapSerially(Indices shape, DType dtype, llvm::function_ref<Expr(Indices)> element);
@@ -35,6 +40,13 @@ void addIterated(OpTable &ops, llvm::StringRef kind, Expr (*formula)(const Expr 
 Expr branch(const Expr &condition, llvm::function_ref<Expr()> whenTrue,
             llvm::function_ref<Expr()> whenFalse);
 
+/// Takes steps 1, 2, 3... until one changes the first value by no more than rounding does.
+Expr converge(Carried initial, llvm::function_ref<Exprs(const Expr &, Carried)> step);
+
+/// B(2), B(4), B(6)...
+constexpr std::array kBernoulli = {1.0 / 6,  -1.0 / 30,     1.0 / 42, -1.0 / 30,
+                                   5.0 / 66, -691.0 / 2730, 7.0 / 6,  -3617.0 / 510};
+constexpr Terms kBernoulliTerms = {3, kBernoulli.size()};
 /// From here on, eight terms of the series in Bernoulli's numbers reach the last bit of a float64.
 constexpr int kAsymptoticFrom = 10;
 /// log(Gamma(x)) - (x - 1/2) log(x) + x, from `kAsymptoticFrom` on.

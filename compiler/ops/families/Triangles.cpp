@@ -5,20 +5,23 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// The triangle has `bands` diagonals, with the main one.
-static Tensor substituteRows(MatrixFormula triangle, Indices triangleBatch, const Index &bands,
-                             const Tensor &b, bool isLower) {
-  auto rowAt = [&](const Index &step) { return isLower ? step : b.dim(-2) - 1 - step; };
-  return forEachColumn(b, [&](const WorkMatrix &x, const Index &column) {
-    Shape batch = broadcastIndices(triangleBatch, batchOf(b), x.batch);
-    forRange(0, x.rows, [&](const Index &step) {
-      Index row = rowAt(step);
-      Expr rest = addTerms(x(row, column), max(step + 1 - bands, 0), step, [&](const Index &k) {
-        Expr coefficient = triangle(batch, row, rowAt(k));
-        return -coefficient * x(rowAt(k), column);
-      });
-      x.set(row, column, rest / triangle(batch, row, row));
+void Triangle::solve(const WorkMatrix &x, const Index &column) const {
+  auto rowAt = [&](const Index &step) { return isLower ? step : x.rows - 1 - step; };
+  forRange(0, x.rows, [&](const Index &step) {
+    Index row = rowAt(step);
+    Expr rest = addTerms(x(row, column), max(step + 1 - bands, 0), step, [&](const Index &k) {
+      Expr coefficient = element(row, rowAt(k));
+      return -coefficient * x(rowAt(k), column);
     });
+    x.set(row, column, rest / element(row, row));
+  });
+}
+
+static Tensor substituteRows(MatrixFormula triangles, Indices trianglesBatch, const Index &bands,
+                             const Tensor &b, bool isLower) {
+  return forEachColumn(b, [&](const WorkMatrix &x, const Index &column) {
+    Shape batch = broadcastIndices(trianglesBatch, batchOf(b), x.batch);
+    Triangle{std::bind_front(triangles, Indices(batch)), bands, isLower}.solve(x, column);
   });
 }
 

@@ -54,7 +54,14 @@ def named(era):
 
     def solve(a, b):
         def first_result(name, *inputs):
-            return a.graph.create_op(era + name, inputs).outputs[0]
+            old = tf.compat.v1.GraphDef()
+            fed = {f"in{number}": tensor for number, tensor in enumerate(inputs)}
+            for source, tensor in fed.items():
+                placeholder = old.node.add(name=source, op="Placeholder")
+                placeholder.attr["dtype"].type = tensor.dtype.as_datatype_enum
+            node = old.node.add(name=name, op=era + name, input=fed)
+            node.attr["T"].type = a.dtype.as_datatype_enum
+            return tf.import_graph_def(old, fed, [f"{name}:0"])[0]
 
         alone = "Cholesky", "MatrixDeterminant", "MatrixInverse", "Svd", "SelfAdjointEigV2"
         return [
@@ -86,6 +93,12 @@ test_solvers = table_test(
     Case("rank_deficient", shortest, [SINGULAR, SIDES[0, 0, :3]]),
     Case("old_names", named("Batch"), [DOMINANT[:, 0], SIDES[0]], reference=named("")),
     Case("no_determinant", determinants, [np.stack([SINGULAR, SINGULAR * np.nan])]),
+    Case("roots", tf.linalg.sqrtm, [DOMINANT * 1e6]),
+    Case(
+        "few_roots",
+        tf.linalg.sqrtm,
+        [np.float64([[[4, 0], [0, 0]], [[1, -3], [3, 1]], [[-2, 1], [1, -3]]])],
+    ),
     Case("cholesky", tf.linalg.cholesky, [DOMINANT]),
     Case("indefinite", tf.linalg.cholesky, [np.float32([[[4, 2], [2, 1]], [[4, 9], [2, 5]]])]),
     Case("float64", everything, [np.float64(DOMINANT[0, 0]), np.float64(SIDES[0, 0])]),

@@ -16,6 +16,7 @@ QUANTILES = raw.Ndtri, raw.Erfinv
 MODIFIED = raw.BesselI0, raw.BesselI1, raw.BesselI0e, raw.BesselI1e
 DECAYING = raw.BesselK0, raw.BesselK1, raw.BesselK0e, raw.BesselK1e
 WAVES = raw.BesselJ0, raw.BesselJ1, raw.BesselY0, raw.BesselY1
+INTEGRALS = raw.Dawsn, raw.Expint, raw.FresnelCos, raw.FresnelSin, raw.Spence
 
 
 def leveled(y):
@@ -67,6 +68,7 @@ test_special = table_test(
     *in_both_precisions("quantiles", each(*QUANTILES), with_edges([*SHARES, -0.7])),
     *in_both_precisions("modified_bessels", each(*MODIFIED, *DECAYING), with_edges(SIGNED)),
     *in_both_precisions("waves", each(*WAVES), [*SIGNED, *EDGES[1:]]),
+    *in_both_precisions("integrals", each(*INTEGRALS), with_edges([*SIGNED, 6, 37])),
     *in_both_precisions("incomplete", incomplete_gammas, with_edges(SHAPES), with_edges(POSITIVE)),
     *in_both_precisions("zetas", zetas, with_edges([1.01, 3, 7.5]), with_edges([1e-3, 40, -2.3])),
     *in_both_precisions("betas", betas, [*SHAPES, 0, np.nan], [*SHARES, 0, 1, 2, np.nan]),
