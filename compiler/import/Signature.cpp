@@ -55,6 +55,11 @@ Expected<std::vector<Signature>> chooseSignatures(const proto::MetaGraphDef &met
   for (const std::string &name : options.signatures) {
     if (!signatures.contains(name))
       return refuse("the model has no signature {0}; it has {1}", quote(name), choices);
+    // Its outputs are all that says which nodes it runs.
+    if (signatures[name].outputs.empty() && options.outputs.empty())
+      return refuse("the signature {0} has no outputs; let it return a tensor, or name what it "
+                    "runs with --output",
+                    quote(name));
     chosen.push_back(signatures[name]);
   }
   if (!chosen.empty())

@@ -13,15 +13,21 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 int callsBeforeFailure = 0;
+bool recovers = false;
+int allocations = 0;
 
-/// The CPU in a GPU's guise, whose every call fails once `callsBeforeFailure` have been made.
+/// The CPU in a GPU's guise, whose calls fail once `callsBeforeFailure` have been made: all of
+/// them, or just one if it `recovers`.
 class FailingDevice final : public Device {
 public:
   FailingDevice(std::unique_ptr<Device> cpu, Error &error) : cpu(std::move(cpu)), error(error) {
     properties.maxBufferBytes = PTRDIFF_MAX;
   }
 
-  tfaot_buffer *allocate(size_t bytes) override { return works() ? cpu->allocate(bytes) : nullptr; }
+  tfaot_buffer *allocate(size_t bytes) override {
+    ++allocations;
+    return works() ? cpu->allocate(bytes) : nullptr;
+  }
   void release(tfaot_buffer *buffer) override { cpu->release(buffer); }
   bool copyIn(tfaot_buffer *to, const void *from, size_t bytes) override {
     return works() && cpu->copyIn(to, from, bytes);
@@ -35,7 +41,10 @@ public:
   bool wait(int32_t &status) override { return works() && cpu->wait(status); }
 
 private:
-  bool works() { return callsBeforeFailure-- > 0 || error.fail("it broke"); }
+  bool works() {
+    int left = callsBeforeFailure--;
+    return left > 0 || (left < 0 && recovers) || error.fail("it broke");
+  }
 
   std::unique_ptr<Device> cpu;
   Error &error;
@@ -129,6 +138,99 @@ TEST(Placement, StaysOnItsDeviceWhenTheInputIsAtFault) {
   EXPECT_TRUE(attempt.run({2, 0, 3}));
   EXPECT_EQ(attempt.device(), "cuda:0");
   EXPECT_STREQ(attempt.placement.getWarnings(), "");
+}
+
+/// Adds the length of its first input to a variable, and returns what that was. Given unequal
+/// lengths it fails, but only after the assignment.
+int32_t tallyEntry(tfaot_run *run) {
+  int64_t length = tfaot_host_input_dim(run, 0, 0);
+  tfaot_buffer *before = tfaot_host_variable(run, 0);
+  tfaot_buffer *after = tfaot_host_allocate(run, sizeof(int64_t));
+  if (!after)
+    return 1;
+  *reinterpret_cast<int64_t *>(after) = *reinterpret_cast<int64_t *>(before) + length;
+  tfaot_host_assign(run, 0, after);
+  tfaot_host_output(run, 0, before, 0, nullptr);
+  if (length == tfaot_host_input_dim(run, 1, 0))
+    return 0;
+  tfaot_host_fail(run, 0, length, 0);
+  return 1;
+}
+
+/// The handwritten model, with `tallyEntry` as its program and a variable that starts at 100.
+struct Tally : testing::Test {
+  Tally() {
+    std::unique_ptr<manifest::ManifestT> model(linkedManifest().UnPack());
+    manifest::TensorT total{.name = "total", .type = manifest::ElementType::Int64};
+    model->signatures[0]->outputs.resize(1);
+    *model->signatures[0]->outputs[0] = total;
+    model->weights.clear();
+    model->state = std::make_unique<manifest::StateT>();
+    model->state->variables.push_back(std::make_unique<manifest::TensorT>(total));
+    manifest::FinishManifestBuffer(builder, manifest::Manifest::Pack(builder, model.get()));
+    program = {builder.GetBufferPointer(), reinterpret_cast<const uint8_t *>(&initial), &entry,
+               tfaot_linked_program.cpu_kernels};
+    callsBeforeFailure = plenty;
+    placement.emplace(Artifact{program, drivers}, error);
+    EXPECT_TRUE(placement->open("auto", {}));
+  }
+  ~Tally() override { recovers = false; }
+
+  /// Returns -1 if the run fails.
+  int64_t add(tfaot_int64 length, tfaot_int64 otherLength) {
+    const int32_t zeros[8] = {};
+    tfaot_tensor inputs[] = {{nullptr, TFAOT_FLOAT32, 1, &length, zeros},
+                             {nullptr, TFAOT_INT32, 1, &otherLength, zeros}};
+    if (!placement->run(0, inputs))
+      return -1;
+    return *static_cast<const int64_t *>(placement->getExecutor()->getOutput(0).data);
+  }
+
+  const int64_t initial = 100;
+  const tfaot_entry entry = tallyEntry;
+  flatbuffers::FlatBufferBuilder builder;
+  tfaot_program program;
+  Error error;
+  std::optional<Placement> placement;
+};
+
+TEST_F(Tally, StateOutlastsRunsUntilItIsReset) {
+  EXPECT_EQ(add(2, 2), 100);
+  EXPECT_EQ(add(3, 3), 102);
+  EXPECT_EQ(add(0, 0), 105);
+  ASSERT_TRUE(placement->getExecutor()->forgetRuns());
+  EXPECT_EQ(add(1, 1), 100);
+}
+
+TEST_F(Tally, AFailedRunLeavesTheState) {
+  EXPECT_EQ(add(2, 2), 100);
+  EXPECT_EQ(add(3, 4), -1);
+  EXPECT_EQ(add(1, 1), 102);
+  EXPECT_EQ(add(1, 1), 103);
+}
+
+TEST_F(Tally, ASteadyRunAllocatesNothing) {
+  add(1, 1);
+  allocations = 0;
+  for (int run = 1; run < 100; ++run)
+    ASSERT_EQ(add(1, 1), 100 + run);
+  EXPECT_EQ(allocations, 0);
+}
+
+TEST_F(Tally, StateMovesWithTheSession) {
+  EXPECT_EQ(add(2, 2), 100);
+  callsBeforeFailure = 0;
+  recovers = true;
+  EXPECT_EQ(add(3, 3), 102);
+  EXPECT_THAT(placement->getWarnings(), HasSubstr("running on cpu:"));
+  EXPECT_EQ(add(0, 0), 105);
+}
+
+TEST_F(Tally, ARunFailsIfItsStateIsLost) {
+  EXPECT_EQ(add(2, 2), 100);
+  callsBeforeFailure = 0;
+  EXPECT_EQ(add(3, 3), -1);
+  EXPECT_THAT(error.data(), HasSubstr("cannot be moved"));
 }
 
 } // namespace

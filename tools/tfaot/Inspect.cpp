@@ -26,16 +26,21 @@ static json::Value describeTensor(StringRef name, DType dtype,
                       {"shape", shape ? json::Value(json::Array(*shape)) : nullptr}};
 }
 
+static json::Array describeAll(ArrayRef<std::unique_ptr<manifest::TensorT>> tensors) {
+  return json::Array(map_range(tensors, [](const auto &tensor) {
+    return describeTensor(tensor->name, static_cast<DType>(tensor->type), tensor->shape);
+  }));
+}
+
+static json::Array describeVariables(const manifest::ManifestT &manifest) {
+  return manifest.state ? describeAll(manifest.state->variables) : json::Array();
+}
+
 static json::Array describeAll(const manifest::ManifestT &manifest) {
-  auto tensors = [](const auto &list) {
-    return json::Array(map_range(list, [](const auto &tensor) {
-      return describeTensor(tensor->name, static_cast<DType>(tensor->type), tensor->shape);
-    }));
-  };
   return json::Array(map_range(manifest.signatures, [&](const auto &signature) {
     return json::Value(json::Object{{"name", text(signature->name)},
-                                    {"inputs", tensors(signature->inputs)},
-                                    {"outputs", tensors(signature->outputs)}});
+                                    {"inputs", describeAll(signature->inputs)},
+                                    {"outputs", describeAll(signature->outputs)}});
   }));
 }
 
@@ -72,9 +77,11 @@ static Expected<json::Object> inspectModel(const CommandLine &line) {
     if (unsupported.empty())
       report["refusal"] = text(reason);
   } else {
-    manifest::ManifestT manifest;
-    describeSignatures(*module, manifest);
-    report["signatures"] = describeAll(manifest);
+    PackageContents contents;
+    describeSignatures(*module, contents.manifest);
+    describeState(*module, contents);
+    report["signatures"] = describeAll(contents.manifest);
+    report["state"] = describeVariables(contents.manifest);
     // They stand in branches that are never taken.
     unsupported.clear();
   }
@@ -100,6 +107,7 @@ static Expected<json::Object> inspectArtifact(const CommandLine &line) {
                       {"compiler", text(manifest->compiler)},
                       {"format_version", static_cast<uint32_t>(manifest->version)},
                       {"signatures", describeAll(*manifest)},
+                      {"state", describeVariables(*manifest)},
                       {"weight_bytes", weights},
                       {"binaries", std::move(binaries)}};
 }
@@ -139,6 +147,9 @@ static void print(const json::Object &report) {
     forEachIn(signature, "inputs", [](const auto &tensor) { printTensor("input", tensor); });
     forEachIn(signature, "outputs", [](const auto &tensor) { printTensor("output", tensor); });
   });
+  if (const json::Array *state = report.getArray("state"); state && !state->empty())
+    outs() << "calls change\n";
+  forEachIn(report, "state", [](const auto &tensor) { printTensor("state", tensor); });
   forEachIn(report, "binaries", [&](const json::Object &binary) {
     outs() << "carries " << stringIn(binary, "target");
     if (binary.get("file"))
