@@ -66,13 +66,13 @@ static Expr besselI(const Expr &x) {
 /// K(x) e^x is the integral of e^-s^2 (1 + s^2/x)^order / sqrt(2x + s^2).
 template <int order>
 static Expr scaledBesselK(const Expr &x) {
-  Expr far = Format(x).constant(0);
-  forGaussianNodes(Format(x), [&](double square, double weight) {
-    Expr term = weight / std::numbers::sqrt2 / sqrt(x + square / 2);
-    far = far + (order == 0 ? term : term * (1 + square / x));
-  });
-  Expr near = secondKindSeries(order, x, 1) * exp(x);
-  return select(x <= 0, kInfinity, select(x <= kDecaySeriesUpTo, order == 0 ? -near : near, far));
+  auto integrand = [&](const Expr &square) {
+    Expr root = std::numbers::sqrt2 * sqrt(x + square / 2);
+    return Exprs{(order == 0 ? 1 : 1 + square / x) / root};
+  };
+  auto near = [&] { return secondKindSeries(order, x, 1) * exp(x) * (order == 0 ? -1 : 1); };
+  auto far = [&] { return gaussianIntegrals(Format(x), 1, integrand)[0]; };
+  return select(x <= 0, kInfinity, branch(x <= kDecaySeriesUpTo, near, far));
 }
 
 template <int order>
@@ -82,17 +82,15 @@ static Expr besselK(const Expr &x) {
 
 /// J and Y for large x. They are the parts of Hankel's function, which is K's integral at -ix.
 static std::pair<Expr, Expr> hankel(int order, const Expr &x) {
-  Expr p = Format(x).constant(0);
-  Expr q = p;
-  forGaussianNodes(Format(x), [&](double square, double weight) {
+  Exprs amplitudes = gaussianIntegrals(Format(x), 2, [&](const Expr &square) {
     // re + i im = 1 / sqrt(1 + iu)
     Expr u = square / 2 / x;
     Expr modulus = sqrt(1 + u * u);
-    Expr re = sqrt((modulus + 1) / 2) / modulus * weight;
+    Expr re = sqrt((modulus + 1) / 2) / modulus;
     Expr im = -re * u / (modulus + 1);
-    p = p + (order == 0 ? re : re - 2 * u * im);
-    q = q + (order == 0 ? im : im + 2 * u * re);
+    return order == 0 ? Exprs{re, im} : Exprs{re - 2 * u * im, im + 2 * u * re};
   });
+  auto [p, q] = std::tie(amplitudes[0], amplitudes[1]);
   // The phase is x - pi/4 - order pi/2, but x must not be rounded.
   Expr sine = sin(x);
   Expr cosine = cos(x);
@@ -104,28 +102,27 @@ static std::pair<Expr, Expr> hankel(int order, const Expr &x) {
 
 template <int order>
 static Expr besselJ(const Expr &x) {
-  Expr far = hankel(order, abs(x)).first;
-  return select(abs(x) <= kWaveSeriesUpTo, firstKindSeries(order, x, -1, kBesselTerms),
-                order == 0 ? far : select(x < 0, -far, far));
+  auto near = [&] { return firstKindSeries(order, abs(x), -1, kBesselTerms); };
+  Expr value = branch(abs(x) <= kWaveSeriesUpTo, near, [&] { return hankel(order, abs(x)).first; });
+  return order == 0 ? value : select(x < 0, -value, value);
 }
 
 template <int order>
 static Expr besselY(const Expr &x) {
-  Expr near = secondKindSeries(order, x, -1) * (2 / pi);
-  return select(x <= 0, -kInfinity, select(x <= kWaveSeriesUpTo, near, hankel(order, x).second));
+  auto near = [&] { return secondKindSeries(order, x, -1) * (2 / pi); };
+  auto far = [&] { return hankel(order, x).second; };
+  return select(x <= 0, -kInfinity, branch(x <= kWaveSeriesUpTo, near, far));
 }
 
 template <int order>
 static void addBesselsOfOrder(OpTable &ops) {
-  auto add = [&](StringRef kind, StringRef suffix, Expr (*formula)(const Expr &)) {
-    addUnary(ops, ("Bessel" + kind + Twine(order) + suffix).str(), Takes::Floats, formula);
-  };
-  add("I", "", besselI<order>);
-  add("I", "e", scaledBesselI<order>);
-  add("J", "", besselJ<order>);
-  add("K", "", besselK<order>);
-  add("K", "e", scaledBesselK<order>);
-  add("Y", "", besselY<order>);
+  std::string digit = std::to_string(order);
+  addUnary(ops, "BesselI" + digit, Takes::Floats, besselI<order>);
+  addUnary(ops, "BesselI" + digit + "e", Takes::Floats, scaledBesselI<order>);
+  addIterated(ops, "BesselJ" + digit, besselJ<order>);
+  addIterated(ops, "BesselK" + digit, besselK<order>);
+  addIterated(ops, "BesselK" + digit + "e", scaledBesselK<order>);
+  addIterated(ops, "BesselY" + digit, besselY<order>);
 }
 
 static const OpFamily besselOps([](OpTable &ops) {

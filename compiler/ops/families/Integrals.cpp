@@ -48,23 +48,25 @@ static Expr dawson(const Expr &x) {
 template <int parity>
 static Expr fresnel(const Expr &x) {
   Expr phase = pi / 2 * x * x;
-  Expr near = x * powerSeries(-phase * phase, kPhaseTerms, [](int k) {
-                return 1 / (factorial(2 * k + parity) * (4 * k + 2 * parity + 1));
-              });
-  Expr f = Format(x).constant(0);
-  Expr g = f;
-  forGaussianNodes(Format(x), [&](double square, double weight) {
-    Expr u = square / phase;
-    Expr term = weight / (1 + u * u);
-    f = f + term;
-    g = g + term * u;
-  });
-  Expr sine = sin(phase);
-  Expr cosine = cos(phase);
-  Expr wave = parity == 0 ? f * sine - g * cosine : -f * cosine - g * sine;
-  Expr far = 0.5 + select(phase == kInfinity, 0, wave / (pi * sqrt(2 * phase)));
-  return select(phase <= kPhaseSeriesUpTo, parity == 0 ? near : near * phase,
-                elementary::copySign(far, x));
+  auto near = [&] {
+    auto coefficient = [](int k) {
+      return 1 / (factorial(2 * k + parity) * (4 * k + 2 * parity + 1));
+    };
+    return powerSeries(-phase * phase, kPhaseTerms, coefficient) * (parity == 0 ? x : x * phase);
+  };
+  auto far = [&] {
+    Exprs amplitudes = gaussianIntegrals(Format(x), 2, [&](const Expr &square) {
+      Expr u = square / phase;
+      return Exprs{1 / (1 + u * u), u / (1 + u * u)};
+    });
+    auto [f, g] = std::tie(amplitudes[0], amplitudes[1]);
+    Expr sine = sin(phase);
+    Expr cosine = cos(phase);
+    Expr wave = parity == 0 ? f * sine - g * cosine : -f * cosine - g * sine;
+    Expr size = 0.5 + select(phase == kInfinity, 0, wave / (pi * sqrt(2 * phase)));
+    return elementary::copySign(size, x);
+  };
+  return branch(phase <= kPhaseSeriesUpTo, near, far);
 }
 
 /// The dilogarithm of 1 - x, as a series in log(x). Beyond 1/2 and 2, x is reflected or inverted.
@@ -80,18 +82,10 @@ static Expr spence(const Expr &x) {
   return select(isInverted, -sum - logarithm * logarithm / 2, sum);
 }
 
-static void addIteratedUnary(OpTable &ops, StringRef kind, Expr (*formula)(const Expr &)) {
-  auto lower = [=](const Node &node) {
-    const Tensor &x = typedInput(node, 0, Takes::Floats);
-    return mapSerially(x.shape(), x.dtype(), [&](Indices i) { return formula(x(i)); });
-  };
-  ops.add(kind, lower).keepsRank();
-}
-
 static const OpFamily integralOps([](OpTable &ops) {
-  addIteratedUnary(ops, "Dawsn", dawson);
-  addIteratedUnary(ops, "Expint", exponentialIntegral);
-  addUnary(ops, "FresnelCos", Takes::Floats, fresnel<0>);
-  addUnary(ops, "FresnelSin", Takes::Floats, fresnel<1>);
+  addIterated(ops, "Dawsn", dawson);
+  addIterated(ops, "Expint", exponentialIntegral);
+  addIterated(ops, "FresnelCos", fresnel<0>);
+  addIterated(ops, "FresnelSin", fresnel<1>);
   addUnary(ops, "Spence", Takes::Floats, spence);
 });

@@ -17,6 +17,14 @@ Tensor special::mapSerially(Indices shape, DType dtype, function_ref<Expr(Indice
   return serial(shape, emptyTensor(shape, dtype), storeOne).front();
 }
 
+void special::addIterated(OpTable &ops, StringRef kind, Expr (*formula)(const Expr &)) {
+  auto lower = [=](const Node &node) {
+    const Tensor &x = typedInput(node, 0, Takes::Floats);
+    return mapSerially(x.shape(), x.dtype(), [&](Indices i) { return formula(x(i)); });
+  };
+  ops.add(kind, lower).keepsRank();
+}
+
 void special::addIterated(OpTable &ops, StringRef kind,
                           Expr (*formula)(const Expr &, const Expr &)) {
   auto lower = [=](const Node &node) {
@@ -52,8 +60,15 @@ Expr special::converge(Carried initial, function_ref<Exprs(const Expr &, Carried
   return whileLoop(start, [](Carried state) { return state.back(); }, advance)[0];
 }
 
-void special::forGaussianNodes(Format format, function_ref<void(double, double)> add) {
+Exprs special::gaussianIntegrals(Format format, size_t count, function_ref<Exprs(const Expr &)> f) {
   double step = format.isSingle ? 0.55 : 0.3;
-  for (int k = 0; std::exp(-k * step * k * step) > format.epsilon() / 4; ++k)
-    add(k * step * k * step, (k == 0 ? 1 : 2) * step * std::exp(-k * step * k * step));
+  auto nodes = static_cast<int>(std::sqrt(-std::log(format.epsilon() / 4)) / step) + 1;
+  return forRange(0, nodes, Exprs(count, format.constant(0)), [&](const Index &k, Carried sums) {
+    Expr s = Expr(k).to(format.real) * step;
+    Expr weight = exp(-s * s) * select(k == 0, format.constant(step), 2 * step);
+    Exprs values = f(s * s);
+    for (auto [value, sum] : llvm::zip_equal(values, sums))
+      value = sum + weight * value;
+    return values;
+  });
 }

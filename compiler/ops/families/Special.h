@@ -28,13 +28,11 @@ struct Terms {
 /// coefficient(0) + coefficient(1) x + coefficient(2) x^2 + ...
 Expr powerSeries(const Expr &x, Terms terms, llvm::function_ref<double(int)> coefficient);
 double factorial(int n);
-/// Calls `add` with each s^2 and its weight in the trapezoid rule for the integral of e^-s^2 f(s^2)
-/// over the real line. The step suits an f that is regular within 2 of that line.
-void forGaussianNodes(Format format, llvm::function_ref<void(double, double)> add);
 
 /// Like `map`, for a formula with loops or branches.
 Tensor mapSerially(Indices shape, DType dtype, llvm::function_ref<Expr(Indices)> element);
-/// Adds an op of two floats whose formula has loops or branches.
+/// Adds an op of one or two floats that has such a formula.
+void addIterated(OpTable &ops, llvm::StringRef kind, Expr (*formula)(const Expr &));
 void addIterated(OpTable &ops, llvm::StringRef kind, Expr (*formula)(const Expr &, const Expr &));
 /// Evaluates only the formula that is chosen.
 Expr branch(const Expr &condition, llvm::function_ref<Expr()> whenTrue,
@@ -42,6 +40,9 @@ Expr branch(const Expr &condition, llvm::function_ref<Expr()> whenTrue,
 
 /// Takes steps 1, 2, 3... until one changes the first value by no more than rounding does.
 Expr converge(Carried initial, llvm::function_ref<Exprs(const Expr &, Carried)> step);
+/// The integrals of e^-s^2 f(s^2) over the real line, by the trapezoid rule, for `count` functions
+/// f that are regular within 3/2 of that line.
+Exprs gaussianIntegrals(Format format, size_t count, llvm::function_ref<Exprs(const Expr &)> f);
 
 /// B(2), B(4), B(6)...
 constexpr std::array kBernoulli = {1.0 / 6,  -1.0 / 30,     1.0 / 42, -1.0 / 30,

@@ -78,6 +78,11 @@ def determinants(a):
     return [tf.linalg.det(a), *tf.linalg.slogdet(a)]
 
 
+def lower_factor(a):
+    """When it fails, TensorFlow leaves the other triangle uninitialized."""
+    return tf.linalg.band_part(tf.linalg.cholesky(a), -1, 0)
+
+
 def everything(a, b):
     return [tf.linalg.solve(a, b), tf.linalg.inv(a), tf.linalg.cholesky(a), *determinants(a)]
 
@@ -100,7 +105,7 @@ test_solvers = table_test(
         [np.float64([[[4, 0], [0, 0]], [[1, -3], [3, 1]], [[-2, 1], [1, -3]]])],
     ),
     Case("cholesky", tf.linalg.cholesky, [DOMINANT]),
-    Case("indefinite", tf.linalg.cholesky, [np.float32([[[4, 2], [2, 1]], [[4, 9], [2, 5]]])]),
+    Case("indefinite", lower_factor, [np.float32([[[4, 2], [2, 1]], [[4, 9], [2, 5]]])]),
     Case("float64", everything, [np.float64(DOMINANT[0, 0]), np.float64(SIDES[0, 0])]),
     Case("empty", everything, [draw.floats(2, 0, 0), draw.floats(2, 0, 3)]),
     Case("no_sides", tf.linalg.solve, [SINGULAR, draw.floats(3, 0)]),
