@@ -123,7 +123,9 @@ static Tensor depthwiseFilterGradient(const Convolution &conv, const Tensor &x, 
 /// The first ops for volumes take a tensor where the later ones take its shape.
 static Shape gradientShape(const Node &node, size_t number) {
   bool isTensor = node.kind() == "Conv3DBackpropInput" || node.kind() == "Conv3DBackpropFilter";
-  return isTensor ? Shape(node.input(number).shape()) : sizesInput(node, number);
+  Shape shape = isTensor ? Shape(node.input(number).shape()) : sizesInput(node, number);
+  requireAddressable(node, shape);
+  return shape;
 }
 
 static Results inputGradient(const Node &node, int64_t rank, Convolution::Kind kind) {

@@ -66,7 +66,7 @@ static Results convolution(const Node &node, int64_t rank) {
 
 /// Conv has any number of batch axes.
 static Results generalConvolution(const Node &node) {
-  const Tensor &filter = inputOfRankAtLeast(node, 1, 3);
+  const Tensor &filter = node.input(1, node.input(1).rank() == 5 ? 5 : 4);
   int64_t batchAxes = node.intAttr("batch_dims", 1);
   if (batchAxes < 0)
     node.refuse("has batch_dims=" + Twine(batchAxes) + ", which must not be negative");

@@ -147,14 +147,49 @@ CtcStates::CtcStates(const Node &node, const Index &batch, const Index &blank)
   });
 }
 
-/// Every row of a recurrence over time, each from the one before it in the order of `timeOf`.
-static Tensor sweep(const Index &steps, const Tensor &start, function_ref<Index(Index)> timeOf,
-                    function_ref<Expr(const Index &, const Tensor &, Indices)> element) {
-  Tensors first{start, emptyTensor(joined(steps, start.shape()), start.dtype())};
-  return repeat(steps, first, [&](const Index &step, ArrayRef<Tensor> now) -> Tensors {
-    Tensor row = map(start.shape(), [&](Indices i) { return element(timeOf(step), now[0], i); });
-    return {row, withStep(now[1], timeOf(step), row)};
-  })[1];
+static Expr certainIf(const Expr &condition, DType dtype) {
+  return select(condition, convert(0, dtype), kImpossible);
+}
+
+/// A recurrence over time, shaped like `emits`. Before the first step, all is in the first state.
+static Tensor sweep(const Tensor &emits, bool isBackward,
+                    function_ref<Expr(const Index &time, const Tensor &last, Indices)> element) {
+  Indices shape = emits.shape().drop_front();
+  Tensors first{map(shape, [&](Indices i) { return certainIf(i[1] == 0, emits.dtype()); }),
+                emptyTensor(emits.shape(), emits.dtype())};
+  auto advance = [&](const Index &step, ArrayRef<Tensor> now) -> Tensors {
+    Index time = isBackward ? emits.dim(0) - 1 - step : step;
+    Tensor row = map(shape, [&](Indices i) { return element(time, now[0], i); });
+    return {row, withStep(now[1], time, row)};
+  };
+  return repeat(emits.dim(0), first, advance).back();
+}
+
+/// How likely it is to reach each state at each time, and emit its class.
+static Tensor sweepForward(const CtcStates &states, const Tensor &emits) {
+  return sweep(emits, /*isBackward=*/false, [&](const Index &t, const Tensor &before, Indices i) {
+    Exprs ways;
+    for (int hop : {0, 1, 2}) {
+      Expr isOpen = (i[1] >= hop) & states.canEnter(i[0], i[1], hop);
+      ways.push_back(before.readIf(isOpen, {i[0], i[1] - hop}, kImpossible));
+    }
+    return logOfSum(ways) + emits(joined(t, i));
+  });
+}
+
+/// How likely it is to go on from there to the last label, or to the blank after it.
+static Tensor sweepBackward(const CtcStates &states, const Tensor &emits, const Tensor &lengths) {
+  return sweep(emits, /*isBackward=*/true, [&](const Index &t, const Tensor &after, Indices i) {
+    Exprs ways;
+    for (int hop : {0, 1, 2}) {
+      Shape next{i[0], i[1] + hop};
+      Expr way = after.readPadded(next, kImpossible) + emits.readPadded(joined(t + 1, next), 0);
+      ways.push_back(select(states.canEnter(i[0], next[1], hop), way, kImpossible));
+    }
+    Expr isFinal = inBounds(2 * Index::of(states.counts(i[0])) - i[1], Index(2));
+    return select(t + 1 < Index::of(lengths(i[0])), logOfSum(ways),
+                  certainIf(isFinal, emits.dtype()));
+  });
 }
 
 /// The forward-backward algorithm, in logarithms.
@@ -175,29 +210,8 @@ static Results ctcLoss(const Node &node) {
   Tensor emits = map(joined(steps, shape), [&](Indices i) {
     return logs({i[0], i[1], Index::of(states.classes(i.drop_front()))});
   });
-  Tensor start = map(
-      shape, [&](Indices i) { return select(i[1] == 0, convert(0, logs.dtype()), kImpossible); });
-  Tensor forward =
-      sweep(steps, start, std::identity(), [&](const Index &t, const Tensor &before, Indices i) {
-        Exprs ways;
-        for (int hop : {0, 1, 2})
-          ways.push_back(before.readIf((i[1] >= hop) & states.canEnter(i[0], i[1], hop),
-                                       {i[0], i[1] - hop}, kImpossible));
-        return logOfSum(ways) + emits(joined(t, i));
-      });
-  auto reversed = [&](const Index &step) { return steps - 1 - step; };
-  Tensor backward =
-      sweep(steps, start, reversed, [&](const Index &t, const Tensor &after, Indices i) {
-        Exprs ways;
-        for (int hop : {0, 1, 2}) {
-          Shape next{i[0], i[1] + hop};
-          Expr way = after.readPadded(next, kImpossible) + emits.readPadded(joined(t + 1, next), 0);
-          ways.push_back(select(states.canEnter(i[0], next[1], hop), way, kImpossible));
-        }
-        Expr isFinal = inBounds(2 * Index::of(states.counts(i[0])) - i[1], Index(2));
-        return select(t + 1 < lengthOf(i[0]), logOfSum(ways),
-                      select(isFinal, convert(0, logs.dtype()), kImpossible));
-      });
+  Tensor forward = sweepForward(states, emits);
+  Tensor backward = sweepBackward(states, emits, lengths);
 
   auto through = [&](Indices i) {
     return forward.readPadded(i, kImpossible) + backward.readPadded(i, 0);

@@ -66,6 +66,7 @@ static Results volumeMaxPoolGrad(const Node &node) {
 static Results averagePoolGrad(const Node &node, int64_t rank) {
   ImageFormat format(node, rank);
   Shape shape = format.channelsLast(sizesInput(node, 0));
+  requireAddressable(node, shape);
   Window window = poolWindow(node, format, shape);
   Tensor dy = pooledInput(node, format, 1, window, shape);
   node.requireFloat(dy);

@@ -101,6 +101,11 @@ def general(x, weights):
     return raw.Conv(input=x, filter=weights, strides=[1, 2, 1, 1], padding="SAME", batch_dims=2)
 
 
+def general_in(x, weights, layout):
+    layout = {"NCHW": "CHANNELS_FIRST", "NHWC": "CHANNELS_LAST"}[layout]
+    return raw.Conv(input=x, filter=weights, strides=[1] * 4, padding="VALID", data_format=layout)
+
+
 def volumes_in_groups(x, weights):
     return tf.nn.conv3d(x, weights, [1] * 5, "SAME")
 
@@ -118,6 +123,7 @@ def dilations(x, weights):
 
 test_other_forms = table_test(
     Case("two_batch_axes", general, [draw.floats(2, 3, 5, 4, 3), draw.floats(3, 2, 3, 4)]),
+    channels_first("channels_first", general_in, (2, 3, 5, 4), (3, 2, 3, 4)),
     Case(
         "volumes_in_groups",
         volumes_in_groups,

@@ -94,12 +94,14 @@ class Network:
         sizes = {"num_layers": self.layers, "num_units": UNITS, "input_size": DEPTH}
         settings = sizes | self.options
 
+        def lists(parameters):
+            return to_lists(params=parameters, **counts, **settings)
+
         def function(parameters):
-            weights, biases = tf.function(
-                lambda x: to_lists(params=x, **counts, **settings), autograph=False
-            )(parameters)
+            """Within a function, the biases go by their name."""
+            weights, biases = tf.function(lists, autograph=False)(parameters)
             size = raw.CudnnRNNParamsSize(T=tf.float32, S=tf.int64, **settings)
-            return weights, biases, to_vector(weights=weights, biases=biases, **settings), size
+            return *lists(parameters), to_vector(weights=weights, biases=biases, **settings), size
 
         def reference(parameters):
             return self.weights, self.biases, parameters, np.int64([self.parameters.size])

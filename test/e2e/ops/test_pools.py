@@ -35,6 +35,17 @@ def with_positions(x):
     ]
 
 
+def fractional(op, **options):
+    def function(x):
+        settings = {"value": x, "pooling_ratio": [1, 1.44, 2.3, 1], "deterministic": True}
+        return [
+            op(seed=5, seed2=7, **settings, **options),
+            op(seed=3, overlapping=True, **settings, **options),
+        ]
+
+    return function
+
+
 TIES = np.float32([-np.inf, -1, 2, np.nan])[draw.ints(2, 5, 6, 3, high=4)]
 
 test_pools = table_test(
@@ -56,6 +67,12 @@ test_pools = table_test(
         "across_channels",
         lambda x: tf.nn.max_pool2d(x, [1, 1, 1, 2], [1, 1, 1, 2], "VALID"),
         [draw.floats(1, 2, 2, 4)],
+    ),
+    Case("shuffled", fractional(raw.FractionalMaxPool), [draw.floats(2, 20, 13, 3, high=0)]),
+    Case(
+        "shifted",
+        fractional(raw.FractionalAvgPool, pseudo_random=True),
+        [draw.floats(1, 20, 25, 2)],
     ),
     Case("positions", with_positions, [TIES]),
     Case(
