@@ -1,7 +1,12 @@
 import numpy as np
+import pytest
 import tensorflow as tf
 
+from harness.commands import run_artifact, tfaot
+from harness.compare import assert_match
+from harness.devices import DEVICES
 from harness.draw import Draw
+from harness.graphs import trace
 from harness.table import Case, table_test
 from harness.variables import resource
 
@@ -124,3 +129,18 @@ test_random = table_test(
     Case("unseeded", unseeded, [np.float32(0.25)]),
     Case("no_range", between, [np.int32(4), np.int32(4)], refused_at_run="minval.*maxval"),
 )
+
+
+@pytest.mark.parametrize("device", DEVICES, ids=lambda device: device.name)
+def test_a_second_call_continues_the_stream(device, tmp_path):
+    graph = trace(seeded, [tf.TensorSpec(GRID.shape)])
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        tf.import_graph_def(graph.definition, name="")
+        for _ in range(2):
+            expected = session.run({name: f"{name}:0" for name in graph.outputs}, {"in0:0": GRID})
+
+    model, path = graph.save(tmp_path / "model.pb"), tmp_path / "model"
+    tfaot(model, f"--targets={device.target}", "-o", path, *graph.flags()).succeeded()
+    flags = device.flag, "--repeat=2"
+    outputs = run_artifact(path, graph.feed(GRID), graph.outputs, *flags, under=device.launcher())
+    assert_match(outputs, expected)
