@@ -25,8 +25,8 @@ public:
   Error emitSignature(mlir::ModuleOp module, StringRef name, const Boundary &boundary) {
     builder.setInsertionPointToEnd(module.getBody());
     SmallVector<StringRef> outputNames(boundary.outputNames.begin(), boundary.outputNames.end());
-    auto signature = graph::SignatureOp::create(builder, locate(name), name,
-                                                builder.getStrArrayAttr(outputNames));
+    auto signature = graph::SignatureOp::create(
+        builder, locate(name), name, builder.getStrArrayAttr(outputNames), /*advice=*/nullptr);
     builder.createBlock(&signature.getRegion());
     for (NodeId input : boundary.inputs)
       if (Error error = emitInput(input))

@@ -7,6 +7,7 @@
 #include "compiler/import/Guards.h"
 #include "compiler/import/Prune.h"
 #include "compiler/import/ReadModel.h"
+#include "compiler/import/Strings.h"
 #include "compiler/import/Variables.h"
 #include "dialects/graph/Graph.h"
 
@@ -34,8 +35,23 @@ static Expected<std::vector<NodeId>> gather(FlatGraph &graph, Boundary &boundary
   return prune(graph, boundary.outputs);
 }
 
+/// A tensor within a function is named `call>node`, and exists once that call is inlined.
+static Error revealNamedTensors(FlatGraph &graph, Inliner &inliner, const ImportOptions &options) {
+  SmallVector<StringRef> names(options.outputs.begin(), options.outputs.end());
+  for (const ImportOptions::Input &input : options.inputs)
+    names.emplace_back(input.name);
+  for (StringRef name : names)
+    for (size_t end = name.find('>'); end != StringRef::npos; end = name.find('>', end + 1))
+      if (std::optional<Port> call = graph.find(name.take_front(end)))
+        if (Error error = inliner.inlineFrom(*call).takeError())
+          return error;
+  return Error::success();
+}
+
 static Error importSignature(mlir::ModuleOp module, const Signature &signature, const Model &model,
                              FlatGraph &graph, Inliner &inliner, const ImportOptions &options) {
+  if (Error error = revealNamedTensors(graph, inliner, options))
+    return error;
   Expected<Boundary> boundary = cutGraph(graph, signature, options, *module.getContext());
   if (!boundary)
     return boundary.takeError();
@@ -50,7 +66,12 @@ static Error importSignature(mlir::ModuleOp module, const Signature &signature, 
     return frames.takeError();
   findLateReads(graph, *order);
   Guards guards = findGuards(graph, *order);
-  return emitSignature(module, signature.name, graph, *boundary, *frames, guards);
+  std::string advice = adviseOnStrings(graph, *order, *frames, *boundary);
+  if (Error error = emitSignature(module, signature.name, graph, *boundary, *frames, guards))
+    return error;
+  if (!advice.empty())
+    module.lookupSymbol<graph::SignatureOp>(signature.name).setAdvice(advice);
+  return Error::success();
 }
 
 Expected<mlir::OwningOpRef<mlir::ModuleOp>>

@@ -11,6 +11,7 @@
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/text_format.h>
 
+#include <fstream>
 #include <limits>
 #include <set>
 #include <string_view>
@@ -87,31 +88,18 @@ Error parseText(StringRef text, protobuf::Message &message) {
   return parser.Parse(&stream, &message) ? Error::success() : createStringError(error.message);
 }
 
-/// Gives the pages of a mapped file back as it goes, so that the weights are not there twice.
-class ForgetfulStream : public protobuf::io::ZeroCopyInputStream {
-public:
-  ForgetfulStream(StringRef bytes, MemoryBuffer &file)
-      : blocks(bytes.data(), static_cast<int>(bytes.size()), kBlockBytes), file(file) {}
+bool parseBinary(const MemoryBuffer &file, protobuf::Message &message) {
+  if (file.getBufferKind() != MemoryBuffer::MemoryBuffer_MMap)
+    return message.ParseFromArray(file.getBufferStart(), static_cast<int>(file.getBufferSize()));
+  // Touching the mapping would keep the weights in memory twice.
+  std::ifstream stream(file.getBufferIdentifier().str(), std::ios::binary);
+  return message.ParseFromIstream(&stream);
+}
 
-  bool Next(const void **data, int *size) override {
-    file.dontNeedIfMmap();
-    return blocks.Next(data, size);
-  }
-  void BackUp(int count) override { blocks.BackUp(count); }
-  bool Skip(int count) override { return blocks.Skip(count); }
-  int64_t ByteCount() const override { return blocks.ByteCount(); }
-
-private:
-  static constexpr int kBlockBytes = 8 << 20;
-
-  protobuf::io::ArrayInputStream blocks;
-  MemoryBuffer &file;
-};
-
-Error parse(StringRef bytes, MemoryBuffer &file, protobuf::Message &message) {
+Error parse(StringRef bytes, const MemoryBuffer &file, protobuf::Message &message) {
   if (isText(bytes))
     return parseText(bytes, message);
-  if (ForgetfulStream stream(bytes, file); !message.ParseFromZeroCopyStream(&stream))
+  if (!parseBinary(file, message))
     return createStringError("its bytes do not decode");
   return Error::success();
 }
@@ -174,7 +162,7 @@ Model makeModel(proto::MetaGraphDef meta, std::string checkpoint) {
   return {std::move(meta), std::move(library), std::move(checkpoint)};
 }
 
-Expected<Model> parseModel(StringRef path, StringRef bytes, MemoryBuffer &buffer,
+Expected<Model> parseModel(StringRef path, StringRef bytes, const MemoryBuffer &buffer,
                            ArrayRef<std::string> tags) {
   std::string problem;
   auto parses = [&](protobuf::Message &message) {

@@ -11,7 +11,9 @@ std::string Edge::kind() const {
     return llvm::formatv("a {0} tensor of rank {1}", dtype(), tensor.rank());
   if (list)
     return "a list of tensors";
-  return handle ? "a handle" : unusable;
+  if (handle)
+    return "a handle";
+  return unusable.empty() ? "not a tensor" : unusable;
 }
 
 DType Edge::dtype() const {

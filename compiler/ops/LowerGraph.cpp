@@ -34,6 +34,9 @@ static void reportUnsupported(ModuleOp module, ArrayRef<UnsupportedOp> ops) {
 }
 
 static LogicalResult report(ModuleOp module, const Refusal &refusal) {
+  for (auto signature : module.getOps<graph::SignatureOp>())
+    if (std::optional<StringRef> advice = signature.getAdvice())
+      return emitError(signature.getLoc()) << *advice;
   // Looked for only now, because one in a dead branch does no harm.
   if (std::vector<UnsupportedOp> ops = findUnsupportedOps(module); !ops.empty())
     reportUnsupported(module, ops);

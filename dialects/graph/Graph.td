@@ -41,7 +41,9 @@ class Graph_Op<string mnemonic, list<Trait> traits = []> : Op<Graph_Dialect, mne
 
 def Graph_SignatureOp : Graph_Op<"signature", [IsolatedFromAbove, Symbol, SingleBlock]> {
   let summary = "One way to call the model";
-  let arguments = (ins SymbolNameAttr:$sym_name, StrArrayAttr:$outputNames);
+  let description = [{ `advice` is the error to give if it cannot be lowered. }];
+  let arguments = (ins SymbolNameAttr:$sym_name, StrArrayAttr:$outputNames,
+                       OptionalAttr<StrAttr>:$advice);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = "$sym_name `outputs` $outputNames $region attr-dict";
   let hasVerifier = 1;

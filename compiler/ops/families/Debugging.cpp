@@ -18,20 +18,11 @@ static Results ensureShape(const Node &node) {
   return reshape(x, shape);
 }
 
-static Results unusableResult(StringRef what) {
-  Edge edge;
-  edge.unusable = what;
-  return edge;
-}
-
 static const OpFamily debuggingOps([](OpTable &ops) {
   ops.add("EnsureShape", ensureShape).keepsRank();
   for (StringRef kind :
        {"Print", "DebugIdentity", "DebugIdentityV2", "DebugGradientIdentity", "GuaranteeConst"})
     ops.add(kind, [](const Node &node) { return node.edge(0); }).keepsRank().doesNoWork();
   for (StringRef kind : {"PrintV2", "ControlTrigger"})
-    ops.add(kind, [](const Node &) { return unusableResult("not a tensor"); }).doesNoWork();
-  // What `tf.print` gives to PrintV2.
-  ops.add("StringFormat", [](const Node &) { return unusableResult("a string tensor"); })
-      .doesNoWork();
+    ops.add(kind, [](const Node &) { return Edge(); }).doesNoWork();
 });

@@ -1,6 +1,11 @@
-"""The devices that tests run on. TFAOT_TEST_DEVICES=cpu:avx2,amd:gfx803 narrows the list."""
+"""The devices that tests run on.
+
+TFAOT_TEST_DEVICES=all runs every table of ops on each of them, where by default the tables take
+turns. A list, such as cpu:avx2,amd:gfx803, runs every test on just those.
+"""
 
 import os
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +14,7 @@ from harness.commands import ROOT, run_artifact
 from harness.compare import Array, Tensors
 
 SIMULATORS = ROOT / "build/simulators"
+CHOSEN = os.environ.get("TFAOT_TEST_DEVICES", "")
 STAND_INS = {"cuda": "libcuda.so.1", "amd": "libhsa-runtime64.so.1"}
 
 
@@ -58,10 +64,26 @@ KNOWN_DEVICES = (
 def usable_devices() -> list[Device]:
     host_flags = set(Path("/proc/cpuinfo").read_text().split())
     usable = {d.name: d for d in KNOWN_DEVICES if host_flags.issuperset(d.cpu_flags)}
-    chosen = os.environ.get("TFAOT_TEST_DEVICES")
-    return [usable[name] for name in (chosen.split(",") if chosen else usable)]
+    return [usable[name] for name in (usable if CHOSEN in {"", "all"} else CHOSEN.split(","))]
 
 
 DEVICES = usable_devices()
-# Compiles for them all. The simulator executes PTX, so cubins would only cost time.
-TARGET_FLAGS = ("--targets=" + ",".join(device.target for device in DEVICES), "--ptxas=none")
+
+
+def devices_in_turn(key: str, turn: int) -> list[Device]:
+    """One CPU variant and one GPU device, which differ from each turn to the next."""
+    if CHOSEN:
+        return DEVICES
+    cpus = [device for device in DEVICES if device.kind.startswith("cpu")]
+    gpus = [device for device in DEVICES if device not in cpus]
+    start = zlib.crc32(key.encode())
+    # Neighbours in the list are alike.
+    return [cpus[(start + turn) % len(cpus)], gpus[(start + 2 * turn) % len(gpus)]]
+
+
+def target_flags(devices: Iterable[Device]) -> tuple[str, str]:
+    """Compiles for them all. The simulator executes PTX, so cubins would only cost time."""
+    return "--targets=" + ",".join(device.target for device in devices), "--ptxas=none"
+
+
+TARGET_FLAGS = target_flags(DEVICES)

@@ -1,4 +1,4 @@
-"""Tables of small cases, each held to TensorFlow on every device, with fixed and open shapes.
+"""Tables of small cases, each held to TensorFlow with fixed and with open shapes.
 
     draw = Draw()
     WEIGHTS = draw.floats(5, 4)
@@ -31,7 +31,7 @@ import tensorflow as tf
 
 from harness.commands import Outcome, execute, input_flags, tfaot
 from harness.compare import Array, assert_match
-from harness.devices import DEVICES, TARGET_FLAGS, Device
+from harness.devices import Device, devices_in_turn, target_flags
 from harness.graphs import Graph, merge, trace
 
 # More would save little, and one failure sends them all back to be compiled alone.
@@ -83,8 +83,9 @@ class Trial:
 class Artifact:
     """Trials in one executable, which is compiled once and run once for each device."""
 
-    def __init__(self, trials: Sequence[Trial]) -> None:
+    def __init__(self, trials: Sequence[Trial], devices: Sequence[Device]) -> None:
         self._trials = trials
+        self._flags = target_flags(devices)
         self._compiled: tuple[Path, Outcome] | None = None
         self._runs: dict[Device, dict[str, Array] | AssertionError] = {}
 
@@ -93,7 +94,7 @@ class Artifact:
             graph = merge(trial.graph for trial in self._trials)
             path = folders.mktemp(self._trials[0].case.name) / "model"
             model = graph.save(path.with_suffix(".pb"))
-            self._compiled = path, tfaot(model, *TARGET_FLAGS, "-o", path, *graph.flags())
+            self._compiled = path, tfaot(model, *self._flags, "-o", path, *graph.flags())
         return self._compiled
 
     def outputs(self, device: Device, folders: pytest.TempPathFactory) -> dict[str, Array]:
@@ -128,8 +129,8 @@ def check_match(
         raise
 
 
-def check_compile_refusal(trial: Trial, folders: pytest.TempPathFactory) -> None:
-    path, compiled = Artifact([trial]).compile(folders)
+def check_compile_refusal(trial: Trial, alone: Artifact, folders: pytest.TempPathFactory) -> None:
+    path, compiled = alone.compile(folders)
     compiled.refused(trial.case.refused_at_compile)
     assert not path.exists(), "a refusal left a file"
 
@@ -168,22 +169,24 @@ def list_checks(cases: Sequence[Case], open_shapes: bool) -> Iterator[tuple[str,
     trials = trials_of(cases, open_shapes)
     for trial in trials:
         case = trial.case
+        devices = devices_in_turn(case.name, open_shapes)
+        alone = Artifact([trial], devices)
         if case.refused_at_compile:
-            yield f"{case.name}-{shapes}", functools.partial(check_compile_refusal, trial)
+            yield f"{case.name}-{shapes}", functools.partial(check_compile_refusal, trial, alone)
         elif case.refused_at_run:
-            alone = Artifact([trial])
-            for device in DEVICES:
+            for device in devices:
                 check = functools.partial(check_run_refusal, trial, alone, device)
                 yield f"{case.name}-{shapes}-{device.name}", check
 
     for number, group in enumerate(groups_of(trials)):
-        shared = Artifact(group)
+        devices = devices_in_turn(cases[0].name, 2 * number + open_shapes)
+        shared = Artifact(group, devices)
         for trial in group:
-            alone = Artifact([trial])
-            for device in DEVICES:
+            alone = Artifact([trial], devices)
+            for device in devices:
                 check = functools.partial(check_match, trial, shared, alone, device)
                 yield f"{trial.case.name}-{shapes}-{device.name}", check
-        for device in DEVICES:
+        for device in devices:
             yield (
                 f"together{number}-{shapes}-{device.name}",
                 functools.partial(shared.outputs, device),

@@ -2,7 +2,7 @@ import numpy as np
 import tensorflow as tf
 
 from harness.draw import Draw
-from harness.graphs import control_flow_v1
+from harness.graphs import allow_old_ops, control_flow_v1
 from harness.table import Case, table_test
 
 draw = Draw()
@@ -139,8 +139,7 @@ def optionals(x, flag):
 
 
 def second_version(x, order):
-    # TensorFlow builds these ops only in a graph that an old release has had a part in.
-    tf.import_graph_def(tf.compat.v1.GraphDef(versions={"producer": 20}))
+    allow_old_ops()
     rows, parts = (raw.TensorArrayV2(size=n, dtype=F32, clear_after_read=False) for n in (7, 2))
     flow = raw.TensorArrayScatterV2(handle=rows, indices=order, value=x, flow_in=0.0)
     flow = raw.TensorArrayWriteV2(handle=rows, index=6, value=-x[0], flow_in=flow)

@@ -25,3 +25,26 @@ func.func @main(%n: index, %more: i1) {
   host.output 0 is %last [%n]
   return
 }
+
+// What one arm passes on, the other releases.
+// CHECK-LABEL: func.func @merge
+// CHECK:         %[[A:.*]] = host.allocate
+// CHECK:         %[[B:.*]] = host.allocate
+// CHECK:         %[[CHOSEN:.*]] = scf.if
+// CHECK-NEXT:      host.release %[[B]]
+// CHECK-NEXT:      scf.yield %[[A]]
+// CHECK:           host.release %[[A]]
+// CHECK-NEXT:      scf.yield %[[B]]
+// CHECK-NEXT:    }
+// CHECK-NEXT:    host.release %[[CHOSEN]]
+// CHECK-NEXT:    return
+func.func @merge(%n: index, %flag: i1) {
+  %a = host.allocate [%n]
+  %b = host.allocate [%n]
+  %chosen = scf.if %flag -> !host.buffer {
+    scf.yield %a : !host.buffer
+  } else {
+    scf.yield %b : !host.buffer
+  }
+  return
+}
