@@ -1,4 +1,5 @@
-tfaot_library(tfaot_targets RECURSE LINK tfaot_dialects tfaot_schema)
+find_library(TFAOT_SPIRV_TOOLS SPIRV-Tools REQUIRED)
+tfaot_library(tfaot_targets RECURSE LINK tfaot_dialects tfaot_schema ${TFAOT_SPIRV_TOOLS})
 
 # The GPU vendors' math libraries are built into the compiler.
 find_file(TFAOT_OCML ocml.bc REQUIRED PATH_SUFFIXES amdgcn/bitcode

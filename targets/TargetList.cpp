@@ -18,6 +18,7 @@ constexpr Alias kAliases[] = {
     {"x86-64-v3", "x86-64-avx2"},
     {"x86-64-v1", "x86-64-sse2"},
     {"x86-64-noavx", "x86-64-sse2"},
+    {"opencl", "spirv,spir,opencl-c"},
 };
 
 std::vector<TargetName> tfaot::targetNames() {

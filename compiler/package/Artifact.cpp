@@ -38,6 +38,10 @@ StringRef extensionOf(BinaryFormat format) {
     return "cubin";
   case BinaryFormat::Hsaco:
     return "hsaco";
+  case BinaryFormat::Spir:
+    return "bc";
+  case BinaryFormat::SpirV:
+    return "spv";
   }
   return "bin";
 }

@@ -20,17 +20,17 @@ constexpr uint64_t weightsAlignment = 4096;
 /// That of the widest scalar in a FlatBuffer.
 constexpr uint64_t manifestAlignment = 8;
 
-struct GpuDriver {
-  /// Every target that needs the driver has a binary of this format.
-  manifest::BinaryFormat format;
-  StringLiteral symbol;
-};
-
-constexpr GpuDriver gpuDrivers[] = {
-    {manifest::BinaryFormat::Ptx, "tfaot_cuda_driver"},
-    {manifest::BinaryFormat::Hsaco, "tfaot_hsa_driver"},
-    {manifest::BinaryFormat::OpenClC, "tfaot_opencl_driver"},
-};
+StringRef driverFor(manifest::BinaryFormat format) {
+  switch (format) {
+  case manifest::BinaryFormat::Ptx:
+  case manifest::BinaryFormat::Cubin:
+    return "tfaot_cuda_driver";
+  case manifest::BinaryFormat::Hsaco:
+    return "tfaot_hsa_driver";
+  default:
+    return "tfaot_opencl_driver";
+  }
+}
 
 uint64_t weightsSize(const PackageContents &contents) {
   uint64_t size = 0;
@@ -46,10 +46,12 @@ std::vector<std::string> driverSymbols(const manifest::ManifestT &manifest) {
   std::vector<std::string> symbols;
   if (manifest.cpu_plan)
     symbols.emplace_back("tfaot_cpu_driver");
-  for (const GpuDriver &driver : gpuDrivers)
+  // In the order that `auto` tries them.
+  using enum manifest::BinaryFormat;
+  for (StringRef driver : {driverFor(Ptx), driverFor(Hsaco), driverFor(OpenClC)})
     if (any_of(manifest.gpu_binaries,
-               [&](const auto &binary) { return binary->format == driver.format; }))
-      symbols.emplace_back(driver.symbol);
+               [&](const auto &binary) { return driverFor(binary->format) == driver; }))
+      symbols.emplace_back(driver);
   return symbols;
 }
 

@@ -29,10 +29,11 @@ static void markKernel(llvm::Function &function, int64_t groupSize) {
   function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
 }
 
-constexpr GpuSpelling kSpelling = {.itemNumber = "llvm.amdgcn.workitem.id.x",
-                                   .groupNumber = "llvm.amdgcn.workgroup.id.x",
-                                   .emitBarrier = emitBarrier,
-                                   .markKernel = markKernel};
+constexpr GpuSpelling kSpelling = {
+    .itemNumber = [] { return callForNumber("llvm.amdgcn.workitem.id.x"); },
+    .groupNumber = [] { return callForNumber("llvm.amdgcn.workgroup.id.x"); },
+    .emitBarrier = emitBarrier,
+    .markKernel = markKernel};
 
 /// ocml reads its settings from constants that it leaves undefined.
 static void configureOcml(llvm::Module &module, const GpuTarget &target) {

@@ -3,7 +3,10 @@
 #include "targets/amdgpu/EmitCodeObject.h"
 #include "targets/gpu/WorkGroup.h"
 #include "targets/nvptx/EmitPtx.h"
+#include "targets/opencl/PlainIR.h"
 #include "targets/opencl/PrintOpenClC.h"
+#include "targets/opencl/WriteSpir.h"
+#include "targets/opencl/WriteSpirV.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
@@ -89,6 +92,20 @@ llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &
   case GpuLowering::OpenClC:
     add(BinaryFormat::OpenClC, printOpenClC(*scheduled, description.needs_float64) + '\0');
     break;
+  case GpuLowering::Spir:
+  case GpuLowering::SpirV: {
+    Backend backend("spirv64-unknown-unknown", /*processor=*/"", /*features=*/"");
+    std::unique_ptr<llvm::Module> plain = opencl::lowerToPlainIR(*scheduled, target, backend);
+    for (unsigned bits : {32, 64}) {
+      if (target.lowering == GpuLowering::Spir)
+        add(BinaryFormat::Spir, opencl::writeSpir(*plain, bits, description.needs_float64));
+      else
+        add(BinaryFormat::SpirV, opencl::writeSpirV(*plain, bits));
+      code.back().target += std::to_string(bits);
+      code.back().address_bits = bits;
+    }
+    break;
+  }
   }
   return code;
 }

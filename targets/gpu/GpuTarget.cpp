@@ -30,17 +30,29 @@ static constexpr GpuTarget nvidia(StringRef name, int64_t computeUnits, StringRe
 }
 
 /// The device is unknown until run time, so the wave is the widest there is.
-static constexpr GpuTarget openCl(StringRef variant, int64_t groupSize, int64_t localBytes,
-                                  int64_t computeUnits) {
-  return {.name = "opencl-c",
-          .variant = variant,
-          .products = "any device with an OpenCL 1.1 driver",
-          .lowering = GpuLowering::OpenClC,
-          .groupSize = groupSize,
+static constexpr GpuTarget openCl(StringRef name, GpuLowering lowering, StringRef products) {
+  return {.name = name,
+          .products = products,
+          .lowering = lowering,
+          .groupSize = 256,
           .waveSize = 64,
-          .localBytes = localBytes,
-          .computeUnits = computeUnits};
+          .localBytes = 32 * kKiB,
+          .computeUnits = 16};
 }
+
+static constexpr GpuTarget minimal(GpuTarget row) {
+  row.variant = "minimal";
+  row.groupSize = 64;
+  row.localBytes = 16 * kKiB;
+  row.computeUnits = 4;
+  return row;
+}
+
+constexpr GpuTarget kSpirV =
+    openCl("spirv", GpuLowering::SpirV, "OpenCL devices that take SPIR-V, as from version 2.1");
+constexpr GpuTarget kSpir = openCl("spir", GpuLowering::Spir, "OpenCL devices with cl_khr_spir");
+constexpr GpuTarget kOpenClC =
+    openCl("opencl-c", GpuLowering::OpenClC, "any device with an OpenCL 1.1 driver");
 
 static constexpr GpuTarget kTargets[] = {
     amd("gfx803", 64, 36, "Radeon RX 460 to 590, R9 Fury and Nano"),
@@ -106,8 +118,12 @@ static constexpr GpuTarget kTargets[] = {
     nvidia("sm_120", 48, "GeForce RTX 5050 to 5090, RTX PRO 6000 Blackwell"),
     nvidia("sm_121", 48, "DGX Spark (GB10)"),
 
-    openCl("", 256, 32 * kKiB, 16),
-    openCl("minimal", 64, 16 * kKiB, 4),
+    kSpirV,
+    minimal(kSpirV),
+    kSpir,
+    minimal(kSpir),
+    kOpenClC,
+    minimal(kOpenClC),
 };
 
 llvm::ArrayRef<GpuTarget> tfaot::gpuTargets() { return kTargets; }

@@ -8,7 +8,7 @@
 namespace tfaot {
 
 /// The last step, which turns scheduled code into what a driver loads.
-enum class GpuLowering : uint8_t { Amdgpu, Nvptx, OpenClC };
+enum class GpuLowering : uint8_t { Amdgpu, Nvptx, OpenClC, Spir, SpirV };
 
 struct GpuTarget {
   llvm::StringRef name;

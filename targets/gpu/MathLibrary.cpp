@@ -43,6 +43,8 @@ static MathLibrary libraryOf(const GpuTarget &target) {
   case GpuLowering::Nvptx:
     return {{libdeviceBegin, libdeviceEnd}, "__nv_", "f", "", {"sin", "cos"}};
   case GpuLowering::OpenClC:
+  case GpuLowering::Spir:
+  case GpuLowering::SpirV:
     return {};
   }
   llvm_unreachable("unknown lowering");

@@ -12,10 +12,10 @@ void tfaot::callIntrinsic(StringRef name, ValueRange arguments) {
   create<LLVM::CallIntrinsicOp>(builder().getStringAttr(name), arguments);
 }
 
-static Value readNumber(StringRef intrinsic) {
-  auto call = create<LLVM::CallIntrinsicOp>(builder().getI32Type(),
-                                            builder().getStringAttr(intrinsic), ValueRange());
-  return Expr(call.getResult(0), /*isUnsigned=*/true).to(builder().getIndexType()).value();
+Expr tfaot::callForNumber(StringRef name, ValueRange arguments) {
+  auto call = create<LLVM::CallIntrinsicOp>(builder().getI32Type(), builder().getStringAttr(name),
+                                            arguments);
+  return {call.getResult(0), /*isUnsigned=*/true};
 }
 
 static void spellOutGpuOps(ModuleOp scheduled, const GpuSpelling &spelling) {
@@ -27,7 +27,9 @@ static void spellOutGpuOps(ModuleOp scheduled, const GpuSpelling &spelling) {
       spelling.emitBarrier();
     else
       op->getResult(0).replaceAllUsesWith(
-          readNumber(isa<gpu::ThreadIdOp>(op) ? spelling.itemNumber : spelling.groupNumber));
+          (isa<gpu::ThreadIdOp>(op) ? spelling.itemNumber() : spelling.groupNumber())
+              .to(builder().getIndexType())
+              .value());
     op->erase();
   });
 }

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "dialects/expr/Expr.h"
 #include "targets/gpu/GpuTarget.h"
 #include "targets/llvm/Backend.h"
 
@@ -9,9 +10,9 @@ namespace tfaot {
 
 /// How a family of GPUs spells what the schedules use.
 struct GpuSpelling {
-  /// The names of intrinsics that return an i32.
-  llvm::StringRef itemNumber, groupNumber;
-  /// Emits a barrier at the current scope.
+  /// These emit at the current scope.
+  Expr (*itemNumber)();
+  Expr (*groupNumber)();
   void (*emitBarrier)();
   /// Makes a function a kernel that is always launched with groups of this size.
   void (*markKernel)(llvm::Function &function, int64_t groupSize);
@@ -23,5 +24,8 @@ std::unique_ptr<llvm::Module> translateKernels(mlir::ModuleOp scheduled, const G
 
 /// Calls an intrinsic that returns nothing, at the current scope.
 void callIntrinsic(llvm::StringRef name, mlir::ValueRange arguments = {});
+
+/// The same for one that returns an unsigned i32.
+Expr callForNumber(llvm::StringRef name, mlir::ValueRange arguments = {});
 
 } // namespace tfaot

@@ -88,7 +88,8 @@ std::unique_ptr<llvm::Module> Backend::translate(ModuleOp module, unsigned index
   return result;
 }
 
-void Backend::optimize(llvm::Module &module, bool unrollLoops) {
+static void runPipeline(llvm::Module &module, llvm::TargetMachine *machine, bool unrollLoops,
+                        function_ref<llvm::ModulePassManager(llvm::PassBuilder &)> build) {
   llvm::PipelineTuningOptions tuning;
   tuning.LoopUnrolling = unrollLoops;
   tuning.LoopInterleaving = tuning.LoopVectorization = tuning.SLPVectorization = false;
@@ -96,13 +97,27 @@ void Backend::optimize(llvm::Module &module, bool unrollLoops) {
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraph;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder passes(machine.get(), tuning);
+  llvm::PassBuilder passes(machine, tuning);
   passes.registerModuleAnalyses(modules);
   passes.registerCGSCCAnalyses(callGraph);
   passes.registerFunctionAnalyses(functions);
   passes.registerLoopAnalyses(loops);
   passes.crossRegisterProxies(loops, functions, callGraph, modules);
-  passes.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(module, modules);
+  build(passes).run(module, modules);
+}
+
+void Backend::optimize(llvm::Module &module, bool unrollLoops) {
+  runPipeline(module, machine.get(), unrollLoops, [](llvm::PassBuilder &passes) {
+    return passes.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2);
+  });
+}
+
+void Backend::runPasses(llvm::Module &module, StringRef pipeline) {
+  runPipeline(module, /*machine=*/nullptr, /*unrollLoops=*/false, [&](llvm::PassBuilder &passes) {
+    llvm::ModulePassManager manager;
+    llvm::cantFail(passes.parsePassPipeline(manager, pipeline));
+    return manager;
+  });
 }
 
 std::string Backend::emit(llvm::Module &module, llvm::CodeGenFileType kind) {

@@ -21,6 +21,9 @@ public:
   /// LLVM's -O2, less its vectorizers: the schedules have already made those choices.
   void optimize(llvm::Module &module, bool unrollLoops = false);
 
+  /// Runs a pipeline that is spelled as for `opt`.
+  void runPasses(llvm::Module &module, llvm::StringRef pipeline);
+
   std::string emit(llvm::Module &module,
                    llvm::CodeGenFileType kind = llvm::CodeGenFileType::ObjectFile);
 

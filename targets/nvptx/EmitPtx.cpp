@@ -18,10 +18,11 @@ static void markKernel(llvm::Function &function, int64_t groupSize) {
   function.addFnAttr("nvvm.minctasm", "1");
 }
 
-constexpr GpuSpelling kSpelling = {.itemNumber = "llvm.nvvm.read.ptx.sreg.tid.x",
-                                   .groupNumber = "llvm.nvvm.read.ptx.sreg.ctaid.x",
-                                   .emitBarrier = emitBarrier,
-                                   .markKernel = markKernel};
+constexpr GpuSpelling kSpelling = {
+    .itemNumber = [] { return callForNumber("llvm.nvvm.read.ptx.sreg.tid.x"); },
+    .groupNumber = [] { return callForNumber("llvm.nvvm.read.ptx.sreg.ctaid.x"); },
+    .emitBarrier = emitBarrier,
+    .markKernel = markKernel};
 
 std::string tfaot::emitPtx(ModuleOp scheduled, const GpuTarget &target) {
   // With no version among the features, LLVM takes the lowest.

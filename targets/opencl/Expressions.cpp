@@ -75,7 +75,9 @@ static constexpr std::pair<StringLiteral, StringLiteral> kForms[] = {
     {"vector.broadcast", "($T)($0)"},
     {"ub.poison", "0"},
     {"gpu.thread_id", "get_local_id(0)"},
-    {"gpu.block_id", "get_group_id(0)"},
+    // The runtime may launch a grid in pieces, each with an offset.
+    {"gpu.block_id",
+     "(uint)get_group_id(0) + (uint)get_global_offset(0) / (uint)get_local_size(0)"},
 };
 
 /// In the order of `arith::CmpIPredicate`.

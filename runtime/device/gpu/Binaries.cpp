@@ -14,6 +14,10 @@ static const char *nameFormat(BinaryFormat format) {
     return "cubin";
   case BinaryFormat::Hsaco:
     return "code object";
+  case BinaryFormat::Spir:
+    return "bitcode";
+  case BinaryFormat::SpirV:
+    return "module";
   }
   return "binary";
 }
