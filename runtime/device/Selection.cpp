@@ -14,7 +14,7 @@ using manifest::Manifest;
 constexpr DeviceKind deviceKinds[] = {
     {"cuda", "an NVIDIA card's target, such as sm_86,", true},
     {"amd", "an AMD card's target, such as gfx803,", true},
-    {"opencl", "opencl-c", true},
+    {"opencl", "opencl", true},
     {"cpu", "x86-64", false},
 };
 

@@ -48,6 +48,21 @@ bool isStandardOutput(const char *path);
 void resolvePath(const char *path, Path &resolved);
 [[nodiscard]] bool renameFile(const char *from, const char *to);
 void removeFile(const char *path);
+/// Makes a folder and those above it, for the user alone. Returns whether files can be made in it.
+[[nodiscard]] bool createFolders(const char *path);
+
+/// Replaces `path` with what `write` puts in a file, or leaves it as it was.
+template <typename Write>
+bool replaceFile(const char *path, Write write) {
+  Path temporary;
+  File file = File::createBeside(path, temporary);
+  if (!file.isOpen())
+    return false;
+  if (write(file) && file.close() && renameFile(temporary.data(), path))
+    return true;
+  removeFile(temporary.data());
+  return false;
+}
 
 /// Makes a write to a closed pipe, or past the limit on file size, fail instead of ending the
 /// process.

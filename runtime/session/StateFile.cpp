@@ -2,10 +2,10 @@
 
 #include "runtime/os/Files.h"
 #include "runtime/session/State.h"
+#include "runtime/support/Checksum.h"
 
 #include <cinttypes>
 #include <cstring>
-#include <span>
 
 namespace tfaot::runtime {
 namespace {
@@ -22,18 +22,10 @@ struct StateHeader {
   uint64_t ownChecksum = 0;
 };
 
-/// FNV-1a, of 64 bits.
-uint64_t checksumOf(std::span<const char> bytes) {
-  constexpr uint64_t basis = 0xcbf29ce484222325;
-  constexpr uint64_t prime = 0x100000001b3;
-  uint64_t sum = basis;
-  for (char byte : bytes)
-    sum = (sum ^ static_cast<uint8_t>(byte)) * prime;
-  return sum;
-}
+uint64_t checksumOf(const Array<char> &image) { return checksum(image.data(), image.size()); }
 
 uint64_t checksumOf(const StateHeader &header) {
-  return checksumOf({reinterpret_cast<const char *>(&header), offsetof(StateHeader, ownChecksum)});
+  return checksum(&header, offsetof(StateHeader, ownChecksum));
 }
 
 uint64_t fingerprintOf(const manifest::Manifest &manifest) {
@@ -80,17 +72,11 @@ bool writeStateFile(const char *path, const manifest::Manifest &manifest, const 
     return (writeContents(stream, header, image) && stream.close()) || cannotWrite();
   }
   os::Path destination;
-  os::Path temporary;
   os::resolvePath(path, destination);
-  os::File file = os::File::createBeside(destination.data(), temporary);
-  if (!file.isOpen())
-    return cannotWrite();
-  if (writeContents(file, header, image) && file.synchronize() && file.close() &&
-      os::renameFile(temporary.data(), destination.data()))
-    return true;
-  cannotWrite();
-  os::removeFile(temporary.data());
-  return false;
+  auto write = [&](const os::File &file) {
+    return writeContents(file, header, image) && file.synchronize();
+  };
+  return os::replaceFile(destination.data(), write) || cannotWrite();
 }
 
 bool readStateFile(const char *path, const manifest::Manifest &manifest, Array<char> &image,

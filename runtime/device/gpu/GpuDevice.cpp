@@ -40,7 +40,8 @@ bool GpuDevice::launch(size_t kernel, const int64_t *words, const tfaot_launch_s
                       "; use smaller inputs or another device",
                       description.name()->c_str(), groups, limits.groups);
   if (!listArguments(description, words) ||
-      !dispatch(kernel, nextArguments, {static_cast<size_t>(groups), shape.group_size()}))
+      !dispatch(kernel, nextArguments,
+                {static_cast<size_t>(groups), shape.group_size(), size.work}))
     return false;
   return ++launchesSinceWait % maxQueuedLaunches != 0 || finish();
 }

@@ -18,6 +18,8 @@ struct Argument {
 struct Grid {
   size_t groups;
   size_t groupSize;
+  /// Of all the groups, as in `tfaot_launch_size`.
+  int64_t work;
 };
 
 class GpuDevice : public Device {

@@ -25,8 +25,13 @@ protected:
   }
 
   template <typename Function>
-  bool bind(const char *symbol, Function *&function, Error &error) const {
+  void bindIfPresent(const char *symbol, Function *&function) const {
     function = reinterpret_cast<Function *>(os::findSymbol(handle, symbol));
+  }
+
+  template <typename Function>
+  bool bind(const char *symbol, Function *&function, Error &error) const {
+    bindIfPresent(symbol, function);
     return function || error.fail("%s is too old: it lacks %s; update it", name, symbol);
   }
 

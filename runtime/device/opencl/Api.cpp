@@ -10,8 +10,12 @@ constexpr KnownStatus knownStatuses[] = {
 };
 
 bool Api::load(Error &error) {
-  return open("libOpenCL.so.1", "install an OpenCL loader and your GPU's OpenCL driver", error)
-      TFAOT_OPENCL_FUNCTIONS(TFAOT_AND_BIND_FUNCTION);
+  if (!open("libOpenCL.so.1", "install an OpenCL loader and your GPU's OpenCL driver", error))
+    return false;
+  bindIfPresent("clGetExtensionFunctionAddressForPlatform",
+                clGetExtensionFunctionAddressForPlatform);
+  bindIfPresent("clCreateProgramWithIL", clCreateProgramWithIL);
+  return isInstalled TFAOT_OPENCL_FUNCTIONS(TFAOT_AND_BIND_FUNCTION);
 }
 
 bool check(Status status, const char *action, Error &error) {

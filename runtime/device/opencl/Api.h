@@ -1,4 +1,4 @@
-// The little of OpenCL 1.1 that the runtime uses, loaded at run time.
+// The little of OpenCL that the runtime uses, loaded at run time. It needs only version 1.1.
 
 #pragma once
 
@@ -25,12 +25,15 @@ constexpr uint64_t correctlyRoundedDivideSqrt = 1 << 7;
 constexpr intptr_t contextPlatform = 0x1084;
 
 enum class Query : uint32_t {
+  PlatformVersion = 0x0901,
   PlatformName = 0x0902,
   DeviceType = 0x1000,
+  DeviceComputeUnits = 0x1002,
   DeviceMaxGroupSize = 0x1004,
   DeviceMaxItemSizes = 0x1005,
   DeviceAddressBits = 0x100D,
   DeviceMaxAllocation = 0x1010,
+  DeviceMaxParameterBytes = 0x1017,
   DeviceFloatConfig = 0x101B,
   DeviceGlobalBytes = 0x101F,
   DeviceLocalBytes = 0x1023,
@@ -38,11 +41,17 @@ enum class Query : uint32_t {
   DeviceIsAvailable = 0x1027,
   DeviceHasCompiler = 0x1028,
   DeviceName = 0x102B,
+  DriverVersion = 0x102D,
+  DeviceVersion = 0x102F,
   DeviceExtensions = 0x1030,
+  DeviceIlVersions = 0x105B,
   MemoryBytes = 0x1102,
+  ProgramBinaryBytes = 0x1165,
+  ProgramBinaries = 0x1166,
   ProgramBuildLog = 0x1183,
   KernelMaxGroupSize = 0x11B0,
   KernelLocalBytes = 0x11B2,
+  DeviceSpirVersions = 0x40E0,
 };
 
 /// Callbacks and events are never used, so they are `void *`.
@@ -61,6 +70,9 @@ enum class Query : uint32_t {
   X(clReleaseMemObject, Status, Memory)                                                            \
   X(clCreateProgramWithSource, Program, Context, uint32_t, const char **, const size_t *,          \
     Status *)                                                                                      \
+  X(clCreateProgramWithBinary, Program, Context, uint32_t, const DeviceId *, const size_t *,       \
+    const uint8_t **, Status *, Status *)                                                          \
+  X(clGetProgramInfo, Status, Program, Query, size_t, void *, size_t *)                            \
   X(clBuildProgram, Status, Program, uint32_t, const DeviceId *, const char *, void *, void *)     \
   X(clGetProgramBuildInfo, Status, Program, DeviceId, Query, size_t, void *, size_t *)             \
   X(clReleaseProgram, Status, Program)                                                             \
@@ -74,12 +86,20 @@ enum class Query : uint32_t {
     void *, void *)                                                                                \
   X(clEnqueueNDRangeKernel, Status, Queue, Kernel, uint32_t, const size_t *, const size_t *,       \
     const size_t *, uint32_t, void *, void *)                                                      \
+  X(clFlush, Status, Queue)                                                                        \
   X(clFinish, Status, Queue)
+
+using CreateWithIl = Program (*)(Context, const void *, size_t, Status *);
 
 struct Api : Library {
   bool load(Error &error);
 
   TFAOT_OPENCL_FUNCTIONS(TFAOT_DECLARE_FUNCTION)
+
+  // From versions 1.2 and 2.1, so null in an older loader. A loader that has them passes the call
+  // on even to a driver that does not, which then crashes.
+  void *(*clGetExtensionFunctionAddressForPlatform)(Platform, const char *) = nullptr;
+  CreateWithIl clCreateProgramWithIL = nullptr;
 };
 
 /// Fails unless `status` is success. `action` completes "OpenCL could not".

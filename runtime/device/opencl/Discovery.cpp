@@ -1,10 +1,20 @@
 #include "runtime/device/opencl/Discovery.h"
 
+#include "runtime/support/Scanner.h"
+
 #include <cstring>
 #include <functional>
 
 namespace tfaot::runtime::opencl {
 namespace {
+
+template <typename Ask>
+Array<char> queryText(Ask ask) {
+  Array<char> answer;
+  if (!queryArray(answer, ask))
+    answer.clear();
+  return answer;
+}
 
 /// Asks a device one thing after another, and remembers whether it answered them all.
 class Questioner {
@@ -25,6 +35,11 @@ public:
     return answer;
   }
 
+  /// For what a driver need not know. Without an answer the text is empty.
+  Array<char> askIfKnown(Query query) const {
+    return queryText(std::bind_front(api.clGetDeviceInfo, id, query));
+  }
+
   bool hasAnswered = true;
 
 private:
@@ -34,11 +49,73 @@ private:
 
 const char *textOf(const Array<char> &answer) { return answer.empty() ? "" : answer.data(); }
 
+bool listsWord(const Array<char> &list, std::string_view word) {
+  for (Scanner words(textOf(list)); !words.atEnd();)
+    if (words.takeField(' ') == word)
+      return true;
+  return false;
+}
+
+using Version = std::pair<int64_t, int64_t>;
+
+/// Reads "OpenCL 1.2 and anything".
+Version parseVersion(const Array<char> &text) {
+  Scanner scanner(textOf(text));
+  scanner.take("OpenCL ");
+  int64_t major = scanner.takeNumber().value_or(0);
+  scanner.take(".");
+  return {major, scanner.takeNumber().value_or(0)};
+}
+
+/// PoCL 3 has the extension, and lists no version.
+bool takesSpir(const Questioner &device, const Array<char> &extensions) {
+  if (!listsWord(extensions, "cl_khr_spir"))
+    return false;
+  Array<char> versions = device.askIfKnown(Query::DeviceSpirVersions);
+  return !*textOf(versions) || listsWord(versions, "1.2");
+}
+
+/// Some drivers list only their latest SPIR-V, but all of them read 1.0.
+CreateWithIl findCreateWithIl(const Api &api, Platform platform, Version version,
+                              const Questioner &device, const Array<char> &extensions) {
+  bool isCore = version >= Version(2, 1) && api.clCreateProgramWithIL;
+  bool isExtension = version >= Version(1, 2) && api.clGetExtensionFunctionAddressForPlatform &&
+                     listsWord(extensions, "cl_khr_il_program");
+  if (!(isCore || isExtension) ||
+      !strstr(textOf(device.askIfKnown(Query::DeviceIlVersions)), "SPIR-V"))
+    return nullptr;
+  if (isCore)
+    return api.clCreateProgramWithIL;
+  return reinterpret_cast<CreateWithIl>(
+      api.clGetExtensionFunctionAddressForPlatform(platform, "clCreateProgramWithILKHR"));
+}
+
+void describeDriver(const Api &api, Questioner &device, DeviceInfo &info) {
+  auto askPlatform = [&](Query query) {
+    return queryText(std::bind_front(api.clGetPlatformInfo, info.platform, query));
+  };
+  Array<char> name = askPlatform(Query::PlatformName);
+  Array<char> platformVersion = askPlatform(Query::PlatformVersion);
+  Array<char> deviceVersion = device.askArray<char>(Query::DeviceVersion);
+  if (!name.empty())
+    info.description.append(", on %s", name.data());
+  info.driver.assign("%s; %s; %s", textOf(device.askArray<char>(Query::DriverVersion)),
+                     textOf(deviceVersion), textOf(platformVersion));
+  info.mishandlesBinaries = strstr(info.driver.data(), "beignet");
+  info.takesEitherWidth = listsWord(name, "Oclgrind");
+
+  Array<char> extensions = device.askArray<char>(Query::DeviceExtensions);
+  Version version = std::min(parseVersion(platformVersion), parseVersion(deviceVersion));
+  info.hasFloat64 = listsWord(extensions, "cl_khr_fp64");
+  info.takesSpir = takesSpir(device, extensions);
+  info.createWithIl = findCreateWithIl(api, info.platform, version, device, extensions);
+}
+
 const char *findProblem(Questioner &device) {
   if (!device.ask<uint32_t>(Query::DeviceIsAvailable))
     return "its driver says that it is not available";
   if (!device.ask<uint32_t>(Query::DeviceHasCompiler))
-    return "its driver has no compiler for OpenCL C";
+    return "its driver has no compiler";
   if (!device.ask<uint32_t>(Query::DeviceIsLittleEndian))
     return "it is big-endian, and the weights are not";
   return device.hasAnswered ? nullptr : "its driver does not say what it can do";
@@ -48,15 +125,14 @@ DeviceInfo describeDevice(const Api &api, Platform platform, DeviceId id) {
   Questioner device(api, id);
   DeviceInfo info{.platform = platform, .id = id};
   info.description.append("%s", textOf(device.askArray<char>(Query::DeviceName)));
-  if (Array<char> name;
-      queryArray(name, std::bind_front(api.clGetPlatformInfo, platform, Query::PlatformName)))
-    info.description.append(", on %s", name.data());
+  describeDriver(api, device, info);
 
   info.isCpu = device.ask<uint64_t>(Query::DeviceType) & cpuDeviceType;
-  info.hasFloat64 = strstr(textOf(device.askArray<char>(Query::DeviceExtensions)), "cl_khr_fp64");
   info.canRoundDivision =
       device.ask<uint64_t>(Query::DeviceFloatConfig) & correctlyRoundedDivideSqrt;
   info.addressBits = device.ask<uint32_t>(Query::DeviceAddressBits);
+  info.computeUnits = device.ask<uint32_t>(Query::DeviceComputeUnits);
+  info.maxParameterBytes = device.ask<size_t>(Query::DeviceMaxParameterBytes);
   if (Array<size_t> sizes = device.askArray<size_t>(Query::DeviceMaxItemSizes); !sizes.empty())
     info.maxGroupSize = std::min(sizes[0], device.ask<size_t>(Query::DeviceMaxGroupSize));
   info.localBytes = device.ask<uint64_t>(Query::DeviceLocalBytes);

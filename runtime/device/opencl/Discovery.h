@@ -11,12 +11,23 @@ struct DeviceInfo {
   Platform platform = nullptr;
   DeviceId id = nullptr;
   Text<256> description;
+  /// Every version that the driver gives, which tells it from its updates.
+  Text<512> driver;
   /// Why it can run no program at all, or null.
   const char *problem = nullptr;
   bool isCpu = false;
   bool hasFloat64 = false;
   bool canRoundDivision = false;
+  bool takesSpir = false;
+  /// Null unless it takes SPIR-V.
+  CreateWithIl createWithIl = nullptr;
+  /// Beignet crashes on bitcode that it cannot parse, and its later builds find no kernel in SPIR.
+  bool mishandlesBinaries = false;
+  /// Oclgrind reports the host's width, but interprets either.
+  bool takesEitherWidth = false;
   uint32_t addressBits = 0;
+  uint32_t computeUnits = 0;
+  size_t maxParameterBytes = 0;
   /// In one dimension.
   size_t maxGroupSize = 0;
   uint64_t localBytes = 0;

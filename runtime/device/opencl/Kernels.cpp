@@ -1,56 +1,42 @@
 #include "runtime/device/opencl/Kernels.h"
 
+#include "runtime/device/opencl/Choice.h"
+
 #include <cinttypes>
 #include <functional>
 
 namespace tfaot::runtime::opencl {
-namespace {
 
-using manifest::GpuBinary;
+using manifest::BinaryFormat;
 
 /// The first errors of a build log say enough, and other devices need room in the message too.
 constexpr int quotedLogBytes = 600;
 
-bool isForOpenCl(const GpuBinary &binary) {
-  return binary.format() == manifest::BinaryFormat::OpenClC;
-}
+bool Kernels::load(Context context, Text<1024> &warning) {
+  Array<const manifest::GpuBinary *> binaries;
+  Reasons reasons;
+  if (!rankBinaries(manifest, device, binaries, reasons, error))
+    return false;
+  // A model that only reshapes has no kernel, and some drivers refuse an empty program.
+  binary = binaries[0];
+  if (binary->launches()->size() == 0)
+    return true;
 
-bool fits(const GpuBinary &binary, const DeviceInfo &device, Error &error) {
-  if (binary.needs_float64() && !device.hasFloat64)
-    return error.fail("the model computes in float64, which this device lacks");
-  if (binary.local_bytes() > device.localBytes)
-    return error.fail("the kernels need %u bytes of local memory, but this device has %" PRIu64,
-                      binary.local_bytes(), device.localBytes);
-  for (const manifest::KernelLaunch *launch : *binary.launches())
-    if (launch->group_size() > device.maxGroupSize)
-      return error.fail("the kernels need groups of %u work-items, but this device allows %zu",
-                        launch->group_size(), device.maxGroupSize);
-  return true;
-}
-
-} // namespace
-
-const GpuBinary *chooseBinary(const manifest::Manifest &manifest, const DeviceInfo &device,
-                              Error &error) {
-  if (device.problem) {
-    error.fail("%s", device.problem);
-    return nullptr;
-  }
-  for (const GpuBinary *binary : *manifest.gpu_binaries())
-    if (isForOpenCl(*binary) && fits(*binary, device, error))
-      return binary;
-  return nullptr;
-}
-
-/// The last binary asks the least, so its reason is the one that stands.
-bool Kernels::load(const manifest::Manifest &manifest, Context context) {
-  const auto &binaries = *manifest.gpu_binaries();
-  return std::any_of(binaries.begin(), binaries.end(), [&](const GpuBinary *candidate) {
+  cache.open(device, binaries);
+  if (loadCached(context, binaries))
+    return true;
+  for (size_t choice = 0; choice < binaries.size(); ++choice) {
     unload();
-    binary = candidate;
-    return isForOpenCl(*binary) && fits(*binary, device, error) && build(context) &&
-           createKernels(*manifest.gpu_plan());
-  });
+    binary = binaries[choice];
+    if (createProgram(context) && build(binary->format()) && createKernels()) {
+      unsavedChoice = choice;
+      return true;
+    }
+    reasons.set(binary->format(), error);
+    if (choice + 1 < binaries.size() && binaries[choice + 1]->format() != binary->format())
+      warning.assign("%s; went on to %s", error.data(), nameFormat(binaries[choice + 1]->format()));
+  }
+  return reasons.report(error);
 }
 
 void Kernels::unload() {
@@ -61,31 +47,71 @@ void Kernels::unload() {
     api.clReleaseProgram(std::exchange(program, nullptr));
 }
 
-bool Kernels::build(Context context) {
-  // A model that only reshapes has no kernel, and some drivers refuse an empty program.
-  if (binary->launches()->size() == 0)
-    return true;
-  const char *source = reinterpret_cast<const char *>(binary->code()->data());
-  Status status = success;
-  program = api.clCreateProgramWithSource(context, 1, &source, nullptr, &status);
-  if (!check(status, "take the kernels' source", error))
+bool Kernels::loadCached(Context context, const Array<const manifest::GpuBinary *> &binaries) {
+  BuiltProgram built;
+  if (!cache.read(built) || built.choice >= binaries.size())
     return false;
-  // Division may otherwise be off by 2.5 units in the last place, which shows once it is rounded.
-  const char *options =
-      device.canRoundDivision ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
-  status = api.clBuildProgram(program, 1, &device.id, options, nullptr, nullptr);
-  return status == success || reportBuildFailure(status);
+  binary = binaries[built.choice];
+  return createFromBytes(context, built.code) && build(std::nullopt) && createKernels();
 }
 
-bool Kernels::reportBuildFailure(Status status) {
+void Kernels::saveToCache() {
+  std::optional<uint64_t> choice = std::exchange(unsavedChoice, std::nullopt);
+  if (!choice || !cache.prepareToWrite())
+    return;
+  auto ask = [&](Query query, auto answer) {
+    return api.clGetProgramInfo(program, query, sizeof(*answer), static_cast<void *>(answer),
+                                nullptr) == success;
+  };
+  BuiltProgram built{.choice = *choice};
+  size_t bytes = 0;
+  if (!ask(Query::ProgramBinaryBytes, &bytes) || bytes == 0 || !built.code.resize(bytes))
+    return;
+  if (uint8_t *code = built.code.data(); ask(Query::ProgramBinaries, &code))
+    cache.write(built);
+}
+
+bool Kernels::createProgram(Context context) {
+  std::span code(binary->code()->data(), binary->code()->size());
+  if (binary->format() == BinaryFormat::Spir)
+    return createFromBytes(context, code);
+  Status status = success;
+  const char *source = reinterpret_cast<const char *>(code.data());
+  program = binary->format() == BinaryFormat::SpirV
+                ? device.createWithIl(context, code.data(), code.size(), &status)
+                : api.clCreateProgramWithSource(context, 1, &source, nullptr, &status);
+  return checkTaken(status);
+}
+
+bool Kernels::createFromBytes(Context context, std::span<const uint8_t> code) {
+  const uint8_t *start = code.data();
+  size_t bytes = code.size();
+  Status status = success;
+  program = api.clCreateProgramWithBinary(context, 1, &device.id, &bytes, &start, nullptr, &status);
+  return checkTaken(status);
+}
+
+bool Kernels::checkTaken(Status status) {
+  return status == success || error.fail("this driver does not take the %s (status %d)",
+                                         nameFormat(binary->format()), status);
+}
+
+bool Kernels::build(std::optional<BinaryFormat> format) {
+  Text<96> options = buildOptions(format, device);
+  Status status = api.clBuildProgram(program, 1, &device.id, options.data(), nullptr, nullptr);
+  if (status == success)
+    return true;
   Array<char> log;
   bool hasLog = queryArray(
       log, std::bind_front(api.clGetProgramBuildInfo, program, device.id, Query::ProgramBuildLog));
-  return error.fail("the OpenCL C does not build on this driver (status %d): %.*s", status,
-                    quotedLogBytes, hasLog ? log.data() : "it gives no log");
+  return error.fail("the %s does not build on this driver (status %d): %.*s",
+                    nameFormat(binary->format()), status, quotedLogBytes,
+                    hasLog ? log.data() : "it gives no log");
 }
 
-bool Kernels::createKernels(const manifest::Plan &plan) {
+/// A driver may report that a program has built, and then lack its kernels.
+bool Kernels::createKernels() {
+  const manifest::Plan &plan = *manifest.gpu_plan();
   if (!kernels.reserve(plan.kernels()->size()))
     return error.outOfMemory();
   for (uint32_t index = 0; index < plan.kernels()->size(); ++index) {
@@ -93,7 +119,8 @@ bool Kernels::createKernels(const manifest::Plan &plan) {
     Status status = success;
     Kernel kernel = api.clCreateKernel(program, name, &status);
     if (status != success)
-      return error.fail("OpenCL could not create the kernel %s (status %d)", name, status);
+      return error.fail("this driver could not create the kernel %s from the %s (status %d)", name,
+                        nameFormat(binary->format()), status);
     if (!kernels.push(kernel) ||
         !checkLimits(kernel, name, binary->launches()->Get(index)->group_size()))
       return false;

@@ -2,42 +2,49 @@
 
 #pragma once
 
-#include "runtime/abi/Manifest_generated.h"
-#include "runtime/device/opencl/Discovery.h"
+#include "runtime/device/opencl/ProgramCache.h"
 
 namespace tfaot::runtime::opencl {
 
-/// The first binary that asks no more than the device says it has. Returns null after saying what
-/// is lacking.
-const manifest::GpuBinary *chooseBinary(const manifest::Manifest &manifest,
-                                        const DeviceInfo &device, Error &error);
-
 class Kernels {
 public:
-  Kernels(const Api &api, const DeviceInfo &device, Error &error)
-      : api(api), device(device), error(error) {}
+  Kernels(const manifest::Manifest &manifest, const Api &api, const DeviceInfo &device,
+          Error &error)
+      : manifest(manifest), api(api), device(device), error(error) {}
   Kernels(const Kernels &) = delete;
   ~Kernels() { unload(); }
 
-  /// Builds the first binary all of whose kernels can run on the device.
-  bool load(const manifest::Manifest &manifest, Context context);
+  /// Takes the first binary all of whose kernels can run on the device. Warns if the driver failed
+  /// on a format that it claims to read.
+  bool load(Context context, Text<1024> &warning);
   void unload();
+  /// Saves what `load` had to build, once. Call it after kernels have run, since some drivers
+  /// finish compiling only then.
+  void saveToCache();
 
   const manifest::GpuBinary &getBinary() const { return *binary; }
   Kernel operator[](size_t index) const { return kernels[index]; }
 
 private:
-  bool build(Context context);
-  bool reportBuildFailure(Status status);
-  bool createKernels(const manifest::Plan &plan);
+  bool loadCached(Context context, const Array<const manifest::GpuBinary *> &binaries);
+  bool createProgram(Context context);
+  bool createFromBytes(Context context, std::span<const uint8_t> code);
+  bool checkTaken(Status status);
+  bool build(std::optional<manifest::BinaryFormat> format);
+  bool createKernels();
   bool checkLimits(Kernel kernel, const char *name, size_t groupSize);
 
+  const manifest::Manifest &manifest;
   const Api &api;
   const DeviceInfo &device;
   Error &error;
   const manifest::GpuBinary *binary = nullptr;
   Program program = nullptr;
   Array<Kernel> kernels;
+
+  ProgramCache cache;
+  /// The rank of the binary, if it was built here and is yet to be saved.
+  std::optional<uint64_t> unsavedChoice;
 };
 
 } // namespace tfaot::runtime::opencl

@@ -3,7 +3,9 @@
 #include "runtime/device/gpu/GpuDevice.h"
 #include "runtime/device/gpu/GpuDriver.h"
 #include "runtime/device/gpu/Grid.h"
+#include "runtime/device/opencl/Choice.h"
 #include "runtime/device/opencl/Kernels.h"
+#include "runtime/device/opencl/Pacer.h"
 
 #include <cinttypes>
 
@@ -14,7 +16,8 @@ class OpenClDevice final : public GpuDevice {
 public:
   OpenClDevice(const manifest::Manifest &manifest, const Api &api, const DeviceInfo &info,
                Error &error)
-      : GpuDevice(manifest, error), api(api), info(info), kernels(this->api, this->info, error) {}
+      : GpuDevice(manifest, error), api(api), info(info),
+        kernels(manifest, this->api, this->info, error), pacer(info) {}
 
   ~OpenClDevice() override {
     if (queue)
@@ -34,7 +37,7 @@ public:
     if (!check(status, "create a context", error))
       return false;
     queue = api.clCreateCommandQueue(context, info.id, 0, &status);
-    if (!check(status, "create a queue", error) || !kernels.load(manifest, context))
+    if (!check(status, "create a queue", error) || !kernels.load(context, properties.warning))
       return false;
     int64_t addressLimit = maxIndex(std::min(info.addressBits, 64U));
     return start(kernels.getBinary(),
@@ -91,19 +94,37 @@ private:
                  error))
         return false;
     }
-    size_t items = grid.groups * grid.groupSize;
-    return check(api.clEnqueueNDRangeKernel(queue, kernels[kernel], 1, nullptr, &items,
+    size_t step = pacer.groupsInPiece(grid);
+    for (size_t first = 0; first < grid.groups; first += step)
+      if (!enqueue(kernels[kernel], grid, first, std::min(step, grid.groups - first)))
+        return false;
+    return true;
+  }
+
+  bool enqueue(Kernel kernel, Grid grid, size_t firstGroup, size_t groups) {
+    if (pacer.startsBatch(grid, groups) && !check(api.clFlush(queue), "start the kernels", error))
+      return false;
+    size_t offset = firstGroup * grid.groupSize;
+    size_t items = groups * grid.groupSize;
+    return check(api.clEnqueueNDRangeKernel(queue, kernel, 1, offset ? &offset : nullptr, &items,
                                             &grid.groupSize, 0, nullptr, nullptr),
                  "launch a kernel", error);
   }
 
-  bool finish() override { return check(api.clFinish(queue), "run the kernels", error); }
+  bool finish() override {
+    pacer.endBatch();
+    if (!check(api.clFinish(queue), "run the kernels", error))
+      return false;
+    kernels.saveToCache();
+    return true;
+  }
 
   Api api;
   DeviceInfo info;
   Context context = nullptr;
   Queue queue = nullptr;
   Kernels kernels;
+  Pacer pacer;
   uint64_t allocatedBytes = 0;
 };
 

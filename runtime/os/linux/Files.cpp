@@ -124,6 +124,16 @@ bool renameFile(const char *from, const char *to) { return rename(from, to) == 0
 
 void removeFile(const char *path) { unlink(path); }
 
+bool createFolders(const char *path) {
+  Path folder;
+  for (const char *next = path; *next; ++next) {
+    folder.append("%c", *next);
+    if (next[1] == '/' || next[1] == '\0')
+      syscall(SYS_mkdirat, AT_FDCWD, folder.data(), S_IRWXU);
+  }
+  return S_ISDIR(modeOf(path).value_or(0)) && access(path, W_OK | X_OK) == 0;
+}
+
 void reportWriteFailures() {
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);

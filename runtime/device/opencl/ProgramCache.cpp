@@ -1,0 +1,94 @@
+#include "runtime/device/opencl/ProgramCache.h"
+
+#include "runtime/support/Checksum.h"
+
+#include <cinttypes>
+#include <cstring>
+
+namespace tfaot::runtime::opencl {
+namespace {
+
+/// Part of every key. Change it with the layout of an entry.
+constexpr uint64_t entryVersion = 1;
+
+/// The code follows it.
+struct EntryHeader {
+  uint64_t key = 0;
+  uint64_t choice = 0;
+  uint64_t codeBytes = 0;
+  uint64_t codeChecksum = 0;
+  /// Of the fields above, so that a damaged size is never allocated.
+  uint64_t ownChecksum = 0;
+
+  uint64_t sumFields() const { return checksum(this, offsetof(EntryHeader, ownChecksum)); }
+};
+
+os::Path findCacheFolder() {
+  os::Path folder;
+  if (const char *chosen = os::environmentVariable("TFAOT_CACHE")) {
+    if (strcmp(chosen, "off") != 0)
+      folder.assign("%s/opencl", chosen);
+  } else if (const char *caches = os::environmentVariable("XDG_CACHE_HOME");
+             caches && *caches == '/') {
+    folder.assign("%s/tfaot/opencl", caches);
+  } else if (const char *home = os::environmentVariable("HOME")) {
+    folder.assign("%s/.cache/tfaot/opencl", home);
+  }
+  return folder;
+}
+
+} // namespace
+
+void ProgramCache::open(const DeviceInfo &device,
+                        const Array<const manifest::GpuBinary *> &binaries) {
+  folder = findCacheFolder();
+  if (folder.empty())
+    return;
+  key = checksum(&entryVersion, sizeof(entryVersion));
+  auto add = [&](const auto &part) {
+    uint64_t bytes = part.size();
+    key = checksum(part.data(), bytes, checksum(&bytes, sizeof(bytes), key));
+  };
+  add(device.description);
+  add(device.driver);
+  for (const manifest::GpuBinary *binary : binaries) {
+    add(buildOptions(binary->format(), device));
+    add(*binary->code());
+  }
+}
+
+os::Path ProgramCache::entryPath() const {
+  os::Path path;
+  path.assign("%s/%016" PRIx64, folder.data(), key);
+  return path;
+}
+
+bool ProgramCache::read(BuiltProgram &built) const {
+  if (folder.empty())
+    return false;
+  os::File file = os::File::openToRead(entryPath().data());
+  EntryHeader header;
+  if (!file.isOpen() || file.read(&header, sizeof(header)) != sizeof(header) ||
+      header.ownChecksum != header.sumFields() || header.key != key)
+    return false;
+  built.choice = header.choice;
+  return built.code.resize(header.codeBytes) &&
+         file.read(built.code.data(), header.codeBytes) == header.codeBytes &&
+         checksum(built.code.data(), header.codeBytes) == header.codeChecksum;
+}
+
+bool ProgramCache::prepareToWrite() const {
+  return !folder.empty() && os::createFolders(folder.data());
+}
+
+/// It does not wait for the disk, since the checksums catch what a power cut leaves.
+void ProgramCache::write(const BuiltProgram &built) const {
+  const Array<uint8_t> &code = built.code;
+  EntryHeader header{key, built.choice, code.size(), checksum(code.data(), code.size())};
+  header.ownChecksum = header.sumFields();
+  os::replaceFile(entryPath().data(), [&](const os::File &file) {
+    return file.write(&header, sizeof(header)) && file.write(code.data(), code.size());
+  });
+}
+
+} // namespace tfaot::runtime::opencl
