@@ -70,6 +70,8 @@ constexpr std::pair<StringLiteral, StringLiteral> kOutputNames[] = {
     {"SparseSegmentSumGradV2 SparseSegmentSqrtNGradV2 SparseSegmentMeanGradV2",
      "output sorted_unique_indices"},
     {"SparseSparseMinimum SparseReorder SparseSparseMaximum", "output_indices output_values"},
+    {"StatelessRandomGetKeyCounter", "key counter"},
+    {"StatelessRandomGetKeyCounterAlg", "key counter alg"},
     {"Svd BatchSvd", "s u v"},
     {"Switch RefSwitch", "output_false output_true"},
     {"TensorArrayConcatV2 TensorArrayConcatV3 TensorArrayConcat", "value lengths"},

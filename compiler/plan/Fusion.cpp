@@ -6,9 +6,15 @@ using namespace tfaot;
 /// Bounds compile time, register pressure, and the 1,024 bytes of arguments of old OpenCL devices.
 constexpr size_t kMostOps = 300;
 constexpr size_t kMostReads = 24;
+/// An elementary function becomes a polynomial, whose coefficients a loop keeps in registers.
+constexpr size_t kOpsInFunction = 12;
 
 size_t tfaot::countOps(prim::Nest nest) {
-  return llvm::range_size(nest.getBody().getOps()) + llvm::range_size(nest.getFinish().getOps());
+  size_t count = 0;
+  for (Region &region : nest->getRegions())
+    for (Operation &op : region.getOps())
+      count += isa<math::MathDialect>(op.getDialect()) ? kOpsInFunction : 1;
+  return count;
 }
 
 SmallVector<prim::ReadOp> tfaot::readsIn(Operation *op) {

@@ -101,6 +101,9 @@ Expr Replay::copy(Operation *op) {
   }
   for (Expr &operand : operands)
     operand = operand.splat(lanes);
+  // Spare lanes lie beyond the bounds that may have proved a divisor not to be 0.
+  if (lanes > 1 && isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
+    operands[1] = select(operands[1] == 0, 1, operands[1]);
 
   Operation *clone = op->cloneWithoutRegions();
   clone->setOperands(valuesOf(operands));

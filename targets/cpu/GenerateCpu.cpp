@@ -89,7 +89,7 @@ OwningOpRef<ModuleOp> tfaot::scheduleForCpu(ModuleOp module, const CpuTarget &ta
 static std::unique_ptr<llvm::Module> translate(Backend &backend, ModuleOp scheduled,
                                                const CpuTarget &target) {
   expandIndices(scheduled);
-  expandMath(scheduled, {.rounding = target.hasRounding});
+  expandMath(scheduled, {.rounding = target.hasRounding, .fma = target.hasFma});
   return backend.translate(scheduled, /*indexBits=*/64);
 }
 

@@ -108,7 +108,7 @@ OwningOpRef<ModuleOp> tfaot::scheduleForGpu(ModuleOp module, const GpuTarget &ta
   expandIndices(*scheduled);
   saturateIndexCasts(*scheduled, target.indexBits);
   callMathLibrary(*scheduled, target);
-  expandMath(*scheduled, {.rounding = true});
+  expandMath(*scheduled, {.rounding = true, .fma = true});
   tidy(*scheduled);
   return scheduled;
 }

@@ -20,13 +20,21 @@ static void replace(Operation *op, Expr (*formula)(const Operands &...)) {
   Expr result;
   if constexpr (sizeof...(Operands) == 1)
     result = formula(op->getOperand(0));
-  else
+  else if constexpr (sizeof...(Operands) == 2)
     result = formula(op->getOperand(0), op->getOperand(1));
+  else
+    result = formula(op->getOperand(0), op->getOperand(1), op->getOperand(2));
   op->getResult(0).replaceAllUsesWith(result.value());
   op->erase();
 }
 
 static Expr rsqrt(const Expr &x) { return 1 / apply<math::SqrtOp>(x); }
+
+/// For float32, whose products float64 holds exactly.
+static Expr widenedFma(const Expr &a, const Expr &b, const Expr &c) {
+  Type wide = builder().getF64Type();
+  return (a.to(wide) * b.to(wide) + c.to(wide)).like(a);
+}
 
 void tfaot::expandMath(Operation *root, NativeMath native) {
   auto by = [](auto formula, bool isNative = false) {
@@ -48,6 +56,7 @@ void tfaot::expandMath(Operation *root, NativeMath native) {
         .Case<math::SinOp>(by(elementary::sin))
         .Case<math::CosOp>(by(elementary::cos))
         .Case<math::RsqrtOp>(by(rsqrt))
+        .Case<math::FmaOp>(by(widenedFma, native.fma))
         .Case<math::RoundEvenOp>(by(elementary::roundEven, native.rounding))
         .Case<math::FloorOp>(by(elementary::floor, native.rounding))
         .Case<math::CeilOp>(by(elementary::ceil, native.rounding))

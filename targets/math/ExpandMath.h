@@ -11,6 +11,8 @@ namespace tfaot {
 struct NativeMath {
   /// Floor, ceiling, truncation and rounding to even.
   bool rounding;
+  /// A multiply-add that is rounded once.
+  bool fma = false;
 };
 
 /// Rewrites `math` ops and `arith.remf`, on scalars and vectors, so that no library is called.

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 import tensorflow as tf
+from tensorflow.python.framework import op_def_registry
 
 from harness.commands import compile_model, execute, run_artifact, tfaot
 from harness.compare import assert_match
@@ -117,7 +118,7 @@ def test_ops_lists_one_tensorflow_op_a_line():
     ops = tfaot("ops").succeeded().stdout.splitlines()
     assert {"Conv2D", "MatMul", "Softmax", "UniqueWithCounts"} <= set(ops)
     assert len(set(ops)) == len(ops)
-    assert [op for op in ops if not hasattr(tf.raw_ops, op)] == []
+    assert [op for op in ops if not op_def_registry.get(op)] == []
 
 
 def test_help_names_the_options_and_commands():

@@ -280,6 +280,6 @@ def test_functions_can_name_the_outputs_of_every_op():
     source = re.sub(r'"\s+"', "", (ROOT / "compiler/import/OutputNames.cpp").read_text())
     rows = re.findall(r'\{"([\w ]+)",\s+"([\w ]+)"\}', source)
     listed = {op: names.split() for ops, names in rows for op in ops.split()}
-    for op in {*listed, *tfaot("ops").succeeded().stdout.split()}:
-        names = [output.name for output in op_def_registry.get(op).output_arg]
-        assert listed.get(op, names[:1]) == names, op
+    ops = {*listed, *tfaot("ops").succeeded().stdout.split()}
+    outputs = {op: [output.name for output in op_def_registry.get(op).output_arg] for op in ops}
+    assert {op: names for op, names in outputs.items() if listed.get(op, names[:1]) != names} == {}

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from harness.commands import ROOT, compile_model, run_artifact
+from harness.commands import ROOT, compile_model, run_artifact, tfaot
 from harness.compare import assert_match
 from harness.draw import Draw
-from harness.graphs import merge
+from harness.graphs import merge, trace
 from harness.table import Case, Trial, table_test
 
 draw = Draw()
@@ -74,3 +74,14 @@ def test_schedules_are_right_and_free_of_races_and_bad_accesses(compiled, row):
     artifact, inputs, expected = compiled
     under = ["env", *DEVICE_LIMITS[row], ROOT / "tools/under-oclgrind"]
     assert_match(run_artifact(artifact, inputs, expected, "--device=opencl", under=under), expected)
+
+
+def test_long_formula_in_a_reduction_fits_the_registers(tmp_path):
+    def network(x):
+        total = x
+        for scale in np.linspace(0.1, 0.9, 20):
+            total = total * tf.math.log1p(x * scale) / tf.cos(x + scale) + tf.math.erf(scale * x)
+        return tf.reduce_sum(total, 0)
+
+    model = trace(network, [tf.TensorSpec([99, 64], tf.float64)]).save(tmp_path / "model.pb")
+    tfaot(model, "--targets=gfx803", "-o", tmp_path / "model").succeeded()

@@ -247,7 +247,8 @@ def test_variable_that_only_a_dead_branch_changes_is_a_constant(tmp_path):
 
 
 def test_signature_without_outputs_is_refused(tmp_path):
-    tf.saved_model.save(
-        tf.Module(), tmp_path, {"idle": tf.function(dict, [], autograph=False)}
-    )
+    def nothing():
+        return {}
+
+    tf.saved_model.save(tf.Module(), tmp_path, {"idle": tf.function(nothing, [], autograph=False)})
     tfaot(tmp_path, "--signature=idle", "-o", tmp_path / "model").refused("'idle' has no outputs")

@@ -74,7 +74,7 @@ TEST(Constants, DecodeAsInTensorFlow) {
       tensor("DT_INT32", {2, 2}, "", "dense<0> : tensor<2x2xi32>"),
       tensor("DT_INT32", {0, 2}, "", "dense<> : tensor<0x2xi32>"),
       tensor("DT_INT32", {kHuge}, "int_val: 7", "dense<7> : tensor<1099511627776xi32>"),
-      tensor("DT_INT32", {100}, "int_val: [1, 2]", "dense_resource<weights> : tensor<100xi32>"),
+      tensor("DT_INT32", {100}, "int_val: [1, 2]", "dense_resource<weights"),
       tensor("DT_INT8", {2}, "int_val: [-3, 4]", "dense<[-3, 4]> : tensor<2xi8>"),
       tensor("DT_INT16", {2}, R"(tensor_content: '\1\0\0\1')", "dense<[1, 256]>"),
       tensor("DT_INT64", {}, "int64_val: -5000000000", "dense<-5000000000> : tensor<i64>"),

@@ -84,7 +84,7 @@ private:
 };
 } // namespace
 
-static Tensor timesMatrix(const Tensor &x, const Tensor &matrix) {
+static Tensor timesMelMatrix(const Tensor &x, const Tensor &matrix) {
   return contract(joined(x.shape().drop_back(), matrix.dim(1)), x.dim(-1),
                   [&](Indices i, Indices k) {
                     return std::pair{x(joined(i.drop_back(), k)), matrix({k[0], i.back()})};
@@ -105,7 +105,7 @@ static Results melCepstrum(const Node &node) {
   });
   Tensor filters =
       map({power.dim(2), bands.count}, [&](Indices i) { return bands.weight(i[0], i[1]); });
-  Tensor energies = timesMatrix(amplitudes, filters);
+  Tensor energies = timesMelMatrix(amplitudes, filters);
   Tensor logarithms = map(energies.shape(), [&](Indices i) {
     // TensorFlow gives zeros if the bands reach past the highest frequency.
     return select(bands.liesWithin(power.dim(2)),
@@ -116,7 +116,7 @@ static Results melCepstrum(const Node &node) {
     return rootOfUnity((2 * i[0] + 1) * i[1] % period, period, DType::Float32).real *
            std::sqrt(2.0 / bands.count);
   });
-  return timesMatrix(logarithms, cosines);
+  return timesMelMatrix(logarithms, cosines);
 }
 
 static const OpFamily audioOps([](OpTable &ops) {

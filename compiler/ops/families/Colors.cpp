@@ -30,9 +30,18 @@ struct Color {
 
   Exprs hsv() const { return {hue / 6, saturation(), most}; }
 
+  /// In float32 it is rounded once on every target, as by TensorFlow where there is an FMA. The
+  /// last bit shows when the result is widened for a float64 image.
+  Expr blend(const Expr &share) const {
+    Expr range = most - least;
+    if (!share.elementType().isF32())
+      return share * range + least;
+    return create<math::FmaOp>(share.value(), range.value(), least.value()).getResult();
+  }
+
   Exprs rgb() const {
     auto channel = [&](const Expr &share) {
-      return select(share >= 1, most, mulAdd(max(share, 0), most - least, least));
+      return select(share >= 1, most, blend(max(share, 0)));
     };
     return {channel(max(2 - hue, hue - 4)), channel(min(hue, 4 - hue)),
             channel(min(hue - 2, 6 - hue))};

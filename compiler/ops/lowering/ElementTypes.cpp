@@ -20,7 +20,7 @@ constexpr StringRef kMovingOps =
     "ResourceGatherNd ResourceScatterNdUpdate ResourceScatterUpdate ResourceStridedSliceAssign "
     "Reverse ReverseSequence ReverseV2 Roll ScatterNdUpdate ScatterUpdate Select SelectV2 Shape "
     "ShapeN Size Slice SpaceToBatch SpaceToBatchND SpaceToDepth SparseConcat SparseFillEmptyRows "
-    "SparseReorder SparseSlice SparseSplit SparseToDense Split SplitV Squeeze StridedSlice "
+    "SparseReorder SparseSlice SparseToDense Split SplitV Squeeze StridedSlice "
     "StridedSliceAssign StridedSliceGrad TemporaryVariable TensorScatterUpdate "
     "TensorStridedSliceUpdate Tile Transpose Unpack VarIsInitializedOp VariableShape ZerosLike";
 

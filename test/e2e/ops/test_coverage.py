@@ -6,6 +6,10 @@ from harness import table
 from harness.commands import ROOT, tfaot
 
 
+def nodes_of(graph):
+    return [*graph.node, *(node for f in graph.library.function for node in f.node_def)]
+
+
 def test_every_supported_op_is_compared_with_tensorflow(monkeypatch):
     cases = []
     monkeypatch.setattr(table, "table_test", lambda *listed: cases.extend(listed))
@@ -16,7 +20,7 @@ def test_every_supported_op_is_compared_with_tensorflow(monkeypatch):
         node.op
         for case in cases
         if not (case.refused_at_compile or case.refused_at_run)
-        for node in table.Trial(case, bool(case.only_open)).graph.definition.node
+        for node in nodes_of(table.Trial(case, bool(case.only_open)).graph.definition)
     }
     assert set(tfaot("ops").succeeded().stdout.split()) - tested == set()
 

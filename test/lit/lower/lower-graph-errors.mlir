@@ -21,8 +21,10 @@ graph.signature @main outputs ["y"] {
 graph.signature @main outputs ["y"] {
   %x = graph.input "x" float32 shape [2]
   %flag = graph.input "flag" bool shape []
-  // expected-error @below {{pin it with --set}}
-  %y = graph.node "Switch"(%x, %flag) {} -> !graph.edge
+  %no, %yes = graph.node "Switch"(%x, %flag) {} -> !graph.edge, !graph.edge
+  %size = graph.node "Size"(%no) {} -> !graph.edge
+  // expected-error @below {{a flag can be pinned with --set}}
+  %y = graph.node "Merge"(%size, %yes) {} -> !graph.edge
   graph.yield %y
 }
 
