@@ -149,10 +149,11 @@ Shape defaultShape(const Node &node, int index) {
     return describeExampleResult(node, index).shape;
   if (Shape shape = listedShape(node, "output_shapes", index))
     return shape;
-  // Tools that edit graphs leave stale dimensions here, so only the rank is believed.
+  // Tools that edit graphs leave stale dimensions here, so only ranks are believed. For these ops,
+  // the last dimension is the rank of their input.
   Shape noted = listedShape(node, "_output_shapes", index);
-  if (noted)
-    fill(*noted, kOpen);
+  if (noted && !noted->empty())
+    fill(MutableArrayRef(*noted).drop_back(isListed("Shape ShapeN Where", node) ? 1 : 0), kOpen);
   return noted;
 }
 
