@@ -26,12 +26,15 @@ from typing import Any, NamedTuple
 # Only a hang takes this long.
 TIMEOUT_SECONDS = 900
 TIMED_RUNS = 20
-# NumPy's code for a type, and its name and code in `struct`.
+# NumPy's code for a type, and its name and code in `struct`. A complex number is two values.
 TYPES = {
     "b1": ("bool", "?"),
     "f2": ("float16", "e"),
     "f4": ("float32", "f"),
     "f8": ("float64", "d"),
+    "V2": ("bfloat16", "H"),
+    "c8": ("complex64", "f"),
+    "c16": ("complex128", "d"),
     **{f"i{2**n}": (f"int{8 * 2**n}", code) for n, code in enumerate("bhiq")},
     **{f"u{2**n}": (f"uint{8 * 2**n}", code) for n, code in enumerate("BHIQ")},
 }
@@ -52,6 +55,8 @@ def read_npy(file: Path) -> Tensor:
     header = ast.literal_eval(contents[10 : 10 + length].decode())
     dtype, code = TYPES[header["descr"][1:]]
     values = [value for (value,) in struct.iter_unpack(f"<{code}", contents[10 + length :])]
+    if dtype == "bfloat16":  # The upper half of a float32.
+        values = [struct.unpack("<f", struct.pack("<I", int(bits) << 16))[0] for bits in values]
     return Tensor(dtype, list(header["shape"]), values)
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import numpy.typing as npt
 import tensorflow as tf
 
 TFAOT = Path(__file__).parent.parent / "build/bin/tfaot"
@@ -15,7 +16,7 @@ MEGABYTE = 10**6
 RANDOM = np.random.default_rng(0)
 
 
-def weights(*shape: int) -> np.ndarray:
+def weights(*shape: int) -> npt.NDArray[np.float32]:
     return RANDOM.random(shape, np.float32)
 
 
@@ -65,7 +66,7 @@ def measure(words: list[str], folder: Path) -> tuple[float, float]:
     """Returns the CPU seconds and the peak megabytes of one compilation."""
     # GNU time starts small. A child of this process would count TensorFlow's memory as its own.
     report = folder / "time.txt"
-    timed = ["time", "--format=%U %S %M", f"--output={report}", TFAOT]
+    timed = ["time", "--format=%U %S %M", f"--output={report}", str(TFAOT)]
     subprocess.run([*timed, *words, "-o", folder / "artifact"], check=True)
     user, system, kibibytes = map(float, report.read_text().split())
     return user + system, kibibytes * 1024 / MEGABYTE

@@ -217,7 +217,7 @@ void Node::require(const Expr &condition, const Twine &reason, Indices values) c
   for (auto [number, value] : llvm::enumerate(values))
     if (size_t at = text.find("{" + std::to_string(number) + "}"); at != std::string::npos)
       text.replace(at, 3, StringRef(describe(value)).trim("[]"));
-  refuse(text);
+  throw CertainFailure{{op->getLoc(), title() + ": " + text}};
 }
 
 Index Node::unify(const Index &a, const Index &b, const Twine &what) const {

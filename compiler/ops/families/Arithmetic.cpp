@@ -3,6 +3,7 @@
 #include "compiler/ops/HostValues.h"
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/ListAccess.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -103,7 +104,16 @@ static Results power(const Node &node) {
   });
 }
 
+static Edge addLists(const Node &node) {
+  TensorList sum = listInput(node, 0);
+  for (size_t number = 1; number < node.inputCount(); ++number)
+    sum = sumOfLists(node, sum, listInput(node, number));
+  return sum;
+}
+
 static Results addN(const Node &node) {
+  if (node.edge(0).list)
+    return addLists(node);
   Shape shape(typedInput(node, 0, Takes::Numbers).shape());
   SmallVector<Tensor> terms = node.inputs(0, node.inputCount());
   for (const Tensor &term : terms)

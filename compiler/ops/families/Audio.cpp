@@ -51,7 +51,7 @@ public:
       : count(countAttr(node, "filterbank_channel_count", 1, 40)),
         lower(node.floatAttr("lower_frequency_limit", 20)),
         upper(node.floatAttr("upper_frequency_limit", 4000)) {
-    if (!(lower >= 0 && upper > lower))
+    if (bool ascend = lower >= 0 && upper > lower; !ascend)
       node.refuse("its frequency limits must ascend from 0 or more");
     Index rate = node.index(1);
     node.require(rate > 0, "the sample rate must be positive, and is {0}", rate);

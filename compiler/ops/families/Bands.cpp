@@ -43,8 +43,8 @@ struct DiagonalBand {
   /// How much filling comes before diagonal `d` in its row.
   Index indent(const Index &d) const {
     Index spare = longest() - min(rows + min(d, 0), columns - max(d, 0));
-    return spare *
-           (int(upperEndsRight) * oneIfPositive(d) + int(lowerEndsRight) * oneIfNegative(d));
+    return spare * ((upperEndsRight ? 1 : 0) * oneIfPositive(d) +
+                    (lowerEndsRight ? 1 : 0) * oneIfNegative(d));
   }
 
   /// The element of a batch of matrices that has these diagonals, and is `other` elsewhere.

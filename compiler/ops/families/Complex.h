@@ -39,7 +39,8 @@ struct ComplexTensor {
   Indices shape() const { return real.shape(); }
   Complex operator()(Indices indices) const { return {real(indices), imaginary(indices)}; }
   Complex readIf(const Expr &guard, Indices indices, const Complex &fill) const {
-    return {real.readIf(guard, indices, fill.real), imaginary.readIf(guard, indices, fill.imaginary)};
+    return {real.readIf(guard, indices, fill.real),
+            imaginary.readIf(guard, indices, fill.imaginary)};
   }
   Edge edge() const;
 

@@ -43,9 +43,7 @@ Complex expm1(const Complex &z) {
           exp(z).imaginary};
 }
 
-Complex log(const Complex &z) {
-  return {apply<math::LogOp>(abs(z)), angle(z)};
-}
+Complex log(const Complex &z) { return {apply<math::LogOp>(abs(z)), angle(z)}; }
 
 Complex log1p(const Complex &z) {
   Complex plain = log(1 + z);
@@ -165,7 +163,8 @@ void addFunctions(OpTable &ops) {
   addBinary(ops, "SigmoidGrad", [](Z y, Z dy) { return dy * y * (1 + -y); });
   addBinary(ops, "TanhGrad", [](Z y, Z dy) { return dy * (1 + -y * y); });
   addBinary(ops, "SqrtGrad", [](Z y, Z dy) { return zeroIfZero(dy, dy * 0.5 / conjugate(y)); });
-  addBinary(ops, "RsqrtGrad", [](Z y, Z dy) { return zeroIfZero(dy, dy * -0.5 * conjugate(y * y * y)); });
+  addBinary(ops, "RsqrtGrad",
+            [](Z y, Z dy) { return zeroIfZero(dy, dy * -0.5 * conjugate(y * y * y)); });
   for (StringRef kind : {"ReciprocalGrad", "InvGrad"})
     addBinary(ops, kind, [](Z y, Z dy) { return zeroIfZero(dy, -dy * conjugate(y * y)); });
 }

@@ -46,7 +46,8 @@ static Results solveComplex(const Node &node) {
   return solveInBlocks(node, complexMatrices(node, 0)).edge();
 }
 
-/// The blocks make a triangle only if the diagonal is real, so each unknown is turned to make it so.
+/// The blocks make a triangle only if the diagonal is real, so each unknown is turned to make it
+/// so.
 static Results solveComplexTriangle(const Node &node) {
   ComplexTensor a = complexSquares(node);
   bool isAdjoint = node.boolAttr("adjoint", false);

@@ -14,6 +14,13 @@ static bool isComplete(const std::optional<Shape> &shape) {
   return shape && llvm::all_of(*shape, std::mem_fn(&Index::isNonNegative));
 }
 
+const TensorList &tfaot::listInput(const Node &node, size_t number) {
+  if (!node.edge(number).list)
+    node.refuse(formatv("input {0} is {1}, and must be a list of tensors", number,
+                        node.edge(number).kind()));
+  return *node.edge(number).list;
+}
+
 TensorList tfaot::makeList(const Node &node, const Index &size, DType dtype,
                            std::optional<Shape> shape) {
   node.require(size >= 0, "its size is negative: {0}", size);
@@ -39,9 +46,7 @@ TensorList tfaot::readable(const Node &node, TensorList list, DType dtype,
   if (shape && list.declared && shape->size() == list.declared->size())
     for (auto [extent, known] : llvm::zip_equal(*shape, *list.declared))
       extent = known < 0 ? extent : known;
-  if (!shape || llvm::any_of(*shape, [](const Index &extent) { return extent.is(-1); }))
-    node.refuse("reads a list before anything gives its elements a shape");
-  for (const Index &extent : *shape)
+  for (const Index &extent : shape.value_or(Shape{-1}))
     node.require(extent >= 0, "reads a list before anything gives its elements a shape");
   list.allocate(*shape, dtype);
   return list;
@@ -59,6 +64,24 @@ TensorList tfaot::resized(TensorList list, const Index &size) {
   if (list.isRagged())
     list.dims = copy(list.dims, TensorList::kUnwritten);
   return list;
+}
+
+TensorList tfaot::zeroed(TensorList list) {
+  if (list.hasStorage())
+    list.storage = filled(list.storage.shape(), 0, list.storage.dtype());
+  return list;
+}
+
+TensorList tfaot::sumOfLists(const Node &node, TensorList a, const TensorList &b) {
+  Index size = node.unify(a.size, b.size, "the sizes of the lists");
+  if (!a.hasStorage() || !b.hasStorage())
+    return a.hasStorage() ? a : b;
+  node.requireSameType(a.storage, b.storage);
+  if (a.isRagged() || b.isRagged())
+    node.refuse("adds lists whose elements may differ in shape, which is not supported");
+  Shape shape = unifyShapes(node, a.roomShape(), b.roomShape(), "the shapes of the elements");
+  a.storage = map(joined(size, shape), [&](Indices i) { return a.storage(i) + b.storage(i); });
+  return a;
 }
 
 static void requirePosition(const Node &node, const Index &position, const Index &size) {

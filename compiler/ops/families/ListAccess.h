@@ -6,6 +6,8 @@
 
 namespace tfaot {
 
+const TensorList &listInput(const Node &node, size_t number = 0);
+
 /// A list of `size` elements, none of them written. `shape` has -1 where it is open.
 TensorList makeList(const Node &node, const Index &size, DType dtype, std::optional<Shape> shape);
 
@@ -15,6 +17,10 @@ TensorList readable(const Node &node, TensorList list, DType dtype, std::optiona
 
 /// The same list, cut short or continued with elements that are not written.
 TensorList resized(TensorList list, const Index &size);
+
+/// What the gradient of a loop starts from, and how it accumulates.
+TensorList zeroed(TensorList list);
+TensorList sumOfLists(const Node &node, TensorList a, const TensorList &b);
 
 Tensor getElement(const Node &node, const TensorList &list, const Index &position);
 TensorList setElement(const Node &node, TensorList list, const Index &position,

@@ -51,7 +51,8 @@ static Results unsortedSegments(const Node &node, Combiner combiner) {
       "a segment id is out of range for num_segments");
   Expr start = neutralOf(combiner, x.dtype());
   if (isFloat(x.dtype()) && combiner != Combiner::Add && combiner != Combiner::Mul) {
-    auto type = cast<FloatType>(storageType(node.declaredType("T", x.dtype()), builder().getContext()));
+    auto type =
+        cast<FloatType>(storageType(node.declaredType("T", x.dtype()), builder().getContext()));
     double largest = APFloat::getLargest(type.getFloatSemantics()).convertToDouble();
     start = clamp(start, -largest, largest);
   }

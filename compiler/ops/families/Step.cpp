@@ -19,7 +19,7 @@ struct StepOperands {
       unifyShapes(node, slots.front().shape(), slot.shape(),
                   "the dimensions of a variable and of its slots");
     for (size_t number = slots.size(); number < node.inputCount(); ++number)
-      if (number != optimizer.gradient && !(hasRows && number == optimizer.gradient + 1))
+      if (number != optimizer.gradient && (!hasRows || number != optimizer.gradient + 1))
         scalars.push_back(node.input(number, /*rank=*/0));
   }
 

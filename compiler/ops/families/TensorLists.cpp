@@ -9,13 +9,6 @@
 using namespace mlir;
 using namespace tfaot;
 
-static const TensorList &listInput(const Node &node, size_t number = 0) {
-  if (!node.edge(number).list)
-    node.refuse(llvm::formatv("input {0} is {1}, and must be a list of tensors", number,
-                              node.edge(number).kind()));
-  return *node.edge(number).list;
-}
-
 /// A scalar stands for an unknown rank.
 static std::optional<Shape> elementShapeInput(const Node &node, size_t number) {
   if (node.input(number).rank() == 0)

@@ -34,7 +34,8 @@ public:
   TridiagonalSystem(const Source &diagonals, const Source &sides, DType dtype, Indices line,
                     ArrayRef<Buffer> buffers)
       : diagonals(diagonals), sides(sides), line(line), buffers(buffers),
-        size(sides.shape().drop_back().back()), zero(numberAt(Exprs(kWidth, convert(0, dtype)), 0)) {}
+        size(sides.shape().drop_back().back()),
+        zero(numberAt(Exprs(kWidth, convert(0, dtype)), 0)) {}
 
   /// Makes the system upper triangular, and returns whether a pivot was 0.
   Expr eliminate(bool pivots) const {
@@ -158,6 +159,7 @@ static Results tridiagonalMatMul(const Node &node) {
 
 static const OpFamily tridiagonalOps([](OpTable &ops) {
   ops.add("TridiagonalMatMul", tridiagonalMatMul);
-  ops.add("TridiagonalSolve", [](const Node &node) { return solveTridiagonal(node, node.input(0), node.input(1)); });
+  ops.add("TridiagonalSolve",
+          [](const Node &node) { return solveTridiagonal(node, node.input(0), node.input(1)); });
   ops.addComplex("TridiagonalSolve", solveComplexTridiagonal);
 });

@@ -1,6 +1,7 @@
 // Functions of one element.
 
 #include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/ListAccess.h"
 
 #include <numbers>
 
@@ -55,6 +56,10 @@ static Results filledLike(const Node &node, int element) {
   return filled(node.input(0).shape(), element, node.input(0).dtype());
 }
 
+static Results zerosLike(const Node &node) {
+  return node.edge(0).list ? Edge(zeroed(*node.edge(0).list)) : filledLike(node, 0);
+}
+
 static const OpFamily unaryOps([](OpTable &ops) {
   using enum Takes;
   addUnary(ops, "Neg", Numbers, [](const Expr &x) { return -x; });
@@ -89,6 +94,6 @@ static const OpFamily unaryOps([](OpTable &ops) {
   addUnary(ops, "IsFinite", Floats, isFinite);
   ops.add("CheckNumerics", checkNumerics).keepsRank();
   ops.add("CheckNumericsV2", checkNumerics).keepsRank();
-  ops.add("ZerosLike", [](const Node &node) { return filledLike(node, 0); }).keepsRank();
+  ops.add("ZerosLike", zerosLike).keepsRank();
   ops.add("OnesLike", [](const Node &node) { return filledLike(node, 1); }).keepsRank();
 });

@@ -29,7 +29,8 @@ void tfaot::writeVariable(const Node &node, size_t number, const Tensor &value) 
 
 void tfaot::addUpdate(OpTable &ops, const Twine &onReference, const Twine &onResource,
                       const std::function<void(const Node &)> &update) {
-  for (auto [kind, isReference] : {std::pair(onReference.str(), true), {onResource.str(), false}})
+  for (const auto &[kind, isReference] :
+       {std::pair(onReference.str(), true), {onResource.str(), false}})
     if (!kind.empty())
       ops.add(kind, [update, isReference](const Node &node) {
         update(node);

@@ -108,14 +108,14 @@ static Shape xlaSteps(const Node &node, size_t number, int64_t count) {
 static Results xlaConvolution(const Node &node) {
   enum : uint8_t {
     KernelInput = 3,
-    KernelOutput,
+    KernelOutput = 4,
     KernelSpatial = 6,
-    InputBatch,
-    InputChannel,
-    OutputBatch,
-    OutputChannel,
-    InputSpatial,
-    OutputSpatial
+    InputBatch = 7,
+    InputChannel = 8,
+    OutputBatch = 9,
+    OutputChannel = 10,
+    InputSpatial = 11,
+    OutputSpatial = 12
   };
   if (node.intAttr("batch_group_count", 1) != 1)
     node.refuse("supports only batch_group_count=1");

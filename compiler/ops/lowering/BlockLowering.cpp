@@ -38,13 +38,36 @@ void BlockLowering::lower(Operation *op) {
     // Outside of the branch, a constant stays one for all later runs.
     OpBuilder outside = current ? OpBuilder(current->branch.operation()) : builder();
     BuildScope scope(isFree ? outside : enter(path, op), op->getLoc());
-    Path whole = given;
-    results = node ? lowerNode(node)
-                   : lowerLoop(cast<graph::WhileOp>(op), edgesOf(op->getOperands()), whole &= path,
-                               signature);
+    if (isFree || path.isAlways())
+      results = lowerWork(op, path);
+    else if (!lowerUnlessItFails(op, path, results))
+      path = Path::never();
   }
   for (auto [value, edge] : llvm::zip_first(op->getResults(), results))
     define(value, std::move(edge), path);
+}
+
+Results BlockLowering::lowerWork(Operation *op, Path path) {
+  if (auto node = dyn_cast<graph::NodeOp>(op))
+    return lowerNode(node);
+  return lowerLoop(cast<graph::WhileOp>(op), edgesOf(op->getOperands()), path &= given, signature);
+}
+
+/// A branch may be there to avoid just what would fail, as `x[-1]` would in a loop's first round.
+bool BlockLowering::lowerUnlessItFails(Operation *op, const Path &path, Results &results) {
+  Block *arm = builder().getBlock();
+  Operation *last = arm->empty() ? nullptr : &arm->back();
+  Edges cells = signature.cells;
+  try {
+    results = lowerWork(op, path);
+    return true;
+  } catch (const CertainFailure &failure) {
+    while (!arm->empty() && &arm->back() != last)
+      arm->back().erase();
+    signature.cells = cells;
+    check(boolean(false), failure.reason);
+    return false;
+  }
 }
 
 Results BlockLowering::lowerNode(graph::NodeOp op) {

@@ -38,6 +38,8 @@ private:
   void lowerSwitch(graph::NodeOp op, const Path &path);
   void lowerMerge(graph::NodeOp op);
   Expr predicateOf(graph::NodeOp op);
+  Results lowerWork(mlir::Operation *op, Path path);
+  bool lowerUnlessItFails(mlir::Operation *op, const Path &path, Results &results);
   Results lowerNode(graph::NodeOp op);
   Edge yield(mlir::Value value);
 

@@ -8,6 +8,9 @@
 
 namespace tfaot {
 
+/// A refusal of a node that is supported, but is certain to fail if it runs.
+struct CertainFailure : Refusal {};
+
 /// The name that the model gives the node.
 llvm::StringRef nodeName(mlir::Operation *op);
 
@@ -30,6 +33,7 @@ public:
   const Edge &snapshot(const Edge &edge) const {
     return edge.handle && edge.handle->isReference ? cells[edge.handle->cell] : edge;
   }
+  const Edge &snapshot(Edge &&) const = delete;
 
   /// Learns from a requirement: an input's open dimension that must equal a constant is not open.
   void noteEqual(const Index &a, const Index &b);

@@ -51,6 +51,10 @@ def guarded_gather(x, index):
     return tf.cond(index < tf.shape(x)[0], lambda: tf.gather(x, index), lambda: -x[0])
 
 
+def impossible(x, flag):
+    return tf.cond(flag, lambda: tf.gather(x, 9), lambda: x[0])
+
+
 def failing_branch(x):
     def fail():
         with tf.control_dependencies([raw.Assert(condition=x[0, 0] > 9, data=[x])]):
@@ -132,8 +136,9 @@ test_branches = table_test(
         "gradient",
         every_way(gradient_of_branch, (0,), (1,)),
         [ROWS, YES, NO],
-        only_fixed="the gradient of a product is another table's subject",
     ),
+    Case("avoided", impossible, [ROWS, NO]),
+    Case("not_avoided", impossible, [ROWS, YES], refused_at_run="GatherV2.*out of range"),
     Case("failing", failing_branch, [ROWS], refused_at_run="assertion failed"),
     Case(
         "dead_output",

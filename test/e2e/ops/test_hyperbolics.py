@@ -3,7 +3,6 @@ import tensorflow as tf
 
 from harness.table import Case, table_test
 
-
 MAGNITUDES = np.float32([1e-30, 1e-6, 0.01, 0.5, 0.999, 1.001, 3, 40, 88, 1e5, 1e9, 1e30])
 EDGES = np.float32([0, 1, -1, 100, -100, np.inf, -np.inf, np.nan])
 SIGNED = np.concatenate([MAGNITUDES, -MAGNITUDES])

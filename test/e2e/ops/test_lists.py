@@ -132,6 +132,22 @@ def values_persist(x, order):
     return [stacked(items) for items in lists]
 
 
+def from_previous(x):
+    """In the first round, the branch that reads could only fail."""
+
+    def step(i, rows):
+        row = tf.cond(i > 0, lambda: rows.read(i - 1) * x[i], lambda: x[i])
+        return i + 1, rows.write(i, row)
+
+    size = tf.shape(x)[0]
+    start = 0, tf.TensorArray(F32, size, clear_after_read=False)
+    return tf.while_loop(lambda i, _: i < size, step, start)[1].stack()
+
+
+def gradient_of_loop(x):
+    return tf.gradients(tf.scan(lambda total, row: tf.tanh(total * row), x) * x, x)
+
+
 def optionals(x, flag):
     maybe = tf.cond(flag, lambda: raw.OptionalFromValue(components=[x]), raw.OptionalNone)
     value = raw.OptionalGetValue(optional=maybe, output_types=[F32], output_shapes=[None])
@@ -174,6 +190,10 @@ test_lists = table_test(
     *in_both_forms("nested", nested_loops, [ROWS]),
     *in_both_forms("pieces", pieces, [ROWS, LENGTHS]),
     *in_both_forms("shuffled", shuffled, [ROWS, ORDER]),
+    *in_both_forms("previous", from_previous, [ROWS]),
+    Case(
+        "gradient", gradient_of_loop, [ROWS], only_fixed="open, its lists of shapes have no length"
+    ),
     *in_both_forms("never", never_turns, [ROWS, np.int32(0)]),
     Case("closed", control_flow_v1()(closed), [ROWS]),
     Case("stack", stack_machine, [ROWS]),
