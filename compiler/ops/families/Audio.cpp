@@ -51,7 +51,7 @@ public:
       : count(countAttr(node, "filterbank_channel_count", 1, 40)),
         lower(node.floatAttr("lower_frequency_limit", 20)),
         upper(node.floatAttr("upper_frequency_limit", 4000)) {
-    if (!(lower >= 0 && upper > lower))
+    if (bool ascend = lower >= 0 && upper > lower; !ascend)
       node.refuse("its frequency limits must ascend from 0 or more");
     Index rate = node.index(1);
     node.require(rate > 0, "the sample rate must be positive, and is {0}", rate);
@@ -84,7 +84,7 @@ private:
 };
 } // namespace
 
-static Tensor timesMatrix(const Tensor &x, const Tensor &matrix) {
+static Tensor timesMelMatrix(const Tensor &x, const Tensor &matrix) {
   return contract(joined(x.shape().drop_back(), matrix.dim(1)), x.dim(-1),
                   [&](Indices i, Indices k) {
                     return std::pair{x(joined(i.drop_back(), k)), matrix({k[0], i.back()})};
@@ -105,7 +105,7 @@ static Results melCepstrum(const Node &node) {
   });
   Tensor filters =
       map({power.dim(2), bands.count}, [&](Indices i) { return bands.weight(i[0], i[1]); });
-  Tensor energies = timesMatrix(amplitudes, filters);
+  Tensor energies = timesMelMatrix(amplitudes, filters);
   Tensor logarithms = map(energies.shape(), [&](Indices i) {
     // TensorFlow gives zeros if the bands reach past the highest frequency.
     return select(bands.liesWithin(power.dim(2)),
@@ -116,7 +116,7 @@ static Results melCepstrum(const Node &node) {
     return rootOfUnity((2 * i[0] + 1) * i[1] % period, period, DType::Float32).real *
            std::sqrt(2.0 / bands.count);
   });
-  return timesMatrix(logarithms, cosines);
+  return timesMelMatrix(logarithms, cosines);
 }
 
 static const OpFamily audioOps([](OpTable &ops) {
