@@ -1,15 +1,14 @@
 import os
 import shutil
-import tempfile
 
 import numpy as np
 import pytest
 
 from harness.commands import HEADLINE_TARGETS, ROOT, tfaot
 
-# Runs must neither fill the user's cache of OpenCL programs nor depend on it.
-CACHE = tempfile.TemporaryDirectory(prefix="tfaot-cache-")
-os.environ["TFAOT_CACHE"] = CACHE.name
+# Runs must neither fill the user's cache of OpenCL programs nor depend on it. Most artifacts run
+# once, and PoCL takes as long to hand a program over as to build it. Its tests name a folder.
+os.environ["TFAOT_CACHE"] = "off"
 
 # TensorFlow reads these when it is imported. Its own kernels define the results; oneDNN's treat
 # NaN differently, and are on or off by processor.

@@ -1,18 +1,15 @@
 """Which device and binary an artifact takes, and what it does when they fail."""
 
 import re
-from dataclasses import dataclass
-from pathlib import Path
 
-import numpy as np
 import pytest
 import tensorflow as tf
 
-from harness.commands import HEADLINE_TARGETS, REFUSED, compile_model, execute, input_flags
-from harness.compare import Tensors, assert_match
+from harness.commands import HEADLINE_TARGETS, REFUSED, execute
 from harness.devices import SIMULATORS
 from harness.draw import Draw
-from harness.graphs import control_flow_v1, trace
+from harness.graphs import control_flow_v1
+from harness.models import build
 
 draw = Draw()
 WEIGHTS = draw.floats(256, 256)
@@ -24,38 +21,6 @@ KINDS = {"sm_86": "cuda", "gfx803": "amd"}
 def simulate(chips, fault=None):
     faults = {"TFAOT_SIMULATE_FAULT": fault} if fault else {}
     return {"LD_LIBRARY_PATH": str(SIMULATORS), "TFAOT_SIMULATE": chips, **faults}
-
-
-@dataclass(frozen=True)
-class Model:
-    artifact: Path
-    inputs: Tensors
-    expected: Tensors
-
-    def call(self, env, *flags, inputs=None):
-        """Runs it on its inputs, and leaves the output in out.npy."""
-        folder = self.artifact.parent
-        (folder / "out.npy").unlink(missing_ok=True)
-        files = input_flags(inputs or self.inputs, folder)
-        return execute(self.artifact, *files, "--json", *flags, "-o=out.npy", cwd=folder, env=env)
-
-    def run(self, env, *flags):
-        """Requires the right result. Returns the device, the binary and the warnings."""
-        done = self.call(env, *flags)
-        report = done.json()
-        assert_match({"out0": np.load(self.artifact.parent / "out.npy")}, self.expected)
-        return report["device"], report["binary"], done.stderr
-
-    def devices(self, env):
-        listed = execute(self.artifact, "--list-devices", "--json", env=env).json()
-        return {device["name"]: device for device in listed["devices"]}
-
-
-def build(folder, function, values, *flags):
-    graph = trace(function, [tf.TensorSpec(value.shape, value.dtype) for value in values])
-    inputs = graph.feed(*values)
-    artifact = compile_model(graph.save(folder / "model.pb"), *flags)
-    return Model(artifact, inputs, graph.evaluate(inputs))
 
 
 def build_lookup(folder, *flags):

@@ -47,3 +47,4 @@ endfunction()
 
 add_subdirectory(cuda)
 add_subdirectory(hsa)
+add_subdirectory(opencl)

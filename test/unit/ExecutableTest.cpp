@@ -271,6 +271,13 @@ TEST_F(Executable, FallsBackToTheMinimalOpenClBinary) {
   expectRefusal("./model x.npy rows.npy --device=cpu", 1, "no code for the device cpu");
 }
 
+TEST_F(Executable, RefusesMoreArgumentsThanAnOpenClDeviceTakes) {
+  addOpenClBinary(contents, "", 64);
+  contents.manifest.gpu_plan->kernels[0]->scalars = 1 << 16;
+  package();
+  expectRefusal("./model x.npy rows.npy", 1, "bytes of arguments, but this device allows");
+}
+
 TEST_F(Executable, RefusesABufferBeyondTheIndexWidth) {
   addOpenClBinary(contents, "", 64);
   contents.manifest.gpu_plan->entries[0]->arena = {uint64_t{1} << 31};

@@ -89,6 +89,17 @@ static Expected<json::Object> inspectModel(const CommandLine &line) {
   return report;
 }
 
+/// Signatures run one at a time, so they share the segments.
+static uint64_t arenaBytes(const manifest::PlanT &plan) {
+  std::vector<uint64_t> segments;
+  for (const auto &entry : plan.entries) {
+    segments.resize(std::max(segments.size(), entry->arena.size()));
+    for (auto [largest, bytes] : zip(segments, entry->arena))
+      largest = std::max(largest, bytes);
+  }
+  return sum_of(segments);
+}
+
 static Expected<json::Object> inspectArtifact(const CommandLine &line) {
   Expected<manifest::ManifestT> manifest = readManifest(line.file);
   if (!manifest)
@@ -109,6 +120,7 @@ static Expected<json::Object> inspectArtifact(const CommandLine &line) {
                       {"signatures", describeAll(*manifest)},
                       {"state", describeVariables(*manifest)},
                       {"weight_bytes", weights},
+                      {"gpu_arena_bytes", manifest->gpu_plan ? arenaBytes(*manifest->gpu_plan) : 0},
                       {"binaries", std::move(binaries)}};
 }
 

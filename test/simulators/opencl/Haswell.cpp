@@ -1,0 +1,71 @@
+#include "test/simulators/opencl/Haswell.h"
+
+#include "test/simulators/common/Settings.h"
+#include "test/simulators/common/Violation.h"
+
+#include <dlfcn.h>
+
+namespace tfaot::simulator::opencl {
+namespace {
+
+constexpr const char *pocl = "libpocl.so.2";
+/// Far slower, but it alone runs SPIR of 32 bits.
+constexpr const char *oclgrind = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
+
+constexpr GpuDriver gpuDrivers[] = {
+    {"haswell", "Intel Gen OCL Driver", "OpenCL 1.2 beignet 1.3", pocl},
+    {.setting = "haswell-1.1",
+     .platform = "Intel Gen OCL Driver",
+     .version = "OpenCL 1.2 beignet 1.1.2",
+     .backingLibrary = oclgrind,
+     .runsSpir = true},
+    {.setting = "haswell-boastful",
+     .platform = "Boastful",
+     .version = "OpenCL 1.2 made up",
+     .backingLibrary = pocl,
+     .claimsSpirV = true,
+     .kernelGroupSize = 64},
+};
+
+Backing openBacking(const char *name) {
+  void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+  if (!library)
+    violation("%s; run tools/setup", dlerror());
+  auto find =
+      reinterpret_cast<void *(*)(const char *)>(dlsym(library, "clGetExtensionFunctionAddress"));
+  auto listPlatforms = reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(find("clIcdGetPlatformIDsKHR"));
+  auto require = [&](cl_int status) {
+    if (status != CL_SUCCESS)
+      violation("%s does not start (status %d)", name, status);
+  };
+
+  cl_platform_id platform = nullptr;
+  require(listPlatforms(1, &platform, nullptr));
+  Backing real{.api = *reinterpret_cast<const cl_icd_dispatch **>(platform)};
+  require(real.api->clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &real.device, nullptr));
+  cl_int status = CL_SUCCESS;
+  real.context = real.api->clCreateContext(nullptr, 1, &real.device, nullptr, nullptr, &status);
+  require(status);
+  real.queue = real.api->clCreateCommandQueue(real.context, real.device, 0, &status);
+  require(status);
+  return real;
+}
+
+} // namespace
+
+const GpuDriver &playedDriver() {
+  std::vector<std::string> chips = simulatedChips("haswell");
+  if (chips.empty())
+    return gpuDrivers[0];
+  for (const GpuDriver &driver : gpuDrivers)
+    if (chips[0] == driver.setting)
+      return driver;
+  violation("TFAOT_SIMULATE names the unknown driver '%s'", chips[0].c_str());
+}
+
+const Backing &backing() {
+  static const Backing real = openBacking(playedDriver().backingLibrary);
+  return real;
+}
+
+} // namespace tfaot::simulator::opencl
