@@ -48,8 +48,8 @@ cl_int releaseBuffer(cl_mem handle) {
 }
 
 cl_int getBufferInfo(cl_mem handle, cl_mem_info query, size_t room, void *to, size_t *size) {
-  return query == CL_MEM_SIZE ? Answer{room, to, size}.value(liveBuffer(handle).bytes)
-                              : CL_INVALID_VALUE;
+  Answer answer{room, to, size};
+  return query == CL_MEM_SIZE ? answer.value(liveBuffer(handle).bytes) : CL_INVALID_VALUE;
 }
 
 /// `Call` is the backing's way to read or to write.
