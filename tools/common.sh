@@ -6,6 +6,8 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/tfaot
 
+conda_pocl=$cache/pocl-7.1
+
 step() { printf '\n== %s\n' "$*" >&2; }
 
 fail() {

@@ -16,7 +16,7 @@ class SpirVModule {
 public:
   using Id = uint32_t;
   /// In the order that they stand.
-  enum Section : uint8_t { Imports, EntryPoints, Modes, Decorations, Declarations, Code };
+  enum Section : uint8_t { Imports, EntryPoints, Modes, Names, Decorations, Declarations, Code };
 
   explicit SpirVModule(unsigned addressBits);
 

@@ -14,7 +14,9 @@ from harness.graphs import trace
 
 draw = Draw()
 PHOTOS = draw.floats(3, 32, 32, 3, low=0)
-SERVED_DEVICES = [d for d in DEVICES if not d.is_simulated or d.target in HEADLINE_TARGETS]
+SERVED_DEVICES = [
+    d for d in DEVICES if d.target.startswith(("x86-64", "opencl-c", "gfx803", "sm_86"))
+]
 
 GLIBC = {"libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1"}
 

@@ -118,12 +118,18 @@ static Results addN(const Node &node) {
   SmallVector<Tensor> terms = node.inputs(0, node.inputCount());
   for (const Tensor &term : terms)
     shape = unifyShapes(node, shape, term.shape(), "the dimensions of its inputs");
-  return map(shape, [&](Indices i) {
-    Expr total = terms.front()(i);
-    for (const Tensor &term : llvm::drop_begin(terms))
-      total = total + term(i);
-    return total;
-  });
+  // A kernel's arguments are limited, to 1,024 bytes on OpenCL.
+  constexpr size_t kMostTerms = 16;
+  Tensor sum = terms.front();
+  for (size_t first = 1; first < terms.size(); first += kMostTerms) {
+    sum = map(shape, [&](Indices i) {
+      Expr total = sum(i);
+      for (const Tensor &term : ArrayRef(terms).drop_front(first).take_front(kMostTerms))
+        total = total + term(i);
+      return total;
+    });
+  }
+  return sum;
 }
 
 static Results crossProduct(const Node &node) {

@@ -103,6 +103,7 @@ void describeDriver(const Api &api, Questioner &device, DeviceInfo &info) {
                      textOf(deviceVersion), textOf(platformVersion));
   info.mishandlesBinaries = strstr(info.driver.data(), "beignet");
   info.takesEitherWidth = listsWord(name, "Oclgrind");
+  info.understatesKernelLimit = listsWord(name, "rusticl");
 
   Array<char> extensions = device.askArray<char>(Query::DeviceExtensions);
   Version version = std::min(parseVersion(platformVersion), parseVersion(deviceVersion));

@@ -25,6 +25,9 @@ struct DeviceInfo {
   bool mishandlesBinaries = false;
   /// Oclgrind reports the host's width, but interprets either.
   bool takesEitherWidth = false;
+  /// Early Rusticl gives every kernel a limit of 32 work-items, yet runs the device's largest
+  /// groups.
+  bool understatesKernelLimit = false;
   uint32_t addressBits = 0;
   uint32_t computeUnits = 0;
   size_t maxParameterBytes = 0;

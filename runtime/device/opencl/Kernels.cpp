@@ -139,7 +139,8 @@ bool Kernels::checkLimits(Kernel kernel, const char *name, size_t groupSize) {
   uint64_t localBytes = 0;
   if (!ask(Query::KernelMaxGroupSize, maxGroupSize) || !ask(Query::KernelLocalBytes, localBytes))
     return false;
-  if (groupSize > maxGroupSize)
+  bool isUnderstated = device.understatesKernelLimit && maxGroupSize == 32;
+  if (groupSize > maxGroupSize && !isUnderstated)
     return error.fail("the kernel %s needs groups of %zu work-items, but this device allows it %zu",
                       name, groupSize, maxGroupSize);
   return localBytes <= device.localBytes ||

@@ -1,7 +1,8 @@
 """The devices that tests run on.
 
 TFAOT_TEST_DEVICES=all runs every table of ops on each of them, where by default the tables take
-turns. A list, such as cpu:avx2,amd:gfx803, runs every test on just those.
+turns. A list, such as cpu:avx2,amd:gfx803, runs every test on just those. TFAOT_TEST_CONDA=1 adds
+the driver of `tools/setup --conda`.
 """
 
 import os
@@ -23,13 +24,21 @@ class Device:
     kind: str  # as --device spells it
     target: str
     cpu_flags: tuple[str, ...] = ()  # what it needs of the host, as /proc/cpuinfo spells it
+    driver: str = ""  # for OpenCL, as tools/on-driver spells it
+    format: str = ""  # as TFAOT_OPENCL_FORMAT spells it
 
     @property
     def is_simulated(self) -> bool:
         return self.kind in STAND_INS
 
     @property
+    def has_float64(self) -> bool:
+        return self.driver != "rusticl"
+
+    @property
     def name(self) -> str:
+        if self.driver:
+            return f"{self.driver}:{self.format}"
         return f"{self.kind}:{self.target}" if self.is_simulated else self.kind
 
     @property
@@ -38,6 +47,9 @@ class Device:
 
     def launcher(self) -> list[str]:
         """What comes before the artifact in a command."""
+        if self.driver:
+            forced = f"TFAOT_OPENCL_FORMAT={self.format}"
+            return ["env", forced, str(ROOT / "tools/on-driver"), self.driver]
         if not self.is_simulated:
             return []
         if not (stand_in := SIMULATORS / STAND_INS[self.kind]).exists():
@@ -48,23 +60,37 @@ class Device:
         return run_artifact(artifact, inputs, outputs, self.flag, under=self.launcher())
 
 
+def opencl(driver: str, format: str) -> Device:
+    target = "opencl-c" if format == "source" else format.rstrip("0123456789")
+    return Device("opencl", target, driver=driver, format=format)
+
+
 KNOWN_DEVICES = (
     Device("cpu:sse2", "x86-64-sse2"),
     Device("cpu:avx", "x86-64-avx", ("avx",)),
     Device("cpu:avx2", "x86-64-avx2", ("avx2", "fma")),
     Device("cpu:avx512", "x86-64-avx512", ("avx512f", "avx512bw", "avx512dq", "avx512vl")),
-    Device("opencl", "opencl-c"),
     Device("cuda", "sm_50"),
     Device("cuda", "sm_86"),
     Device("amd", "gfx803"),
     Device("amd", "gfx1030"),
+    opencl("pocl", "source"),
+    opencl("pocl", "spir64"),
+    opencl("oclgrind", "source"),
+    opencl("oclgrind", "spir32"),
+    opencl("translator", "spirv32"),
+    opencl("rusticl", "source"),
+    opencl("pocl7", "source"),
+    opencl("pocl7", "spirv64"),
 )
 
 
 def usable_devices() -> list[Device]:
     host_flags = set(Path("/proc/cpuinfo").read_text().split())
     usable = {d.name: d for d in KNOWN_DEVICES if host_flags.issuperset(d.cpu_flags)}
-    return [usable[name] for name in (usable if CHOSEN in {"", "all"} else CHOSEN.split(","))]
+    if CHOSEN not in {"", "all"}:
+        return [usable[name] for name in CHOSEN.split(",")]
+    return [d for d in usable.values() if d.driver != "pocl7" or os.environ.get("TFAOT_TEST_CONDA")]
 
 
 DEVICES = usable_devices()
@@ -77,13 +103,13 @@ def devices_in_turn(key: str, turn: int) -> list[Device]:
     cpus = [device for device in DEVICES if device.kind.startswith("cpu")]
     gpus = [device for device in DEVICES if device not in cpus]
     start = zlib.crc32(key.encode())
-    # Neighbours in the list are alike.
-    return [cpus[(start + turn) % len(cpus)], gpus[(start + 2 * turn) % len(gpus)]]
+    # Neighbours in the list are alike. The step shares no factor with its length.
+    return [cpus[(start + turn) % len(cpus)], gpus[(start + 7 * turn) % len(gpus)]]
 
 
 def target_flags(devices: Iterable[Device]) -> tuple[str, str]:
     """Compiles for them all. The simulator executes PTX, so cubins would only cost time."""
-    return "--targets=" + ",".join(device.target for device in devices), "--ptxas=none"
+    return "--targets=" + ",".join(dict.fromkeys(d.target for d in devices)), "--ptxas=none"
 
 
 TARGET_FLAGS = target_flags(DEVICES)

@@ -70,6 +70,13 @@ class Trial:
         return trace(self.case.function, self.specs, self.case.name)
 
     @functools.cached_property
+    def has_float64(self) -> bool:
+        return "DT_DOUBLE" in (text := str(self.graph.definition)) or "DT_COMPLEX128" in text
+
+    def runs_on(self, devices: Sequence[Device]) -> bool:
+        return all(device.has_float64 for device in devices) or not self.has_float64
+
+    @functools.cached_property
     def inputs(self) -> dict[str, Array]:
         return self.graph.feed(*self.values)
 
@@ -84,17 +91,27 @@ class Artifact:
     """Trials in one executable, which is compiled once and run once for each device."""
 
     def __init__(self, trials: Sequence[Trial], devices: Sequence[Device]) -> None:
-        self._trials = trials
-        self._flags = target_flags(devices)
+        self._candidates = trials
+        self._devices = devices
         self._compiled: tuple[Path, Outcome] | None = None
         self._runs: dict[Device, dict[str, Array] | AssertionError] = {}
+
+    @functools.cached_property
+    def _trials(self) -> list[Trial]:
+        trials = [trial for trial in self._candidates if trial.runs_on(self._devices)]
+        if not trials:
+            pytest.skip("every case has float64")
+        return trials
 
     def compile(self, folders: pytest.TempPathFactory) -> tuple[Path, Outcome]:
         if self._compiled is None:
             graph = merge(trial.graph for trial in self._trials)
             path = folders.mktemp(self._trials[0].case.name) / "model"
             model = graph.save(path.with_suffix(".pb"))
-            self._compiled = path, tfaot(model, *self._flags, "-o", path, *graph.flags())
+            self._compiled = (
+                path,
+                tfaot(model, *target_flags(self._devices), "-o", path, *graph.flags()),
+            )
         return self._compiled
 
     def outputs(self, device: Device, folders: pytest.TempPathFactory) -> dict[str, Array]:
@@ -117,6 +134,8 @@ class Artifact:
 def check_match(
     trial: Trial, shared: Artifact, alone: Artifact, device: Device, folders: pytest.TempPathFactory
 ) -> None:
+    if not trial.runs_on([device]):
+        pytest.skip("the device has no float64")
     expected = trial.expected
     try:
         artifact, outputs = shared, shared.outputs(device, folders)
@@ -164,33 +183,43 @@ def groups_of(trials: Sequence[Trial]) -> Iterator[Sequence[Trial]]:
         yield matching[start : start + CASES_PER_ARTIFACT]
 
 
-def list_checks(cases: Sequence[Case], open_shapes: bool) -> Iterator[tuple[str, Check]]:
-    shapes = "open" if open_shapes else "fixed"
-    trials = trials_of(cases, open_shapes)
-    for trial in trials:
-        case = trial.case
-        devices = devices_in_turn(case.name, open_shapes)
-        alone = Artifact([trial], devices)
-        if case.refused_at_compile:
-            yield f"{case.name}-{shapes}", functools.partial(check_compile_refusal, trial, alone)
-        elif case.refused_at_run:
+def by_types(devices: Sequence[Device]) -> list[list[Device]]:
+    """A device without float64 needs an artifact of its own."""
+    parts = [[d for d in devices if d.has_float64 == has] for has in (True, False)]
+    return [part for part in parts if part]
+
+
+def list_refusals(trial: Trial, shapes: str) -> Iterator[tuple[str, Check]]:
+    case = trial.case
+    parts = by_types(devices_in_turn(case.name, shapes == "open"))
+    if case.refused_at_compile:
+        alone = Artifact([trial], parts[0])
+        yield f"{case.name}-{shapes}", functools.partial(check_compile_refusal, trial, alone)
+    elif case.refused_at_run:
+        for devices in parts:
+            alone = Artifact([trial], devices)
             for device in devices:
                 check = functools.partial(check_run_refusal, trial, alone, device)
                 yield f"{case.name}-{shapes}-{device.name}", check
 
+
+def list_checks(cases: Sequence[Case], open_shapes: bool) -> Iterator[tuple[str, Check]]:
+    shapes = "open" if open_shapes else "fixed"
+    trials = trials_of(cases, open_shapes)
+    for trial in trials:
+        yield from list_refusals(trial, shapes)
+
     for number, group in enumerate(groups_of(trials)):
-        devices = devices_in_turn(cases[0].name, 2 * number + open_shapes)
-        shared = Artifact(group, devices)
-        for trial in group:
-            alone = Artifact([trial], devices)
+        for devices in by_types(devices_in_turn(cases[0].name, 2 * number + open_shapes)):
+            shared = Artifact(group, devices)
+            for trial in group:
+                alone = Artifact([trial], devices)
+                for device in devices:
+                    check = functools.partial(check_match, trial, shared, alone, device)
+                    yield f"{trial.case.name}-{shapes}-{device.name}", check
             for device in devices:
-                check = functools.partial(check_match, trial, shared, alone, device)
-                yield f"{trial.case.name}-{shapes}-{device.name}", check
-        for device in devices:
-            yield (
-                f"together{number}-{shapes}-{device.name}",
-                functools.partial(shared.outputs, device),
-            )
+                check = functools.partial(shared.outputs, device)
+                yield f"together{number}-{shapes}-{device.name}", check
 
 
 def table_test(*cases: Case) -> Callable[..., None]:

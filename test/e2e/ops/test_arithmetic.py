@@ -44,6 +44,7 @@ test_arithmetic = table_test(
     Case("one_broadcasts_to_none", tf.add, [draw.floats(1, 3), draw.floats(0, 1)]),
     Case("open_against_fixed", lambda x: x * SPECIAL[1:4], [draw.floats(4, 1)]),
     Case("add_n", lambda *terms: tf.add_n(terms), [draw.floats(2, 17) for _ in range(3)]),
+    Case("add_many", lambda x: tf.add_n([tf.cumsum(x * k) for k in range(140)]), [draw.floats(3)]),
     Case("bias", tf.nn.bias_add, [draw.floats(2, 3, 17), draw.floats(17)]),
     Case("bias_first", bias_first, [draw.floats(2, 3, 4, 5), draw.floats(3)]),
     Case("clip", clip, [draw.floats(37), np.float32(-0.5), np.float32(0.25)]),

@@ -1,0 +1,2 @@
+simulator_library(translator_layer translator-layer Layer.cpp)
+target_compile_definitions(translator_layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
