@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -65,8 +66,10 @@ static constexpr std::pair<StringLiteral, StringLiteral> kForms[] = {
     {"arith.index_cast", "$s0"},
     {"arith.extf", "$0"},
     {"arith.truncf", "$0"},
-    {"arith.uitofp", "$0"},
-    {"arith.sitofp", "$s0"},
+    // Widened first. Where a float is a narrow integer on one path and a constant on the other,
+    // Rusticl 22 reads the constant's float16 bits as an integer.
+    {"arith.uitofp", "$u0"},
+    {"arith.sitofp", "+$s0"},
     {"arith.fptoui", "$0"},
     {"arith.fptosi", "($S)$0"},
     {"arith.bitcast", "as_$T($0)"},
@@ -181,6 +184,9 @@ static StringRef formOf(Operation *op) {
     return kIntegerTests[static_cast<size_t>(test.getPredicate())];
   if (auto test = dyn_cast<arith::CmpFOp>(op))
     return kFloatTests[static_cast<size_t>(test.getPredicate())];
+  // Rusticl folds a division by a literal 0 to 0, as in the mean of nothing.
+  if (isa<arith::DivFOp>(op) && matchPattern(op->getOperand(1), m_PosZeroFloat()))
+    return "$0 * INFINITY";
   StringRef name = op->getName().getStringRef();
   for (auto [known, form] : kForms)
     if (known == name)
