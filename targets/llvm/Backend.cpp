@@ -89,7 +89,7 @@ std::unique_ptr<llvm::Module> Backend::translate(ModuleOp module, unsigned index
 }
 
 static void runPipeline(llvm::Module &module, llvm::TargetMachine *machine, bool unrollLoops,
-                        function_ref<llvm::ModulePassManager(llvm::PassBuilder &)> build) {
+                        llvm::function_ref<llvm::ModulePassManager(llvm::PassBuilder &)> build) {
   llvm::PipelineTuningOptions tuning;
   tuning.LoopUnrolling = unrollLoops;
   tuning.LoopInterleaving = tuning.LoopVectorization = tuning.SLPVectorization = false;

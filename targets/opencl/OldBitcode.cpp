@@ -69,7 +69,7 @@ public:
 private:
   uint64_t typeNumber(FullType type);
   uint64_t typeNumberOf(const llvm::Value *value) { return typeNumber(pointers.typeOf(value)); }
-  Record describeType(FullType type);
+  Record describeType(FullType full);
   void numberGlobals();
   void addConstant(const llvm::Constant *constant);
   uint64_t addMetadata(const llvm::Metadata *node);

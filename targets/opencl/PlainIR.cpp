@@ -7,6 +7,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsSPIRV.h"
 #include "llvm/IR/ReplaceConstant.h"
 
 namespace tfaot::opencl {
@@ -127,7 +128,21 @@ static llvm::Value *withoutWideOffset(IRBuilder<> &ir, Instruction &op) {
                       offset->getOperand(0));
 }
 
+/// PoCL 7 puts barriers in the loops that all work-items run alike, and then loses values across
+/// them. A lone work-item's loops are all such, unless it seems that others might leave early.
+static void guardLoneItem(llvm::Function &kernel) {
+  llvm::BasicBlock *work = &kernel.front();
+  auto *exit = llvm::BasicBlock::Create(kernel.getContext(), "", &kernel);
+  IRBuilder<>(exit).CreateRetVoid();
+  IRBuilder<> ir(llvm::BasicBlock::Create(kernel.getContext(), "", &kernel, work));
+  llvm::Value *item =
+      ir.CreateIntrinsic(ir.getInt32Ty(), llvm::Intrinsic::spv_thread_id_in_group, ir.getInt32(0));
+  ir.CreateCondBr(ir.CreateIsNull(item), work, exit);
+}
+
 static void makePlain(llvm::Function &kernel) {
+  if (groupSizeOf(kernel) == 1)
+    guardLoneItem(kernel);
   for (auto *rewrite : {withoutNovelty, withoutBoolArithmetic, withoutWideOffset}) {
     for (Instruction &op : llvm::make_early_inc_range(llvm::instructions(kernel))) {
       IRBuilder<> ir(&op);

@@ -25,7 +25,7 @@ public:
   /// Adds an instruction with a fresh result, and returns that.
   Id addValue(Section section, spv::Op op, Id type, llvm::ArrayRef<uint32_t> operands);
 
-  Id typeId(FullType type);
+  Id typeId(FullType full);
   Id pointerTypeId(spv::StorageClass storage, Id pointee);
   Id functionTypeId(llvm::ArrayRef<Id> resultAndParameters);
   Id constantId(const llvm::Constant *constant, FullType type);

@@ -65,7 +65,13 @@ test_no_kernel = table_test(Case("identity", lambda x: [x, x], [draw.floats(2, 3
 
 test_long_sums = table_test(
     Case("whole", tf.reduce_mean, [TENTHS], reference=lambda x: x[0, 0]),
-    Case("columns", lambda x: tf.reduce_mean(x, 0), [TENTHS], reference=lambda x: x[0]),
+    Case(
+        "columns",
+        lambda x: tf.reduce_mean(x, 0),
+        [TENTHS],
+        reference=lambda x: x[0],
+        not_on_rusticl="llvmpipe ends any loop after 65,535 rounds",
+    ),
 )
 
 test_loops = table_test(

@@ -91,12 +91,11 @@ static Results unravelIndex(const Node &node) {
   requireAddressable(node, shape);
   node.require(product(shape) > 0, "its dims hold a 0");
   Exprs sizes = wideSizes(shape);
-  int64_t most = positions.dtype() == DType::Int64 ? INT64_MAX : INT32_MAX;
-  Expr last = min(convert(product(shape), DType::Int64) - 1, most);
+  Expr end = convert(product(shape), DType::Int64);
   Tensor points =
       mapTuples(positions.shape(), std::ssize(shape), positions.dtype(), [&](Indices i) {
         Expr position = convert(positions(i), DType::Int64);
-        node.require((position >= 0) & (position <= last), "an index is out of range for its dims");
+        node.require((position >= 0) & (position < end), "an index is out of range for its dims");
         return unravelled(position, sizes);
       });
   return positions.rank() == 0 ? points : transposed(points, {1, 0});

@@ -50,6 +50,8 @@ class Case:
     # A regular expression for the error. What is refused at run time TensorFlow must refuse too.
     refused_at_compile: str = ""
     refused_at_run: str = ""
+    # The fault of that driver that the case runs into.
+    not_on_rusticl: str = ""
     # Ops that compute the same, for a form that TensorFlow's CPU kernels lack, such as NCHW.
     reference: Callable[..., Any] | None = None
 
@@ -74,6 +76,8 @@ class Trial:
         return "DT_DOUBLE" in (text := str(self.graph.definition)) or "DT_COMPLEX128" in text
 
     def runs_on(self, devices: Sequence[Device]) -> bool:
+        if self.case.not_on_rusticl and any(device.driver == "rusticl" for device in devices):
+            return False
         return all(device.has_float64 for device in devices) or not self.has_float64
 
     @functools.cached_property
@@ -100,7 +104,7 @@ class Artifact:
     def _trials(self) -> list[Trial]:
         trials = [trial for trial in self._candidates if trial.runs_on(self._devices)]
         if not trials:
-            pytest.skip("every case has float64")
+            pytest.skip("the device can run none of these cases")
         return trials
 
     def compile(self, folders: pytest.TempPathFactory) -> tuple[Path, Outcome]:
@@ -135,7 +139,7 @@ def check_match(
     trial: Trial, shared: Artifact, alone: Artifact, device: Device, folders: pytest.TempPathFactory
 ) -> None:
     if not trial.runs_on([device]):
-        pytest.skip("the device has no float64")
+        pytest.skip(trial.case.not_on_rusticl or "the device has no float64")
     expected = trial.expected
     try:
         artifact, outputs = shared, shared.outputs(device, folders)

@@ -42,5 +42,10 @@ test_selections = table_test(
     Case("differences", differences, [draw.ints(37, high=20), draw.ints(9, high=30)]),
     Case("of_axes", sum_other_axes, [BLOCK]),
     Case("differences_with_nothing", differences, [draw.floats(5), draw.floats(0)]),
-    Case("unravelled", unravelled, [draw.ints(19, high=60)]),
+    Case(
+        "unravelled",
+        unravelled,
+        [draw.ints(19, high=60)],
+        not_on_rusticl="it fails a range check on a 64-bit product",
+    ),
 )
