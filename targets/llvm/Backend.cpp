@@ -16,6 +16,7 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/Transforms/Scalar/LoopUnrollPass.h"
 
 #include <mutex>
 
@@ -114,6 +115,11 @@ void Backend::optimize(llvm::Module &module, bool unrollLoops) {
 
 void Backend::runPasses(llvm::Module &module, StringRef pipeline) {
   runPipeline(module, /*machine=*/nullptr, /*unrollLoops=*/false, [&](llvm::PassBuilder &passes) {
+    passes.registerPipelineParsingCallback([](StringRef name, llvm::LoopPassManager &loops, auto) {
+      if (name == "unroll-marked")
+        loops.addPass(llvm::LoopFullUnrollPass(/*OptLevel=*/2, /*OnlyWhenForced=*/true));
+      return name == "unroll-marked";
+    });
     llvm::ModulePassManager manager;
     llvm::cantFail(passes.parsePassPipeline(manager, pipeline));
     return manager;

@@ -20,7 +20,7 @@ constexpr llvm::StringLiteral kGroupSizeKey = "reqd_work_group_size";
 /// The driver optimizes for its own chip. These passes do what only we know is wanted, which is to
 /// unroll, and unlike InstCombine they invent no types and no intrinsics.
 constexpr llvm::StringLiteral kPlainPasses =
-    "function(simplifycfg,loop(loop-rotate,loop-unroll-full),scalarizer,sccp,instsimplify,"
+    "function(simplifycfg,loop(loop-rotate,unroll-marked),scalarizer,sccp,instsimplify,"
     "early-cse,simplifycfg,adce,lower-switch)";
 
 static Expr alongFirstAxis(llvm::StringRef intrinsic) {
