@@ -222,8 +222,8 @@ def list_checks(cases: Sequence[Case], open_shapes: bool) -> Iterator[tuple[str,
                     check = functools.partial(check_match, trial, shared, alone, device)
                     yield f"{trial.case.name}-{shapes}-{device.name}", check
             for device in devices:
-                check = functools.partial(shared.outputs, device)
-                yield f"together{number}-{shapes}-{device.name}", check
+                run = functools.partial(shared.outputs, device)
+                yield f"together{number}-{shapes}-{device.name}", run
 
 
 def table_test(*cases: Case) -> Callable[..., None]:
