@@ -1,6 +1,5 @@
 """Freezes each model once, and keeps it until its recipe changes."""
 
-import hashlib
 import os
 import shutil
 import sys
@@ -26,8 +25,14 @@ def build_case(recipe: models.Recipe, case: Case) -> None:
     random = np.random.default_rng(SEED)
     model = recipe.build(random)
     values, other_values = recipe.draw_inputs(random), recipe.draw_inputs(random)
-    specs = [tf.TensorSpec(value.shape, value.dtype) for value in values]
-    graph = freeze(lambda *inputs: model(inputs if len(inputs) > 1 else inputs[0]), specs)
+
+    def call(*inputs: tf.Tensor) -> tf.Tensor:
+        return model(inputs if len(inputs) > 1 else inputs[0])
+
+    freeze(call, [tf.TensorSpec(x.shape, x.dtype) for x in model.inputs]).save(
+        case.folder / "open.pb"
+    )
+    graph = freeze(call, [tf.TensorSpec(value.shape, value.dtype) for value in values])
 
     outputs = graph.evaluate(graph.feed(*values))
     for name, other in graph.evaluate(graph.feed(*other_values)).items():
@@ -41,9 +46,9 @@ def build_case(recipe: models.Recipe, case: Case) -> None:
 
 def cached_case(name: str) -> Case:
     case = Case(CACHE / name)
-    versions = f"{tf.__version__} {keras.__version__} {SEED}"
-    digest = hashlib.sha256(Path(models.__file__).read_bytes() + versions.encode()).hexdigest()
-    stamp = case.folder / f"recipe-{digest[:16]}"
+    stamp = (
+        case.folder / f"recipe-{models.RECIPES[name].revision}-{tf.__version__}-{keras.__version__}"
+    )
     if not stamp.exists():
         print(f"building {case.folder}", file=sys.stderr)
         shutil.rmtree(case.folder, ignore_errors=True)
