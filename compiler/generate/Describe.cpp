@@ -97,7 +97,9 @@ std::unique_ptr<manifest::PlanT> tfaot::describePlan(ModuleOp plan, size_t first
   // Enough to recognize a kernel in a profile, without a copy of the graph in each artifact.
   constexpr size_t kMostNodes = 16;
   DenseMap<StringRef, SetVector<StringRef>> nodes;
+  DenseMap<StringRef, StringRef> shapes;
   plan.walk([&](host::LaunchOp op) {
+    shapes.try_emplace(op.getKernel(), op.getShapes().value_or(""));
     op.getLoc()->walk([&](Location where) {
       if (auto node = dyn_cast<NameLoc>(where); node && nodes[op.getKernel()].size() < kMostNodes)
         nodes[op.getKernel()].insert(node.getName());
@@ -109,6 +111,7 @@ std::unique_ptr<manifest::PlanT> tfaot::describePlan(ModuleOp plan, size_t first
     entry->name = kernel.name();
     entry->tensors = kernel.tensors().size();
     entry->scalars = kernel.scalars().size();
+    entry->shapes = shapes.lookup(kernel.name());
     for (StringRef node : nodes[kernel.name()])
       entry->nodes.push_back(node.str());
   }

@@ -10,8 +10,16 @@
 
 #include "mlir/IR/Threading.h"
 
+#include <mutex>
+
 using namespace mlir;
 using namespace tfaot;
+
+/// A variant's kernels are dealt to pieces that compile in parallel. The cut does not depend on the
+/// machine, so neither does the artifact. Each piece costs milliseconds to set up, and has its own
+/// copy of some constants.
+constexpr size_t kLeastKernelsPerPiece = 4;
+constexpr size_t kMostPieces = 12;
 
 using WeightPlaces = DenseMap<Attribute, WeightPlace>;
 
@@ -71,6 +79,7 @@ private:
   PackageContents &contents;
   WeightPlaces weights;
   std::vector<Job> jobs;
+  std::mutex manifestMutex;
   std::vector<std::optional<llvm::Expected<GpuCode>>> gpuCode;
 };
 
@@ -101,9 +110,20 @@ void Generator::addCpuKernels(ModuleOp plan, const CpuTarget &target) {
   variant->name = target.variant;
   variant->features = static_cast<manifest::CpuFeature>(target.requirements);
   variant->first_kernel = contents.cpuKernelSymbols.size();
-  for (Kernel kernel : Kernel::allIn(plan))
+  std::vector<Kernel> kernels = Kernel::allIn(plan);
+  std::vector<std::vector<Kernel>> pieces(
+      std::min(llvm::divideCeil(kernels.size(), kLeastKernelsPerPiece), kMostPieces));
+  for (auto [number, kernel] : llvm::enumerate(kernels)) {
     contents.cpuKernelSymbols.push_back(cpuSymbol(kernel, target));
-  addObject(target.name, [plan, &target] { return generateForCpu(plan, target); });
+    pieces[number % pieces.size()].push_back(kernel);
+  }
+  for (const std::vector<Kernel> &piece : pieces)
+    addObject(target.name, [this, piece, &target, &bytes = variant->workspace_bytes] {
+      CpuCode code = generateForCpu(piece, target);
+      std::scoped_lock lock(manifestMutex);
+      bytes = std::max<uint64_t>(bytes, code.workspaceBytes);
+      return std::move(code.object);
+    });
 }
 
 void Generator::addGpuKernels(ModuleOp plan, const GpuTarget &target, const GpuTools &tools) {

@@ -1,5 +1,6 @@
 // Splits each function into kernels and a host program, in which tensors have become buffers.
 
+#include "compiler/plan/LaunchProfile.h"
 #include "compiler/plan/Outliner.h"
 #include "compiler/plan/Passes.h"
 #include "dialects/expr/Nests.h"
@@ -58,8 +59,11 @@ void HostBuilder::launch(Operation *primitive) {
   for (Value source : call.read)
     arguments.push_back(bufferOf(source));
   SmallVector<Value> extents = valuesOf(call.extents);
-  create<host::LaunchOp>(call.kernel.name(), arguments, call.scalars, extents,
-                         workOf(primitive).value());
+  Value work = workOf(primitive).value();
+  Value operations = operationsOf(primitive).value();
+  Value bytes = bytesMovedBy(primitive).value();
+  create<host::LaunchOp>(call.kernel.name(), arguments, call.scalars, extents, work, operations,
+                         bytes, builder().getStringAttr(describeShapes(primitive)));
 }
 
 void HostBuilder::handOver(OpOperand &result) {

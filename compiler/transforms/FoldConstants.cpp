@@ -5,6 +5,7 @@
 #include "compiler/plan/Outliner.h"
 #include "compiler/transforms/ConstantAnalysis.h"
 #include "compiler/transforms/Passes.h"
+#include "dialects/host/Host.h"
 #include "dialects/prim/DeadOps.h"
 #include "dialects/support/Elements.h"
 #include "dialects/support/SimplePass.h"
@@ -40,6 +41,10 @@ static bool isWorthFolding(Operation *primitive) {
 
 namespace {
 
+struct alignas(host::kBufferAlignment) CacheLine {
+  char bytes[host::kBufferAlignment];
+};
+
 class Folder {
 public:
   explicit Folder(ModuleOp module)
@@ -68,6 +73,7 @@ private:
   std::vector<std::pair<Operation *, KernelCall>> jobs;
   llvm::MapVector<Value, ElementsAttr> results;
   DenseMap<ElementsAttr, size_t> usesLeft;
+  std::vector<CacheLine> workspace;
   ElementsAttr elementsOf(Value tensor) const;
 };
 
@@ -115,8 +121,9 @@ void Folder::evaluate(Operation *primitive, const KernelCall &call, tfaot_cpu_ke
   int32_t status = 0;
   std::function<void(size_t)> open = [&](size_t number) {
     if (number == call.written.size()) {
+      tfaot_share whole{0, tfaot_whole_launch, nullptr};
       if (!product(call.extents).is(0))
-        kernel(words.data(), &status, 0, 1);
+        kernel(words.data(), &status, workspace.data(), &whole);
       return;
     }
     Value result = primitive->getResult(number);
@@ -164,7 +171,9 @@ void Folder::replaceResults() {
 void Folder::run() {
   if (jobs.empty())
     return;
-  LoadedObject code(generateForCpu(*kernels, baselineCpu()));
+  CpuCode generated = generateForCpu(Kernel::allIn(*kernels), baselineCpu());
+  workspace.resize(llvm::divideCeil(generated.workspaceBytes, sizeof(CacheLine)));
+  LoadedObject code(generated.object);
   for (const auto &[primitive, call] : jobs)
     evaluate(primitive, call,
              code.function<tfaot_cpu_kernel>(cpuSymbol(call.kernel, baselineCpu())));

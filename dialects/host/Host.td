@@ -71,11 +71,13 @@ def Host_ReleaseOp : Host_Op<"release"> {
 }
 
 def Host_LaunchOp : Host_Op<"launch", [AttrSizedOperandSegments]> {
+  let description = [{ `operations`, `bytes` and `shapes` serve only profiles. }];
   let arguments = (ins FlatSymbolRefAttr:$kernel, Variadic<Host_Buffer>:$buffers,
-                       Variadic<AnyType>:$scalars, Variadic<Index>:$extents, Index:$work);
+                       Variadic<AnyType>:$scalars, Variadic<Index>:$extents, Index:$work,
+                       Index:$operations, Index:$bytes, OptionalAttr<StrAttr>:$shapes);
   let assemblyFormat = [{
     $kernel `(` $buffers `)` (`with` $scalars^ `:` type($scalars))? `over` `[` $extents `]`
-    `work` $work attr-dict
+    `work` $work `operations` $operations `bytes` $bytes attr-dict
   }];
 }
 

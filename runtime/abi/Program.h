@@ -13,18 +13,29 @@ struct tfaot_run;
 /// Memory on the device. On the CPU it is an address; elsewhere only the device knows what it is.
 struct tfaot_buffer;
 
+/// A CPU kernel numbers its own tasks, so its work is handed out in fractions, of this denominator.
+constexpr int64_t tfaot_whole_launch = 1 << 16; // NOLINT(readability-identifier-naming)
+
+/// The piece of a launch that a thread is to do: the tasks that start between two fractions of it.
+struct tfaot_share {
+  int64_t begin, end;
+  /// Moves on to another piece, or returns 0. It is not called if the piece is the whole launch.
+  int32_t (*claim)(tfaot_share *share);
+};
+
 /// A launch lists a (buffer, byte offset) pair of words for each of the kernel's tensors, then a
 /// word for each of its scalars, whose bits are at the low end.
 ///
-/// A CPU kernel reads that list. It cuts its own work into `parts` shares and does share `part`;
-/// the result does not depend on the cut.
+/// A CPU kernel reads that list. It does its share and all that it can claim; the result does not
+/// depend on the cut. The workspace is the thread's own, is aligned to 64 bytes, and has the size
+/// that the manifest asks for.
 ///
 /// A GPU kernel has a parameter for each word (a global pointer, then an unsigned offset of the
 /// binary's `index_bits`; 64 bits for a scalar), and last a pointer to the status word.
 ///
 /// A check that fails in a kernel stores its number plus one in the status word.
-using tfaot_cpu_kernel = void (*)(const int64_t *words, int32_t *status, int32_t part,
-                                  int32_t parts);
+using tfaot_cpu_kernel = void (*)(const int64_t *words, int32_t *status, void *workspace,
+                                  tfaot_share *share);
 
 /// How much there is to do in a launch. It does nothing if an extent is 0.
 struct tfaot_launch_size {
@@ -32,6 +43,8 @@ struct tfaot_launch_size {
   int64_t extents[3];
   /// Roughly the multiply-adds that take as long. It tells whether threads would pay.
   int64_t work;
+  /// For profiles: the operations of the direct algorithm, and the bytes read and written.
+  int64_t operations, bytes;
 };
 
 /// The host program of a signature. Returns 0, or 1 once a call below has failed; the runtime then

@@ -136,6 +136,15 @@ typedef struct tfaot_kernel_info {
   double work;
 } tfaot_kernel_info;
 
+typedef struct tfaot_kernel_cost {
+  /* What it reads and writes, as in "?x8, 8x4 -> ?x4". */
+  const char *shapes;
+  /* Totals as above: the floating-point operations of the direct algorithm, and the bytes of
+   * tensors that were read or written. */
+  double operations;
+  double bytes;
+} tfaot_kernel_cost;
+
 /* Loads the model on a device. `options` may be null. Even on failure `*session` is set, so that
  * it can give the error, and must be closed. */
 tfaot_status tfaot_session_open(const tfaot_options *options, tfaot_session **session);
@@ -168,6 +177,8 @@ tfaot_status tfaot_session_load_state(tfaot_session *session, const char *path);
 
 tfaot_status tfaot_session_describe(tfaot_session *session, tfaot_session_info *info);
 tfaot_status tfaot_session_kernel(tfaot_session *session, size_t kernel, tfaot_kernel_info *info);
+tfaot_status tfaot_session_kernel_cost(tfaot_session *session, size_t kernel,
+                                       tfaot_kernel_cost *cost);
 /* Returns a graph node that a kernel came from, or null past the last. */
 const char *tfaot_session_kernel_node(tfaot_session *session, size_t kernel, size_t node);
 

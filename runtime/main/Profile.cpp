@@ -9,14 +9,18 @@ bool Profile::collect(tfaot_session *profiled, size_t runs) {
   session = profiled;
   tfaot_kernel_info info;
   for (size_t kernel = 0; tfaot_session_kernel(session, kernel, &info) == TFAOT_OK; ++kernel) {
-    if (info.launches == 0)
+    tfaot_kernel_cost cost;
+    if (info.launches == 0 || tfaot_session_kernel_cost(session, kernel, &cost) != TFAOT_OK)
       continue;
     Row row = {kernel,
                info.name,
                info.node_count,
                static_cast<double>(info.launches) / static_cast<double>(runs),
                info.seconds * 1e3 / static_cast<double>(runs),
-               info.work / info.seconds * 1e-9};
+               info.work / info.seconds * 1e-9,
+               cost.shapes,
+               cost.operations / info.seconds * 1e-9,
+               cost.bytes / info.seconds * 1e-9};
     if (!rows.push(row))
       return false;
     totalMilliseconds += row.milliseconds;
@@ -26,10 +30,12 @@ bool Profile::collect(tfaot_session *profiled, size_t runs) {
 }
 
 void Profile::print(Printer &printer) const {
-  printer.print("%10s %6s %8s %8s  %s\n", "ms", "share", "launches", "GMAC/s", "kernel: nodes");
+  printer.print("%10s %6s %8s %8s %7s  %s\n", "ms", "share", "launches", "GFLOP/s", "GB/s",
+                "kernel (shapes): nodes");
   for (const Row &row : rows) {
-    printer.print("%10.4f %5.1f%% %8.4g %8.2f  %s", row.milliseconds,
-                  100 * row.milliseconds / totalMilliseconds, row.launches, row.rate, row.name);
+    printer.print("%10.4f %5.1f%% %8.4g %8.1f %7.1f  %s (%s)", row.milliseconds,
+                  100 * row.milliseconds / totalMilliseconds, row.launches, row.gigaflopsPerSecond,
+                  row.gigabytesPerSecond, row.name, row.shapes);
     for (size_t node = 0; node < std::min(row.nodeCount, printedNodes); ++node)
       printer.print("%s%s", node ? ", " : ": ",
                     tfaot_session_kernel_node(session, row.kernel, node));
@@ -48,6 +54,9 @@ void Profile::write(JsonWriter &json) const {
         json.key("ms").number(row.milliseconds);
         json.key("launches").number(row.launches);
         json.key("gmac_per_s").number(row.rate);
+        json.key("gflop_per_s").number(row.gigaflopsPerSecond);
+        json.key("gb_per_s").number(row.gigabytesPerSecond);
+        json.key("shapes").string(row.shapes);
         json.key("nodes").array([&] {
           for (size_t node = 0; node < row.nodeCount; ++node)
             json.string(tfaot_session_kernel_node(session, row.kernel, node));

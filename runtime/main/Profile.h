@@ -25,6 +25,9 @@ private:
     double milliseconds;
     /// Billions of multiply-adds a second, by the compiler's estimate of the work.
     double rate;
+    const char *shapes;
+    double gigaflopsPerSecond;
+    double gigabytesPerSecond;
   };
 
   tfaot_session *session = nullptr;

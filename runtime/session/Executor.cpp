@@ -210,6 +210,8 @@ bool Executor::launch(size_t kernel, const int64_t *words, const tfaot_launch_si
   KernelProfile &profile = profiles[kernel];
   profile.nanoseconds += os::now() - start;
   profile.work += static_cast<double>(size.work);
+  profile.operations += static_cast<double>(size.operations);
+  profile.bytes += static_cast<double>(size.bytes);
   ++profile.launches;
   return true;
 }

@@ -17,6 +17,8 @@ public:
     size_t launches = 0;
     int64_t nanoseconds = 0;
     double work = 0;
+    double operations = 0;
+    double bytes = 0;
   };
 
   Executor(const tfaot_program &program, std::unique_ptr<Device> device, bool isProfiling,

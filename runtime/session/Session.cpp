@@ -129,6 +129,16 @@ tfaot_status tfaot_session_kernel(tfaot_session *session, size_t kernel, tfaot_k
   return TFAOT_OK;
 }
 
+tfaot_status tfaot_session_kernel_cost(tfaot_session *session, size_t kernel,
+                                       tfaot_kernel_cost *cost) {
+  const manifest::Kernel *found = findKernel(session, kernel);
+  if (!found)
+    return TFAOT_MISUSE;
+  const Executor::KernelProfile &profile = executorOf(session).getProfile(kernel);
+  *cost = {flatbuffers::GetCstring(found->shapes()), profile.operations, profile.bytes};
+  return TFAOT_OK;
+}
+
 const char *tfaot_session_kernel_node(tfaot_session *session, size_t kernel, size_t node) {
   const manifest::Kernel *found = findKernel(session, kernel);
   return found && node < found->nodes()->size() ? found->nodes()->Get(node)->c_str() : nullptr;

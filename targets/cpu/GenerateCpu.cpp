@@ -26,14 +26,23 @@ static void schedule(Operation *primitive, const CpuKernel &kernel) {
       });
 }
 
+namespace {
+
+struct Scheduled {
+  OwningOpRef<ModuleOp> module;
+  int64_t workspaceBytes = 0;
+};
+
+} // namespace
+
 /// The loops go in a function of their own, only because that is how to tell LLVM that the tensors
-/// do not overlap. Its arguments are the kernel's, and then the status word, part and parts.
-static func::FuncOp buildLoops(Kernel kernel, const CpuTarget &target) {
+/// do not overlap. Its arguments are the kernel's, and then the status word, workspace and share.
+static func::FuncOp buildLoops(Kernel kernel, const CpuTarget &target, int64_t &workspaceBytes) {
   Type pointer = builder().getType<LLVM::LLVMPointerType>();
   size_t tensors = kernel.tensors().size();
   SmallVector<Type> types(tensors, pointer);
   llvm::append_range(types, ValueRange(kernel.scalars()).getTypes());
-  types.append({pointer, builder().getI32Type(), builder().getI32Type()});
+  types.append(3, pointer);
   auto function = create<func::FuncOp>(kernel.name(), builder().getFunctionType(types, {}));
   function->setAttr("llvm.linkage", builder().getAttr<LLVM::LinkageAttr>(LLVM::Linkage::Internal));
   for (size_t number = 0; number < tensors; ++number)
@@ -41,15 +50,18 @@ static func::FuncOp buildLoops(Kernel kernel, const CpuTarget &target) {
 
   BuildScope scope(function.addEntryBlock());
   ValueRange arguments = function.getArguments().drop_back(3);
-  ValueRange share = function.getArguments().take_back(3);
-  auto size = [](Value number) {
-    return Index::opaque(create<prim::ExtentOp>(Expr(number).to(builder().getIndexType()).value()));
-  };
-  CpuKernel context{
-      target, function, {share[0], builder().getI32Type()}, size(share[1]), size(share[2])};
+  ValueRange thread = function.getArguments().take_back(3);
+  unsigned workspaceNumber = arguments.size() + 1;
+  function.setArgAttr(workspaceNumber, LLVM::LLVMDialect::getNoAliasAttrName(),
+                      builder().getUnitAttr());
+  function.setArgAttr(workspaceNumber, LLVM::LLVMDialect::getAlignAttrName(),
+                      builder().getI64IntegerAttr(kCacheLineBytes));
+  Workspace workspace{{thread[1], builder().getI8Type()}};
+  CpuKernel context{target, function, {thread[0], builder().getI32Type()}, workspace, thread[2]};
   kernel.instantiate(arguments.take_front(tensors), arguments.drop_front(tensors),
                      [&](Operation *primitive) { schedule(primitive, context); });
   create<func::ReturnOp>();
+  workspaceBytes = std::max(workspaceBytes, workspace.mostTaken);
   return function;
 }
 
@@ -57,9 +69,9 @@ static func::FuncOp buildLoops(Kernel kernel, const CpuTarget &target) {
 static void buildEntry(Kernel kernel, func::FuncOp loops, const CpuTarget &target) {
   Type pointer = builder().getType<LLVM::LLVMPointerType>();
   Type word = builder().getI64Type();
-  Type number = builder().getI32Type();
-  auto function = create<func::FuncOp>(
-      cpuSymbol(kernel, target), builder().getFunctionType({pointer, pointer, number, number}, {}));
+  auto function =
+      create<func::FuncOp>(cpuSymbol(kernel, target),
+                           builder().getFunctionType({pointer, pointer, pointer, pointer}, {}));
   BuildScope scope(function.addEntryBlock());
   int64_t position = 0;
   auto next = [&] { return (Pointer(function.getArgument(0), word) + position++).load(); };
@@ -76,14 +88,19 @@ static void buildEntry(Kernel kernel, func::FuncOp loops, const CpuTarget &targe
   create<func::ReturnOp>();
 }
 
-OwningOpRef<ModuleOp> tfaot::scheduleForCpu(ModuleOp module, const CpuTarget &target) {
-  OwningOpRef<ModuleOp> scheduled = ModuleOp::create(module.getLoc());
-  BuildScope scope(OpBuilder::atBlockEnd(scheduled->getBody()),
-                   UnknownLoc::get(module.getContext()));
-  for (Kernel kernel : Kernel::allIn(module))
-    buildEntry(kernel, buildLoops(kernel, target), target);
-  eraseDeadOps(*scheduled);
+static Scheduled scheduleKernels(ArrayRef<Kernel> kernels, const CpuTarget &target,
+                                 MLIRContext *context) {
+  Location nowhere = UnknownLoc::get(context);
+  Scheduled scheduled{ModuleOp::create(nowhere)};
+  BuildScope scope(OpBuilder::atBlockEnd(scheduled.module->getBody()), nowhere);
+  for (Kernel kernel : kernels)
+    buildEntry(kernel, buildLoops(kernel, target, scheduled.workspaceBytes), target);
+  eraseDeadOps(*scheduled.module);
   return scheduled;
+}
+
+OwningOpRef<ModuleOp> tfaot::scheduleForCpu(ModuleOp module, const CpuTarget &target) {
+  return scheduleKernels(Kernel::allIn(module), target, module.getContext()).module;
 }
 
 static std::unique_ptr<llvm::Module> translate(Backend &backend, ModuleOp scheduled,
@@ -101,9 +118,10 @@ std::string tfaot::compileHostPrograms(ModuleOp lowered, const CpuTarget &target
   return backend.emit(*translate(backend, lowered, target));
 }
 
-std::string tfaot::generateForCpu(ModuleOp module, const CpuTarget &target) {
+CpuCode tfaot::generateForCpu(ArrayRef<Kernel> kernels, const CpuTarget &target) {
+  Scheduled scheduled = scheduleKernels(kernels, target, kernels.front().function().getContext());
   Backend backend(target.triple, target.processor, target.features);
-  std::unique_ptr<llvm::Module> code = translate(backend, *scheduleForCpu(module, target), target);
+  std::unique_ptr<llvm::Module> code = translate(backend, *scheduled.module, target);
   for (llvm::Function &function : *code) {
     function.addFnAttr("tune-cpu", target.tuning);
     // Without these, LLVM splits 512-bit vectors in two.
@@ -111,5 +129,5 @@ std::string tfaot::generateForCpu(ModuleOp module, const CpuTarget &target) {
     function.addFnAttr("min-legal-vector-width", std::to_string(target.vectorBytes * 8));
   }
   backend.optimize(*code);
-  return backend.emit(*code);
+  return {backend.emit(*code), scheduled.workspaceBytes};
 }

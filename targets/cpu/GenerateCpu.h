@@ -11,8 +11,14 @@ std::string cpuSymbol(Kernel kernel, const CpuTarget &target);
 /// Schedules each `Kernel` of `module`, which it does not change, into a module of its own.
 mlir::OwningOpRef<mlir::ModuleOp> scheduleForCpu(mlir::ModuleOp module, const CpuTarget &target);
 
-/// Schedules them and returns an object file. Several threads may do so at once with one module.
-std::string generateForCpu(mlir::ModuleOp module, const CpuTarget &target);
+struct CpuCode {
+  std::string object;
+  /// What each thread needs: the most that any of the kernels does.
+  int64_t workspaceBytes = 0;
+};
+
+/// Schedules and compiles one or more kernels. Several threads may do so at once with one module's.
+CpuCode generateForCpu(llvm::ArrayRef<Kernel> kernels, const CpuTarget &target);
 
 /// The object file of what `lowerHostPrograms` returns.
 std::string compileHostPrograms(mlir::ModuleOp lowered, const CpuTarget &target);

@@ -119,7 +119,7 @@ Value EntryLowering::lower(host::AllocateOp op) {
 
 Value EntryLowering::lower(host::LaunchOp op) {
   Exprs size(op.getExtents().begin(), op.getExtents().end());
-  size.emplace_back(op.getWork());
+  size.append({op.getWork(), op.getOperations(), op.getBytes()});
   Exprs arguments;
   for (Value buffer : op.getBuffers())
     arguments.append({buffer, offsets.lookup(buffer)});

@@ -1,40 +1,112 @@
 #include "targets/cpu/Schedules.h"
 
 #include "dialects/support/Elements.h"
+#include "runtime/abi/Program.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
 using namespace tfaot;
 
-constexpr unsigned kCacheLineBytes = 64;
+/// A workspace may hold tables of addresses or indices too.
+static int64_t storedWidth(Type element) {
+  return element.isIntOrFloat() ? bytesPerElement(element) : int64_t{sizeof(int64_t)};
+}
 
-void CpuKernel::forShare(Indices shape, function_ref<void(Indices)> body) const {
-  Index total = product(shape);
-  Index begin = total * part / parts;
-  Index end = total * (part + 1) / parts;
+/// Runs `body` on the points of `shape` from `begin` to `end`, in row-major order.
+static Exprs forPoints(Indices shape, const Index &begin, const Index &end, Carried initial,
+                       function_ref<Exprs(Indices, Carried)> body) {
   // Only the outer indices are found by division; the innermost that is not 1 is counted.
   size_t inner = shape.size();
   while (inner > 0 && shape[inner - 1].is(1))
     --inner;
   Index length = inner == 0 ? 1 : shape[--inner];
-  auto row = [&](const Index &number, const Index &from, const Index &to) {
+  auto row = [&](const Index &number, const Index &from, const Index &to, Carried values) {
     Shape indices = delinearize(number, shape.take_front(inner));
     indices.resize(shape.size());
-    forRange(from, to, [&](const Index &index) {
+    return forRange(from, to, values, [&](const Index &index, Carried carried) {
       if (!length.is(1))
         indices[inner] = index;
-      body(indices);
+      return body(indices, carried);
     });
   };
-  if (total.is(length))
-    return row(0, asExtent(begin), min(end, length));
-  forRange(asExtent(begin / length), ceilDiv(end, length), [&](const Index &number) {
-    row(number, max(begin - number * length, 0), min(end - number * length, length));
+  if (product(shape).is(length))
+    return row(0, asExtent(begin), min(end, length), initial);
+  return forRange(asExtent(begin / length), ceilDiv(end, length), initial,
+                  [&](const Index &number, Carried values) {
+                    return row(number, max(begin - number * length, 0),
+                               min(end - number * length, length), values);
+                  });
+}
+
+/// A word of a `tfaot_share`.
+static Expr shareField(Value share, size_t offset) {
+  return (Pointer(share, builder().getI64Type()) + offset / sizeof(int64_t)).load();
+}
+
+static Expr claimMore(Value share) {
+  Value claim = create<LLVM::IntToPtrOp>(share.getType(),
+                                         shareField(share, offsetof(tfaot_share, claim)).value());
+  auto type = LLVM::LLVMFunctionType::get(builder().getI32Type(), share.getType());
+  return Expr(create<LLVM::CallOp>(type, ValueRange{claim, share}).getResult()) != 0;
+}
+
+Exprs CpuKernel::forShare(Indices shape, Carried initial,
+                          function_ref<Exprs(Indices, Carried)> body) const {
+  if (!share)
+    return forEach(shape, initial, body);
+  auto taskAt = [&](const Expr &fraction) {
+    Value size = create<prim::ExtentOp>(fraction.to(builder().getIndexType()).value());
+    return ceilDiv(product(shape) * Index::opaque(size), tfaot_whole_launch);
+  };
+  // The last value says whether the thread holds a piece.
+  Exprs values(initial);
+  values.push_back(boolean(true));
+  values = whileLoop(
+      values, [](Carried carried) { return carried.back(); },
+      [&](Carried carried) {
+        Expr begin = shareField(share, offsetof(tfaot_share, begin));
+        Expr end = shareField(share, offsetof(tfaot_share, end));
+        Index first = taskAt(begin);
+        Exprs next = forPoints(shape, first, taskAt(end), carried.drop_back(), body);
+        next.append(ifElse(
+            end - begin == tfaot_whole_launch, [] { return Exprs{boolean(false)}; },
+            [&] { return Exprs{claimMore(share)}; }));
+        return next;
+      });
+  values.pop_back();
+  return values;
+}
+
+void CpuKernel::forShare(Indices shape, function_ref<void(Indices)> body) const {
+  forShare(shape, {}, [&](Indices point, Carried) {
+    body(point);
+    return Exprs();
   });
 }
 
+CpuKernel CpuKernel::alone() const {
+  CpuKernel copy = *this;
+  copy.share = nullptr;
+  return copy;
+}
+
 Pointer CpuKernel::scratch(Type element, int64_t count) const {
+  BuildScope scope(OpBuilder::atBlockBegin(&func::FuncOp(function).front()), location());
+  Pointer start = workspace.bytes + workspace.taken;
+  workspace.taken +=
+      static_cast<int64_t>(llvm::alignTo(count * storedWidth(element), kCacheLineBytes));
+  workspace.mostTaken = std::max(workspace.mostTaken, workspace.taken);
+  return {start.address(), element};
+}
+
+void CpuKernel::scratchScope(function_ref<void()> body) const {
+  int64_t taken = workspace.taken;
+  body();
+  workspace.taken = taken;
+}
+
+Pointer CpuKernel::stackBuffer(Type element, int64_t count) const {
   BuildScope scope(OpBuilder::atBlockBegin(&func::FuncOp(function).front()), location());
   Value size = Expr(count).to(builder().getI64Type()).value();
   Type pointer = builder().getType<LLVM::LLVMPointerType>();

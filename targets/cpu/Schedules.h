@@ -8,14 +8,33 @@
 
 namespace tfaot {
 
+constexpr unsigned kCacheLineBytes = 64;
+
+/// The memory that a thread has to itself, and how much of it a kernel takes.
+struct Workspace {
+  Pointer bytes;
+  int64_t taken = 0, mostTaken = 0;
+};
+
 /// The kernel that is being written.
 struct CpuKernel {
-  /// Runs `body` on this thread's share of the points of `shape`, which is a run of them in
-  /// row-major order.
+  /// Runs `body` on the points of `shape` that this thread claims, which come in runs in row-major
+  /// order. It uses up the thread's claims, so a kernel may pass through only one such loop, once.
   void forShare(Indices shape, llvm::function_ref<void(Indices)> body) const;
+  /// The same, with values that each point hands to the thread's next, such as which block of
+  /// weights is in the workspace.
+  Exprs forShare(Indices shape, Carried initial,
+                 llvm::function_ref<Exprs(Indices, Carried)> body) const;
 
-  /// Uninitialized memory on the stack, aligned to a cache line.
+  /// A copy whose `forShare` runs every point, to schedule a nest inside another loop.
+  CpuKernel alone() const;
+
+  /// Uninitialized memory in the thread's workspace, aligned to a cache line.
   Pointer scratch(mlir::Type element, int64_t count) const;
+  /// The `scratch` that `body` takes lasts only until it ends, and is then handed out again.
+  void scratchScope(llvm::function_ref<void()> body) const;
+  /// Like `scratch`, but on the stack, which may be small: for a register tile or so.
+  Pointer stackBuffer(mlir::Type element, int64_t count) const;
 
   /// Read-only memory with at least `count` copies of a constant.
   Pointer repeated(const Expr &constant, int64_t count) const;
@@ -26,7 +45,9 @@ struct CpuKernel {
   const CpuTarget &target;
   mlir::func::FuncOp function;
   Pointer status;
-  Index part, parts;
+  Workspace &workspace;
+  /// The address of a `tfaot_share`. Null if the thread is `alone`.
+  mlir::Value share;
 };
 
 /// An axis that is walked a vector at a time, in chunks that threads can share.

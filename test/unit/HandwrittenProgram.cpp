@@ -29,13 +29,14 @@ T *tensorAt(const int64_t *words, size_t index) {
 
 extern "C" {
 
-void scaleKernel(const int64_t *words, int32_t *status, int32_t part, int32_t parts) {
+void scaleKernel(const int64_t *words, int32_t *status, void *, tfaot_share *share) {
   const auto *x = tensorAt<float>(words, 0);
   const auto *rows = tensorAt<int32_t>(words, 1);
   const auto *table = tensorAt<float>(words, 2);
   auto *y = tensorAt<float>(words, 3);
   int64_t n = words[8];
-  for (int64_t i = n * part / parts; i < n * (part + 1) / parts; ++i) {
+  for (int64_t i = n * share->begin / tfaot_whole_launch; i < n * share->end / tfaot_whole_launch;
+       ++i) {
     bool isInRange = rows[i] >= 0 && rows[i] < tableSize;
     if (!isInRange)
       *status = RowOutOfRange + 1;
@@ -43,8 +44,8 @@ void scaleKernel(const int64_t *words, int32_t *status, int32_t part, int32_t pa
   }
 }
 
-void countKernel(const int64_t *words, int32_t *status, int32_t part, int32_t parts) {
-  if (part != 0)
+void countKernel(const int64_t *words, int32_t *status, void *, tfaot_share *share) {
+  if (share->begin != 0)
     return;
   int32_t count = 0;
   for (int64_t i = 0; i < words[4]; ++i)

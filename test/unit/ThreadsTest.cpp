@@ -9,13 +9,28 @@
 namespace tfaot::runtime::cpu {
 namespace {
 
-template <typename Body>
-void runParts(ThreadPool &pool, int32_t parts, uint32_t threads, Body body) {
-  auto kernel = [](const int64_t *words, int32_t *, int32_t part, int32_t) {
-    (*reinterpret_cast<Body *>(words[0]))(part);
+constexpr size_t workspaceBytes = 100;
+
+ThreadPool makePool(uint32_t threads) {
+  Workspaces workspaces;
+  EXPECT_TRUE(workspaces.allocate(threads, workspaceBytes));
+  return {threads, std::move(workspaces)};
+}
+
+/// Shares out `parts` tasks as a generated kernel does.
+void runParts(ThreadPool &pool, int32_t parts, uint32_t threads,
+              const std::function<void(int32_t, void *)> &body) {
+  auto kernel = [](const int64_t *words, int32_t *, void *workspace, tfaot_share *share) {
+    auto taskAt = [&](int64_t at) {
+      return (words[1] * at + tfaot_whole_launch - 1) / tfaot_whole_launch;
+    };
+    do {
+      for (int64_t task = taskAt(share->begin); task < taskAt(share->end); ++task)
+        (*reinterpret_cast<decltype(&body)>(words[0]))(task, workspace);
+    } while (share->end - share->begin != tfaot_whole_launch && share->claim(share));
   };
-  auto word = reinterpret_cast<int64_t>(&body);
-  pool.run({kernel, &word, nullptr, parts}, threads);
+  const int64_t words[] = {reinterpret_cast<int64_t>(&body), parts};
+  pool.run({kernel, words, nullptr, 256}, threads);
 }
 
 float halfOfSmallestNormal() {
@@ -25,22 +40,22 @@ float halfOfSmallestNormal() {
 }
 
 TEST(ThreadPool, DoesEveryPartOnceBeforeItReturns) {
-  ThreadPool pool(5);
+  ThreadPool pool = makePool(9);
   for (int job = 0; job < 5000; ++job) {
     std::vector<int> counts(1 + job % 23);
-    runParts(pool, counts.size(), 2 + job % 4, [&](int32_t part) { ++counts[part]; });
+    runParts(pool, counts.size(), 2 + job % 8, [&](int32_t part, void *) { ++counts[part]; });
     ASSERT_EQ(counts, std::vector<int>(counts.size(), 1)) << job;
   }
 }
 
 TEST(ThreadPool, WakesEveryThreadAndFlushesItsDenormals) {
   constexpr int threads = 4;
-  ThreadPool pool(threads);
+  ThreadPool pool = makePool(threads);
   for (int job = 0; job < 3; ++job) {
     // No part can finish until each is on a thread of its own.
     std::latch together(threads);
     std::vector<float> halves(threads);
-    runParts(pool, threads, threads, [&](int32_t part) {
+    runParts(pool, threads, threads, [&](int32_t part, void *) {
       together.arrive_and_wait();
       halves[part] = halfOfSmallestNormal();
     });
@@ -50,11 +65,27 @@ TEST(ThreadPool, WakesEveryThreadAndFlushesItsDenormals) {
   }
 }
 
+TEST(ThreadPool, GivesEachThreadAnAlignedWorkspaceOfItsOwn) {
+  constexpr int threads = 3;
+  ThreadPool pool = makePool(threads);
+  std::latch together(threads);
+  uintptr_t starts[threads];
+  runParts(pool, threads, threads, [&](int32_t part, void *workspace) {
+    together.arrive_and_wait();
+    starts[part] = reinterpret_cast<uintptr_t>(workspace);
+  });
+  std::ranges::sort(starts);
+  for (int thread = 0; thread < threads; ++thread) {
+    EXPECT_EQ(starts[thread] % 64, 0U);
+    EXPECT_TRUE(thread == 0 || starts[thread] - starts[thread - 1] >= workspaceBytes);
+  }
+}
+
 TEST(ThreadPool, StealsFromAThreadThatIsHeldUp) {
-  ThreadPool pool(2);
+  ThreadPool pool = makePool(2);
   std::latch others(7);
   std::thread::id threads[8];
-  runParts(pool, 8, 2, [&](int32_t part) {
+  runParts(pool, 8, 2, [&](int32_t part, void *) {
     threads[part] = std::this_thread::get_id();
     part == 0 ? others.wait() : others.count_down();
   });

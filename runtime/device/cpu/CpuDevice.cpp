@@ -12,17 +12,18 @@ using manifest::CpuFeature;
 
 /// A microsecond or two of work, which is what it costs to hand a part to another core.
 constexpr int64_t minWorkPerThread = 50'000;
-/// Spare parts let a thread that is ahead relieve one that is behind. They must stay long enough
-/// for a kernel to reuse what it loads.
-constexpr int64_t minWorkPerSparePart = 1'000'000;
-constexpr int64_t maxPartsPerThread = 4;
-/// More than any machine has cores, and few enough that counts of parts stay small.
+/// The least that a thread claims. Small claims let threads end together, but each moves a cache
+/// line.
+constexpr int64_t minWorkPerClaim = 100'000;
+constexpr int64_t maxClaimsPerThread = 64;
+/// More than any machine has cores, and few enough that each gets a fraction of a launch.
 constexpr size_t maxThreads = 4096;
 
 class CpuDevice final : public Device {
 public:
-  CpuDevice(const tfaot_cpu_kernel *kernels, const char *target, size_t threads, Error &error)
-      : kernels(kernels), error(error), threadPool(threads) {
+  CpuDevice(const tfaot_cpu_kernel *kernels, const char *target, size_t threads,
+            Workspaces workspaces, Error &error)
+      : kernels(kernels), error(error), threadPool(threads, std::move(workspaces)) {
     properties = {.isHost = true, .maxBufferBytes = PTRDIFF_MAX, .threads = threads};
     properties.binary.assign("%s", target);
   }
@@ -50,14 +51,14 @@ public:
     // An estimate that overflowed is negative, and stands for a great deal.
     int64_t work = size.work < 0 ? INT64_MAX : size.work;
     int64_t threads = std::min(static_cast<int64_t>(properties.threads), work / minWorkPerThread);
+    ThreadPool::Job job{kernels[kernel], words, &statusWord};
     if (threads <= 1) {
-      kernels[kernel](words, &statusWord, 0, 1);
+      threadPool.runAlone(job);
       return true;
     }
-    int64_t partsPerThread =
-        std::clamp<int64_t>(work / threads / minWorkPerSparePart, 1, maxPartsPerThread);
-    auto parts = static_cast<int32_t>(threads * partsPerThread);
-    threadPool.run({kernels[kernel], words, &statusWord, parts}, threads);
+    int64_t claims = std::clamp(work / minWorkPerClaim, threads, threads * maxClaimsPerThread);
+    job.leastClaim = static_cast<int32_t>(std::max<int64_t>(tfaot_whole_launch / claims, 1));
+    threadPool.run(job, threads);
     return true;
   }
 
@@ -115,8 +116,14 @@ std::unique_ptr<Device> openVariant(const tfaot_program &program, size_t index, 
                                     Error &error) {
   const auto *variant = manifest::GetManifest(program.manifest)->cpu_variants()->Get(index);
   threads = std::min(threads ? threads : os::usableCores(), maxThreads);
+  Workspaces workspaces;
+  if (!workspaces.allocate(threads, variant->workspace_bytes())) {
+    error.fail("out of memory for the workspaces of %zu threads; ask for fewer", threads);
+    return nullptr;
+  }
   auto device = std::make_unique<CpuDevice>(program.cpu_kernels + variant->first_kernel(),
-                                            variant->target()->c_str(), threads, error);
+                                            variant->target()->c_str(), threads,
+                                            std::move(workspaces), error);
   if (!device)
     error.outOfMemory();
   return device;

@@ -11,6 +11,12 @@ namespace {
 constexpr int64_t nanosecondsBeforeSleep = 1'000'000;
 /// A few microseconds, after which the thread that we wait for may be in need of our core.
 constexpr int spinsPerYield = 256;
+/// A claim takes this fraction of what a range has left: few claims in all, and the last ones
+/// small. A thread that is several times slower than the rest can still be relieved of most of its
+/// range.
+constexpr int32_t claimDivisor = 4;
+/// A launch waits for a thread that is inside its kernel, so from there it looks at few members.
+constexpr uint32_t reachInKernel = 4;
 
 template <typename Condition>
 bool spinBriefly(Condition isDone) {
@@ -35,21 +41,22 @@ void ThreadPool::run(const Job &newJob, uint32_t active) {
   if (members.empty())
     start();
   active = std::min<uint32_t>(active, members.size());
-  if (active <= 1) {
-    newJob.kernel(newJob.words, newJob.status, 0, 1);
-    return;
-  }
+  if (active <= 1)
+    return runAlone(newJob);
 
   job = newJob;
-  unfinishedParts.store(job.parts, std::memory_order_relaxed);
+  leastClaim.store(job.leastClaim, std::memory_order_relaxed);
+  unfinished.store(tfaot_whole_launch, std::memory_order_relaxed);
   activeThreads.store(active, std::memory_order_release);
-  auto boundary = [&](int64_t index) { return static_cast<int32_t>(index * job.parts / active); };
+  auto boundary = [&](int64_t index) {
+    return static_cast<int32_t>(index * tfaot_whole_launch / active);
+  };
   for (uint32_t index = 0; index < active; ++index)
     members[index]->range.store({boundary(index), boundary(index + 1)}, std::memory_order_release);
   announce();
 
   work(0);
-  while (!spinBriefly([&] { return unfinishedParts.load(std::memory_order_acquire) == 0; }))
+  while (!spinBriefly([&] { return unfinished.load(std::memory_order_acquire) == 0; }))
     os::yield();
 }
 
@@ -85,28 +92,45 @@ void ThreadPool::work(uint32_t self) {
   uint32_t active = activeThreads.load(std::memory_order_acquire);
   if (self >= active)
     return;
-  int32_t done = 0;
-  for (uint32_t step = 0; step < active; ++step)
-    done += drain(*members[(self + step) % active], step == 0);
-  if (done > 0)
-    unfinishedParts.fetch_sub(done, std::memory_order_release);
+  auto claim = [](tfaot_share *share) -> int32_t {
+    return static_cast<Claimant *>(share)->next(reachInKernel) ? 1 : 0;
+  };
+  Claimant claimant{{0, 0, claim}, this, self, active};
+  while (claimant.next(active)) {
+    job.kernel(job.words, job.status, workspaces.of(self), &claimant);
+    // Only now, or the next job could begin while this kernel is still claiming.
+    unfinished.fetch_sub(std::exchange(claimant.claimed, 0), std::memory_order_release);
+  }
 }
 
-/// Does parts until the member has none left, and counts them. A thief works from the far end.
-int32_t ThreadPool::drain(Member &member, bool isOwner) const {
-  int32_t done = 0;
+bool ThreadPool::Claimant::next(uint32_t reach) {
+  for (uint32_t last = std::min(emptied + reach, active); emptied < last; ++emptied) {
+    Range piece = pool->take(*pool->members[(self + emptied) % active], emptied == 0);
+    if (piece.begin < piece.end) {
+      begin = piece.begin;
+      end = piece.end;
+      claimed += piece.end - piece.begin;
+      return true;
+    }
+  }
+  return false;
+}
+
+/// The piece is empty if the member has nothing left. A thief takes from the far end.
+ThreadPool::Range ThreadPool::take(Member &member, bool isOwner) {
   Range range = member.range.load(std::memory_order_relaxed);
   while (range.begin < range.end) {
-    Range rest = range;
-    int32_t part = isOwner ? rest.begin++ : --rest.end;
-    if (!member.range.compare_exchange_weak(range, rest, std::memory_order_acquire,
-                                            std::memory_order_relaxed))
-      continue;
-    job.kernel(job.words, job.status, part, job.parts);
-    ++done;
-    range = rest;
+    int32_t least = leastClaim.load(std::memory_order_relaxed);
+    int32_t left = range.end - range.begin;
+    int32_t size = left < 2 * least ? left : std::max(left / claimDivisor, least);
+    int32_t cut = isOwner ? range.begin + size : range.end - size;
+    Range front{range.begin, cut};
+    Range back{cut, range.end};
+    if (member.range.compare_exchange_weak(range, isOwner ? back : front, std::memory_order_acquire,
+                                           std::memory_order_relaxed))
+      return isOwner ? front : back;
   }
-  return done;
+  return {};
 }
 
 void ThreadPool::announce() {

@@ -1,34 +1,41 @@
-// Spreads the parts of a launch over threads.
+// Spreads a launch over threads.
 
 #pragma once
 
 #include "runtime/abi/Program.h"
+#include "runtime/device/cpu/Workspaces.h"
 #include "runtime/os/Threads.h"
-#include "runtime/support/Array.h"
 
 namespace tfaot::runtime::cpu {
 
-/// Each thread starts on its own run of parts, so that from kernel to kernel it finds the same
-/// piece of a tensor in its cache; then it steals from the others. A launch waits for parts and not
-/// for threads, so one that is asleep or has lost its core holds nothing up.
+/// Each thread starts on its own stretch of a launch, so that from kernel to kernel it finds the
+/// same piece of a tensor in its cache; then it steals from the others. A launch waits for work and
+/// not for threads, so one that is asleep or has lost its core holds nothing up.
 class ThreadPool {
 public:
   struct Job {
     tfaot_cpu_kernel kernel;
     const int64_t *words;
     int32_t *status;
-    int32_t parts;
+    /// A fraction of the launch, as in `tfaot_share`.
+    int32_t leastClaim = 1;
   };
 
   /// `threads` counts the caller. The others start with the first job.
-  explicit ThreadPool(uint32_t threads) : threads(threads) {}
+  ThreadPool(uint32_t threads, Workspaces workspaces)
+      : threads(threads), workspaces(std::move(workspaces)) {}
   ~ThreadPool();
 
-  /// Does every part on the first `active` threads, and returns when all are done.
+  /// Does the job on the first `active` threads, and returns when it is done.
   void run(const Job &job, uint32_t active);
 
+  void runAlone(const Job &job) {
+    tfaot_share whole{0, tfaot_whole_launch, nullptr};
+    job.kernel(job.words, job.status, workspaces.of(0), &whole);
+  }
+
 private:
-  /// The parts that nobody has taken yet. It is one word, so one exchange claims a part.
+  /// The fractions that nobody has taken yet. It is one word, so one exchange claims some.
   struct alignas(uint64_t) Range {
     int32_t begin = 0;
     int32_t end = 0;
@@ -41,25 +48,38 @@ private:
     os::Thread thread;
   };
 
+  /// A thread's way through the members' ranges, from its own on.
+  struct Claimant : tfaot_share {
+    /// Takes a piece from the first of `reach` members that has one.
+    bool next(uint32_t reach);
+
+    ThreadPool *pool;
+    uint32_t self, active;
+    uint32_t emptied = 0;
+    int32_t claimed = 0;
+  };
+
   void start();
   void serve(uint32_t self);
   void work(uint32_t self);
-  int32_t drain(Member &member, bool isOwner) const;
+  Range take(Member &member, bool isOwner);
   void announce();
   void awaitAnnouncement(uint32_t seen);
 
   uint32_t threads;
+  Workspaces workspaces;
   /// The caller comes first.
   Array<std::unique_ptr<Member>> members;
 
-  /// A thread reads `job` only once it has claimed a part, when the job cannot change.
+  /// A thread reads `job` only once it has claimed a piece, when the job cannot change.
   alignas(os::memoryAlignment) Job job{};
+  std::atomic<int32_t> leastClaim = 1;
   std::atomic<uint32_t> activeThreads = 0;
   std::atomic<uint32_t> announcements = 0;
   std::atomic<uint32_t> sleepers = 0;
   std::atomic<bool> stopping = false;
 
-  alignas(os::memoryAlignment) std::atomic<int32_t> unfinishedParts = 0;
+  alignas(os::memoryAlignment) std::atomic<int32_t> unfinished = 0;
 };
 
 } // namespace tfaot::runtime::cpu

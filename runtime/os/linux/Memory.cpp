@@ -5,8 +5,6 @@
 
 namespace tfaot::runtime::os {
 
-constexpr size_t hugePageBytes = size_t{2} << 20;
-
 void *allocate(size_t bytes) {
   // Kernels stride through large tensors, and would miss the TLB all the time on small pages.
   bool isHuge = bytes >= hugePageBytes;

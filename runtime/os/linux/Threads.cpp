@@ -13,7 +13,7 @@
 
 namespace tfaot::runtime::os {
 
-/// A kernel may use 256 KiB, and the default follows a limit that the user can lower.
+/// Ample for any kernel, whereas the default follows a limit that the user can lower.
 constexpr size_t stackBytes = size_t{2} << 20;
 /// The most that Linux can be configured for.
 constexpr size_t maxCores = 8192;

@@ -19,7 +19,7 @@ func.func @main(%n: index, %more: i1) {
   } do {
   ^bb0(%old: !host.buffer):
     %new = host.allocate [%n]
-    host.launch @step(%new, %old, %weights) over [%n, %n, %n] work %n
+    host.launch @step(%new, %old, %weights) over [%n, %n, %n] work %n operations %n bytes %n
     scf.yield %new : !host.buffer
   }
   host.output 0 is %last [%n]
