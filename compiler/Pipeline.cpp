@@ -23,6 +23,9 @@ static void addLower(OpPassManager &passes) {
 
 static void addSimplify(OpPassManager &passes) {
   passes.addPass(createFoldScales());
+  passes.addPass(createSplitProducts());
+  passes.addPass(createBatchRounds());
+  passes.addPass(createHoistInvariants());
   passes.addPass(createPackWeights());
   passes.addPass(createRemoveRedundancy());
   passes.addPass(createFoldConstants());

@@ -17,9 +17,16 @@ static bool isSmall(Indices shape) {
   return constantsOf(shape) && product(shape).constant() <= kMostElements;
 }
 
-static bool isKnown(Value tensor, DenseSet<Value> &visited) {
+/// Whether `tensor` is one integer from before `loop`, if there is a loop, and so is read only once.
+static bool isBoundOf(Operation *loop, Value tensor) {
+  return loop && !loop->isAncestor(tensor.getParentBlock()->getParentOp()) &&
+         isa<IntegerType>(getElementTypeOrSelf(tensor)) &&
+         cast<ShapedType>(tensor.getType()).getRank() == 0;
+}
+
+static bool isKnown(Value tensor, DenseSet<Value> &visited, Operation *loop = nullptr) {
   tensor = prim::withoutReshapes(tensor);
-  if (!visited.insert(tensor).second)
+  if (!visited.insert(tensor).second || isBoundOf(loop, tensor))
     return true;
   Operation *op = tensor.getDefiningOp();
   if (!isa_and_present<arith::ConstantOp, prim::EmptyOp, prim::Nest>(op) ||
@@ -30,10 +37,10 @@ static bool isKnown(Value tensor, DenseSet<Value> &visited) {
     return true;
   if (isa<prim::ContractOp>(op) ||
       !isSmall(joined(indicesOf(nest.getExtents()), indicesOf(nest.getReduction()))) ||
-      (nest.getDest() && !isKnown(nest.getDest(), visited)))
+      (nest.getDest() && !isKnown(nest.getDest(), visited, loop)))
     return false;
   WalkResult walk = op->walk([&](prim::ReadOp read) {
-    return isKnown(read.getSource(), visited) ? WalkResult::advance() : WalkResult::interrupt();
+    return isKnown(read.getSource(), visited, loop) ? WalkResult::advance() : WalkResult::interrupt();
   });
   return !walk.wasInterrupted();
 }
@@ -44,10 +51,36 @@ static void forEachPoint(ValueRange extents, function_ref<void(Indices)> body) {
     body(delinearize(position, shape));
 }
 
+/// Whether a branch lies between the place where ops are built and `outer`.
+static bool isInBranchOf(Block *outer) {
+  for (Block *block = builder().getBlock(); block && block != outer;
+       block = block->getParentOp()->getBlock())
+    if (isa<scf::IfOp>(block->getParentOp()))
+      return true;
+  return false;
+}
+
+/// Reads where the tensor is defined: once, and outside any loop that it does not change in. A
+/// branch's result may be a mere stand-in there, so another branch reads it for itself.
+static Expr readBack(const Tensor &tensor, int64_t position) {
+  Block *home = tensor.value().getParentBlock();
+  for (Operation *user : tensor.value().getUsers())
+    if (auto read = dyn_cast<prim::ReadOp>(user); read && read->getBlock() == home)
+      if (linearize(indicesOf(read.getIndices()), tensor.shape()).is(position))
+        return fromStorage(read, tensor.dtype());
+  OpBuilder early = builder();
+  if (!isInBranchOf(home) || !prim::withoutReshapes(tensor.value()).getDefiningOp<scf::IfOp>())
+    early.setInsertionPointAfterValue(tensor.value());
+  BuildScope scope(early, location());
+  return tensor(delinearize(position, tensor.shape()));
+}
+
 namespace {
 
 class Tracer : Replay::Hooks {
 public:
+  explicit Tracer(Operation *loop) : loop(loop) {}
+
   Exprs elementsOf(Value tensor) {
     tensor = prim::withoutReshapes(tensor);
     if (auto found = traced.find(tensor); found != traced.end())
@@ -58,6 +91,8 @@ public:
 
 private:
   Exprs trace(Value tensor) {
+    if (isBoundOf(loop, tensor) && !isKnownOnHost(Tensor(tensor)))
+      return {readBack(Tensor(tensor), 0)};
     if (auto nest = tensor.getDefiningOp<prim::Nest>())
       return evaluate(nest);
     Exprs elements(*product(shapeOf(tensor)).constant(), Expr(0).to(getElementTypeOrSelf(tensor)));
@@ -101,6 +136,7 @@ private:
     return select(access.guard, chosen, access.fill);
   }
 
+  Operation *loop;
   DenseMap<Value, Exprs> traced;
 };
 
@@ -113,34 +149,11 @@ bool tfaot::isKnownOnHost(const Tensor &tensor) {
   return fitsOnHost(tensor) && isKnown(tensor.value(), visited);
 }
 
-/// Whether a branch lies between the place where ops are built and `outer`.
-static bool isInBranchOf(Block *outer) {
-  for (Block *block = builder().getBlock(); block && block != outer;
-       block = block->getParentOp()->getBlock())
-    if (isa<scf::IfOp>(block->getParentOp()))
-      return true;
-  return false;
-}
-
-/// Reads where the tensor is defined: once, and outside any loop that it does not change in. A
-/// branch's result may be a mere stand-in there, so another branch reads it for itself.
-static Expr readBack(const Tensor &tensor, int64_t position) {
-  Block *home = tensor.value().getParentBlock();
-  for (Operation *user : tensor.value().getUsers())
-    if (auto read = dyn_cast<prim::ReadOp>(user); read && read->getBlock() == home)
-      if (linearize(indicesOf(read.getIndices()), tensor.shape()).is(position))
-        return fromStorage(read, tensor.dtype());
-  OpBuilder early = builder();
-  if (!isInBranchOf(home) || !prim::withoutReshapes(tensor.value()).getDefiningOp<scf::IfOp>())
-    early.setInsertionPointAfterValue(tensor.value());
-  BuildScope scope(early, location());
-  return tensor(delinearize(position, tensor.shape()));
-}
-
 Exprs tfaot::hostElements(const Tensor &tensor) {
   Exprs elements;
-  if (isKnownOnHost(tensor)) {
-    for (const Expr &stored : Tracer().elementsOf(tensor.value()))
+  auto loop = tensor.value().getParentRegion()->getParentOfType<scf::WhileOp>();
+  if (DenseSet<Value> visited; fitsOnHost(tensor) && isKnown(tensor.value(), visited, loop)) {
+    for (const Expr &stored : Tracer(loop).elementsOf(tensor.value()))
       elements.push_back(fromStorage(stored.value(), tensor.dtype()));
     return elements;
   }

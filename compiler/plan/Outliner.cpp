@@ -2,6 +2,7 @@
 
 #include "dialects/expr/Nests.h"
 #include "dialects/prim/DeadOps.h"
+#include "dialects/prim/Formulas.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -215,6 +216,8 @@ static int64_t costOf(Region &region) {
 
 Index tfaot::workOf(Operation *primitive) {
   auto nest = dyn_cast<prim::Nest>(primitive);
+  if (auto loop = dyn_cast<prim::SerialOp>(primitive); loop && isFormula(loop))
+    return product(indicesOf(loop.getExtents())) * costOf(loop.getBody());
   if (!nest) {
     // A serial loop is scalar code, and presumably touches each element of its first buffer.
     constexpr int64_t kScalarStep = 100;

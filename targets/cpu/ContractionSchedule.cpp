@@ -305,5 +305,5 @@ void ContractionSchedule::finishTile(const Task &task, const Index &firstRow, co
 }
 
 void tfaot::scheduleContraction(prim::ContractOp op, const CpuKernel &kernel) {
-  ContractionSchedule(op, kernel).emit();
+  scheduleOneRowOr(op, kernel, [&] { ContractionSchedule(op, kernel).emit(); });
 }

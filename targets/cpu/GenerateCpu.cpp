@@ -20,10 +20,7 @@ static void schedule(Operation *primitive, const CpuKernel &kernel) {
       .Case([&](prim::MapOp op) { scheduleMap(op, kernel); })
       .Case([&](prim::ReduceOp op) { scheduleReduction(op, kernel); })
       .Case([&](prim::ContractOp op) { scheduleContraction(op, kernel); })
-      .Case([&](prim::SerialOp op) {
-        kernel.forShare(indicesOf(op.getExtents()),
-                        [&](Indices batch) { Emitter(kernel.status).serial(op, batch); });
-      });
+      .Case([&](prim::SerialOp op) { scheduleSerial(op, kernel); });
 }
 
 namespace {

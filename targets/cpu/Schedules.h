@@ -79,5 +79,8 @@ void scheduleRowReduction(prim::ReduceOp op, const CpuKernel &kernel);
 /// Vectorizes along the last parallel axis, as for pooling and depthwise convolution.
 void scheduleWindow(prim::ReduceOp op, const CpuKernel &kernel);
 void scheduleContraction(prim::ContractOp op, const CpuKernel &kernel);
+/// Emits a matrix-vector product, or `manyRows`, or both and a test of the number of rows.
+void scheduleOneRowOr(prim::ContractOp op, const CpuKernel &kernel, llvm::function_ref<void()> manyRows);
+void scheduleSerial(prim::SerialOp op, const CpuKernel &kernel);
 
 } // namespace tfaot

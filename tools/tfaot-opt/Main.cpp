@@ -50,6 +50,8 @@ int main(int argc, char **argv) {
         createOutlineKernels, createReleaseBuffers})
     registerPass(create);
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
+  for (auto *create : {createSplitProducts, createBatchRounds, createHoistInvariants})
+    registerPass(create);
   PassRegistration<Schedule>();
   for (const Stage &stage : {kLower, kSimplify, kPlanCpu, kPlanGpu})
     PassPipelineRegistration<>(stage.name, stage.summary, stage.addPasses);

@@ -36,7 +36,7 @@ static Results audioSpectrogram(const Node &node) {
     Expr sample = samples.readIf(i[2] < size, {i[1] * stride + i[2], i[0]}, 0);
     return {sample * hann.readPadded(i[2], 0), Expr(0).like(sample)};
   };
-  Signal bins = spectrum({joined(frames, length), samples.dtype(), windowed});
+  Signal bins = halfSpectrum({joined(frames, length), samples.dtype(), windowed});
   return map(joined(frames, length / 2 + 1), [&](Indices i) {
     Complex z = bins.at(i);
     return isSquared ? (z * conjugate(z)).real : abs(z);

@@ -81,10 +81,10 @@ public:
   /// [x, h] w + b
   Tensor gateSums(const Tensor &h, int count, size_t w, size_t b) const {
     const Index &depth = x.dim(1);
-    Tensor both = map({x.dim(0), depth + units}, [&](Indices i) {
-      return x.readIf(i[1] < depth, i, h.readIf(i[1] >= depth, {i[0], i[1] - depth}, 0));
-    });
-    return plusBias(timesMatrix(both, weights(w, count)), vector(b, count));
+    const Tensor &both = weights(w, count);
+    Tensor fed = plusBias(timesMatrix(x, sliced(both, 0, 0, depth)), vector(b, count));
+    Tensor echo = timesMatrix(h, sliced(both, 0, depth, units));
+    return map(echo.shape(), [&](Indices i) { return fed(i) + echo(i); });
   }
 
   Lstm lstm() const {

@@ -101,8 +101,8 @@ static Results transformReal(const Node &node) {
   const Tensor &x = typedInput(node, 0, Takes::Floats);
   requirePrecision(node, "Tcomplex", DType::Complex64, x);
   FourierDomain domain = domainOf(node, x);
-  Signal half = spectrumAlong(fittedTo(node, {x}, domain.shape), domain.axes.back());
-  half.shape = domain.halfShape();
+  int64_t last = domain.axes.back();
+  Signal half = withLastAxis(halfSpectrum(withLastAxis(fittedTo(node, {x}, domain.shape), last)), last);
   return spectrumAlong(half, ArrayRef(domain.axes).drop_back()).stored().edge();
 }
 
@@ -113,12 +113,13 @@ static Results invertReal(const Node &node) {
   int64_t last = domain.axes.back();
   Signal half = spectrumAlong(conjugate(fittedTo(node, z, domain.halfShape())),
                               ArrayRef(domain.axes).drop_back());
-  auto mirrored = [&](Indices i) {
-    Index opposite = domain.shape[last] - i[last];
-    Complex element = half.at(replaced(i, last, min(i[last], opposite)));
-    return select(opposite < i[last], conjugate(element), element);
-  };
-  Signal x = spectrumAlong({domain.shape, half.dtype, mirrored}, last);
+  // The missing half would add the conjugate of this one, and so double the real part.
+  ComplexTensor doubled = mapComplex(half.shape, [&](Indices i) -> Complex {
+    Expr hasMirror = (i[last] > 0) & (2 * i[last] < domain.shape[last]);
+    Complex z = half.at(i);
+    return {select(hasMirror, z.real * 2, z.real), select(hasMirror, z.imaginary * 2, 0)};
+  });
+  Signal x = spectrumAlong(signalOf(doubled, domain.shape), last);
   return map(x.shape, [&](Indices i) { return x.at(i).real * domain.inverseScale(x.dtype); });
 }
 

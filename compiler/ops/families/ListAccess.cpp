@@ -223,9 +223,12 @@ TensorList tfaot::scatterElements(const Node &node, TensorList list, const Tenso
   Shape shape = prepareWrite(node, list, needed, values.dtype(), removed(values.shape(), 0));
   requireSome(node, list, count);
   auto positionOf = [&](const Index &row) { return positionAt(node, list, positions, row); };
-  list.storage = mapInto(list.storage, values.shape(), [&](Indices i) {
-    return Placed{values(i), replaced(i, 0, positionOf(i[0]))};
-  });
+  if (!positions.exists() && areSame(values.shape(), list.storage.shape()))
+    list.storage = values;
+  else
+    list.storage = mapInto(list.storage, values.shape(), [&](Indices i) {
+      return Placed{values(i), replaced(i, 0, positionOf(i[0]))};
+    });
   writeDims(list, count, positionOf, [&](const Index &) { return shape; });
   return list;
 }

@@ -1,9 +1,11 @@
-// A short transform is a product with a matrix. Cooley and Tukey's split makes a long one of short
-// ones, and Bluestein's convolution serves a length that has no small factor or is not yet known.
+// A short transform is a product with a matrix, and the usual long ones are made of butterflies.
+// Cooley and Tukey's split takes off a larger factor, and Bluestein's convolution serves a length
+// that has none to take or is not yet known.
 
 #include "compiler/ops/families/Spectra.h"
 
 #include "compiler/ops/families/Axes.h"
+#include "compiler/ops/families/Butterflies.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -117,9 +119,18 @@ Signal tfaot::spectrum(const Signal &x) {
     return x;
   if (*n <= kLargestRadix)
     return byMatrix(x);
+  if (hasOnlySmallFactors(*n))
+    return byButterflies(x, *n);
   // Stages cost least where their radices are about equal.
   for (int64_t radix = kLargestRadix; radix > 1; --radix)
     if (*n % radix == 0 && radix * radix <= 2 * *n)
       return bySplitting(x, radix, *n / radix, spectrum);
   return byConvolution(x, llvm::PowerOf2Ceil(2 * *n - 1), spectrum);
+}
+
+Signal tfaot::halfSpectrum(const Signal &x) {
+  int64_t n = x.length().constant().value_or(0);
+  Signal half = n > kLargestRadix && hasOnlySmallFactors(n) ? byButterflies(x, (n / 2) + 1) : spectrum(x);
+  half.shape.back() = min(x.length() / 2 + 1, x.length());
+  return half;
 }

@@ -24,5 +24,7 @@ Signal conjugate(const Signal &x);
 
 /// The forward transform along the last axis.
 Signal spectrum(const Signal &x);
+/// Its elements up to the middle one, which for a real signal determine the rest.
+Signal halfSpectrum(const Signal &x);
 
 } // namespace tfaot

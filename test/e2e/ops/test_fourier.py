@@ -53,6 +53,11 @@ def real_of_fed_length(x, length):
 test_fourier = table_test(
     Case("one_stage", signal.fft, [draw.complexes(3, 13)]),
     Case("three_stages", both_ways, [draw.complexes(2 * 3 * 5 * 7 * 37)], **FIXED),
+    Case("butterflies", both_ways, [draw.complexes(2, 1024)], **FIXED),
+    Case("odd_butterflies", both_ways, [draw.complexes(7 * 11 * 13)], **FIXED),
+    Case("vectors_overlap", real_both_ways(400), [draw.complexes(3, 390)]),
+    Case("short_runs", real_both_ways(90), [draw.complexes(2, 90, dtype="c16")], **FIXED),
+    Case("long_columns", real_both_ways(96, 2), [draw.complexes(96, 2)], **FIXED),
     Case("prime", signal.ifft, [draw.complexes(2, 131, dtype="c16")]),
     Case(
         "one_and_none",

@@ -1,0 +1,136 @@
+// A contraction with one row: a recurrent cell or a dense layer at batch 1. Each weight is used
+// once, so the speed is that of the cache that holds them, and nothing is gained by copying.
+//
+//   for each strip of columns         threads share these, and get the same ones in every launch
+//     for each k                      sums[k % chains][vector] += left[k] * right[k][vector]
+//     finish each element
+
+#include "dialects/expr/Nests.h"
+#include "dialects/support/Elements.h"
+#include "targets/cpu/Schedules.h"
+
+using namespace mlir;
+using namespace tfaot;
+using prim::kPanelWidth;
+
+/// Each panel is a stream for the prefetchers. Fewer hide less latency, and more evict each other,
+/// since panels often lie a multiple of the first cache's way apart.
+constexpr int64_t kPanelsInStrip = 4;
+/// Independent sums that keep up with two loads a cycle, at a latency of 4.
+constexpr int64_t kStripSums = 8;
+/// A batch, perhaps times a number of steps. With more, the rows are an image's pixels.
+constexpr size_t kMostOpenRowAxes = 2;
+
+namespace {
+
+class MatrixVectorSchedule {
+public:
+  MatrixVectorSchedule(prim::ContractOp op, const CpuKernel &kernel);
+  void emit();
+
+private:
+  Exprs multiplyStrip(const Index &batch, const Index &strip);
+  Expr rightAt(const Index &batch, const Index &column, Indices reduced);
+
+  prim::ContractOp op;
+  const CpuKernel &kernel;
+  ContractionAxes axes;
+  Type element;
+  int64_t lanes, vectors;
+  /// How many sums each vector has, which take the terms in turn.
+  int64_t chains;
+};
+
+} // namespace
+
+MatrixVectorSchedule::MatrixVectorSchedule(prim::ContractOp op, const CpuKernel &kernel)
+    : op(op), kernel(kernel), axes(op), element(accumulatorType(op)),
+      lanes(std::min(kernel.target.vectorBytes / bytesPerElement(element), kPanelWidth)) {
+  int64_t most = std::min(kPanelsInStrip * kPanelWidth / lanes, kStripSums);
+  vectors = std::clamp<int64_t>(ceilDiv(axes.columns, lanes).constant().value_or(most), 1, most);
+  chains = kStripSums / vectors;
+}
+
+void MatrixVectorSchedule::emit() {
+  VectorAxis columns(axes.columns, lanes, vectors * lanes);
+  Pointer totals = kernel.scratch(element, vectors * lanes);
+  kernel.forShare({product(axes.batchShape), columns.chunks()}, [&](Indices task) {
+    for (auto [vector, total] : llvm::enumerate(multiplyStrip(task[0], task[1])))
+      (totals + vector * lanes).store(total);
+    columns.forVectors(task[1], [&](const Index &first, const Lanes &active) {
+      Expr total = (totals + (first - task[1] * vectors * lanes)).load(lanes);
+      Emitter(kernel.status, active)
+          .finish(op, axes.indicesAt(task[0], 0, first + active.offset()), total);
+    });
+  });
+}
+
+Exprs MatrixVectorSchedule::multiplyStrip(const Index &batch, const Index &strip) {
+  // Vectors past the edge repeat the last one, and their sums are dropped.
+  Index allVectors = ceilDiv(axes.columns, lanes);
+  Shape columns;
+  for (int64_t vector = 0; vector < vectors; ++vector) {
+    Index number = strip * vectors + vector;
+    columns.push_back(((allVectors % vectors).is(0) ? number : min(number, allVectors - 1)) * lanes);
+  }
+  auto addTerm = [&](Indices reduced, int64_t chain, Exprs &sums) {
+    Expr left = Emitter(kernel.status).factor(op, 0, axes.indicesAt(batch, 0, 0), reduced);
+    for (auto [sum, column] : llvm::zip(llvm::drop_begin(sums, chain * vectors), columns))
+      sum = mulAdd(left.splat(lanes), rightAt(batch, column, reduced), sum);
+  };
+
+  Shape taps = indicesOf(op.getReduction());
+  Index depth = taps.pop_back_val();
+  Exprs zeros(chains * vectors, Expr(0).to(element).splat(lanes));
+  Exprs all = forEach(taps, zeros, [&](Indices tap, Carried initial) {
+    auto addTerms = [&](const Index &first, int64_t count, Carried before) {
+      Exprs sums(before);
+      for (int64_t chain = 0; chain < count; ++chain)
+        addTerm(joined(tap, first + chain), chain, sums);
+      return sums;
+    };
+    Exprs most = forRange(0, depth / chains, initial, [&](const Index &group, Carried sums) {
+      return addTerms(group * chains, chains, sums);
+    });
+    return forRange(depth / chains * chains, depth, most,
+                    [&](const Index &k, Carried sums) { return addTerms(k, 1, sums); });
+  });
+  for (int64_t sum = std::ssize(all) - 1; sum >= vectors; --sum)
+    all[sum - vectors] = all[sum - vectors] + all[sum];
+  all.truncate(vectors);
+  return all;
+}
+
+Expr MatrixVectorSchedule::rightAt(const Index &batch, const Index &column, Indices reduced) {
+  if (op.getPacked()) {
+    auto read = prim::yieldOf(op.getBody()).getValues()[1].getDefiningOp<prim::ReadOp>();
+    Replay body(op.getBody(), joined(axes.indicesAt(batch, 0, column), reduced));
+    return (pointerTo(read.getSource()) + body.index(read.getIndices().front()).recombine()).load(lanes);
+  }
+  Lanes active(lanes);
+  if (!(axes.columns % lanes).is(0))
+    active = active.limitedTo(axes.columns - column);
+  return Emitter(kernel.status, active)
+      .factor(op, 1, axes.indicesAt(batch, 0, column + active.offset()), reduced);
+}
+
+/// Whether an open number of rows is 1 often enough to be worth the code.
+static bool isOftenOne(prim::ContractOp op, const Index &rows) {
+  return op.getReduction().size() == 1 && rows.constantTerm() == 0 && rows.terms().size() == 1 &&
+         rows.terms()[0].coefficient == 1 && rows.terms()[0].factors.size() <= kMostOpenRowAxes;
+}
+
+void tfaot::scheduleOneRowOr(prim::ContractOp op, const CpuKernel &kernel,
+                             function_ref<void()> manyRows) {
+  Index rows = product(ContractionAxes(op).rowShape);
+  ifElse(
+      rows.is(1) || isOftenOne(op, rows) ? rows == 1 : boolean(false),
+      [&] {
+        MatrixVectorSchedule(op, kernel).emit();
+        return Exprs();
+      },
+      [&] {
+        manyRows();
+        return Exprs();
+      });
+}
