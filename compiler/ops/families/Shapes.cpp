@@ -1,5 +1,7 @@
 // Ops that report a tensor's shape, or give its elements another.
 
+#include "compiler/ops/families/Shapes.h"
+
 #include "compiler/ops/OpTable.h"
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Operands.h"
@@ -27,22 +29,20 @@ static Results rankOfInput(const Node &node) {
 }
 
 /// What -1 stands for, beside the `given` sizes.
-static Index inferredSize(const Tensor &x, Indices given) {
+static Index inferredSize(Indices old, Indices given) {
+  Index count = product(old);
   Index divisor = product(given);
-  bool cancels = !divisor.constant() && !x.size().constant() && (x.size() % divisor).is(0);
+  bool cancels = !divisor.constant() && !count.constant() && (count % divisor).is(0);
   if (cancels || (divisor > 0).isTrue())
-    return x.size() / divisor;
+    return count / divisor;
   // If a given size is 0, TensorFlow leaves the zeros out of both shapes.
   auto productFrom = [](Indices sizes, const Index &least) {
     return product(llvm::map_to_vector<4>(sizes, [&](auto &size) { return max(size, least); }));
   };
-  return productFrom(x.shape(), 1 - oneIfPositive(divisor)) / productFrom(given, 1);
+  return productFrom(old, 1 - oneIfPositive(divisor)) / productFrom(given, 1);
 }
 
-/// Which size is -1, if any, may be known only at run time.
-static Results reshapeAsAsked(const Node &node) {
-  const Tensor &x = node.input(0);
-  Shape asked = node.indices(1);
+Shape tfaot::completedShape(const Node &node, Indices old, Indices asked) {
   Shape given;
   Index wildcards = 0;
   for (const Index &size : asked) {
@@ -52,12 +52,17 @@ static Results reshapeAsAsked(const Node &node) {
   }
   node.require(wildcards <= 1, "only one size may be -1, and {0} are", wildcards);
   requireAddressable(node, given);
-  Index inferred = asExtent(inferredSize(x, given));
+  Index inferred = asExtent(inferredSize(old, given));
   Shape shape = llvm::map_to_vector<4>(asked, [&](const Index &size) {
     return asExtent(max(size, 0) + oneIfNegative(size) * inferred);
   });
-  node.unify(x.size(), product(shape), "the numbers of elements before and after");
-  return reshape(x, shape);
+  node.unify(product(old), product(shape), "the numbers of elements before and after");
+  return shape;
+}
+
+static Results reshapeAsAsked(const Node &node) {
+  const Tensor &x = node.input(0);
+  return reshape(x, completedShape(node, x.shape(), node.indices(1)));
 }
 
 static Results squeeze(const Node &node) {

@@ -5,6 +5,7 @@
 #include "compiler/ops/families/Operands.h"
 #include "compiler/ops/families/Positions.h"
 #include "compiler/ops/families/Selections.h"
+#include "compiler/ops/families/Shapes.h"
 #include "compiler/ops/families/SparseTensor.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -79,31 +80,16 @@ static Results fillEmptyRowsGradient(const Node &node) {
                                                  [&](Indices, Indices k) { return rest(k); })};
 }
 
-/// Input 2, with a -1 replaced by whatever gives it `size` elements.
-static Shape completedShape(const Node &node, const Index &size) {
-  Shape shape = node.indices(2);
-  Shape given;
-  Index unknowns = 0;
-  for (const Index &dim : shape) {
-    node.require(dim >= -1, "its new shape holds {0}", dim);
-    unknowns += oneIfNegative(dim);
-    given.push_back(dim + 2 * oneIfNegative(dim));
-  }
-  requireAddressable(node, given);
-  node.require(unknowns <= 1, "its new shape holds -1 more than once");
-  node.require((unknowns == 0) | (product(given) > 0), "it cannot infer a size beside one of 0");
-  Index inferred = size / asExtent(max(product(given), 1));
-  for (Index &dim : shape)
-    dim = asExtent(dim + oneIfNegative(dim) * (inferred + 1));
-  node.unify(size, product(shape), "the numbers of elements before and after");
-  return shape;
-}
-
 static Results sparseReshape(const Node &node) {
   const Tensor &indices = typedInput(node, 0, Takes::Integers, /*rank=*/2);
   Shape from = denseShapeInput(node, 1, indices);
   requireAddressable(node, from);
-  Shape to = completedShape(node, product(from));
+  Shape asked = node.indices(2);
+  Shape to = completedShape(node, from, asked);
+  Expr infers = boolean(false);
+  for (const Index &size : asked)
+    infers = infers | (size < 0);
+  node.require((!infers) | (product(asked) != 0), "it cannot infer a size beside one of 0");
   Exprs oldSizes = wideSizes(from), newSizes = wideSizes(to);
   Tensor moved = mapTuples(indices.dim(0), std::ssize(to), DType::Int64, [&](Indices i) {
     Expr position = convert(0, DType::Int64);
