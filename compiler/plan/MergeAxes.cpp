@@ -1,9 +1,12 @@
 #include "compiler/plan/Outliner.h"
 #include "dialects/expr/Nests.h"
 #include "dialects/expr/Replay.h"
+#include "targets/kernel/SlidingWindow.h"
 
 using namespace mlir;
 using namespace tfaot;
+
+constexpr int64_t kManyChannels = 8;
 
 /// Axes of the old nest, numbered as in its body, that become one of the new.
 using Group = SmallVector<size_t>;
@@ -61,7 +64,15 @@ prim::Nest tfaot::mergeAxes(prim::Nest nest) {
   Shape extents = joined(indicesOf(nest.getExtents()), indicesOf(nest.getReduction()));
   bool hasColumn = isa<prim::ContractOp>(*nest);
   SmallVector<Group> parallel = groupAxes(nest, extents, 0, hasColumn ? rank - 1 : rank);
-  SmallVector<Group> reduced = groupAxes(nest, extents, rank, extents.size());
+  // Many channels make a long loop as they are, and merged with the taps they would hide the
+  // window.
+  bool keepsDepth = hasColumn && extents.size() > rank + 1 &&
+                    extents.back().constant() >= kManyChannels &&
+                    SlidingWindow::find(cast<prim::ContractOp>(*nest));
+  SmallVector<Group> reduced =
+      groupAxes(nest, extents, rank, extents.size() - (keepsDepth ? 1 : 0));
+  if (keepsDepth)
+    reduced.push_back({extents.size() - 1});
   if (hasColumn)
     parallel.push_back({rank - 1});
   if (parallel.empty())

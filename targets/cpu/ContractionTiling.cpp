@@ -7,59 +7,40 @@ using namespace tfaot;
 /// Each row and each panel takes one of x86-64's sixteen general registers.
 constexpr int64_t kMostRows = 8;
 constexpr int64_t kMostVectors = 8;
-/// Independent sums that keep two multiply-add units of latency 4 busy.
-constexpr int64_t kSumsInFlight = 8;
 /// Taken for an open size: large, and divisible by every tile.
 constexpr int64_t kOpenSize = 840 * prim::kPanelWidth;
-/// Each of the two buffers on the stack. A worker thread has 1 MiB.
+/// A smaller factor of an open size says nothing of how large that will be.
+constexpr int64_t kFewestRowsInImage = 16;
+/// For a task's sums, and for a right factor that has to be packed.
 constexpr int64_t kScratchBytes = int64_t{64} << 10;
 /// Where all the weights stay in the cache, short tasks share out better.
 constexpr int64_t kShortTaskTiles = 4;
 
-static int64_t ceilDiv(int64_t a, int64_t b) { return llvm::divideCeilSigned(a, b); }
+static int64_t divideUp(int64_t a, int64_t b) { return llvm::divideCeilSigned(a, b); }
 
 /// The size of the fewest equal pieces of at most `most` that make up `size`.
 static int64_t evenPiece(std::optional<int64_t> size, int64_t most) {
   most = std::max<int64_t>(most, 1);
-  return size && *size > 0 ? ceilDiv(*size, ceilDiv(*size, most)) : most;
+  return size && *size > 0 ? divideUp(*size, divideUp(*size, most)) : most;
 }
 
-/// The issue slots that one step of the reduction takes over all tiles, ragged edges included.
-static double costOf(int64_t rows, int64_t vectors, int64_t allRows, int64_t allVectors) {
-  // Loads overlap with arithmetic, but not for free. Those of weights come from further away.
-  constexpr double kBroadcastCost = 0.1;
-  constexpr double kWeightCost = 0.3;
-  int64_t slots = std::max({rows * vectors, rows + vectors, kSumsInFlight});
-  double tile = static_cast<double>(slots) + (kBroadcastCost * static_cast<double>(rows)) +
-                (kWeightCost * static_cast<double>(vectors));
-  return tile * static_cast<double>(ceilDiv(allRows, rows)) *
-         static_cast<double>(ceilDiv(allVectors, vectors));
-}
-
-static void chooseRegisterTile(ContractionTiling &tiling, const ContractionSizes &sizes,
-                               const CpuTarget &target) {
-  int64_t allRows = sizes.rows.value_or(kOpenSize);
-  int64_t allVectors = ceilDiv(sizes.columns.value_or(kOpenSize), tiling.lanes);
-  // Beside the sums: the weights, one broadcast, and a product if that is not fused.
-  int64_t spare = target.hasFma ? 1 : 2;
-  double best = std::numeric_limits<double>::infinity();
-  for (int64_t rows = 1; rows <= kMostRows; ++rows) {
-    for (int64_t vectors = 1; vectors <= kMostVectors; ++vectors) {
-      int64_t weights = rows == 1 ? 0 : vectors;
-      double cost = costOf(rows, vectors, allRows, allVectors);
-      if ((rows * vectors) + weights + spare <= target.vectorRegisters && cost < best)
-        std::tie(best, tiling.rows, tiling.vectors) = std::tuple(cost, rows, vectors);
-    }
-  }
+/// Where only the batch is open, the tile should suit a single image.
+static int64_t likelyRows(const Index &rows) {
+  if (std::optional<int64_t> known = rows.constant())
+    return std::max<int64_t>(*known, 1);
+  bool isMultiple = rows.terms().size() == 1 && rows.constantTerm() == 0;
+  int64_t each = isMultiple ? rows.terms().front().coefficient : 1;
+  return each >= kFewestRowsInImage ? each : kOpenSize;
 }
 
 ContractionTiling tfaot::chooseTiling(const ContractionSizes &sizes, const CpuTarget &target) {
-  ContractionTiling tiling{};
-  tiling.lanes = std::min(target.vectorBytes / sizes.elementBytes, prim::kPanelWidth);
-  chooseRegisterTile(tiling, sizes, target);
+  ContractionTiling tiling{
+      RegisterTile::choose(likelyRows(sizes.rows), sizes.columns.value_or(kOpenSize),
+                           sizes.elementBytes, kMostRows, kMostVectors, target)};
+  int64_t tileRows = tiling.registers.rows;
 
   // The weights of this step and the next take half of the cache at most.
-  int64_t rowBytes = tiling.columns() * sizes.elementBytes;
+  int64_t rowBytes = tiling.registers.columns() * sizes.elementBytes;
   int64_t terms = (sizes.isPacked ? target.cacheBytes / 4 : kScratchBytes) / rowBytes;
   tiling.depthPerStep = evenPiece(sizes.depth, terms);
   bool splitsDepth = sizes.depth != tiling.depthPerStep;
@@ -70,12 +51,12 @@ ContractionTiling tfaot::chooseTiling(const ContractionSizes &sizes, const CpuTa
                                        : INT64_MAX;
   // Whichever factor is not kept is read again for each task, so it should stay in the cache.
   bool rowsAreLarger =
-      sizes.rows.value_or(kOpenSize) > sizes.columns.value_or(kOpenSize) * sizes.taps.value_or(1);
+      likelyRows(sizes.rows) > sizes.columns.value_or(kOpenSize) * sizes.taps.value_or(1);
   tiling.keepsRows = weightBytes <= target.cacheBytes / (rowsAreLarger ? 2 : 4);
   std::optional<int64_t> tiles;
-  if (sizes.rows)
-    tiles = ceilDiv(*sizes.rows, tiling.rows);
-  tiling.tilesPerTask = evenPiece(
-      tiles, tiling.keepsRows ? kShortTaskTiles : kScratchBytes / (rowBytes * tiling.rows));
+  if (std::optional<int64_t> rows = sizes.rows.constant())
+    tiles = divideUp(*rows, tileRows);
+  tiling.tilesPerTask =
+      evenPiece(tiles, tiling.keepsRows ? kShortTaskTiles : kScratchBytes / (rowBytes * tileRows));
   return tiling;
 }

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "targets/cpu/CpuTarget.h"
+#include "targets/cpu/RegisterTile.h"
 
 #include <optional>
 
@@ -10,7 +10,8 @@ namespace tfaot {
 
 /// A size that is open has no value.
 struct ContractionSizes {
-  std::optional<int64_t> rows, columns;
+  Index rows;
+  std::optional<int64_t> columns;
   /// The last reduced axis, and the product of the others: a convolution's input channels, and the
   /// points of its window.
   std::optional<int64_t> depth, taps;
@@ -19,16 +20,13 @@ struct ContractionSizes {
 };
 
 struct ContractionTiling {
-  /// The register tile is `rows` by `vectors` vectors of `lanes`.
-  int64_t lanes, vectors, rows;
+  RegisterTile registers;
   /// A step multiplies this much of the reduction, so that its weights stay in the cache.
   int64_t depthPerStep, tapsPerStep;
   /// A task is this many register tiles, one below the other, which share each step's weights.
   int64_t tilesPerTask;
   /// Neighbouring tasks share their rows rather than their columns.
   bool keepsRows;
-
-  int64_t columns() const { return vectors * lanes; }
 };
 
 ContractionTiling chooseTiling(const ContractionSizes &sizes, const CpuTarget &target);

@@ -11,8 +11,8 @@
 // CHECK-NOT:         scf.if
 // CHECK:             scf.yield
 graph.signature @main outputs ["y"] {
-  %x = graph.input "x" float32 shape [1, 24, 24, 32]
+  %x = graph.input "x" float32 shape [1, 48, 48, 32]
   %w = graph.input "w" float32 shape [3, 3, 32, 192]
-  %y = graph.node "Conv2D"(%x, %w) {padding = "SAME", strides = [1, 1, 1, 1]} -> !graph.edge
+  %y = graph.node "Conv2D"(%x, %w) {padding = "SAME", strides = [1, 2, 2, 1]} -> !graph.edge
   graph.yield %y
 }

@@ -1,0 +1,89 @@
+#include "targets/cpu/LeftRows.h"
+
+#include "targets/cpu/RegisterTile.h"
+#include "targets/kernel/SlidingWindow.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+LeftRows::LeftRows(prim::ContractOp op, const CpuKernel &kernel, SmallVector<Shape> rows)
+    : op(op), kernel(kernel), rows(std::move(rows)), reduction(indicesOf(op.getReduction())) {
+  auto factor = prim::yieldOf(op.getBody()).getValues()[0].getDefiningOp<prim::ReadOp>();
+  Value depth = op.getBody().getArguments().back();
+  std::optional<Index> stride = factor ? positionOf(factor).strideOf(depth) : std::nullopt;
+  if (stride && (stride->is(1) || reduction.back().is(1)))
+    read = factor;
+}
+
+Access LeftRows::accessAt(const Shape &row, Indices reduced) const {
+  Emitter emitter(kernel.status);
+  return Replay(prim::ContractOp(op).getBody(), joined(row, reduced), {}, emitter).access(read);
+}
+
+static LeftRows::Run runFrom(SmallVector<Pointer> starts, Index offset = 0) {
+  return [=](int64_t row, const Index &term) { return (starts[row] + (offset + term)).load(); };
+}
+
+LeftRows::Run LeftRows::runAt(Indices reduced, int64_t length) const {
+  prim::ReadOp factor = read;
+  Value depth = prim::ContractOp(op).getBody().getArguments().back();
+  if (!factor || (factor.getGuard() && (prim::dependsOn(factor.getGuard(), depth) ||
+                                        !matchPattern(factor.getFill(), m_Constant()))))
+    return [this, first = Shape(reduced)](int64_t row, const Index &term) {
+      Shape indices = first;
+      indices.back() += term;
+      return Emitter(kernel.status).factor(op, 0, rows[row], indices);
+    };
+
+  // Padding is read from a row of padding.
+  return runFrom(llvm::map_to_vector(rows, [&](const Shape &row) {
+    Access access = accessAt(row, reduced);
+    Pointer start = pointerTo(access.source) + access.indices.front().recombine();
+    if (!access.guard.isTrue())
+      start = select(access.guard, start, kernel.repeated(access.fill, length));
+    return pinned(start);
+  }));
+}
+
+bool LeftRows::hasInterior() const {
+  prim::ReadOp factor = read;
+  return factor && reduction.size() > 1 && constantsOf(reduction) &&
+         isAffine(factor.getIndices().front()) &&
+         (!factor.getGuard() || isConvex(factor.getGuard()));
+}
+
+Expr LeftRows::isInterior() const {
+  Expr inside = boolean(true);
+  for (size_t corner = 0; corner < size_t{1} << reduction.size(); ++corner) {
+    Shape reduced;
+    for (auto [axis, extent] : llvm::enumerate(reduction))
+      reduced.push_back((corner >> axis) % 2 == 0 ? Index(0) : extent - 1);
+    for (const Shape &row : rows)
+      inside = inside & accessAt(row, reduced).guard;
+  }
+  return inside;
+}
+
+size_t LeftRows::axesInRun() const {
+  ArrayRef<BlockArgument> indices = prim::ContractOp(op).getBody().getArguments();
+  size_t axes = 1;
+  while (axes < reduction.size() && positionOf(read)
+                                        .strideOf(indices[indices.size() - 1 - axes])
+                                        ->is(product(Indices(reduction).take_back(axes))))
+    ++axes;
+  return axes;
+}
+
+std::function<LeftRows::Run(Indices)> LeftRows::interiorRuns() const {
+  auto placeOf = [this](const Shape &row, Indices reduced) {
+    return accessAt(row, reduced).indices.front().recombine();
+  };
+  Shape first(reduction.size());
+  SmallVector<Pointer> starts = llvm::map_to_vector(rows, [&](const Shape &row) {
+    return pinned(pointerTo(prim::ReadOp(read).getSource()) + placeOf(row, first));
+  });
+  Shape origin(rows.front().size());
+  return [=](Indices reduced) {
+    return runFrom(starts, placeOf(origin, reduced) - placeOf(origin, first));
+  };
+}

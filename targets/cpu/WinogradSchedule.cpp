@@ -1,0 +1,185 @@
+// Convolutions by Winograd's algorithm, with all three transforms done in the cache:
+//
+//   for each block of tiles           transform their inputs
+//     for each strip of columns       threads share blocks, or also strips
+//       for each step                 transform its weights, unless the thread has kept them
+//         for each point              sums[point] += inputs[point] x weights[point]
+//       for each tile                 interpolate its outputs, and finish them
+//
+// Weights are stored untransformed. That costs a little time in each run, but they come from memory
+// at a quarter of the size, and nothing has to be prepared at start-up.
+
+#include "targets/cpu/WinogradSchedule.h"
+
+#include "targets/cpu/WinogradTiles.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+namespace {
+
+/// A matrix for each point.
+struct PointMatrices {
+  PointMatrices() = default;
+  PointMatrices(const CpuKernel &kernel, Type element, int64_t count, int64_t points, int64_t size)
+      // An odd number of cache lines apart, or all points would fall into one set of the cache.
+      : pointStride((llvm::divideCeilSigned(size, prim::kPanelWidth) | 1) * prim::kPanelWidth),
+        copyStride(points * pointStride), start(kernel.scratch(element, count * copyStride)) {}
+
+  PointValues at(const Index &copy, const Index &offset = 0) const {
+    return {start + (copy * copyStride + offset), pointStride};
+  }
+
+  int64_t pointStride = 0, copyStride = 0;
+  Pointer start;
+};
+
+struct TileBlock {
+  Index batch, first, tiles;
+};
+
+class WinogradSchedule {
+public:
+  WinogradSchedule(prim::ContractOp op, const CpuKernel &kernel, const SlidingWindow &window,
+                   const WinogradTiling &tiling);
+  void emit() const;
+
+private:
+  void transformInputs(const TileBlock &block) const;
+  void emitStrip(const TileBlock &block, const Index &number, const Expr &needsWeights) const;
+  void multiply(const TileBlock &block, const Index &step, const PointValues &right,
+                function_ref<Pointer(const Index &point)> toPrefetch) const;
+  Index firstChannelOf(const Index &step) const {
+    return step % stepsPerPlane * tiling.channelsPerStep;
+  }
+  Index channelsOf(const Index &step) const {
+    return (window.channels % tiling.channelsPerStep).is(0)
+               ? tiling.channelsPerStep
+               : min(window.channels - firstChannelOf(step), tiling.channelsPerStep);
+  }
+
+  const CpuKernel &kernel;
+  const SlidingWindow &window;
+  const WinogradTiling &tiling;
+  const RegisterTile &registers;
+  WinogradTiles tiles;
+  Index strips, stepsPerPlane, steps;
+  /// [tile][channel] for each step; [channel][column] for one step or all; [tile][column].
+  PointMatrices inputs, weights, sums;
+};
+
+} // namespace
+
+WinogradSchedule::WinogradSchedule(prim::ContractOp op, const CpuKernel &kernel,
+                                   const SlidingWindow &window, const WinogradTiling &tiling)
+    : kernel(kernel), window(window), tiling(tiling), registers(tiling.registers),
+      tiles(op, kernel, window, tiling),
+      strips(ceilDiv(window.contraction.columns, registers.columns())),
+      stepsPerPlane(ceilDiv(window.channels, tiling.channelsPerStep)),
+      steps(product(window.planes) * stepsPerPlane) {
+  auto matrices = [&](const Index &count, int64_t size) {
+    return PointMatrices(kernel, accumulatorType(op), count.constantTerm(),
+                         tiling.algorithm.points(), size);
+  };
+  inputs = matrices(steps, tiling.tilesPerBlock * tiling.channelsPerStep);
+  weights = matrices(tiling.keepsWeights ? strips * steps : 1,
+                     tiling.channelsPerStep * registers.columns());
+  sums = matrices(1, tiling.tilesPerBlock * registers.columns());
+}
+
+void WinogradSchedule::emit() const {
+  Index all = tiles.count();
+  Index size = tiling.tilesPerBlock;
+  // Each block transforms the weights again, so the last should not be much smaller than the rest.
+  if (!tiling.keepsWeights)
+    size = asExtent(ceilDiv(ceilDiv(all, ceilDiv(all, size)), registers.rows) * registers.rows);
+  Index blocks = ceilDiv(all, size);
+  Shape tasks{product(window.contraction.batchShape), blocks, tiling.keepsWeights ? 1 : strips};
+
+  // What the workspace holds: the weights of a batch, or else the inputs of a block.
+  kernel.forShare(tasks, Expr(Index(-1)), [&](Indices task, Carried held) {
+    Index first = task[1] * size;
+    TileBlock block{task[0], first, (all % size).is(0) ? size : asExtent(min(all - first, size))};
+    Expr needed = tiling.keepsWeights ? task[0] : task[0] * blocks + task[1];
+    if (tiling.keepsWeights) {
+      transformInputs(block);
+      forRange(0, strips, [&](const Index &strip) { emitStrip(block, strip, needed != held[0]); });
+    } else {
+      ifThen(needed != held[0], [&] { transformInputs(block); });
+      emitStrip(block, task[2], boolean(true));
+    }
+    return Exprs{needed};
+  });
+}
+
+void WinogradSchedule::transformInputs(const TileBlock &block) const {
+  int64_t width = tiling.channelsPerStep;
+  forEach({block.tiles, product(window.planes)}, {}, [&](Indices at, Carried) {
+    tiles.evaluateInputs(tiles.at(block.batch, block.first + at[0]), at[1],
+                         [&](const Index &channel) {
+                           return inputs.at(at[1] * stepsPerPlane + channel / width,
+                                            at[0] * width + channel % width);
+                         });
+    return Exprs();
+  });
+}
+
+void WinogradSchedule::emitStrip(const TileBlock &block, const Index &number,
+                                 const Expr &needsWeights) const {
+  Strip strip(registers, window.contraction.columns, number);
+  forRange(0, steps, [&](const Index &step) {
+    Index copy = tiling.keepsWeights ? number * steps + step : 0;
+    ifThen(needsWeights, [&] {
+      forEach({registers.vectors, channelsOf(step)}, {}, [&](Indices at, Carried) {
+        tiles.evaluateWeights(
+            block.batch, step / stepsPerPlane, firstChannelOf(step) + at[1], strip, at[0],
+            weights.at(copy, at[1] * registers.columns() + at[0] * registers.lanes));
+        return Exprs();
+      });
+    });
+    // Meanwhile the next step's weights are fetched: a run of them for each point.
+    Index next = (step + 1) % steps;
+    Strip nextStrip(registers, window.contraction.columns, number + (step + 1) / steps);
+    multiply(block, step, weights.at(copy), [&](const Index &point) {
+      return tiling.keepsWeights ? Pointer()
+                                 : tiles.runOfWeights(block.batch, next / stepsPerPlane,
+                                                      firstChannelOf(next), nextStrip, point);
+    });
+  });
+  forRange(0, block.tiles, [&](const Index &tile) {
+    tiles.finish(tiles.at(block.batch, block.first + tile), strip,
+                 sums.at(0, tile * registers.columns()));
+  });
+}
+
+void WinogradSchedule::multiply(const TileBlock &block, const Index &step, const PointValues &right,
+                                function_ref<Pointer(const Index &)> toPrefetch) const {
+  forRange(0, tiling.algorithm.points(), [&](const Index &point) {
+    Pointer upcoming = toPrefetch(point);
+    Pointer panel = pinned(right[point]);
+    registers.forTiles(block.tiles, tiles.count(), [&](const Index &first, int64_t height) {
+      Pointer left = pinned(inputs.at(step, first * tiling.channelsPerStep)[point]);
+      Pointer stored = sums.at(0, first * registers.columns())[point];
+      Exprs totals = forRange(
+          0, channelsOf(step), registers.resume(step == 0, stored, height),
+          [&](const Index &k, Carried before) {
+            if (upcoming.address())
+              prefetch(upcoming + k * prim::kPanelWidth);
+            Exprs row = llvm::map_to_vector(llvm::seq(registers.vectors), [&](int64_t vector) {
+              return (panel + (k * registers.vectors + vector) * registers.lanes)
+                  .load(registers.lanes);
+            });
+            return registers.multiply(
+                before,
+                [&](int64_t tile) { return (left + (tile * tiling.channelsPerStep + k)).load(); },
+                row);
+          });
+      registers.store(totals, stored);
+    });
+  });
+}
+
+void tfaot::scheduleWinograd(prim::ContractOp op, const CpuKernel &kernel,
+                             const SlidingWindow &window, const WinogradTiling &tiling) {
+  WinogradSchedule(op, kernel, window, tiling).emit();
+}

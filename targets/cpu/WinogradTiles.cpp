@@ -1,0 +1,200 @@
+#include "targets/cpu/WinogradTiles.h"
+
+#include "dialects/expr/Floats.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace tfaot;
+
+WinogradTiles::WinogradTiles(prim::ContractOp op, const CpuKernel &kernel,
+                             const SlidingWindow &window, const WinogradTiling &tiling)
+    : op(op), kernel(kernel), window(window), algorithm(tiling.algorithm),
+      registers(tiling.registers),
+      grid{product(window.images), tilesAlong(window.axes[0], algorithm.axes[0]),
+           tilesAlong(window.axes[1], algorithm.axes[1])},
+      paddedChannels(ceilDiv(window.channels, registers.lanes).constantTerm() * registers.lanes),
+      gathered(kernel.scratch(accumulatorType(op), algorithm.points() * paddedChannels)),
+      outputs(kernel.scratch(accumulatorType(op), algorithm.outputs() * registers.columns())) {}
+
+WinogradTiles::Tile WinogradTiles::at(const Index &batch, const Index &number) const {
+  Shape place = delinearize(number, grid);
+  auto origin = [&](size_t axis) {
+    int64_t dilation = window.axes[axis].dilation;
+    const Index &along = place[axis + 1];
+    return along / dilation * (dilation * algorithm.axes[axis].outputs()) + along % dilation;
+  };
+  return {batch, place[0], {origin(0), origin(1)}};
+}
+
+SlidingWindow::Pair WinogradTiles::pixelOf(const Tile &tile, const Index &y, const Index &x) const {
+  return {tile.origin[0] + y * window.axes[0].dilation,
+          tile.origin[1] + x * window.axes[1].dilation};
+}
+
+Shape WinogradTiles::indicesOfInput(const Tile &tile, const Index &plane, const Index &y,
+                                    const Index &x, const Index &channel) const {
+  return joined(window.parallelAt(tile.batch, tile.image, pixelOf(tile, y, x), 0),
+                window.reducedAt(plane, {0, 0}, channel));
+}
+
+/// A tile at the edge may reach past the inputs that any output needs.
+static Expr isNeeded(const SlidingWindow &window, const SlidingWindow::Pair &pixel) {
+  return (pixel[0] < window.axes[0].inputs()) & (pixel[1] < window.axes[1].inputs());
+}
+
+/// A tile that lies whole in a tensor is read there.
+WinogradTiles::Patch WinogradTiles::findInputs(const Tile &tile, const Index &plane) const {
+  prim::ContractOp nest = op;
+  auto read = prim::yieldOf(nest.getBody()).getValues()[0].getDefiningOp<prim::ReadOp>();
+  if (!read || !window.channels.is(paddedChannels) || !isAffine(read.getIndices().front()) ||
+      !positionOf(read).strideOf(nest.getBody().getArguments().back())->is(1) ||
+      (read.getGuard() && !isConvex(read.getGuard())))
+    return gatherInputs(tile, plane);
+
+  auto access = [&](int64_t y, int64_t x, const Index &channel) {
+    Emitter emitter(kernel.status);
+    return Replay(nest.getBody(), indicesOfInput(tile, plane, y, x, channel), {}, emitter)
+        .access(read);
+  };
+  int64_t bottom = algorithm.axes[0].points() - 1;
+  int64_t right = algorithm.axes[1].points() - 1;
+  Expr isWhole = isNeeded(window, pixelOf(tile, bottom, right));
+  for (int64_t y : {int64_t{0}, bottom})
+    for (int64_t x : {int64_t{0}, right})
+      isWhole = isWhole & access(y, x, 0).guard & access(y, x, paddedChannels - 1).guard;
+
+  auto exprsOf = [](const Patch &patch) {
+    return Exprs{patch.first.address(), patch.down, patch.across};
+  };
+  auto inPlace = [&] {
+    auto at = [&](int64_t y, int64_t x) { return access(y, x, 0).indices.front(); };
+    return exprsOf(
+        {pointerTo(read.getSource()) + at(0, 0), at(1, 0) - at(0, 0), at(0, 1) - at(0, 0)});
+  };
+  Exprs found = ifElse(isWhole, inPlace, [&] { return exprsOf(gatherInputs(tile, plane)); });
+  return {{found[0].value(), gathered.element()}, Index::of(found[1]), Index::of(found[2])};
+}
+
+WinogradTiles::Patch WinogradTiles::gatherInputs(const Tile &tile, const Index &plane) const {
+  Shape sides{algorithm.axes[0].points(), algorithm.axes[1].points()};
+  VectorAxis channels(window.channels, registers.lanes);
+  forEach(sides, {}, [&](Indices at, Carried) {
+    Pointer row = gathered + linearize(at, sides) * paddedChannels;
+    Expr exists = isNeeded(window, pixelOf(tile, at[0], at[1]));
+    channels.forVectors(0, [&](const Index &first, const Lanes &lanes) {
+      Emitter emitter(kernel.status, lanes);
+      auto input = [&] {
+        Shape indices = indicesOfInput(tile, plane, at[0], at[1], first + lanes.offset());
+        return Exprs{emitter.factor(op, 0, indices, {})};
+      };
+      auto zeros = [&] { return Exprs{Expr(0).to(row.element()).splat(lanes.count())}; };
+      (row + first).store(ifElse(exists, input, zeros)[0]);
+    });
+    return Exprs();
+  });
+  return {gathered, sides[1] * paddedChannels, paddedChannels};
+}
+
+void WinogradTiles::evaluateInputs(const Tile &tile, const Index &plane,
+                                   function_ref<PointValues(const Index &)> to) const {
+  Patch patch = findInputs(tile, plane);
+  int64_t lanes = registers.lanes;
+  forRange(0, paddedChannels / lanes, [&](const Index &vector) {
+    // Left alone, LLVM would keep an address for each point on the stack.
+    SmallVector<Pointer> rows;
+    for (int64_t y = 0; y < algorithm.axes[0].points(); ++y)
+      rows.push_back(pinned(patch.first + (patch.down * y + vector * lanes)));
+    PointValues values = to(vector * lanes);
+    values.first = pinned(values.first);
+    algorithm.evaluateInputs(
+        [&](int64_t y, int64_t x) { return (rows[y] + patch.across * x).load(lanes); },
+        [&](int64_t point, const Expr &value) { values[point].store(value); });
+  });
+}
+
+Expr WinogradTiles::weightAt(const Index &batch, Indices reduced, const Strip &strip,
+                             const Index &vector) const {
+  Lanes lanes = prim::ContractOp(op).getPacked() ? Lanes(registers.lanes) : strip.lanesOf(vector);
+  Shape parallel = window.contraction.indicesAt(batch, 0, strip.columnOf(vector) + lanes.offset());
+  return Emitter(kernel.status, lanes).factor(op, 1, parallel, reduced);
+}
+
+void WinogradTiles::evaluateWeights(const Index &batch, const Index &plane, const Index &channel,
+                                    const Strip &strip, const Index &vector,
+                                    const PointValues &to) const {
+  PointValues values{pinned(to.first), to.stride};
+  algorithm.evaluateWeights(
+      [&](int64_t y, int64_t x) {
+        return weightAt(batch, window.reducedAt(plane, {y, x}, channel), strip, vector);
+      },
+      [&](int64_t point, const Expr &value) { values[point].store(value); });
+}
+
+Pointer WinogradTiles::runOfWeights(const Index &batch, const Index &plane, const Index &channel,
+                                    const Strip &strip, const Index &number) const {
+  if (!prim::ContractOp(op).getPacked())
+    return {};
+  int64_t panels = llvm::divideCeilSigned(registers.columns(), prim::kPanelWidth);
+  Shape run = delinearize(number % (panels * algorithm.taps()),
+                          {panels, algorithm.axes[0].taps(), algorithm.axes[1].taps()});
+  Index column = strip.columnOf(0) + run[0] * prim::kPanelWidth;
+  return pinned(panelAt(op, window.contraction.indicesAt(batch, 0, column),
+                        window.reducedAt(plane, {run[1], run[2]}, channel)));
+}
+
+Expr WinogradTiles::directSum(const Tile &tile, const SlidingWindow::Pair &pixel,
+                              const Strip &strip, const Index &vector) const {
+  Shape terms{product(window.planes), window.axes[0].taps, window.axes[1].taps, window.channels};
+  Expr zeros = Expr(0).to(outputs.element()).splat(registers.lanes);
+  return forEach(terms, zeros, [&](Indices term, Carried sum) {
+    Shape reduced = window.reducedAt(term[0], {term[1], term[2]}, term[3]);
+    Expr input = Emitter(kernel.status)
+                     .factor(op, 0, window.parallelAt(tile.batch, tile.image, pixel, 0), reduced);
+    return Exprs{mulAdd(input, weightAt(tile.batch, reduced, strip, vector), sum[0])};
+  })[0];
+}
+
+void WinogradTiles::finish(const Tile &tile, const Strip &strip, const PointValues &sums) const {
+  int64_t lanes = registers.lanes;
+  int64_t width = algorithm.axes[1].outputs();
+  auto outputAt = [&](const Index &output, const Index &vector) {
+    return outputs + (output * registers.vectors + vector) * lanes;
+  };
+  auto forPixels = [&](function_ref<void(const Index &, const SlidingWindow::Pair &)> body) {
+    Shape sides;
+    for (auto [axis, own, origin] : llvm::zip_equal(window.axes, algorithm.axes, tile.origin))
+      sides.push_back((axis.outputs % (axis.dilation * own.outputs())).is(0)
+                          ? own.outputs()
+                          : min(ceilDiv(axis.outputs - origin, axis.dilation), own.outputs()));
+    forEach(sides, {}, [&](Indices at, Carried) {
+      body(at[0] * width + at[1], pixelOf(tile, at[0], at[1]));
+      return Exprs();
+    });
+  };
+
+  forRange(0, registers.vectors, [&](const Index &vector) {
+    PointValues products{pinned(sums.first + vector * lanes), sums.stride};
+    Exprs totals(width);
+    algorithm.interpolate(
+        [&](int64_t y, int64_t x) {
+          return products[y * algorithm.axes[1].points() + x].load(lanes);
+        },
+        [&](int64_t output, const Expr &value) {
+          outputAt(output, vector).store(value);
+          Expr &total = totals[output % width];
+          total = total.exists() ? total + value : value;
+        });
+    // A NaN, an infinity or an overflow spoils a whole tile, so that is done again the plain way.
+    Expr total = std::accumulate(totals.begin() + 1, totals.end(), totals.front());
+    ifThen(elementary::anyLane(elementary::isNaN(total * 0)), [&] {
+      forPixels([&](const Index &output, const SlidingWindow::Pair &pixel) {
+        outputAt(output, vector).store(directSum(tile, pixel, strip, vector));
+      });
+    });
+  });
+  forPixels([&](const Index &output, const SlidingWindow::Pair &pixel) {
+    strip.finish(op, kernel, window.parallelAt(tile.batch, tile.image, pixel, 0),
+                 outputAt(output, 0));
+  });
+}

@@ -1,0 +1,70 @@
+// Between a convolution's tensors and the values at Winograd's points, one tile at a time.
+
+#pragma once
+
+#include "targets/cpu/WinogradTiling.h"
+
+namespace tfaot {
+
+/// Where something lies for each of the points.
+struct PointValues {
+  Pointer operator[](const Index &point) const { return first + point * stride; }
+
+  Pointer first;
+  int64_t stride;
+};
+
+class WinogradTiles {
+public:
+  struct Tile {
+    Index batch, image;
+    SlidingWindow::Pair origin;
+  };
+
+  WinogradTiles(prim::ContractOp op, const CpuKernel &kernel, const SlidingWindow &window,
+                const WinogradTiling &tiling);
+
+  Index count() const { return product(grid); }
+  Tile at(const Index &batch, const Index &number) const;
+
+  /// Does all channels, a vector at a time.
+  void evaluateInputs(const Tile &tile, const Index &plane,
+                      llvm::function_ref<PointValues(const Index &channel)> to) const;
+  /// Does one vector of the strip.
+  void evaluateWeights(const Index &batch, const Index &plane, const Index &channel,
+                       const Strip &strip, const Index &vector, const PointValues &to) const;
+  /// Packed weights lie in a run of channels for each tap and panel. This is the start of one, with
+  /// any number counted round. Null if they are not packed.
+  Pointer runOfWeights(const Index &batch, const Index &plane, const Index &channel,
+                       const Strip &strip, const Index &number) const;
+  /// Computes the tile's elements from its sums, and stores them.
+  void finish(const Tile &tile, const Strip &strip, const PointValues &sums) const;
+
+private:
+  /// A tile's inputs: the first, and the distances to the next row and the next column.
+  struct Patch {
+    Pointer first;
+    Index down, across;
+  };
+
+  SlidingWindow::Pair pixelOf(const Tile &tile, const Index &y, const Index &x) const;
+  Shape indicesOfInput(const Tile &tile, const Index &plane, const Index &y, const Index &x,
+                       const Index &channel) const;
+  Patch findInputs(const Tile &tile, const Index &plane) const;
+  Patch gatherInputs(const Tile &tile, const Index &plane) const;
+  Expr weightAt(const Index &batch, Indices reduced, const Strip &strip, const Index &vector) const;
+  Expr directSum(const Tile &tile, const SlidingWindow::Pair &pixel, const Strip &strip,
+                 const Index &vector) const;
+
+  prim::ContractOp op;
+  const CpuKernel &kernel;
+  const SlidingWindow &window;
+  const WinogradTile &algorithm;
+  const RegisterTile &registers;
+  /// The images, and the tiles down and across each.
+  Shape grid;
+  int64_t paddedChannels;
+  Pointer gathered, outputs;
+};
+
+} // namespace tfaot

@@ -1,0 +1,133 @@
+#include "targets/cpu/WinogradTiling.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// Rows lie at fixed distances, so they take no registers; more would only grow the code.
+constexpr int64_t kMostTileRows = 16;
+constexpr int64_t kMostTileVectors = 4;
+/// Where threads share strips, narrow ones are enough for more of them.
+constexpr int64_t kSharedVectors = 2;
+/// Taken for an open side of an image, and for the length of a sequence.
+constexpr int64_t kOpenSide = 60;
+/// What a transform costs for each point of a vector, in multiply-adds. Stores bound them all.
+constexpr double kInputCost = 5;
+constexpr double kOutputCost = 5;
+constexpr double kWeightCost = 3;
+/// The direct sum is more accurate, and has less code.
+constexpr double kLeastGain = 1.2;
+/// With this many tiles for each weight loaded, the weights may as well come from the last cache.
+constexpr int64_t kTilesPerKeptWeight = 12;
+/// The most that one thread keeps of weights, and of inputs.
+constexpr int64_t kMostKeptBytes = int64_t{2560} << 10;
+constexpr int64_t kMostInputBytes = int64_t{1280} << 10;
+/// Beyond this many tiles, transforming the weights again costs little.
+constexpr int64_t kMostTilesPerBlock = 64;
+/// Enough terms to hide the loading and storing of the sums.
+constexpr int64_t kFewestChannelsPerStep = 32;
+constexpr int64_t kMostChannelsPerStep = 128;
+/// A deeper reduction would need too large a workspace.
+constexpr int64_t kMostWinogradDepth = 8192;
+
+Index tfaot::tilesAlong(const SlidingWindow::Axis &axis, const Winograd &algorithm) {
+  return ceilDiv(axis.outputs, axis.dilation * algorithm.outputs()) * axis.dilation;
+}
+
+namespace {
+
+class WinogradChooser {
+public:
+  WinogradChooser(const SlidingWindow &window, int64_t elementBytes, const CpuTarget &target)
+      : window(window), target(target), elementBytes(elementBytes),
+        images(product(window.images).constant().value_or(1)),
+        planes(product(window.planes).constant().value_or(0)),
+        channels(window.channels.constant().value_or(0)),
+        columns(window.contraction.columns.constant().value_or(0)) {}
+
+  std::optional<WinogradTiling> choose() const;
+
+private:
+  int64_t countTiles(const WinogradTile &algorithm) const;
+  WinogradTiling tile(const WinogradTile &algorithm) const;
+  double costOf(const WinogradTiling &tiling) const;
+
+  const SlidingWindow &window;
+  const CpuTarget &target;
+  int64_t elementBytes, images, planes, channels, columns;
+};
+
+} // namespace
+
+int64_t WinogradChooser::countTiles(const WinogradTile &algorithm) const {
+  int64_t tiles = images;
+  for (auto [axis, own] : llvm::zip_equal(window.axes, algorithm.axes))
+    tiles *= tilesAlong(axis, own).constant().value_or(kOpenSide / own.outputs());
+  return tiles;
+}
+
+WinogradTiling WinogradChooser::tile(const WinogradTile &algorithm) const {
+  int64_t tiles = countTiles(algorithm);
+
+  int64_t tileBytes = algorithm.points() * planes * channels * elementBytes;
+  bool keepsWeights = tileBytes * columns <= kMostKeptBytes && tiles > kMostTilesPerBlock;
+  int64_t vectors = keepsWeights || tiles < kTilesPerKeptWeight ? kMostTileVectors : kSharedVectors;
+  RegisterTile registers =
+      RegisterTile::choose(tiles, columns, elementBytes, kMostTileRows, vectors, target);
+
+  int64_t block = keepsWeights ? kTilesPerKeptWeight
+                               : std::min(kMostInputBytes / tileBytes, kMostTilesPerBlock);
+  // One step's weights take a quarter of the cache.
+  int64_t step = target.cacheBytes / 4 / (algorithm.points() * registers.columns() * elementBytes);
+  step = keepsWeights ? kMostChannelsPerStep
+                      : std::clamp(step, kFewestChannelsPerStep, kMostChannelsPerStep);
+  step = llvm::divideCeilSigned(channels, llvm::divideCeilSigned(channels, step));
+  auto roundUp = [](int64_t size, int64_t unit) {
+    return llvm::divideCeilSigned(size, unit) * unit;
+  };
+  return {algorithm, registers, roundUp(std::max<int64_t>(block, 1), registers.rows),
+          roundUp(step, registers.lanes), keepsWeights};
+}
+
+double WinogradChooser::costOf(const WinogradTiling &tiling) const {
+  int64_t tiles = countTiles(tiling.algorithm);
+  int64_t inputVectors = planes * llvm::divideCeilSigned(channels, tiling.registers.lanes);
+  int64_t outputVectors = llvm::divideCeilSigned(columns, tiling.registers.lanes);
+  int64_t passes = tiling.keepsWeights ? 1 : llvm::divideCeilSigned(tiles, tiling.tilesPerBlock);
+  return static_cast<double>(tiling.algorithm.points()) *
+         ((tiling.registers.cost(tiles, columns) * static_cast<double>(planes * channels)) +
+          (kInputCost * static_cast<double>(tiles * inputVectors)) +
+          (kOutputCost * static_cast<double>(tiles * outputVectors)) +
+          (kWeightCost * static_cast<double>(passes * planes * channels * outputVectors)));
+}
+
+std::optional<WinogradTiling> WinogradChooser::choose() const {
+  int64_t depth = planes * channels;
+  if (depth == 0 || depth > kMostWinogradDepth || columns == 0 || countTiles({}) == 0)
+    return std::nullopt;
+  const auto &[vertical, horizontal] = window.axes;
+  int64_t pixels = countTiles({});
+  double least =
+      RegisterTile::choose(pixels, columns, elementBytes, kMostTileRows, kMostTileVectors, target)
+          .cost(pixels, columns) *
+      static_cast<double>(depth * vertical.taps * horizontal.taps) / kLeastGain;
+
+  auto serves = [](int64_t points, int64_t taps) {
+    return taps == 1 ? points == 1 : points > taps;
+  };
+  std::optional<WinogradTiling> best;
+  for (int64_t height : Winograd::kPointCounts) {
+    for (int64_t width : Winograd::kPointCounts) {
+      if (!serves(height, vertical.taps) || !serves(width, horizontal.taps))
+        continue;
+      WinogradTiling tiling = tile({{{{height, vertical.taps}, {width, horizontal.taps}}}});
+      if (double cost = costOf(tiling); cost < least)
+        std::tie(least, best) = std::pair(cost, tiling);
+    }
+  }
+  return best;
+}
+
+std::optional<WinogradTiling> tfaot::chooseWinograd(const SlidingWindow &window,
+                                                    int64_t elementBytes, const CpuTarget &target) {
+  return WinogradChooser(window, elementBytes, target).choose();
+}
