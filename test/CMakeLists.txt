@@ -14,6 +14,10 @@ tfaot_library_tests(import tfaot_import)
 tfaot_library_tests(math tfaot_targets)
 tfaot_library_tests(gpu tfaot_targets)
 
+add_library(count-allocations MODULE e2e/CountAllocations.c)
+target_compile_options(count-allocations PRIVATE -fno-sanitize=all)
+target_link_options(count-allocations PRIVATE -fno-sanitize=all)
+
 add_subdirectory(unit)
 add_subdirectory(lit)
 add_subdirectory(simulators)

@@ -1,9 +1,8 @@
 #include "compiler/generate/Generate.h"
 
 #include "compiler/generate/Describe.h"
+#include "compiler/generate/Weights.h"
 #include "compiler/package/Lld.h"
-#include "dialects/host/Host.h"
-#include "dialects/support/Elements.h"
 #include "targets/cpu/GenerateCpu.h"
 #include "targets/cpu/HostProgram.h"
 #include "targets/gpu/GenerateGpu.h"
@@ -20,39 +19,6 @@ using namespace tfaot;
 /// copy of some constants.
 constexpr size_t kLeastKernelsPerPiece = 4;
 constexpr size_t kMostPieces = 12;
-
-using WeightPlaces = DenseMap<Attribute, WeightPlace>;
-
-/// Stores each constant once, in order of first use. Each signature has its own copy of a weight,
-/// so they are told apart by their bytes.
-static WeightPlaces layOutWeights(ArrayRef<ModuleOp> plans, PackageContents &contents) {
-  WeightPlaces places;
-  DenseMap<StringRef, WeightPlace> stored;
-  std::vector<manifest::Segment> &segments = contents.manifest.weights;
-  uint64_t end = 0;
-  for (ModuleOp plan : plans) {
-    plan.walk([&](host::WeightsOp op) {
-      if (places.contains(op.getValue()))
-        return;
-      ArrayRef<char> bytes = storedBytes(op.getValue());
-      auto [found, isNew] = stored.try_emplace(StringRef(bytes.data(), bytes.size()));
-      if (!isNew) {
-        places[op.getValue()] = found->second;
-        return;
-      }
-      uint64_t start = llvm::alignTo(end, host::kBufferAlignment);
-      end = start + bytes.size();
-      if (segments.empty() || end - segments.back().offset() > host::kGpuSegmentBytes)
-        segments.emplace_back(start, 0);
-      uint64_t base = segments.back().offset();
-      segments.back() = {base, end - base};
-      found->second = {std::ssize(segments) - 1, static_cast<int64_t>(start - base)};
-      places[op.getValue()] = found->second;
-      contents.weights.push_back({start, bytes});
-    });
-  }
-  return places;
-}
 
 namespace {
 
@@ -159,7 +125,10 @@ llvm::Error tfaot::generate(const Plans &plans, const TargetList &targets, Strin
   SmallVector<ModuleOp> modules{*plans.cpu, *plans.gpu};
   llvm::erase(modules, ModuleOp());
   numberChecks(modules, contents.manifest);
-  Generator generator(reporter, contents, layOutWeights(modules, contents));
+  WeightPlaces weights = layOutWeights(modules, contents);
+  if (*plans.cpu)
+    listLookupTables(*plans.cpu, weights, contents.manifest);
+  Generator generator(reporter, contents, std::move(weights));
 
   GpuTools tools{ptxas.str(), linkSharedObject};
   for (const GpuTarget *target : targets.gpus)

@@ -25,6 +25,8 @@ constexpr const char *executableFlags[] = {
     "--eh-frame-hdr",
     "--hash-style=both",
     "-znow",
+    // The loader then places the file so that the system can map its weights with huge pages.
+    "-zmax-page-size=0x200000",
     "-znoexecstack",
     // A full disk is then an error, where writing to a mapping would raise a signal.
     "--no-mmap-output-file",

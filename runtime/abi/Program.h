@@ -41,9 +41,9 @@ using tfaot_cpu_kernel = void (*)(const int64_t *words, int32_t *status, void *w
 struct tfaot_launch_size {
   /// A GPU runs a one-dimensional grid with a group for each tile of this box.
   int64_t extents[3];
-  /// Roughly the multiply-adds that take as long. It tells whether threads would pay.
+  /// Roughly the multiply-adds that take as long. With `bytes`, it tells whether threads would pay.
   int64_t work;
-  /// For profiles: the operations of the direct algorithm, and the bytes read and written.
+  /// The operations of the direct algorithm, and the bytes read and written.
   int64_t operations, bytes;
 };
 

@@ -43,8 +43,15 @@ private:
   }
 
   bool call() {
+    double ignored = 0;
+    return timeCall(ignored);
+  }
+
+  bool timeCall(double &milliseconds) {
+    int64_t start = os::now();
     if (!inputs.feed(session.get(), error))
       return false;
+    milliseconds = millisecondsSince(start);
     // A session that moves to another device leaves its profile behind.
     if (const char *now = session.describe().device; strcmp(now, device.data()) != 0) {
       device.assign("%s", now);
@@ -53,13 +60,6 @@ private:
     }
     ++runsSinceReset;
     return true;
-  }
-
-  bool timeCall(double &milliseconds) {
-    int64_t start = os::now();
-    bool succeeded = call();
-    milliseconds = millisecondsSince(start);
-    return succeeded;
   }
 
   bool repeat() {
@@ -134,8 +134,10 @@ private:
       printer.print("input    %s: %s %s\n", input.name, elementInfo(input.type).name,
                     formatShape(shapeOf(input)).data());
     printer.print("load     %.4f ms\nfirst    %.4f ms\n", loadMilliseconds, firstMilliseconds);
-    printer.print("median   %.4f ms (%zu runs, from %.4f to %.4f)\n", median(), times.size(),
-                  times[0], times[times.size() - 1]);
+    // The shortest calls take tens of nanoseconds.
+    int digits = median() < 0.1 ? 6 : 4;
+    printer.print("median   %.*f ms (%zu runs, from %.*f to %.*f)\n", digits, median(), times.size(),
+                  digits, times[0], digits, times[times.size() - 1]);
   }
 
   void writeReport() {

@@ -3,6 +3,8 @@
 #include "runtime/os/linux/Cgroup.h"
 #include "test/unit/Scratch.h"
 
+#include <filesystem>
+#include <fstream>
 #include <latch>
 #include <thread>
 
@@ -49,7 +51,8 @@ TEST(ThreadPool, DoesEveryPartOnceBeforeItReturns) {
 }
 
 TEST(ThreadPool, WakesEveryThreadAndFlushesItsDenormals) {
-  constexpr int threads = 4;
+  // More than the caller wakes itself.
+  constexpr int threads = 7;
   ThreadPool pool = makePool(threads);
   for (int job = 0; job < 3; ++job) {
     // No part can finish until each is on a thread of its own.
@@ -90,6 +93,54 @@ TEST(ThreadPool, StealsFromAThreadThatIsHeldUp) {
     part == 0 ? others.wait() : others.count_down();
   });
   EXPECT_NE(threads[1], std::this_thread::get_id());
+}
+
+/// The threads of this process that are running or ready to.
+int runnableThreads() {
+  int count = 0;
+  for (const auto &task : std::filesystem::directory_iterator("/proc/self/task")) {
+    std::string status;
+    std::getline(std::ifstream(task.path() / "stat"), status);
+    count += status.find(") R ") != std::string::npos ? 1 : 0;
+  }
+  return count;
+}
+
+TEST(ThreadPool, SleepsWhenItHasNothingToDo) {
+  ThreadPool pool = makePool(4);
+  runParts(pool, 4, 4, [](int32_t, void *) {});
+  // Only workers that never sleep take this long.
+  for (int tries = 0; runnableThreads() > 1; ++tries) {
+    ASSERT_LT(tries, 60'000);
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+TEST(ThreadPool, WakesACallerThatSleptWhileAWorkerWasHeldUp) {
+  ThreadPool pool = makePool(2);
+  std::latch together(2);
+  bool isDone = false;
+  runParts(pool, 2, 2, [&](int32_t part, void *) {
+    together.arrive_and_wait();
+    if (part == 0)
+      return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    isDone = true;
+  });
+  EXPECT_TRUE(isDone);
+}
+
+TEST(ThreadPool, SharesTheMachineWithOtherPools) {
+  std::vector<std::jthread> callers;
+  for (int caller = 0; caller < 3; ++caller)
+    callers.emplace_back([] {
+      ThreadPool pool = makePool(3);
+      for (int job = 0; job < 1000; ++job) {
+        std::vector<int> counts(40);
+        runParts(pool, counts.size(), 3, [&](int32_t part, void *) { ++counts[part]; });
+        ASSERT_EQ(counts, std::vector<int>(counts.size(), 1));
+      }
+    });
 }
 
 TEST(KernelFloatMode, EndsWithItsScope) {

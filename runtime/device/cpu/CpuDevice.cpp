@@ -10,7 +10,7 @@ namespace {
 
 using manifest::CpuFeature;
 
-/// A microsecond or two of work, which is what it costs to hand a part to another core.
+/// Nearly a microsecond, which is what it costs to hand work to a distant core.
 constexpr int64_t minWorkPerThread = 50'000;
 /// The least that a thread claims. Small claims let threads end together, but each moves a cache
 /// line.
@@ -18,6 +18,13 @@ constexpr int64_t minWorkPerClaim = 100'000;
 constexpr int64_t maxClaimsPerThread = 64;
 /// More than any machine has cores, and few enough that each gets a fraction of a launch.
 constexpr size_t maxThreads = 4096;
+
+/// In multiply-adds. The second-level cache moves about two bytes in the time of one, which is what
+/// bounds a product with a single row.
+int64_t effortOf(const tfaot_launch_size &size) {
+  // An estimate that overflowed is negative, and stands for a great deal.
+  return size.work < 0 ? INT64_MAX : std::max(size.work, size.bytes / 2);
+}
 
 class CpuDevice final : public Device {
 public:
@@ -48,8 +55,7 @@ public:
   }
 
   bool launch(size_t kernel, const int64_t *words, const tfaot_launch_size &size) override {
-    // An estimate that overflowed is negative, and stands for a great deal.
-    int64_t work = size.work < 0 ? INT64_MAX : size.work;
+    int64_t work = effortOf(size);
     int64_t threads = std::min(static_cast<int64_t>(properties.threads), work / minWorkPerThread);
     ThreadPool::Job job{kernels[kernel], words, &statusWord};
     if (threads <= 1) {
@@ -69,7 +75,10 @@ public:
 
   int32_t enter(tfaot_entry entry, tfaot_run *run) override {
     KernelFloatMode mode;
-    return entry(run);
+    threadPool.setInRun(true);
+    int32_t result = entry(run);
+    threadPool.setInRun(false);
+    return result;
   }
 
 private:
@@ -112,10 +121,28 @@ bool findVariants(const tfaot_program &program, Array<Candidate> &candidates) {
   return true;
 }
 
+/// Kernels read the weights where the artifact is mapped.
+void adviseOnWeights(const tfaot_program &program) {
+  const manifest::Manifest &manifest = *manifest::GetManifest(program.manifest);
+  uint64_t done = 0;
+  auto advise = [&](uint64_t end, os::Reading reading) {
+    os::advise(program.weights + done, end - done, reading);
+    done = end;
+  };
+  if (manifest.lookup_tables())
+    for (const manifest::Segment *table : *manifest.lookup_tables()) {
+      advise(table->offset(), os::Reading::Whole);
+      advise(table->offset() + table->size(), os::Reading::Scattered);
+    }
+  if (const auto &segments = *manifest.weights(); segments.size() > 0)
+    advise(segments.rbegin()->offset() + segments.rbegin()->size(), os::Reading::Whole);
+}
+
 std::unique_ptr<Device> openVariant(const tfaot_program &program, size_t index, size_t threads,
                                     Error &error) {
   const auto *variant = manifest::GetManifest(program.manifest)->cpu_variants()->Get(index);
   threads = std::min(threads ? threads : os::usableCores(), maxThreads);
+  adviseOnWeights(program);
   Workspaces workspaces;
   if (!workspaces.allocate(threads, variant->workspace_bytes())) {
     error.fail("out of memory for the workspaces of %zu threads; ask for fewer", threads);

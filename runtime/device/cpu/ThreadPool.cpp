@@ -6,9 +6,15 @@
 namespace tfaot::runtime::cpu {
 namespace {
 
-/// Longer than the gaps between the launches of a run, since waking a thread takes as long as a
-/// small kernel; short enough that an idle process costs nothing.
-constexpr int64_t nanosecondsBeforeSleep = 1'000'000;
+/// How long an idle worker spins. Waking one takes as long as a small kernel, so it sits out the
+/// gaps within a run, and those of a caller that runs again at once.
+constexpr int64_t spinNanosecondsInRun = 1'000'000;
+constexpr int64_t spinNanosecondsAfterRun = 100'000;
+/// How long the caller spins for the last pieces. One that takes longer has probably lost its core,
+/// and may have the caller's. Yielding instead would, on a busy machine, give away whole time slices.
+constexpr int64_t spinNanosecondsForWorkers = 300'000;
+/// Each thread wakes this many more, so that none spends long in the system.
+constexpr uint32_t followersPerThread = 4;
 /// A few microseconds, after which the thread that we wait for may be in need of our core.
 constexpr int spinsPerYield = 256;
 /// A claim takes this fraction of what a range has left: few claims in all, and the last ones
@@ -28,11 +34,26 @@ bool spinBriefly(Condition isDone) {
   return false;
 }
 
+/// It may return early. Whoever makes the condition true must then call `wake`.
+template <typename Condition>
+void sleepUnless(std::atomic<uint32_t> &isAsleep, Condition isDone) {
+  isAsleep = 1;
+  if (!isDone())
+    os::sleepWhileEqual(isAsleep, 1);
+  isAsleep = 0;
+}
+
+void wake(std::atomic<uint32_t> &isAsleep) {
+  if (isAsleep && isAsleep.exchange(0))
+    os::wakeAll(isAsleep);
+}
+
 } // namespace
 
 ThreadPool::~ThreadPool() {
-  stopping = true;
-  announce();
+  isStopping = true;
+  for (std::unique_ptr<Member> &member : members)
+    wake(member->isAsleep);
   for (std::unique_ptr<Member> &member : members)
     member->thread.join();
 }
@@ -51,13 +72,22 @@ void ThreadPool::run(const Job &newJob, uint32_t active) {
   auto boundary = [&](int64_t index) {
     return static_cast<int32_t>(index * tfaot_whole_launch / active);
   };
-  for (uint32_t index = 0; index < active; ++index)
+  // From the last, so that whoever a thread wakes has its range by then.
+  for (uint32_t index = active; index-- > 0;)
     members[index]->range.store({boundary(index), boundary(index + 1)}, std::memory_order_release);
-  announce();
-
   work(0);
-  while (!spinBriefly([&] { return unfinished.load(std::memory_order_acquire) == 0; }))
-    os::yield();
+  awaitWorkers();
+}
+
+void ThreadPool::awaitWorkers() {
+  auto isDone = [&] { return unfinished == 0; };
+  if (spinBriefly(isDone))
+    return;
+  for (int64_t start = os::now(); os::now() - start < spinNanosecondsForWorkers;)
+    if (spinBriefly(isDone))
+      return;
+  while (!isDone())
+    sleepUnless(members[0]->isAsleep, isDone);
 }
 
 /// Makes do with as many threads as the system gives.
@@ -66,7 +96,7 @@ void ThreadPool::start() {
     return;
   auto enter = [](void *argument) {
     auto *member = static_cast<Member *>(argument);
-    member->pool->serve(member->index);
+    member->pool->serve(*member);
   };
   for (uint32_t index = 0; index < threads; ++index) {
     auto member = std::make_unique<Member>();
@@ -80,18 +110,17 @@ void ThreadPool::start() {
   }
 }
 
-void ThreadPool::serve(uint32_t self) {
+void ThreadPool::serve(Member &self) {
   KernelFloatMode mode;
-  for (uint32_t seen = announcements; !stopping; seen = announcements) {
-    work(self);
-    awaitAnnouncement(seen);
-  }
+  for (awaitWork(self); !isStopping; awaitWork(self))
+    work(self.index);
 }
 
 void ThreadPool::work(uint32_t self) {
   uint32_t active = activeThreads.load(std::memory_order_acquire);
   if (self >= active)
     return;
+  wakeFollowers(self, active);
   auto claim = [](tfaot_share *share) -> int32_t {
     return static_cast<Claimant *>(share)->next(reachInKernel) ? 1 : 0;
   };
@@ -99,12 +128,16 @@ void ThreadPool::work(uint32_t self) {
   while (claimant.next(active)) {
     job.kernel(job.words, job.status, workspaces.of(self), &claimant);
     // Only now, or the next job could begin while this kernel is still claiming.
-    unfinished.fetch_sub(std::exchange(claimant.claimed, 0), std::memory_order_release);
+    if ((unfinished -= std::exchange(claimant.claimed, 0)) == 0)
+      wake(members[0]->isAsleep);
   }
 }
 
 bool ThreadPool::Claimant::next(uint32_t reach) {
   for (uint32_t last = std::min(emptied + reach, active); emptied < last; ++emptied) {
+    // The next job has begun, and is to be started from the thread's own range.
+    if (emptied > 0 && pool->members[self]->hasWork())
+      return false;
     Range piece = pool->take(*pool->members[(self + emptied) % active], emptied == 0);
     if (piece.begin < piece.end) {
       begin = piece.begin;
@@ -133,21 +166,28 @@ ThreadPool::Range ThreadPool::take(Member &member, bool isOwner) {
   return {};
 }
 
-void ThreadPool::announce() {
-  ++announcements;
-  if (sleepers > 0)
-    os::wakeAll(announcements);
+void ThreadPool::awaitWork(Member &self) {
+  auto isNeeded = [&] { return self.hasWork() || isStopping; };
+  if (spinBriefly(isNeeded))
+    return;
+  int64_t start = os::now();
+  while (os::now() - start < (isInRun ? spinNanosecondsInRun : spinNanosecondsAfterRun)) {
+    os::yield();
+    if (spinBriefly(isNeeded))
+      return;
+  }
+  // It gets up even if its range has been stolen by then, to be in time for the next launch.
+  sleepUnless(self.isAsleep, isNeeded);
 }
 
-void ThreadPool::awaitAnnouncement(uint32_t seen) {
-  auto hasCome = [&] { return announcements != seen; };
-  for (int64_t deadline = os::now() + nanosecondsBeforeSleep; os::now() < deadline; os::yield())
-    if (spinBriefly(hasCome))
-      return;
-  ++sleepers;
-  while (!hasCome())
-    os::sleepWhileEqual(announcements, seen);
-  --sleepers;
+void ThreadPool::wakeFollowers(uint32_t self, uint32_t active) {
+  uint32_t first = self * followersPerThread + 1;
+  if (first >= active)
+    return;
+  // Either a follower sees its range before it sleeps, or this thread sees it asleep.
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  for (uint32_t index = first; index < std::min(first + followersPerThread, active); ++index)
+    wake(members[index]->isAsleep);
 }
 
 } // namespace tfaot::runtime::cpu

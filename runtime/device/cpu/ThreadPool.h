@@ -29,6 +29,9 @@ public:
   /// Does the job on the first `active` threads, and returns when it is done.
   void run(const Job &job, uint32_t active);
 
+  /// While no run is in progress, workers soon go to sleep.
+  void setInRun(bool value) { isInRun.store(value, std::memory_order_relaxed); }
+
   void runAlone(const Job &job) {
     tfaot_share whole{0, tfaot_whole_launch, nullptr};
     job.kernel(job.words, job.status, workspaces.of(0), &whole);
@@ -41,8 +44,15 @@ private:
     int32_t end = 0;
   };
 
-  struct alignas(os::memoryAlignment) Member : HeapObject {
-    std::atomic<Range> range;
+  struct Member : HeapObject {
+    bool hasWork() const {
+      Range left = range;
+      return left.begin < left.end;
+    }
+
+    /// An idle worker watches this line alone, so a launch disturbs only those that it needs.
+    alignas(os::memoryAlignment) std::atomic<Range> range;
+    alignas(os::memoryAlignment) std::atomic<uint32_t> isAsleep = 0;
     ThreadPool *pool = nullptr;
     uint32_t index = 0;
     os::Thread thread;
@@ -60,11 +70,12 @@ private:
   };
 
   void start();
-  void serve(uint32_t self);
+  void serve(Member &self);
   void work(uint32_t self);
   Range take(Member &member, bool isOwner);
-  void announce();
-  void awaitAnnouncement(uint32_t seen);
+  void awaitWork(Member &self);
+  void wakeFollowers(uint32_t self, uint32_t active);
+  void awaitWorkers();
 
   uint32_t threads;
   Workspaces workspaces;
@@ -75,9 +86,9 @@ private:
   alignas(os::memoryAlignment) Job job{};
   std::atomic<int32_t> leastClaim = 1;
   std::atomic<uint32_t> activeThreads = 0;
-  std::atomic<uint32_t> announcements = 0;
-  std::atomic<uint32_t> sleepers = 0;
-  std::atomic<bool> stopping = false;
+
+  alignas(os::memoryAlignment) std::atomic<bool> isStopping = false;
+  std::atomic<bool> isInRun = false;
 
   alignas(os::memoryAlignment) std::atomic<int32_t> unfinished = 0;
 };

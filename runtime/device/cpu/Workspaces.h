@@ -10,7 +10,8 @@ class Workspaces {
 public:
   /// Touches none of it, so a thread that never runs costs only addresses.
   [[nodiscard]] bool allocate(size_t threads, size_t bytesEach) {
-    stride = roundUp(bytesEach, pageBytes);
+    // Prefetchers stop at a page's end, and so take no lines from the next thread.
+    stride = roundUp(bytesEach, os::pageBytes);
     size_t bytes = threads * stride;
     return memory.resize(bytes < minBytesOnHugePage ? bytes : roundUp(bytes, os::hugePageBytes));
   }
@@ -18,10 +19,8 @@ public:
   void *of(size_t thread) { return memory.data() + thread * stride; }
 
 private:
-  /// Prefetchers stop at its end, and so do not take lines from the next thread.
-  static constexpr size_t pageBytes = 4096;
   /// What the first-level TLB reaches with small pages.
-  static constexpr size_t minBytesOnHugePage = 64 * pageBytes;
+  static constexpr size_t minBytesOnHugePage = 64 * os::pageBytes;
 
   static size_t roundUp(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
 

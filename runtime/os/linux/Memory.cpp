@@ -18,4 +18,15 @@ void *allocate(size_t bytes) {
 
 void release(void *memory) { free(memory); }
 
+void advise(const void *start, size_t bytes, Reading reading) {
+  if (bytes < hugePageBytes)
+    return;
+  size_t skipped = -reinterpret_cast<uintptr_t>(start) % pageBytes;
+  void *pages = const_cast<char *>(static_cast<const char *>(start)) + skipped;
+  bytes = (bytes - skipped) / pageBytes * pageBytes;
+  madvise(pages, bytes, reading == Reading::Whole ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  if (reading == Reading::Scattered)
+    madvise(pages, bytes, MADV_RANDOM);
+}
+
 } // namespace tfaot::runtime::os
