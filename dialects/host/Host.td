@@ -71,7 +71,7 @@ def Host_ReleaseOp : Host_Op<"release"> {
 }
 
 def Host_LaunchOp : Host_Op<"launch", [AttrSizedOperandSegments]> {
-  let description = [{ `operations`, `bytes` and `shapes` serve only profiles. }];
+  let description = [{ See `tfaot_launch_size`. `shapes` is for profiles. }];
   let arguments = (ins FlatSymbolRefAttr:$kernel, Variadic<Host_Buffer>:$buffers,
                        Variadic<AnyType>:$scalars, Variadic<Index>:$extents, Index:$work,
                        Index:$operations, Index:$bytes, OptionalAttr<StrAttr>:$shapes);

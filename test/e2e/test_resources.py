@@ -3,6 +3,8 @@
 import filecmp
 import os
 import re
+import subprocess
+from pathlib import Path
 
 import pytest
 import tensorflow as tf
@@ -56,8 +58,25 @@ def test_profile_counts_operations_and_bytes_of_open_shapes(tmp_path):
     assert row["shapes"] == "?x40, 40x24 -> ?x24"
 
 
+def test_only_an_embedding_table_is_fetched_a_page_at_a_time(tmp_path):
+    table, dense = draw.floats(1536, 1024), draw.floats(1024, 1024)
+    graph = trace(lambda ids: tf.gather(table, ids) @ dense, [tf.TensorSpec([None], tf.int32)])
+    artifact = compile_model(graph.save(tmp_path / "embed.pb"), ONE_TARGET)
+    flags = input_flags(graph.feed(draw.ints(512, high=len(table))), tmp_path)
+    # The output overfills the pipe, which keeps the process alive.
+    with subprocess.Popen([artifact, *flags, "-o", "/dev/stdout"], stdout=subprocess.PIPE) as run:
+        assert run.stdout.read(1)
+        mappings = Path(f"/proc/{run.pid}/smaps").read_text()
+        run.communicate()
+    sizes_and_flags = re.findall(r"^Size: +(\d+) kB.*?^VmFlags:(.*?)$", mappings, re.M | re.S)
+    [kilobytes] = [int(size) for size, flags in sizes_and_flags if "rr" in flags.split()]
+    assert kilobytes == pytest.approx(table.nbytes // 1024, abs=4)
+
+
 def test_artifact_does_not_depend_on_the_cores_that_made_it(example, tmp_path):
     core = min(os.sched_getaffinity(0))
     tfaot(example, ONE_TARGET, "-o", tmp_path / "all").succeeded()
-    execute("taskset", "-c", str(core), TFAOT, example, ONE_TARGET, "-o", tmp_path / "one").succeeded()
+    execute(
+        "taskset", "-c", str(core), TFAOT, example, ONE_TARGET, "-o", tmp_path / "one"
+    ).succeeded()
     assert filecmp.cmp(tmp_path / "one", tmp_path / "all", shallow=False)
