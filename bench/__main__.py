@@ -1,70 +1,111 @@
-"""Checks each engine against TensorFlow's answer, then times them in turn at batch 1."""
+"""Checks tfaot and its peers against TensorFlow's answers, times them, and prints Markdown.
+
+docs/performance.md describes the method.
+"""
 
 import argparse
-import contextlib
 import os
-import statistics
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
-from bench.cache import cached_case
+from bench.cache import cached_case, cached_trained_case
 from bench.case import Case
-from bench.engines import ENGINES, PEERS
-from bench.models import RECIPES
-from harness.compare import assert_match
+from bench.context import Context
+from bench.markdown import notes
+from bench.models import RECIPES, TRAINED
+from bench.peers import tuning
+from bench.peers.catalog import PEERS
+from bench.race import Rules
+from bench.sections import compiling, limits, speed, start
+from harness.commands import ROOT
+
+SECTIONS: dict[str, Callable[[Context], None]] = {
+    "latency": speed.latency,
+    "batch": speed.batch,
+    "open": speed.open_sizes,
+    "matmul": limits.matmul,
+    "sse2": limits.sse2,
+    "tiny": limits.tiny,
+    "start": start.start,
+    "compile": compiling.compiling,
+}
+MODELS = [*RECIPES, *TRAINED]
+CHART = ROOT / "docs/performance.svg"
 
 
-def measure(case: Case, threads: int, rounds: int, runs: int, scratch: Path) -> dict[str, float]:
-    """Engines take turns, so that a machine whose speed drifts favours none of them."""
-    with contextlib.ExitStack() as stack:
-        engines = {}
-        for name, open_engine in ENGINES.items():
-            engines[name] = open_engine(case, threads, scratch)
-            stack.callback(engines[name].close)
-            try:
-                assert_match(engines[name].outputs(), case.outputs())
-            except AssertionError as failure:
-                raise SystemExit(f"error: {name} on {case.folder.name}: {failure}") from None
-        times = [{name: e.median_ms(runs) for name, e in engines.items()} for _ in range(rounds)]
-    return {name: statistics.median(turn[name] for turn in times) for name in engines}
+def add_list(parser: argparse.ArgumentParser, flag: str, noun: str, known: Collection[str]) -> None:
+    def split(words: str) -> list[str]:
+        for word in words.split(","):
+            if word not in known:
+                parser.error(f"unknown {noun} '{word}'; choose from {', '.join(known)}")
+        return list(dict.fromkeys(words.split(",")))
 
-
-def print_row(cells: Iterable[object]) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+    text = f"default: {', '.join(known)}"
+    parser.add_argument(
+        flag, default=list(known), type=split, metavar=f"{noun.upper()},...", help=text
+    )
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("--models", default=",".join(RECIPES), help="default: %(default)s")
-    parser.add_argument("--threads", default=[1, 2], type=int, nargs="+", help="default: 1 2")
-    parser.add_argument("--rounds", default=3, type=int, help="turns for each engine")
-    parser.add_argument("--runs", default=15, type=int, help="timed runs in a turn")
+    add_list(parser, "--only", "section", SECTIONS)
+    add_list(parser, "--models", "model", MODELS)
+    add_list(parser, "--peers", "peer", PEERS)
+    add = parser.add_argument
+    add("--threads", default=[1, 2], type=int, nargs="+", help="default: 1 2")
+    add("--rounds", default=9, type=int, help="turns for each engine; default: %(default)s")
+    add("--runs", type=int, help="timed runs in a turn; default: as many as fit in a short time")
+    add("--targets", default="x86-64", help="to compile the models for; default: %(default)s")
+    add("--corpus", default=ROOT.parent / "shared/corpus", type=Path, help="default: %(default)s")
+    add("--chart", type=Path, help=f"default: {CHART}, if every model and peer is timed")
+    add("--retune", action="store_true", help="look again for each peer's best setting")
     arguments = parser.parse_args()
-    arguments.models = arguments.models.split(",")
-    for name in arguments.models:
-        if name not in RECIPES:
-            parser.error(f"unknown model '{name}'; choose from {', '.join(RECIPES)}")
-    if min(arguments.rounds, arguments.runs, *arguments.threads) < 1:
+    if (
+        min(arguments.rounds, *arguments.threads, 1 if arguments.runs is None else arguments.runs)
+        < 1
+    ):
         parser.error("--threads, --rounds and --runs must be at least 1")
     if max(arguments.threads) > len(os.sched_getaffinity(0)):
         parser.error("--threads asks for more cores than this process may use")
+    if arguments.chart and (arguments.chart.is_dir() or not arguments.chart.parent.is_dir()):
+        parser.error(f"'{arguments.chart}' must name a file in a folder that exists")
     return arguments
+
+
+def gather_cases(names: list[str], corpus: Path) -> list[Case]:
+    missing = [
+        name for name in names if name in TRAINED and not (corpus / "models" / name).exists()
+    ]
+    notes(f"{name} is left out, because it is not in {corpus}; see --corpus" for name in missing)
+    return [
+        cached_trained_case(name, corpus) if name in TRAINED else cached_case(name)
+        for name in names
+        if name not in missing
+    ]
 
 
 def main() -> None:
     arguments = parse_arguments()
-    cases = [cached_case(name) for name in arguments.models]
-    columns = [f"{name}, ms" for name in ENGINES] + ["Speed-up over the best peer"]
-    print_row(["Model", "Threads", *columns])
-    print_row(["---"] + ["---:"] * (1 + len(columns)))
-    for case in cases:
-        with tempfile.TemporaryDirectory() as scratch:
-            for threads in arguments.threads:
-                ms = measure(case, threads, arguments.rounds, arguments.runs, Path(scratch))
-                speed_up = min(ms[peer] for peer in PEERS) / ms["tfaot"]
-                cells = [f"{ms[name]:.1f}" for name in ENGINES]
-                print_row([case.folder.name, threads, *cells, f"{speed_up:.2f}"])
+    cases = gather_cases(arguments.models, arguments.corpus)
+    is_whole = set(RECIPES) <= set(arguments.models) and set(arguments.peers) == set(PEERS)
+    if arguments.retune:
+        tuning.forget()
+    with tempfile.TemporaryDirectory() as scratch:
+        context = Context(
+            cases=cases,
+            peers=[PEERS[name] for name in arguments.peers],
+            threads=arguments.threads,
+            rules=Rules(arguments.rounds, arguments.runs),
+            targets=arguments.targets,
+            chart=arguments.chart or (CHART if is_whole else None),
+            scratch=Path(scratch),
+        )
+        try:
+            for name in arguments.only:
+                SECTIONS[name](context)
+        except AssertionError as failure:
+            raise SystemExit(str(failure)) from None
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """Freezes each model once, and keeps it until its recipe changes."""
 
-import os
 import shutil
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import keras
@@ -10,10 +11,10 @@ import numpy as np
 import tensorflow as tf
 
 from bench import models
-from bench.case import Case
-from harness.graphs import freeze
+from bench.case import CACHE, Case
+from harness.compare import Array
+from harness.graphs import Graph, freeze, load
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tfaot/bench"
 SEED = 0
 # Two inputs must move the output by this share of its peak, a hundred times the tolerance, or an
 # engine that ignored its input could pass.
@@ -41,18 +42,56 @@ def build_case(recipe: models.Recipe, case: Case) -> None:
             raise RuntimeError(f"{case.folder.name} hardly depends on its input ({response:.1g})")
 
     graph.save(case.model)
-    case.record(graph.feed(*values), outputs, sorted({node.op for node in graph.definition.node}))
+    record(case, graph, values)
 
 
-def cached_case(name: str) -> Case:
-    case = Case(CACHE / name)
-    stamp = (
-        case.folder / f"recipe-{models.RECIPES[name].revision}-{tf.__version__}-{keras.__version__}"
-    )
+def record(case: Case, graph: Graph, values: list[Array]) -> None:
+    inputs = graph.feed(*values)
+    case.record(inputs, graph.evaluate(inputs), sorted({node.op for node in graph.definition.node}))
+
+
+def copy_case(source: Path, case: Case) -> None:
+    shutil.copytree(source, case.folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    # The corpus's folders are read-only, and their copies would be too.
+    for folder in case.folder.glob("**/"):
+        folder.chmod(0o755)
+    if draw := models.TRAINED[case.name]:
+        graph = load(case.model, case.inputs(), case.outputs())
+        record(case, graph, draw(np.random.default_rng(SEED)))
+
+
+def build_batch(single: Case, size: int, case: Case) -> None:
+    """The items all differ, so that an engine which mixed them up would be wrong."""
+    random = np.random.default_rng(SEED)
+    if recipe := models.RECIPES.get(single.name):
+        items = [recipe.draw_inputs(random) for _ in range(size)]
+    else:
+        items = [[np.roll(x, i, 1) for x in single.inputs().values()] for i in range(size)]
+    case.model.symlink_to(single.open_model)
+    graph = load(case.model, single.inputs(), single.outputs())
+    record(case, graph, [np.concatenate(column) for column in zip(*items, strict=True)])
+
+
+def cached(folder: Path, name: str, build: Callable[[Case], None]) -> Case:
+    case = Case(folder / name)
+    revision = models.RECIPES[name].revision if name in models.RECIPES else 1
+    stamp = case.folder / f"recipe-{revision}-{tf.__version__}-{keras.__version__}"
     if not stamp.exists():
         print(f"building {case.folder}", file=sys.stderr)
         shutil.rmtree(case.folder, ignore_errors=True)
         case.folder.mkdir(parents=True)
-        build_case(models.RECIPES[name], case)
+        build(case)
         stamp.touch()
     return case
+
+
+def cached_case(name: str) -> Case:
+    return cached(CACHE, name, partial(build_case, models.RECIPES[name]))
+
+
+def cached_trained_case(name: str, corpus: Path) -> Case:
+    return cached(CACHE, name, partial(copy_case, corpus / "models" / name))
+
+
+def cached_batch(single: Case, size: int) -> Case:
+    return cached(CACHE / f"batch{size}", single.name, partial(build_batch, single, size))

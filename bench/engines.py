@@ -1,32 +1,25 @@
-"""The engines that are timed. To add one, write a class like these and list it in PEERS."""
+"""Runs tfaot's artifacts and the peers, each in a process of its own on the same cores."""
 
 import os
+import re
+import signal
 import subprocess
-import sys
-from collections.abc import Callable
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 
 from bench.case import Case
-from harness.commands import HEADLINE_TARGETS, execute, input_flags, run_artifact, tfaot
+from bench.peers import environment
+from bench.peers.catalog import Setting
+from bench.race import UnavailableError
+from harness.commands import execute, input_flags, run_artifact
 from harness.compare import Tensors
 
-
-class Engine(Protocol):
-    """A model that is ready to run on some number of threads."""
-
-    def outputs(self) -> Tensors: ...
-
-    def median_ms(self, runs: int) -> float:
-        """Warms up, then times this many runs."""
-
-    def close(self) -> None: ...
-
-
-# Takes the case, the threads, and a scratch folder that lasts for all of the case's thread counts.
-OpenEngine = Callable[[Case, int, Path], Engine]
+MEGABYTES_PER_KIBIBYTE = 1024 / 1e6
 
 
 def confine(threads: int) -> list[str]:
@@ -35,60 +28,86 @@ def confine(threads: int) -> list[str]:
     return ["taskset", "--cpu-list", ",".join(map(str, cores))]
 
 
+@dataclass(frozen=True)
+class Start:
+    """What a new process takes to give its first result."""
+
+    ms: float
+    megabytes: float
+
+
 class Tfaot:
-    def __init__(self, case: Case, threads: int, scratch: Path) -> None:
+    """Starts the artifact anew for each turn."""
+
+    def __init__(self, artifact: Path, case: Case, threads: int, device: str = "cpu") -> None:
+        self._artifact = artifact
         self._case = case
-        self._artifact = scratch / "model"
-        self._prefix = confine(threads)
-        self._flags = ["--device=cpu", f"--threads={threads}"]
-        if not self._artifact.exists():
-            tfaot(case.model, f"--targets={HEADLINE_TARGETS}", cwd=scratch).succeeded()
+        self._flags = [f"--device={device}", f"--threads={threads}"]
+        inputs = input_flags(case.inputs(), Path(tempfile.mkdtemp(dir=artifact.parent)))
+        self._command: Sequence[str] = [*confine(threads), str(artifact), *self._flags, *inputs]
 
     def outputs(self) -> Tensors:
         return run_artifact(self._artifact, self._case.inputs(), self._case.outputs(), *self._flags)
 
     def median_ms(self, runs: int) -> float:
-        flags = [*self._flags, *input_flags(self._case.inputs(), self._artifact.parent)]
-        report = execute(*self._prefix, self._artifact, *flags, f"--bench={runs}", "--json").json()
-        return float(report["median_ms"])
+        return float(execute(*self._command, f"--bench={runs}", "--json").json()["median_ms"])
 
-    def close(self) -> None:
-        pass
+    def start(self) -> Start:
+        """Its time includes summarizing the outputs and ending the process."""
+        began = time.perf_counter()
+        # GNU time starts small. A child of this process would count our memory as its own.
+        kibibytes = execute("time", "--format=%M", *self._command).succeeded().stderr.split()[-1]
+        return Start(1000 * (time.perf_counter() - began), int(kibibytes) * MEGABYTES_PER_KIBIBYTE)
 
 
-class TensorFlow:
-    """Runs in a process of its own, because TensorFlow sizes its thread pool only once."""
+class Worker:
+    """A peer. It is stopped between its turns, so that no thread of it can spin in another's."""
 
-    def __init__(self, case: Case, threads: int, scratch: Path) -> None:
-        self._outputs = scratch / "tensorflow.npz"
-        worker = [sys.executable, "-m", "bench.tensorflow_worker"]
-        self._process = subprocess.Popen(
-            [*confine(threads), *worker, case.folder, str(threads), self._outputs],
-            env={**os.environ, "TF_ENABLE_ONEDNN_OPTS": "1"},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-        )
-        self._read_reply()
+    def __init__(self, setting: Setting, case: Case, threads: int) -> None:
+        file = environment.converted(case, setting.form)
+        self._log = file.with_name(f"{setting.loader}-{setting.option}-{file.name}.log")
+        python = [str(environment.python()), "-m", "bench.peers.worker"]
+        arguments = [setting.loader, setting.option, str(threads), str(case.folder), str(file)]
+        began = time.perf_counter()
+        with self._log.open("w") as log:
+            self._process = subprocess.Popen(
+                [*confine(threads), *python, *arguments],
+                env=environment.ENVIRONMENT,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            )
+        self._await_reply()
+        self.start = Start(1000 * (time.perf_counter() - began), self._peak_megabytes())
 
     def outputs(self) -> Tensors:
-        with np.load(self._outputs) as archive:
-            return dict(archive)
+        with tempfile.NamedTemporaryFile(suffix=".npz") as file:
+            self._ask(f"save {file.name}")
+            with np.load(file.name) as archive:
+                return dict(archive)
 
     def median_ms(self, runs: int) -> float:
-        print(runs, file=self._process.stdin, flush=True)
-        return float(self._read_reply())
+        return float(self._ask(f"time {runs}"))
 
     def close(self) -> None:
+        self._process.kill()
         self._process.communicate()
 
-    def _read_reply(self) -> str:
+    def _ask(self, request: str) -> str:
+        self._process.send_signal(signal.SIGCONT)
+        print(request, file=self._process.stdin, flush=True)
+        return self._await_reply()
+
+    def _await_reply(self) -> str:
         assert self._process.stdout
-        reply = self._process.stdout.readline()
-        if not reply:
-            raise RuntimeError(f"TensorFlow's worker ended with status {self._process.wait()}")
-        return str(reply)
+        if not (reply := str(self._process.stdout.readline())):
+            status = self._process.wait()
+            reason = environment.reason_in(self._log.read_text(errors="replace"), status)
+            raise UnavailableError(f"cannot run: {reason}")
+        self._process.send_signal(signal.SIGSTOP)
+        return reply
 
-
-PEERS: dict[str, OpenEngine] = {"TensorFlow with oneDNN": TensorFlow}
-ENGINES: dict[str, OpenEngine] = {"tfaot": Tfaot, **PEERS}
+    def _peak_megabytes(self) -> float:
+        status = Path(f"/proc/{self._process.pid}/status").read_text()
+        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * MEGABYTES_PER_KIBIBYTE

@@ -24,6 +24,7 @@ LAYERS = 12
 WEIGHT_DEVIATION = 0.02
 NORM_EPSILON = 1e-12
 
+LSTM_LAYERS = 2
 LSTM_STEPS = 100
 LSTM_FEATURES = 80
 LSTM_UNITS = 256
@@ -31,6 +32,8 @@ LSTM_UNITS = 256
 UNET_IMAGE_SIZE = 256
 UNET_CHANNELS = (16, 32, 64, 128)
 UNET_CLASSES = 2
+
+LAPSRN_IMAGE_SIZE = 256
 
 DrawInputs = Callable[[np.random.Generator], list[Array]]
 
@@ -56,6 +59,10 @@ def draw_image(random: np.random.Generator, size: int = IMAGE_SIZE) -> list[Arra
 def draw_pixels(random: np.random.Generator) -> list[Array]:
     """From 0 to 255, for a model that rescales its input itself."""
     return [127.5 * (image + 1) for image in draw_image(random)]
+
+
+def draw_luminance(random: np.random.Generator) -> list[Array]:
+    return [(image[..., :1] + 1) / 2 for image in draw_image(random, LAPSRN_IMAGE_SIZE)]
 
 
 def draw_frames(random: np.random.Generator) -> list[Array]:
@@ -133,7 +140,7 @@ def build_bert(random: np.random.Generator) -> keras.Model:
 
 def build_lstm(random: np.random.Generator) -> keras.Model:
     x = frames = keras.Input((None, LSTM_FEATURES))
-    for _ in range(2):
+    for _ in range(LSTM_LAYERS):
         x = keras.layers.LSTM(LSTM_UNITS, return_sequences=True)(x)
     model = keras.Model(frames, x)
     vary_vectors(model, random)
@@ -170,4 +177,11 @@ RECIPES = {
     "bert_base": Recipe(build_bert, draw_sentence),
     "lstm": Recipe(build_lstm, draw_frames),
     "unet": Recipe(build_unet, partial(draw_image, size=UNET_IMAGE_SIZE)),
+}
+
+# Trained models of the corpus, with an input in place of their own where that is too small.
+TRAINED: dict[str, DrawInputs | None] = {
+    "lapsrn_x4": draw_luminance,
+    "face_mask_ssd": None,
+    "dtln": None,
 }

@@ -1,0 +1,69 @@
+"""What the sections of one run of the benchmark share."""
+
+import contextlib
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bench.case import Case
+from bench.engines import Tfaot
+from bench.peers.catalog import Peer
+from bench.peers.tuning import best_setting, open_checked
+from bench.race import Rules, Times, Turn, UnavailableError, checked, race
+from harness.commands import tfaot
+
+TFAOT = "tfaot"
+
+
+@dataclass(frozen=True)
+class Contest:
+    case: Case
+    threads: int
+    times: Times
+    # Why each of the other peers was not timed.
+    absent: dict[str, str]
+
+
+@dataclass
+class Context:
+    cases: list[Case]
+    peers: list[Peer]
+    threads: list[int]
+    rules: Rules
+    targets: str
+    chart: Path | None
+    scratch: Path
+    _artifacts: dict[tuple[str, ...], Path] = field(default_factory=dict)
+
+    def compile(self, case: Case, open_axes: Sequence[int] = (), targets: str = "") -> Path:
+        model = (case.open_model if open_axes else case.model).resolve()
+        words = (str(model), f"--targets={targets or self.targets}", *case.flags(open_axes))
+        if words not in self._artifacts:
+            print(f"compiling {' '.join(words)}", file=sys.stderr)
+            artifact = self.scratch / f"model{len(self._artifacts)}"
+            tfaot(*words, "-o", artifact).succeeded()
+            self._artifacts[words] = artifact
+        return self._artifacts[words]
+
+    def contest(self, case: Case, threads: int, open_axes: Sequence[int] = ()) -> Contest:
+        """Races tfaot against every peer that can run the case."""
+        turns = {TFAOT: tfaot_turn(self.compile(case, open_axes), case, threads)}
+        absent = {}
+        with contextlib.ExitStack() as stack:
+            for peer in self.peers:
+                try:
+                    setting = best_setting(peer, case, threads)
+                    turns[peer.name] = open_checked(setting, case, threads, stack)
+                except UnavailableError as failure:
+                    absent[peer.name] = str(failure)
+            times = race(turns, self.rules, rivals=[name for name in turns if name != TFAOT])
+        return Contest(case, threads, times, absent)
+
+
+def tfaot_turn(artifact: Path, case: Case, threads: int, device: str = "cpu") -> Turn:
+    """A wrong output of tfaot's ends the benchmark."""
+    try:
+        return checked(Tfaot(artifact, case, threads, device), case.outputs())
+    except UnavailableError as failure:
+        raise SystemExit(f"error: tfaot on {case.name}: {failure}") from None

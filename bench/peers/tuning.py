@@ -1,0 +1,59 @@
+"""Finds each peer's best setting for a model, among those that give TensorFlow's answer."""
+
+import contextlib
+import json
+import statistics
+import sys
+from pathlib import Path
+
+from bench.case import CACHE, Case
+from bench.engines import Worker
+from bench.peers import environment
+from bench.peers.catalog import Peer, Setting
+from bench.race import Rules, Turn, UnavailableError, checked, race
+
+TUNING = Rules(rounds=3)
+
+
+def open_checked(setting: Setting, case: Case, threads: int, stack: contextlib.ExitStack) -> Turn:
+    """The worker lasts as long as the stack."""
+    worker = Worker(setting, case, threads)
+    stack.callback(worker.close)
+    return checked(worker, case.outputs())
+
+
+def try_settings(settings: list[Setting], case: Case, threads: int) -> dict[str, float | str]:
+    """Gives each setting's milliseconds, or the reason why it has none."""
+    turns: dict[str, Turn] = {}
+    results: dict[str, float | str] = {}
+    with contextlib.ExitStack() as stack:
+        for setting in settings:
+            try:
+                turns[str(setting)] = open_checked(setting, case, threads, stack)
+            except UnavailableError as failure:
+                results[str(setting)] = str(failure)
+        times = race(turns, TUNING if len(turns) > 1 else Rules(rounds=1), rivals=list(turns))
+    return results | {name: statistics.median(ms) for name, ms in times.items()}
+
+
+def record_of(peer: Peer, case: Case, threads: int) -> Path:
+    return environment.folder_of(case) / f"tuned-{peer.loader}-{threads}.json"
+
+
+def best_setting(peer: Peer, case: Case, threads: int) -> Setting:
+    settings = {str(setting): setting for setting in peer.settings(case.name, threads)}
+    record = record_of(peer, case, threads)
+    results = json.loads(record.read_text()) if record.exists() else {}
+    if results.keys() != settings.keys():
+        print(f"tuning {peer.name} on {case.name}, threads: {threads}", file=sys.stderr)
+        results = try_settings(list(settings.values()), case, threads)
+        record.write_text(json.dumps(results, indent=2))
+    times = {name: result for name, result in results.items() if isinstance(result, float)}
+    if not times:
+        raise UnavailableError("; ".join(dict.fromkeys(results.values())))
+    return settings[min(times, key=times.__getitem__)]
+
+
+def forget() -> None:
+    for record in CACHE.rglob("tuned-*.json"):
+        record.unlink()
