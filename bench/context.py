@@ -9,8 +9,8 @@ from pathlib import Path
 from bench.case import Case
 from bench.engines import Tfaot
 from bench.peers.catalog import Peer
-from bench.peers.tuning import best_setting, open_checked
-from bench.race import Rules, Times, Turn, UnavailableError, checked, race
+from bench.peers.tuning import open_checked, tune
+from bench.race import HOPELESS, Rules, Times, Turn, UnavailableError, checked, race
 from harness.commands import tfaot
 
 TFAOT = "tfaot"
@@ -21,6 +21,8 @@ class Contest:
     case: Case
     threads: int
     times: Times
+    # The milliseconds, when they were tuned, of the peers that were too slow to take part.
+    outclassed: dict[str, float]
     # Why each of the other peers was not timed.
     absent: dict[str, str]
 
@@ -49,16 +51,23 @@ class Context:
     def contest(self, case: Case, threads: int, open_axes: Sequence[int] = ()) -> Contest:
         """Races tfaot against every peer that can run the case."""
         turns = {TFAOT: tfaot_turn(self.compile(case, open_axes), case, threads)}
-        absent = {}
+        tuned, outclassed, absent = {}, {}, {}
+        for peer in self.peers:
+            try:
+                tuned[peer.name] = tune(peer, case, threads)
+            except UnavailableError as failure:
+                absent[peer.name] = str(failure)
         with contextlib.ExitStack() as stack:
-            for peer in self.peers:
+            for name, best in tuned.items():
+                if best.ms > HOPELESS * min(other.ms for other in tuned.values()):
+                    outclassed[name] = best.ms
+                    continue
                 try:
-                    setting = best_setting(peer, case, threads)
-                    turns[peer.name] = open_checked(setting, case, threads, stack)
+                    turns[name] = open_checked(best.setting, case, threads, stack)
                 except UnavailableError as failure:
-                    absent[peer.name] = str(failure)
+                    absent[name] = str(failure)
             times = race(turns, self.rules, rivals=[name for name in turns if name != TFAOT])
-        return Contest(case, threads, times, absent)
+        return Contest(case, threads, times, outclassed, absent)
 
 
 def tfaot_turn(artifact: Path, case: Case, threads: int, device: str = "cpu") -> Turn:

@@ -1,7 +1,6 @@
 """Runs tfaot's artifacts and the peers, each in a process of its own on the same cores."""
 
 import os
-import re
 import signal
 import subprocess
 import tempfile
@@ -68,7 +67,6 @@ class Worker:
         self._log = file.with_name(f"{setting.loader}-{setting.option}-{file.name}.log")
         python = [str(environment.python()), "-m", "bench.peers.worker"]
         arguments = [setting.loader, setting.option, str(threads), str(case.folder), str(file)]
-        began = time.perf_counter()
         with self._log.open("w") as log:
             self._process = subprocess.Popen(
                 [*confine(threads), *python, *arguments],
@@ -78,8 +76,8 @@ class Worker:
                 stderr=log,
                 text=True,
             )
-        self._await_reply()
-        self.start = Start(1000 * (time.perf_counter() - began), self._peak_megabytes())
+        ms, kibibytes = map(float, self._await_reply().split())
+        self.start = Start(ms, kibibytes * MEGABYTES_PER_KIBIBYTE)
 
     def outputs(self) -> Tensors:
         with tempfile.NamedTemporaryFile(suffix=".npz") as file:
@@ -107,7 +105,3 @@ class Worker:
             raise UnavailableError(f"cannot run: {reason}")
         self._process.send_signal(signal.SIGSTOP)
         return reply
-
-    def _peak_megabytes(self) -> float:
-        status = Path(f"/proc/{self._process.pid}/status").read_text()
-        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * MEGABYTES_PER_KIBIBYTE

@@ -41,13 +41,12 @@ class Peer:
     # These make a difference only with several threads.
     threaded_options: tuple[str, ...] = ()
 
-    def settings(self, model: str, threads: int) -> list[Setting]:
-        options = self.options + (self.threaded_options if threads > 1 else ())
+    def settings(self, model: str) -> list[Setting]:
         return [
             Setting(self.loader, form, option)
             for form in (GRAPH, *SOURCES)
             if form.endswith(self.suffix) and model in PORTS.get(form.split(".")[0], [model])
-            for option in options
+            for option in self.options
         ]
 
 
@@ -62,5 +61,3 @@ PEERS = {
         Peer("IREE", "iree", ".vmfb"),
     )
 }
-# A worker that loads no engine, whose time and memory are those of Python and NumPy.
-BARE = Setting("bare", GRAPH)

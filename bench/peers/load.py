@@ -10,8 +10,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from bench.peers.interface import Interface
 
 # As TensorFlow's inter_op_parallelism_threads, this runs ops on the calling thread.
@@ -70,20 +68,16 @@ def xla(job: Job) -> Loaded:
 
 
 def litert(job: Job) -> Loaded:
-    from ai_edge_litert.compiled_model import CompiledModel
-    from ai_edge_litert.options import CpuOptions, Options
+    from ai_edge_litert.interpreter import Interpreter
 
-    cpu = CpuOptions(num_threads=job.threads)
-    model = CompiledModel.from_file(str(job.file), options=Options(cpu_options=cpu))
-    inputs, outputs = model.create_input_buffers(0), model.create_output_buffers(0)
-    for buffer, value in zip(inputs, job.interface.inputs.values(), strict=True):
-        buffer.write(value)
-
-    def read(buffer: Any) -> Any:
-        shape = buffer.get_tensor_details()["shape"]
-        return buffer.read(int(np.prod(shape)), np.float32).reshape(shape)
-
-    return Loaded(partial(model.run_by_index, 0, inputs, outputs), lambda _: [*map(read, outputs)])
+    model = Interpreter(str(job.file), num_threads=job.threads)
+    model.allocate_tensors()
+    for details, value in zip(
+        model.get_input_details(), job.interface.inputs.values(), strict=True
+    ):
+        model.set_tensor(details["index"], value)
+    outputs = [details["index"] for details in model.get_output_details()]
+    return Loaded(model.invoke, lambda _: [model.get_tensor(index) for index in outputs])
 
 
 def onnxruntime(job: Job) -> Loaded:
@@ -144,8 +138,4 @@ def iree(job: Job) -> Loaded:
     return Loaded(partial(module.main, *inputs), read)
 
 
-def bare(job: Job) -> Loaded:
-    return Loaded(lambda: [np.zeros(0)] * len(job.interface.outputs))
-
-
-LOADERS = {f.__name__: f for f in (tensorflow, xla, litert, onnxruntime, openvino, iree, bare)}
+LOADERS = {f.__name__: f for f in (tensorflow, xla, litert, onnxruntime, openvino, iree)}

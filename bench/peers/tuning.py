@@ -1,9 +1,12 @@
 """Finds each peer's best setting for a model, among those that give TensorFlow's answer."""
 
 import contextlib
+import hashlib
 import json
+import re
 import statistics
 import sys
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.case import CACHE, Case
@@ -13,6 +16,12 @@ from bench.peers.catalog import Peer, Setting
 from bench.race import Rules, Turn, UnavailableError, checked, race
 
 TUNING = Rules(rounds=3)
+
+
+@dataclass(frozen=True)
+class Tuned:
+    setting: Setting
+    ms: float
 
 
 def open_checked(setting: Setting, case: Case, threads: int, stack: contextlib.ExitStack) -> Turn:
@@ -36,12 +45,25 @@ def try_settings(settings: list[Setting], case: Case, threads: int) -> dict[str,
     return results | {name: statistics.median(ms) for name, ms in times.items()}
 
 
+def candidates(peer: Peer, case: Case, threads: int) -> list[Setting]:
+    """The best at batch 1 on one thread is the starting point for every other way to run."""
+    single = Case(CACHE / case.name)
+    if (case, threads) == (single, 1):
+        return peer.settings(case.name)
+    best = tune(peer, single, 1).setting
+    options = peer.threaded_options if threads > 1 else ()
+    return [best, *(replace(best, option=option) for option in options)]
+
+
 def record_of(peer: Peer, case: Case, threads: int) -> Path:
-    return environment.folder_of(case) / f"tuned-{peer.loader}-{threads}.json"
+    """Another model of CPU has other records."""
+    cpu = re.findall(r"^(?:model|cpu family).*", Path("/proc/cpuinfo").read_text(), re.M)
+    digest = hashlib.sha256("".join(sorted(set(cpu))).encode()).hexdigest()[:8]
+    return environment.folder_of(case) / f"tuned-{peer.loader}-{threads}-{digest}.json"
 
 
-def best_setting(peer: Peer, case: Case, threads: int) -> Setting:
-    settings = {str(setting): setting for setting in peer.settings(case.name, threads)}
+def tune(peer: Peer, case: Case, threads: int) -> Tuned:
+    settings = {str(setting): setting for setting in candidates(peer, case, threads)}
     record = record_of(peer, case, threads)
     results = json.loads(record.read_text()) if record.exists() else {}
     if results.keys() != settings.keys():
@@ -51,7 +73,8 @@ def best_setting(peer: Peer, case: Case, threads: int) -> Setting:
     times = {name: result for name, result in results.items() if isinstance(result, float)}
     if not times:
         raise UnavailableError("; ".join(dict.fromkeys(results.values())))
-    return settings[min(times, key=times.__getitem__)]
+    best = min(times, key=times.__getitem__)
+    return Tuned(settings[best], times[best])
 
 
 def forget() -> None:

@@ -1,10 +1,12 @@
 """Runs a model in one peer: worker LOADER OPTION THREADS CASE FILE
 
-It prints a line once it has the first result. Then it answers each line that it reads:
+It prints the milliseconds and the kibibytes that the first result took, beyond those of Python and
+NumPy. Then it answers each line that it reads:
 "save FILE" writes that result, and "time N" prints the median of N runs in milliseconds.
 """
 
 import os
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -39,17 +41,22 @@ def median_ms(run: Callable[[], object], runs: int) -> float:
     return 1000 * float(np.median(times))
 
 
+def kibibytes(field: str) -> int:
+    return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+
 def main() -> None:
     loader, option, threads, folder, file = sys.argv[1:]
     # Whatever an engine prints goes to the log, and cannot pass for a reply.
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
 
+    resident, began = kibibytes("VmRSS"), time.perf_counter()
     interface = Interface(Case(Path(folder)), Path(file).name)
     job = Job(Path(file), interface, 1 if option == ONE_THREAD else int(threads), option)
     loaded = LOADERS[loader](job)
     result = loaded.run()
-    print("ready", file=replies)
+    print(1000 * (time.perf_counter() - began), kibibytes("VmHWM") - resident, file=replies)
     for line in sys.stdin:
         verb, argument = line.rstrip("\n").split(" ", 1)
         if verb == "save":

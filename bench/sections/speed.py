@@ -34,18 +34,22 @@ TOO_LONG_TO_BATCH = "lapsrn_x4"
 def print_contests(title: str, context: Context, contests: Iterable[Contest]) -> list[chart.Bar]:
     engines = [TFAOT, *(peer.name for peer in context.peers)]
     table(f"{title}, ms", "Model", "Threads", *engines, "Speed-up", f"At least {TIE}")
-    bars, absences = [], []
+    bars, remarks = [], []
     for contest in contests:
         name, times = contest.case.name, contest.times
-        cells = [figure(statistics.median(times[e])) if e in times else MISSING for e in engines]
+        figures = {peer: f"({figure(ms)})" for peer, ms in contest.outclassed.items()}
+        figures |= {engine: figure(statistics.median(ms)) for engine, ms in times.items()}
+        cells = [figures.get(engine, MISSING) for engine in engines]
         if len(times) > 1:
             peer, speed_up = lead(times, TFAOT)
             bars.append(chart.Bar(name, contest.threads, speed_up, peer))
             row(name, contest.threads, *cells, f"{speed_up:.2f}", verdict(speed_up >= TIE))
         else:
             row(name, contest.threads, *cells, MISSING, MISSING)
-        absences += [f"{peer} on {name}: {reason}" for peer, reason in contest.absent.items()]
-    notes(absences)
+        remarks += [f"{peer} on {name}: {reason}" for peer, reason in contest.absent.items()]
+        if contest.outclassed:
+            remarks.insert(0, "A time in brackets is from tuning. It was too slow to take turns.")
+    notes(remarks)
     return bars
 
 

@@ -10,8 +10,8 @@ from bench.case import Case
 from bench.context import TFAOT, Context, tfaot_turn
 from bench.engines import Start, Tfaot, Worker
 from bench.markdown import MISSING, figure, notes, row, table, verdict
-from bench.peers.catalog import BARE, Setting
-from bench.peers.tuning import best_setting
+from bench.peers.catalog import Setting
+from bench.peers.tuning import tune
 from bench.race import Rules, Times, UnavailableError, lead, race
 
 # A start takes up to seconds, and the engines differ by far more than the noise.
@@ -20,12 +20,8 @@ START_SPEED_UP = 3
 
 
 def start_peer(setting: Setting, case: Case, threads: int) -> Start:
-    """Takes off what Python and NumPy need by themselves."""
-    with (
-        contextlib.closing(Worker(BARE, case, threads)) as bare,
-        contextlib.closing(Worker(setting, case, threads)) as peer,
-    ):
-        return Start(peer.start.ms - bare.start.ms, peer.start.megabytes - bare.start.megabytes)
+    with contextlib.closing(Worker(setting, case, threads)) as worker:
+        return worker.start
 
 
 def measure(context: Context, case: Case, absences: list[str]) -> tuple[Times, Times]:
@@ -43,7 +39,7 @@ def measure(context: Context, case: Case, absences: list[str]) -> tuple[Times, T
     turns = {TFAOT: partial(turn, TFAOT, Tfaot(artifact, case, threads).start)}
     for peer in context.peers:
         try:
-            start = partial(start_peer, best_setting(peer, case, threads), case, threads)
+            start = partial(start_peer, tune(peer, case, threads).setting, case, threads)
             turns[peer.name] = partial(turn, peer.name, start)
         except UnavailableError as failure:
             absences.append(f"{peer.name} on {case.name}: {failure}")
