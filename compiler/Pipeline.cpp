@@ -25,6 +25,7 @@ static void addSimplify(OpPassManager &passes) {
   passes.addPass(createFoldScales());
   passes.addPass(createSplitProducts());
   passes.addPass(createBatchRounds());
+  passes.addPass(createBatchSteps());
   passes.addPass(createHoistInvariants());
   passes.addPass(createPackWeights());
   passes.addPass(createRemoveRedundancy());

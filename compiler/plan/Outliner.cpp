@@ -223,7 +223,14 @@ Index tfaot::workOf(Operation *primitive) {
     constexpr int64_t kScalarStep = 100;
     return product(shapeOf(primitive->getResult(0))) * kScalarStep;
   }
-  int64_t term = isa<prim::ContractOp>(primitive) ? 1 : costOf(nest.getBody());
-  return product(indicesOf(nest.getExtents())) *
-         (product(indicesOf(nest.getReduction())) * term + costOf(nest.getFinish()));
+  Index points = product(indicesOf(nest.getExtents()));
+  Index terms = product(indicesOf(nest.getReduction()));
+  auto contraction = dyn_cast<prim::ContractOp>(primitive);
+  if (!contraction)
+    return points * (terms * costOf(nest.getBody()) + costOf(nest.getFinish()));
+  // Fetching a weight from the outer caches is most of the work where there are few rows.
+  constexpr int64_t kFetch = 2;
+  ContractionAxes axes(contraction);
+  return points * (terms + costOf(nest.getFinish())) +
+         product(axes.batchShape) * axes.columns * terms * kFetch;
 }

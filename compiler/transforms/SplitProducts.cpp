@@ -1,7 +1,8 @@
-// TensorFlow 1's cells multiply concat(x, h) by one matrix. In a loop that becomes a product for
-// each part, so that x's can be computed ahead, and nothing is copied.
+// TensorFlow 1's cells multiply concat(x, h) by one matrix. In a loop, or an unrolled one, that
+// becomes a product for each part, so that x's can be computed ahead, and nothing is copied.
 
 #include "compiler/transforms/LoopAnalysis.h"
+#include "compiler/transforms/Origin.h"
 #include "compiler/transforms/Passes.h"
 #include "dialects/expr/Nests.h"
 #include "dialects/expr/Replay.h"
@@ -14,6 +15,8 @@ namespace {
 
 /// A map that writes a run of a concatenation's last axis.
 struct Part {
+  Value element() { return prim::yieldOf(map.getFinish()).getValues()[0]; }
+
   prim::MapOp map;
   Index begin;
 };
@@ -42,7 +45,8 @@ static SmallVector<Part> partsOf(Value whole) {
   for (prim::MapOp map; (map = whole.getDefiningOp<prim::MapOp>()) && map.getDest();
        whole = map.getDest()) {
     Shape extents = indicesOf(map.getExtents());
-    if (extents.size() != shape.size() || !areSame(Indices(extents).drop_back(), Indices(shape).drop_back()))
+    if (extents.size() != shape.size() ||
+        !areSame(Indices(extents).drop_back(), Indices(shape).drop_back()))
       return {};
     end += -extents.back();
     Shape place = parallelIndices(map, map.getFinish());
@@ -57,8 +61,8 @@ static SmallVector<Part> partsOf(Value whole) {
 /// The parts of the left factor, if its last axis is the last reduced one and nothing else.
 static SmallVector<Part> partsOfLeft(prim::ContractOp op) {
   auto read = prim::yieldOf(op.getBody()).getValues()[0].getDefiningOp<prim::ReadOp>();
-  if (!read || read->getParentOp() != op || read.getIndices().empty() || op.getReduction().empty() ||
-      op.getDest() || op.getPacked())
+  if (!read || read->getParentOp() != op || read.getIndices().empty() ||
+      op.getReduction().empty() || op.getDest() || op.getPacked())
     return {};
   Value depth = op.getBody().getArguments().back();
   bool isPlain = read.getIndices().back() == depth &&
@@ -69,9 +73,8 @@ static SmallVector<Part> partsOfLeft(prim::ContractOp op) {
 }
 
 static Tensor productOfPart(prim::ContractOp op, Part part) {
-  Tensor values = map(indicesOf(part.map.getExtents()), [&](Indices i) {
-    return Replay(part.map.getFinish(), i).result().element;
-  });
+  Tensor values = map(indicesOf(part.map.getExtents()),
+                      [&](Indices i) { return Replay(part.map.getFinish(), i).result().element; });
   Shape reduction = indicesOf(op.getReduction());
   reduction.back() = values.dim(-1);
   return contract(indicesOf(op.getExtents()), reduction, [&](Indices i, Indices k) {
@@ -85,8 +88,8 @@ static Tensor productOfPart(prim::ContractOp op, Part part) {
 
 static void split(prim::ContractOp op, ArrayRef<Part> parts) {
   BuildScope scope(op);
-  auto products =
-      llvm::map_to_vector(llvm::reverse(parts), [&](const Part &part) { return productOfPart(op, part); });
+  auto products = llvm::map_to_vector(llvm::reverse(parts),
+                                      [&](const Part &part) { return productOfPart(op, part); });
   replaceNest(op, map(products.front().shape(), [&](Indices i) {
                     Expr total = products.front()(i);
                     for (const Tensor &product : llvm::drop_begin(products))
@@ -95,24 +98,49 @@ static void split(prim::ContractOp op, ArrayRef<Part> parts) {
                   }).value());
 }
 
-static LogicalResult splitProducts(ModuleOp module) {
-  for (scf::WhileOp loop : hostLoopsIn(module)) {
-    LoopAnalysis analysis(loop);
+static Value weightOf(prim::ContractOp op) { return prim::yieldOf(op.getBody()).getValues()[1]; }
+
+static void splitIn(Block *block) {
+  SmallVector<std::pair<prim::ContractOp, SmallVector<Part>>, 0> products;
+  for (auto op : block->getOps<prim::ContractOp>())
+    if (SmallVector<Part> parts = partsOfLeft(op); !parts.empty())
+      products.emplace_back(op, parts);
+  if (products.empty())
+    return;
+
+  // The steps of an unrolled loop multiply slices of one tensor by one matrix.
+  auto sourcesOf = [](prim::ContractOp op, Part part) {
+    return std::pair(originOf(part.element()).value_or(Origin()).tensor,
+                     originOf(weightOf(op)).value_or(Origin()).tensor);
+  };
+  DenseMap<std::pair<Value, Value>, size_t> steps;
+  for (auto &[op, parts] : products)
+    for (const Part &part : parts)
+      if (auto sources = sourcesOf(op, part); sources.first && sources.second)
+        ++steps[sources];
+  std::optional<LoopAnalysis> analysis;
+  if (auto loop = dyn_cast<scf::WhileOp>(block->getParentOp()))
+    analysis.emplace(loop);
+
+  llvm::erase_if(products, [&](const auto &product) {
+    const auto &[op, parts] = product;
     auto isKnownAhead = [&](Part part) {
-      Value element = prim::yieldOf(part.map.getFinish()).getValues()[0];
-      return analysis.changeOfFormula(element) != Change::Unpredictable;
+      if (!analysis)
+        return steps.lookup(sourcesOf(op, part)) >= kLeastUnrolledSteps;
+      return analysis->changeOfFormula(weightOf(op)) == Change::None &&
+             analysis->changeOfFormula(part.element()) != Change::Unpredictable;
     };
-    SmallVector<std::pair<prim::ContractOp, SmallVector<Part>>, 0> matches;
-    for (auto op : loop.getAfter().getOps<prim::ContractOp>()) {
-      SmallVector<Part> parts = partsOfLeft(op);
-      if (analysis.changeOfFormula(prim::yieldOf(op.getBody()).getValues()[1]) == Change::None &&
-          llvm::any_of(parts, isKnownAhead) && !llvm::all_of(parts, isKnownAhead))
-        matches.emplace_back(op, parts);
-    }
-    // The last first, since a part may read an earlier product.
-    for (auto &[op, parts] : llvm::reverse(matches))
-      split(op, parts);
-  }
+    return llvm::none_of(parts, isKnownAhead) || llvm::all_of(parts, isKnownAhead);
+  });
+  // The last first, since a part may read an earlier product.
+  for (auto &[op, parts] : llvm::reverse(products))
+    split(op, parts);
+}
+
+static LogicalResult splitProducts(ModuleOp module) {
+  SetVector<Block *> blocks;
+  module.walk([&](prim::ContractOp op) { blocks.insert(op->getBlock()); });
+  llvm::for_each(blocks, splitIn);
   return success();
 }
 

@@ -97,6 +97,21 @@ def keys(x, weights, count):
     return recur(x, feed, goes_on=lambda time, *_: time < count)
 
 
+def unrolled(times, axis=0, joins=False):
+    def run(x):
+        x = tf.ensure_shape(x, [6, None, 5] if axis == 0 else [None, 6, 5])
+        steps = tf.unstack(x, axis=axis)
+        h = tf.ones([tf.shape(x)[1 - axis], 7])
+        for time in times:
+            if joins:
+                h = tf.tanh(tf.concat([steps[time], h], 1) @ BOTH[:12])
+            else:
+                h = tf.tanh(steps[time] @ FEED + h @ ECHO)
+        return h
+
+    return run
+
+
 STEPS = draw.floats(6, 2, 5)
 
 test_products_ahead = table_test(
@@ -128,4 +143,13 @@ test_invariants = table_test(
         [STEPS, FEED[:2], np.int32(0)],
         only_open="TensorFlow will not build it",
     ),
+)
+
+test_unrolled = table_test(
+    Case("forwards", unrolled(range(6)), [STEPS]),
+    Case("backwards", unrolled(range(5, 0, -1), axis=1), [draw.floats(3, 6, 5)]),
+    Case("joined", unrolled(range(1, 6), joins=True), [STEPS]),
+    Case("uneven", unrolled([0, 1, 3, 4, 5]), [STEPS]),
+    Case("repeated", unrolled([2, 2, 2, 2], joins=True), [STEPS]),
+    Case("no_rows", unrolled(range(6)), [draw.floats(6, 0, 5)]),
 )

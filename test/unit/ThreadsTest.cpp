@@ -21,7 +21,7 @@ ThreadPool makePool(uint32_t threads) {
 
 /// Shares out `parts` tasks as a generated kernel does.
 void runParts(ThreadPool &pool, int32_t parts, uint32_t threads,
-              const std::function<void(int32_t, void *)> &body) {
+              const std::function<void(int32_t, void *)> &body, bool isBackwards = false) {
   auto kernel = [](const int64_t *words, int32_t *, void *workspace, tfaot_share *share) {
     auto taskAt = [&](int64_t at) {
       return (words[1] * at + tfaot_whole_launch - 1) / tfaot_whole_launch;
@@ -32,7 +32,7 @@ void runParts(ThreadPool &pool, int32_t parts, uint32_t threads,
     } while (share->end - share->begin != tfaot_whole_launch && share->claim(share));
   };
   const int64_t words[] = {reinterpret_cast<int64_t>(&body), parts};
-  pool.run({kernel, words, nullptr, 256}, threads);
+  pool.run({kernel, words, nullptr, 256, isBackwards}, threads);
 }
 
 float halfOfSmallestNormal() {
@@ -45,9 +45,18 @@ TEST(ThreadPool, DoesEveryPartOnceBeforeItReturns) {
   ThreadPool pool = makePool(9);
   for (int job = 0; job < 5000; ++job) {
     std::vector<int> counts(1 + job % 23);
-    runParts(pool, counts.size(), 2 + job % 8, [&](int32_t part, void *) { ++counts[part]; });
+    runParts(
+        pool, counts.size(), 1 + job % 9, [&](int32_t part, void *) { ++counts[part]; },
+        job % 2 == 1);
     ASSERT_EQ(counts, std::vector<int>(counts.size(), 1)) << job;
   }
+}
+
+TEST(ThreadPool, GoesBackwardsWhenAsked) {
+  ThreadPool pool = makePool(1);
+  std::vector<int32_t> order;
+  runParts(pool, 4, 1, [&](int32_t part, void *) { order.push_back(part); }, true);
+  EXPECT_EQ(order, std::vector({3, 2, 1, 0}));
 }
 
 TEST(ThreadPool, WakesEveryThreadAndFlushesItsDenormals) {

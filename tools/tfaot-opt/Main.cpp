@@ -50,7 +50,8 @@ int main(int argc, char **argv) {
         createOutlineKernels, createReleaseBuffers})
     registerPass(create);
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
-  for (auto *create : {createSplitProducts, createBatchRounds, createHoistInvariants})
+  for (auto *create :
+       {createSplitProducts, createBatchRounds, createBatchSteps, createHoistInvariants})
     registerPass(create);
   PassRegistration<Schedule>();
   for (const Stage &stage : {kLower, kSimplify, kPlanCpu, kPlanGpu})

@@ -16,6 +16,8 @@ constexpr int64_t minWorkPerThread = 50'000;
 /// line.
 constexpr int64_t minWorkPerClaim = 100'000;
 constexpr int64_t maxClaimsPerThread = 64;
+/// The smallest second-level cache. Less than this stays there in any order.
+constexpr int64_t minStreamBytes = 256 << 10;
 /// More than any machine has cores, and few enough that each gets a fraction of a launch.
 constexpr size_t maxThreads = 4096;
 
@@ -58,6 +60,7 @@ public:
     int64_t work = effortOf(size);
     int64_t threads = std::min(static_cast<int64_t>(properties.threads), work / minWorkPerThread);
     ThreadPool::Job job{kernels[kernel], words, &statusWord};
+    job.isBackwards = turnsAround(kernel, size);
     if (threads <= 1) {
       threadPool.runAlone(job);
       return true;
@@ -82,6 +85,17 @@ public:
   }
 
 private:
+  /// A recurrent cell streams the same weights again and again. If each launch starts where the
+  /// last one ended, it finds a cacheful of them; in a fixed order it would find none.
+  bool turnsAround(size_t kernel, const tfaot_launch_size &size) {
+    if (size.bytes < minStreamBytes || size.operations > size.bytes)
+      return false;
+    wentBackwards = std::exchange(lastStream, kernel) == kernel && !wentBackwards;
+    return wentBackwards;
+  }
+
+  size_t lastStream = SIZE_MAX;
+  bool wentBackwards = false;
   const tfaot_cpu_kernel *kernels;
   Error &error;
   int32_t statusWord = 0;

@@ -23,6 +23,8 @@ constexpr int spinsPerYield = 256;
 constexpr int32_t claimDivisor = 4;
 /// A launch waits for a thread that is inside its kernel, so from there it looks at few members.
 constexpr uint32_t reachInKernel = 4;
+/// A kernel goes forwards within a piece, so a piece should be a small part of a cache.
+constexpr int64_t backwardPieces = 16;
 
 template <typename Condition>
 bool spinBriefly(Condition isDone) {
@@ -67,6 +69,7 @@ void ThreadPool::run(const Job &newJob, uint32_t active) {
 
   job = newJob;
   leastClaim.store(job.leastClaim, std::memory_order_relaxed);
+  isBackwards.store(job.isBackwards, std::memory_order_relaxed);
   unfinished.store(tfaot_whole_launch, std::memory_order_relaxed);
   activeThreads.store(active, std::memory_order_release);
   auto boundary = [&](int64_t index) {
@@ -88,6 +91,14 @@ void ThreadPool::awaitWorkers() {
       return;
   while (!isDone())
     sleepUnless(members[0]->isAsleep, isDone);
+}
+
+void ThreadPool::runAlone(const Job &lone) {
+  int64_t step = lone.isBackwards ? tfaot_whole_launch / backwardPieces : tfaot_whole_launch;
+  for (int64_t end = tfaot_whole_launch; end > 0; end -= step) {
+    tfaot_share piece{end - step, end, [](tfaot_share *) -> int32_t { return 0; }};
+    lone.kernel(lone.words, lone.status, workspaces.of(0), &piece);
+  }
 }
 
 /// Makes do with as many threads as the system gives.
@@ -138,7 +149,8 @@ bool ThreadPool::Claimant::next(uint32_t reach) {
     // The next job has begun, and is to be started from the thread's own range.
     if (emptied > 0 && pool->members[self]->hasWork())
       return false;
-    Range piece = pool->take(*pool->members[(self + emptied) % active], emptied == 0);
+    bool fromFront = (emptied == 0) != pool->isBackwards.load(std::memory_order_relaxed);
+    Range piece = pool->take(*pool->members[(self + emptied) % active], fromFront);
     if (piece.begin < piece.end) {
       begin = piece.begin;
       end = piece.end;
@@ -150,18 +162,18 @@ bool ThreadPool::Claimant::next(uint32_t reach) {
 }
 
 /// The piece is empty if the member has nothing left. A thief takes from the far end.
-ThreadPool::Range ThreadPool::take(Member &member, bool isOwner) {
+ThreadPool::Range ThreadPool::take(Member &member, bool fromFront) {
   Range range = member.range.load(std::memory_order_relaxed);
   while (range.begin < range.end) {
     int32_t least = leastClaim.load(std::memory_order_relaxed);
     int32_t left = range.end - range.begin;
     int32_t size = left < 2 * least ? left : std::max(left / claimDivisor, least);
-    int32_t cut = isOwner ? range.begin + size : range.end - size;
+    int32_t cut = fromFront ? range.begin + size : range.end - size;
     Range front{range.begin, cut};
     Range back{cut, range.end};
-    if (member.range.compare_exchange_weak(range, isOwner ? back : front, std::memory_order_acquire,
-                                           std::memory_order_relaxed))
-      return isOwner ? front : back;
+    if (member.range.compare_exchange_weak(range, fromFront ? back : front,
+                                           std::memory_order_acquire, std::memory_order_relaxed))
+      return fromFront ? front : back;
   }
   return {};
 }

@@ -19,6 +19,8 @@ public:
     int32_t *status;
     /// A fraction of the launch, as in `tfaot_share`.
     int32_t leastClaim = 1;
+    /// Each thread takes the pieces of its stretch from the last to the first.
+    bool isBackwards = false;
   };
 
   /// `threads` counts the caller. The others start with the first job.
@@ -32,10 +34,7 @@ public:
   /// While no run is in progress, workers soon go to sleep.
   void setInRun(bool value) { isInRun.store(value, std::memory_order_relaxed); }
 
-  void runAlone(const Job &job) {
-    tfaot_share whole{0, tfaot_whole_launch, nullptr};
-    job.kernel(job.words, job.status, workspaces.of(0), &whole);
-  }
+  void runAlone(const Job &lone);
 
 private:
   /// The fractions that nobody has taken yet. It is one word, so one exchange claims some.
@@ -72,7 +71,7 @@ private:
   void start();
   void serve(Member &self);
   void work(uint32_t self);
-  Range take(Member &member, bool isOwner);
+  Range take(Member &member, bool fromFront);
   void awaitWork(Member &self);
   void wakeFollowers(uint32_t self, uint32_t active);
   void awaitWorkers();
@@ -85,6 +84,7 @@ private:
   /// A thread reads `job` only once it has claimed a piece, when the job cannot change.
   alignas(os::memoryAlignment) Job job{};
   std::atomic<int32_t> leastClaim = 1;
+  std::atomic<bool> isBackwards = false;
   std::atomic<uint32_t> activeThreads = 0;
 
   alignas(os::memoryAlignment) std::atomic<bool> isStopping = false;
