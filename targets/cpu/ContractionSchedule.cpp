@@ -10,6 +10,8 @@
 #include "dialects/support/Elements.h"
 #include "targets/cpu/ContractionTiling.h"
 #include "targets/cpu/LeftRows.h"
+#include "targets/cpu/PackRight.h"
+#include "targets/cpu/Prefetch.h"
 #include "targets/cpu/WinogradSchedule.h"
 
 using namespace mlir;
@@ -46,7 +48,7 @@ private:
   void emitTask(const Task &task);
   Step stepAt(const Index &number) const;
   SmallVector<Pointer> findPanels(const Task &task, const Step &step);
-  SmallVector<Pointer> packRight(const Task &task, const Step &step);
+  SmallVector<Pointer> makePanels(const Task &task, const Step &step);
   std::function<void(const Index &)> prefetcher(const Step &step, const Index &tile) const;
   void emitTile(const Task &task, const Step &step, const Index &tile);
   Exprs multiplyTaps(const LeftRows &left, const Step &step, Carried sums) const;
@@ -102,7 +104,7 @@ void ContractionSchedule::emit() {
   std::swap(tasks[1], tasks[block]);
   kernel.forShare(tasks, [&](Indices task) {
     Index first = task[block] * blockRows;
-    Index rows = (allRows % blockRows).is(0) ? blockRows : min(allRows - first, blockRows);
+    Index rows = pieceOf(allRows, first, blockRows);
     emitTask({task[0], first, rows, Strip(registers, axes.columns, task[strip])});
   });
 }
@@ -110,7 +112,7 @@ void ContractionSchedule::emit() {
 void ContractionSchedule::emitTask(const Task &task) {
   forRange(0, tapSteps * depthSteps, [&](const Index &number) {
     Step step = stepAt(number);
-    step.right = isPacked ? findPanels(task, step) : packRight(task, step);
+    step.right = isPacked ? findPanels(task, step) : makePanels(task, step);
     forRange(0, ceilDiv(task.rows, registers.rows), [&](const Index &tile) {
       step.prefetch = prefetcher(step, tile);
       emitTile(task, step, tile);
@@ -122,8 +124,7 @@ Step ContractionSchedule::stepAt(const Index &number) const {
   Shape place = delinearize(number, {tapSteps, depthSteps});
   Index firstTap = place[0] * tiling.tapsPerStep;
   Index firstK = place[1] * tiling.depthPerStep;
-  return {firstTap,    min(allTaps - firstTap, tiling.tapsPerStep),
-          firstK,      min(allDepth - firstK, tiling.depthPerStep),
+  return {firstTap, pieceOf(allTaps, firstTap, tiling.tapsPerStep), firstK, pieceOf(allDepth, firstK, tiling.depthPerStep),
           number == 0, number == tapSteps * depthSteps - 1};
 }
 
@@ -138,14 +139,10 @@ SmallVector<Pointer> ContractionSchedule::findPanels(const Task &task, const Ste
   });
 }
 
-SmallVector<Pointer> ContractionSchedule::packRight(const Task &task, const Step &step) {
-  forEach({step.taps, step.depth, registers.vectors}, {}, [&](Indices at, Carried) {
-    Lanes lanes = task.strip.lanesOf(at[2]);
-    Shape parallel = axes.indicesAt(task.batch, 0, task.strip.columnOf(at[2]) + lanes.offset());
-    Shape reduced = reducedAt(step.firstTap + at[0], step.firstK + at[1]);
-    Index place = (at[0] * step.depth + at[1]) * rightStride() + at[2] * registers.lanes;
-    (rightBuffer + place).store(Emitter(kernel.status, lanes).factor(op, 1, parallel, reduced));
-    return Exprs();
+SmallVector<Pointer> ContractionSchedule::makePanels(const Task &task, const Step &step) {
+  forRange(0, step.taps, [&](const Index &tap) {
+    packRight(op, kernel, task.batch, task.strip, reducedAt(step.firstTap + tap, step.firstK),
+              step.depth, rightBuffer + tap * step.depth * rightStride());
   });
   return llvm::map_to_vector(llvm::seq(registers.vectors), [&](int64_t vector) {
     return rightBuffer + vector * registers.lanes;
@@ -174,13 +171,22 @@ std::function<void(const Index &)> ContractionSchedule::prefetcher(const Step &s
 void ContractionSchedule::emitTile(const Task &task, const Step &step, const Index &tile) {
   Index firstRow = task.firstRow + tile * registers.rows;
   Index count =
-      (allRows % registers.rows).is(0) ? registers.rows : min(allRows - firstRow, registers.rows);
+      pieceOf(allRows, firstRow, registers.rows);
   Pointer stored = sumBuffer + (hasOneStep() ? 0 : tile * registers.rows * registers.columns());
   auto rowAt = [&](const Index &row) { return axes.indicesAt(task.batch, firstRow + row, 0); };
   bool finishesInRegisters = hasOneStep() && task.strip.unrollsFinish(op) &&
                              (allRows % registers.rows).constant() &&
                              (allTaps * allDepth).constant() <= kMostTermsFinishedInRegisters;
 
+  if (tiling.streamsResult )
+    ifThen(step.isLast, [&] {
+      forRange(0, count, [&](const Index &row) {
+        for (const Pointer &stream : streamsOfFinish(
+                 op, axes.indicesAt(task.batch, firstRow + row, task.strip.columnOf(0))))
+          for (int64_t column = 0; column < registers.columns(); column += kPanelWidth)
+            prefetch(stream + column);
+      });
+    });
   registers.forTiles(count, allRows, [&](const Index &first, int64_t height) {
     auto rows =
         llvm::map_to_vector(llvm::seq(height), [&](int64_t row) { return rowAt(first + row); });
@@ -189,16 +195,10 @@ void ContractionSchedule::emitTile(const Task &task, const Step &step, const Ind
         multiplyTaps({op, kernel, rows}, step, registers.resume(step.isFirst, own, height));
     if (!finishesInRegisters)
       return registers.store(sums, own);
-    for (auto [number, row] : llvm::enumerate(rows))
-      task.strip.finish(op, kernel, row,
-                        ArrayRef(sums).slice(number * registers.vectors, registers.vectors));
+    task.strip.finish(op, kernel, rows, sums);
   });
   if (!finishesInRegisters)
-    ifThen(step.isLast, [&] {
-      forRange(0, count, [&](const Index &row) {
-        task.strip.finish(op, kernel, rowAt(row), stored + row * registers.columns());
-      });
-    });
+    ifThen(step.isLast, [&] { task.strip.finish(op, kernel, count, rowAt, stored); });
 }
 
 Exprs ContractionSchedule::multiplyTaps(const LeftRows &left, const Step &step,
@@ -230,8 +230,7 @@ Exprs ContractionSchedule::multiplyTaps(const LeftRows &left, const Step &step,
 Exprs ContractionSchedule::multiplyRun(const LeftRows::Run &left, const Step &step,
                                        const Index &firstTerm, const Index &terms,
                                        Carried sums) const {
-  // Even three rounds stay a loop: unrolled, LLVM puts all the loads first and spills the sums.
-  return forRange(0, terms, sums, [&](const Index &k, Carried before) {
+  return registers.forTerms(terms, sums, [&](const Index &k, Carried before) {
     step.prefetch(firstTerm + k);
     Exprs right = llvm::map_to_vector(step.right, [&](const Pointer &weights) {
       return (weights + (firstTerm + k) * rightStride()).load(registers.lanes);

@@ -27,6 +27,8 @@ struct ContractionTiling {
   int64_t tilesPerTask;
   /// Neighbouring tasks share their rows rather than their columns.
   bool keepsRows;
+  /// The result is too large for the cache, and a tile touches it in short pieces.
+  bool streamsResult;
 };
 
 ContractionTiling chooseTiling(const ContractionSizes &sizes, const CpuTarget &target);

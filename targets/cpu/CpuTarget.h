@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "targets/math/ExpandMath.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -28,6 +30,8 @@ struct CpuTarget {
   bool hasRounding;
   /// The second-level cache of the smallest common processor of this kind.
   int64_t cacheBytes;
+
+  NativeMath nativeMath() const { return {.rounding = hasRounding, .fma = hasFma}; }
 };
 
 /// Best first.

@@ -103,7 +103,7 @@ OwningOpRef<ModuleOp> tfaot::scheduleForCpu(ModuleOp module, const CpuTarget &ta
 static std::unique_ptr<llvm::Module> translate(Backend &backend, ModuleOp scheduled,
                                                const CpuTarget &target) {
   expandIndices(scheduled);
-  expandMath(scheduled, {.rounding = target.hasRounding, .fma = target.hasFma});
+  expandMath(scheduled, target.nativeMath());
   return backend.translate(scheduled, /*indexBits=*/64);
 }
 
@@ -125,6 +125,7 @@ CpuCode tfaot::generateForCpu(ArrayRef<Kernel> kernels, const CpuTarget &target)
     function.addFnAttr("prefer-vector-width", std::to_string(target.vectorBytes * 8));
     function.addFnAttr("min-legal-vector-width", std::to_string(target.vectorBytes * 8));
   }
+  backend.keepInstructionOrder();
   backend.optimize(*code);
   return {backend.emit(*code), scheduled.workspaceBytes};
 }

@@ -1,3 +1,4 @@
+#include "targets/cpu/Interleave.h"
 #include "targets/cpu/Schedules.h"
 
 using namespace mlir;
@@ -5,16 +6,25 @@ using namespace tfaot;
 
 /// Long enough to hide the cost of starting a loop, and short enough to share out a small tensor.
 constexpr int64_t kChunkElements = 2048;
+/// A formula with more ops has independent work of its own, and is large as it is.
+constexpr size_t kMostInterleavedOps = 48;
 
 void tfaot::scheduleMap(prim::MapOp op, const CpuKernel &kernel) {
   Shape tasks = indicesOf(op.getExtents());
   Index length = tasks.back();
-  VectorAxis inner(length, kernel.lanesFor(op.getType().getElementType(), length), kChunkElements);
+  int64_t lanes = kernel.lanesFor(op.getType().getElementType(), length);
+  bool isChain = hasFunctions(op.getFinish()) &&
+                 llvm::range_size(op.getFinish().getOps()) <= kMostInterleavedOps;
+  int64_t group = isChain ? kChainsInFlight : 1;
+  VectorAxis inner(length, lanes, kChunkElements);
   tasks.back() = inner.chunks();
 
   kernel.forShare(tasks, [&](Indices task) {
-    inner.forVectors(task.back(), [&](const Index &first, const Lanes &lanes) {
-      Emitter(kernel.status, lanes).finish(op, joined(task.drop_back(), first + lanes.offset()));
+    auto finish = [&](const Index &first, const Lanes &active) {
+      Emitter(kernel.status, active).finish(op, joined(task.drop_back(), first + active.offset()));
+    };
+    inner.forGroups(task.back(), group, finish, [&](const Index &first, const Lanes &whole) {
+      interleave(group, kernel.target, [&](int64_t vector) { finish(first + vector * lanes, whole); });
     });
   });
 }

@@ -1,5 +1,7 @@
 #include "targets/cpu/RegisterTile.h"
 
+
+
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
@@ -7,8 +9,9 @@ using namespace tfaot;
 
 /// Independent sums that keep two multiply-add units of latency 4 busy.
 constexpr int64_t kSumsInFlight = 8;
-/// A longer `finish` is a loop over a row's vectors, to keep the code small.
-constexpr size_t kMostUnrolledFinishOps = 24;
+/// Where a processor issues four instructions a cycle, the loop's own would hold up the products.
+constexpr int64_t kMostUnrolledRounds = 4;
+constexpr int64_t kMostUnrolledProducts = 48;
 
 static double slotsOf(int64_t rows, int64_t vectors) {
   // Loads overlap with arithmetic, but not for free. Those of weights come from further away.
@@ -73,6 +76,19 @@ void RegisterTile::store(Carried sums, const Pointer &to) const {
     (to + number * lanes).store(sum);
 }
 
+Exprs RegisterTile::forTerms(const Index &terms, Carried sums,
+                             function_ref<Exprs(const Index &, Carried)> body) const {
+  int64_t rounds = std::ssize(sums) == rows * vectors && !getenv("NOUNROLL") ? kMostUnrolledRounds : 1;
+  while (rounds > 1 && (rounds * rows * vectors > kMostUnrolledProducts || !(terms % rounds).is(0)))
+    --rounds;
+  return forRange(0, terms / rounds, sums, [&](const Index &group, Carried before) {
+    Exprs after(before);
+    for (int64_t round : llvm::seq(rounds))
+      after = body(group * rounds + round, after);
+    return after;
+  });
+}
+
 Exprs RegisterTile::multiply(Carried sums, function_ref<Expr(int64_t)> left, Carried right) const {
   Exprs after;
   for (int64_t row = 0; after.size() < sums.size(); ++row) {
@@ -83,49 +99,8 @@ Exprs RegisterTile::multiply(Carried sums, function_ref<Expr(int64_t)> left, Car
   return after;
 }
 
-Index Strip::columnOf(const Index &vector) const {
-  Index allVectors = ceilDiv(allColumns, tile.lanes);
-  Index number = firstVector + vector;
-  return ((allVectors % tile.vectors).is(0) ? number : min(number, allVectors - 1)) * tile.lanes;
-}
-
-Lanes Strip::lanesOf(const Index &vector) const {
-  Lanes whole(tile.lanes);
-  return (allColumns % tile.lanes).is(0) ? whole : whole.limitedTo(allColumns - columnOf(vector));
-}
-
-bool Strip::unrollsFinish(prim::ContractOp op) const {
-  auto ops = op.getFinish().getOps();
-  auto isFunction = [](Operation &part) { return isa<math::MathDialect>(part.getDialect()); };
-  return isWhole() && llvm::range_size(ops) <= kMostUnrolledFinishOps &&
-         llvm::none_of(ops, isFunction);
-}
-
-void Strip::finishVector(prim::ContractOp op, const CpuKernel &kernel, Indices row,
-                         const Index &vector, const Lanes &lanes, const Expr &sum) const {
-  Index column = (firstVector + vector) * tile.lanes + lanes.offset();
-  Emitter(kernel.status, lanes).finish(op, joined(row.drop_back(), column), sum);
-}
-
-void Strip::finish(prim::ContractOp op, const CpuKernel &kernel, Indices row, Carried sums) const {
-  for (auto [vector, sum] : llvm::enumerate(sums))
-    finishVector(op, kernel, row, vector, Lanes(tile.lanes), sum);
-}
-
-void Strip::finish(prim::ContractOp op, const CpuKernel &kernel, Indices row,
-                   const Pointer &sums) const {
-  auto sumOf = [&](const Index &vector) { return (sums + vector * tile.lanes).load(tile.lanes); };
-  if (unrollsFinish(op))
-    return finish(op, kernel, row, llvm::map_to_vector(llvm::seq(tile.vectors), sumOf));
-  Lanes whole(tile.lanes);
-  Index wholeVectors = allColumns / tile.lanes - firstVector;
-  Index rest = allColumns % tile.lanes;
-  forRange(0, isWhole() ? tile.vectors : min(wholeVectors, tile.vectors), [&](const Index &vector) {
-    finishVector(op, kernel, row, vector, whole, sumOf(vector));
-  });
-  ifThen((rest > 0) & (wholeVectors < tile.vectors), [&] {
-    finishVector(op, kernel, row, wholeVectors, whole.limitedTo(rest), sumOf(wholeVectors));
-  });
+Index tfaot::pieceOf(const Index &all, const Index &first, const Index &size) {
+  return (all % size).is(0) ? size : min(all - first, size);
 }
 
 Pointer tfaot::panelAt(prim::ContractOp op, Indices parallel, Indices reduced) {
@@ -141,9 +116,4 @@ Pointer tfaot::pinned(const Pointer &pointer) {
                                 /*is_align_stack=*/false, LLVM::tailcallkind::TailCallKind::None,
                                 LLVM::AsmDialectAttr(), ArrayAttr());
   return {copy.getRes(), pointer.element()};
-}
-
-void tfaot::prefetch(const Pointer &line) {
-  constexpr uint32_t kSecondLevel = 2;
-  create<LLVM::Prefetch>(line.address(), /*rw=*/0U, kSecondLevel, /*cache=*/1U);
 }

@@ -24,38 +24,17 @@ struct RegisterTile {
   Exprs resume(const Expr &isFirst, const Pointer &stored, int64_t height) const;
   void store(Carried sums, const Pointer &to) const;
 
+  /// Like `forRange` from 0, and unrolled where that pays.
+  Exprs forTerms(const Index &terms, Carried sums,
+                 llvm::function_ref<Exprs(const Index &, Carried)> body) const;
   /// Adds `left(row) * right[vector]` to each sum.
   Exprs multiply(Carried sums, llvm::function_ref<Expr(int64_t row)> left, Carried right) const;
 
   int64_t lanes, vectors, rows;
 };
 
-/// The columns that one register tile covers.
-class Strip {
-public:
-  Strip(const RegisterTile &tile, Index allColumns, const Index &number)
-      : tile(tile), allColumns(std::move(allColumns)), firstVector(number * tile.vectors) {}
-
-  /// Vectors past the edge repeat the last one, and their sums are dropped.
-  Index columnOf(const Index &vector) const;
-  /// The lanes of that vector which are columns.
-  Lanes lanesOf(const Index &vector) const;
-  /// Whether `finish` is short enough to be written out for each vector.
-  bool unrollsFinish(prim::ContractOp op) const;
-
-  /// Finishes one row of `op` from its sums. `row` has its parallel indices, with any column.
-  void finish(prim::ContractOp op, const CpuKernel &kernel, Indices row, const Pointer &sums) const;
-  /// The same from registers, if it `unrollsFinish`.
-  void finish(prim::ContractOp op, const CpuKernel &kernel, Indices row, Carried sums) const;
-
-private:
-  void finishVector(prim::ContractOp op, const CpuKernel &kernel, Indices row, const Index &vector,
-                    const Lanes &lanes, const Expr &sum) const;
-  bool isWhole() const { return (allColumns % tile.columns()).is(0); }
-
-  RegisterTile tile;
-  Index allColumns, firstVector;
-};
+/// How much of `all` is in the piece that starts at `first`, when it is cut into pieces of `size`.
+Index pieceOf(const Index &all, const Index &first, const Index &size);
 
 /// Where a packed contraction has its right factor.
 Pointer panelAt(prim::ContractOp op, Indices parallel, Indices reduced);
@@ -63,8 +42,5 @@ Pointer panelAt(prim::ContractOp op, Indices parallel, Indices reduced);
 /// The same pointer, in a register. LLVM's strength reduction would otherwise move the arithmetic
 /// that found it, divisions and all, into the innermost loop.
 Pointer pinned(const Pointer &pointer);
-
-/// Starts to fetch a line into the second-level cache. Any address will do.
-void prefetch(const Pointer &line);
 
 } // namespace tfaot

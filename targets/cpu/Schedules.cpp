@@ -145,11 +145,16 @@ VectorAxis::VectorAxis(Index extent, int64_t lanes, std::optional<int64_t> chunk
   }
 }
 
-Exprs VectorAxis::forVectors(const Index &chunk, Carried initial, Body body) const {
+/// After the last whole vector of a chunk.
+Index VectorAxis::endOf(const Index &chunk) const {
+  return chunkCount.is(1) ? extent / lanes : min((chunk + 1) * vectorsPerChunk, extent / lanes);
+}
+
+Exprs VectorAxis::forVectorsFrom(const Index &chunk, const Index &begin, Carried initial,
+                                 Body body) const {
   Lanes whole(lanes);
   Index vectors = extent / lanes;
-  Index begin = chunk * vectorsPerChunk;
-  Index end = chunkCount.is(1) ? vectors : min(begin + vectorsPerChunk, vectors);
+  Index end = endOf(chunk);
   Exprs values = forRange(begin, end, initial, [&](const Index &vector, Carried carried) {
     return body(vector * lanes, whole, carried);
   });
@@ -159,10 +164,22 @@ Exprs VectorAxis::forVectors(const Index &chunk, Carried initial, Body body) con
                 [&] { return values; });
 }
 
-void VectorAxis::forVectors(const Index &chunk,
-                            function_ref<void(const Index &, const Lanes &)> body) const {
-  forVectors(chunk, {}, [&](const Index &first, const Lanes &active, Carried) {
-    body(first, active);
-    return Exprs();
-  });
+Exprs VectorAxis::forVectors(const Index &chunk, Carried initial, Body body) const {
+  return forVectorsFrom(chunk, chunk * vectorsPerChunk, initial, body);
+}
+
+void VectorAxis::forVectors(const Index &chunk, Visit body) const {
+  forGroups(chunk, 1, body, nullptr);
+}
+
+void VectorAxis::forGroups(const Index &chunk, int64_t size, Visit body, Visit group) const {
+  Index begin = chunk * vectorsPerChunk;
+  Index groups = size == 1 ? 0 : (endOf(chunk) - begin) / size;
+  forRange(0, groups,
+           [&](const Index &number) { group((begin + number * size) * lanes, Lanes(lanes)); });
+  forVectorsFrom(chunk, begin + groups * size, {},
+                 [&](const Index &first, const Lanes &active, Carried) {
+                   body(first, active);
+                   return Exprs();
+                 });
 }

@@ -54,6 +54,7 @@ struct CpuKernel {
 class VectorAxis {
 public:
   using Body = llvm::function_ref<Exprs(const Index &first, const Lanes &, Carried)>;
+  using Visit = llvm::function_ref<void(const Index &first, const Lanes &)>;
 
   /// One chunk, or chunks of about `chunkElements`.
   VectorAxis(Index extent, int64_t lanes, std::optional<int64_t> chunkElements = {});
@@ -62,9 +63,14 @@ public:
   /// Runs `body` on the whole vectors of a chunk, and in the last chunk on what is left over.
   Exprs forVectors(const Index &chunk, Carried initial, Body body) const;
   void forVectors(const Index &chunk,
-                  llvm::function_ref<void(const Index &first, const Lanes &)> body) const;
+                  Visit body) const;
+  /// The same, but where there are `size` whole vectors in a row, `group` takes them at once.
+  void forGroups(const Index &chunk, int64_t size, Visit body, Visit group) const;
 
 private:
+  Index endOf(const Index &chunk) const;
+  Exprs forVectorsFrom(const Index &chunk, const Index &begin, Carried initial, Body body) const;
+
   Index extent;
   int64_t lanes;
   Index chunkCount = 1;

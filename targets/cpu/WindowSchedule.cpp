@@ -2,6 +2,7 @@
 // neighbouring pixels, whose windows overlap and so share their loads.
 
 #include "dialects/expr/Nests.h"
+#include "targets/cpu/Interleave.h"
 #include "targets/cpu/Schedules.h"
 #include "targets/kernel/Reduce.h"
 
@@ -111,8 +112,8 @@ void WindowSchedule::emitPixels(Indices outer, Indices pixels, const Index &chun
           }
           return sums;
         });
-    for (auto [pixel, total] : llvm::enumerate(totals))
-      emitter.finish(nest, point(pixel), total);
+    interleave(std::ssize(totals), kernel.target,
+               [&](int64_t pixel) { emitter.finish(nest, point(pixel), totals[pixel]); });
   });
 }
 

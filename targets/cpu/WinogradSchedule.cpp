@@ -11,6 +11,7 @@
 
 #include "targets/cpu/WinogradSchedule.h"
 
+#include "targets/cpu/Prefetch.h"
 #include "targets/cpu/WinogradTiles.h"
 
 using namespace mlir;
@@ -53,9 +54,7 @@ private:
     return step % stepsPerPlane * tiling.channelsPerStep;
   }
   Index channelsOf(const Index &step) const {
-    return (window.channels % tiling.channelsPerStep).is(0)
-               ? tiling.channelsPerStep
-               : min(window.channels - firstChannelOf(step), tiling.channelsPerStep);
+    return pieceOf(window.channels, firstChannelOf(step), tiling.channelsPerStep);
   }
 
   const CpuKernel &kernel;
@@ -66,6 +65,7 @@ private:
   Index strips, stepsPerPlane, steps;
   /// [tile][channel] for each step; [channel][column] for one step or all; [tile][column].
   PointMatrices inputs, weights, sums;
+ 
 };
 
 } // namespace
@@ -99,7 +99,7 @@ void WinogradSchedule::emit() const {
   // What the workspace holds: the weights of a batch, or else the inputs of a block.
   kernel.forShare(tasks, Expr(Index(-1)), [&](Indices task, Carried held) {
     Index first = task[1] * size;
-    TileBlock block{task[0], first, (all % size).is(0) ? size : asExtent(min(all - first, size))};
+    TileBlock block{task[0], first, asExtent(pieceOf(all, first, size))};
     Expr needed = tiling.keepsWeights ? task[0] : task[0] * blocks + task[1];
     if (tiling.keepsWeights) {
       transformInputs(block);
@@ -160,8 +160,7 @@ void WinogradSchedule::multiply(const TileBlock &block, const Index &step, const
     registers.forTiles(block.tiles, tiles.count(), [&](const Index &first, int64_t height) {
       Pointer left = pinned(inputs.at(step, first * tiling.channelsPerStep)[point]);
       Pointer stored = sums.at(0, first * registers.columns())[point];
-      Exprs totals = forRange(
-          0, channelsOf(step), registers.resume(step == 0, stored, height),
+      Exprs totals = registers.forTerms(channelsOf(step), registers.resume(step == 0, stored, height),
           [&](const Index &k, Carried before) {
             if (upcoming.address())
               prefetch(upcoming + k * prim::kPanelWidth);

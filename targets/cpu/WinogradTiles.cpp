@@ -161,17 +161,11 @@ void WinogradTiles::finish(const Tile &tile, const Strip &strip, const PointValu
   auto outputAt = [&](const Index &output, const Index &vector) {
     return outputs + (output * registers.vectors + vector) * lanes;
   };
-  auto forPixels = [&](function_ref<void(const Index &, const SlidingWindow::Pair &)> body) {
-    Shape sides;
-    for (auto [axis, own, origin] : llvm::zip_equal(window.axes, algorithm.axes, tile.origin))
-      sides.push_back((axis.outputs % (axis.dilation * own.outputs())).is(0)
-                          ? own.outputs()
-                          : min(ceilDiv(axis.outputs - origin, axis.dilation), own.outputs()));
-    forEach(sides, {}, [&](Indices at, Carried) {
-      body(at[0] * width + at[1], pixelOf(tile, at[0], at[1]));
-      return Exprs();
-    });
-  };
+  Shape sides;
+  for (auto [axis, own, origin] : llvm::zip_equal(window.axes, algorithm.axes, tile.origin))
+    sides.push_back((axis.outputs % (axis.dilation * own.outputs())).is(0)
+                        ? own.outputs()
+                        : min(ceilDiv(axis.outputs - origin, axis.dilation), own.outputs()));
 
   forRange(0, registers.vectors, [&](const Index &vector) {
     PointValues products{pinned(sums.first + vector * lanes), sums.stride};
@@ -188,13 +182,17 @@ void WinogradTiles::finish(const Tile &tile, const Strip &strip, const PointValu
     // A NaN, an infinity or an overflow spoils a whole tile, so that is done again the plain way.
     Expr total = std::accumulate(totals.begin() + 1, totals.end(), totals.front());
     ifThen(elementary::anyLane(elementary::isNaN(total * 0)), [&] {
-      forPixels([&](const Index &output, const SlidingWindow::Pair &pixel) {
-        outputAt(output, vector).store(directSum(tile, pixel, strip, vector));
+      forEach(sides, {}, [&](Indices at, Carried) {
+        outputAt(at[0] * width + at[1], vector)
+            .store(directSum(tile, pixelOf(tile, at[0], at[1]), strip, vector));
+        return Exprs();
       });
     });
   });
-  forPixels([&](const Index &output, const SlidingWindow::Pair &pixel) {
-    strip.finish(op, kernel, window.parallelAt(tile.batch, tile.image, pixel, 0),
-                 outputAt(output, 0));
+  forRange(0, sides[0], [&](const Index &y) {
+    auto rowAt = [&](const Index &x) {
+      return window.parallelAt(tile.batch, tile.image, pixelOf(tile, y, x), 0);
+    };
+    strip.finish(op, kernel, sides[1], rowAt, outputAt(y * width, 0));
   });
 }

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "targets/cpu/Strip.h"
 #include "targets/cpu/WinogradTiling.h"
 
 namespace tfaot {

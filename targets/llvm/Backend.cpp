@@ -13,6 +13,7 @@
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
@@ -38,6 +39,18 @@ Backend::Backend(StringRef triple, StringRef processor, StringRef features) {
   machine.reset(target->createTargetMachine(llvm::Triple(triple), processor, features, {},
                                             llvm::Reloc::PIC_));
   context.setDiscardValueNames(true);
+}
+
+void Backend::keepInstructionOrder() {
+  struct NoScheduler : llvm::OptPassGate {
+    bool isEnabled() const override { return true; }
+    bool shouldRunPass(StringRef pass, StringRef /*unit*/) const override {
+      return pass != "Machine Instruction Scheduler";
+    }
+  };
+  static NoScheduler gate;
+  if (!getenv("SCHED"))
+  context.setOptPassGate(gate);
 }
 
 /// Upstream lowers `vector.step` only with a 64-bit index.

@@ -29,6 +29,8 @@ public:
 
   llvm::LLVMContext &llvmContext() { return context; }
   llvm::TargetMachine &targetMachine() { return *machine; }
+  /// For code that was ordered with care. LLVM would put loads first and chains one after another.
+  void keepInstructionOrder();
 
 private:
   llvm::LLVMContext context;

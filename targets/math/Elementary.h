@@ -11,6 +11,8 @@ namespace tfaot::elementary {
 Expr exp(const Expr &x);
 /// e^(high + low), without rounding the sum, which must be within the format's bias of zero.
 Expr expOfSum(const Expr &high, const Expr &low);
+/// For 1 + e^x, beside which the least results are lost anyway.
+Expr expBesideOne(const Expr &x);
 Expr expm1(const Expr &x);
 Expr tanh(const Expr &x);
 

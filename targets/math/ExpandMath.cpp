@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -36,6 +37,17 @@ static Expr widenedFma(const Expr &a, const Expr &b, const Expr &c) {
   return (a.to(wide) * b.to(wide) + c.to(wide)).like(a);
 }
 
+/// As in a sigmoid.
+static bool isAddedToOne(Value value) {
+  auto isOne = [](Value term) {
+    auto splat = term.getDefiningOp<vector::BroadcastOp>();
+    return Expr(splat ? splat.getSource() : term).floatConstant() == 1;
+  };
+  return llvm::all_of(value.getUsers(), [&](Operation *user) {
+    return isa<arith::AddFOp>(user) && llvm::any_of(user->getOperands(), isOne);
+  });
+}
+
 void tfaot::expandMath(Operation *root, NativeMath native) {
   auto by = [](auto formula, bool isNative = false) {
     return [=](Operation *op) {
@@ -45,7 +57,9 @@ void tfaot::expandMath(Operation *root, NativeMath native) {
   };
   root->walk([&](Operation *op) {
     llvm::TypeSwitch<Operation *>(op)
-        .Case<math::ExpOp>(by(elementary::exp))
+        .Case([](math::ExpOp exp) {
+          replace(exp, isAddedToOne(exp) ? elementary::expBesideOne : elementary::exp);
+        })
         .Case<math::ExpM1Op>(by(elementary::expm1))
         .Case<math::TanhOp>(by(elementary::tanh))
         .Case<math::LogOp>(by(elementary::log))

@@ -55,6 +55,15 @@ Expr elementary::expOfSum(const Expr &high, const Expr &low) {
 
 Expr elementary::exp(const Expr &x) { return expOfSum(clampExponent(x), {}); }
 
+Expr elementary::expBesideOne(const Expr &x) {
+  // In this range 2^(n - 1) is a normal number, and at its top the product overflows as it should.
+  Format format(x);
+  auto bias = static_cast<double>(format.bias);
+  Expr bounded = clamp(x, (3 - bias) * std::numbers::ln2, (bias + 1.25) * std::numbers::ln2);
+  auto [exponent, r] = reduce(bounded, {}, format.bias - 1);
+  return mulAdd(r + r, kExpm1OverR(r), 2) * format.powerOfTwo(exponent);
+}
+
 Expr elementary::expm1(const Expr &x) {
   Format format(x);
   auto [exponent, r] = reduce(clampExponent(x), {}, 2 * format.bias);

@@ -1,0 +1,45 @@
+#include "targets/cpu/Interleave.h"
+
+#include "dialects/expr/Scope.h"
+
+#include <map>
+
+using namespace mlir;
+using namespace tfaot;
+
+bool tfaot::hasFunctions(Region &formula) {
+  return llvm::any_of(formula.getOps(), [](Operation &op) {
+    return isa<math::MathDialect>(op.getDialect()) && !isa<math::AbsFOp>(op);
+  });
+}
+
+/// The ops that `emit` leaves before the insertion point.
+static SmallVector<Operation *> opsOf(function_ref<void()> emit) {
+  Operation *marker = create<arith::ConstantIndexOp>(0);
+  emit();
+  auto ops = llvm::map_to_vector(
+      llvm::make_range(std::next(marker->getIterator()), builder().getInsertionPoint()),
+      [](Operation &op) { return &op; });
+  marker->erase();
+  return ops;
+}
+
+void tfaot::interleave(int64_t pieces, const CpuTarget &target, function_ref<void(int64_t)> piece) {
+  // The ops that compute floats set the pace. Others, such as addresses, go with the next of those.
+  std::multimap<int64_t, Operation *> turns;
+  for (int64_t number : llvm::seq(pieces)) {
+    int64_t turn = 0;
+    auto expanded = [&] {
+      for (Operation *op : opsOf([&] { piece(number); }))
+        expandMath(op, target.nativeMath());
+    };
+    for (Operation *op : opsOf(expanded)) {
+      turns.emplace(turn, op);
+      if (op->getNumResults() == 1 && isa<FloatType>(getElementTypeOrSelf(op->getResult(0))))
+        ++turn;
+    }
+  }
+
+  for (auto [turn, op] : turns)
+    op->moveBefore(builder().getInsertionBlock(), builder().getInsertionPoint());
+}

@@ -1,0 +1,69 @@
+#include "targets/cpu/PackRight.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// Transposes as many vectors as each has lanes, by zipping them as often as that takes.
+static Exprs transposeSquare(Exprs vectors) {
+  int64_t lanes = std::ssize(vectors);
+  auto zip = [&](const Expr &a, const Expr &b, int64_t first) -> Expr {
+    auto order = llvm::map_to_vector(
+        llvm::seq(lanes), [&](int64_t lane) { return first + (lane / 2) + (lane % 2 * lanes); });
+    return create<vector::ShuffleOp>(a.value(), b.value(), order).getResult();
+  };
+  for (int64_t done = 1; done < lanes; done *= 2) {
+    Exprs zipped;
+    for (int64_t row = 0; row < lanes / 2; ++row)
+      for (int64_t first : {int64_t{0}, lanes / 2})
+        zipped.push_back(zip(vectors[row], vectors[row + (lanes / 2)], first));
+    vectors = zipped;
+  }
+  return vectors;
+}
+
+/// Whether the factor lies along the reduction, as attention's keys do, so that reading along the
+/// columns would gather.
+static bool isTransposed(prim::ContractOp op) {
+  auto read = prim::yieldOf(op.getBody()).getValues()[1].getDefiningOp<prim::ReadOp>();
+  if (!read)
+    return false;
+  auto walksWith = [&](size_t argument) {
+    std::optional<Index> stride = positionOf(read).strideOf(op.getBody().getArgument(argument));
+    return stride && stride->is(1);
+  };
+  return walksWith(op.getBody().getNumArguments() - 1) && !walksWith(op.getExtents().size() - 1);
+}
+
+void tfaot::packRight(prim::ContractOp op, const CpuKernel &kernel, const Index &batch,
+                      const Strip &strip, Indices reduced, const Index &depth, const Pointer &to) {
+  ContractionAxes axes(op);
+  const RegisterTile &tile = strip.registers();
+  auto factor = [&](const Lanes &lanes, const Index &column, const Index &k) {
+    return Emitter(kernel.status, lanes)
+        .factor(op, 1, axes.indicesAt(batch, 0, column), joined(reduced.drop_back(), reduced.back() + k));
+  };
+  auto placeOf = [&](const Index &k, const Index &vector) {
+    return to + (k * tile.vectors + vector) * tile.lanes;
+  };
+
+  Index squares = isTransposed(op) ? depth / tile.lanes : 0;
+  forEach({tile.vectors, squares}, {}, [&](Indices at, Carried) {
+    Lanes along(tile.lanes);
+    Index first = at[1] * tile.lanes;
+    Exprs columns = llvm::map_to_vector(llvm::seq(tile.lanes), [&](int64_t lane) {
+      Index column = min(strip.columnOf(at[0]) + lane, axes.columns - 1);
+      return factor(along, column, first + along.offset());
+    });
+    for (auto [k, row] : llvm::enumerate(transposeSquare(columns)))
+      placeOf(first + k, at[0]).store(row);
+    return Exprs();
+  });
+  forRange(squares * tile.lanes, depth, [&](const Index &k) {
+    forRange(0, tile.vectors, [&](const Index &vector) {
+      Lanes lanes = strip.lanesOf(vector);
+      placeOf(k, vector).store(factor(lanes, strip.columnOf(vector) + lanes.offset(), k));
+    });
+  });
+}

@@ -1,0 +1,79 @@
+#include "targets/cpu/Strip.h"
+
+#include "targets/cpu/Interleave.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// A longer `finish` stays a loop, to keep the code small.
+constexpr size_t kMostUnrolledFinishOps = 24;
+
+Index Strip::columnOf(const Index &vector) const {
+  Index allVectors = ceilDiv(allColumns, tile.lanes);
+  Index number = firstVector + vector;
+  return ((allVectors % tile.vectors).is(0) ? number : min(number, allVectors - 1)) * tile.lanes;
+}
+
+Lanes Strip::lanesOf(const Index &vector) const {
+  Lanes whole(tile.lanes);
+  return (allColumns % tile.lanes).is(0) ? whole : whole.limitedTo(allColumns - columnOf(vector));
+}
+
+bool Strip::unrollsFinish(prim::ContractOp op) const {
+  return isWhole() && !hasFunctions(op.getFinish()) &&
+         llvm::range_size(op.getFinish().getOps()) <= kMostUnrolledFinishOps;
+}
+
+void Strip::finishVector(prim::ContractOp op, const CpuKernel &kernel, Indices row,
+                         const Index &vector, const Lanes &lanes, const Expr &sum) const {
+  Index column = (firstVector + vector) * tile.lanes + lanes.offset();
+  Emitter(kernel.status, lanes).finish(op, joined(row.drop_back(), column), sum);
+}
+
+void Strip::finish(prim::ContractOp op, const CpuKernel &kernel, ArrayRef<Shape> rows,
+                   Carried sums) const {
+  auto finishSum = [&](int64_t sum) {
+    finishVector(op, kernel, rows[sum / tile.vectors], sum % tile.vectors, Lanes(tile.lanes), sums[sum]);
+  };
+  if (hasFunctions(op.getFinish()))
+    interleave(std::ssize(sums), kernel.target, finishSum);
+  else
+    llvm::for_each(llvm::seq(std::ssize(sums)), finishSum);
+}
+
+void Strip::finish(prim::ContractOp op, const CpuKernel &kernel, const Index &rows,
+                   function_ref<Shape(const Index &)> rowAt, const Pointer &sums) const {
+  auto sumOf = [&](const Index &row, const Index &vector) {
+    return (sums + (row * tile.vectors + vector) * tile.lanes).load(tile.lanes);
+  };
+  bool isChain = hasFunctions(op.getFinish());
+  Index wholeVectors = isWhole() ? tile.vectors : allColumns / tile.lanes - firstVector;
+  Expr unrolls = boolean(isChain || unrollsFinish(op)) & (wholeVectors >= tile.vectors);
+  int64_t group = isChain ? llvm::divideCeilSigned(kChainsInFlight, tile.vectors) : 1;
+  ifThen(unrolls, [&] {
+    forRange(0, ceilDiv(rows, group), [&](const Index &number) {
+      SmallVector<Shape> indices;
+      Exprs totals;
+      for (int64_t member : llvm::seq(group)) {
+        // An odd row out is finished twice.
+        Index row = member == 0 ? number * group : min(number * group + member, rows - 1);
+        indices.push_back(rowAt(row));
+        for (int64_t vector : llvm::seq(tile.vectors))
+          totals.push_back(sumOf(row, vector));
+      }
+      finish(op, kernel, indices, totals);
+    });
+  });
+  ifThen(!unrolls, [&] {
+    Lanes whole(tile.lanes);
+    Index rest = allColumns % tile.lanes;
+    forRange(0, rows, [&](const Index &row) {
+      forRange(0, min(wholeVectors, tile.vectors), [&](const Index &vector) {
+        finishVector(op, kernel, rowAt(row), vector, whole, sumOf(row, vector));
+      });
+      ifThen((rest > 0) & (wholeVectors < tile.vectors), [&] {
+        finishVector(op, kernel, rowAt(row), wholeVectors, whole.limitedTo(rest), sumOf(row, wholeVectors));
+      });
+    });
+  });
+}

@@ -1,0 +1,38 @@
+// The columns that one register tile covers, and how their sums become elements.
+
+#pragma once
+
+#include "targets/cpu/RegisterTile.h"
+
+namespace tfaot {
+
+class Strip {
+public:
+  Strip(const RegisterTile &tile, Index allColumns, const Index &number)
+      : tile(tile), allColumns(std::move(allColumns)), firstVector(number * tile.vectors) {}
+
+  const RegisterTile &registers() const { return tile; }
+  /// Vectors past the edge repeat the last one, and their sums are dropped.
+  Index columnOf(const Index &vector) const;
+  /// The lanes of that vector which are columns.
+  Lanes lanesOf(const Index &vector) const;
+
+  /// Whether `finish` is short enough to be written out for each sum of a tile.
+  bool unrollsFinish(prim::ContractOp op) const;
+  /// Finishes rows of `op`, given by their parallel indices with any column, from their sums.
+  void finish(prim::ContractOp op, const CpuKernel &kernel, const Index &rows,
+              llvm::function_ref<Shape(const Index &)> rowAt, const Pointer &sums) const;
+  /// The same from registers, for a strip that has no edge.
+  void finish(prim::ContractOp op, const CpuKernel &kernel, llvm::ArrayRef<Shape> rows,
+              Carried sums) const;
+
+private:
+  void finishVector(prim::ContractOp op, const CpuKernel &kernel, Indices row, const Index &vector,
+                    const Lanes &lanes, const Expr &sum) const;
+  bool isWhole() const { return (allColumns % tile.columns()).is(0); }
+
+  RegisterTile tile;
+  Index allColumns, firstVector;
+};
+
+} // namespace tfaot
