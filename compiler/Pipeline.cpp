@@ -33,10 +33,15 @@ static void addSimplify(OpPassManager &passes) {
   passes.addPass(createRemoveRedundancy());
 }
 
-static void addPlan(OpPassManager &passes, int64_t segmentBytes) {
+static void addFusion(OpPassManager &passes) {
   passes.addPass(createInlineProducers());
+  passes.addPass(createShrinkNests());
   passes.addPass(createFuseEpilogues());
   passes.addPass(createRemoveRedundancy());
+  passes.addPass(createElideCopies());
+}
+
+static void addOutlining(OpPassManager &passes, int64_t segmentBytes) {
   passes.addPass(createInsertCopies());
   passes.addPass(createOutlineKernels());
   passes.addPass(createReleaseBuffers());
@@ -44,12 +49,24 @@ static void addPlan(OpPassManager &passes, int64_t segmentBytes) {
   passes.addPass(createRemoveRedundancy());
 }
 
+static void addPlanCpu(OpPassManager &passes) {
+  addFusion(passes);
+  passes.addPass(createSplitBatches());
+  passes.addPass(createGroupNests());
+  addOutlining(passes, INT64_MAX);
+}
+
+static void addPlanGpu(OpPassManager &passes) {
+  addFusion(passes);
+  addOutlining(passes, host::kGpuSegmentBytes);
+}
+
 const Stage tfaot::kLower{"lower", "From the graph to primitives", addLower};
 const Stage tfaot::kSimplify{"simplify", "Fold batch norm and constants", addSimplify};
 const Stage tfaot::kPlanCpu{"plan-cpu", "From primitives to kernels and a host program for the CPU",
-                            [](OpPassManager &passes) { addPlan(passes, INT64_MAX); }};
+                            addPlanCpu};
 const Stage tfaot::kPlanGpu{"plan-gpu", "From primitives to kernels and a host program for GPUs",
-                            [](OpPassManager &passes) { addPlan(passes, host::kGpuSegmentBytes); }};
+                            addPlanGpu};
 
 llvm::Error tfaot::runStage(const Stage &stage, ModuleOp module) {
   PassManager passes(module.getContext());

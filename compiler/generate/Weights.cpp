@@ -52,7 +52,8 @@ static bool isBarelyRead(host::WeightsOp op) {
   });
 }
 
-void tfaot::listLookupTables(ModuleOp plan, const WeightPlaces &places, manifest::ManifestT &manifest) {
+void tfaot::listLookupTables(ModuleOp plan, const WeightPlaces &places,
+                             manifest::ManifestT &manifest) {
   // A smaller one shares its huge pages with its neighbours.
   constexpr size_t kLeastBytes = 4 << 20;
   std::map<uint64_t, uint64_t> tables;

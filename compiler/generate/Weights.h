@@ -13,6 +13,7 @@ using WeightPlaces = llvm::DenseMap<mlir::Attribute, WeightPlace>;
 WeightPlaces layOutWeights(llvm::ArrayRef<mlir::ModuleOp> plans, PackageContents &contents);
 
 /// Fills in the manifest's `lookup_tables`.
-void listLookupTables(mlir::ModuleOp plan, const WeightPlaces &places, manifest::ManifestT &manifest);
+void listLookupTables(mlir::ModuleOp plan, const WeightPlaces &places,
+                      manifest::ManifestT &manifest);
 
 } // namespace tfaot

@@ -17,7 +17,8 @@ static bool isSmall(Indices shape) {
   return constantsOf(shape) && product(shape).constant() <= kMostElements;
 }
 
-/// Whether `tensor` is one integer from before `loop`, if there is a loop, and so is read only once.
+/// Whether `tensor` is one integer from before `loop`, if there is a loop, and so is read only
+/// once.
 static bool isBoundOf(Operation *loop, Value tensor) {
   return loop && !loop->isAncestor(tensor.getParentBlock()->getParentOp()) &&
          isa<IntegerType>(getElementTypeOrSelf(tensor)) &&
@@ -40,7 +41,8 @@ static bool isKnown(Value tensor, DenseSet<Value> &visited, Operation *loop = nu
       (nest.getDest() && !isKnown(nest.getDest(), visited, loop)))
     return false;
   WalkResult walk = op->walk([&](prim::ReadOp read) {
-    return isKnown(read.getSource(), visited, loop) ? WalkResult::advance() : WalkResult::interrupt();
+    return isKnown(read.getSource(), visited, loop) ? WalkResult::advance()
+                                                    : WalkResult::interrupt();
   });
   return !walk.wasInterrupted();
 }

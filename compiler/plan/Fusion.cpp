@@ -23,9 +23,39 @@ SmallVector<prim::ReadOp> tfaot::readsIn(Operation *op) {
   return reads;
 }
 
+SmallVector<Block *> tfaot::blocksWithNests(Operation *op) {
+  SetVector<Block *, SmallVector<Block *>> blocks;
+  op->walk([&](prim::Nest nest) { blocks.insert(nest->getBlock()); });
+  return blocks.takeVector();
+}
+
 bool tfaot::fitInOneKernel(prim::Nest a, prim::Nest b) {
   return countOps(a) + countOps(b) <= kMostOps &&
          readsIn(a).size() + readsIn(b).size() <= kMostReads;
+}
+
+bool tfaot::readsOverwritten(prim::Nest producer, prim::Nest consumer) {
+  Block *block = producer->getBlock();
+  Operation *last = block->findAncestorOpInBlock(*consumer);
+  return llvm::any_of(readsIn(producer), [&](prim::ReadOp read) {
+    Value source = prim::withoutReshapes(read.getSource());
+    return source.getParentBlock() == block && !matchPattern(source, m_Constant()) &&
+           llvm::any_of(prim::usesThroughReshapes(source), [&](OpOperand *use) {
+             Operation *user = use->getOwner();
+             return prim::isPrimitive(user) && user->getBlock() == block &&
+                    producer->isBeforeInBlock(user) && !last->isBeforeInBlock(user);
+           });
+  });
+}
+
+bool tfaot::hasChecks(prim::Nest nest) {
+  return nest->walk([](prim::CheckOp) { return WalkResult::interrupt(); }).wasInterrupted();
+}
+
+void tfaot::setDest(prim::Nest nest, Value dest) {
+  llvm::TypeSwitch<Operation *>(nest).Case<prim::MapOp, prim::ReduceOp, prim::ContractOp>(
+      [&](auto op) { op.getDestMutable().assign(dest); });
+  nest->getResult(0).setType(dest.getType());
 }
 
 static bool isSameValue(const Expr &a, const Expr &b) {

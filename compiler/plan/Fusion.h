@@ -1,4 +1,4 @@
-// What the two fusion passes share.
+// What the passes that rewrite nests share.
 
 #pragma once
 
@@ -30,7 +30,16 @@ private:
 
 size_t countOps(prim::Nest nest);
 llvm::SmallVector<prim::ReadOp> readsIn(mlir::Operation *op);
+llvm::SmallVector<mlir::Block *> blocksWithNests(mlir::Operation *op);
 bool fitInOneKernel(prim::Nest a, prim::Nest b);
+bool hasChecks(prim::Nest nest);
+
+/// Whether something that `producer` reads is updated in place before `consumer` is done. Reading
+/// it that late would force a copy of the whole tensor.
+bool readsOverwritten(prim::Nest producer, prim::Nest consumer);
+
+/// Makes `nest` write into `dest`, at the places that it yields.
+void setDest(prim::Nest nest, mlir::Value dest);
 
 /// Erases the reshapes of `tensor` that nothing uses, and then its primitive if that is unused too.
 void eraseIfUnused(mlir::Value tensor);

@@ -18,7 +18,7 @@ static bool isView(prim::MapOp map) {
   bool isFill =
       element.getParentRegion() != &map.getFinish() || matchPattern(element, m_Constant());
   return (isFill || element.getDefiningOp<prim::ReadOp>()) && readsIn(map).size() <= 1 &&
-         countOps(map) <= kMostViewOps && map.getFinish().getOps<prim::CheckOp>().empty();
+         countOps(map) <= kMostViewOps && !hasChecks(map);
 }
 
 /// Whether there are more evaluations of `read` than elements to read.
@@ -53,22 +53,6 @@ static bool staysFast(prim::Nest fused, prim::ReadOp replaced) {
          llvm::all_of(body.getOps<prim::ReadOp>(), [&](prim::ReadOp read) {
            return streams(read, body.getArgument(fused.getExtents().size() - 1));
          });
-}
-
-/// Whether something that `producer` reads is updated in place before `consumer` is done. Reading
-/// it that late would force a copy of the whole tensor.
-static bool readsOverwritten(prim::MapOp producer, prim::Nest consumer) {
-  Block *block = producer->getBlock();
-  Operation *last = block->findAncestorOpInBlock(*consumer);
-  return llvm::any_of(readsIn(producer), [&](prim::ReadOp read) {
-    Value source = prim::withoutReshapes(read.getSource());
-    return source.getParentBlock() == block && !matchPattern(source, m_Constant()) &&
-           llvm::any_of(prim::usesThroughReshapes(source), [&](OpOperand *use) {
-             Operation *user = use->getOwner();
-             return prim::isPrimitive(user) && user->getBlock() == block &&
-                    producer->isBeforeInBlock(user) && !last->isBeforeInBlock(user);
-           });
-  });
 }
 
 /// The tensor that a packed contraction reads its panels from.

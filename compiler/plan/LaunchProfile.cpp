@@ -1,6 +1,8 @@
 #include "compiler/plan/LaunchProfile.h"
 
+#include "compiler/plan/Outliner.h"
 #include "dialects/expr/Nests.h"
+#include "dialects/prim/Group.h"
 #include "dialects/support/Elements.h"
 
 using namespace mlir;
@@ -15,6 +17,8 @@ static int64_t floatOperationsIn(Region &region) {
 }
 
 Index tfaot::operationsOf(Operation *primitive) {
+  if (prim::isGroup(primitive))
+    return sumOverGroup(primitive, operationsOf);
   auto nest = dyn_cast<prim::Nest>(primitive);
   if (!nest)
     return 0;

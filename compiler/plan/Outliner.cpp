@@ -1,8 +1,10 @@
 #include "compiler/plan/Outliner.h"
 
+#include "compiler/plan/Fusion.h"
 #include "dialects/expr/Nests.h"
 #include "dialects/prim/DeadOps.h"
 #include "dialects/prim/Formulas.h"
+#include "dialects/prim/Group.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -31,7 +33,8 @@ private:
   Value importScalar(Value outer);
   Index import(const Index &outer);
   Value flatten(ValueRange indices, Value outerTensor);
-  void flattenAccesses(Operation *copy);
+  void flattenAccesses();
+  void flattenPlace(prim::Nest original);
   void writeToArguments(Operation *copy);
 
   Operation *primitive;
@@ -106,7 +109,7 @@ Value KernelBuilder::flatten(ValueRange indices, Value outerTensor) {
   return linearize(indicesOf(indices), shape).value();
 }
 
-void KernelBuilder::flattenAccesses(Operation *copy) {
+void KernelBuilder::flattenAccesses() {
   primitive->walk([&](Operation *original) {
     auto flattenIn = [&](auto access, Value outerTensor) {
       auto inner = cast<decltype(access)>(copies.lookup(original));
@@ -115,31 +118,39 @@ void KernelBuilder::flattenAccesses(Operation *copy) {
     };
     llvm::TypeSwitch<Operation *>(original)
         .Case([&](prim::ReadOp read) { flattenIn(read, read.getSource()); })
-        .Case<prim::LoadOp, prim::StoreOp>([&](auto op) { flattenIn(op, op.getBuffer()); });
+        .Case<prim::LoadOp, prim::StoreOp>([&](auto op) { flattenIn(op, op.getBuffer()); })
+        .Case([&](prim::Nest nest) { flattenPlace(nest); })
+        .Case([&](prim::EmptyOp empty) {
+          auto inner = cast<prim::EmptyOp>(copies.lookup(original));
+          BuildScope scope(inner);
+          inner.getExtentsMutable().assign(product(shapeOf(empty)).value());
+        });
   });
-  if (auto nest = dyn_cast<prim::Nest>(copy)) {
-    prim::YieldOp yield = prim::yieldOf(nest.getFinish());
-    BuildScope scope(yield);
-    SmallVector<Value> place = yield.getPlace();
-    if (!call.written.front())
-      place = valuesOf(parallelIndices(nest, nest.getFinish()));
-    yield.getPlaceMutable().assign(flatten(place, primitive->getResult(0)));
-  }
+}
+
+void KernelBuilder::flattenPlace(prim::Nest original) {
+  auto nest = cast<prim::Nest>(copies.lookup(original.getOperation()));
+  prim::YieldOp yield = prim::yieldOf(nest.getFinish());
+  BuildScope scope(yield);
+  SmallVector<Value> place = yield.getPlace();
+  if (!original.getDest())
+    place = valuesOf(parallelIndices(nest, nest.getFinish()));
+  yield.getPlaceMutable().assign(flatten(place, original->getResult(0)));
 }
 
 void KernelBuilder::writeToArguments(Operation *copy) {
   ValueRange written = block->getArguments().take_front(copy->getNumResults());
-  for (auto [result, argument] : llvm::zip_equal(copy->getResults(), written))
-    result.setType(argument.getType());
-  llvm::TypeSwitch<Operation *>(copy)
-      .Case<prim::MapOp, prim::ReduceOp, prim::ContractOp>(
-          [&](auto nest) { nest.getDestMutable().assign(written); })
-      .Case([&](prim::SerialOp loop) {
-        loop.getInitsMutable().assign(written);
-        for (auto [buffer, argument] :
-             llvm::zip_equal(loop.getBody().getArguments().take_back(written.size()), written))
-          buffer.setType(argument.getType());
-      });
+  if (auto nest = dyn_cast<prim::Nest>(copy))
+    return setDest(nest, written.front());
+  auto loop = cast<prim::SerialOp>(copy);
+  loop.getInitsMutable().assign(written);
+  for (Value buffer : loop.getBody().getArguments().take_back(written.size()))
+    buffer.setType(flatTypeOf(buffer));
+  loop->walk([](Operation *op) {
+    if (prim::isPrimitive(op) || isa<prim::EmptyOp>(op))
+      for (Value tensor : op->getResults())
+        tensor.setType(flatTypeOf(tensor));
+  });
 }
 
 KernelCall KernelBuilder::build() {
@@ -165,12 +176,13 @@ KernelCall KernelBuilder::build() {
   }
 
   Operation *copy = builder().clone(*primitive, copies);
-  flattenAccesses(copy);
+  flattenAccesses();
   writeToArguments(copy);
   create<func::ReturnOp>(copy->getResults());
   eraseDeadOps(function);
   if (nest)
     copy = mergeAxes(cast<prim::Nest>(copy));
+  llvm::for_each(prim::membersOf(copy), mergeAxes);
   eraseDeadOps(function);
   function.setType(builder().getFunctionType(block->getArgumentTypes(), copy->getResultTypes()));
   function.setPrivate();
@@ -194,7 +206,8 @@ KernelCall Outliner::outline(Operation *primitive) {
 
   auto [entry, isNew] = byText.try_emplace(text, function);
   if (isNew) {
-    function.setName((primitive->getName().stripDialect() + "_" + Twine(byText.size() - 1)).str());
+    StringRef kind = prim::isGroup(primitive) ? "group" : primitive->getName().stripDialect();
+    function.setName((kind + "_" + Twine(byText.size() - 1)).str());
     module.push_back(function);
   } else {
     function.erase();
@@ -214,7 +227,26 @@ static int64_t costOf(Region &region) {
   return cost;
 }
 
+/// What a size in `group` is for its first tile.
+static Index atFirstTile(const Index &size, Operation *group) {
+  return size.substitute([&](Value leaf) -> std::optional<Index> {
+    if (leaf.getParentRegion()->getParentOp() != group)
+      return std::nullopt;
+    auto extent = leaf.getDefiningOp<prim::ExtentOp>();
+    return extent ? max(atFirstTile(Index::of(extent.getSize()), group), 0) : 0;
+  });
+}
+
+Index tfaot::sumOverGroup(Operation *group, function_ref<Index(Operation *)> measure) {
+  Index sum;
+  for (prim::Nest member : prim::membersOf(group))
+    sum += atFirstTile(measure(member), group);
+  return sum * product(launchExtents(group));
+}
+
 Index tfaot::workOf(Operation *primitive) {
+  if (prim::isGroup(primitive))
+    return sumOverGroup(primitive, workOf);
   auto nest = dyn_cast<prim::Nest>(primitive);
   if (auto loop = dyn_cast<prim::SerialOp>(primitive); loop && isFormula(loop))
     return product(indicesOf(loop.getExtents())) * costOf(loop.getBody());

@@ -33,6 +33,9 @@ private:
 /// See `tfaot_launch_size::work`.
 Index workOf(mlir::Operation *primitive);
 
+/// Adds up a measure of the members of a group, taking all tiles to be like the first.
+Index sumOverGroup(mlir::Operation *group, llvm::function_ref<Index(mlir::Operation *)> measure);
+
 /// Replaces a kernel's nest by one with as few axes as its formulas allow, but at least one of each
 /// kind, so that inner loops are long and few indices have to be taken apart.
 prim::Nest mergeAxes(prim::Nest nest);

@@ -7,7 +7,11 @@
 namespace tfaot {
 
 std::unique_ptr<mlir::Pass> createInlineProducers();
+std::unique_ptr<mlir::Pass> createShrinkNests();
 std::unique_ptr<mlir::Pass> createFuseEpilogues();
+std::unique_ptr<mlir::Pass> createElideCopies();
+std::unique_ptr<mlir::Pass> createSplitBatches();
+std::unique_ptr<mlir::Pass> createGroupNests();
 std::unique_ptr<mlir::Pass> createInsertCopies();
 std::unique_ptr<mlir::Pass> createOutlineKernels();
 std::unique_ptr<mlir::Pass> createReleaseBuffers();

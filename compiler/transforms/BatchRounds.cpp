@@ -36,7 +36,8 @@ public:
     if (later.contains(outer))
       return later.lookup(outer);
     if (auto counter = dyn_cast<BlockArgument>(outer)) {
-      later.map(outer, (Expr(outer) + Expr(ahead).like(outer) * *analysis.strideOf(counter)).value());
+      later.map(outer,
+                (Expr(outer) + Expr(ahead).like(outer) * *analysis.strideOf(counter)).value());
     } else {
       for (Value operand : outer.getDefiningOp()->getOperands())
         capture(operand);

@@ -29,9 +29,12 @@ static SmallVector<Value> invariantsOf(scf::WhileOp loop, const LoopAnalysis &an
     return user->getNumResults() == 0 || isa<prim::ReadOp>(user) ||
            analysis.changeOf(user->getResult(0)) != Change::None;
   };
-  auto isWork = [&](Operation *op) { return isCostly(op) && !constants.isConstant(op->getResult(0)); };
+  auto isWork = [&](Operation *op) {
+    return isCostly(op) && !constants.isConstant(op->getResult(0));
+  };
   SmallVector<Value> found;
-  for (Operation &op : llvm::make_filter_range(*body, [](Operation &op) { return prim::isPrimitive(&op); }))
+  for (Operation &op :
+       llvm::make_filter_range(*body, [](Operation &op) { return prim::isPrimitive(&op); }))
     for (Value tensor : op.getResults())
       if (analysis.changeOf(tensor) == Change::None &&
           llvm::any_of(prim::usesThroughReshapes(tensor), changes) &&

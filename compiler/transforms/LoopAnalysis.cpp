@@ -106,8 +106,8 @@ Shape LoopAnalysis::limits() const {
     for (auto [first, variable, next] :
          llvm::zip(loop.getInits(), loop.getAfterArguments(), loop.getYieldOp().getOperands()))
       if (next == test.getLhs() && strideOf(variable) > 0)
-        found.push_back(ceilDiv(Index::of(Expr(test.getRhs())) - Index::of(Expr(first)),
-                                *strideOf(variable)));
+        found.push_back(
+            ceilDiv(Index::of(Expr(test.getRhs())) - Index::of(Expr(first)), *strideOf(variable)));
   }
   return found;
 }

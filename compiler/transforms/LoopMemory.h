@@ -6,8 +6,8 @@ namespace tfaot {
 
 /// Lets a host loop compute a tensor in some of its rounds, and keep it for those between.
 ///
-/// The work stays in the body, behind the checks that make it safe, so a loop that never starts does
-/// none of it.
+/// The work stays in the body, behind the checks that make it safe, so a loop that never starts
+/// does none of it.
 class LoopMemory {
 public:
   explicit LoopMemory(mlir::scf::WhileOp loop) : loop(loop) {}

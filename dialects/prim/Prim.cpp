@@ -1,5 +1,7 @@
 #include "dialects/prim/Prim.h"
 
+#include "dialects/prim/Group.h"
+
 using namespace mlir;
 using namespace tfaot;
 using namespace tfaot::prim;
@@ -51,7 +53,8 @@ LogicalResult prim::verifyNest(Operation *op) {
 LogicalResult SerialOp::verify() {
   if (getInits().getTypes() != getResultTypes())
     return emitOpError("needs results of its inits' types");
-  return verifyRegion(*this, getBody(), "body", getNumOperands(), 0);
+  return verifyRegion(*this, getBody(), "body", getNumOperands(),
+                      isGroup(*this) ? getNumResults() : 0);
 }
 
 LogicalResult ReadOp::verify() {

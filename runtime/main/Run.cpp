@@ -136,8 +136,8 @@ private:
     printer.print("load     %.4f ms\nfirst    %.4f ms\n", loadMilliseconds, firstMilliseconds);
     // The shortest calls take tens of nanoseconds.
     int digits = median() < 0.1 ? 6 : 4;
-    printer.print("median   %.*f ms (%zu runs, from %.*f to %.*f)\n", digits, median(), times.size(),
-                  digits, times[0], digits, times[times.size() - 1]);
+    printer.print("median   %.*f ms (%zu runs, from %.*f to %.*f)\n", digits, median(),
+                  times.size(), digits, times[0], digits, times[times.size() - 1]);
   }
 
   void writeReport() {

@@ -124,7 +124,8 @@ Step ContractionSchedule::stepAt(const Index &number) const {
   Shape place = delinearize(number, {tapSteps, depthSteps});
   Index firstTap = place[0] * tiling.tapsPerStep;
   Index firstK = place[1] * tiling.depthPerStep;
-  return {firstTap, pieceOf(allTaps, firstTap, tiling.tapsPerStep), firstK, pieceOf(allDepth, firstK, tiling.depthPerStep),
+  return {firstTap,    pieceOf(allTaps, firstTap, tiling.tapsPerStep),
+          firstK,      pieceOf(allDepth, firstK, tiling.depthPerStep),
           number == 0, number == tapSteps * depthSteps - 1};
 }
 
@@ -170,15 +171,14 @@ std::function<void(const Index &)> ContractionSchedule::prefetcher(const Step &s
 
 void ContractionSchedule::emitTile(const Task &task, const Step &step, const Index &tile) {
   Index firstRow = task.firstRow + tile * registers.rows;
-  Index count =
-      pieceOf(allRows, firstRow, registers.rows);
+  Index count = pieceOf(allRows, firstRow, registers.rows);
   Pointer stored = sumBuffer + (hasOneStep() ? 0 : tile * registers.rows * registers.columns());
   auto rowAt = [&](const Index &row) { return axes.indicesAt(task.batch, firstRow + row, 0); };
   bool finishesInRegisters = hasOneStep() && task.strip.unrollsFinish(op) &&
                              (allRows % registers.rows).constant() &&
                              (allTaps * allDepth).constant() <= kMostTermsFinishedInRegisters;
 
-  if (tiling.streamsResult )
+  if (tiling.streamsResult)
     ifThen(step.isLast, [&] {
       forRange(0, count, [&](const Index &row) {
         for (const Pointer &stream : streamsOfFinish(

@@ -54,7 +54,7 @@ ContractionTiling tfaot::chooseTiling(const ContractionSizes &sizes, const CpuTa
       likelyRows(sizes.rows) > sizes.columns.value_or(kOpenSize) * sizes.taps.value_or(1);
   tiling.keepsRows = weightBytes <= target.cacheBytes / (rowsAreLarger ? 2 : 4);
   tiling.streamsResult =
-       sizes.columns > tiling.registers.columns() &&
+      sizes.columns > tiling.registers.columns() &&
       likelyRows(sizes.rows) * *sizes.columns * sizes.elementBytes > target.cacheBytes / 2;
   std::optional<int64_t> tiles;
   if (std::optional<int64_t> rows = sizes.rows.constant())

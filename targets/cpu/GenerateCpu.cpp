@@ -1,6 +1,7 @@
 #include "targets/cpu/GenerateCpu.h"
 
 #include "dialects/prim/DeadOps.h"
+#include "dialects/prim/Group.h"
 #include "targets/cpu/Schedules.h"
 #include "targets/kernel/ExpandIndices.h"
 #include "targets/llvm/Backend.h"
@@ -15,12 +16,14 @@ std::string tfaot::cpuSymbol(Kernel kernel, const CpuTarget &target) {
   return ("tfaot_" + target.variant + "_" + kernel.name()).str();
 }
 
-static void schedule(Operation *primitive, const CpuKernel &kernel) {
+void tfaot::schedulePrimitive(Operation *primitive, const CpuKernel &kernel) {
   llvm::TypeSwitch<Operation *>(primitive)
       .Case([&](prim::MapOp op) { scheduleMap(op, kernel); })
       .Case([&](prim::ReduceOp op) { scheduleReduction(op, kernel); })
       .Case([&](prim::ContractOp op) { scheduleContraction(op, kernel); })
-      .Case([&](prim::SerialOp op) { scheduleSerial(op, kernel); });
+      .Case([&](prim::SerialOp op) {
+        prim::isGroup(op) ? scheduleGroup(op, kernel) : scheduleSerial(op, kernel);
+      });
 }
 
 namespace {
@@ -56,7 +59,7 @@ static func::FuncOp buildLoops(Kernel kernel, const CpuTarget &target, int64_t &
   Workspace workspace{{thread[1], builder().getI8Type()}};
   CpuKernel context{target, function, {thread[0], builder().getI32Type()}, workspace, thread[2]};
   kernel.instantiate(arguments.take_front(tensors), arguments.drop_front(tensors),
-                     [&](Operation *primitive) { schedule(primitive, context); });
+                     [&](Operation *primitive) { schedulePrimitive(primitive, context); });
   create<func::ReturnOp>();
   workspaceBytes = std::max(workspaceBytes, workspace.mostTaken);
   return function;

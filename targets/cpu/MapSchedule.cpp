@@ -24,7 +24,8 @@ void tfaot::scheduleMap(prim::MapOp op, const CpuKernel &kernel) {
       Emitter(kernel.status, active).finish(op, joined(task.drop_back(), first + active.offset()));
     };
     inner.forGroups(task.back(), group, finish, [&](const Index &first, const Lanes &whole) {
-      interleave(group, kernel.target, [&](int64_t vector) { finish(first + vector * lanes, whole); });
+      interleave(group, kernel.target,
+                 [&](int64_t vector) { finish(first + vector * lanes, whole); });
     });
   });
 }

@@ -7,7 +7,7 @@
 
 #include "dialects/expr/Nests.h"
 #include "dialects/support/Elements.h"
-#include "targets/cpu/Schedules.h"
+#include "targets/cpu/Strip.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -26,62 +26,54 @@ namespace {
 class MatrixVectorSchedule {
 public:
   MatrixVectorSchedule(prim::ContractOp op, const CpuKernel &kernel);
-  void emit();
+  void emit() const;
 
 private:
-  Exprs multiplyStrip(const Index &batch, const Index &strip);
-  Expr rightAt(const Index &batch, const Index &column, Indices reduced);
+  Exprs multiplyStrip(const Index &batch, const Strip &strip) const;
 
   prim::ContractOp op;
   const CpuKernel &kernel;
   ContractionAxes axes;
   Type element;
-  int64_t lanes, vectors;
-  /// How many sums each vector has, which take the terms in turn.
-  int64_t chains;
+  RegisterTile tile;
 };
 
 } // namespace
 
 MatrixVectorSchedule::MatrixVectorSchedule(prim::ContractOp op, const CpuKernel &kernel)
-    : op(op), kernel(kernel), axes(op), element(accumulatorType(op)),
-      lanes(std::min(kernel.target.vectorBytes / bytesPerElement(element), kPanelWidth)) {
+    : op(op), kernel(kernel), axes(op), element(accumulatorType(op)) {
+  int64_t lanes = std::min(kernel.target.vectorBytes / bytesPerElement(element), kPanelWidth);
   int64_t most = std::min(kPanelsInStrip * kPanelWidth / lanes, kStripSums);
-  vectors = std::clamp<int64_t>(ceilDiv(axes.columns, lanes).constant().value_or(most), 1, most);
-  chains = kStripSums / vectors;
+  int64_t needed = ceilDiv(axes.columns, lanes).constant().value_or(most);
+  tile = {lanes, std::clamp<int64_t>(needed, 1, most), 1};
 }
 
-void MatrixVectorSchedule::emit() {
-  VectorAxis columns(axes.columns, lanes, vectors * lanes);
-  Pointer totals = kernel.scratch(element, vectors * lanes);
-  kernel.forShare({product(axes.batchShape), columns.chunks()}, [&](Indices task) {
-    for (auto [vector, total] : llvm::enumerate(multiplyStrip(task[0], task[1])))
-      (totals + vector * lanes).store(total);
-    columns.forVectors(task[1], [&](const Index &first, const Lanes &active) {
-      Expr total = (totals + (first - task[1] * vectors * lanes)).load(lanes);
-      Emitter(kernel.status, active)
-          .finish(op, axes.indicesAt(task[0], 0, first + active.offset()), total);
-    });
+void MatrixVectorSchedule::emit() const {
+  Pointer totals = kernel.scratch(element, tile.columns());
+  Shape tasks{product(axes.batchShape), ceilDiv(axes.columns, tile.columns())};
+  kernel.forShare(tasks, [&](Indices task) {
+    Strip strip(tile, axes.columns, task[1]);
+    tile.store(multiplyStrip(task[0], strip), totals);
+    auto onlyRow = [&](const Index &) { return axes.indicesAt(task[0], 0, 0); };
+    strip.finish(op, kernel, 1, onlyRow, totals);
   });
 }
 
-Exprs MatrixVectorSchedule::multiplyStrip(const Index &batch, const Index &strip) {
-  // Vectors past the edge repeat the last one, and their sums are dropped.
-  Index allVectors = ceilDiv(axes.columns, lanes);
-  Shape columns;
-  for (int64_t vector = 0; vector < vectors; ++vector) {
-    Index number = strip * vectors + vector;
-    columns.push_back(((allVectors % vectors).is(0) ? number : min(number, allVectors - 1)) * lanes);
-  }
+Exprs MatrixVectorSchedule::multiplyStrip(const Index &batch, const Strip &strip) const {
+  int64_t vectors = tile.vectors;
+  // How many sums each vector has, which take the terms in turn.
+  int64_t chains = kStripSums / vectors;
   auto addTerm = [&](Indices reduced, int64_t chain, Exprs &sums) {
     Expr left = Emitter(kernel.status).factor(op, 0, axes.indicesAt(batch, 0, 0), reduced);
-    for (auto [sum, column] : llvm::zip(llvm::drop_begin(sums, chain * vectors), columns))
-      sum = mulAdd(left.splat(lanes), rightAt(batch, column, reduced), sum);
+    for (int64_t vector : llvm::seq(vectors)) {
+      Expr &sum = sums[(chain * vectors) + vector];
+      sum = mulAdd(left.splat(tile.lanes), strip.rightAt(op, kernel, batch, vector, reduced), sum);
+    }
   };
 
-  Shape taps = indicesOf(op.getReduction());
+  Shape taps = indicesOf(prim::ContractOp(op).getReduction());
   Index depth = taps.pop_back_val();
-  Exprs zeros(chains * vectors, Expr(0).to(element).splat(lanes));
+  Exprs zeros(chains * vectors, Expr(0).to(element).splat(tile.lanes));
   Exprs all = forEach(taps, zeros, [&](Indices tap, Carried initial) {
     auto addTerms = [&](const Index &first, int64_t count, Carried before) {
       Exprs sums(before);
@@ -99,19 +91,6 @@ Exprs MatrixVectorSchedule::multiplyStrip(const Index &batch, const Index &strip
     all[sum - vectors] = all[sum - vectors] + all[sum];
   all.truncate(vectors);
   return all;
-}
-
-Expr MatrixVectorSchedule::rightAt(const Index &batch, const Index &column, Indices reduced) {
-  if (op.getPacked()) {
-    auto read = prim::yieldOf(op.getBody()).getValues()[1].getDefiningOp<prim::ReadOp>();
-    Replay body(op.getBody(), joined(axes.indicesAt(batch, 0, column), reduced));
-    return (pointerTo(read.getSource()) + body.index(read.getIndices().front()).recombine()).load(lanes);
-  }
-  Lanes active(lanes);
-  if (!(axes.columns % lanes).is(0))
-    active = active.limitedTo(axes.columns - column);
-  return Emitter(kernel.status, active)
-      .factor(op, 1, axes.indicesAt(batch, 0, column + active.offset()), reduced);
 }
 
 /// Whether an open number of rows is 1 often enough to be worth the code.

@@ -40,10 +40,6 @@ void tfaot::packRight(prim::ContractOp op, const CpuKernel &kernel, const Index 
                       const Strip &strip, Indices reduced, const Index &depth, const Pointer &to) {
   ContractionAxes axes(op);
   const RegisterTile &tile = strip.registers();
-  auto factor = [&](const Lanes &lanes, const Index &column, const Index &k) {
-    return Emitter(kernel.status, lanes)
-        .factor(op, 1, axes.indicesAt(batch, 0, column), joined(reduced.drop_back(), reduced.back() + k));
-  };
   auto placeOf = [&](const Index &k, const Index &vector) {
     return to + (k * tile.vectors + vector) * tile.lanes;
   };
@@ -54,7 +50,8 @@ void tfaot::packRight(prim::ContractOp op, const CpuKernel &kernel, const Index 
     Index first = at[1] * tile.lanes;
     Exprs columns = llvm::map_to_vector(llvm::seq(tile.lanes), [&](int64_t lane) {
       Index column = min(strip.columnOf(at[0]) + lane, axes.columns - 1);
-      return factor(along, column, first + along.offset());
+      Shape terms = joined(reduced.drop_back(), reduced.back() + first + along.offset());
+      return Emitter(kernel.status, along).factor(op, 1, axes.indicesAt(batch, 0, column), terms);
     });
     for (auto [k, row] : llvm::enumerate(transposeSquare(columns)))
       placeOf(first + k, at[0]).store(row);
@@ -62,8 +59,8 @@ void tfaot::packRight(prim::ContractOp op, const CpuKernel &kernel, const Index 
   });
   forRange(squares * tile.lanes, depth, [&](const Index &k) {
     forRange(0, tile.vectors, [&](const Index &vector) {
-      Lanes lanes = strip.lanesOf(vector);
-      placeOf(k, vector).store(factor(lanes, strip.columnOf(vector) + lanes.offset(), k));
+      Shape term = joined(reduced.drop_back(), reduced.back() + k);
+      placeOf(k, vector).store(strip.rightAt(op, kernel, batch, vector, term));
     });
   });
 }

@@ -20,7 +20,9 @@ SmallVector<Pointer> tfaot::streamsOfFinish(prim::Nest nest, Indices parallel) {
   auto add = [&](Value tensor, Value place) {
     Index position = Index::of(place);
     std::optional<Index> stride = position.strideOf(last);
-    auto isData = [&](Value leaf) { return leaf.getDefiningOp() && leaf.getParentRegion() == &finish; };
+    auto isData = [&](Value leaf) {
+      return leaf.getDefiningOp() && leaf.getParentRegion() == &finish;
+    };
     auto isUsed = [&](const Index &index) {
       return index.is(0) || position.anyLeaf([&](Value leaf) { return index.uses(leaf); });
     };

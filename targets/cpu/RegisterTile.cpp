@@ -1,7 +1,5 @@
 #include "targets/cpu/RegisterTile.h"
 
-
-
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
@@ -78,7 +76,8 @@ void RegisterTile::store(Carried sums, const Pointer &to) const {
 
 Exprs RegisterTile::forTerms(const Index &terms, Carried sums,
                              function_ref<Exprs(const Index &, Carried)> body) const {
-  int64_t rounds = std::ssize(sums) == rows * vectors && !getenv("NOUNROLL") ? kMostUnrolledRounds : 1;
+  int64_t rounds =
+      std::ssize(sums) == rows * vectors && !getenv("NOUNROLL") ? kMostUnrolledRounds : 1;
   while (rounds > 1 && (rounds * rows * vectors > kMostUnrolledProducts || !(terms % rounds).is(0)))
     --rounds;
   return forRange(0, terms / rounds, sums, [&](const Index &group, Carried before) {

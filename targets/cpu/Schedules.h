@@ -62,8 +62,7 @@ public:
   const Index &chunks() const { return chunkCount; }
   /// Runs `body` on the whole vectors of a chunk, and in the last chunk on what is left over.
   Exprs forVectors(const Index &chunk, Carried initial, Body body) const;
-  void forVectors(const Index &chunk,
-                  Visit body) const;
+  void forVectors(const Index &chunk, Visit body) const;
   /// The same, but where there are `size` whole vectors in a row, `group` takes them at once.
   void forGroups(const Index &chunk, int64_t size, Visit body, Visit group) const;
 
@@ -77,6 +76,9 @@ private:
   int64_t vectorsPerChunk = 0;
 };
 
+/// Chooses among all below.
+void schedulePrimitive(mlir::Operation *primitive, const CpuKernel &kernel);
+void scheduleGroup(prim::SerialOp op, const CpuKernel &kernel);
 void scheduleMap(prim::MapOp op, const CpuKernel &kernel);
 /// Chooses between the two below.
 void scheduleReduction(prim::ReduceOp op, const CpuKernel &kernel);
@@ -86,7 +88,8 @@ void scheduleRowReduction(prim::ReduceOp op, const CpuKernel &kernel);
 void scheduleWindow(prim::ReduceOp op, const CpuKernel &kernel);
 void scheduleContraction(prim::ContractOp op, const CpuKernel &kernel);
 /// Emits a matrix-vector product, or `manyRows`, or both and a test of the number of rows.
-void scheduleOneRowOr(prim::ContractOp op, const CpuKernel &kernel, llvm::function_ref<void()> manyRows);
+void scheduleOneRowOr(prim::ContractOp op, const CpuKernel &kernel,
+                      llvm::function_ref<void()> manyRows);
 void scheduleSerial(prim::SerialOp op, const CpuKernel &kernel);
 
 } // namespace tfaot

@@ -24,9 +24,8 @@ static Exprs interleaved(Exprs vectors) {
   int64_t lanes = vectors.front().lanes();
   size_t half = vectors.size() / 2;
   auto zip = [&](const Expr &a, const Expr &b, int64_t first) {
-    auto mask = llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
-      return first + (lane / 2) + (lane % 2 * lanes);
-    });
+    auto mask = llvm::map_to_vector(
+        llvm::seq(lanes), [&](int64_t lane) { return first + (lane / 2) + (lane % 2 * lanes); });
     return Expr(create<vector::ShuffleOp>(a.value(), b.value(), mask).getResult());
   };
   for (size_t done = 1; done < vectors.size(); done *= 2) {
@@ -81,11 +80,10 @@ void tfaot::scheduleSerial(prim::SerialOp op, const CpuKernel &kernel) {
   Shape tasks = indicesOf(op.getExtents());
   int64_t length = tasks.empty() ? 1 : tasks.back().constant().value_or(1);
   if (length <= 1 || !isFormula(op))
-    return kernel.forShare(tasks,
-                           [&](Indices batch) { Emitter(kernel.status).serial(op, batch); });
+    return kernel.forShare(tasks, [&](Indices batch) { Emitter(kernel.status).serial(op, batch); });
 
-  int64_t count = kernel.lanesFor(getElementTypeOrSelf(op.getResult(0)),
-                                  llvm::bit_floor<uint64_t>(length));
+  int64_t count =
+      kernel.lanesFor(getElementTypeOrSelf(op.getResult(0)), llvm::bit_floor<uint64_t>(length));
   // The last vector overlaps the one before it, which one thread must then write both of.
   bool overlaps = length % count != 0;
   int64_t vectors = llvm::divideCeilSigned(length, count);

@@ -1,5 +1,6 @@
 #include "targets/cpu/Strip.h"
 
+#include "dialects/expr/Nests.h"
 #include "targets/cpu/Interleave.h"
 
 using namespace mlir;
@@ -19,6 +20,16 @@ Lanes Strip::lanesOf(const Index &vector) const {
   return (allColumns % tile.lanes).is(0) ? whole : whole.limitedTo(allColumns - columnOf(vector));
 }
 
+Expr Strip::rightAt(prim::ContractOp op, const CpuKernel &kernel, const Index &batch,
+                    const Index &vector, Indices reduced) const {
+  ContractionAxes axes(op);
+  if (op.getPacked())
+    return panelAt(op, axes.indicesAt(batch, 0, columnOf(vector)), reduced).load(tile.lanes);
+  Lanes lanes = lanesOf(vector);
+  return Emitter(kernel.status, lanes)
+      .factor(op, 1, axes.indicesAt(batch, 0, columnOf(vector) + lanes.offset()), reduced);
+}
+
 bool Strip::unrollsFinish(prim::ContractOp op) const {
   return isWhole() && !hasFunctions(op.getFinish()) &&
          llvm::range_size(op.getFinish().getOps()) <= kMostUnrolledFinishOps;
@@ -33,7 +44,8 @@ void Strip::finishVector(prim::ContractOp op, const CpuKernel &kernel, Indices r
 void Strip::finish(prim::ContractOp op, const CpuKernel &kernel, ArrayRef<Shape> rows,
                    Carried sums) const {
   auto finishSum = [&](int64_t sum) {
-    finishVector(op, kernel, rows[sum / tile.vectors], sum % tile.vectors, Lanes(tile.lanes), sums[sum]);
+    finishVector(op, kernel, rows[sum / tile.vectors], sum % tile.vectors, Lanes(tile.lanes),
+                 sums[sum]);
   };
   if (hasFunctions(op.getFinish()))
     interleave(std::ssize(sums), kernel.target, finishSum);
@@ -49,7 +61,8 @@ void Strip::finish(prim::ContractOp op, const CpuKernel &kernel, const Index &ro
   bool isChain = hasFunctions(op.getFinish());
   Index wholeVectors = isWhole() ? tile.vectors : allColumns / tile.lanes - firstVector;
   Expr unrolls = boolean(isChain || unrollsFinish(op)) & (wholeVectors >= tile.vectors);
-  int64_t group = isChain ? llvm::divideCeilSigned(kChainsInFlight, tile.vectors) : 1;
+  int64_t group =
+      isChain && !rows.is(1) ? llvm::divideCeilSigned(kChainsInFlight, tile.vectors) : 1;
   ifThen(unrolls, [&] {
     forRange(0, ceilDiv(rows, group), [&](const Index &number) {
       SmallVector<Shape> indices;
@@ -72,7 +85,8 @@ void Strip::finish(prim::ContractOp op, const CpuKernel &kernel, const Index &ro
         finishVector(op, kernel, rowAt(row), vector, whole, sumOf(row, vector));
       });
       ifThen((rest > 0) & (wholeVectors < tile.vectors), [&] {
-        finishVector(op, kernel, rowAt(row), wholeVectors, whole.limitedTo(rest), sumOf(row, wholeVectors));
+        finishVector(op, kernel, rowAt(row), wholeVectors, whole.limitedTo(rest),
+                     sumOf(row, wholeVectors));
       });
     });
   });

@@ -17,6 +17,10 @@ public:
   /// The lanes of that vector which are columns.
   Lanes lanesOf(const Index &vector) const;
 
+  /// One vector of the right factor of `op`.
+  Expr rightAt(prim::ContractOp op, const CpuKernel &kernel, const Index &batch,
+               const Index &vector, Indices reduced) const;
+
   /// Whether `finish` is short enough to be written out for each sum of a tile.
   bool unrollsFinish(prim::ContractOp op) const;
   /// Finishes rows of `op`, given by their parallel indices with any column, from their sums.

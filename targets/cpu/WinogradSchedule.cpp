@@ -65,7 +65,6 @@ private:
   Index strips, stepsPerPlane, steps;
   /// [tile][channel] for each step; [channel][column] for one step or all; [tile][column].
   PointMatrices inputs, weights, sums;
- 
 };
 
 } // namespace
@@ -160,7 +159,8 @@ void WinogradSchedule::multiply(const TileBlock &block, const Index &step, const
     registers.forTiles(block.tiles, tiles.count(), [&](const Index &first, int64_t height) {
       Pointer left = pinned(inputs.at(step, first * tiling.channelsPerStep)[point]);
       Pointer stored = sums.at(0, first * registers.columns())[point];
-      Exprs totals = registers.forTerms(channelsOf(step), registers.resume(step == 0, stored, height),
+      Exprs totals = registers.forTerms(
+          channelsOf(step), registers.resume(step == 0, stored, height),
           [&](const Index &k, Carried before) {
             if (upcoming.address())
               prefetch(upcoming + k * prim::kPanelWidth);

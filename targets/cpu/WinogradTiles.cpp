@@ -113,20 +113,13 @@ void WinogradTiles::evaluateInputs(const Tile &tile, const Index &plane,
   });
 }
 
-Expr WinogradTiles::weightAt(const Index &batch, Indices reduced, const Strip &strip,
-                             const Index &vector) const {
-  Lanes lanes = prim::ContractOp(op).getPacked() ? Lanes(registers.lanes) : strip.lanesOf(vector);
-  Shape parallel = window.contraction.indicesAt(batch, 0, strip.columnOf(vector) + lanes.offset());
-  return Emitter(kernel.status, lanes).factor(op, 1, parallel, reduced);
-}
-
 void WinogradTiles::evaluateWeights(const Index &batch, const Index &plane, const Index &channel,
                                     const Strip &strip, const Index &vector,
                                     const PointValues &to) const {
   PointValues values{pinned(to.first), to.stride};
   algorithm.evaluateWeights(
       [&](int64_t y, int64_t x) {
-        return weightAt(batch, window.reducedAt(plane, {y, x}, channel), strip, vector);
+        return strip.rightAt(op, kernel, batch, vector, window.reducedAt(plane, {y, x}, channel));
       },
       [&](int64_t point, const Expr &value) { values[point].store(value); });
 }
@@ -151,7 +144,7 @@ Expr WinogradTiles::directSum(const Tile &tile, const SlidingWindow::Pair &pixel
     Shape reduced = window.reducedAt(term[0], {term[1], term[2]}, term[3]);
     Expr input = Emitter(kernel.status)
                      .factor(op, 0, window.parallelAt(tile.batch, tile.image, pixel, 0), reduced);
-    return Exprs{mulAdd(input, weightAt(tile.batch, reduced, strip, vector), sum[0])};
+    return Exprs{mulAdd(input, strip.rightAt(op, kernel, tile.batch, vector, reduced), sum[0])};
   })[0];
 }
 

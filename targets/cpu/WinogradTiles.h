@@ -53,7 +53,6 @@ private:
                        const Index &channel) const;
   Patch findInputs(const Tile &tile, const Index &plane) const;
   Patch gatherInputs(const Tile &tile, const Index &plane) const;
-  Expr weightAt(const Index &batch, Indices reduced, const Strip &strip, const Index &vector) const;
   Expr directSum(const Tile &tile, const SlidingWindow::Pair &pixel, const Strip &strip,
                  const Index &vector) const;
 

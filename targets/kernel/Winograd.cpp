@@ -80,7 +80,7 @@ Exprs Winograd::evaluateWeights(Carried weights) const {
     for (double coefficient : llvm::reverse(vanishingAt(points, point)))
       divisor = (divisor * points[point]) + coefficient;
     return llvm::map_to_vector(llvm::seq(tapCount), [&](int64_t power) {
-      return std::pow(points[point], power) / (getenv("NOSCALE") ? 1 : divisor);
+      return std::pow(points[point], power) / divisor;
     });
   };
   Exprs values{weightedSum(factorsAt(0), weights)};

@@ -46,7 +46,8 @@ private:
 int main(int argc, char **argv) {
   for (auto *create :
        {createLowerGraph, createRemoveRedundancy, createFoldScales, createPackWeights,
-        createFoldConstants, createInlineProducers, createFuseEpilogues, createInsertCopies,
+        createFoldConstants, createInlineProducers, createShrinkNests, createFuseEpilogues,
+        createElideCopies, createSplitBatches, createGroupNests, createInsertCopies,
         createOutlineKernels, createReleaseBuffers})
     registerPass(create);
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });

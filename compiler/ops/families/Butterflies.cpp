@@ -57,7 +57,8 @@ static Complex turned(const Complex &z, const Complex &root) {
 /// `rootOfUnity` as constants of the type of `model`, exact at each quarter turn.
 static Complex knownRoot(int64_t step, int64_t count, const Expr &model) {
   int64_t fourths = 4 * (step % count);
-  double angle = std::numbers::pi / 2 * static_cast<double>(fourths % count) / static_cast<double>(count);
+  double angle =
+      std::numbers::pi / 2 * static_cast<double>(fourths % count) / static_cast<double>(count);
   Complex root{Expr(std::cos(angle)).like(model), Expr(std::sin(angle)).like(model)};
   for (int64_t quarter = 0; quarter < fourths / count; ++quarter)
     root = timesI(root);
@@ -136,8 +137,8 @@ static Signal butterflyPass(const Signal &x, int64_t radix, int64_t done, int64_
       out[1].store(place, z.imaginary);
     }
   };
-  auto parts =
-      serial(joined(batch, points), {emptyTensor(shape, x.dtype), emptyTensor(shape, x.dtype)}, body);
+  auto parts = serial(joined(batch, points),
+                      {emptyTensor(shape, x.dtype), emptyTensor(shape, x.dtype)}, body);
   return {shape, x.dtype, ComplexTensor{parts[0], parts[1]}};
 }
 

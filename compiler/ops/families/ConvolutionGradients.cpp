@@ -11,21 +11,20 @@ using prim::Combiner;
 namespace {
 /// One axis of a transposed convolution. Outputs that are a stride apart meet the same taps, so
 /// each such phase is a small convolution by itself, and no zeros are inserted between the inputs.
-/// Counted from the start of the padding, an output is `block * stride + phase`.
+/// An output is `block * stride + phase`.
 struct PhasedAxis : Window::Axis {
   /// How many inputs apart a phase's taps are.
   Index step() const { return stride.is(1) ? dilation : Index(1); }
   Index tapsPerPhase() const { return ceilDiv(span(), stride * step()); }
   /// Where in the window a phase has that tap. It may be in a gap, or past the end.
   Index offsetOf(const Index &phase, const Index &tap) const {
-    return phase + tap * stride * step();
+    return (padding.before + phase) % stride + tap * stride * step();
   }
-  /// Blocks that hold only padding are not computed, so this is where the first output falls.
-  Index lead() const { return padding.before % stride; }
-  Index blocks() const { return ceilDiv(lead() + inputSize, stride); }
-  Index sourceOf(const Index &block, const Index &tap) const {
-    return padding.before / stride + block - tap * step();
+  Index blocks() const { return ceilDiv(inputSize, stride); }
+  Index sourceOf(const Index &block, const Index &phase, const Index &tap) const {
+    return (padding.before + phase) / stride + block - tap * step();
   }
+  bool phasesShareInputs() const { return (padding.before % stride).is(0); }
 };
 
 struct PhasedWindow {
@@ -34,12 +33,15 @@ struct PhasedWindow {
       const PhasedAxis &axis = axes.emplace_back(whole);
       phases.push_back(axis.stride);
       taps.push_back(axis.tapsPerPhase());
-      blocks.push_back(axis.blocks());
+      blocksAndPhases.append({axis.blocks(), axis.stride});
+      covered.push_back(axis.blocks() * axis.stride);
     }
   }
 
   SmallVector<PhasedAxis, 3> axes;
-  Shape phases, taps, blocks;
+  Shape phases, taps, blocksAndPhases;
+  /// The sizes of the result, rounded up to whole blocks.
+  Shape covered;
 };
 } // namespace
 
@@ -58,31 +60,33 @@ static Tensor splitIntoPhases(const Tensor &filter, const PhasedWindow &window) 
   });
 }
 
+/// The sums come out in the order of the result's elements, so what follows can be fused.
 static Tensor denseInputGradient(const Convolution &conv, const Tensor &filter, const Tensor &dy) {
   PhasedWindow window(conv.window);
-  size_t count = window.axes.size();
   Tensor weights = splitIntoPhases(filter, window);
-  Shape pixels = joined(window.phases, dy.dim(0), window.blocks);
-  Shape shape = joined(pixels, conv.grouped(filter.dim(-2)));
-  Tensor sums = contract(shape, joined(window.taps, conv.width()), [&](Indices i, Indices k) {
+  Shape shape = joined(dy.dim(0), window.blocksAndPhases, conv.grouped(filter.dim(-2)));
+  // The last axis's phases lie side by side, so they can be further columns of one product.
+  bool widens = conv.groups == 1 && window.axes.back().phasesShareInputs() &&
+                filter.dim(-2).constant() && (filter.dim(-2) % prim::kPanelWidth).is(0);
+  Shape domain =
+      widens ? joined(Indices(shape).drop_back(2), product(Indices(shape).take_back(2))) : shape;
+  Tensor sums = contract(domain, joined(window.taps, conv.width()), [&](Indices at, Indices k) {
+    Shape i = widens ? joined(at.drop_back(), delinearize(at.back(), Indices(shape).take_back(2)))
+                     : Shape(at);
     Shape source;
-    for (auto [number, axis] : llvm::enumerate(window.axes))
-      source.push_back(axis.sourceOf(i[count + 1 + number], k[number]));
+    Shape phase;
+    for (auto [number, axis] : llvm::enumerate(window.axes)) {
+      phase.push_back(i[(2 * number) + 2]);
+      source.push_back(axis.sourceOf(i[(2 * number) + 1],
+                                     axis.phasesShareInputs() ? 0 : phase.back(), k[number]));
+    }
     Index channel = conv.groupAt(i) * conv.width() + k.back();
     Expr inside = inBounds(source, spatialOf(dy.shape()));
-    return std::pair{dy.readIf(inside, joined(i[count], source, channel), 0),
-                     weights(joined(i.take_front(count), k.drop_back(), {channel, i.back()}))};
+    return std::pair{dy.readIf(inside, joined(i[0], source, channel), 0),
+                     weights(joined(phase, k.drop_back(), {channel, i.back()}))};
   });
-  sums = reshape(sums, joined(pixels, conv.input.back()));
-  return map(conv.input, [&](Indices i) {
-    Shape phase;
-    Shape block;
-    for (auto [axis, at] : llvm::zip_equal(window.axes, spatialOf(i))) {
-      phase.push_back((axis.lead() + at) % axis.stride);
-      block.push_back((axis.lead() + at) / axis.stride);
-    }
-    return sums(joined(joined(phase, i[0], block), i.back()));
-  });
+  sums = reshape(sums, joined(dy.dim(0), window.covered, conv.input.back()));
+  return map(conv.input, [&](Indices i) { return sums(i); });
 }
 
 static Tensor denseFilterGradient(const Convolution &conv, const Tensor &x, const Tensor &dy) {

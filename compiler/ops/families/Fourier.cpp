@@ -102,7 +102,8 @@ static Results transformReal(const Node &node) {
   requirePrecision(node, "Tcomplex", DType::Complex64, x);
   FourierDomain domain = domainOf(node, x);
   int64_t last = domain.axes.back();
-  Signal half = withLastAxis(halfSpectrum(withLastAxis(fittedTo(node, {x}, domain.shape), last)), last);
+  Signal half =
+      withLastAxis(halfSpectrum(withLastAxis(fittedTo(node, {x}, domain.shape), last)), last);
   return spectrumAlong(half, ArrayRef(domain.axes).drop_back()).stored().edge();
 }
 

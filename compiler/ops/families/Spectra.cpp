@@ -130,7 +130,8 @@ Signal tfaot::spectrum(const Signal &x) {
 
 Signal tfaot::halfSpectrum(const Signal &x) {
   int64_t n = x.length().constant().value_or(0);
-  Signal half = n > kLargestRadix && hasOnlySmallFactors(n) ? byButterflies(x, (n / 2) + 1) : spectrum(x);
+  Signal half =
+      n > kLargestRadix && hasOnlySmallFactors(n) ? byButterflies(x, (n / 2) + 1) : spectrum(x);
   half.shape.back() = min(x.length() / 2 + 1, x.length());
   return half;
 }

@@ -11,7 +11,8 @@ namespace {
 constexpr int64_t spinNanosecondsInRun = 1'000'000;
 constexpr int64_t spinNanosecondsAfterRun = 100'000;
 /// How long the caller spins for the last pieces. One that takes longer has probably lost its core,
-/// and may have the caller's. Yielding instead would, on a busy machine, give away whole time slices.
+/// and may have the caller's. Yielding instead would, on a busy machine, give away whole time
+/// slices.
 constexpr int64_t spinNanosecondsForWorkers = 300'000;
 /// Each thread wakes this many more, so that none spends long in the system.
 constexpr uint32_t followersPerThread = 4;

@@ -1,0 +1,217 @@
+// Weighs the traffic and the launches that a group saves against the work that it adds, for each
+// size of tile. Costs are in multiply-adds of a tuned contraction.
+
+#include "compiler/plan/Fusion.h"
+#include "compiler/plan/Outliner.h"
+#include "compiler/plan/Reads.h"
+#include "compiler/plan/Tiling.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+static double knob(const char *name, double value) {
+  const char *text = getenv(name);
+  return text ? atof(text) : value;
+}
+
+/// What a tile may touch. All CPU variants share a plan, so it is the least of their caches.
+static const double kTileBytes = knob("TB", 256) * 1024;
+/// Enough to keep that many cores busy.
+static const int64_t kFewestTiles = knob("FT", 8);
+/// A byte that is written to or read from the cache that cores share.
+static const double kByteCost = knob("BC", 2);
+/// A tensor that fits in a core's own cache costs only when another core reads it.
+static const double kNearByteCost = knob("NB", 0.3);
+/// Threads wait for each other after each kernel.
+static const double kLaunchCost = knob("LC", 20000);
+/// Starting and ending the loops of a member.
+static const double kStartCost = knob("SC", 1000);
+/// A contraction loses about this many rows and columns of each tile, to ragged register tiles and
+/// to reading its factors again.
+static const double kLostRows = knob("LR", 2);
+static const double kLostColumns = knob("LO", 3);
+/// A window loses this many pixels of each row, whose neighbours would have shared their loads.
+static const double kLostPixels = knob("LP", 1);
+/// Finding a pixel, where the rows of a tile do not follow each other in memory.
+static const double kBrokenRowCost = knob("BR", 100);
+/// Larger tiles would not fit in the cache anyway.
+constexpr int64_t kLongestTile = 1024;
+
+namespace {
+
+/// What the model needs to know of a member, with open sizes guessed and a batch of one.
+struct Load {
+  explicit Load(const Member &member, Members members);
+
+  /// A tensor from outside the group, and along which of the member's axes its reads differ.
+  struct Operand {
+    Value tensor;
+    double bytes;
+    SmallVector<size_t, 4> axes;
+  };
+
+  const Member *member;
+  Shape extents;
+  SmallVector<int64_t, 4> sizes;
+  double work, bytes;
+  SmallVector<Operand, 2> operands;
+  SmallVector<size_t> rowAxes;
+  bool isContraction = false, isWindow = false;
+};
+
+} // namespace
+
+Load::Load(const Member &member, Members members) : member(&member) {
+  prim::Nest nest = member.nest;
+  extents = indicesOf(nest.getExtents());
+  for (const Index &extent : extents)
+    sizes.push_back(typicalSize(extent));
+  work = static_cast<double>(typicalSize(workOf(nest)));
+  bytes = typicalBytes(extents, nest->getResult(0));
+  isWindow = isa<prim::ReduceOp>(*nest) && nest.getReduction().size() > 1;
+  if (auto contraction = dyn_cast<prim::ContractOp>(*nest)) {
+    isContraction = true;
+    rowAxes = ContractionAxes(contraction).rowAxes;
+  }
+  for (prim::ReadOp read : readsIn(nest)) {
+    Value tensor = prim::withoutReshapes(read.getSource());
+    if (llvm::any_of(members,
+                     [&](const Member &other) { return other.nest == tensor.getDefiningOp(); }))
+      continue;
+    Operand &operand =
+        operands.emplace_back(tensor, typicalBytes(shapeOf(read.getSource()), tensor));
+    Index position = positionOf(read);
+    for (size_t axis = 0; axis < extents.size(); ++axis)
+      if (position.uses(read->getParentRegion()->getArgument(axis)))
+        operand.axes.push_back(axis);
+  }
+}
+
+/// Whether `load` can be cut up so. What others read must be computed exactly once, and what stays
+/// in the group needs room of a fixed size.
+static bool allows(const Load &load, const Load &root, const Tiling &tiling) {
+  SmallVector<int, 4> followers(tiling.sizes.size());
+  for (auto [span, extent] : llvm::zip_equal(load.member->spans, load.extents)) {
+    std::optional<int64_t> size = tiling.along(span);
+    if (!size || !span.axis) {
+      if (!load.member->isResult && !extent.constant())
+        return false;
+      continue;
+    }
+    ++followers[*span.axis];
+    bool isExact = span.isIdentity() && extent.is(root.extents[*span.axis]);
+    // Panels of weights and vectors are not to be split.
+    bool isLast = &span == &load.member->spans.back();
+    bool splitsPanels =
+        isLast && load.isContraction && (!isExact || *size % prim::kPanelWidth != 0);
+    if ((load.member->isResult && !isExact) || splitsPanels)
+      return false;
+  }
+  return !load.member->isResult || llvm::all_of(llvm::seq(followers.size()), [&](size_t axis) {
+    return followers[axis] == (tiling.sizes[axis] ? 1 : 0);
+  });
+}
+
+/// The time that a member takes over `box` of its points.
+static double timeOf(const Load &load, ArrayRef<double> box) {
+  double points = 1;
+  double work = load.work;
+  for (auto [length, size] : llvm::zip_equal(box, load.sizes)) {
+    points *= length;
+    work *= length / static_cast<double>(size);
+  }
+  if (box.size() < 2)
+    return work;
+  double width = box[box.size() - 2];
+  if (load.isContraction) {
+    double rows = 1;
+    for (size_t axis : load.rowAxes)
+      rows *= box[axis];
+    work *= 1 + (kLostRows / rows) + (kLostColumns / box.back());
+  } else if (load.isWindow) {
+    work *= 1 + (kLostPixels / width);
+  }
+  double pixels = points / box.back();
+  bool isBroken =
+      width > 1 && pixels > width && width < static_cast<double>(load.sizes[box.size() - 2]);
+  return work + (isBroken ? pixels * kBrokenRowCost : 0);
+}
+
+/// What the group saves, or nothing if it cannot be tiled so.
+static std::optional<double> gainOf(ArrayRef<Load> loads, const Tiling &tiling) {
+  double tiles = 1;
+  SmallVector<double, 4> evenSizes;
+  for (auto [most, size] : llvm::zip_equal(tiling.sizes, loads.front().sizes)) {
+    auto count = static_cast<double>(most ? llvm::divideCeilSigned(size, *most) : 1);
+    tiles *= count;
+    evenSizes.push_back(static_cast<double>(size) / count);
+  }
+  if (tiles < kFewestTiles)
+    return std::nullopt;
+
+  double gain = -kLaunchCost;
+  double touched = 0;
+  llvm::SmallDenseSet<Value> counted;
+  for (const Load &load : loads) {
+    if (!allows(load, loads.front(), tiling))
+      return std::nullopt;
+    SmallVector<double, 4> whole(load.sizes.begin(), load.sizes.end());
+    SmallVector<double, 4> box = whole;
+    double share = 1;
+    for (auto [span, length, size] : llvm::zip_equal(load.member->spans, box, whole)) {
+      if (span.axis && tiling.along(span))
+        length = std::min(size, ((evenSizes[*span.axis] - 1) * static_cast<double>(span.stride)) +
+                                    static_cast<double>(span.reach + 1));
+      share *= length / size;
+    }
+    touched += load.bytes * share;
+    for (const Load::Operand &operand : load.operands) {
+      double bytes = counted.insert(operand.tensor).second ? operand.bytes : 0;
+      for (size_t axis : operand.axes)
+        bytes *= box[axis] / whole[axis];
+      touched += bytes;
+    }
+    auto passes = static_cast<double>(load.member->readers + (load.member->isResult ? 0 : 1));
+    gain +=
+        kLaunchCost + (passes * load.bytes * (load.bytes > kTileBytes ? kByteCost : kNearByteCost));
+    gain -= (tiles * (kStartCost + timeOf(load, box))) - timeOf(load, whole);
+  }
+  return touched <= kTileBytes ? std::optional(gain) : std::nullopt;
+}
+
+/// Sizes that divide a fixed axis, and powers of two. The last axis is cut into whole panels.
+static SmallVector<std::optional<int64_t>> sizesFor(const Load &root, size_t axis) {
+  SmallVector<std::optional<int64_t>> sizes{std::nullopt};
+  int64_t size = root.sizes[axis];
+  bool isFixed = root.extents[axis].constant().has_value();
+  int64_t unit = axis + 1 == root.sizes.size() && size > 1 ? prim::kPanelWidth : 1;
+  for (int64_t most = unit; most <= std::min(isFixed ? size - 1 : size, kLongestTile); most += unit)
+    if ((isFixed && size % most == 0) || (llvm::isPowerOf2_64(most) && (unit == 1 || !isFixed)))
+      sizes.emplace_back(most);
+  return sizes;
+}
+
+/// Tries each size for the axes that `tiling` does not have yet.
+static void trySizes(ArrayRef<Load> loads, Tiling &tiling, Tiling &best) {
+  const Load &root = loads.front();
+  size_t axis = tiling.sizes.size();
+  if (axis == root.sizes.size()) {
+    if (std::optional<double> gain = gainOf(loads, tiling); gain && *gain > best.gain)
+      best = {tiling.sizes, *gain};
+    return;
+  }
+  for (std::optional<int64_t> size : sizesFor(root, axis)) {
+    tiling.sizes.push_back(size);
+    trySizes(loads, tiling, best);
+    tiling.sizes.pop_back();
+  }
+}
+
+std::optional<Tiling> tfaot::chooseTiles(Members members) {
+  auto loads =
+      llvm::map_to_vector<0>(members, [&](const Member &member) { return Load(member, members); });
+  Tiling tiling;
+  Tiling best;
+  trySizes(loads, tiling, best);
+  return best.gain > 0 ? std::optional(best) : std::nullopt;
+}

@@ -1,0 +1,48 @@
+// Which elements of a tensor a nest reads and writes.
+
+#pragma once
+
+#include "dialects/expr/Nests.h"
+
+namespace tfaot {
+
+/// An index that is `offset` plus a constant multiple of each index of a nest.
+struct Affine {
+  /// Nothing if `index`, which stands in `region` of a nest, has another form.
+  static std::optional<Affine> of(const Index &index, mlir::Region &region);
+
+  /// Uses nothing that the nest defines.
+  Index offset;
+  /// For each parallel axis and then each reduced one.
+  llvm::SmallVector<int64_t> steps;
+};
+
+/// Axis by axis.
+Shape plus(Indices a, Indices b);
+Shape minus(Indices a, Indices b);
+
+/// The parallel and then the reduced extents.
+Shape allExtents(prim::Nest nest);
+
+/// Where in its result `nest` puts each element.
+Shape placeOf(prim::Nest nest);
+
+/// Turns indices into `tensor` into those of the tensor under its reshapes.
+Shape indicesUnderReshapes(mlir::Value tensor, Indices indices);
+Shape indicesUnderReshapes(prim::ReadOp read);
+
+/// The reads of `tensor`, if it has no other use and each stands directly in a nest.
+std::optional<llvm::SmallVector<prim::ReadOp>> readsByNests(mlir::Value tensor);
+
+/// Makes `read` read another place.
+void redirect(prim::ReadOp read, mlir::Value source, Indices indices);
+
+/// Whether all that `index` is made of has been computed before `op`.
+bool isKnownBefore(const Index &index, mlir::Operation *op);
+
+/// What to expect of a size, for weighing costs: an input's open first dimension counts as `batch`,
+/// and any other unknown as the side of a usual image.
+int64_t typicalSize(const Index &size, int64_t batch = 1);
+double typicalBytes(Indices shape, mlir::Value tensor);
+
+} // namespace tfaot
