@@ -22,6 +22,7 @@ static void addLower(OpPassManager &passes) {
 }
 
 static void addSimplify(OpPassManager &passes) {
+  passes.addPass(createBypassLoops());
   passes.addPass(createFoldScales());
   passes.addPass(createSplitProducts());
   passes.addPass(createBatchRounds());

@@ -9,31 +9,24 @@
 using namespace mlir;
 using namespace tfaot;
 
-static double knob(const char *name, double value) {
-  const char *text = getenv(name);
-  return text ? atof(text) : value;
-}
-
 /// What a tile may touch. All CPU variants share a plan, so it is the least of their caches.
-static const double kTileBytes = knob("TB", 256) * 1024;
+constexpr double kTileBytes = 256 * 1024;
 /// Enough to keep that many cores busy.
-static const int64_t kFewestTiles = knob("FT", 8);
+constexpr int64_t kFewestTiles = 8;
 /// A byte that is written to or read from the cache that cores share.
-static const double kByteCost = knob("BC", 2);
+constexpr double kByteCost = 2;
 /// A tensor that fits in a core's own cache costs only when another core reads it.
-static const double kNearByteCost = knob("NB", 0.3);
+constexpr double kNearByteCost = 0.3;
 /// Threads wait for each other after each kernel.
-static const double kLaunchCost = knob("LC", 20000);
+constexpr double kLaunchCost = 20'000;
 /// Starting and ending the loops of a member.
-static const double kStartCost = knob("SC", 1000);
+constexpr double kStartCost = 1000;
 /// A contraction loses about this many rows and columns of each tile, to ragged register tiles and
 /// to reading its factors again.
-static const double kLostRows = knob("LR", 2);
-static const double kLostColumns = knob("LO", 3);
+constexpr double kLostRows = 2;
+constexpr double kLostColumns = 3;
 /// A window loses this many pixels of each row, whose neighbours would have shared their loads.
-static const double kLostPixels = knob("LP", 1);
-/// Finding a pixel, where the rows of a tile do not follow each other in memory.
-static const double kBrokenRowCost = knob("BR", 100);
+constexpr double kLostPixels = 1;
 /// Larger tiles would not fit in the cache anyway.
 constexpr int64_t kLongestTile = 1024;
 
@@ -113,28 +106,22 @@ static bool allows(const Load &load, const Load &root, const Tiling &tiling) {
 }
 
 /// The time that a member takes over `box` of its points.
-static double timeOf(const Load &load, ArrayRef<double> box) {
-  double points = 1;
+static double timeOf(const Load &load, ArrayRef<double> box, bool isTile) {
   double work = load.work;
-  for (auto [length, size] : llvm::zip_equal(box, load.sizes)) {
-    points *= length;
+  for (auto [length, size] : llvm::zip_equal(box, load.sizes))
     work *= length / static_cast<double>(size);
-  }
   if (box.size() < 2)
     return work;
-  double width = box[box.size() - 2];
-  if (load.isContraction) {
-    double rows = 1;
+  size_t across = box.size() - 2;
+  if (!load.isContraction)
+    return load.isWindow ? work * (1 + (kLostPixels / box[across])) : work;
+  // Unless its lines are whole, and so follow each other in memory, each ends in a ragged tile.
+  double rows = box[across];
+  if (!isTile ||
+      (load.extents[across].constant() && rows == static_cast<double>(load.sizes[across])))
     for (size_t axis : load.rowAxes)
-      rows *= box[axis];
-    work *= 1 + (kLostRows / rows) + (kLostColumns / box.back());
-  } else if (load.isWindow) {
-    work *= 1 + (kLostPixels / width);
-  }
-  double pixels = points / box.back();
-  bool isBroken =
-      width > 1 && pixels > width && width < static_cast<double>(load.sizes[box.size() - 2]);
-  return work + (isBroken ? pixels * kBrokenRowCost : 0);
+      rows *= axis == across ? 1 : box[axis];
+  return work * (1 + (kLostRows / rows) + (kLostColumns / box.back()));
 }
 
 /// What the group saves, or nothing if it cannot be tiled so.
@@ -174,7 +161,7 @@ static std::optional<double> gainOf(ArrayRef<Load> loads, const Tiling &tiling) 
     auto passes = static_cast<double>(load.member->readers + (load.member->isResult ? 0 : 1));
     gain +=
         kLaunchCost + (passes * load.bytes * (load.bytes > kTileBytes ? kByteCost : kNearByteCost));
-    gain -= (tiles * (kStartCost + timeOf(load, box))) - timeOf(load, whole);
+    gain -= (tiles * (kStartCost + timeOf(load, box, true))) - timeOf(load, whole, false);
   }
   return touched <= kTileBytes ? std::optional(gain) : std::nullopt;
 }

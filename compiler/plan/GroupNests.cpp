@@ -9,6 +9,7 @@
 #include "compiler/plan/Reads.h"
 #include "compiler/plan/Tiling.h"
 #include "dialects/support/SimplePass.h"
+#include "targets/kernel/SlidingWindow.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -35,23 +36,8 @@ struct Choice {
 
 } // namespace
 
-/// Whether `nest` multiplies a window that slides a step at a time. Its schedule has a better use
-/// for whole images than a group has for the cache.
-static bool isDenseWindow(prim::Nest nest) {
-  if (!isa<prim::ContractOp>(*nest))
-    return false;
-  size_t rank = nest.getExtents().size();
-  for (auto read : nest.getBody().getOps<prim::ReadOp>()) {
-    for (const Index &index : indicesOf(read.getIndices())) {
-      std::optional<Affine> affine = Affine::of(index, nest.getBody());
-      if (affine && llvm::is_contained(ArrayRef(affine->steps).take_front(rank), 1) &&
-          llvm::any_of(ArrayRef(affine->steps).drop_front(rank),
-                       [](int64_t step) { return step != 0; }))
-        return true;
-    }
-  }
-  return false;
-}
+/// Winograd's algorithm has a better use for whole images than a group has for the cache.
+static bool staysWhole(prim::Nest nest) { return hasDeepWindow(nest); }
 
 /// What `reader` needs along the axis that it reads at `index`.
 static Span spanRead(const Member &reader, const Index &index, Region &region) {
@@ -90,7 +76,7 @@ static Span unite(const Span &a, const Span &b) {
 static std::optional<Member> asMember(prim::Nest nest, Members members) {
   prim::Nest root = members.front().nest;
   // A tile may skip elements, and with them their checks.
-  if (nest.getDest() || hasChecks(nest) || isDenseWindow(nest) || readsOverwritten(nest, root))
+  if (nest.getDest() || hasChecks(nest) || staysWhole(nest) || readsOverwritten(nest, root))
     return std::nullopt;
   Member member{nest, {}, false, 0};
   SmallPtrSet<Operation *, 4> readers;
@@ -136,7 +122,7 @@ static std::optional<Member> nextMember(Members members) {
 
 static SmallVector<Candidate, 0> candidatesEndingAt(prim::Nest root) {
   SmallVector<Candidate, 0> candidates;
-  if (root.getExtents().size() > kMostRootAxes || isDenseWindow(root))
+  if (root.getExtents().size() > kMostRootAxes || staysWhole(root))
     return candidates;
   SmallVector<Member, 0> members{{root, {}, true, 0}};
   for (size_t axis = 0; axis < root.getExtents().size(); ++axis)

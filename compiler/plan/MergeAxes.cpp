@@ -6,8 +6,6 @@
 using namespace mlir;
 using namespace tfaot;
 
-constexpr int64_t kManyChannels = 8;
-
 /// Axes of the old nest, numbered as in its body, that become one of the new.
 using Group = SmallVector<size_t>;
 
@@ -66,9 +64,7 @@ prim::Nest tfaot::mergeAxes(prim::Nest nest) {
   SmallVector<Group> parallel = groupAxes(nest, extents, 0, hasColumn ? rank - 1 : rank);
   // Many channels make a long loop as they are, and merged with the taps they would hide the
   // window.
-  bool keepsDepth = hasColumn && extents.size() > rank + 1 &&
-                    extents.back().constant() >= kManyChannels &&
-                    SlidingWindow::find(cast<prim::ContractOp>(*nest));
+  bool keepsDepth = hasDeepWindow(nest);
   SmallVector<Group> reduced =
       groupAxes(nest, extents, rank, extents.size() - (keepsDepth ? 1 : 0));
   if (keepsDepth)

@@ -8,6 +8,7 @@ namespace tfaot {
 
 std::unique_ptr<mlir::Pass> createRemoveRedundancy();
 std::unique_ptr<mlir::Pass> createFoldScales();
+std::unique_ptr<mlir::Pass> createBypassLoops();
 std::unique_ptr<mlir::Pass> createSplitProducts();
 std::unique_ptr<mlir::Pass> createBatchRounds();
 std::unique_ptr<mlir::Pass> createBatchSteps();

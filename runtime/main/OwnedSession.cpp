@@ -26,10 +26,6 @@ bool OwnedSession::saveState(const char *path, Error &error) const {
   return !path || succeeds(tfaot_session_save_state(session, path), error);
 }
 
-bool OwnedSession::reset(Error &error) const {
-  return succeeds(tfaot_session_reset(session), error);
-}
-
 bool OwnedSession::succeeds(tfaot_status status, Error &error) const {
   return status == TFAOT_OK || error.fail("%s", tfaot_session_error(session));
 }

@@ -18,7 +18,6 @@ public:
   /// These two do nothing if `path` is null.
   bool loadState(const char *path, Error &error) const;
   bool saveState(const char *path, Error &error) const;
-  bool reset(Error &error) const;
 
   tfaot_session *get() const { return session; }
   tfaot_session_info describe() const;

@@ -5,22 +5,44 @@ namespace tfaot::runtime {
 /// As many as fit on a line. JSON has them all.
 constexpr size_t printedNodes = 3;
 
+static bool describe(tfaot_session *session, size_t kernel, tfaot_kernel_info &info,
+                     tfaot_kernel_cost &cost) {
+  return tfaot_session_kernel(session, kernel, &info) == TFAOT_OK &&
+         tfaot_session_kernel_cost(session, kernel, &cost) == TFAOT_OK;
+}
+
+bool Profile::start(tfaot_session *profiled, size_t runs) {
+  runsBefore = runs;
+  before.truncate(before.begin());
+  tfaot_kernel_info info;
+  tfaot_kernel_cost cost;
+  for (size_t kernel = 0; describe(profiled, kernel, info, cost); ++kernel)
+    if (!before.push({static_cast<double>(info.launches), info.seconds, info.work, cost.operations,
+                      cost.bytes}))
+      return false;
+  return true;
+}
+
 bool Profile::collect(tfaot_session *profiled, size_t runs) {
   session = profiled;
+  auto counted = static_cast<double>(runs - runsBefore);
   tfaot_kernel_info info;
-  for (size_t kernel = 0; tfaot_session_kernel(session, kernel, &info) == TFAOT_OK; ++kernel) {
-    tfaot_kernel_cost cost;
-    if (info.launches == 0 || tfaot_session_kernel_cost(session, kernel, &cost) != TFAOT_OK)
+  tfaot_kernel_cost cost;
+  for (size_t kernel = 0; describe(session, kernel, info, cost); ++kernel) {
+    Totals old = kernel < before.size() ? before[kernel] : Totals{};
+    double launches = static_cast<double>(info.launches) - old.launches;
+    double seconds = info.seconds - old.seconds;
+    if (launches == 0)
       continue;
     Row row = {kernel,
                info.name,
                info.node_count,
-               static_cast<double>(info.launches) / static_cast<double>(runs),
-               info.seconds * 1e3 / static_cast<double>(runs),
-               info.work / info.seconds * 1e-9,
+               launches / counted,
+               seconds * 1e3 / counted,
+               (info.work - old.work) / seconds * 1e-9,
                cost.shapes,
-               cost.operations / info.seconds * 1e-9,
-               cost.bytes / info.seconds * 1e-9};
+               (cost.operations - old.operations) / seconds * 1e-9,
+               (cost.bytes - old.bytes) / seconds * 1e-9};
     if (!rows.push(row))
       return false;
     totalMilliseconds += row.milliseconds;

@@ -10,13 +10,19 @@ namespace tfaot::runtime {
 /// The kernels that were launched, slowest first. Figures are averages for one run.
 class Profile {
 public:
-  /// Returns false if memory ran out.
+  /// Leaves out the `runs` so far. Both return false if memory ran out.
+  bool start(tfaot_session *profiled, size_t runs);
   bool collect(tfaot_session *profiled, size_t runs);
 
   void print(Printer &printer) const;
   void write(JsonWriter &json) const;
 
 private:
+  /// What a kernel has added up to since the session began.
+  struct Totals {
+    double launches, seconds, work, operations, bytes;
+  };
+
   struct Row {
     size_t kernel;
     const char *name;
@@ -31,6 +37,8 @@ private:
   };
 
   tfaot_session *session = nullptr;
+  Array<Totals> before;
+  size_t runsBefore = 0;
   Array<Row> rows;
   double totalMilliseconds = 0;
 };

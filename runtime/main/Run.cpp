@@ -56,9 +56,9 @@ private:
     if (const char *now = session.describe().device; strcmp(now, device.data()) != 0) {
       device.assign("%s", now);
       hasMoved = true;
-      runsSinceReset = 0;
+      runsOnDevice = 0;
     }
-    ++runsSinceReset;
+    ++runsOnDevice;
     return true;
   }
 
@@ -84,14 +84,11 @@ private:
     if (!timeCall(firstMilliseconds))
       return false;
     int64_t start = os::now();
-    while (runsSinceReset < maxWarmUpRuns && millisecondsSince(start) < maxWarmUpMilliseconds)
+    while (runsOnDevice < maxWarmUpRuns && millisecondsSince(start) < maxWarmUpMilliseconds)
       if (!call())
         return false;
-    if (options.profile) {
-      if (!session.reset(error) || !session.loadState(options.loadState, error))
-        return false;
-      runsSinceReset = 0;
-    }
+    if (options.profile && !profile.start(session.get(), runsOnDevice))
+      return error.outOfMemory();
     for (double &time : times)
       if (!timeCall(time))
         return false;
@@ -107,7 +104,7 @@ private:
     for (const OutputBinding &binding : bindings.outputFiles)
       if (!files.stage(binding.path, session.getOutput(binding.output)))
         return false;
-    if (options.profile && !profile.collect(session.get(), runsSinceReset))
+    if (options.profile && !profile.collect(session.get(), runsOnDevice))
       return error.outOfMemory();
     if (options.json)
       writeReport();
@@ -182,7 +179,7 @@ private:
   OwnedSession session;
   Text<32> device;
   bool hasMoved = false;
-  size_t runsSinceReset = 0;
+  size_t runsOnDevice = 0;
 
   double loadMilliseconds = 0;
   double firstMilliseconds = 0;

@@ -26,7 +26,10 @@ constexpr int64_t kMostShallowDepth = 16;
 namespace {
 
 struct Task {
-  Index batch, firstRow, rows;
+  Index batch;
+  /// The indices of the row axes that tiles do not cross.
+  Shape line;
+  Index firstRow, rows;
   Strip strip;
 };
 
@@ -35,8 +38,7 @@ struct Step {
   Expr isFirst, isLast;
   /// For each vector of the tile, where its weights for this step start.
   SmallVector<Pointer> right;
-  /// Takes the number of a term.
-  std::function<void(const Index &)> prefetch;
+  Streams ahead;
 };
 
 class ContractionSchedule {
@@ -49,12 +51,14 @@ private:
   Step stepAt(const Index &number) const;
   SmallVector<Pointer> findPanels(const Task &task, const Step &step);
   SmallVector<Pointer> makePanels(const Task &task, const Step &step);
-  std::function<void(const Index &)> prefetcher(const Step &step, const Index &tile) const;
-  void emitTile(const Task &task, const Step &step, const Index &tile);
+  Streams nextWeights(const Step &step, const Index &tile) const;
+  void emitTile(const Task &task, const Step &step, const Index &first, int64_t height,
+                const Index &active);
   Exprs multiplyTaps(const LeftRows &left, const Step &step, Carried sums) const;
   Exprs multiplyRun(const LeftRows::Run &left, const Step &step, const Index &firstTerm,
                     const Index &terms, Carried sums) const;
 
+  Shape rowAt(const Task &task, const Index &row, const Index &column = 0) const;
   Shape reducedAt(const Index &tap, const Index &k) const {
     return joined(delinearize(tap, tapShape), k);
   }
@@ -66,9 +70,12 @@ private:
   ContractionAxes axes;
   bool isPacked;
   Shape tapShape;
-  Index allRows, allTaps, allDepth;
+  Index allTaps, allDepth;
   ContractionTiling tiling;
   const RegisterTile &registers;
+  /// The row axes, split into those that tiles do not cross and those that they cover.
+  Shape lines, covered;
+  Index allRows;
   Index tapSteps, depthSteps;
   /// The sums of a task's tiles between steps, and a step's right factor if that is not packed.
   Pointer sumBuffer, rightBuffer;
@@ -76,20 +83,31 @@ private:
 
 } // namespace
 
+/// An open one is likely to be long only in an image: under a window, or in the tile of a group.
+static std::optional<Index> lineOf(const ContractionAxes &axes, bool isImage) {
+  if (axes.rowShape.size() < 2 || !(isImage || axes.rowShape.back().constant()))
+    return std::nullopt;
+  return axes.rowShape.back();
+}
+
 ContractionSchedule::ContractionSchedule(prim::ContractOp op, const CpuKernel &kernel)
     : op(op), kernel(kernel), axes(op), isPacked(op.getPacked()),
-      tapShape(indicesOf(op.getReduction().drop_back())), allRows(product(axes.rowShape)),
-      allTaps(product(tapShape)), allDepth(Index::of(op.getReduction().back())),
-      tiling(chooseTiling({allRows, axes.columns.constant(), allDepth.constant(),
-                           allTaps.constant(), bytesPerElement(accumulatorType(op)), isPacked},
+      tapShape(indicesOf(op.getReduction().drop_back())), allTaps(product(tapShape)),
+      allDepth(Index::of(op.getReduction().back())),
+      tiling(chooseTiling({product(axes.rowShape), lineOf(axes, !tapShape.empty() || !kernel.share),
+                           axes.columns.constant(), allDepth.constant(), allTaps.constant(),
+                           bytesPerElement(accumulatorType(op)), isPacked},
                           kernel.target)),
       registers(tiling.registers),
+      lines(Indices(axes.rowShape).take_front(tiling.followsLines ? axes.rowShape.size() - 1 : 0)),
+      covered(Indices(axes.rowShape).drop_front(lines.size())), allRows(product(covered)),
       // An empty reduction still takes a step, which writes the zeros.
       tapSteps(max(ceilDiv(allTaps, tiling.tapsPerStep), 1)),
       depthSteps(max(ceilDiv(allDepth, tiling.depthPerStep), 1)) {
   Type element = accumulatorType(op);
   int64_t tiles = hasOneStep() ? 1 : tiling.tilesPerTask;
-  sumBuffer = kernel.scratch(element, tiles * registers.rows * registers.columns());
+  sumBuffer =
+      kernel.scratch(element, (tiles * registers.rows + registers.lowRows()) * registers.columns());
   if (!isPacked)
     rightBuffer =
         kernel.scratch(element, tiling.tapsPerStep * tiling.depthPerStep * registers.columns());
@@ -97,26 +115,35 @@ ContractionSchedule::ContractionSchedule(prim::ContractOp op, const CpuKernel &k
 
 void ContractionSchedule::emit() {
   int64_t blockRows = tiling.tilesPerTask * registers.rows;
-  Shape tasks{product(axes.batchShape), ceilDiv(allRows, blockRows),
-              ceilDiv(axes.columns, registers.columns())};
-  size_t block = tiling.keepsRows ? 1 : 2;
-  size_t strip = tiling.keepsRows ? 2 : 1;
-  std::swap(tasks[1], tasks[block]);
-  kernel.forShare(tasks, [&](Indices task) {
-    Index first = task[block] * blockRows;
-    Index rows = pieceOf(allRows, first, blockRows);
-    emitTask({task[0], first, rows, Strip(registers, axes.columns, task[strip])});
+  Shape tasks{ceilDiv(allRows, blockRows), ceilDiv(axes.columns, registers.columns())};
+  size_t block = tiling.keepsRows ? 0 : 1;
+  std::swap(tasks[0], tasks[block]);
+  kernel.forShare(joined(joined(product(axes.batchShape), lines), tasks), [&](Indices task) {
+    Indices place = task.take_back(2);
+    Index first = place[block] * blockRows;
+    emitTask({task[0], Shape(task.slice(1, lines.size())), first,
+              pieceOf(allRows, first, blockRows),
+              Strip(registers, axes.columns, place[1 - block])});
   });
+}
+
+Shape ContractionSchedule::rowAt(const Task &task, const Index &row, const Index &column) const {
+  Shape indices = axes.indicesAt(task.batch, 0, column);
+  for (auto [axis, index] :
+       llvm::zip_equal(axes.rowAxes, joined(task.line, delinearize(row, covered))))
+    indices[axis] = index;
+  return indices;
 }
 
 void ContractionSchedule::emitTask(const Task &task) {
   forRange(0, tapSteps * depthSteps, [&](const Index &number) {
     Step step = stepAt(number);
     step.right = isPacked ? findPanels(task, step) : makePanels(task, step);
-    forRange(0, ceilDiv(task.rows, registers.rows), [&](const Index &tile) {
-      step.prefetch = prefetcher(step, tile);
-      emitTile(task, step, tile);
-    });
+    registers.forTiles(task.rows, allRows,
+                       [&](const Index &first, int64_t height, const Index &active) {
+                         step.ahead = nextWeights(step, first / registers.rows);
+                         emitTile(task, step, first, height, active);
+                       });
   });
 }
 
@@ -152,11 +179,10 @@ SmallVector<Pointer> ContractionSchedule::makePanels(const Task &task, const Ste
 
 /// Weights that are used once come from main memory. While a step's are multiplied, its tiles share
 /// out the fetching of the next step's, a cache line or less for each term.
-std::function<void(const Index &)> ContractionSchedule::prefetcher(const Step &step,
-                                                                   const Index &tile) const {
+Streams ContractionSchedule::nextWeights(const Step &step, const Index &tile) const {
   int64_t panels = llvm::divideCeilSigned(registers.columns(), kPanelWidth);
   if (!isPacked || tiling.keepsRows || tiling.tilesPerTask < panels)
-    return [](const Index &) {};
+    return {};
   int64_t pieces =
       std::min<int64_t>(llvm::bit_floor<uint64_t>(tiling.tilesPerTask / panels), kPanelWidth);
   Index terms = step.taps * step.depth;
@@ -166,39 +192,36 @@ std::function<void(const Index &)> ContractionSchedule::prefetcher(const Step &s
   Pointer start =
       step.right.front() + (terms * kPanelWidth + toNextStrip + tile % panels * panelSize +
                             tile / panels % pieces * terms * (kPanelWidth / pieces));
-  return [=](const Index &term) { prefetch(start + term * (kPanelWidth / pieces)); };
+  return {{start, kPanelWidth / pieces}};
 }
 
-void ContractionSchedule::emitTile(const Task &task, const Step &step, const Index &tile) {
-  Index firstRow = task.firstRow + tile * registers.rows;
-  Index count = pieceOf(allRows, firstRow, registers.rows);
-  Pointer stored = sumBuffer + (hasOneStep() ? 0 : tile * registers.rows * registers.columns());
-  auto rowAt = [&](const Index &row) { return axes.indicesAt(task.batch, firstRow + row, 0); };
-  bool finishesInRegisters = hasOneStep() && task.strip.unrollsFinish(op) &&
-                             (allRows % registers.rows).constant() &&
-                             (allTaps * allDepth).constant() <= kMostTermsFinishedInRegisters;
-
-  if (tiling.streamsResult)
+void ContractionSchedule::emitTile(const Task &task, const Step &step, const Index &first,
+                                   int64_t height, const Index &active) {
+  auto ownRow = [&](const Index &row, const Index &column = 0) {
+    return rowAt(task, task.firstRow + first + row, column);
+  };
+  // Rows past the end repeat the last one, and their sums are dropped.
+  auto rows = llvm::map_to_vector(
+      llvm::seq(height), [&](int64_t row) { return ownRow(row == 0 ? 0 : min(row, active - 1)); });
+  // The tile of a group is in the cache already.
+  if (tiling.streamsResult && kernel.share && active.is(height))
     ifThen(step.isLast, [&] {
-      forRange(0, count, [&](const Index &row) {
-        for (const Pointer &stream : streamsOfFinish(
-                 op, axes.indicesAt(task.batch, firstRow + row, task.strip.columnOf(0))))
-          for (int64_t column = 0; column < registers.columns(); column += kPanelWidth)
-            prefetch(stream + column);
-      });
+      FinishTraffic traffic(op);
+      for (size_t number : llvm::seq(traffic.size()))
+        for (int64_t row : llvm::seq(height))
+          prefetch(traffic.tensor(number) +
+                       traffic.place(number, ownRow(row, task.strip.columnOf(0))),
+                   registers.columns());
     });
-  registers.forTiles(count, allRows, [&](const Index &first, int64_t height) {
-    auto rows =
-        llvm::map_to_vector(llvm::seq(height), [&](int64_t row) { return rowAt(first + row); });
-    Pointer own = stored + first * registers.columns();
-    Exprs sums =
-        multiplyTaps({op, kernel, rows}, step, registers.resume(step.isFirst, own, height));
-    if (!finishesInRegisters)
-      return registers.store(sums, own);
-    task.strip.finish(op, kernel, rows, sums);
-  });
-  if (!finishesInRegisters)
-    ifThen(step.isLast, [&] { task.strip.finish(op, kernel, count, rowAt, stored); });
+
+  Pointer stored = sumBuffer + (hasOneStep() ? 0 : first * registers.columns());
+  Exprs sums =
+      multiplyTaps({op, kernel, rows}, step, registers.resume(step.isFirst, stored, height));
+  if (hasOneStep() && active.is(height) && task.strip.unrollsFinish(op) &&
+      (allTaps * allDepth).constant() <= kMostTermsFinishedInRegisters)
+    return task.strip.finish(op, kernel, rows, sums);
+  registers.store(sums, stored);
+  ifThen(step.isLast, [&] { task.strip.finish(op, kernel, active, ownRow, stored); });
 }
 
 Exprs ContractionSchedule::multiplyTaps(const LeftRows &left, const Step &step,
@@ -230,8 +253,9 @@ Exprs ContractionSchedule::multiplyTaps(const LeftRows &left, const Step &step,
 Exprs ContractionSchedule::multiplyRun(const LeftRows::Run &left, const Step &step,
                                        const Index &firstTerm, const Index &terms,
                                        Carried sums) const {
-  return registers.forTerms(terms, sums, [&](const Index &k, Carried before) {
-    step.prefetch(firstTerm + k);
+  auto ahead =
+      llvm::map_to_vector(step.ahead, [&](const Stream &stream) { return stream.from(firstTerm); });
+  return registers.forTerms(terms, sums, ahead, [&](const Index &k, Carried before) {
     Exprs right = llvm::map_to_vector(step.right, [&](const Pointer &weights) {
       return (weights + (firstTerm + k) * rightStride()).load(registers.lanes);
     });

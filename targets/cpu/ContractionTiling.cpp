@@ -15,6 +15,8 @@ constexpr int64_t kFewestRowsInImage = 16;
 constexpr int64_t kScratchBytes = int64_t{64} << 10;
 /// Where all the weights stay in the cache, short tasks share out better.
 constexpr int64_t kShortTaskTiles = 4;
+/// What finding a row among several axes costs, in issue slots.
+constexpr double kRowCost = 10;
 
 static int64_t divideUp(int64_t a, int64_t b) { return llvm::divideCeilSigned(a, b); }
 
@@ -33,10 +35,39 @@ static int64_t likelyRows(const Index &rows) {
   return each >= kFewestRowsInImage ? each : kOpenSize;
 }
 
+/// The issue slots that a row takes, where tiles cover `rows` of them at a time.
+static double costOfRow(const RegisterTile &tile, int64_t rows, const ContractionSizes &sizes) {
+  int64_t terms = sizes.depth.value_or(kOpenSize) * sizes.taps.value_or(1);
+  return tile.cost(rows, sizes.columns.value_or(kOpenSize)) * static_cast<double>(terms) /
+         static_cast<double>(rows);
+}
+
 ContractionTiling tfaot::chooseTiling(const ContractionSizes &sizes, const CpuTarget &target) {
-  ContractionTiling tiling{
-      RegisterTile::choose(likelyRows(sizes.rows), sizes.columns.value_or(kOpenSize),
-                           sizes.elementBytes, kMostRows, kMostVectors, target)};
+  int64_t rows = likelyRows(sizes.rows);
+  int64_t columns = sizes.columns.value_or(kOpenSize);
+  auto tileFor = [&](int64_t count) {
+    return RegisterTile::choose(count, columns, sizes.elementBytes, kMostRows, kMostVectors,
+                                target);
+  };
+  ContractionTiling tiling{tileFor(rows)};
+
+  int64_t weightBytes = sizes.isPacked ? sizes.depth.value_or(0) * sizes.taps.value_or(0) *
+                                             sizes.columns.value_or(0) * sizes.elementBytes
+                                       : INT64_MAX;
+  // Whichever factor is not kept is read again for each task, so it should stay in the cache.
+  bool rowsAreLarger = rows > columns * sizes.taps.value_or(1);
+  tiling.keepsRows = weightBytes <= target.cacheBytes / (rowsAreLarger ? 2 : 4);
+  tiling.streamsResult = sizes.columns > tiling.registers.columns() &&
+                         rows * columns * sizes.elementBytes > target.cacheBytes / 2;
+
+  if (sizes.line && tiling.keepsRows) {
+    int64_t line = likelyRows(*sizes.line);
+    auto strips = static_cast<double>(divideUp(columns, tiling.registers.columns()));
+    tiling.followsLines = costOfRow(tileFor(line), line, sizes) <=
+                          costOfRow(tiling.registers, rows, sizes) + (kRowCost * strips);
+    if (tiling.followsLines)
+      tiling.registers = tileFor(line);
+  }
   int64_t tileRows = tiling.registers.rows;
 
   // The weights of this step and the next take half of the cache at most.
@@ -46,19 +77,8 @@ ContractionTiling tfaot::chooseTiling(const ContractionSizes &sizes, const CpuTa
   bool splitsDepth = sizes.depth != tiling.depthPerStep;
   tiling.tapsPerStep = splitsDepth ? 1 : evenPiece(sizes.taps, terms / tiling.depthPerStep);
 
-  int64_t weightBytes = sizes.isPacked ? sizes.depth.value_or(0) * sizes.taps.value_or(0) *
-                                             sizes.columns.value_or(0) * sizes.elementBytes
-                                       : INT64_MAX;
-  // Whichever factor is not kept is read again for each task, so it should stay in the cache.
-  bool rowsAreLarger =
-      likelyRows(sizes.rows) > sizes.columns.value_or(kOpenSize) * sizes.taps.value_or(1);
-  tiling.keepsRows = weightBytes <= target.cacheBytes / (rowsAreLarger ? 2 : 4);
-  tiling.streamsResult =
-      sizes.columns > tiling.registers.columns() &&
-      likelyRows(sizes.rows) * *sizes.columns * sizes.elementBytes > target.cacheBytes / 2;
-  std::optional<int64_t> tiles;
-  if (std::optional<int64_t> rows = sizes.rows.constant())
-    tiles = divideUp(*rows, tileRows);
+  std::optional<int64_t> tiles =
+      ceilDiv(tiling.followsLines ? *sizes.line : sizes.rows, tileRows).constant();
   tiling.tilesPerTask =
       evenPiece(tiles, tiling.keepsRows ? kShortTaskTiles : kScratchBytes / (rowBytes * tileRows));
   return tiling;

@@ -11,6 +11,8 @@ namespace tfaot {
 /// A size that is open has no value.
 struct ContractionSizes {
   Index rows;
+  /// The last axis of the rows, if they have several and a tile might follow it alone.
+  std::optional<Index> line;
   std::optional<int64_t> columns;
   /// The last reduced axis, and the product of the others: a convolution's input channels, and the
   /// points of its window.
@@ -27,6 +29,8 @@ struct ContractionTiling {
   int64_t tilesPerTask;
   /// Neighbouring tasks share their rows rather than their columns.
   bool keepsRows;
+  /// No tile crosses from one line to the next, so its rows lie at equal distances.
+  bool followsLines;
   /// The result is too large for the cache, and a tile touches it in short pieces.
   bool streamsResult;
 };

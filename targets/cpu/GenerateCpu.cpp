@@ -124,6 +124,10 @@ CpuCode tfaot::generateForCpu(ArrayRef<Kernel> kernels, const CpuTarget &target)
   std::unique_ptr<llvm::Module> code = translate(backend, *scheduled.module, target);
   for (llvm::Function &function : *code) {
     function.addFnAttr("tune-cpu", target.tuning);
+    // LLVM would spill vectors to wherever they fall, across cache lines too.
+    if (function.hasExternalLinkage() && !function.isDeclaration())
+      function.addFnAttr(llvm::Attribute::getWithStackAlignment(function.getContext(),
+                                                                llvm::Align(target.vectorBytes)));
     // Without these, LLVM splits 512-bit vectors in two.
     function.addFnAttr("prefer-vector-width", std::to_string(target.vectorBytes * 8));
     function.addFnAttr("min-legal-vector-width", std::to_string(target.vectorBytes * 8));

@@ -26,15 +26,16 @@ static SmallVector<Operation *> opsOf(function_ref<void()> emit) {
 
 void tfaot::interleave(int64_t pieces, const CpuTarget &target, function_ref<void(int64_t)> piece) {
   // The ops that compute floats set the pace. Others, such as addresses, go with the next of those.
-  std::multimap<int64_t, Operation *> turns;
+  std::multimap<std::pair<int64_t, int64_t>, Operation *> turns;
   for (int64_t number : llvm::seq(pieces)) {
     int64_t turn = 0;
+    int64_t round = number / kChainsInFlight;
     auto expanded = [&] {
       for (Operation *op : opsOf([&] { piece(number); }))
         expandMath(op, target.nativeMath());
     };
     for (Operation *op : opsOf(expanded)) {
-      turns.emplace(turn, op);
+      turns.emplace(std::pair(round, turn), op);
       if (op->getNumResults() == 1 && isa<FloatType>(getElementTypeOrSelf(op->getResult(0))))
         ++turn;
     }

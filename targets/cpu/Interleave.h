@@ -14,7 +14,8 @@ constexpr int64_t kChainsInFlight = 4;
 /// Whether a formula has such a chain.
 bool hasFunctions(mlir::Region &formula);
 
-/// Emits `piece(0)`, `piece(1)` and so on, which must be independent, with their ops taking turns.
+/// Emits `piece(0)`, `piece(1)` and so on, which must be independent, with the ops of
+/// `kChainsInFlight` at a time taking turns.
 void interleave(int64_t pieces, const CpuTarget &target, llvm::function_ref<void(int64_t)> piece);
 
 } // namespace tfaot

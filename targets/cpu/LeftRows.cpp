@@ -24,6 +24,21 @@ static LeftRows::Run runFrom(SmallVector<Pointer> starts, Index offset = 0) {
   return [=](int64_t row, const Index &term) { return (starts[row] + (offset + term)).load(); };
 }
 
+Index LeftRows::placeOf(const Shape &row, Indices reduced) const {
+  return accessAt(row, reduced).indices.front().recombine();
+}
+
+/// Rows at fixed distances share one register.
+SmallVector<Pointer> LeftRows::unguardedStarts(Indices reduced) const {
+  Pointer tensor = pointerTo(prim::ReadOp(read).getSource());
+  Index first = placeOf(rows.front(), reduced);
+  Pointer shared = pinned(tensor + first);
+  return llvm::map_to_vector(rows, [&](const Shape &row) {
+    Index place = placeOf(row, reduced);
+    return (place - first).constant() ? shared + (place - first) : pinned(tensor + place);
+  });
+}
+
 LeftRows::Run LeftRows::runAt(Indices reduced, int64_t length) const {
   prim::ReadOp factor = read;
   Value depth = prim::ContractOp(op).getBody().getArguments().back();
@@ -35,6 +50,8 @@ LeftRows::Run LeftRows::runAt(Indices reduced, int64_t length) const {
       return Emitter(kernel.status).factor(op, 0, rows[row], indices);
     };
 
+  if (!factor.getGuard())
+    return runFrom(unguardedStarts(reduced));
   // Padding is read from a row of padding.
   return runFrom(llvm::map_to_vector(rows, [&](const Shape &row) {
     Access access = accessAt(row, reduced);
@@ -52,16 +69,19 @@ bool LeftRows::hasInterior() const {
          (!factor.getGuard() || isConvex(factor.getGuard()));
 }
 
+static bool areEvenlySpaced(ArrayRef<Shape> points) {
+  return llvm::all_of(llvm::seq(points.size() - 2), [&](size_t at) {
+    return llvm::all_of(llvm::seq(points[at].size()), [&](size_t axis) {
+      return (points[at][axis] + points[at + 2][axis]).is(points[at + 1][axis] * 2);
+    });
+  });
+}
+
 Expr LeftRows::isInterior() const {
-  Expr inside = boolean(true);
-  for (size_t corner = 0; corner < size_t{1} << reduction.size(); ++corner) {
-    Shape reduced;
-    for (auto [axis, extent] : llvm::enumerate(reduction))
-      reduced.push_back((corner >> axis) % 2 == 0 ? Index(0) : extent - 1);
-    for (const Shape &row : rows)
-      inside = inside & accessAt(row, reduced).guard;
-  }
-  return inside;
+  // Of rows that lie in a line, the two ends decide.
+  if (rows.size() > 2 && areEvenlySpaced(rows))
+    return tfaot::isInterior(op, {rows.front(), rows.back()});
+  return tfaot::isInterior(op, rows);
 }
 
 size_t LeftRows::axesInRun() const {
@@ -75,15 +95,10 @@ size_t LeftRows::axesInRun() const {
 }
 
 std::function<LeftRows::Run(Indices)> LeftRows::interiorRuns() const {
-  auto placeOf = [this](const Shape &row, Indices reduced) {
-    return accessAt(row, reduced).indices.front().recombine();
-  };
   Shape first(reduction.size());
-  SmallVector<Pointer> starts = llvm::map_to_vector(rows, [&](const Shape &row) {
-    return pinned(pointerTo(prim::ReadOp(read).getSource()) + placeOf(row, first));
-  });
+  SmallVector<Pointer> starts = unguardedStarts(first);
   Shape origin(rows.front().size());
-  return [=](Indices reduced) {
+  return [=, this](Indices reduced) {
     return runFrom(starts, placeOf(origin, reduced) - placeOf(origin, first));
   };
 }

@@ -29,6 +29,8 @@ public:
 
 private:
   Access accessAt(const Shape &row, Indices reduced) const;
+  Index placeOf(const Shape &row, Indices reduced) const;
+  llvm::SmallVector<Pointer> unguardedStarts(Indices reduced) const;
 
   prim::ContractOp op;
   const CpuKernel &kernel;

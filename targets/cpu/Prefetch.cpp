@@ -7,16 +7,15 @@
 using namespace mlir;
 using namespace tfaot;
 
-void tfaot::prefetch(const Pointer &line) {
-  constexpr uint32_t kSecondLevel = 2;
-  create<LLVM::Prefetch>(line.address(), /*rw=*/0U, kSecondLevel, /*cache=*/1U);
+void tfaot::prefetch(const Pointer &start, int64_t elements, Cache into) {
+  for (int64_t offset = 0; offset < elements; offset += prim::kPanelWidth)
+    create<LLVM::Prefetch>((start + offset).address(), /*rw=*/0U, static_cast<uint32_t>(into),
+                           /*cache=*/1U);
 }
 
-SmallVector<Pointer> tfaot::streamsOfFinish(prim::Nest nest, Indices parallel) {
-  Region &finish = nest.getFinish();
+FinishTraffic::FinishTraffic(prim::Nest nest) : finish(nest.getFinish()) {
   Shape own = parallelIndices(nest, finish);
   Value last = finish.getArgument(own.size() - 1);
-  SmallVector<Pointer> streams;
   auto add = [&](Value tensor, Value place) {
     Index position = Index::of(place);
     std::optional<Index> stride = position.strideOf(last);
@@ -27,10 +26,13 @@ SmallVector<Pointer> tfaot::streamsOfFinish(prim::Nest nest, Indices parallel) {
       return index.is(0) || position.anyLeaf([&](Value leaf) { return index.uses(leaf); });
     };
     if (stride && stride->is(1) && !position.anyLeaf(isData) && llvm::all_of(own, isUsed))
-      streams.push_back(pointerTo(tensor) + Replay(finish, parallel).index(place).recombine());
+      accesses.emplace_back(tensor, place);
   };
   add(nest.getDest(), prim::yieldOf(finish).getPlace().front());
   for (auto read : finish.getOps<prim::ReadOp>())
     add(read.getSource(), read.getIndices().front());
-  return streams;
+}
+
+Index FinishTraffic::place(size_t number, Indices parallel) const {
+  return Replay(finish, parallel).index(accesses[number].second).recombine();
 }

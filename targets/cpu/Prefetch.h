@@ -1,4 +1,5 @@
-// Asking for memory while the multipliers are busy, so that it is there when they are not.
+// Asking for memory while the multipliers are busy, so that it is there when they are not. Any
+// address will do.
 
 #pragma once
 
@@ -7,11 +8,36 @@
 
 namespace tfaot {
 
-/// Starts to fetch a line into the second-level cache. Any address will do.
-void prefetch(const Pointer &line);
+/// As LLVM numbers them.
+enum class Cache : uint8_t { Second = 2, First = 3 };
 
-/// What `finish` writes at these parallel indices, and what it reads there that is as large, such
-/// as a residual. Places that depend on data are left out.
-llvm::SmallVector<Pointer> streamsOfFinish(prim::Nest nest, Indices parallel);
+void prefetch(const Pointer &start, int64_t elements, Cache into = Cache::Second);
+
+/// Memory that a loop fetches for later, so many elements with each of its terms.
+struct Stream {
+  Stream from(const Index &term) const { return {start + term * perTerm, perTerm, into}; }
+  void fetch(int64_t terms) const { prefetch(start, terms * perTerm, into); }
+
+  Pointer start;
+  int64_t perTerm;
+  Cache into = Cache::Second;
+};
+using Streams = llvm::SmallVector<Stream, 2>;
+
+/// What `finish` writes, and what it reads that is as large, such as a residual. Places that depend
+/// on data are left out.
+class FinishTraffic {
+public:
+  explicit FinishTraffic(prim::Nest nest);
+
+  size_t size() const { return accesses.size(); }
+  Pointer tensor(size_t number) const { return pointerTo(accesses[number].first); }
+  Index place(size_t number, Indices parallel) const;
+
+private:
+  mlir::Region &finish;
+  /// A tensor, and the place in it.
+  llvm::SmallVector<std::pair<mlir::Value, mlir::Value>> accesses;
+};
 
 } // namespace tfaot

@@ -14,7 +14,7 @@ constexpr int64_t kMostUnrolledProducts = 48;
 static double slotsOf(int64_t rows, int64_t vectors) {
   // Loads overlap with arithmetic, but not for free. Those of weights come from further away.
   constexpr double kBroadcastCost = 0.1;
-  constexpr double kWeightCost = 0.3;
+  constexpr double kWeightCost = 0.5;
   if (rows == 0)
     return 0;
   int64_t slots = std::max({rows * vectors, rows + vectors, kSumsInFlight});
@@ -22,11 +22,21 @@ static double slotsOf(int64_t rows, int64_t vectors) {
          (kWeightCost * static_cast<double>(vectors));
 }
 
+int64_t RegisterTile::lowRows() const {
+  return std::min(rows, llvm::divideCeilSigned(kSumsInFlight, vectors));
+}
+
+/// The most rows left over that are better covered together with the last whole tile's, by two low
+/// tiles.
+static int64_t mostJoinedRows(const RegisterTile &tile) { return (2 * tile.lowRows()) - tile.rows; }
+
 double RegisterTile::cost(int64_t allRows, int64_t allColumns) const {
-  int64_t whole = allRows / rows;
-  return ((slotsOf(rows, vectors) * static_cast<double>(whole)) +
-          slotsOf(allRows % rows, vectors)) *
-         static_cast<double>(llvm::divideCeilSigned(allColumns, columns()));
+  int64_t rest = allRows % rows;
+  bool joins = allRows > rows && rest > 0 && rest <= mostJoinedRows(*this);
+  int64_t whole = (allRows / rows) - (joins ? 1 : 0);
+  double slots = (slotsOf(rows, vectors) * static_cast<double>(whole)) +
+                 (joins ? 2 * slotsOf(lowRows(), vectors) : slotsOf(rest, vectors));
+  return slots * static_cast<double>(llvm::divideCeilSigned(allColumns, columns()));
 }
 
 RegisterTile RegisterTile::choose(int64_t allRows, int64_t allColumns, int64_t elementBytes,
@@ -48,16 +58,27 @@ RegisterTile RegisterTile::choose(int64_t allRows, int64_t allColumns, int64_t e
 }
 
 void RegisterTile::forTiles(const Index &count, const Index &like,
-                            function_ref<void(const Index &, int64_t)> body) const {
-  forRange(0, count / rows, [&](const Index &tile) { body(tile * rows, rows); });
-  Index rest = count % rows;
-  if (std::optional<int64_t> known = (like % rows).constant()) {
-    if (*known > 0)
-      ifThen(rest > 0, [&] { body(count - *known, *known); });
+                            function_ref<void(const Index &, int64_t, const Index &)> body) const {
+  auto forWhole = [&](const Index &tiles) {
+    forRange(0, tiles, [&](const Index &tile) { body(tile * rows, rows, rows); });
+  };
+  int64_t low = lowRows();
+  int64_t mostJoined = low == rows ? 0 : std::max<int64_t>(mostJoinedRows(*this), 0);
+  std::optional<int64_t> rest = (like % rows).constant();
+  if (rest && (rest == 0 || rest > mostJoined || (like < rows).isTrue())) {
+    forWhole(count / rows);
+    if (rest > 0)
+      ifThen(count % rows > 0, [&] { body(count - *rest, *rest, *rest); });
     return;
   }
-  for (int64_t height = 1; height < rows; height *= 2)
-    ifThen(rest / height % 2 == 1, [&] { body(count - rest % (2 * height), height); });
+  Expr joins = (count % rows > 0) & (count % rows <= mostJoined);
+  Index whole = asExtent(count / rows - Index::of(joins));
+  forWhole(whole);
+  bool areFull = rest && rest == mostJoined && (count > rows).isTrue();
+  forRange(0, ceilDiv(count - whole * rows, low), [&](const Index &tile) {
+    Index first = whole * rows + tile * low;
+    body(first, low, areFull ? low : min(count - first, low));
+  });
 }
 
 Exprs RegisterTile::resume(const Expr &isFirst, const Pointer &stored, int64_t height) const {
@@ -74,13 +95,14 @@ void RegisterTile::store(Carried sums, const Pointer &to) const {
     (to + number * lanes).store(sum);
 }
 
-Exprs RegisterTile::forTerms(const Index &terms, Carried sums,
+Exprs RegisterTile::forTerms(const Index &terms, Carried sums, ArrayRef<Stream> ahead,
                              function_ref<Exprs(const Index &, Carried)> body) const {
-  int64_t rounds =
-      std::ssize(sums) == rows * vectors && !getenv("NOUNROLL") ? kMostUnrolledRounds : 1;
+  int64_t rounds = std::ssize(sums) == rows * vectors ? kMostUnrolledRounds : 1;
   while (rounds > 1 && (rounds * rows * vectors > kMostUnrolledProducts || !(terms % rounds).is(0)))
     --rounds;
   return forRange(0, terms / rounds, sums, [&](const Index &group, Carried before) {
+    for (const Stream &stream : ahead)
+      stream.from(group * rounds).fetch(rounds);
     Exprs after(before);
     for (int64_t round : llvm::seq(rounds))
       after = body(group * rounds + round, after);

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "targets/cpu/Prefetch.h"
 #include "targets/cpu/Schedules.h"
 
 namespace tfaot {
@@ -15,17 +16,22 @@ struct RegisterTile {
   /// The issue slots that one term takes over all tiles.
   double cost(int64_t allRows, int64_t allColumns) const;
 
+  /// The fewest rows that keep the multipliers busy.
+  int64_t lowRows() const;
+
   /// Covers `count` rows with whole tiles, and what is left over with lower ones. If not constant,
-  /// `count` differs from `like` by a multiple of `rows`.
-  void forTiles(const Index &count, const Index &like,
-                llvm::function_ref<void(const Index &first, int64_t height)> body) const;
+  /// `count` differs from `like` by a multiple of `rows`. A low tile may reach past the end, and
+  /// has fewer `active` rows then.
+  void forTiles(
+      const Index &count, const Index &like,
+      llvm::function_ref<void(const Index &first, int64_t height, const Index &active)> body) const;
 
   /// The sums of `height` rows: zeros if `isFirst`, and otherwise those that were stored.
   Exprs resume(const Expr &isFirst, const Pointer &stored, int64_t height) const;
   void store(Carried sums, const Pointer &to) const;
 
   /// Like `forRange` from 0, and unrolled where that pays.
-  Exprs forTerms(const Index &terms, Carried sums,
+  Exprs forTerms(const Index &terms, Carried sums, llvm::ArrayRef<Stream> ahead,
                  llvm::function_ref<Exprs(const Index &, Carried)> body) const;
   /// Adds `left(row) * right[vector]` to each sum.
   Exprs multiply(Carried sums, llvm::function_ref<Expr(int64_t row)> left, Carried right) const;

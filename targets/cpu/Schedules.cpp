@@ -130,6 +130,21 @@ Pointer CpuKernel::repeated(const Expr &constant, int64_t count) const {
   return {create<LLVM::AddressOfOp>(global), constant.type()};
 }
 
+Pointer CpuKernel::zeros(Type element) const {
+  constexpr StringLiteral kName = "tfaot_zeros";
+  auto module = function->getParentOfType<ModuleOp>();
+  auto global = module.lookupSymbol<LLVM::GlobalOp>(kName);
+  if (!global) {
+    BuildScope scope(OpBuilder::atBlockBegin(module.getBody()), location());
+    Type word = builder().getI64Type();
+    global = create<LLVM::GlobalOp>(
+        LLVM::LLVMArrayType::get(word, kZeroElements), false, LLVM::Linkage::Common, kName,
+        builder().getZeroAttr(RankedTensorType::get({kZeroElements}, word)), kCacheLineBytes);
+    global.setVisibility_(LLVM::Visibility::Hidden);
+  }
+  return {create<LLVM::AddressOfOp>(global), element};
+}
+
 int64_t CpuKernel::lanesFor(Type element, const Index &extent) const {
   // Narrow elements are usually widened along the way.
   int64_t lanes = target.vectorBytes / std::max<int64_t>(bytesPerElement(element), sizeof(float));
@@ -182,4 +197,11 @@ void VectorAxis::forGroups(const Index &chunk, int64_t size, Visit body, Visit g
                    body(first, active);
                    return Exprs();
                  });
+}
+
+bool tfaot::readsOwnDest(prim::Nest nest) {
+  auto stopAtDest = [&](prim::ReadOp read) {
+    return read.getSource() == nest.getDest() ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return nest->walk(stopAtDest).wasInterrupted();
 }

@@ -9,6 +9,7 @@
 namespace tfaot {
 
 constexpr unsigned kCacheLineBytes = 64;
+constexpr int64_t kZeroElements = 1 << 14;
 
 /// The memory that a thread has to itself, and how much of it a kernel takes.
 struct Workspace {
@@ -38,6 +39,8 @@ struct CpuKernel {
 
   /// Read-only memory with at least `count` copies of a constant.
   Pointer repeated(const Expr &constant, int64_t count) const;
+  /// `kZeroElements` zeros, which all kernels share and the loader makes.
+  Pointer zeros(mlir::Type element) const;
 
   /// How many elements to take at a time along an axis.
   int64_t lanesFor(mlir::Type element, const Index &extent) const;
@@ -59,6 +62,7 @@ public:
   /// One chunk, or chunks of about `chunkElements`.
   VectorAxis(Index extent, int64_t lanes, std::optional<int64_t> chunkElements = {});
 
+  int64_t width() const { return lanes; }
   const Index &chunks() const { return chunkCount; }
   /// Runs `body` on the whole vectors of a chunk, and in the last chunk on what is left over.
   Exprs forVectors(const Index &chunk, Carried initial, Body body) const;
@@ -75,6 +79,9 @@ private:
   Index chunkCount = 1;
   int64_t vectorsPerChunk = 0;
 };
+
+/// If so, finishing an element twice would change it.
+bool readsOwnDest(prim::Nest nest);
 
 /// Chooses among all below.
 void schedulePrimitive(mlir::Operation *primitive, const CpuKernel &kernel);

@@ -61,8 +61,9 @@ void Strip::finish(prim::ContractOp op, const CpuKernel &kernel, const Index &ro
   bool isChain = hasFunctions(op.getFinish());
   Index wholeVectors = isWhole() ? tile.vectors : allColumns / tile.lanes - firstVector;
   Expr unrolls = boolean(isChain || unrollsFinish(op)) & (wholeVectors >= tile.vectors);
-  int64_t group =
-      isChain && !rows.is(1) ? llvm::divideCeilSigned(kChainsInFlight, tile.vectors) : 1;
+  int64_t group = isChain && !rows.is(1) && !readsOwnDest(op)
+                      ? llvm::divideCeilSigned(kChainsInFlight, tile.vectors)
+                      : 1;
   ifThen(unrolls, [&] {
     forRange(0, ceilDiv(rows, group), [&](const Index &number) {
       SmallVector<Shape> indices;

@@ -5,18 +5,20 @@
 #include "targets/cpu/Interleave.h"
 #include "targets/cpu/Schedules.h"
 #include "targets/kernel/Reduce.h"
+#include "targets/kernel/SlidingWindow.h"
 
 using namespace mlir;
 using namespace tfaot;
 
 /// Up to 3x3 is unrolled whole; of a window up to 7 wide, a row.
 constexpr int64_t kMostUnrolledTerms = 9;
-/// Enough independent sums to hide the latency of an addition.
-constexpr int64_t kFewestPixels = 4;
+/// Independent sums. The most keep two units of latency 4 busy, and still fit in 16 registers.
+constexpr int64_t kFewestSums = 4, kMostSums = 8;
 /// Terms in a thread's smallest piece of work.
 constexpr int64_t kChunkTerms = 8192;
 /// The longest row of padding to keep in the artifact.
 constexpr int64_t kMostPaddingElements = 4096;
+static_assert(kMostPaddingElements <= kZeroElements / 2);
 
 namespace {
 
@@ -35,8 +37,12 @@ public:
       return Emitter::read(access);
     int64_t length = channels.constant().value_or(INT64_MAX);
     bool isShort = length <= kMostPaddingElements;
-    Index along = isShort ? firstChannel : 0;
-    Pointer padding = kernel.repeated(access.fill, isShort ? length : lanes.count());
+    // Zeros take no room in the artifact, so there are enough for neighbours to share a pointer.
+    bool isZero = matchPattern(access.fill.value(), m_PosZeroFloat());
+    Index along = (isShort ? firstChannel : 0) +
+                  (isZero ? llvm::mod(line->first.constantTerm(), kZeroElements / 2) : 0);
+    Pointer padding = isZero ? kernel.zeros(access.fill.type())
+                             : kernel.repeated(access.fill, isShort ? length : lanes.count());
     Pointer row = select(access.guard, pointerTo(access.source) + (line->first - along), padding);
     return (row + along).loadMasked(lanes.mask(), access.fill);
   }
@@ -46,14 +52,27 @@ private:
   Index firstChannel, channels;
 };
 
+/// For windows that are known to meet no padding.
+class InteriorEmitter : public Emitter {
+public:
+  using Emitter::Emitter;
+
+  Expr read(const Access &access) override {
+    return Emitter::read({access.source, access.indices, boolean(true), access.fill});
+  }
+};
+
 class WindowSchedule {
 public:
   WindowSchedule(prim::ReduceOp op, const CpuKernel &kernel);
   void emit() const;
 
 private:
-  int64_t choosePixels(const Index &width) const;
-  void emitPixels(Indices outer, Indices pixels, const Index &chunk) const;
+  std::optional<int64_t> evenPixels(const Index &width) const;
+  int64_t strideInTerms() const;
+  void emitRagged(Indices outer, const Index &first, const Index &chunk) const;
+  void emitPixels(Indices outer, Indices pixels, const Index &chunk, bool isInside = false) const;
+  Exprs sum(Emitter &emitter, ArrayRef<Shape> points) const;
 
   prim::ReduceOp op;
   const CpuKernel &kernel;
@@ -68,8 +87,8 @@ private:
 static VectorAxis channelAxis(prim::ReduceOp op, const CpuKernel &kernel) {
   Index extent = Index::of(op.getExtents().back());
   int64_t terms = product(indicesOf(op.getReduction())).constant().value_or(kChunkTerms);
-  return {extent, kernel.lanesFor(accumulatorType(op), extent),
-          std::max<int64_t>(kChunkTerms / std::max<int64_t>(terms, 1), 1)};
+  int64_t lanes = kernel.lanesFor(accumulatorType(op), extent);
+  return {extent, lanes, std::max(kChunkTerms / std::max<int64_t>(terms, 1), kFewestSums * lanes)};
 }
 
 WindowSchedule::WindowSchedule(prim::ReduceOp op, const CpuKernel &kernel)
@@ -81,39 +100,106 @@ WindowSchedule::WindowSchedule(prim::ReduceOp op, const CpuKernel &kernel)
 }
 
 /// A count that divides the width needs no second copy of the code.
-int64_t WindowSchedule::choosePixels(const Index &width) const {
+std::optional<int64_t> WindowSchedule::evenPixels(const Index &width) const {
   if (unrolled.empty())
     return 1;
-  for (int64_t pixels = kFewestPixels; pixels < 2 * kFewestPixels; ++pixels)
-    if ((width % pixels).is(0))
+  for (int64_t pixels = kMostSums; pixels > 0; --pixels)
+    if (pixels >= kFewestSums ? (width % pixels).is(0) : width.is(pixels))
       return pixels;
-  return std::clamp<int64_t>(width.constant().value_or(kFewestPixels), 1, kFewestPixels);
+  return std::nullopt;
+}
+
+/// By how many terms the window of a pixel lies beyond its neighbour's.
+int64_t WindowSchedule::strideInTerms() const {
+  Region &body = prim::ReduceOp(op).getBody();
+  if (extents.size() < 2)
+    return 1;
+  for (auto read : body.getOps<prim::ReadOp>()) {
+    Index position = positionOf(read);
+    int64_t pixel =
+        position.strideOf(body.getArgument(extents.size() - 2)).value_or(0).constantTerm();
+    int64_t term = position.strideOf(body.getArguments().back()).value_or(0).constantTerm();
+    if (pixel > 0 && term > 0)
+      return pixel / term;
+  }
+  return 1;
+}
+
+Exprs WindowSchedule::sum(Emitter &emitter, ArrayRef<Shape> points) const {
+  prim::ReduceOp nest = op;
+  // The terms that read one element follow each other, so that it need not be kept.
+  SmallVector<std::pair<int64_t, int64_t>> order;
+  for (int64_t term : llvm::seq(product(unrolled).constantTerm()))
+    for (int64_t point : llvm::seq(std::ssize(points)))
+      order.emplace_back(term, point);
+  int64_t width = unrolled.empty() ? 1 : unrolled.back().constantTerm();
+  auto elementOf = [&, stride = strideInTerms()](std::pair<int64_t, int64_t> use) {
+    return std::pair(use.first / width, (use.first % width) + (use.second * stride));
+  };
+  llvm::stable_sort(order, [&](auto a, auto b) { return elementOf(a) < elementOf(b); });
+
+  Exprs identities(points.size(),
+                   identityOf(nest.getCombiner(), accumulatorType(nest)).splat(channels.width()));
+  return reduceTerms(nest.getCombiner(), looped, identities, [&](Indices outer, Carried sofar) {
+    Exprs sums(sofar);
+    for (auto [term, point] : order) {
+      Shape reduced = joined(outer, delinearize(term, unrolled));
+      sums[point] = accumulate(nest.getCombiner(), sums[point],
+                               emitter.terms(nest, points[point], reduced)[0]);
+    }
+    return sums;
+  });
 }
 
 /// `pixels` is empty if the channels are the only axis.
-void WindowSchedule::emitPixels(Indices outer, Indices pixels, const Index &chunk) const {
-  prim::ReduceOp nest = op;
-  channels.forVectors(chunk, [&](const Index &first, const Lanes &lanes) {
-    WindowEmitter emitter(kernel, lanes, first, extents.back());
-    auto point = [&](size_t pixel) {
-      Indices position = pixels.empty() ? pixels : pixels.slice(pixel, 1);
-      return joined(joined(outer, position), first + lanes.offset());
+void WindowSchedule::emitPixels(Indices outer, Indices pixels, const Index &chunk,
+                                bool isInside) const {
+  auto emitVectors = [&](int64_t vectors) {
+    return [=, this](const Index &first, const Lanes &lanes) {
+      SmallVector<Shape> points;
+      for (size_t pixel = 0; pixel < std::max<size_t>(pixels.size(), 1); ++pixel)
+        for (int64_t vector : llvm::seq(vectors))
+          points.push_back(joined(joined(outer, pixels.drop_front(pixel).take_front()),
+                                  first + vector * lanes.count() + lanes.offset()));
+      WindowEmitter emitter(kernel, lanes, first, extents.back());
+      InteriorEmitter unguarded(kernel.status, lanes);
+      Exprs totals = isInside ? sum(unguarded, points) : sum(emitter, points);
+      interleave(std::ssize(points), kernel.target,
+                 [&](int64_t point) { emitter.finish(op, points[point], totals[point]); });
     };
-    Exprs identities(std::max<size_t>(pixels.size(), 1),
-                     identityOf(nest.getCombiner(), accumulatorType(nest)).splat(lanes.count()));
-    Exprs totals =
-        reduceTerms(nest.getCombiner(), looped, identities, [&](Indices outerTerm, Carried sofar) {
-          Exprs sums(sofar);
-          for (int64_t term = 0; term < product(unrolled).constant(); ++term) {
-            Shape reduced = joined(outerTerm, delinearize(term, unrolled));
-            for (auto [pixel, sum] : llvm::enumerate(sums))
-              sum = accumulate(nest.getCombiner(), sum,
-                               emitter.terms(nest, point(pixel), reduced)[0]);
-          }
-          return sums;
-        });
-    interleave(std::ssize(totals), kernel.target,
-               [&](int64_t pixel) { emitter.finish(nest, point(pixel), totals[pixel]); });
+  };
+  // Without a window to slide, the independent sums are those of neighbouring channels.
+  int64_t group = unrolled.empty() ? kFewestSums : 1;
+  channels.forGroups(chunk, group, emitVectors(1), emitVectors(group));
+}
+
+static Shape pixelsFrom(const Index &first, int64_t count) {
+  return llvm::map_to_vector<4>(llvm::seq(count), [&](int64_t pixel) { return first + pixel; });
+}
+
+/// Up to `kMostSums` pixels of a width that no count is known to divide.
+void WindowSchedule::emitRagged(Indices outer, const Index &first, const Index &chunk) const {
+  Index width = extents[outer.size()];
+  Index last = first + kMostSums - 1;
+  SmallVector<Shape> corners;
+  for (const Index &pixel : {first, last})
+    for (const Index &channel : {Index(0), extents.back() - 1})
+      corners.push_back(joined(outer, {pixel, channel}));
+  Expr isInside = (last < width) & isInterior(op, corners);
+  ifThen(isInside, [&] { emitPixels(outer, pixelsFrom(first, kMostSums), chunk, true); });
+  ifThen(!isInside, [&] {
+    Index end = min(last + 1, width);
+    // The last few pixels are done together with some that come before them.
+    Expr overlaps = readsOwnDest(op) ? boolean(false) : width >= kFewestSums;
+    ifThen(overlaps, [&] {
+      forRange(0, ceilDiv(end - first, kFewestSums), [&](const Index &group) {
+        Index begin = asExtent(min(first + group * kFewestSums, width - kFewestSums));
+        emitPixels(outer, pixelsFrom(begin, kFewestSums), chunk);
+      });
+    });
+    ifThen(!overlaps, [&] {
+      forRange(first, end, [&](const Index &pixel) { emitPixels(outer, pixel, chunk); });
+    });
   });
 }
 
@@ -122,20 +208,14 @@ void WindowSchedule::emit() const {
     return kernel.forShare(channels.chunks(), [&](Indices task) { emitPixels({}, {}, task[0]); });
 
   Index width = extents[extents.size() - 2];
-  int64_t count = choosePixels(width);
+  std::optional<int64_t> even = evenPixels(width);
+  int64_t count = even.value_or(kMostSums);
   Shape tasks = joined(Indices(extents).drop_back(2), {channels.chunks(), ceilDiv(width, count)});
   kernel.forShare(tasks, [&](Indices task) {
     Indices outer = task.drop_back(2);
     const Index &chunk = task[outer.size()];
     Index first = task.back() * count;
-    Shape pixels;
-    for (int64_t pixel = 0; pixel < count; ++pixel)
-      pixels.push_back(first + pixel);
-    Expr isWhole = (width % count == 0).isTrue() ? boolean(true) : first + count <= width;
-    ifThen(isWhole, [&] { emitPixels(outer, pixels, chunk); });
-    ifThen(!isWhole, [&] {
-      forRange(first, width, [&](const Index &pixel) { emitPixels(outer, pixel, chunk); });
-    });
+    even ? emitPixels(outer, pixelsFrom(first, count), chunk) : emitRagged(outer, first, chunk);
   });
 }
 

@@ -11,7 +11,6 @@
 
 #include "targets/cpu/WinogradSchedule.h"
 
-#include "targets/cpu/Prefetch.h"
 #include "targets/cpu/WinogradTiles.h"
 
 using namespace mlir;
@@ -39,6 +38,10 @@ struct TileBlock {
   Index batch, first, tiles;
 };
 
+/// Emits or returns what is to be fetched while the tiles from `first` on are multiplied at a
+/// point.
+using Lookahead = std::function<Streams(const Index &point, const Index &first)>;
+
 class WinogradSchedule {
 public:
   WinogradSchedule(prim::ContractOp op, const CpuKernel &kernel, const SlidingWindow &window,
@@ -49,7 +52,9 @@ private:
   void transformInputs(const TileBlock &block) const;
   void emitStrip(const TileBlock &block, const Index &number, const Expr &needsWeights) const;
   void multiply(const TileBlock &block, const Index &step, const PointValues &right,
-                function_ref<Pointer(const Index &point)> toPrefetch) const;
+                const Lookahead &lookahead) const;
+  Lookahead fetchPixels(const TileBlock &block, const Index &strip, const Index &step) const;
+  Lookahead fetchFactors(const TileBlock &block, const Index &strip, const Index &step) const;
   Index firstChannelOf(const Index &step) const {
     return step % stepsPerPlane * tiling.channelsPerStep;
   }
@@ -80,10 +85,12 @@ WinogradSchedule::WinogradSchedule(prim::ContractOp op, const CpuKernel &kernel,
     return PointMatrices(kernel, accumulatorType(op), count.constantTerm(),
                          tiling.algorithm.points(), size);
   };
-  inputs = matrices(steps, tiling.tilesPerBlock * tiling.channelsPerStep);
+  // What a low tile makes of the rows past the end is not used.
+  int64_t rows = tiling.tilesPerBlock + registers.lowRows() - 1;
+  inputs = matrices(steps, rows * tiling.channelsPerStep);
   weights = matrices(tiling.keepsWeights ? strips * steps : 1,
                      tiling.channelsPerStep * registers.columns());
-  sums = matrices(1, tiling.tilesPerBlock * registers.columns());
+  sums = matrices(1, rows * registers.columns());
 }
 
 void WinogradSchedule::emit() const {
@@ -129,21 +136,16 @@ void WinogradSchedule::emitStrip(const TileBlock &block, const Index &number,
   forRange(0, steps, [&](const Index &step) {
     Index copy = tiling.keepsWeights ? number * steps + step : 0;
     ifThen(needsWeights, [&] {
-      forEach({registers.vectors, channelsOf(step)}, {}, [&](Indices at, Carried) {
+      forEach({channelsOf(step), registers.vectors}, {}, [&](Indices at, Carried) {
         tiles.evaluateWeights(
-            block.batch, step / stepsPerPlane, firstChannelOf(step) + at[1], strip, at[0],
-            weights.at(copy, at[1] * registers.columns() + at[0] * registers.lanes));
+            block.batch, step / stepsPerPlane, firstChannelOf(step) + at[0], strip, at[1],
+            weights.at(copy, at[0] * registers.columns() + at[1] * registers.lanes));
         return Exprs();
       });
     });
-    // Meanwhile the next step's weights are fetched: a run of them for each point.
-    Index next = (step + 1) % steps;
-    Strip nextStrip(registers, window.contraction.columns, number + (step + 1) / steps);
-    multiply(block, step, weights.at(copy), [&](const Index &point) {
-      return tiling.keepsWeights ? Pointer()
-                                 : tiles.runOfWeights(block.batch, next / stepsPerPlane,
-                                                      firstChannelOf(next), nextStrip, point);
-    });
+    multiply(block, step, weights.at(copy),
+             tiling.keepsWeights ? fetchPixels(block, number, step)
+                                 : fetchFactors(block, number, step));
   });
   forRange(0, block.tiles, [&](const Index &tile) {
     tiles.finish(tiles.at(block.batch, block.first + tile), strip,
@@ -151,30 +153,80 @@ void WinogradSchedule::emitStrip(const TileBlock &block, const Index &number,
   });
 }
 
-void WinogradSchedule::multiply(const TileBlock &block, const Index &step, const PointValues &right,
-                                function_ref<Pointer(const Index &)> toPrefetch) const {
-  forRange(0, tiling.algorithm.points(), [&](const Index &point) {
-    Pointer upcoming = toPrefetch(point);
-    Pointer panel = pinned(right[point]);
-    registers.forTiles(block.tiles, tiles.count(), [&](const Index &first, int64_t height) {
-      Pointer left = pinned(inputs.at(step, first * tiling.channelsPerStep)[point]);
-      Pointer stored = sums.at(0, first * registers.columns())[point];
-      Exprs totals = registers.forTerms(
-          channelsOf(step), registers.resume(step == 0, stored, height),
-          [&](const Index &k, Carried before) {
-            if (upcoming.address())
-              prefetch(upcoming + k * prim::kPanelWidth);
-            Exprs row = llvm::map_to_vector(llvm::seq(registers.vectors), [&](int64_t vector) {
-              return (panel + (k * registers.vectors + vector) * registers.lanes)
-                  .load(registers.lanes);
-            });
-            return registers.multiply(
-                before,
-                [&](int64_t tile) { return (left + (tile * tiling.channelsPerStep + k)).load(); },
-                row);
-          });
-      registers.store(totals, stored);
+/// With large images, the inputs of the next block and the outputs of this one, a row of pixels for
+/// each row of points. Blocks are taken to lie along a line, as most do.
+Lookahead WinogradSchedule::fetchPixels(const TileBlock &block, const Index &strip,
+                                        const Index &step) const {
+  auto pin = [](WinogradTiles::Patch &patch) { patch.first = pinned(patch.first); };
+  auto next =
+      tiles.inputsOf(tiles.at(block.batch, block.first + block.tiles), step / stepsPerPlane);
+  if (next)
+    pin(*next);
+  auto written = tiles.outputsOf(tiles.at(block.batch, block.first),
+                                 Strip(registers, window.contraction.columns, strip));
+  llvm::for_each(written, pin);
+
+  return [=, this](const Index &point, const Index &first) {
+    const auto &[vertical, horizontal] = tiling.algorithm.axes;
+    Shape at = delinearize(point, {vertical.points(), horizontal.points()});
+    Index part = first / registers.rows * horizontal.points() + at[1];
+    int64_t pixels =
+        llvm::divideCeilSigned(registers.rows * horizontal.outputs(), horizontal.points());
+    if (next) {
+      int64_t own = llvm::divideCeilSigned(pixels, strips.constantTerm());
+      for (int64_t pixel : llvm::seq(own))
+        prefetch(next->at(at[0], part * pixels + strip * own + pixel + horizontal.taps() - 1) +
+                     firstChannelOf(step),
+                 tiling.channelsPerStep);
+    }
+    ifThen((step == steps - 1) & (at[0] < vertical.outputs()), [&] {
+      for (const WinogradTiles::Patch &patch : written)
+        for (int64_t pixel : llvm::seq(pixels))
+          prefetch(patch.at(at[0], part * pixels + pixel), registers.columns());
     });
+    return Streams();
+  };
+}
+
+/// With large weights, those of the next step, and the inputs of the next point.
+Lookahead WinogradSchedule::fetchFactors(const TileBlock &block, const Index &strip,
+                                         const Index &step) const {
+  Index next = (step + 1) % steps;
+  Strip nextStrip(registers, window.contraction.columns, strip + (step + 1) / steps);
+  return [=, this](const Index &point, const Index &first) {
+    Streams ahead = tiles.shareOfWeights(block.batch, next / stepsPerPlane, firstChannelOf(next),
+                                         tiling.channelsPerStep, nextStrip, point);
+    ahead.push_back(
+        {inputs.at(step, first * tiling.channelsPerStep)[point + 1], registers.rows, Cache::First});
+    return ahead;
+  };
+}
+
+void WinogradSchedule::multiply(const TileBlock &block, const Index &step, const PointValues &right,
+                                const Lookahead &lookahead) const {
+  forRange(0, tiling.algorithm.points(), [&](const Index &point) {
+    Pointer panel = pinned(right[point]);
+    registers.forTiles(
+        block.tiles, tiles.count(), [&](const Index &first, int64_t height, const Index &) {
+          Pointer left = pinned(inputs.at(step, first * tiling.channelsPerStep)[point]);
+          Pointer stored = sums.at(0, first * registers.columns())[point];
+          Streams ahead = lookahead(point, first);
+          Exprs totals = registers.forTerms(
+              channelsOf(step), registers.resume(step == 0, stored, height), ahead,
+              [&](const Index &k, Carried before) {
+                Exprs row = llvm::map_to_vector(llvm::seq(registers.vectors), [&](int64_t vector) {
+                  return (panel + (k * registers.vectors + vector) * registers.lanes)
+                      .load(registers.lanes);
+                });
+                return registers.multiply(
+                    before,
+                    [&](int64_t tile) {
+                      return (left + (tile * tiling.channelsPerStep + k)).load();
+                    },
+                    row);
+              });
+          registers.store(totals, stored);
+        });
   });
 }
 

@@ -10,7 +10,7 @@ using namespace tfaot;
 WinogradTiles::WinogradTiles(prim::ContractOp op, const CpuKernel &kernel,
                              const SlidingWindow &window, const WinogradTiling &tiling)
     : op(op), kernel(kernel), window(window), algorithm(tiling.algorithm),
-      registers(tiling.registers),
+      registers(tiling.registers), scalesWeights(tiling.keepsWeights),
       grid{product(window.images), tilesAlong(window.axes[0], algorithm.axes[0]),
            tilesAlong(window.axes[1], algorithm.axes[1])},
       paddedChannels(ceilDiv(window.channels, registers.lanes).constantTerm() * registers.lanes),
@@ -43,36 +43,66 @@ static Expr isNeeded(const SlidingWindow &window, const SlidingWindow::Pair &pix
   return (pixel[0] < window.axes[0].inputs()) & (pixel[1] < window.axes[1].inputs());
 }
 
+static prim::ReadOp inputReadOf(prim::ContractOp op) {
+  return prim::yieldOf(op.getBody()).getValues()[0].getDefiningOp<prim::ReadOp>();
+}
+
+Access WinogradTiles::inputAt(const Tile &tile, const Index &plane, int64_t y, int64_t x,
+                              const Index &channel) const {
+  Emitter emitter(kernel.status);
+  return Replay(prim::ContractOp(op).getBody(), indicesOfInput(tile, plane, y, x, channel), {},
+                emitter)
+      .access(inputReadOf(op));
+}
+
+static WinogradTiles::Patch patchOf(const Pointer &tensor,
+                                    function_ref<Index(int64_t, int64_t)> at) {
+  return {tensor + at(0, 0), at(1, 0) - at(0, 0), at(0, 1) - at(0, 0)};
+}
+
+std::optional<WinogradTiles::Patch> WinogradTiles::inputsOf(const Tile &tile,
+                                                            const Index &plane) const {
+  prim::ReadOp read = inputReadOf(op);
+  if (!read || !isAffine(read.getIndices().front()) ||
+      !positionOf(read).strideOf(read->getParentRegion()->getArguments().back())->is(1) ||
+      (read.getGuard() && !isConvex(read.getGuard())))
+    return std::nullopt;
+  return patchOf(pointerTo(read.getSource()), [&](int64_t y, int64_t x) {
+    return inputAt(tile, plane, y, x, 0).indices.front();
+  });
+}
+
+SmallVector<WinogradTiles::Patch, 0> WinogradTiles::outputsOf(const Tile &tile,
+                                                              const Strip &strip) const {
+  FinishTraffic traffic(op);
+  return llvm::map_to_vector<0>(llvm::seq(traffic.size()), [&](size_t number) {
+    return patchOf(traffic.tensor(number), [&](int64_t y, int64_t x) {
+      return traffic.place(number, window.parallelAt(tile.batch, tile.image, pixelOf(tile, y, x),
+                                                     strip.columnOf(0)));
+    });
+  });
+}
+
 /// A tile that lies whole in a tensor is read there.
 WinogradTiles::Patch WinogradTiles::findInputs(const Tile &tile, const Index &plane) const {
-  prim::ContractOp nest = op;
-  auto read = prim::yieldOf(nest.getBody()).getValues()[0].getDefiningOp<prim::ReadOp>();
-  if (!read || !window.channels.is(paddedChannels) || !isAffine(read.getIndices().front()) ||
-      !positionOf(read).strideOf(nest.getBody().getArguments().back())->is(1) ||
-      (read.getGuard() && !isConvex(read.getGuard())))
+  std::optional<Patch> inPlace = inputsOf(tile, plane);
+  if (!inPlace || !window.channels.is(paddedChannels))
     return gatherInputs(tile, plane);
 
-  auto access = [&](int64_t y, int64_t x, const Index &channel) {
-    Emitter emitter(kernel.status);
-    return Replay(nest.getBody(), indicesOfInput(tile, plane, y, x, channel), {}, emitter)
-        .access(read);
-  };
   int64_t bottom = algorithm.axes[0].points() - 1;
   int64_t right = algorithm.axes[1].points() - 1;
   Expr isWhole = isNeeded(window, pixelOf(tile, bottom, right));
   for (int64_t y : {int64_t{0}, bottom})
     for (int64_t x : {int64_t{0}, right})
-      isWhole = isWhole & access(y, x, 0).guard & access(y, x, paddedChannels - 1).guard;
+      isWhole = isWhole & inputAt(tile, plane, y, x, 0).guard &
+                inputAt(tile, plane, y, x, paddedChannels - 1).guard;
 
   auto exprsOf = [](const Patch &patch) {
     return Exprs{patch.first.address(), patch.down, patch.across};
   };
-  auto inPlace = [&] {
-    auto at = [&](int64_t y, int64_t x) { return access(y, x, 0).indices.front(); };
-    return exprsOf(
-        {pointerTo(read.getSource()) + at(0, 0), at(1, 0) - at(0, 0), at(0, 1) - at(0, 0)});
-  };
-  Exprs found = ifElse(isWhole, inPlace, [&] { return exprsOf(gatherInputs(tile, plane)); });
+  Exprs found = ifElse(
+      isWhole, [&] { return exprsOf(*inPlace); },
+      [&] { return exprsOf(gatherInputs(tile, plane)); });
   return {{found[0].value(), gathered.element()}, Index::of(found[1]), Index::of(found[2])};
 }
 
@@ -109,7 +139,9 @@ void WinogradTiles::evaluateInputs(const Tile &tile, const Index &plane,
     values.first = pinned(values.first);
     algorithm.evaluateInputs(
         [&](int64_t y, int64_t x) { return (rows[y] + patch.across * x).load(lanes); },
-        [&](int64_t point, const Expr &value) { values[point].store(value); });
+        [&](int64_t point, const Expr &value) {
+          values[point].store(scalesWeights ? value : value * algorithm.scaleAt(point));
+        });
   });
 }
 
@@ -121,19 +153,27 @@ void WinogradTiles::evaluateWeights(const Index &batch, const Index &plane, cons
       [&](int64_t y, int64_t x) {
         return strip.rightAt(op, kernel, batch, vector, window.reducedAt(plane, {y, x}, channel));
       },
-      [&](int64_t point, const Expr &value) { values[point].store(value); });
+      [&](int64_t point, const Expr &value) {
+        values[point].store(scalesWeights ? value * algorithm.scaleAt(point) : value);
+      });
 }
 
-Pointer WinogradTiles::runOfWeights(const Index &batch, const Index &plane, const Index &channel,
-                                    const Strip &strip, const Index &number) const {
+Streams WinogradTiles::shareOfWeights(const Index &batch, const Index &plane, const Index &channel,
+                                      int64_t channels, const Strip &strip,
+                                      const Index &point) const {
   if (!prim::ContractOp(op).getPacked())
     return {};
-  int64_t panels = llvm::divideCeilSigned(registers.columns(), prim::kPanelWidth);
-  Shape run = delinearize(number % (panels * algorithm.taps()),
-                          {panels, algorithm.axes[0].taps(), algorithm.axes[1].taps()});
+  // They lie in a run of channels for each panel and tap.
+  Shape runs{llvm::divideCeilSigned(registers.columns(), prim::kPanelWidth),
+             algorithm.axes[0].taps(), algorithm.axes[1].taps()};
+  auto pieces = static_cast<int64_t>(llvm::bit_floor<uint64_t>(std::clamp<int64_t>(
+      algorithm.points() / product(runs).constantTerm(), 1, prim::kPanelWidth)));
+  Shape run = delinearize(point / pieces % product(runs), runs);
   Index column = strip.columnOf(0) + run[0] * prim::kPanelWidth;
-  return pinned(panelAt(op, window.contraction.indicesAt(batch, 0, column),
-                        window.reducedAt(plane, {run[1], run[2]}, channel)));
+  Pointer start = panelAt(op, window.contraction.indicesAt(batch, 0, column),
+                          window.reducedAt(plane, {run[1], run[2]}, channel));
+  int64_t perTerm = prim::kPanelWidth / pieces;
+  return {{pinned(start + point % pieces * channels * perTerm), perTerm}};
 }
 
 Expr WinogradTiles::directSum(const Tile &tile, const SlidingWindow::Pair &pixel,

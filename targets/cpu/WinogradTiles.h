@@ -22,11 +22,24 @@ public:
     SlidingWindow::Pair origin;
   };
 
+  /// Pixels in memory: the first, and the distances to the next row and the next column.
+  struct Patch {
+    Pointer at(const Index &y, const Index &x) const { return first + (y * down + x * across); }
+
+    Pointer first;
+    Index down, across;
+  };
+
   WinogradTiles(prim::ContractOp op, const CpuKernel &kernel, const SlidingWindow &window,
                 const WinogradTiling &tiling);
 
   Index count() const { return product(grid); }
   Tile at(const Index &batch, const Index &number) const;
+
+  /// Where the tile's inputs would lie if there were no padding, if they are read from a tensor.
+  std::optional<Patch> inputsOf(const Tile &tile, const Index &plane) const;
+  /// Where `finish` writes, and reads residuals.
+  llvm::SmallVector<Patch, 0> outputsOf(const Tile &tile, const Strip &strip) const;
 
   /// Does all channels, a vector at a time.
   void evaluateInputs(const Tile &tile, const Index &plane,
@@ -34,23 +47,19 @@ public:
   /// Does one vector of the strip.
   void evaluateWeights(const Index &batch, const Index &plane, const Index &channel,
                        const Strip &strip, const Index &vector, const PointValues &to) const;
-  /// Packed weights lie in a run of channels for each tap and panel. This is the start of one, with
-  /// any number counted round. Null if they are not packed.
-  Pointer runOfWeights(const Index &batch, const Index &plane, const Index &channel,
-                       const Strip &strip, const Index &number) const;
+  /// What is to be fetched at one point, so that after all points the packed weights of these
+  /// channels are in the cache.
+  Streams shareOfWeights(const Index &batch, const Index &plane, const Index &channel,
+                         int64_t channels, const Strip &strip, const Index &point) const;
   /// Computes the tile's elements from its sums, and stores them.
   void finish(const Tile &tile, const Strip &strip, const PointValues &sums) const;
 
 private:
-  /// A tile's inputs: the first, and the distances to the next row and the next column.
-  struct Patch {
-    Pointer first;
-    Index down, across;
-  };
-
   SlidingWindow::Pair pixelOf(const Tile &tile, const Index &y, const Index &x) const;
   Shape indicesOfInput(const Tile &tile, const Index &plane, const Index &y, const Index &x,
                        const Index &channel) const;
+  Access inputAt(const Tile &tile, const Index &plane, int64_t y, int64_t x,
+                 const Index &channel) const;
   Patch findInputs(const Tile &tile, const Index &plane) const;
   Patch gatherInputs(const Tile &tile, const Index &plane) const;
   Expr directSum(const Tile &tile, const SlidingWindow::Pair &pixel, const Strip &strip,
@@ -61,6 +70,8 @@ private:
   const SlidingWindow &window;
   const WinogradTile &algorithm;
   const RegisterTile &registers;
+  /// Or else the inputs: whichever are evaluated less often.
+  bool scalesWeights;
   /// The images, and the tiles down and across each.
   Shape grid;
   int64_t paddedChannels;

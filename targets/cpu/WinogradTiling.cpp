@@ -74,7 +74,8 @@ WinogradTiling WinogradChooser::tile(const WinogradTile &algorithm) const {
   RegisterTile registers =
       RegisterTile::choose(tiles, columns, elementBytes, kMostTileRows, vectors, target);
 
-  int64_t block = keepsWeights ? kTilesPerKeptWeight
+  int64_t block = keepsWeights ? std::clamp(target.cacheBytes / 2 / tileBytes, kTilesPerKeptWeight,
+                                            2 * kTilesPerKeptWeight)
                                : std::min(kMostInputBytes / tileBytes, kMostTilesPerBlock);
   // One step's weights take a quarter of the cache.
   int64_t step = target.cacheBytes / 4 / (algorithm.points() * registers.columns() * elementBytes);
@@ -102,7 +103,8 @@ double WinogradChooser::costOf(const WinogradTiling &tiling) const {
 
 std::optional<WinogradTiling> WinogradChooser::choose() const {
   int64_t depth = planes * channels;
-  if (depth == 0 || depth > kMostWinogradDepth || columns == 0 || countTiles({}) == 0)
+  if (!window.isDeep() || depth == 0 || depth > kMostWinogradDepth || columns == 0 ||
+      countTiles({}) == 0)
     return std::nullopt;
   const auto &[vertical, horizontal] = window.axes;
   int64_t pixels = countTiles({});

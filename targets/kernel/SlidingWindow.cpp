@@ -2,6 +2,8 @@
 
 #include "dialects/expr/Replay.h"
 
+#include "dialects/expr/Replay.h"
+
 using namespace mlir;
 using namespace tfaot;
 
@@ -71,6 +73,13 @@ std::optional<SlidingWindow> SlidingWindow::find(prim::ContractOp op) {
   return missing < window.axes.size() ? std::optional(window) : std::nullopt;
 }
 
+bool tfaot::hasDeepWindow(prim::Nest nest) {
+  auto contraction = dyn_cast<prim::ContractOp>(*nest);
+  std::optional<SlidingWindow> window =
+      contraction ? SlidingWindow::find(contraction) : std::nullopt;
+  return window && window->isDeep();
+}
+
 Shape SlidingWindow::place(const Index &position, Indices others,
                            std::optional<size_t> Axis::*number, const Pair &own) const {
   Shape indices = delinearize(position, others);
@@ -119,4 +128,23 @@ bool tfaot::isConvex(Value guard) {
   return bound && bound.getLhs().getType().isIndex() &&
          llvm::is_contained({slt, sle, sgt, sge}, bound.getPredicate()) &&
          llvm::all_of(bound->getOperands(), isAffine);
+}
+
+Expr tfaot::isInterior(prim::Nest nest, ArrayRef<Shape> points) {
+  Shape reduction = indicesOf(nest.getReduction());
+  Expr inside = boolean(true);
+  for (auto read : nest.getBody().getOps<prim::ReadOp>()) {
+    if (!read.getGuard())
+      continue;
+    if (!isConvex(read.getGuard()))
+      return boolean(false);
+    for (size_t corner = 0; corner < size_t{1} << reduction.size(); ++corner) {
+      Shape reduced;
+      for (auto [axis, extent] : llvm::enumerate(reduction))
+        reduced.push_back((corner >> axis) % 2 == 0 ? Index(0) : extent - 1);
+      for (const Shape &point : points)
+        inside = inside & Replay(nest.getBody(), joined(point, reduced)).value(read.getGuard());
+    }
+  }
+  return inside;
 }

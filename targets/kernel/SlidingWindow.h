@@ -25,6 +25,8 @@ public:
   using Pair = std::array<Index, 2>;
 
   static std::optional<SlidingWindow> find(prim::ContractOp op);
+  /// Whether it has the channels to fill a vector, without which transforming it cannot pay.
+  bool isDeep() const { return channels.constant() >= 8; }
 
   /// The parallel indices. A pixel may be any of the `inputs()` if the tap is then 0.
   Shape parallelAt(const Index &batch, const Index &image, const Pair &pixel,
@@ -44,11 +46,17 @@ private:
               const Pair &own) const;
 };
 
+bool hasDeepWindow(prim::Nest nest);
+
 /// Whether an `index` in a nest grows evenly with each of the nest's own.
 bool isAffine(mlir::Value value);
 
 /// Whether `guard` is made of affine bounds, so that it holds throughout any box at whose corners
 /// it holds.
 bool isConvex(mlir::Value guard);
+
+/// Whether no read in the body of `nest` meets padding, between these parallel indices and over the
+/// whole reduction. False also where that cannot be told from the corners.
+Expr isInterior(prim::Nest nest, llvm::ArrayRef<Shape> points);
 
 } // namespace tfaot

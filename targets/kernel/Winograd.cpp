@@ -74,14 +74,9 @@ Exprs Winograd::evaluateWeights(Carried weights) const {
   if (pointCount == 1)
     return Exprs(weights);
   Numbers points = finitePoints(pointCount);
-  // The divisions of Lagrange's interpolation are done here, where there are the fewest values.
   auto factorsAt = [&](size_t point) {
-    double divisor = 0;
-    for (double coefficient : llvm::reverse(vanishingAt(points, point)))
-      divisor = (divisor * points[point]) + coefficient;
-    return llvm::map_to_vector(llvm::seq(tapCount), [&](int64_t power) {
-      return std::pow(points[point], power) / divisor;
-    });
+    return llvm::map_to_vector(llvm::seq(tapCount),
+                               [&](int64_t power) { return std::pow(points[point], power); });
   };
   Exprs values{weightedSum(factorsAt(0), weights)};
   for (size_t pair = 1; pair < points.size(); pair += 2)
@@ -103,6 +98,21 @@ Exprs Winograd::interpolate(Carried products) const {
       result = addMultiple(result, std::pow(points[pair], power), halves[power % 2]);
   }
   return results;
+}
+
+double Winograd::scaleAt(int64_t point) const {
+  if (point == pointCount - 1)
+    return 1;
+  // The division of Lagrange's interpolation.
+  Numbers points = finitePoints(pointCount);
+  double divisor = 0;
+  for (double coefficient : llvm::reverse(vanishingAt(points, point)))
+    divisor = (divisor * points[point]) + coefficient;
+  return 1 / divisor;
+}
+
+double WinogradTile::scaleAt(int64_t point) const {
+  return axes[0].scaleAt(point / axes[1].points()) * axes[1].scaleAt(point % axes[1].points());
 }
 
 /// Applies `transform` down each column of a grid whose sides are `size`, and then along each row.

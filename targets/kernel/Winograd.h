@@ -27,6 +27,9 @@ public:
   Exprs evaluateInputs(Carried inputs) const;
   Exprs evaluateWeights(Carried weights) const;
   Exprs interpolate(Carried products) const;
+  /// What the products at a point must be multiplied by before they are interpolated. It is left
+  /// to the caller, who knows of which factor there are fewer values.
+  double scaleAt(int64_t point) const;
 
 private:
   int64_t pointCount = 1, tapCount = 1;
@@ -40,6 +43,7 @@ struct WinogradTile {
   int64_t points() const { return axes[0].points() * axes[1].points(); }
   int64_t taps() const { return axes[0].taps() * axes[1].taps(); }
   int64_t outputs() const { return axes[0].outputs() * axes[1].outputs(); }
+  double scaleAt(int64_t point) const;
 
   /// These ask for each value as late, and hand each result over as early, as they can.
   void evaluateInputs(Source input, Sink value) const;

@@ -49,8 +49,7 @@ void Backend::keepInstructionOrder() {
     }
   };
   static NoScheduler gate;
-  if (!getenv("SCHED"))
-    context.setOptPassGate(gate);
+  context.setOptPassGate(gate);
 }
 
 /// Upstream lowers `vector.step` only with a 64-bit index.

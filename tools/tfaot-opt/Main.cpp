@@ -51,8 +51,8 @@ int main(int argc, char **argv) {
         createOutlineKernels, createReleaseBuffers})
     registerPass(create);
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
-  for (auto *create :
-       {createSplitProducts, createBatchRounds, createBatchSteps, createHoistInvariants})
+  for (auto *create : {createBypassLoops, createSplitProducts, createBatchRounds, createBatchSteps,
+                       createHoistInvariants})
     registerPass(create);
   PassRegistration<Schedule>();
   for (const Stage &stage : {kLower, kSimplify, kPlanCpu, kPlanGpu})
