@@ -256,9 +256,9 @@ Exprs ContractionSchedule::multiplyRun(const LeftRows::Run &left, const Step &st
   auto ahead =
       llvm::map_to_vector(step.ahead, [&](const Stream &stream) { return stream.from(firstTerm); });
   return registers.forTerms(terms, sums, ahead, [&](const Index &k, Carried before) {
-    Exprs right = llvm::map_to_vector(step.right, [&](const Pointer &weights) {
-      return (weights + (firstTerm + k) * rightStride()).load(registers.lanes);
-    });
+    auto right = [&](int64_t vector) {
+      return (step.right[vector] + (firstTerm + k) * rightStride()).load(registers.lanes);
+    };
     return registers.multiply(before, [&](int64_t row) { return left(row, k); }, right);
   });
 }

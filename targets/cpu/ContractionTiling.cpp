@@ -36,9 +36,10 @@ static int64_t likelyRows(const Index &rows) {
 }
 
 /// The issue slots that a row takes, where tiles cover `rows` of them at a time.
-static double costOfRow(const RegisterTile &tile, int64_t rows, const ContractionSizes &sizes) {
+static double costOfRow(const RegisterTile &tile, int64_t rows, const ContractionSizes &sizes,
+                        const CpuTarget &target) {
   int64_t terms = sizes.depth.value_or(kOpenSize) * sizes.taps.value_or(1);
-  return tile.cost(rows, sizes.columns.value_or(kOpenSize)) * static_cast<double>(terms) /
+  return tile.cost(rows, sizes.columns.value_or(kOpenSize), target) * static_cast<double>(terms) /
          static_cast<double>(rows);
 }
 
@@ -63,8 +64,8 @@ ContractionTiling tfaot::chooseTiling(const ContractionSizes &sizes, const CpuTa
   if (sizes.line && tiling.keepsRows) {
     int64_t line = likelyRows(*sizes.line);
     auto strips = static_cast<double>(divideUp(columns, tiling.registers.columns()));
-    tiling.followsLines = costOfRow(tileFor(line), line, sizes) <=
-                          costOfRow(tiling.registers, rows, sizes) + (kRowCost * strips);
+    tiling.followsLines = costOfRow(tileFor(line), line, sizes, target) <=
+                          costOfRow(tiling.registers, rows, sizes, target) + (kRowCost * strips);
     if (tiling.followsLines)
       tiling.registers = tileFor(line);
   }
@@ -79,7 +80,9 @@ ContractionTiling tfaot::chooseTiling(const ContractionSizes &sizes, const CpuTa
 
   std::optional<int64_t> tiles =
       ceilDiv(tiling.followsLines ? *sizes.line : sizes.rows, tileRows).constant();
+  // Each task packs its right factor anew.
+  int64_t taskBytes = sizes.isPacked ? kScratchBytes : 2 * kScratchBytes;
   tiling.tilesPerTask =
-      evenPiece(tiles, tiling.keepsRows ? kShortTaskTiles : kScratchBytes / (rowBytes * tileRows));
+      evenPiece(tiles, tiling.keepsRows ? kShortTaskTiles : taskBytes / (rowBytes * tileRows));
   return tiling;
 }

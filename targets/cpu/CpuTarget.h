@@ -24,6 +24,8 @@ struct CpuTarget {
   int64_t vectorBytes;
   int64_t vectorRegisters;
   bool hasFma;
+  /// A load can fill all lanes with one element, so that no shuffle has to.
+  bool hasBroadcastLoad;
   /// Loads and stores can skip lanes, in one instruction.
   bool hasMaskedMemory;
   /// Vectors can be rounded to whole numbers, in one instruction.

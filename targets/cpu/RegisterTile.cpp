@@ -11,15 +11,15 @@ constexpr int64_t kSumsInFlight = 8;
 constexpr int64_t kMostUnrolledRounds = 4;
 constexpr int64_t kMostUnrolledProducts = 48;
 
-static double slotsOf(int64_t rows, int64_t vectors) {
+static double slotsOf(int64_t rows, int64_t vectors, const CpuTarget &target) {
   // Loads overlap with arithmetic, but not for free. Those of weights come from further away.
-  constexpr double kBroadcastCost = 0.1;
-  constexpr double kWeightCost = 0.5;
+  double broadcastCost = target.hasBroadcastLoad ? 0.1 : 0.7;
+  double weightCost = std::min(static_cast<double>(target.vectorBytes) / kCacheLineBytes, 0.5);
   if (rows == 0)
     return 0;
   int64_t slots = std::max({rows * vectors, rows + vectors, kSumsInFlight});
-  return static_cast<double>(slots) + (kBroadcastCost * static_cast<double>(rows)) +
-         (kWeightCost * static_cast<double>(vectors));
+  return static_cast<double>(slots) + (broadcastCost * static_cast<double>(rows)) +
+         (weightCost * static_cast<double>(vectors));
 }
 
 int64_t RegisterTile::lowRows() const {
@@ -30,27 +30,27 @@ int64_t RegisterTile::lowRows() const {
 /// tiles.
 static int64_t mostJoinedRows(const RegisterTile &tile) { return (2 * tile.lowRows()) - tile.rows; }
 
-double RegisterTile::cost(int64_t allRows, int64_t allColumns) const {
+double RegisterTile::cost(int64_t allRows, int64_t allColumns, const CpuTarget &target) const {
   int64_t rest = allRows % rows;
   bool joins = allRows > rows && rest > 0 && rest <= mostJoinedRows(*this);
   int64_t whole = (allRows / rows) - (joins ? 1 : 0);
-  double slots = (slotsOf(rows, vectors) * static_cast<double>(whole)) +
-                 (joins ? 2 * slotsOf(lowRows(), vectors) : slotsOf(rest, vectors));
+  double slots = (slotsOf(rows, vectors, target) * static_cast<double>(whole)) +
+                 (joins ? 2 * slotsOf(lowRows(), vectors, target) : slotsOf(rest, vectors, target));
   return slots * static_cast<double>(llvm::divideCeilSigned(allColumns, columns()));
 }
 
 RegisterTile RegisterTile::choose(int64_t allRows, int64_t allColumns, int64_t elementBytes,
                                   int64_t mostRows, int64_t mostVectors, const CpuTarget &target) {
   int64_t lanes = std::min(target.vectorBytes / elementBytes, prim::kPanelWidth);
-  // Beside the sums: the weights, one broadcast, and a product if that is not fused.
-  int64_t spare = target.hasFma ? 1 : 2;
+  // Beside the sums: all of the smaller factor, one of the other, and two products in flight if
+  // they are not fused.
+  int64_t spare = target.hasFma ? 1 : 3;
   RegisterTile best{lanes, 1, 1};
   for (int64_t rows = 1; rows <= std::min(mostRows, allRows); ++rows) {
     for (int64_t vectors = 1; vectors <= mostVectors; ++vectors) {
       RegisterTile tile{lanes, vectors, rows};
-      int64_t weights = rows == 1 ? 0 : vectors;
-      if ((rows * vectors) + weights + spare <= target.vectorRegisters &&
-          tile.cost(allRows, allColumns) < best.cost(allRows, allColumns))
+      if ((rows * vectors) + std::min(rows, vectors) + spare <= target.vectorRegisters &&
+          tile.cost(allRows, allColumns, target) < best.cost(allRows, allColumns, target))
         best = tile;
     }
   }
@@ -110,12 +110,26 @@ Exprs RegisterTile::forTerms(const Index &terms, Carried sums, ArrayRef<Stream> 
   });
 }
 
-Exprs RegisterTile::multiply(Carried sums, function_ref<Expr(int64_t)> left, Carried right) const {
-  Exprs after;
-  for (int64_t row = 0; after.size() < sums.size(); ++row) {
-    Expr broadcast = left(row).splat(lanes);
-    for (const Expr &weights : right)
-      after.push_back(mulAdd(broadcast, weights, sums[after.size()]));
+Exprs RegisterTile::multiply(Carried sums, Factor left, Factor right) const {
+  int64_t height = std::ssize(sums) / vectors;
+  Exprs after(sums);
+  auto add = [&](int64_t row, int64_t vector, const Expr &broadcast, const Expr &weights) {
+    Expr &sum = after[(row * vectors) + vector];
+    sum = mulAdd(broadcast, weights, sum);
+  };
+  auto broadcast = [&](int64_t row) { return left(row).splat(lanes); };
+  // The smaller factor stays in registers while the other passes through.
+  bool holdsRight = vectors <= height;
+  Exprs held = holdsRight ? llvm::map_to_vector(llvm::seq(vectors), right)
+                          : llvm::map_to_vector(llvm::seq(height), broadcast);
+  for (int64_t passing : llvm::seq(holdsRight ? height : vectors)) {
+    Expr value = holdsRight ? broadcast(passing) : right(passing);
+    for (int64_t number : llvm::seq(std::ssize(held))) {
+      if (holdsRight)
+        add(passing, number, value, held[number]);
+      else
+        add(number, passing, held[number], value);
+    }
   }
   return after;
 }

@@ -14,7 +14,7 @@ struct RegisterTile {
 
   int64_t columns() const { return vectors * lanes; }
   /// The issue slots that one term takes over all tiles.
-  double cost(int64_t allRows, int64_t allColumns) const;
+  double cost(int64_t allRows, int64_t allColumns, const CpuTarget &target) const;
 
   /// The fewest rows that keep the multipliers busy.
   int64_t lowRows() const;
@@ -33,8 +33,9 @@ struct RegisterTile {
   /// Like `forRange` from 0, and unrolled where that pays.
   Exprs forTerms(const Index &terms, Carried sums, llvm::ArrayRef<Stream> ahead,
                  llvm::function_ref<Exprs(const Index &, Carried)> body) const;
-  /// Adds `left(row) * right[vector]` to each sum.
-  Exprs multiply(Carried sums, llvm::function_ref<Expr(int64_t row)> left, Carried right) const;
+  using Factor = llvm::function_ref<Expr(int64_t)>;
+  /// Adds `left(row) * right(vector)` to each sum.
+  Exprs multiply(Carried sums, Factor left, Factor right) const;
 
   int64_t lanes, vectors, rows;
 };

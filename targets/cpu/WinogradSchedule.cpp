@@ -214,16 +214,16 @@ void WinogradSchedule::multiply(const TileBlock &block, const Index &step, const
           Exprs totals = registers.forTerms(
               channelsOf(step), registers.resume(step == 0, stored, height), ahead,
               [&](const Index &k, Carried before) {
-                Exprs row = llvm::map_to_vector(llvm::seq(registers.vectors), [&](int64_t vector) {
+                auto right = [&](int64_t vector) {
                   return (panel + (k * registers.vectors + vector) * registers.lanes)
                       .load(registers.lanes);
-                });
+                };
                 return registers.multiply(
                     before,
                     [&](int64_t tile) {
                       return (left + (tile * tiling.channelsPerStep + k)).load();
                     },
-                    row);
+                    right);
               });
           registers.store(totals, stored);
         });

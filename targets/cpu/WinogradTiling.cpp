@@ -70,7 +70,8 @@ WinogradTiling WinogradChooser::tile(const WinogradTile &algorithm) const {
 
   int64_t tileBytes = algorithm.points() * planes * channels * elementBytes;
   bool keepsWeights = tileBytes * columns <= kMostKeptBytes && tiles > kMostTilesPerBlock;
-  int64_t vectors = keepsWeights || tiles < kTilesPerKeptWeight ? kMostTileVectors : kSharedVectors;
+  int64_t shared = std::max(kSharedVectors, prim::kPanelWidth * elementBytes / target.vectorBytes);
+  int64_t vectors = keepsWeights || tiles < kTilesPerKeptWeight ? kMostTileVectors : shared;
   RegisterTile registers =
       RegisterTile::choose(tiles, columns, elementBytes, kMostTileRows, vectors, target);
 
@@ -95,7 +96,7 @@ double WinogradChooser::costOf(const WinogradTiling &tiling) const {
   int64_t outputVectors = llvm::divideCeilSigned(columns, tiling.registers.lanes);
   int64_t passes = tiling.keepsWeights ? 1 : llvm::divideCeilSigned(tiles, tiling.tilesPerBlock);
   return static_cast<double>(tiling.algorithm.points()) *
-         ((tiling.registers.cost(tiles, columns) * static_cast<double>(planes * channels)) +
+         ((tiling.registers.cost(tiles, columns, target) * static_cast<double>(planes * channels)) +
           (kInputCost * static_cast<double>(tiles * inputVectors)) +
           (kOutputCost * static_cast<double>(tiles * outputVectors)) +
           (kWeightCost * static_cast<double>(passes * planes * channels * outputVectors)));
@@ -110,7 +111,7 @@ std::optional<WinogradTiling> WinogradChooser::choose() const {
   int64_t pixels = countTiles({});
   double least =
       RegisterTile::choose(pixels, columns, elementBytes, kMostTileRows, kMostTileVectors, target)
-          .cost(pixels, columns) *
+          .cost(pixels, columns, target) *
       static_cast<double>(depth * vertical.taps * horizontal.taps) / kLeastGain;
 
   auto serves = [](int64_t points, int64_t taps) {

@@ -101,6 +101,14 @@ test_direct = table_test(
     convolution("one_column", (1, 23, 21, 32), (3, 3), 1),
 )
 
+# Every remainder that a line can leave of a register tile or of a run of pixels.
+WIDTHS = range(1, 18)
+
+test_lines = table_test(
+    *(convolution(f"dense_{n}", (2, 3, 2 * n, 5), (3, 3), 32, strides=2) for n in WIDTHS),
+    *(depthwise(f"depthwise_{n}", (1, 4, n, 19), 3, 1) for n in WIDTHS),
+)
+
 test_depthwise = table_test(
     depthwise("three", (2, 15, 23, 40), 3, 1),
     depthwise("three_strided", (1, 18, 29, 19), 3, 2),
