@@ -8,6 +8,7 @@
 #include "compiler/transforms/Passes.h"
 #include "dialects/Dialects.h"
 #include "dialects/host/Host.h"
+#include "targets/kernel/SlidingWindow.h"
 
 #include "mlir/IR/Verifier.h"
 #include "llvm/Support/FileSystem.h"
@@ -31,6 +32,7 @@ static void addSimplify(OpPassManager &passes) {
   passes.addPass(createPackWeights());
   passes.addPass(createRemoveRedundancy());
   passes.addPass(createFoldConstants());
+  passes.addPass(createKeepDirect());
   passes.addPass(createRemoveRedundancy());
 }
 
@@ -114,6 +116,9 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   for (const Stage &stage : {kLower, kSimplify})
     if (llvm::Error error = run(stage, *module))
       return error;
+
+  if (options.keepsDirect)
+    module->walk([](prim::ContractOp op) { SlidingWindow::hide(op); });
 
   Plans plans;
   if (!options.targets.cpus.empty())

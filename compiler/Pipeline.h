@@ -26,6 +26,8 @@ struct CompileOptions {
   std::string ptxas, dumpFolder;
   /// The compiler's name and version, for the manifest.
   std::string compiler;
+  /// No convolution uses Winograd's algorithm.
+  bool keepsDirect = false;
 };
 
 /// Compiles a model into an executable, and returns that file's manifest.

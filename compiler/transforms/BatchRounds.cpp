@@ -67,10 +67,17 @@ private:
 
 } // namespace
 
+static Tensor stacked(Operation *op, const Index &rounds, const LoopAnalysis &analysis,
+                      const Stacks &stacks);
+
 /// What a predictable nest writes into may be the same in every round.
-static Tensor stackedDest(Value dest, const Index &rounds, const Stacks &stacks) {
+static Tensor stackedDest(Value dest, const Index &rounds, const LoopAnalysis &analysis,
+                          const Stacks &stacks) {
   if (stacks.contains(dest))
     return stacks.at(dest);
+  // The first pieces of a concatenation leave the rest unwritten, so that cannot be copied.
+  if (auto piece = dest.getDefiningOp<prim::MapOp>(); piece && piece.getDest())
+    return stacked(piece, rounds, analysis, stacks);
   Tensor one(dest);
   Shape shape = joined(rounds, one.shape());
   if (dest.getDefiningOp<prim::EmptyOp>())
@@ -84,7 +91,8 @@ static Tensor stacked(Operation *op, const Index &rounds, const LoopAnalysis &an
   if (auto view = dyn_cast<prim::ReshapeOp>(op))
     return reshape(stacks.at(view.getSource()), joined(rounds, shapeOf(view)));
   auto nest = cast<prim::Nest>(op);
-  Value dest = nest.getDest() ? stackedDest(nest.getDest(), rounds, stacks).value() : Value();
+  Value dest =
+      nest.getDest() ? stackedDest(nest.getDest(), rounds, analysis, stacks).value() : Value();
   prim::Nest all = beginNestLike(nest, joined(rounds, indicesOf(nest.getExtents())),
                                  indicesOf(nest.getReduction()), dest);
   if (!nest.getBody().empty())

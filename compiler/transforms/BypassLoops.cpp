@@ -16,7 +16,8 @@ static void bypass(scf::WhileOp loop) {
   for (auto [first, variable, next, last] :
        llvm::zip_equal(loop.getInits(), loop.getAfterArguments(), loop.getYieldOp().getOperands(),
                        loop.getResults())) {
-    // The first variable is the condition.
+    // The first variable is the condition. A reshape changes no element, and sizes that change
+    // are variables of their own.
     if (variable.getArgNumber() == 0 || prim::withoutReshapes(next) != variable) {
       inits.push_back(first);
       results.push_back(last);

@@ -2,6 +2,8 @@
 
 #include "dialects/expr/Index.h"
 
+#include "dialects/prim/Prim.h"
+
 using namespace mlir;
 using namespace tfaot;
 using Kind = Atom::Kind;
@@ -79,6 +81,9 @@ bool Index::uses(Value leaf) const {
 }
 
 std::optional<Index> Index::strideOf(Value leaf) const {
+  // What is opaque may still have been computed from `leaf`, as a resized image's pixel is.
+  if (anyLeaf([&](Value other) { return other != leaf && prim::dependsOn(other, leaf); }))
+    return std::nullopt;
   Index stride;
   for (Term term : sum) {
     auto *found = llvm::find_if(term.factors, [&](auto &atom) { return atom->leaf == leaf; });

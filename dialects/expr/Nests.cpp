@@ -28,6 +28,7 @@ prim::Nest tfaot::beginNestLike(prim::Nest model, Indices extents, Indices reduc
     cast<prim::ReduceOp>(*nest).setCombiner(reduce.getCombiner());
   if (auto contract = dyn_cast<prim::ContractOp>(*model))
     cast<prim::ContractOp>(*nest).setPacked(contract.getPacked());
+  nest->setDiscardableAttrs(model->getDiscardableAttrDictionary());
   return nest;
 }
 

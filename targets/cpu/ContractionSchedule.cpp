@@ -151,8 +151,9 @@ Step ContractionSchedule::stepAt(const Index &number) const {
   Shape place = delinearize(number, {tapSteps, depthSteps});
   Index firstTap = place[0] * tiling.tapsPerStep;
   Index firstK = place[1] * tiling.depthPerStep;
-  return {firstTap,    pieceOf(allTaps, firstTap, tiling.tapsPerStep),
-          firstK,      pieceOf(allDepth, firstK, tiling.depthPerStep),
+  // The one step of an empty reduction has no terms.
+  return {firstTap,    min(pieceOf(allTaps, firstTap, tiling.tapsPerStep), allTaps),
+          firstK,      min(pieceOf(allDepth, firstK, tiling.depthPerStep), allDepth),
           number == 0, number == tapSteps * depthSteps - 1};
 }
 

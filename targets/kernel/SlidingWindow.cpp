@@ -2,8 +2,6 @@
 
 #include "dialects/expr/Replay.h"
 
-#include "dialects/expr/Replay.h"
-
 using namespace mlir;
 using namespace tfaot;
 
@@ -49,7 +47,15 @@ SlidingWindow::SlidingWindow(prim::ContractOp op)
       planes(indicesOf(op.getReduction().drop_back())),
       channels(Index::of(op.getReduction().back())) {}
 
+constexpr StringLiteral kHidden = "direct";
+
+void SlidingWindow::hide(prim::ContractOp op) {
+  op->setAttr(kHidden, UnitAttr::get(op.getContext()));
+}
+
 std::optional<SlidingWindow> SlidingWindow::find(prim::ContractOp op) {
+  if (op->hasAttr(kHidden))
+    return std::nullopt;
   SlidingWindow window(op);
   Block &body = op.getBody().front();
   Shape used = indicesBehind(prim::yieldOf(op.getBody()).getValues()[0]);

@@ -25,6 +25,8 @@ public:
   using Pair = std::array<Index, 2>;
 
   static std::optional<SlidingWindow> find(prim::ContractOp op);
+  /// Makes `op` a plain sum of products from now on, in which no window is found.
+  static void hide(prim::ContractOp op);
   /// Whether it has the channels to fill a vector, without which transforming it cannot pay.
   bool isDeep() const { return channels.constant() >= 8; }
 

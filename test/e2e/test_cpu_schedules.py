@@ -3,7 +3,9 @@
 import numpy as np
 import tensorflow as tf
 
+from harness.commands import compile_model, run_artifact
 from harness.draw import Draw
+from harness.graphs import trace
 from harness.table import Case, table_test
 
 draw = Draw()
@@ -90,7 +92,32 @@ test_winograd = table_test(
     Case("huge", lambda x: same(x, WEIGHTS / 64), [huge(1, 16, 16, 32)]),
 )
 
+
+def lone_patch():
+    x = np.zeros((1, 24, 24, 32), np.float32)
+    x[0, 9:14, 6:11] = draw.floats(5, 5, 32, low=0.1)
+    return x
+
+
+def resized_diagonal(x):
+    """The pixel is computed in floats from the very index that the product sums over."""
+    image = tf.image.resize(x, [20, 7], "nearest")[0]
+    return tf.einsum("hwh->wh", image) @ WEIGHTS[0, 0, :20]
+
+
+def test_without_winograd_zeros_are_exact(tmp_path):
+    graph = trace(same, [tf.TensorSpec((1, 24, 24, 32)), tf.TensorSpec(WEIGHTS.shape)])
+    inputs = graph.feed(lone_patch(), WEIGHTS)
+    (expected,) = graph.evaluate(inputs).values()
+    artifact = compile_model(graph.save(tmp_path / "model.pb"), "--winograd=off")
+    (found,) = run_artifact(artifact, inputs, graph.outputs).values()
+    np.testing.assert_array_equal(found == 0, expected == 0)
+
+
 test_direct = table_test(
+    Case("mask", lambda x: same(x, np.ones_like(WEIGHTS)) > 0, [lone_patch()]),
+    Case("root_of_blur", lambda x: tf.sqrt(same(x, np.abs(WEIGHTS))), [lone_patch()]),
+    Case("resized_diagonal", resized_diagonal, [draw.floats(1, 9, 9, 20)]),
     convolution("first_layer", (2, 37, 45, 3), (7, 7), 32, strides=2),
     convolution("one_channel", (1, 29, 31, 1), (5, 5), 7),
     convolution("strided", (1, 17, 19, 24), (3, 3), 48, strides=2),

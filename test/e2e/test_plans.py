@@ -1,4 +1,4 @@
-"""What skipping unread elements, concatenating in place and tiling runs of layers could get wrong."""
+"""What skipping unread elements, concatenating in place and tiling layers could get wrong."""
 
 import numpy as np
 import tensorflow as tf

@@ -52,7 +52,7 @@ int main(int argc, char **argv) {
     registerPass(create);
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
   for (auto *create : {createBypassLoops, createSplitProducts, createBatchRounds, createBatchSteps,
-                       createHoistInvariants})
+                       createHoistInvariants, createKeepDirect})
     registerPass(create);
   PassRegistration<Schedule>();
   for (const Stage &stage : {kLower, kSimplify, kPlanCpu, kPlanGpu})

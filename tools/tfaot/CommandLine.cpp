@@ -32,6 +32,7 @@ MODEL is a SavedModel, a .meta file beside its checkpoint, or a GraphDef, binary
                         (default: its only one, or serving_default)
   --tags=LIST           the SavedModel's graph (default: its only one, or serve)
   --checkpoint=PREFIX   the variables' values, as in model.ckpt-1000 (default: the model's own)
+  --winograd=on|off     off sums every convolution directly, which is slower and keeps exact zeros
   --ptxas=PATH|none     NVIDIA's assembler; without one, sm targets carry PTX alone
   --dump=DIR            write the IR after each stage, for tfaot-opt
   --help, --version
@@ -94,6 +95,13 @@ static Error set(CommandLine &line, StringRef value) {
   return Error::success();
 }
 
+static Error setWinograd(CommandLine &line, StringRef value) {
+  if (value != "on" && value != "off")
+    return createStringError("--winograd takes on or off, and was given '" + value + "'");
+  line.keepsDirect = value == "off";
+  return Error::success();
+}
+
 static Error requireValue(StringRef option, StringRef value, StringRef only) {
   if (value == only)
     return Error::success();
@@ -116,6 +124,7 @@ constexpr Option kOptions[] = {
     {"--signature", addSignature},
     {"--tags", addTags},
     {"--checkpoint", setCheckpoint},
+    {"--winograd", setWinograd},
     {"--ptxas", set<&CommandLine::ptxas>},
     {"--dump", set<&CommandLine::dumpFolder>},
     {"--emit", [](CommandLine &, StringRef value) { return requireValue("--emit", value, "exe"); }},

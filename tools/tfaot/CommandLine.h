@@ -14,7 +14,7 @@ struct CommandLine {
   Command command = Command::Compile;
   std::string file, output, targets = "x86-64", ptxas, dumpFolder;
   ImportOptions import;
-  bool json = false;
+  bool json = false, keepsDirect = false;
 };
 
 } // namespace tfaot

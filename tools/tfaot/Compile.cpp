@@ -98,7 +98,8 @@ Error tfaot::runCompile(const CommandLine &line, StringRef self) {
   CompileOptions options{.model = line.file,
                          .import = line.import,
                          .dumpFolder = line.dumpFolder,
-                         .compiler = "tfaot " TFAOT_VERSION};
+                         .compiler = "tfaot " TFAOT_VERSION,
+                         .keepsDirect = line.keepsDirect};
   if (Error error = TargetList::parse(line.targets).moveInto(options.targets))
     return error;
   if (Error error = chooseOutput(line).moveInto(options.output))
