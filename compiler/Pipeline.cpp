@@ -4,6 +4,7 @@
 
 #include "compiler/generate/Describe.h"
 #include "compiler/ops/LowerGraph.h"
+#include "compiler/package/Lld.h"
 #include "compiler/plan/Passes.h"
 #include "compiler/transforms/Passes.h"
 #include "dialects/Dialects.h"
@@ -17,12 +18,12 @@
 using namespace mlir;
 using namespace tfaot;
 
-static void addLower(OpPassManager &passes) {
+static void addLower(OpPassManager &passes, const TargetList & /*targets*/) {
   passes.addPass(createLowerGraph());
   passes.addPass(createRemoveRedundancy());
 }
 
-static void addSimplify(OpPassManager &passes) {
+static void addSimplify(OpPassManager &passes, const TargetList & /*targets*/) {
   passes.addPass(createBypassLoops());
   passes.addPass(createFoldScales());
   passes.addPass(createSplitProducts());
@@ -52,15 +53,18 @@ static void addOutlining(OpPassManager &passes, int64_t segmentBytes) {
   passes.addPass(createRemoveRedundancy());
 }
 
-static void addPlanCpu(OpPassManager &passes) {
+static void addPlanCpu(OpPassManager &passes, const TargetList & /*targets*/) {
   addFusion(passes);
   passes.addPass(createSplitBatches());
   passes.addPass(createGroupNests());
   addOutlining(passes, INT64_MAX);
 }
 
-static void addPlanGpu(OpPassManager &passes) {
+static void addPlanGpu(OpPassManager &passes, const TargetList &targets) {
   addFusion(passes);
+  passes.addPass(createGroupRows());
+  // All GPUs share the plan, so it has parts enough for the largest.
+  passes.addPass(createSplitReductions(targets.largestGpu()));
   addOutlining(passes, host::kGpuSegmentBytes);
 }
 
@@ -71,10 +75,10 @@ const Stage tfaot::kPlanCpu{"plan-cpu", "From primitives to kernels and a host p
 const Stage tfaot::kPlanGpu{"plan-gpu", "From primitives to kernels and a host program for GPUs",
                             addPlanGpu};
 
-llvm::Error tfaot::runStage(const Stage &stage, ModuleOp module) {
+llvm::Error tfaot::runStage(const Stage &stage, ModuleOp module, const TargetList &targets) {
   PassManager passes(module.getContext());
   passes.enableVerifier(false);
-  stage.addPasses(passes);
+  stage.addPasses(passes, targets);
   std::string message;
   ScopedDiagnosticHandler handler(module.getContext(),
                                   [&](Diagnostic &diagnostic) { message += diagnostic.str(); });
@@ -102,7 +106,7 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   std::unique_ptr<MLIRContext> context = makeContext();
   auto run = [&](const Stage &stage, ModuleOp module) -> llvm::Error {
     reporter.progress(stage.name);
-    if (llvm::Error error = runStage(stage, module))
+    if (llvm::Error error = runStage(stage, module, options.targets))
       return error;
     return dump(module, stage.name, options.dumpFolder);
   };
@@ -134,7 +138,7 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   contents.manifest.model = llvm::sys::path::filename(options.model);
   contents.manifest.targets = options.targets.names;
   describeSignatures(*module, contents.manifest);
-  if (llvm::Error error = generate(plans, options.targets, options.ptxas, reporter, contents))
+  if (llvm::Error error = generate(plans, options.targets, {options.ptxas, linkSharedObject, options.gpuTile}, reporter, contents))
     return error;
   describeState(*module, contents);
 

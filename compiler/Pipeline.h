@@ -10,20 +10,20 @@ namespace tfaot {
 /// A named run of passes, after which the IR is verified and can be dumped and replayed.
 struct Stage {
   llvm::StringRef name, summary;
-  void (*addPasses)(mlir::OpPassManager &);
+  void (*addPasses)(mlir::OpPassManager &, const TargetList &);
 };
 
 extern const Stage kLower, kSimplify, kPlanCpu, kPlanGpu;
 
 /// Runs a stage. An error is a sentence for the user.
-llvm::Error runStage(const Stage &stage, mlir::ModuleOp module);
+llvm::Error runStage(const Stage &stage, mlir::ModuleOp module, const TargetList &targets = {});
 
 struct CompileOptions {
   std::string model, output;
   ImportOptions import;
   TargetList targets;
   /// Each may be empty.
-  std::string ptxas, dumpFolder;
+  std::string ptxas, gpuTile, dumpFolder;
   /// The compiler's name and version, for the manifest.
   std::string compiler;
   /// No convolution uses Winograd's algorithm.

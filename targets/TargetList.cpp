@@ -72,3 +72,9 @@ Expected<TargetList> TargetList::parse(StringRef list) {
       targets.gpus.push_back(&gpu);
   return targets;
 }
+
+const GpuTarget &TargetList::largestGpu() const {
+  return **llvm::max_element(gpus, [](const GpuTarget *a, const GpuTarget *b) {
+    return a->computeUnits < b->computeUnits;
+  });
+}

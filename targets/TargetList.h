@@ -13,6 +13,9 @@ struct TargetList {
   /// Parses a comma-separated list. An unknown name gets an error with the nearest known one.
   static llvm::Expected<TargetList> parse(llvm::StringRef list);
 
+  /// The GPU row with the most compute units. There must be one.
+  const GpuTarget &largestGpu() const;
+
   /// As given.
   std::vector<std::string> names;
   /// In the tables' order, with no row twice.

@@ -2,7 +2,6 @@
 
 #include "compiler/generate/Describe.h"
 #include "compiler/generate/Weights.h"
-#include "compiler/package/Lld.h"
 #include "targets/cpu/GenerateCpu.h"
 #include "targets/cpu/HostProgram.h"
 #include "targets/gpu/GenerateGpu.h"
@@ -120,7 +119,7 @@ llvm::Error Generator::run(MLIRContext *context) {
   return problems;
 }
 
-llvm::Error tfaot::generate(const Plans &plans, const TargetList &targets, StringRef ptxas,
+llvm::Error tfaot::generate(const Plans &plans, const TargetList &targets, const GpuTools &tools,
                             Reporter &reporter, PackageContents &contents) {
   SmallVector<ModuleOp> modules{*plans.cpu, *plans.gpu};
   llvm::erase(modules, ModuleOp());
@@ -130,7 +129,6 @@ llvm::Error tfaot::generate(const Plans &plans, const TargetList &targets, Strin
     listLookupTables(*plans.cpu, weights, contents.manifest);
   Generator generator(reporter, contents, std::move(weights));
 
-  GpuTools tools{ptxas.str(), linkSharedObject};
   for (const GpuTarget *target : targets.gpus)
     generator.addGpuKernels(*plans.gpu, *target, tools);
   for (const CpuTarget *target : targets.cpus)

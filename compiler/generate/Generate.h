@@ -4,6 +4,7 @@
 
 #include "compiler/package/Package.h"
 #include "targets/TargetList.h"
+#include "targets/gpu/GenerateGpu.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -24,7 +25,7 @@ struct Plans {
 
 /// Adds code, weights and what the manifest says of them to `contents`, whose weights then point
 /// into the plans' constants.
-llvm::Error generate(const Plans &plans, const TargetList &targets, llvm::StringRef ptxas,
+llvm::Error generate(const Plans &plans, const TargetList &targets, const GpuTools &tools,
                      Reporter &reporter, PackageContents &contents);
 
 } // namespace tfaot

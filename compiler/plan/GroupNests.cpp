@@ -26,6 +26,13 @@ struct Candidate {
   Tiling tiling;
 };
 
+/// What differs between the CPU and GPUs.
+struct Policy {
+  std::optional<Tiling> (*chooseTiling)(Members);
+  /// Whether a member may be one of which each tile needs all.
+  bool takesWholeMembers;
+};
+
 /// The best groups among the first so many nests of a block.
 struct Choice {
   double gain = 0;
@@ -103,7 +110,7 @@ static std::optional<Member> asMember(prim::Nest nest, Members members) {
 }
 
 /// The latest nest that a member reads, and that can join them.
-static std::optional<Member> nextMember(Members members) {
+static std::optional<Member> nextMember(Members members, const Policy &policy) {
   prim::Nest earliest = members.back().nest;
   SetVector<Operation *> sources;
   for (const Member &member : members)
@@ -115,12 +122,12 @@ static std::optional<Member> nextMember(Members members) {
   llvm::sort(latestFirst, [](Operation *a, Operation *b) { return b->isBeforeInBlock(a); });
   for (Operation *source : latestFirst)
     if (std::optional<Member> member = asMember(cast<prim::Nest>(source), members);
-        member && llvm::any_of(member->spans, [](const Span &span) { return span.axis; }))
+        member && (policy.takesWholeMembers || llvm::any_of(member->spans, [](const Span &span) { return span.axis; })))
       return member;
   return std::nullopt;
 }
 
-static SmallVector<Candidate, 0> candidatesEndingAt(prim::Nest root) {
+static SmallVector<Candidate, 0> candidatesEndingAt(prim::Nest root, const Policy &policy) {
   SmallVector<Candidate, 0> candidates;
   if (root.getExtents().size() > kMostRootAxes || staysWhole(root))
     return candidates;
@@ -128,23 +135,23 @@ static SmallVector<Candidate, 0> candidatesEndingAt(prim::Nest root) {
   for (size_t axis = 0; axis < root.getExtents().size(); ++axis)
     members.front().spans.push_back({axis});
   while (members.size() < kMostMembers) {
-    std::optional<Member> next = nextMember(members);
+    std::optional<Member> next = nextMember(members, policy);
     if (!next)
       break;
     members.push_back(*next);
-    if (std::optional<Tiling> tiling = chooseTiles(members))
+    if (std::optional<Tiling> tiling = policy.chooseTiling(members))
       candidates.push_back({members, *tiling});
   }
   return candidates;
 }
 
-static void groupIn(Block &block) {
+static void groupIn(Block &block, const Policy &policy) {
   DenseMap<Operation *, size_t> numbers;
   std::vector<Choice> best(1);
   for (auto [number, root] : llvm::enumerate(block.getOps<prim::Nest>())) {
     numbers[root] = number;
     Choice choice{best.back().gain, std::nullopt, number};
-    for (Candidate &candidate : candidatesEndingAt(root)) {
+    for (Candidate &candidate : candidatesEndingAt(root, policy)) {
       size_t before = numbers[candidate.members.back().nest];
       if (double gain = best[before].gain + candidate.tiling.gain; gain > choice.gain)
         choice = {gain, std::move(candidate), before};
@@ -156,12 +163,18 @@ static void groupIn(Block &block) {
       buildGroup(group->members, group->tiling);
 }
 
+template <Policy policy>
 static LogicalResult groupNests(ModuleOp module) {
   for (Block *block : blocksWithNests(module))
-    groupIn(*block);
+    groupIn(*block, policy);
   return success();
 }
 
 std::unique_ptr<Pass> tfaot::createGroupNests() {
-  return modulePass<groupNests>("group-nests", "Take runs of nests a tile at a time");
+  return modulePass<groupNests<Policy{chooseTiles, false}>>("group-nests", "Take runs of nests a tile at a time");
+}
+
+std::unique_ptr<Pass> tfaot::createGroupRows() {
+  return modulePass<groupNests<Policy{chooseRows, true}>>(
+      "group-rows", "Take reductions of rows together with what uses them");
 }

@@ -84,13 +84,7 @@ prim::Nest tfaot::mergeAxes(prim::Nest nest) {
     return old;
   };
   struct FlatReads : Replay::Hooks {
-    Expr read(const Access &access) override {
-      bool isGuarded = !access.guard.isTrue();
-      return create<prim::ReadOp>(access.fill.type(), access.source, valuesOf(access.indices),
-                                  isGuarded ? access.guard.value() : Value(),
-                                  isGuarded ? access.fill.value() : Value())
-          .getResult();
-    }
+    Expr read(const Access &access) override { return readFlat(access); }
   } hooks;
 
   BuildScope scope(nest);

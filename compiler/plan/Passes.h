@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "targets/gpu/GpuTarget.h"
+
 #include "mlir/Pass/Pass.h"
 
 namespace tfaot {
@@ -12,6 +14,8 @@ std::unique_ptr<mlir::Pass> createFuseEpilogues();
 std::unique_ptr<mlir::Pass> createElideCopies();
 std::unique_ptr<mlir::Pass> createSplitBatches();
 std::unique_ptr<mlir::Pass> createGroupNests();
+std::unique_ptr<mlir::Pass> createGroupRows();
+std::unique_ptr<mlir::Pass> createSplitReductions(const GpuTarget &target);
 std::unique_ptr<mlir::Pass> createInsertCopies();
 std::unique_ptr<mlir::Pass> createOutlineKernels();
 std::unique_ptr<mlir::Pass> createReleaseBuffers();

@@ -40,12 +40,14 @@ struct Tiling {
 
   /// For each axis of the root.
   llvm::SmallVector<std::optional<int64_t>, 4> sizes;
-  /// What the group saves, in the units of `workOf`.
+  /// What the group saves.
   double gain = 0;
 };
 
-/// The tiles that gain most, if any gain at all.
+/// The tiles that gain most on a CPU, if any gain at all.
 std::optional<Tiling> chooseTiles(Members members);
+/// The same on a GPU, where the gain is in launches.
+std::optional<Tiling> chooseRows(Members members);
 
 /// Replaces the members by their group.
 void buildGroup(Members members, const Tiling &tiling);

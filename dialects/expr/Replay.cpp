@@ -141,3 +141,11 @@ Shape tfaot::joined(Indices parallel, Indices reduced) {
   llvm::append_range(indices, reduced);
   return indices;
 }
+
+Expr tfaot::readFlat(const Access &access) {
+  bool isGuarded = !access.guard.isTrue();
+  return create<prim::ReadOp>(access.fill.type(), access.source, valuesOf(access.indices),
+                              isGuarded ? access.guard.value() : Value(),
+                              isGuarded ? access.fill.value() : Value())
+      .getResult();
+}

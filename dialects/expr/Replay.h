@@ -16,6 +16,9 @@ struct Access {
   Expr fill;
 };
 
+/// The read as it is, in a kernel, whose tensors have no shapes to simplify it by.
+Expr readFlat(const Access &access);
+
 /// Emits the ops of one region again, with its arguments replaced. Only what is asked for is
 /// emitted, and only once; indices are simplified afresh. If an argument is a vector, so is
 /// whatever depends on it.

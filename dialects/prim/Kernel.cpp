@@ -40,7 +40,8 @@ void Kernel::instantiate(ValueRange pointers, ValueRange scalarValues,
   schedule(copy);
   copy->erase();
   for (Value tensor : tensors())
-    copies.lookup(tensor).getDefiningOp()->erase();
+    if (Operation *standIn = copies.lookup(tensor).getDefiningOp(); standIn->use_empty())
+      standIn->erase();
 }
 
 Shape tfaot::launchExtents(Operation *primitive) {

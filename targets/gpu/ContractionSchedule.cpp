@@ -1,246 +1,198 @@
-// Matrix products and convolutions, as one implicit matrix product. A group computes a tile of the
-// result. It walks the reduction in steps, and at each it evaluates the two factors once into local
-// memory, from where each item updates a small tile of sums in its registers.
+// Matrix products and convolutions, as one implicit matrix product:
+//
+//   fetch the first step's factors into registers
+//   for each step
+//     store them in one of two buffers of local memory, and wait for the group
+//     fetch the next step's, which arrive meanwhile
+//     sums += left panel x right panel
+//   add up the slices' sums, and finish them
 
 #include "dialects/expr/Nests.h"
-#include "dialects/prim/Kernel.h"
-#include "dialects/support/Elements.h"
+#include "targets/gpu/ChooseTile.h"
 #include "targets/gpu/Schedules.h"
+#include "targets/gpu/WinogradSchedule.h"
+#include "targets/kernel/Reduce.h"
 
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include <numeric>
 
 using namespace mlir;
 using namespace tfaot;
-using namespace tfaot::schedules;
 
-/// An item's rows, and its columns. Four floats are the widest load from local memory, and two sets
-/// of 4 x 4 sums leave registers for several waves.
-constexpr int64_t kMostLanes = 4;
-/// Terms in a step. Fewer would spend the time at barriers, and more on local memory.
-constexpr int64_t kLeastDepth = 8;
-constexpr int64_t kMostDepth = 16;
-/// The rows of a tile where they are just one open dimension, which is most often a small batch.
-constexpr int64_t kBatchRows = 16;
-/// The longer side of a tile whose other side is short. Local memory bounds it.
-constexpr int64_t kLongestSide = 256;
+/// Unrolled, the loads of a short formula overlap. A long one would only add code.
+constexpr int64_t kLongestUnrolledFinish = 10;
+/// A second set of sums fits beside this many.
+constexpr int64_t kMostDoubledSums = 16;
 
 namespace {
 
-/// One side of a tile: `items` work-items, each with `lanes` rows or columns.
-struct Side {
-  int64_t items, lanes;
-  int64_t length() const { return items * lanes; }
+/// The unit of a factor that an item stages in one round.
+struct Unit {
+  Expr exists;
+  Index slot, term;
 };
 
-struct Tiling {
-  Side rows, columns;
-  int64_t depth;
-  int64_t groupSize() const { return rows.items * columns.items; }
-};
-
-/// One factor, as a group sees it. A cell of `cells` holds one item's lanes at one depth.
-struct Panel {
-  size_t factor;
-  Side side;
-  TiledAxis axis;
-  /// Where the group's tile starts on `axis`.
-  Index first;
-  /// Whether neighbouring items fill cells at neighbouring depths, or at one depth.
-  bool fillsAlongDepth;
-  /// Cells from one depth to the next.
-  int64_t pitch;
-  LocalArray cells;
-
-  /// The items' lanes interleave, so that neighbouring items touch neighbouring elements.
-  Index position(const Index &item, const Index &lane) const {
-    return first + lane * side.items + item;
-  }
-  Index cell(const Index &depth, const Index &item) const { return depth * pitch + item; }
-};
-
-class Contraction {
+class ContractionSchedule {
 public:
-  Contraction(prim::ContractOp op, Emitter &emitter, const Tiling &tiling)
-      : op(op), emitter(emitter), tiling(tiling), axes(op), element(accumulatorType(op)),
-        reduced(indicesOf(op.getReduction())), terms{product(reduced), tiling.depth},
-        item(itemNumber(tiling.groupSize())), rowItem(item / tiling.columns.items),
-        columnItem(item % tiling.columns.items) {}
+  ContractionSchedule(prim::ContractOp op, Emitter &emitter, const TileChoice &choice)
+      : op(op), emitter(emitter), choice(choice), tile(choice.tile), axes(op),
+        element(accumulatorType(op)), reduced(indicesOf(op.getReduction())),
+        sides{TiledAxis{product(axes.rowShape), tile.rows.length()},
+              TiledAxis{axes.columns, tile.columns.length()}},
+        terms{product(reduced), tile.depth},
+        item(tile, choice.left.panel, choice.right.panel, element),
+        memory("panels", element, choice.localSize) {}
 
-  void emit();
+  Shape grid() const { return {product(axes.batchShape), sides[0].tiles(), sides[1].tiles()}; }
+  void emitTile(Indices place) const;
 
 private:
-  Panel makePanel(size_t factor, Side side, const TiledAxis &axis, const Index &tile);
-  void fill(const Panel &panel, const Index &step);
-  Expr evaluateCell(const Panel &panel, const Index &owner, const Index &term);
-  Exprs addProducts(const Panel &left, const Panel &right, Carried sums);
-  void finish(const Panel &left, const Panel &right, Carried sums);
-  Exprs zeros() const {
-    return Exprs(tiling.rows.lanes, Expr(0).to(element).splat(tiling.columns.lanes));
-  }
+  const Staging &stagingOf(size_t factor) const { return factor == 0 ? choice.left : choice.right; }
+  LocalArray panelOf(size_t factor, const Index &step) const;
+  SmallVector<Unit, 0> unitsOf(size_t factor) const;
+  Expr fetchUnit(size_t factor, const Unit &unit, Indices place, const Index &step) const;
+  Exprs fetch(Indices place, const Index &step, Carried otherwise) const;
+  void stage(const Index &step, Carried fetched) const;
+  Exprs multiply(const Index &step, Carried sums) const;
+  void finish(Indices place, Carried sums) const;
 
-  prim::ContractOp op;
+  mutable prim::ContractOp op;
   Emitter &emitter;
-  Tiling tiling;
+  TileChoice choice;
+  Tile tile;
   ContractionAxes axes;
   Type element;
   Shape reduced;
+  std::array<TiledAxis, 2> sides;
   TiledAxis terms;
-  Index item, rowItem, columnItem, batch;
+  TileItem item;
+  LocalArray memory;
 };
 
 } // namespace
 
-static bool isOneOpenDimension(const Index &extent) {
-  ArrayRef<Index::Term> terms = extent.terms();
-  return terms.size() == 1 && terms[0].coefficient == 1 && terms[0].factors.size() == 1;
+Launch schedules::contract(prim::ContractOp op, const GpuKernel &kernel) {
+  TileChoice choice = chooseTile(op, kernel);
+  if (choice.tile.isWinograd)
+    return scheduleWinograd(op, kernel.emitter, choice);
+  ContractionSchedule schedule(op, kernel.emitter, choice);
+  kernel.forTiles(schedule.grid(), [&](Indices place) { schedule.emitTile(place); });
+  return {choice.tile.groupSize(), {1, choice.tile.rows.length(), choice.tile.columns.length()}};
 }
 
-/// The tile of a group of at most `items`: square, unless the result is narrower than that.
-static std::pair<Side, Side> chooseSides(const Index &rows, const Index &columns, int64_t items,
-                                         int64_t waveSize) {
-  auto side = [](const Index &extent, int64_t mostItems) {
-    int64_t length = coverOf(extent, std::min(mostItems * kMostLanes, kLongestSide));
-    int64_t lanes = std::min(length, kMostLanes);
-    return Side{length / lanes, lanes};
-  };
-  Side across = side(columns, int64_t{1} << (llvm::Log2_64(items) / 2));
-  Side down = side(isOneOpenDimension(rows) ? kBatchRows : rows, items / across.items);
-  // A small tile is spread over more items, until they fill a wave.
-  while (down.items * across.items < waveSize && down.lanes * across.lanes > 1) {
-    Side &wider = down.lanes >= across.lanes ? down : across;
-    wider = {wider.items * 2, wider.lanes / 2};
-  }
-  return {down, across};
-}
-
-static Tiling chooseTiling(prim::ContractOp op, const GpuTarget &target) {
-  Shape extents = launchExtents(op);
-  auto sidesFor = [&](int64_t items) {
-    return chooseSides(extents[1], extents[2], items, target.waveSize);
-  };
-  auto [rows, columns] = sidesFor(target.groupSize);
-  Index groups =
-      extents[0] * ceilDiv(extents[1], rows.length()) * ceilDiv(extents[2], columns.length());
-  // Half the side makes four times the groups.
-  if (groups.constant().value_or(target.computeUnits) < target.computeUnits)
-    std::tie(rows, columns) = sidesFor(std::max(target.groupSize / 4, target.waveSize));
-
-  // At this depth each item of a square group fills one cell of each panel.
-  int64_t depth = std::clamp(std::min(rows.items, columns.items), kLeastDepth, kMostDepth);
-  int64_t bytesPerDepth = (rows.length() + rows.lanes + columns.length() + columns.lanes) *
-                          bytesPerElement(accumulatorType(op));
-  while (depth * bytesPerDepth > target.localBytes)
-    depth /= 2;
-  return {rows, columns, coverOf(product(indicesOf(op.getReduction())), depth)};
-}
-
-Launch schedules::contract(prim::ContractOp op, Emitter &emitter, const GpuTarget &target) {
-  Tiling tiling = chooseTiling(op, target);
-  Contraction(op, emitter, tiling).emit();
-  return {tiling.groupSize(), {1, tiling.rows.length(), tiling.columns.length()}};
-}
-
-void Contraction::emit() {
-  TiledAxis rows{product(axes.rowShape), tiling.rows.length()};
-  TiledAxis columns{axes.columns, tiling.columns.length()};
-  Shape tile =
-      delinearize(groupNumber(), {product(axes.batchShape), rows.tiles(), columns.tiles()});
-  batch = tile[0];
-  Panel left = makePanel(0, tiling.rows, rows, tile[1]);
-  Panel right = makePanel(1, tiling.columns, columns, tile[2]);
-  Expr hasRows = rows.contains(left.position(rowItem, 0));
-
-  Exprs totals = forRange(0, terms.tiles(), zeros(), [&](const Index &step, Carried sums) {
-    fill(left, step);
-    fill(right, step);
+void ContractionSchedule::emitTile(Indices place) const {
+  Exprs nothing;
+  for (size_t factor : {0, 1})
+    nothing.append(unitsOf(factor).size(), Expr(0).to(element).splat(stagingOf(factor).grain));
+  Exprs state = item.zeros();
+  size_t sums = state.size();
+  state.append(fetch(place, 0, nothing));
+  state = forRange(0, terms.tiles(), state, [&](const Index &step, Carried before) {
+    stage(step, before.drop_front(sums));
     barrier();
-    Exprs next = ifElse(
-        hasRows, [&] { return addProducts(left, right, sums); }, [&] { return Exprs(sums); });
-    barrier();
-    return next;
+    Exprs fetched = fetch(place, step + 1, before.drop_front(sums));
+    Exprs after = multiply(step, before.take_front(sums));
+    after.append(fetched);
+    return after;
   });
-  finish(left, right, totals);
+  finish(place, Carried(state).take_front(sums));
 }
 
-Panel Contraction::makePanel(size_t factor, Side side, const TiledAxis &axis, const Index &tile) {
-  // Unless it is seen to be transposed, a factor is taken to be a row-major matrix.
-  bool isLeft = factor == 0;
-  bool alongDepth = isContiguous(op, factor, op.getBody().getNumArguments() - 1);
-  if (isLeft && !alongDepth)
-    alongDepth = axes.rowAxes.empty() || !isContiguous(op, factor, axes.rowAxes.back());
-  // The extra cell puts the items that fill neighbouring depths on different banks.
-  int64_t pitch = side.items + (alongDepth ? 1 : 0);
-  LocalArray cells(isLeft ? "left" : "right", withLanes(element, side.lanes), pitch * tiling.depth);
-  return {factor, side, axis, tile * side.length(), alongDepth, pitch, cells};
+LocalArray ContractionSchedule::panelOf(size_t factor, const Index &step) const {
+  int64_t leftSize = choice.left.panel.size();
+  return memory + step % choice.buffers * (leftSize + choice.right.panel.size()) +
+         (factor == 0 ? 0 : leftSize);
 }
 
-void Contraction::fill(const Panel &panel, const Index &step) {
-  TiledAxis cells{panel.side.items * tiling.depth, tiling.groupSize()};
-  forRange(0, cells.tiles(), [&](const Index &round) {
-    Index number = round * cells.tile + item;
-    Index depth = panel.fillsAlongDepth ? number % tiling.depth : number / panel.side.items;
-    Index owner = panel.fillsAlongDepth ? number / tiling.depth : number % panel.side.items;
-    ifThen(cells.contains(number), [&] {
-      panel.cells.store(panel.cell(depth, owner),
-                        evaluateCell(panel, owner, step * tiling.depth + depth));
-    });
-  });
-}
-
-/// Positions past the end are clamped, not skipped, so that what does not change from step to step
-/// can be hoisted. Their sums are never stored. A term past the end is 0 in both factors, because
-/// 0 in one would turn an infinity in the other into NaN.
-Expr Contraction::evaluateCell(const Panel &panel, const Index &owner, const Index &term) {
-  Shape place = delinearize(terms.clamp(term), reduced);
-  Exprs lanes;
-  for (int64_t lane = 0; lane < panel.side.lanes; ++lane) {
-    Index position = panel.axis.clamp(panel.position(owner, lane));
-    Shape point =
-        panel.factor == 0 ? axes.indicesAt(batch, position, 0) : axes.indicesAt(batch, 0, position);
-    lanes.push_back(emitter.factor(op, panel.factor, point, place));
+/// Neighbouring items take what is neighbouring in the tensor.
+SmallVector<Unit, 0> ContractionSchedule::unitsOf(size_t factor) const {
+  const Staging &staging = stagingOf(factor);
+  const Panel &panel = staging.panel;
+  int64_t perRun = (panel.isAlongDepth ? panel.depth : panel.side.length()) / staging.grain;
+  SmallVector<Unit, 0> units;
+  for (int64_t first = 0; first < staging.units(); first += tile.groupSize()) {
+    Index number = item.number + first;
+    Index outer = number / perRun;
+    Index inner = number % perRun * staging.grain;
+    units.push_back({number < staging.units(), panel.isAlongDepth ? outer : inner,
+                     panel.isAlongDepth ? inner : outer});
   }
-  Expr cell = lanes.front();
-  if (lanes.size() > 1)
-    cell = create<vector::FromElementsOp>(withLanes(element, panel.side.lanes), valuesOf(lanes))
-               .getResult();
-  return select(terms.contains(term), cell, 0);
+  return units;
 }
 
-static Expr laneOf(const Expr &cell, int64_t lane) {
-  return cell.isVector() ? Expr(createOrFold<vector::ExtractOp>(cell.value(), lane)) : cell;
+/// Rows and columns past the end are clamped, not skipped, which needs no test in each step. Their
+/// sums are never stored. A term past the end is 0 in both factors, because 0 in one would turn an
+/// infinity in the other into NaN.
+Expr ContractionSchedule::fetchUnit(size_t factor, const Unit &unit, Indices place,
+                                    const Index &step) const {
+  const Staging &staging = stagingOf(factor);
+  int64_t deep = staging.panel.isAlongDepth ? staging.grain : 1;
+  int64_t across = staging.grain / deep;
+  const TiledAxis &side = sides[factor];
+  Index inTile = factor == 0 ? unit.slot : item.columnIn(unit.slot);
+  TiledAxis cells{ceilDiv(side.extent, across), side.tile / across};
+  Index position = cells.clamp(place[factor + 1] * cells.tile + inTile / across) * across;
+  Index term = step * tile.depth + unit.term;
+
+  auto evaluate = [&] {
+    return Exprs{cellOf(llvm::map_to_vector(llvm::seq(staging.grain), [&](int64_t lane) {
+      Index own = position + lane % across;
+      Shape point = axes.indicesAt(place[0], factor == 0 ? own : 0, factor == 0 ? 0 : own);
+      return emitter.factor(op, factor, point, delinearize(term + lane % deep, reduced));
+    }))};
+  };
+  auto zeros = [&] { return Exprs{Expr(0).to(element).splat(staging.grain)}; };
+  return ifElse(unit.exists & terms.contains(term), evaluate, zeros)[0];
 }
 
-/// A step's products are summed apart and then added, so that rounding errors grow with the number
-/// of steps and not of terms.
-Exprs Contraction::addProducts(const Panel &left, const Panel &right, Carried sums) {
-  Exprs added = forUnrolled(tiling.depth, zeros(), [&](const Index &depth, Carried partial) {
-    Expr column = left.cells.load(left.cell(depth, rowItem));
-    Expr row = right.cells.load(right.cell(depth, columnItem));
-    Exprs next;
-    for (auto [lane, sum] : llvm::enumerate(partial))
-      next.push_back(mulAdd(laneOf(column, lane), row, sum));
-    return next;
-  });
-  for (auto [partial, sum] : llvm::zip_equal(added, sums))
-    partial = sum + partial;
-  return added;
+Exprs ContractionSchedule::fetch(Indices place, const Index &step, Carried otherwise) const {
+  auto fetchAll = [&] {
+    Exprs fetched;
+    for (size_t factor : {0, 1})
+      for (const Unit &unit : unitsOf(factor))
+        fetched.push_back(fetchUnit(factor, unit, place, step));
+    return fetched;
+  };
+  return ifElse(step < terms.tiles(), fetchAll, [&] { return Exprs(otherwise); });
 }
 
-/// A loop over the rows keeps the copies of the fused formula few. Registers cannot be indexed, so
-/// each round takes the first row and rotates the others up.
-void Contraction::finish(const Panel &left, const Panel &right, Carried sums) {
-  forRange(0, tiling.rows.lanes, sums, [&](const Index &rowLane, Carried waiting) {
-    Index row = left.position(rowItem, rowLane);
-    ifThen(left.axis.contains(row), [&] {
-      for (int64_t lane = 0; lane < tiling.columns.lanes; ++lane) {
-        Index column = right.position(columnItem, lane);
-        ifThen(right.axis.contains(column), [&] {
-          emitter.finish(op, axes.indicesAt(batch, row, column), laneOf(waiting.front(), lane));
-        });
-      }
+void ContractionSchedule::stage(const Index &step, Carried fetched) const {
+  for (size_t factor : {0, 1}) {
+    for (const Unit &unit : unitsOf(factor)) {
+      const Expr &cell = fetched.consume_front();
+      Index place = stagingOf(factor).panel.placeOf(unit.slot, unit.term);
+      ifThen(unit.exists, [&] { panelOf(factor, step).store(place, cell); });
+    }
+  }
+}
+
+/// Where registers allow, a long sum adds each step's products apart, so that its rounding error
+/// grows with the number of steps and not of terms.
+Exprs ContractionSchedule::multiply(const Index &step, Carried sums) const {
+  int64_t count = tile.depth / tile.slices;
+  bool addsApart = tile.rows.lanes * tile.columns.lanes <= kMostDoubledSums &&
+                   !(kBlockTerms - terms.tiles() * count).isNonNegative();
+  Exprs after = item.addProducts(panelOf(0, step), panelOf(1, step), item.slice * count, count,
+                                 addsApart ? item.zeros() : Exprs(sums));
+  if (addsApart)
+    for (auto [part, sum] : llvm::zip_equal(after, sums))
+      part = sum + part;
+  return after;
+}
+
+void ContractionSchedule::finish(Indices place, Carried sums) const {
+  int64_t grain = (axes.columns % kCell).is(0) ? kCell : 1;
+  int64_t length = llvm::count_if(op.getFinish().getOps(),
+                                  [](Operation &step) { return !prim::isIndexArithmetic(&step); });
+  bool unrolls = grain == kCell && length <= kLongestUnrolledFinish;
+  auto finishCell = [&](const Index &inRows, const Index &inColumns, Carried parts) {
+    Index row = place[1] * sides[0].tile + inRows;
+    Index column = place[2] * sides[1].tile + inColumns;
+    Expr hasRow = sides[0].contains(row);
+    ifThen(hasRow & sides[1].contains(column), [&] {
+      Expr total = std::accumulate(parts.begin() + 1, parts.end(), parts.front());
+      for (int64_t lane = 0; lane < grain; ++lane)
+        emitter.finish(op, axes.indicesAt(place[0], row, column + lane), laneOf(total, lane));
     });
-    Exprs rotated(waiting);
-    std::rotate(rotated.begin(), rotated.begin() + 1, rotated.end());
-    return rotated;
-  });
+  };
+  item.exchange(sums, memory, choice.localSize, grain, unrolls, finishCell);
 }

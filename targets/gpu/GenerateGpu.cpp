@@ -58,7 +58,7 @@ static manifest::GpuBinaryT describe(ModuleOp scheduled, const GpuTarget &target
 
 llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &target,
                                               const GpuTools &tools) {
-  OwningOpRef<ModuleOp> scheduled = scheduleForGpu(module, target);
+  OwningOpRef<ModuleOp> scheduled = scheduleForGpu(module, target, tools.tile);
   if (llvm::Error error = checkIndexWidth(*scheduled, target))
     return error;
 

@@ -13,13 +13,18 @@ struct GpuTools {
   std::string ptxas;
   /// Links an ELF object into a shared one.
   std::function<llvm::Expected<std::string>(llvm::StringRef object)> linkShared;
+  /// One of `gpuTileNames`, which contractions then take wherever it fits, or empty.
+  std::string tile;
 };
 
 /// A target's binaries, best first.
 using GpuCode = std::vector<manifest::GpuBinaryT>;
 
+/// The tiles that a contraction may take.
+std::vector<std::string> gpuTileNames();
+
 /// Schedules each `Kernel` of `module`, which it does not change, into a module of its own.
-mlir::OwningOpRef<mlir::ModuleOp> scheduleForGpu(mlir::ModuleOp module, const GpuTarget &target);
+mlir::OwningOpRef<mlir::ModuleOp> scheduleForGpu(mlir::ModuleOp module, const GpuTarget &target, llvm::StringRef tile = "");
 
 /// Schedules and lowers them. Several threads may do so at once with one module.
 llvm::Expected<GpuCode> generateForGpu(mlir::ModuleOp module, const GpuTarget &target,

@@ -15,6 +15,7 @@ static constexpr GpuTarget amd(StringRef name, int64_t waveSize, int64_t compute
           .groupSize = 256,
           .waveSize = waveSize,
           .localBytes = 64 * kKiB,
+          .registers = 168,
           .computeUnits = computeUnits};
 }
 
@@ -26,6 +27,7 @@ static constexpr GpuTarget nvidia(StringRef name, int64_t computeUnits, StringRe
           .groupSize = 256,
           .waveSize = 32,
           .localBytes = 48 * kKiB,
+          .registers = 168,
           .computeUnits = computeUnits};
 }
 
@@ -37,7 +39,13 @@ static constexpr GpuTarget openCl(StringRef name, GpuLowering lowering, StringRe
           .groupSize = 256,
           .waveSize = 64,
           .localBytes = 32 * kKiB,
+          .registers = 100,
           .computeUnits = 16};
+}
+
+static constexpr GpuTarget withRegisters(int64_t registers, GpuTarget row) {
+  row.registers = registers;
+  return row;
 }
 
 static constexpr GpuTarget minimal(GpuTarget row) {
@@ -92,7 +100,7 @@ static constexpr GpuTarget kTargets[] = {
     amd("gfx1250", 32, 64, "LLVM names no product"),
     amd("gfx1251", 32, 64, "LLVM names no product"),
 
-    nvidia("sm_30", 7, "GeForce GTX 650 to 770, Tesla K10"),
+    withRegisters(63, nvidia("sm_30", 7, "GeForce GTX 650 to 770, Tesla K10")),
     nvidia("sm_32", 1, "Jetson TK1"),
     nvidia("sm_35", 13, "GeForce GTX 780 and Titan, Tesla K20 and K40"),
     nvidia("sm_37", 13, "Tesla K80"),
@@ -106,7 +114,7 @@ static constexpr GpuTarget kTargets[] = {
     nvidia("sm_72", 6, "Jetson AGX Xavier and Xavier NX"),
     nvidia("sm_75", 30, "GeForce GTX 1650 to 1660 Ti, RTX 2060 to 2080 Ti, T4"),
     nvidia("sm_80", 108, "A30, A100"),
-    nvidia("sm_86", 46, "GeForce RTX 3050 to 3090, RTX A2000 to A6000, A10, A40"),
+    nvidia("sm_86", 68, "GeForce RTX 3050 to 3090, RTX A2000 to A6000, A10, A40"),
     nvidia("sm_87", 8, "Jetson Orin"),
     nvidia("sm_88", 12, "LLVM names no product"),
     nvidia("sm_89", 46, "GeForce RTX 4050 to 4090, RTX 6000 Ada, L4, L40"),

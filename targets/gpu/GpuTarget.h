@@ -25,7 +25,9 @@ struct GpuTarget {
   int64_t waveSize;
   /// The most local memory that a group may use.
   int64_t localBytes;
-  /// Those of a mid-range product. A launch with fewer groups leaves some idle.
+  /// The most words of registers that an item should take, if a few waves are to fit beside it.
+  int64_t registers;
+  /// Those of a well-known product. A launch with fewer groups leaves some idle.
   int64_t computeUnits;
   /// The width of offsets and indices.
   unsigned indexBits = 32;

@@ -1,6 +1,7 @@
 // Gives each kernel the parameters that runtime/abi/Program.h describes, and its schedule.
 
 #include "dialects/prim/Kernel.h"
+#include "targets/gpu/Accesses.h"
 #include "targets/gpu/GenerateGpu.h"
 #include "targets/gpu/MathLibrary.h"
 #include "targets/gpu/Schedules.h"
@@ -14,18 +15,6 @@
 
 using namespace mlir;
 using namespace tfaot;
-
-static Launch schedule(Operation *primitive, Emitter &emitter, const GpuTarget &target) {
-  return llvm::TypeSwitch<Operation *, Launch>(primitive)
-      .Case([&](prim::MapOp op) { return schedules::map(op, emitter, target); })
-      .Case([&](prim::SerialOp op) { return schedules::serial(op, emitter, target); })
-      .Case([&](prim::ReduceOp op) { return schedules::reduce(op, emitter, target); })
-      .Case([&](prim::ContractOp op) {
-        bool hasOneRow = launchExtents(op)[1].is(1);
-        return hasOneRow ? schedules::reduce(op, emitter, target)
-                         : schedules::contract(op, emitter, target);
-      });
-}
 
 static FunctionType signatureOf(const Kernel &kernel, const GpuTarget &target) {
   Type pointer = LLVM::LLVMPointerType::get(builder().getContext(), kGlobalAddressSpace);
@@ -51,7 +40,7 @@ static Value unpack(Value word, Type type) {
   return low.bitsAs(type).value();
 }
 
-static void scheduleKernel(const Kernel &kernel, const GpuTarget &target) {
+static void scheduleKernel(const Kernel &kernel, const GpuTarget &target, StringRef tile) {
   auto function = create<func::FuncOp>(kernel.name(), signatureOf(kernel, target));
   BuildScope scope(function.addEntryBlock());
   ArrayRef<BlockArgument> parameters = function.getArguments();
@@ -64,9 +53,9 @@ static void scheduleKernel(const Kernel &kernel, const GpuTarget &target) {
   for (Value scalar : kernel.scalars())
     scalars.push_back(unpack(parameters.consume_front(), scalar.getType()));
 
-  Emitter emitter(Pointer(parameters.front(), builder().getI32Type()));
+  GpuEmitter emitter(Pointer(parameters.front(), builder().getI32Type()));
   kernel.instantiate(pointers, scalars, [&](Operation *primitive) {
-    schedule(primitive, emitter, target).attachTo(function);
+    schedules::primitive(primitive, {target, emitter, tile}).attachTo(function);
   });
   create<func::ReturnOp>();
 }
@@ -97,12 +86,14 @@ static void tidy(ModuleOp module) {
   (void)applyPatternsGreedily(module, FrozenRewritePatternSet());
 }
 
-OwningOpRef<ModuleOp> tfaot::scheduleForGpu(ModuleOp module, const GpuTarget &target) {
+OwningOpRef<ModuleOp> tfaot::scheduleForGpu(ModuleOp module, const GpuTarget &target, StringRef tile) {
   OwningOpRef<ModuleOp> scheduled = ModuleOp::create(module.getLoc());
   for (const Kernel &kernel : Kernel::allIn(module)) {
     BuildScope scope(OpBuilder::atBlockEnd(scheduled->getBody()), kernel.function().getLoc());
-    scheduleKernel(kernel, target);
+    scheduleKernel(kernel, target, tile);
   }
+  tidy(*scheduled);
+  lowerAccesses(*scheduled);
   // Once expanded, a division can no longer be hoisted: nothing shows that it cannot trap.
   tidy(*scheduled);
   expandIndices(*scheduled);

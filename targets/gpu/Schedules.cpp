@@ -1,51 +1,35 @@
-// What the schedules share, and the two that give each point a work-item.
-
 #include "targets/gpu/Schedules.h"
+
+#include "dialects/prim/Group.h"
+#include "dialects/prim/Kernel.h"
 
 using namespace mlir;
 using namespace tfaot;
-using namespace tfaot::schedules;
 
-int64_t schedules::coverOf(const Index &extent, int64_t most) {
-  return llvm::PowerOf2Ceil(std::clamp<int64_t>(extent.constant().value_or(most), 1, most));
+bool schedules::isMatrixProduct(prim::Nest nest) {
+  // A smaller result would leave most of a wave idle.
+  constexpr int64_t kLeastOutputs = 32;
+  Shape extents = launchExtents(nest);
+  return isa<prim::ContractOp>(*nest) && !extents[1].is(1) && !extents[2].is(1) &&
+         (extents[1] * extents[2]).constant().value_or(kLeastOutputs) >= kLeastOutputs;
 }
 
-Expr TiledAxis::contains(const Index &position) const {
-  return (extent % tile).is(0) ? boolean(true) : position < extent;
-}
-
-Index TiledAxis::clamp(const Index &position) const {
-  // The `max` tells the algebra that the result is not negative, which makes dividing it cheaper.
-  return (extent % tile).is(0) ? position : min(position, max(extent - 1, 0));
-}
-
-bool schedules::isContiguous(prim::Nest nest, size_t term, size_t axis) {
-  Region &body = nest.getBody();
-  Value yielded = prim::yieldOf(body).getValues()[term];
-  return llvm::any_of(body.getOps<prim::ReadOp>(), [&](prim::ReadOp read) {
-    std::optional<Index> stride = Index::of(read.getIndices()[0]).strideOf(body.getArgument(axis));
-    return stride && (stride->is(1) || stride->is(-1)) && prim::dependsOn(yielded, read);
-  });
-}
-
-static Launch itemPerPoint(ValueRange extents, int64_t mostItems,
-                           function_ref<void(Indices)> body) {
-  Shape shape = indicesOf(extents);
-  Index count = product(shape);
-  TiledAxis points{count, coverOf(count, mostItems)};
-  Index first = groupNumber() * points.tile;
-  Index position = first + itemNumber(points.tile);
-  ifThen(points.contains(position), [&] { body(delinearize(position, shape)); });
+/// The points are few and long, so small groups spread them over more compute units.
+static Launch itemPerPoint(prim::SerialOp op, const GpuKernel &kernel) {
+  Shape shape = indicesOf(op.getExtents());
+  TiledAxis points{product(shape), coverOf(product(shape), kernel.target.waveSize)};
+  Index position = groupNumber() * points.tile + itemNumber(points.tile);
+  ifThen(points.contains(position),
+         [&] { kernel.emitter.serial(op, delinearize(position, shape)); });
   return {points.tile, {1, 1, points.tile}};
 }
 
-Launch schedules::map(prim::MapOp op, Emitter &emitter, const GpuTarget &target) {
-  return itemPerPoint(op.getExtents(), target.groupSize,
-                      [&](Indices point) { emitter.finish(op, point); });
-}
-
-Launch schedules::serial(prim::SerialOp op, Emitter &emitter, const GpuTarget &target) {
-  // The points are few and long, so small groups spread them over more compute units.
-  return itemPerPoint(op.getExtents(), target.waveSize,
-                      [&](Indices point) { emitter.serial(op, point); });
+Launch schedules::primitive(Operation *op, const GpuKernel &kernel) {
+  if (auto serial = dyn_cast<prim::SerialOp>(op))
+    return prim::isGroup(op) ? group(serial, kernel) : itemPerPoint(serial, kernel);
+  auto nest = cast<prim::Nest>(op);
+  if (isMatrixProduct(nest))
+    return contract(cast<prim::ContractOp>(op), kernel);
+  std::optional<Launch> sliced = isa<prim::MapOp>(op) ? std::nullopt : slices(nest, kernel);
+  return sliced ? *sliced : patches(nest, kernel);
 }

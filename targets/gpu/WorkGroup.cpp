@@ -1,8 +1,10 @@
 #include "targets/gpu/WorkGroup.h"
 
 #include "dialects/support/Elements.h"
+#include "targets/gpu/Accesses.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -41,28 +43,54 @@ static int64_t bytesOf(Type cell) {
   return bytesPerElement(getElementTypeOrSelf(cell)) * (vector ? vector.getNumElements() : 1);
 }
 
-LocalArray::LocalArray(StringRef name, Type cell, int64_t count) : cell(cell) {
+Expr tfaot::cellOf(Carried elements) {
+  if (elements.size() == 1)
+    return elements.front();
+  Type type = withLanes(elements.front().type(), std::ssize(elements));
+  return create<vector::FromElementsOp>(type, valuesOf(elements)).getResult();
+}
+
+Expr tfaot::laneOf(const Expr &cell, int64_t lane) {
+  return cell.isVector() ? Expr(createOrFold<vector::ExtractOp>(cell.value(), lane)) : cell;
+}
+
+LocalArray::LocalArray(StringRef name, Type element, int64_t count) : element(element) {
   auto kernel = builder().getBlock()->getParent()->getParentOfType<func::FuncOp>();
+  Type cell = withLanes(element, kCell);
+  std::string symbol =
+      (kernel.getSymName() + "_" + name + Twine(localArraysOf(kernel).size())).str();
   OpBuilder outside(kernel);
-  auto array =
-      LLVM::GlobalOp::create(outside, location(), LLVM::LLVMArrayType::get(cell, count),
-                             /*isConstant=*/false, LLVM::Linkage::Internal,
-                             (kernel.getSymName() + "_" + name).str(), /*value=*/Attribute(),
-                             /*alignment=*/bytesOf(cell), kLocalAddressSpace);
+  auto array = LLVM::GlobalOp::create(
+      outside, location(), LLVM::LLVMArrayType::get(cell, llvm::divideCeilSigned(count, kCell)),
+      /*isConstant=*/false, LLVM::Linkage::Internal, symbol, /*value=*/Attribute(),
+      /*alignment=*/bytesOf(cell), kLocalAddressSpace);
+  // OpenCL C declares them in the outermost scope.
+  BuildScope scope(OpBuilder::atBlockBegin(&kernel.front()), location());
   base = create<LLVM::AddressOfOp>(array);
 }
 
-Value LocalArray::addressOf(const Index &place) const {
-  Value count = Expr(place).to(builder().getI32Type()).value();
-  return create<LLVM::GEPOp>(base.getType(), cell, base, count, LLVM::GEPNoWrapFlags::inbounds);
+LocalArray LocalArray::operator+(const Index &place) const {
+  LocalArray part = *this;
+  part.start += place;
+  return part;
 }
 
-Expr LocalArray::load(const Index &place) const {
+Value LocalArray::addressOf(const Index &place) const {
+  Value address = base;
+  for (const Index &part : partsOf(start + place)) {
+    Value count = Expr(part).to(builder().getI32Type()).value();
+    address = create<LLVM::GEPOp>(base.getType(), element, address, count);
+  }
+  return address;
+}
+
+Expr LocalArray::load(const Index &place, int64_t lanes) const {
+  Type cell = withLanes(element, lanes);
   return create<LLVM::LoadOp>(cell, addressOf(place), bytesOf(cell)).getResult();
 }
 
-void LocalArray::store(const Index &place, const Expr &value) const {
-  create<LLVM::StoreOp>(value.value(), addressOf(place), bytesOf(cell));
+void LocalArray::store(const Index &place, const Expr &cell) const {
+  create<LLVM::StoreOp>(cell.value(), addressOf(place), bytesOf(cell.type()));
 }
 
 SmallVector<LLVM::GlobalOp> tfaot::localArraysOf(func::FuncOp kernel) {

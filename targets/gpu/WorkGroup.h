@@ -32,20 +32,25 @@ Index itemNumber(int64_t groupSize);
 /// memory.
 void barrier();
 
-/// An array that a group shares. Its cells are scalars or vectors.
+/// Between a few elements and the scalar or vector that one instruction moves.
+Expr cellOf(Carried elements);
+Expr laneOf(const Expr &cell, int64_t lane);
+
+/// An array that a group shares. Places count elements; that of a cell is a multiple of its lanes.
 class LocalArray {
 public:
-  /// `name` must be unique within the kernel.
-  LocalArray(llvm::StringRef name, mlir::Type cell, int64_t count);
+  LocalArray(llvm::StringRef name, mlir::Type element, int64_t count);
 
-  Expr load(const Index &place) const;
-  void store(const Index &place, const Expr &value) const;
-
-private:
+  /// The part from `place` on.
+  LocalArray operator+(const Index &place) const;
+  Expr load(const Index &place, int64_t lanes = 1) const;
+  void store(const Index &place, const Expr &cell) const;
   mlir::Value addressOf(const Index &place) const;
 
-  mlir::Type cell;
+private:
+  mlir::Type element;
   mlir::Value base;
+  Index start;
 };
 
 /// The local arrays of a scheduled function, and the memory that they take.

@@ -54,7 +54,7 @@ Expr Emitter::factor(prim::ContractOp op, size_t side, Indices parallel, Indices
 
 void Emitter::finish(prim::Nest nest, Indices parallel, const Expr &total) {
   Placed placed = Replay(nest.getFinish(), parallel, total, *this).result();
-  write(pointerTo(nest.getDest()), placed.place.front().recombine(), placed.element);
+  write(nest.getDest(), placed.place.front().recombine(), placed.element);
 }
 
 Expr Emitter::read(const Access &access) {
@@ -75,7 +75,8 @@ Expr Emitter::read(const Access &access) {
   return ifElse(line->second == 1, load, gather)[0];
 }
 
-void Emitter::write(const Pointer &memory, const Index &place, const Expr &element) {
+void Emitter::write(Value tensor, const Index &place, const Expr &element) {
+  Pointer memory = pointerTo(tensor);
   if (lanes.count() == 1)
     return (memory + place).store(element);
   std::optional<std::pair<Index, Index>> line = lanes.split(place);

@@ -53,7 +53,7 @@ protected:
   Lanes lanes;
 
 private:
-  void write(const Pointer &memory, const Index &place, const Expr &element);
+  virtual void write(mlir::Value tensor, const Index &place, const Expr &element);
 };
 
 } // namespace tfaot

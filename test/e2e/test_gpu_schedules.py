@@ -56,7 +56,52 @@ CASES = [
     Case("max_of_all", tf.reduce_max, [draw.ints(1500, low=-99999, high=-1)]),
 ]
 
+
+
+def layer_norm(x):
+    mean, variance = tf.nn.moments(x, -1, keepdims=True)
+    return (x - mean) * tf.math.rsqrt(variance + 1e-5)
+
+
+def attention(queries, keys, values):
+    scores = tf.nn.softmax(tf.einsum("bqhd,bkhd->bhqk", queries, keys))
+    return tf.einsum("bhqk,bkhd->bqhd", scores, values)
+
+
+def depthwise(name, image, side, stride):
+    taps = draw.floats(side, side, image[-1], 1)
+    strides = [1, stride, stride, 1]
+    return Case(name, lambda x: tf.nn.depthwise_conv2d(x, taps, strides, "SAME"), [draw.floats(*image)])
+
+
+CASES += [
+    product("one_row_of_cells", (1, 152), (152, 20)),
+    product("long_column", (37, 200), (200, 1)),
+    product("small_batch", (9, 3, 50), (9, 50, 5)),
+    Case("sum_of_cells", lambda x: tf.reduce_sum(x, 1), [draw.floats(7, 300)]),
+    Case("softmax", tf.nn.softmax, [draw.floats(37, 100)]),
+    Case("softmax_of_one_row", tf.nn.softmax, [draw.floats(1, 1001)]),
+    Case("softmax_of_columns", lambda x: tf.nn.softmax(x, 1), [draw.floats(2, 40, 21)]),
+    Case("layer_norm", layer_norm, [draw.floats(3, 7, 260)]),
+    Case("attention", attention, [draw.floats(2, 35, 2, 12) for _ in range(3)]),
+]
+
 test_schedules = table_test(*CASES)
+
+# These are large enough for a schedule to take the device for full, or a plan for too empty.
+test_large = table_test(
+    depthwise("pixels_that_share_loads", (1, 44, 48, 136), 3, 1),
+    depthwise("strided_pixels", (1, 60, 132, 96), 5, 2),
+    Case("wide_map", lambda x, y: x * y + 1, [draw.floats(211, 132), draw.floats(132)]),
+    Case("wide_bytes", lambda x: x // 3, [draw.ints(300, 100).astype(np.int8)]),
+    Case("shifted_map", lambda x: x[:, 1:129] + x[:, 4:], [draw.floats(211, 132)]),
+    product("product_in_parts", (20, 8192), (8192, 24)),
+    product("product_in_ragged_parts", (21, 6007), (6007, 23)),
+    product("one_row_in_parts", (1, 9001), (9001, 16)),
+    Case("sum_in_parts", tf.reduce_sum, [draw.floats(131072, low=0)]),
+    Case("min_in_ragged_parts", tf.reduce_min, [draw.floats(100003, low=1, high=2)]),
+    Case("mean_of_columns_in_parts", lambda x: tf.reduce_mean(x, 0), [draw.floats(5001, 20)]),
+)
 
 
 @pytest.fixture(scope="module", params=["fixed", "open"])

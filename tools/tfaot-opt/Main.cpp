@@ -47,16 +47,19 @@ int main(int argc, char **argv) {
   for (auto *create :
        {createLowerGraph, createRemoveRedundancy, createFoldScales, createPackWeights,
         createFoldConstants, createInlineProducers, createShrinkNests, createFuseEpilogues,
-        createElideCopies, createSplitBatches, createGroupNests, createInsertCopies,
+        createElideCopies, createSplitBatches, createGroupNests, createGroupRows, createInsertCopies,
         createOutlineKernels, createReleaseBuffers})
     registerPass(create);
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
   for (auto *create : {createBypassLoops, createSplitProducts, createBatchRounds, createBatchSteps,
                        createHoistInvariants, createKeepDirect})
     registerPass(create);
+  // Plans for GPUs are made for a large one.
+  TargetList targets = llvm::cantFail(TargetList::parse("sm_86"));
+  registerPass([=] { return createSplitReductions(targets.largestGpu()); });
   PassRegistration<Schedule>();
   for (const Stage &stage : {kLower, kSimplify, kPlanCpu, kPlanGpu})
-    PassPipelineRegistration<>(stage.name, stage.summary, stage.addPasses);
+    PassPipelineRegistration<>(stage.name, stage.summary, [=](OpPassManager &passes) { stage.addPasses(passes, targets); });
 
   DialectRegistry registry = allDialects();
   // The passes declare no dialects of their own.

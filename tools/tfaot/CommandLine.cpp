@@ -2,6 +2,8 @@
 
 #include "tools/tfaot/CommandLine.h"
 
+#include "targets/gpu/GenerateGpu.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
@@ -34,6 +36,7 @@ MODEL is a SavedModel, a .meta file beside its checkpoint, or a GraphDef, binary
   --checkpoint=PREFIX   the variables' values, as in model.ckpt-1000 (default: the model's own)
   --winograd=on|off     off sums every convolution directly, which is slower and keeps exact zeros
   --ptxas=PATH|none     NVIDIA's assembler; without one, sm targets carry PTX alone
+  --gpu-tile=NAME       use this tile for GPU matrix products, to compare it with the default
   --dump=DIR            write the IR after each stage, for tfaot-opt
   --help, --version
 )";
@@ -89,6 +92,14 @@ static Error setCheckpoint(CommandLine &line, StringRef value) {
   return Error::success();
 }
 
+static Error setGpuTile(CommandLine &line, StringRef value) {
+  std::vector<std::string> names = gpuTileNames();
+  if (!is_contained(names, value))
+    return createStringError("there is no tile '" + value + "'; choose from " + join(names, ", "));
+  line.gpuTile = value;
+  return Error::success();
+}
+
 template <std::string CommandLine::*field>
 static Error set(CommandLine &line, StringRef value) {
   line.*field = value;
@@ -126,6 +137,7 @@ constexpr Option kOptions[] = {
     {"--checkpoint", setCheckpoint},
     {"--winograd", setWinograd},
     {"--ptxas", set<&CommandLine::ptxas>},
+    {"--gpu-tile", setGpuTile},
     {"--dump", set<&CommandLine::dumpFolder>},
     {"--emit", [](CommandLine &, StringRef value) { return requireValue("--emit", value, "exe"); }},
     {"--os", [](CommandLine &, StringRef value) { return requireValue("--os", value, "linux"); }},

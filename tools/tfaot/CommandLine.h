@@ -12,7 +12,7 @@ struct CommandLine {
   static llvm::StringRef usage();
 
   Command command = Command::Compile;
-  std::string file, output, targets = "x86-64", ptxas, dumpFolder;
+  std::string file, output, targets = "x86-64", ptxas, gpuTile, dumpFolder;
   ImportOptions import;
   bool json = false, keepsDirect = false;
 };

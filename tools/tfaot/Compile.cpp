@@ -97,6 +97,7 @@ Error tfaot::runCompile(const CommandLine &line, StringRef self) {
   auto start = std::chrono::steady_clock::now();
   CompileOptions options{.model = line.file,
                          .import = line.import,
+                         .gpuTile = line.gpuTile,
                          .dumpFolder = line.dumpFolder,
                          .compiler = "tfaot " TFAOT_VERSION,
                          .keepsDirect = line.keepsDirect};

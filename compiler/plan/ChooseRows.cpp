@@ -1,0 +1,96 @@
+// The groups that pay on a GPU: reductions of rows with what uses them, as in a softmax or a layer
+// norm, and the products on either side of them in an attention. They save launches, and a tile of
+// a few whole rows stays in local memory.
+
+#include "compiler/plan/Tiling.h"
+#include "dialects/support/Elements.h"
+#include "targets/gpu/GpuKernel.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// All GPU rows share a plan, and the least of them has 16 KiB for this and the members' own needs.
+constexpr int64_t kMostTileBytes = 8 * 1024 + 512;
+/// A tile should give each item a few cells. A longer row than this is better cut into parts.
+constexpr int64_t kLeastTileElements = 1024;
+constexpr int64_t kLongestRow = 32 * 1024;
+/// The rows that share a product's right factor, and the elements of a cache line.
+constexpr int64_t kLeastProductRows = 8;
+constexpr int64_t kLeastLastAxis = 16;
+constexpr int64_t kMostProducts = 2;
+
+static bool follows(const Span &span, size_t axis) { return span.axis == axis; }
+
+/// Whether tiles can cut the root's `axis` so that each member computes each of its points once.
+static bool isShared(Members members, size_t axis) {
+  Index extent = Index::of(prim::Nest(members.front().nest).getExtents()[axis]);
+  return llvm::all_of(members, [&](Member member) {
+    const Span *span = llvm::find_if(member.spans, [&](const Span &s) { return follows(s, axis); });
+    return llvm::count_if(member.spans, [&](const Span &s) { return follows(s, axis); }) == 1 &&
+           span->isIdentity() &&
+           extent.is(Index::of(member.nest.getExtents()[span - member.spans.begin()]));
+  });
+}
+
+/// The points of `member` in a tile.
+static Index pointsInTile(Member member, const Tiling &tiling) {
+  Index points = 1;
+  for (auto [span, extent] : llvm::zip_equal(member.spans, indicesOf(member.nest.getExtents())))
+    points = points * (tiling.along(span) ? Index(tiling.along(span).value_or(1)) : extent);
+  return points;
+}
+
+/// Products of weights have better tiles by themselves, and windows need no help.
+static bool areRowsAndProducts(Members members) {
+  int64_t reductions = 0;
+  int64_t products = 0;
+  for (Member member : members) {
+    auto product = dyn_cast<prim::ContractOp>(*member.nest);
+    bool isWide = bytesPerElement(getElementTypeOrSelf(member.nest->getResult(0))) > 4 ||
+                  (!member.nest.getBody().empty() && bytesPerElement(accumulatorType(member.nest)) > 4);
+    if (isWide || (product && (product.getPacked() || ContractionAxes(product).batchAxes.empty())))
+      return false;
+    products += product ? 1 : 0;
+    reductions += isa<prim::ReduceOp>(*member.nest) ? 1 : 0;
+  }
+  // Only local memory is ordered by a barrier, so no member reads what another gives to the outside.
+  return reductions > 0 && products <= kMostProducts &&
+         llvm::none_of(members.drop_front(), [](const Member &member) { return member.isResult; });
+}
+
+std::optional<Tiling> tfaot::chooseRows(Members members) {
+  if (!areRowsAndProducts(members))
+    return std::nullopt;
+  Shape extents = indicesOf(prim::Nest(members.front().nest).getExtents());
+  Tiling tiling{{}, static_cast<double>(members.size() - 1)};
+  std::optional<size_t> inner;
+  auto root = dyn_cast<prim::ContractOp>(*prim::Nest(members.front().nest));
+  for (size_t axis = 0; axis < extents.size(); ++axis) {
+    bool isCut = extents[axis].is(1) || isShared(members, axis);
+    tiling.sizes.push_back(isCut ? std::optional<int64_t>(1) : std::nullopt);
+    if (isCut && !extents[axis].is(1) &&
+        (!root || llvm::is_contained(ContractionAxes(root).rowAxes, axis)))
+      inner = axis;
+  }
+
+  int64_t row = 1;
+  int64_t leastRows = inner == extents.size() - 1 ? kLeastLastAxis : 1;
+  for (Member member : members) {
+    bool isProduct = isa<prim::ContractOp>(*member.nest);
+    Index terms = isProduct ? 1 : product(indicesOf(member.nest.getReduction()));
+    row = std::max(row, likelySize(pointsInTile(member, tiling) * terms));
+    leastRows = std::max(leastRows, isProduct ? kLeastProductRows : 1);
+  }
+  if (inner)
+    tiling.sizes[*inner] = coverOf(extents[*inner], std::max(leastRows, coverOf(kLeastTileElements / row, kLeastTileElements)));
+  int64_t rows = inner ? tiling.sizes[*inner].value_or(1) : 1;
+
+  Index bytes;
+  for (Member member : members.drop_front())
+    bytes += pointsInTile(member, tiling) *
+             bytesPerElement(getElementTypeOrSelf(member.nest->getResult(0)));
+  bool fits = bytes.constant().value_or(INT64_MAX) <= kMostTileBytes && rows * row <= kLongestRow;
+  return fits && llvm::any_of(tiling.sizes, [](auto size) { return size.has_value(); })
+             ? std::optional(tiling)
+             : std::nullopt;
+}

@@ -1,0 +1,100 @@
+// Where a long sum has too few results to fill a GPU, its terms are cut into parts. One nest sums
+// each part, and a second adds those up in a fixed order, so that no atomics are needed and every
+// run gives the same bits.
+
+#include "compiler/plan/Fusion.h"
+#include "compiler/plan/Passes.h"
+#include "targets/gpu/Schedules.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// Parts of the last axis keep a convolution's window whole. With fewer terms than this it has too
+/// few to give.
+constexpr int64_t kLeastLastAxis = 64;
+
+static size_t axisToCut(Indices reduced) {
+  if (likelySize(reduced.back()) >= kLeastLastAxis)
+    return reduced.size() - 1;
+  return llvm::max_element(reduced, [](const Index &a, const Index &b) {
+           return likelySize(a) < likelySize(b);
+         }) - reduced.begin();
+}
+
+static prim::Combiner combinerOf(prim::Nest nest) {
+  auto reduce = dyn_cast<prim::ReduceOp>(*nest);
+  return reduce ? reduce.getCombiner() : prim::Combiner::Add;
+}
+
+/// The parts are a new first axis. Terms past the end, in the last parts, change nothing.
+static Tensor sumParts(prim::Nest nest, size_t axis, int64_t parts) {
+  Shape reduced = indicesOf(nest.getReduction());
+  Index whole = reduced[axis];
+  reduced[axis] = asExtent(ceilDiv(whole, parts));
+  TiledAxis terms{whole, parts};
+  prim::Nest first =
+      beginNestLike(nest, joined(Index(parts), indicesOf(nest.getExtents())), reduced, {});
+  if (auto contraction = dyn_cast<prim::ContractOp>(*first); contraction && !(whole % parts).is(0))
+    contraction.setPacked(false);
+  buildBody(first, [&](Indices parallel, Indices own) {
+    Index position = parallel.front() * reduced[axis] + own[axis];
+    Shape term(own);
+    term[axis] = terms.clamp(position);
+    Exprs values = Replay(nest.getBody(), joined(parallel.drop_front(), term)).terms();
+    for (Expr &value : values)
+      value = select(terms.contains(position), value, identityOf(combinerOf(nest), value.type()));
+    return values;
+  });
+  buildFinish(first, [](Indices, const Expr &total) { return Placed{total}; });
+  return Tensor(first->getResult(0));
+}
+
+static void split(prim::Nest nest, const GpuTarget &target) {
+  Shape reduced = indicesOf(nest.getReduction());
+  if (reduced.empty() || product(reduced).is(0))
+    return;
+  size_t axis = axisToCut(reduced);
+  int64_t parts = schedules::isMatrixProduct(nest)
+                      ? schedules::partsOfProduct(cast<prim::ContractOp>(*nest), reduced[axis], target)
+                      : schedules::partsOfReduction(nest, target);
+  parts = std::min(parts, reduced[axis].constant().value_or(parts));
+  if (parts <= 1)
+    return;
+
+  BuildScope scope(nest);
+  Tensor sums = sumParts(nest, axis, parts);
+  auto second = beginNest<prim::ReduceOp>(indicesOf(nest.getExtents()), Index(parts), nest.getDest());
+  second.setCombiner(combinerOf(nest));
+  buildBody(second, [&](Indices parallel, Indices part) { return Exprs{sums(joined(part, parallel))}; });
+  buildFinish(second, [&](Indices parallel, const Expr &total) {
+    return Replay(nest.getFinish(), parallel, total).result();
+  });
+  replaceNest(nest, second);
+}
+
+namespace {
+
+class SplitReductions : public PassWrapper<SplitReductions, OperationPass<ModuleOp>> {
+public:
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SplitReductions)
+
+  explicit SplitReductions(const GpuTarget &target) : target(target) {}
+  StringRef getArgument() const override { return "split-reductions"; }
+  StringRef getDescription() const override { return "Cut long sums into parts that fill a GPU"; }
+
+  void runOnOperation() override {
+    for (Block *block : blocksWithNests(getOperation()))
+      if (!prim::isPrimitive(block->getParentOp()))
+        for (prim::Nest nest : llvm::to_vector(block->getOps<prim::Nest>()))
+          split(nest, target);
+  }
+
+private:
+  GpuTarget target;
+};
+
+} // namespace
+
+std::unique_ptr<Pass> tfaot::createSplitReductions(const GpuTarget &target) {
+  return std::make_unique<SplitReductions>(target);
+}

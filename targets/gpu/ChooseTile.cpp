@@ -1,0 +1,257 @@
+// Times are estimates, in slots: what one of a compute unit's schedulers takes to issue an
+// instruction for a wave. The constants follow the vendors' published rates.
+
+#include "targets/gpu/ChooseTile.h"
+
+#include "dialects/expr/Nests.h"
+#include "dialects/prim/Kernel.h"
+#include "dialects/support/Elements.h"
+#include "targets/gpu/GenerateGpu.h"
+#include "targets/gpu/Schedules.h"
+#include "targets/gpu/WinogradSchedule.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace tfaot;
+
+/// Sides of 7 divide the images that networks most often have.
+static constexpr Tile kTiles[] = {
+    // Large results.
+    {{16, 8}, {16, 8}, 1, 16},
+    {{16, 8}, {8, 8}, 1, 16},
+    {{16, 7}, {8, 8}, 1, 16},
+    {{8, 8}, {16, 8}, 1, 16},
+    // Results that fill the device only in slices.
+    {{8, 8}, {8, 8}, 2, 32},
+    {{8, 7}, {8, 8}, 2, 32},
+    {{8, 8}, {4, 8}, 4, 32},
+    {{8, 7}, {4, 8}, 4, 32},
+    {{4, 7}, {4, 8}, 8, 64},
+    // Few terms, or few registers.
+    {{16, 4}, {16, 4}, 1, 16},
+    {{16, 7}, {8, 4}, 1, 16},
+    {{8, 4}, {8, 4}, 1, 16},
+    {{8, 4}, {8, 4}, 2, 32},
+    // Few columns.
+    {{16, 4}, {4, 4}, 2, 32},
+    {{32, 2}, {1, 4}, 2, 16},
+    // Few rows.
+    {{4, 4}, {8, 4}, 4, 64},
+    {{2, 4}, {16, 4}, 4, 32},
+    {{1, 4}, {8, 4}, 8, 64},
+    // Little local memory.
+    {{16, 1}, {8, 4}, 1, 16},
+    {{8, 2}, {8, 4}, 1, 16},
+    {{4, 7}, {4, 8}, kWinogradPoints, kWinogradDepth, true},
+    {{4, 8}, {4, 8}, kWinogradPoints, kWinogradDepth, true},
+};
+
+constexpr int64_t kSchedulersPerUnit = 4;
+constexpr int64_t kRegistersPerUnit = 1 << 16;
+constexpr int64_t kLocalBytesPerUnit = 1 << 16;
+/// A wave's access to a cell holds the unit's local memory for this long.
+constexpr double kLocalSlots = 2;
+/// What the shared cache delivers to a unit in a slot, for each lane of a wave.
+constexpr double kBytesPerLane = 0.75;
+constexpr double kLatencySlots = 300;
+constexpr double kLaunchSlots = 2500;
+/// Instructions: to fetch and store one unit of a factor, to run a step's loop, to finish an
+/// output, and to start a tile.
+constexpr int64_t kStagingCost = 9;
+constexpr int64_t kStepCost = 20;
+constexpr int64_t kFinishCost = 8;
+constexpr int64_t kStartCost = 100;
+/// Those of both transforms, for an item in a step of Winograd's algorithm.
+constexpr int64_t kTransformCost = 190;
+/// Registers: for counters and addresses, and for the address and bounds of a unit.
+constexpr int64_t kOtherRegisters = 16;
+constexpr int64_t kStagingRegisters = 3;
+/// A tile that leaves compute units idle is taken only if all do.
+constexpr double kIdlePenalty = 4;
+/// Bounds the memory for the parts of a sum.
+constexpr int64_t kMostParts = 64;
+
+namespace {
+
+/// What the model knows of a contraction, with open sizes guessed.
+struct Product {
+  explicit Product(prim::ContractOp op);
+
+  int64_t batch, rows, columns, depth, elementBytes;
+  /// The most terms that it can have.
+  std::optional<int64_t> knownDepth;
+  /// For each factor, along the terms and along its own side.
+  std::array<Run, 2> alongDepth, alongSide;
+  /// What stands for the rows and the depth in Winograd's algorithm, if that applies.
+  std::optional<std::pair<int64_t, int64_t>> transformed;
+};
+
+struct Estimate {
+  TileChoice choice;
+  double time = INFINITY;
+};
+
+} // namespace
+
+Product::Product(prim::ContractOp op) : elementBytes(bytesPerElement(accumulatorType(op))) {
+  ContractionAxes axes(op);
+  Index terms = product(indicesOf(op.getReduction()));
+  batch = likelySize(product(axes.batchShape));
+  rows = likelySize(product(axes.rowShape));
+  columns = likelySize(axes.columns);
+  depth = likelySize(terms);
+  knownDepth = terms.constant();
+  for (size_t factor : {0, 1})
+    alongDepth[factor] = runOfTerm(op, factor, op.getBody().getNumArguments() - 1);
+  alongSide = {runOfTerm(op, 0, axes.rowAxes.back()),
+               op.getPacked() ? Run::Wide : runOfTerm(op, 1, op.getExtents().size() - 1)};
+  if (std::optional<SlidingWindow> window = winogradWindowOf(op))
+    transformed = {likelySize(product(winogradGrid(*window))),
+                   likelySize(product(window->planes) * window->channels)};
+}
+
+/// Unless it is seen to be transposed, a factor is taken to be a row-major matrix.
+static Staging stagingOf(const Product &product, size_t factor, const Side &side, int64_t depth) {
+  Run deep = product.alongDepth[factor];
+  Run across = side.lanes % kCell == 0 ? product.alongSide[factor] : Run::None;
+  bool isAlongDepth = across == Run::None && (deep != Run::None || factor == 0);
+  return {{side, depth, isAlongDepth}, (isAlongDepth ? deep : across) == Run::Wide ? kCell : 1};
+}
+
+/// Shortens the tile's steps to what the product needs and local memory holds.
+static std::optional<TileChoice> fit(Tile tile, const Product &product, const GpuTarget &target) {
+  int64_t capacity = target.localBytes / product.elementBytes;
+  int64_t leastDepth = tile.isWinograd ? tile.depth : tile.slices * kCell;
+  while (tile.depth > leastDepth && product.knownDepth.value_or(tile.depth) <= tile.depth / 2)
+    tile.depth /= 2;
+  for (; tile.depth >= leastDepth; tile.depth /= 2) {
+    TileChoice choice{tile, stagingOf(product, 0, tile.rows, tile.depth),
+                      stagingOf(product, 1, tile.columns, tile.depth),
+                      product.knownDepth.value_or(INT64_MAX) <= tile.depth ? 1 : 2};
+    if (tile.isWinograd)
+      choice = {tile, {{tile.rows, tile.depth, true}, 1}, {{tile.columns, tile.depth, false}, 1},
+                tile.slices};
+    int64_t panels = choice.buffers * (choice.left.panel.size() + choice.right.panel.size());
+    // Two passes of the exchange are worth the memory, and one is if that costs little more.
+    int64_t whole = tile.exchangeSize(tile.rows.lanes);
+    int64_t half = tile.exchangeSize(llvm::divideCeilSigned(tile.rows.lanes, 2));
+    int64_t wanted = whole <= capacity * 2 / 3 ? whole : std::min(half, capacity);
+    choice.localSize = std::max({panels, wanted, tile.exchangeSize(1)});
+    if (choice.localSize <= capacity)
+      return choice;
+  }
+  return std::nullopt;
+}
+
+static double timeOf(const TileChoice &choice, const Product &product, const GpuTarget &target) {
+  using llvm::divideCeilSigned;
+  const Tile &tile = choice.tile;
+  int64_t items = tile.groupSize();
+  auto [rows, depth] = tile.isWinograd ? product.transformed.value_or(std::pair(0, 0))
+                                       : std::pair(product.rows, product.depth);
+  int64_t sums = tile.rows.lanes * tile.columns.lanes;
+  int64_t terms = tile.isWinograd ? tile.depth : tile.depth / tile.slices;
+  int64_t loads = terms / kCell * (tile.rows.lanes + tile.columns.lanes);
+  int64_t units = 0;
+  int64_t registers = sums;
+  int64_t stepBytes = 0;
+  for (const Staging &staging : {choice.left, choice.right}) {
+    int64_t copies = tile.isWinograd ? tile.slices : 1;
+    int64_t own = divideCeilSigned(staging.units() * copies, items);
+    units += own;
+    registers += staging.panel.side.lanes * (staging.panel.isAlongDepth ? kCell : 1) +
+                 own * (staging.grain + (tile.isWinograd ? 0 : kStagingRegisters));
+    stepBytes += staging.units() * staging.grain * copies * product.elementBytes;
+  }
+  registers = registers * divideCeilSigned(product.elementBytes, 4) + kOtherRegisters;
+
+  int64_t steps = divideCeilSigned(depth, tile.depth);
+  int64_t step = sums * terms + loads + kStepCost +
+                 (tile.isWinograd ? kTransformCost : units * kStagingCost);
+  int64_t outputs = divideCeilSigned(sums * (tile.isWinograd ? 4 : 1), tile.slices);
+  int64_t ends = kStartCost + units * kStagingCost + sums * 2 + outputs * kFinishCost;
+
+  int64_t groups = product.batch * divideCeilSigned(rows, tile.rows.length()) *
+                   divideCeilSigned(product.columns, tile.columns.length());
+  int64_t groupsPerUnit = divideCeilSigned(groups, target.computeUnits);
+  int64_t waves = groupsPerUnit * divideCeilSigned(items, target.waveSize);
+  int64_t resident = std::max<int64_t>(
+      std::min(kLocalBytesPerUnit / (choice.localSize * product.elementBytes),
+               kRegistersPerUnit / (items * registers)),
+      1);
+
+  // The four overlap, though not perfectly.
+  auto real = [](int64_t count) { return static_cast<double>(count); };
+  double issue = real(divideCeilSigned(waves, kSchedulersPerUnit)) * real(steps * step + ends);
+  double local = real(waves) * real(steps * (loads + units) + sums / 2) * kLocalSlots;
+  double global =
+      real(groupsPerUnit) * real(steps * stepBytes) / (kBytesPerLane * real(target.waveSize));
+  double latency = real(divideCeilSigned(groupsPerUnit, resident)) * real(steps + 2) * kLatencySlots;
+  double time = std::hypot(std::hypot(issue, local), std::hypot(global, latency));
+  // Any tile is better than none, even one that spills.
+  double excess = std::max(real(registers) / real(target.registers), 1.0);
+  return time * std::pow(excess, 32) * (groups < target.computeUnits ? kIdlePenalty : 1);
+}
+
+static Estimate bestFor(const Product &product, const GpuTarget &target, bool isMember = false,
+                        StringRef named = "") {
+  Estimate best;
+  for (const Tile &tile : kTiles) {
+    bool suits = isMember ? tile.groupSize() == target.groupSize && !tile.isWinograd
+                          : tile.groupSize() <= target.groupSize;
+    std::optional<TileChoice> choice = fit(tile, product, target);
+    if (!suits || !choice || (tile.isWinograd && !product.transformed))
+      continue;
+    double time = tile.name() == named ? 0 : timeOf(*choice, product, target);
+    if (time < best.time)
+      best = {*choice, time};
+  }
+  return best;
+}
+
+TileChoice tfaot::chooseTile(prim::ContractOp op, const GpuKernel &kernel) {
+  Estimate best = bestFor(Product(op), kernel.target, kernel.isMember, kernel.tile);
+  if (std::isinf(best.time))
+    llvm::report_fatal_error("no tile fits the local memory of " + kernel.target.name);
+  return best.choice;
+}
+
+int64_t schedules::partsOfProduct(prim::ContractOp op, const Index &axis, const GpuTarget &target) {
+  // Each part should have a few steps.
+  constexpr int64_t kLeastLength = 32;
+  const Product whole(op);
+  // A product that is over within a few launches' time gains nothing by filling the device.
+  double least = bestFor(whole, target).time;
+  if (least < kIdlePenalty * kLaunchSlots)
+    return 1;
+  int64_t best = 1;
+  for (int64_t parts = 2; parts <= std::min(kMostParts, likelySize(axis) / kLeastLength);
+       parts *= 2) {
+    Product cut = whole;
+    cut.batch *= parts;
+    cut.depth = llvm::divideCeilSigned(cut.depth, parts);
+    if (cut.knownDepth)
+      cut.knownDepth = cut.depth;
+    if (cut.transformed)
+      cut.transformed->second /= parts;
+    if (!(axis % (parts * kCell)).is(0)) {
+      cut.transformed.reset();
+      llvm::replace(cut.alongDepth, Run::Wide, Run::Narrow);
+    }
+    // The parts are written, and read again.
+    auto bytes = static_cast<double>(2 * cut.batch * cut.rows * cut.columns * cut.elementBytes);
+    auto lanes = static_cast<double>(target.computeUnits * target.waveSize);
+    double time = bestFor(cut, target).time + kLaunchSlots + (bytes / (kBytesPerLane * lanes));
+    if (time < least)
+      std::tie(least, best) = std::pair(time, parts);
+  }
+  return best;
+}
+
+std::vector<std::string> tfaot::gpuTileNames() {
+  std::vector<std::string> names;
+  for (const Tile &tile : kTiles)
+    names.push_back(tile.name());
+  return names;
+}

@@ -1,0 +1,43 @@
+#include "targets/gpu/GpuKernel.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+void GpuKernel::forTiles(Indices grid, function_ref<void(Indices)> body) const {
+  if (!isMember)
+    return body(delinearize(groupNumber(), grid));
+  forEach(grid, {}, [&](Indices place, Carried) {
+    body(place);
+    barrier();
+    return Exprs();
+  });
+}
+
+Expr TiledAxis::contains(const Index &position) const {
+  return (extent % tile).is(0) ? boolean(true) : position < extent;
+}
+
+Index TiledAxis::clamp(const Index &position) const {
+  // The `max` tells the algebra that the result is not negative, which makes dividing it cheaper.
+  return (extent % tile).is(0) ? position : min(position, max(extent - 1, 0));
+}
+
+int64_t tfaot::coverOf(const Index &extent, int64_t most) {
+  return llvm::PowerOf2Ceil(std::clamp<int64_t>(extent.constant().value_or(most), 1, most));
+}
+
+int64_t tfaot::likelySize(const Index &size) {
+  // By the number of open dimensions: a batch or a sequence, both, and a batch of images.
+  constexpr std::array<int64_t, 4> kFactors{1, 64, 512, 2048};
+  // This many fixed elements are an image or a sequence, so what is open is a batch, and small.
+  constexpr int64_t kLeastItem = 32;
+  llvm::SmallDenseSet<Value> open;
+  Index least = size.substitute([&](Value leaf) {
+    open.insert(leaf);
+    return Index(1);
+  });
+  int64_t fixed = std::max<int64_t>(least.constant().value_or(1), 1);
+  if (open.size() == 1 && fixed >= kLeastItem)
+    return fixed;
+  return fixed * kFactors[std::min<size_t>(open.size(), kFactors.size() - 1)];
+}

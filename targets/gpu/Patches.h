@@ -1,0 +1,45 @@
+// A nest's points, cut into the patches of neighbours that one work-item takes.
+
+#pragma once
+
+#include "targets/gpu/GpuKernel.h"
+
+namespace tfaot {
+
+using Points = llvm::SmallVector<Shape, 0>;
+
+/// The points lie in lines, along the one extent of the launch that groups cut up.
+class Patches {
+public:
+  explicit Patches(prim::Nest nest);
+
+  /// Takes a cell of points along the last axis, if that makes their accesses wide.
+  void widen();
+  /// Takes `count` neighbours along the axis before the last, whose extent it must divide.
+  void stretch(int64_t count) { pixels = count; }
+
+  int64_t size() const { return pixels * lanes; }
+  const Index &lines() const { return lineCount; }
+  Index perLine() const { return product(grid()); }
+  int64_t likelyCount() const { return likelySize(lineCount * perLine()); }
+  Points pointsOf(const Index &line, const Index &number) const;
+  Launch launch(int64_t groupSize, int64_t patchesPerGroup) const;
+
+  /// One total for each point, before any term and after one more.
+  Exprs identities() const;
+  Exprs accumulate(Emitter &emitter, const Points &points, Indices term, Carried totals) const;
+
+  mutable prim::Nest nest;
+  prim::Combiner combiner = prim::Combiner::Add;
+  /// The lines are the rows of a product with one column.
+  bool runsDownRows = false;
+
+private:
+  Shape grid() const;
+
+  Index lineCount;
+  Shape line;
+  int64_t pixels = 1, lanes = 1;
+};
+
+} // namespace tfaot

@@ -1,0 +1,150 @@
+#include "targets/gpu/Tile.h"
+
+#include "targets/gpu/GpuKernel.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// Local memory serves 32 banks of one word at a time.
+constexpr int64_t kCellsPerCycle = 8;
+
+/// The distance between runs of `cells` cells, such that any `width` neighbours from each of
+/// several runs lie in different banks.
+static int64_t pitchFor(int64_t cells, int64_t width) {
+  return width >= kCellsPerCycle ? cells : (llvm::divideCeilSigned(cells, width) | 1) * width;
+}
+
+/// Along the depth, each cell of terms has a run of slots. A wave stores to a few slots of each.
+static int64_t pitchOf(const Panel &panel) {
+  return pitchFor(panel.side.length(),
+                  std::max<int64_t>(kCellsPerCycle / (panel.depth / kCell), 1));
+}
+
+int64_t Panel::size() const { return depth * (isAlongDepth ? pitchOf(*this) : side.length()); }
+
+/// The items' cells interleave.
+static Index inCells(const Side &side, const Index &item, const Index &lane) {
+  return (lane / kCell * side.items + item) * kCell + lane % kCell;
+}
+
+Index Panel::slotOf(const Index &item, int64_t lane) const {
+  return isAlongDepth ? item + lane * side.items : inCells(side, item, lane);
+}
+
+Index Panel::placeOf(const Index &slot, const Index &term) const {
+  return isAlongDepth ? (term / kCell * pitchOf(*this) + slot) * kCell + term % kCell
+                      : term * side.length() + slot;
+}
+
+std::string Tile::name() const {
+  return llvm::formatv("{0}{1}x{2}-{3}x{4}-{5}", isWinograd ? "winograd-" : "", rows.length(),
+                       columns.length(), rows.lanes, columns.lanes, groupSize());
+}
+
+/// Each of an item's cells of columns goes to a plane of its own, in which the items are in order.
+static int64_t planePitch(const Tile &tile, int64_t rowLanes) {
+  return pitchFor(rowLanes * tile.rows.items * tile.columns.items, tile.columns.items);
+}
+
+int64_t Tile::exchangeSize(int64_t rowLanes) const {
+  return slices * columns.lanes * planePitch(*this, rowLanes);
+}
+
+TileItem::TileItem(const Tile &tile, const Panel &left, const Panel &right, Type element)
+    : number(itemNumber(tile.groupSize())), slice(number / (tile.rows.items * tile.columns.items)),
+      tile(tile), left(left), right(right), element(element),
+      rowItem(number / tile.columns.items % tile.rows.items),
+      columnItem(number % tile.columns.items) {}
+
+Exprs TileItem::zeros() const {
+  return Exprs(tile.rows.lanes * tile.columns.lanes / kCell, Expr(0).to(element).splat(kCell));
+}
+
+Index TileItem::rowOf(const Index &item, const Index &lane) const {
+  return left.isAlongDepth ? lane * tile.rows.items + item : inCells(tile.rows, item, lane);
+}
+
+Index TileItem::columnIn(const Index &slot) const {
+  const Side &side = tile.columns;
+  return right.isAlongDepth ? inCells(side, slot % side.items, slot / side.items) : slot;
+}
+
+Exprs TileItem::addProducts(const LocalArray &leftCells, const LocalArray &rightCells,
+                            const Index &first, int64_t count, Carried sums) const {
+  return forUnrolled(count / kCell, sums, [&](const Index &chunk, Carried before) {
+    Exprs after(before);
+    for (int64_t lane = 0; lane < kCell; ++lane) {
+      Index term = first + chunk * kCell + lane;
+      // A cell is loaded for each of its elements here, and once when the repeats are gone.
+      auto elementAt = [](const LocalArray &cells, const Index &place) {
+        int64_t offset = (place % kCell).constantTerm();
+        return laneOf(cells.load(place - offset, kCell), offset);
+      };
+      auto rightPlace = [&](int64_t column) {
+        return right.placeOf(right.slotOf(columnItem, column), term);
+      };
+      Exprs columns;
+      for (int64_t column = 0; column < tile.columns.lanes; column += kCell) {
+        auto gather = [&](int64_t next) { return elementAt(rightCells, rightPlace(column + next)); };
+        columns.push_back(right.isAlongDepth ? cellOf(llvm::map_to_vector(llvm::seq(kCell), gather))
+                                             : rightCells.load(rightPlace(column), kCell));
+      }
+      Expr *sum = after.begin();
+      for (int64_t row = 0; row < tile.rows.lanes; ++row) {
+        Expr factor = elementAt(leftCells, left.placeOf(left.slotOf(rowItem, row), term));
+        for (const Expr &cell : columns) {
+          *sum = mulAdd(factor, cell, *sum);
+          ++sum;
+        }
+      }
+    }
+    return after;
+  });
+}
+
+void TileItem::exchange(Carried sums, const LocalArray &memory, int64_t capacity, int64_t grain,
+                        bool unrolls, Finish finish) const {
+  int64_t passes = 1;
+  while (tile.exchangeSize(llvm::divideCeilSigned(tile.rows.lanes, passes)) > capacity)
+    ++passes;
+  int64_t lanesPerPass = llvm::divideCeilSigned(tile.rows.lanes, passes);
+  int64_t planes = tile.columns.lanes / kCell;
+  auto placeOf = [&](const Index &ownSlice, const Index &slot, const Index &plane,
+                     const Index &item) {
+    Index cell = (ownSlice * planes + plane) * planePitch(tile, lanesPerPass);
+    return (cell + slot * tile.columns.items + item) * kCell;
+  };
+
+  for (int64_t first = 0; first < tile.rows.lanes; first += lanesPerPass) {
+    int64_t lanes = std::min(lanesPerPass, tile.rows.lanes - first);
+    barrier();
+    for (int64_t lane = 0; lane < lanes; ++lane)
+      for (int64_t plane = 0; plane < planes; ++plane)
+        memory.store(placeOf(slice, rowItem + lane * tile.rows.items, plane, columnItem),
+                     sums[((first + lane) * planes) + plane]);
+    barrier();
+
+    int64_t perRow = tile.columns.length() / grain;
+    TiledAxis results{lanes * tile.rows.items * perRow, tile.groupSize()};
+    auto finishRound = [&](const Index &round, Carried) {
+      Index result = round * results.tile + number;
+      Index slot = result / perRow;
+      Index column = result % perRow * grain;
+      Index cell = column / kCell;
+      ifThen(results.contains(result), [&] {
+        Exprs parts = llvm::map_to_vector(llvm::seq(tile.slices), [&](int64_t each) {
+          Index place = placeOf(each, slot, cell / tile.columns.items, cell % tile.columns.items);
+          return memory.load(place + column % kCell, grain);
+        });
+        finish(rowOf(slot % tile.rows.items, slot / tile.rows.items + first), column, parts);
+      });
+      return Exprs();
+    };
+    if (unrolls)
+      forUnrolled(results.tiles().constantTerm(), {}, finishRound);
+    else
+      forRange(0, results.tiles(), {}, finishRound);
+  }
+}

@@ -1,0 +1,78 @@
+// The tile of a contraction that one work-group computes, and how it lies in local memory.
+
+#pragma once
+
+#include "targets/gpu/Accesses.h"
+#include "targets/gpu/WorkGroup.h"
+
+namespace tfaot {
+
+/// One side of a tile: `items` work-items, each with `lanes` rows or columns.
+struct Side {
+  int64_t items, lanes;
+  int64_t length() const { return items * lanes; }
+};
+
+/// One factor's part of a step, in local memory. A cell holds what is neighbouring in the tensor,
+/// so nothing is transposed on the way. The items of a wave touch neighbouring cells whether they
+/// store or load, and so meet in no bank.
+struct Panel {
+  Side side;
+  int64_t depth;
+  /// Whether a cell has several terms of one row or column, or one term of several.
+  bool isAlongDepth;
+
+  int64_t size() const;
+  /// Rows or columns lie in slots, in an order that makes the items' loads neighbours.
+  Index slotOf(const Index &item, int64_t lane) const;
+  Index placeOf(const Index &slot, const Index &term) const;
+};
+
+/// A group has `slices` sets of `rows.items` by `columns.items` work-items. Each set keeps sums for
+/// the whole tile in its registers: over its share of a step's terms, or else for its own point of
+/// Winograd's algorithm.
+struct Tile {
+  Side rows, columns;
+  int64_t slices;
+  /// The terms in a step.
+  int64_t depth;
+  bool isWinograd = false;
+
+  int64_t groupSize() const { return rows.items * columns.items * slices; }
+  /// As in --gpu-tile.
+  std::string name() const;
+  /// The elements that it takes to hand over the sums of so many of each item's rows.
+  int64_t exchangeSize(int64_t rowLanes) const;
+};
+
+/// One work-item's view of a tile. Its sums are cells of columns, row by row.
+class TileItem {
+public:
+  TileItem(const Tile &tile, const Panel &left, const Panel &right, mlir::Type element);
+
+  Exprs zeros() const;
+  /// Adds the products of `count` terms, from `first` on.
+  Exprs addProducts(const LocalArray &leftCells, const LocalArray &rightCells, const Index &first,
+                    int64_t count, Carried sums) const;
+  /// The column of the tile that lies in a slot of the right panel. A row's slot is the row.
+  Index columnIn(const Index &slot) const;
+
+  /// Takes a row and a first column of the tile, and each slice's sums for `grain` columns there.
+  using Finish = llvm::function_ref<void(const Index &row, const Index &column, Carried sums)>;
+  /// Deals the sums out anew through `capacity` elements of local memory, so that neighbouring
+  /// items finish neighbouring columns.
+  void exchange(Carried sums, const LocalArray &memory, int64_t capacity, int64_t grain,
+                bool unrolls, Finish finish) const;
+
+  Index number, slice;
+
+private:
+  Index rowOf(const Index &item, const Index &lane) const;
+
+  Tile tile;
+  Panel left, right;
+  mlir::Type element;
+  Index rowItem, columnItem;
+};
+
+} // namespace tfaot

@@ -1,0 +1,271 @@
+// 3 x 3 convolutions by Winograd's algorithm, with all three transforms in one kernel. A tile's
+// rows are patches of 2 x 2 outputs, and each slice of the group multiplies at one point:
+//
+//   for each round of 16 channels, which are a cache line of a pixel
+//     for each of its two steps
+//       each item transforms one channel of one patch, and of one column of weights
+//       sums[point] += inputs[point] x weights[point]
+//   interpolate each patch from the sums of all slices, and finish it
+
+#include "targets/gpu/WinogradSchedule.h"
+
+#include "dialects/expr/Nests.h"
+#include "targets/kernel/Winograd.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace tfaot;
+
+constexpr int64_t kTaps = 3;
+constexpr int64_t kOutputs = 2;
+constexpr int64_t kInputs = kOutputs + kTaps - 1;
+constexpr int64_t kStepsPerRound = 2;
+
+namespace {
+
+class WinogradKernel {
+public:
+  WinogradKernel(prim::ContractOp op, Emitter &emitter, const TileChoice &choice,
+                 const SlidingWindow &window)
+      : op(op), emitter(emitter), choice(choice), window(window), element(accumulatorType(op)),
+        grid(winogradGrid(window)), patches{product(grid), choice.tile.rows.length()},
+        columns{window.contraction.columns, choice.tile.columns.length()},
+        channels{window.channels, kStepsPerRound * kWinogradDepth},
+        rounds(product(window.planes) * channels.tiles()),
+        item(choice.tile, choice.left.panel, choice.right.panel, element),
+        memory("panels", element, choice.localSize) {}
+
+  Launch emit() const;
+
+private:
+  /// Which tile is being computed.
+  struct Place {
+    Index batch, firstPatch, firstColumn;
+  };
+
+  void emitTile(const Place &place) const;
+  SlidingWindow::Pair pixelOf(Indices patch, const Index &y, const Index &x) const {
+    return {patch[1] * kOutputs + y, patch[2] * kOutputs + x};
+  }
+  Expr evaluateIf(const Expr &exists, function_ref<Exprs()> evaluate, int64_t lanes) const;
+  Exprs fetchInputs(const Place &place, const Index &round) const;
+  Exprs fetchWeights(const Place &place, const Index &round, int64_t step) const;
+  LocalArray panelOf(size_t factor, const Index &point) const;
+  void transform(Carried inputs, int64_t step, Carried weights) const;
+  Exprs directSums(const Place &place, Indices patch, const Index &column, int64_t lanes) const;
+  void finish(const Place &place, const Index &number, const Index &column, Carried sums) const;
+
+  prim::ContractOp op;
+  Emitter &emitter;
+  TileChoice choice;
+  const SlidingWindow &window;
+  WinogradTile algorithm{{Winograd(kInputs, kTaps), Winograd(kInputs, kTaps)}};
+  Type element;
+  Shape grid;
+  TiledAxis patches, columns, channels;
+  Index rounds;
+  TileItem item;
+  LocalArray memory;
+};
+
+} // namespace
+
+std::optional<SlidingWindow> tfaot::winogradWindowOf(prim::ContractOp op) {
+  std::optional<SlidingWindow> window = SlidingWindow::find(op);
+  auto fits = [](const SlidingWindow::Axis &axis) {
+    return axis.taps == kTaps && axis.dilation == 1;
+  };
+  if (window && window->isDeep() && (window->channels % kStepsPerRound).is(0) &&
+      product(window->planes).constant() > 0 && llvm::all_of(window->axes, fits) &&
+      accumulatorType(op).isF32())
+    return window;
+  return std::nullopt;
+}
+
+Shape tfaot::winogradGrid(const SlidingWindow &window) {
+  return {product(window.images), ceilDiv(window.axes[0].outputs, kOutputs),
+          ceilDiv(window.axes[1].outputs, kOutputs)};
+}
+
+Launch tfaot::scheduleWinograd(prim::ContractOp op, Emitter &emitter, const TileChoice &choice) {
+  return WinogradKernel(op, emitter, choice, winogradWindowOf(op).value()).emit();
+}
+
+/// A launch counts its groups by rows of the contraction. An odd side makes more patches than a
+/// quarter of those, so where sizes are open a group may have to take a second tile.
+Launch WinogradKernel::emit() const {
+  Index rows = product(window.contraction.rowShape);
+  int64_t rowsPerGroup = patches.tile * kOutputs * kOutputs;
+  if (std::optional<int64_t> tiles = patches.tiles().constant(); tiles && rows.constant())
+    while (rowsPerGroup > 1 && ceilDiv(rows, rowsPerGroup).constantTerm() < *tiles)
+      --rowsPerGroup;
+  Index groups = ceilDiv(rows, rowsPerGroup);
+  Shape group =
+      delinearize(groupNumber(), {product(window.contraction.batchShape), groups, columns.tiles()});
+  Index turns = groups.is(patches.tiles()) ? 1 : ceilDiv(patches.tiles() - group[1], groups);
+  forRange(0, turns, [&](const Index &turn) {
+    emitTile({group[0], (turn * groups + group[1]) * patches.tile, group[2] * columns.tile});
+  });
+  return {choice.tile.groupSize(), {1, rowsPerGroup, columns.tile}};
+}
+
+void WinogradKernel::emitTile(const Place &place) const {
+  auto joinedState = [](Carried sums, Carried inputs, Carried weights) {
+    return llvm::to_vector(llvm::concat<const Expr>(sums, inputs, weights));
+  };
+  Exprs zeros = item.zeros();
+  Exprs firstInputs = fetchInputs(place, 0);
+  Exprs first(joinedState(zeros, firstInputs, fetchWeights(place, 0, 0)));
+  Exprs last = forRange(0, rounds, first, [&](const Index &round, Carried state) {
+    Exprs sums(state.take_front(zeros.size()));
+    Exprs inputs(state.slice(zeros.size(), firstInputs.size()));
+    Exprs weights(state.take_back(kTaps * kTaps));
+    for (int64_t step = 0; step < kStepsPerRound; ++step) {
+      barrier();
+      transform(inputs, step, weights);
+      barrier();
+      if (step + 1 < kStepsPerRound) {
+        weights = fetchWeights(place, round, step + 1);
+      } else {
+        Exprs next = ifElse(
+            round + 1 < rounds,
+            [&] {
+              Exprs nextInputs = fetchInputs(place, round + 1);
+              return Exprs(joinedState({}, nextInputs, fetchWeights(place, round + 1, 0)));
+            },
+            [&] { return Exprs(joinedState({}, inputs, weights)); });
+        inputs.assign(Carried(next).take_front(inputs.size()));
+        weights.assign(Carried(next).take_back(weights.size()));
+      }
+      sums = item.addProducts(panelOf(0, item.slice), panelOf(1, item.slice), 0, kWinogradDepth,
+                              sums);
+    }
+    return Exprs(joinedState(sums, inputs, weights));
+  });
+  item.exchange(Carried(last).take_front(zeros.size()), memory, choice.localSize,
+                (columns.extent % kCell).is(0) ? kCell : 1, /*unrolls=*/false,
+                [&](const Index &row, const Index &column, Carried sums) {
+                  finish(place, place.firstPatch + row, place.firstColumn + column, sums);
+                });
+}
+
+Expr WinogradKernel::evaluateIf(const Expr &exists, function_ref<Exprs()> evaluate,
+                                int64_t lanes) const {
+  return ifElse(
+      exists, [&] { return Exprs{cellOf(evaluate())}; },
+      [&] { return Exprs{Expr(0).to(element).splat(lanes)}; })[0];
+}
+
+/// A cell for each pixel of the item's patch, with its channel of each step.
+Exprs WinogradKernel::fetchInputs(const Place &place, const Index &round) const {
+  Index slot = min(item.number / kWinogradDepth, patches.tile - 1);
+  Shape patch = delinearize(patches.clamp(place.firstPatch + slot), grid);
+  Index first =
+      round % channels.tiles() * channels.tile + item.number % kWinogradDepth * kStepsPerRound;
+  return llvm::map_to_vector(llvm::seq(kWinogradPoints), [&](int64_t point) {
+    SlidingWindow::Pair pixel = pixelOf(patch, point / kInputs, point % kInputs);
+    // A patch at the edge may reach past the inputs that any output needs.
+    Expr exists = channels.contains(first);
+    for (auto [axis, along] : llvm::zip_equal(window.axes, pixel))
+      if (!(axis.outputs % kOutputs).is(0))
+        exists = exists & (along < axis.inputs());
+    auto inputAt = [&](int64_t step) {
+      return emitter.factor(op, 0, window.parallelAt(place.batch, patch[0], pixel, 0),
+                            window.reducedAt(round / channels.tiles(), {0, 0}, first + step));
+    };
+    return evaluateIf(
+        exists, [&] { return llvm::map_to_vector(llvm::seq(kStepsPerRound), inputAt); },
+        kStepsPerRound);
+  });
+}
+
+Exprs WinogradKernel::fetchWeights(const Place &place, const Index &round, int64_t step) const {
+  Index column = columns.clamp(place.firstColumn + item.number % columns.tile);
+  Index channel = round % channels.tiles() * channels.tile +
+                  item.number / columns.tile * kStepsPerRound + step;
+  Shape point = window.contraction.indicesAt(place.batch, 0, column);
+  auto weightAt = [&](int64_t tap) {
+    return emitter.factor(
+        op, 1, point, window.reducedAt(round / channels.tiles(), {tap / kTaps, tap % kTaps}, channel));
+  };
+  return ifElse(
+      channels.contains(channel),
+      [&] { return llvm::map_to_vector(llvm::seq(kTaps * kTaps), weightAt); },
+      [&] { return Exprs(kTaps * kTaps, Expr(0).to(element)); });
+}
+
+LocalArray WinogradKernel::panelOf(size_t factor, const Index &point) const {
+  int64_t leftSize = choice.left.panel.size();
+  return memory + point * (leftSize + choice.right.panel.size()) + (factor == 0 ? 0 : leftSize);
+}
+
+void WinogradKernel::transform(Carried inputs, int64_t step, Carried weights) const {
+  Index slot = item.number / kWinogradDepth;
+  ifThen(slot < patches.tile, [&] {
+    Index place = choice.left.panel.placeOf(slot, item.number % kWinogradDepth);
+    algorithm.evaluateInputs(
+        [&](int64_t y, int64_t x) { return laneOf(inputs[(y * kInputs) + x], step); },
+        [&](int64_t point, const Expr &value) { panelOf(0, point).store(place, value); });
+  });
+  Index place = choice.right.panel.placeOf(item.number % columns.tile, item.number / columns.tile);
+  algorithm.evaluateWeights([&](int64_t y, int64_t x) { return weights[(y * kTaps) + x]; },
+                            [&](int64_t point, const Expr &value) {
+                              panelOf(1, point).store(place, value * algorithm.scaleAt(point));
+                            });
+}
+
+Exprs WinogradKernel::directSums(const Place &place, Indices patch, const Index &column,
+                                 int64_t lanes) const {
+  Shape terms{product(window.planes), kTaps, kTaps, window.channels};
+  Exprs zeros(kOutputs * kOutputs, Expr(0).to(element).splat(lanes));
+  return forRange(0, product(terms), zeros, [&](const Index &number, Carried before) {
+    Shape term = delinearize(number, terms);
+    Shape reduced = window.reducedAt(term[0], {term[1], term[2]}, term[3]);
+    Expr weights = cellOf(llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
+      return emitter.factor(op, 1, window.contraction.indicesAt(place.batch, 0, column + lane),
+                            reduced);
+    }));
+    Exprs sums(before);
+    for (auto [output, sum] : llvm::enumerate(sums)) {
+      SlidingWindow::Pair pixel = pixelOf(patch, output / kOutputs, output % kOutputs);
+      for (auto [axis, along] : llvm::zip_equal(window.axes, pixel))
+        along = TiledAxis{axis.outputs, kOutputs}.clamp(along);
+      Shape point = window.parallelAt(place.batch, patch[0], pixel, 0);
+      sum = mulAdd(emitter.factor(op, 0, point, reduced), weights, sum);
+    }
+    return sums;
+  });
+}
+
+void WinogradKernel::finish(const Place &place, const Index &number, const Index &column,
+                            Carried sums) const {
+  Expr hasPatch = patches.contains(number);
+  ifThen(hasPatch & columns.contains(column), [&] {
+    Shape patch = delinearize(number, grid);
+    int64_t lanes = sums.front().lanes();
+    Exprs outputs(kOutputs * kOutputs);
+    algorithm.interpolate([&](int64_t y, int64_t x) { return sums[(y * kInputs) + x]; },
+                          [&](int64_t output, const Expr &value) { outputs[output] = value; });
+    // A NaN, an infinity or an overflow spoils a whole patch, so that is done again the plain way.
+    Expr cell = std::accumulate(outputs.begin() + 1, outputs.end(), outputs.front());
+    Expr total = laneOf(cell, 0);
+    for (int64_t lane = 1; lane < lanes; ++lane)
+      total = total + laneOf(cell, lane);
+    outputs = ifElse(
+        total * 0 != 0, [&] { return directSums(place, patch, column, lanes); },
+        [&] { return outputs; });
+
+    for (auto [output, totals] : llvm::enumerate(outputs)) {
+      SlidingWindow::Pair pixel = pixelOf(patch, output / kOutputs, output % kOutputs);
+      Expr exists = boolean(true);
+      for (auto [axis, along] : llvm::zip_equal(window.axes, pixel))
+        exists = exists & TiledAxis{axis.outputs, kOutputs}.contains(along);
+      ifThen(exists, [&] {
+        for (int64_t lane = 0; lane < lanes; ++lane)
+          emitter.finish(op, window.parallelAt(place.batch, patch[0], pixel, column + lane),
+                         laneOf(totals, lane));
+      });
+    }
+  });
+}

@@ -1,0 +1,19 @@
+// One tile of a group, for a schedule to fill in: see dialects/prim/Group.h.
+
+#pragma once
+
+#include "dialects/expr/Control.h"
+#include "dialects/prim/Group.h"
+
+namespace tfaot {
+
+/// The elements of a tensor that lasts for one tile.
+int64_t sizeOf(prim::EmptyOp scratch);
+
+/// Calls `allocate` for the address of each tensor that lasts for the tile, and `schedule` for each
+/// member, where it has points.
+void emitMembers(prim::SerialOp group, Indices tile,
+                 llvm::function_ref<mlir::Value(mlir::Type element, int64_t count)> allocate,
+                 llvm::function_ref<void(prim::Nest)> schedule);
+
+} // namespace tfaot
