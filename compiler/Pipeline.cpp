@@ -51,6 +51,7 @@ static void addOutlining(OpPassManager &passes, int64_t segmentBytes) {
 }
 
 static void addPlanCpu(OpPassManager &passes) {
+  passes.addPass(createResolveForks(/*isWide=*/false));
   addFusion(passes);
   passes.addPass(createSplitBatches());
   passes.addPass(createGroupNests());
@@ -58,6 +59,7 @@ static void addPlanCpu(OpPassManager &passes) {
 }
 
 static void addPlanGpu(OpPassManager &passes) {
+  passes.addPass(createResolveForks(/*isWide=*/true));
   addFusion(passes);
   addOutlining(passes, host::kGpuSegmentBytes);
 }

@@ -1,5 +1,7 @@
 #include "compiler/transforms/ConstantAnalysis.h"
 
+#include "dialects/prim/Fork.h"
+
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -7,7 +9,7 @@ using namespace tfaot;
 
 ConstantAnalysis::ConstantAnalysis(Operation *root) {
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (!prim::isPrimitive(op) && !isa<prim::ReshapeOp, prim::EmptyOp>(op))
+    if (!prim::isPrimitive(op) && !prim::isFork(op) && !isa<prim::ReshapeOp, prim::EmptyOp>(op))
       return WalkResult::advance();
     SetVector<Value> used(op->operand_begin(), op->operand_end());
     getUsedValuesDefinedAbove(op->getRegions(), used);

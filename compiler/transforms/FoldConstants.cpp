@@ -7,6 +7,7 @@
 #include "compiler/transforms/Passes.h"
 #include "dialects/host/Host.h"
 #include "dialects/prim/DeadOps.h"
+#include "dialects/prim/Fork.h"
 #include "dialects/support/Elements.h"
 #include "dialects/support/SimplePass.h"
 #include "runtime/abi/Program.h"
@@ -198,8 +199,20 @@ static bool isBareFill(Operation *op) {
          llvm::all_of(prim::usesThroughReshapes(map), isRead);
 }
 
+/// They will run on this CPU.
+static void resolveConstantForks(ModuleOp module) {
+  SmallVector<scf::IfOp> forks = prim::forksIn(module);
+  if (forks.empty())
+    return;
+  ConstantAnalysis constants(module);
+  for (scf::IfOp fork : forks)
+    if (constants.isConstant(fork.getResult(0)))
+      prim::resolveFork(fork, /*isWide=*/false);
+}
+
 static LogicalResult foldConstants(ModuleOp module) {
   SetVector<ElementsAttr> blobs = constantsIn(module);
+  resolveConstantForks(module);
   auto constantPrimitives = [&] {
     ConstantAnalysis constants(module);
     SmallVector<Operation *> found;

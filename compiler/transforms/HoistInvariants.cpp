@@ -6,6 +6,7 @@
 #include "compiler/transforms/LoopMemory.h"
 #include "compiler/transforms/Passes.h"
 #include "dialects/prim/DeadOps.h"
+#include "dialects/prim/Fork.h"
 #include "dialects/support/SimplePass.h"
 
 using namespace mlir;
@@ -15,9 +16,15 @@ using namespace tfaot;
 static bool isCostly(Operation *op) {
   auto map = dyn_cast<prim::MapOp>(op);
   if (!map)
-    return prim::isPrimitive(op);
+    return prim::isPrimitive(op) || prim::isFork(op);
   return llvm::any_of(map.getFinish().getOps(),
                       [](Operation &step) { return isa<math::MathDialect>(step.getDialect()); });
+}
+
+/// A fork's results are flat, and get their shapes from reshapes.
+static bool givesNewTensors(Operation &op) {
+  auto reshape = dyn_cast<prim::ReshapeOp>(op);
+  return reshape ? prim::isFork(reshape.getSource().getDefiningOp()) : prim::isPrimitive(&op);
 }
 
 /// The costly tensors that do not change, and are used by something that does.
@@ -33,8 +40,7 @@ static SmallVector<Value> invariantsOf(scf::WhileOp loop, const LoopAnalysis &an
     return isCostly(op) && !constants.isConstant(op->getResult(0));
   };
   SmallVector<Value> found;
-  for (Operation &op :
-       llvm::make_filter_range(*body, [](Operation &op) { return prim::isPrimitive(&op); }))
+  for (Operation &op : llvm::make_filter_range(*body, givesNewTensors))
     for (Value tensor : op.getResults())
       if (analysis.changeOf(tensor) == Change::None &&
           llvm::any_of(prim::usesThroughReshapes(tensor), changes) &&

@@ -1,5 +1,7 @@
 #include "compiler/transforms/LoopAnalysis.h"
 
+#include "dialects/prim/Fork.h"
+
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -49,7 +51,7 @@ bool LoopAnalysis::moves(Value formula) const {
 }
 
 Change LoopAnalysis::classify(Operation *op) const {
-  if (isa<scf::WhileOp, scf::IfOp>(op))
+  if (isa<scf::WhileOp, scf::IfOp>(op) && !prim::isFork(op))
     return Change::Unpredictable;
   Change most = Change::None;
   for (Value value : inputsOf(op))

@@ -50,6 +50,7 @@ int main(int argc, char **argv) {
         createElideCopies, createSplitBatches, createGroupNests, createInsertCopies,
         createOutlineKernels, createReleaseBuffers})
     registerPass(create);
+  registerPass([] { return createResolveForks(/*isWide=*/false); });
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
   for (auto *create : {createBypassLoops, createSplitProducts, createBatchRounds, createBatchSteps,
                        createHoistInvariants})

@@ -1,49 +1,39 @@
 #include "compiler/ops/families/Ordering.h"
 
 #include "compiler/ops/families/Axes.h"
-#include "compiler/ops/families/Heap.h"
+#include "compiler/ops/families/Scan.h"
+#include "compiler/ops/families/Sort.h"
+#include "dialects/expr/Control.h"
 
 using namespace mlir;
 using namespace tfaot;
 
 Tensor tfaot::firstInOrder(Indices lines, const Index &count, const Index &size,
                            Precedes precedes) {
-  auto sortLine = [&](Indices line, ArrayRef<Buffer> places) {
-    auto isLater = [&](const Expr &first, const Expr &second) {
-      Expr follows = precedes(line, Index::of(second), Index::of(first));
-      return follows | ((first > second) & !precedes(line, Index::of(first), Index::of(second)));
-    };
-    ifThen(count > 0, [&] { sortBest({places[0], line, isLater}, count, size); });
-  };
-  return serial(lines, emptyTensor(joined(lines, count), DType::Int32), sortLine).front();
+  return sortPositions(
+      lines, count, size, [&](Indices line, const Expr &first, const Expr &second) {
+        Expr follows = precedes(line, Index::of(second), Index::of(first));
+        return follows | ((first > second) & !precedes(line, Index::of(first), Index::of(second)));
+      });
 }
 
 Tensor tfaot::partitionPoints(Indices shape, const Index &size,
                               function_ref<Expr(Indices, const Index &)> holds) {
-  enum : uint8_t { Low, High };
-  auto bisect = [&](Indices i, ArrayRef<Buffer> counts) {
-    auto isOpen = [](Carried ends) { return ends[Low] < ends[High]; };
-    auto halve = [&](Carried ends) {
-      Expr middle = (ends[Low] + ends[High]) >> 1;
-      Expr passes = holds(i, Index::of(middle));
-      return Exprs{select(passes, middle + 1, ends[Low]), select(passes, ends[High], middle)};
-    };
-    Exprs whole{convert(0, DType::Int64), convert(size, DType::Int64)};
-    counts[0].store(i, whileLoop(whole, isOpen, halve)[Low]);
+  auto search = [&](Indices i, ArrayRef<Buffer> counts) {
+    counts[0].store(i, bisect(size, DType::Int64, [&](const Index &k) { return holds(i, k); }));
   };
-  return serial(shape, emptyTensor(shape, DType::Int64), bisect).front();
+  return serial(shape, emptyTensor(shape, DType::Int64), search).front();
 }
 
 RowSplits RowSplits::fromLengths(const Tensor &lengths) {
-  auto accumulate = [&](Indices, ArrayRef<Buffer> splits) {
-    splits[0].store(Index(0), 0);
-    forRange(0, lengths.dim(0), convert(0, DType::Int64), [&](const Index &row, Carried begin) {
-      Expr end = begin[0] + convert(lengths(row), DType::Int64);
-      splits[0].store(row + 1, end);
-      return Exprs{end};
-    });
+  auto lengthBefore = [&](Indices, const Index &split) {
+    return convert(lengths.readIf(split > 0, split - 1, 0), DType::Int64);
   };
-  return {serial({}, emptyTensor(lengths.dim(0) + 1, DType::Int64), accumulate).front()};
+  auto keep = [](const Scan::Step &step, ArrayRef<Buffer> splits) {
+    splits[0].store(step.position, step.after);
+  };
+  Scan scan{{}, lengths.dim(0) + 1, lengthBefore, convert(0, DType::Int64)};
+  return {scan.run(emptyTensor(scan.length, DType::Int64), keep).front()};
 }
 
 Tensor RowSplits::owners(const Index &items) const {

@@ -4,6 +4,7 @@
 #include "compiler/ops/families/Compose.h"
 #include "compiler/ops/families/Elementwise.h"
 #include "compiler/ops/families/Heap.h"
+#include "compiler/ops/families/Sort.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -19,18 +20,14 @@ static Results topK(const Node &node) {
   int64_t most = placeType == DType::Int16 ? INT16_MAX : kMostHeapItems;
   node.require(size <= most, "takes rows of at most {0} elements, and has {1}", {most, size});
   Index k = asExtent(asked);
-  Indices lines = x.shape().drop_back();
 
-  auto rankLine = [&](Indices line, ArrayRef<Buffer> places) {
-    auto isWorse = [&](const Expr &first, const Expr &second) {
-      Expr a = x(joined(line, Index::of(first)));
-      Expr b = x(joined(line, Index::of(second)));
-      Expr areTied = (a == b) | (isNan(a) & isNan(b));
-      return select(areTied, first > second, (a < b) | isNan(b));
-    };
-    ifThen(k > 0, [&] { sortBest({places[0], line, isWorse}, k, size); });
+  auto isWorse = [&](Indices line, const Expr &first, const Expr &second) {
+    Expr a = x(joined(line, Index::of(first)));
+    Expr b = x(joined(line, Index::of(second)));
+    Expr areTied = (a == b) | (isNan(a) & isNan(b));
+    return select(areTied, first > second, (a < b) | isNan(b));
   };
-  Tensor places = serial(lines, emptyTensor(joined(lines, k), DType::Int32), rankLine).front();
+  Tensor places = sortPositions(x.shape().drop_back(), k, size, isWorse);
   return {map(places.shape(),
               [&](Indices i) { return x(joined(i.drop_back(), Index::of(places(i)))); }),
           mapUnary(places, [&](Expr place) { return convert(place, placeType); })};

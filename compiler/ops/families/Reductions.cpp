@@ -3,6 +3,7 @@
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/BroadcastGradients.h"
 #include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Scan.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -103,15 +104,18 @@ static Results runningTotals(const Node &node, Takes takes, const Expr &start,
   bool isExclusive = node.boolAttr("exclusive", false);
   bool isReversed = node.boolAttr("reverse", false);
   const Index &size = x.dim(axis);
-  auto scanLine = [&](Indices line, ArrayRef<Buffer> totals) {
-    forRange(0, size, convert(start, x.dtype()), [&](const Index &step, Carried before) {
-      Shape at = inserted(line, axis, isReversed ? size - 1 - step : step);
-      Expr after = accumulate(before[0], x(at));
-      totals[0].store(at, isExclusive ? before[0] : after);
-      return Exprs{after};
-    });
+  auto placeOf = [&](Indices line, const Index &position) {
+    return inserted(line, axis, isReversed ? size - 1 - position : position);
   };
-  return serial(removed(x.shape(), axis), emptyTensor(x.shape(), x.dtype()), scanLine).front();
+  auto term = [&](Indices line, const Index &position) { return x(placeOf(line, position)); };
+  auto keep = [&](const Scan::Step &step, ArrayRef<Buffer> totals) {
+    totals[0].store(placeOf(step.line, step.position), isExclusive ? step.before : step.after);
+  };
+  Scan scan{removed(x.shape(), axis), size, term, convert(start, x.dtype()), accumulate};
+  Tensor totals = emptyTensor(x.shape(), x.dtype());
+  // The product of a block may overflow where no running product does, as after a 0.
+  bool keepsOrder = node.kind() == "Cumprod" && isFloat(x.dtype());
+  return (keepsOrder ? scan.serially(totals, keep) : scan.run(totals, keep)).front();
 }
 
 static Expr logOfSumOfExps(Expr a, Expr b) {

@@ -4,6 +4,9 @@
 #include "compiler/ops/HostValues.h"
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Forms.h"
+#include "compiler/ops/families/Scan.h"
+#include "compiler/ops/families/Sort.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -23,9 +26,39 @@ static Expr mixedInto(const Expr &hash, const Expr &element) {
 }
 
 namespace {
-/// A hash table with open addressing, at most half full. A key is a slice of `x`, and is named by
-/// its position along `axis`. A slot holds a key's place in `keys`.
-struct KeyTable {
+/// A key is a slice of `x`, and is named by its position along `axis`.
+struct SliceKeys {
+  const Index &count() const { return x.dim(axis); }
+
+  /// Goes through the pairs of elements of two keys.
+  Expr compare(const Index &first, const Index &second, const Expr &initial,
+               function_ref<Expr(Expr soFar, Expr, Expr)> step) const {
+    auto next = [&](Indices i, Carried soFar) {
+      Expr element = x(inserted(i, axis, first));
+      return Exprs{step(soFar[0], element, x(inserted(i, axis, second)))};
+    };
+    return forEach(removed(x.shape(), axis), initial, next).front();
+  }
+
+  Expr areEqual(const Index &first, const Index &second) const {
+    return compare(first, second, boolean(true),
+                   [](Expr soFar, Expr a, Expr b) { return soFar & (a == b); });
+  }
+
+  /// An order in which equal keys are neighbours, and stay as they were among themselves.
+  Expr isLater(const Expr &first, const Expr &second) const {
+    return compare(Index::of(first), Index::of(second), first > second,
+                   [](Expr soFar, Expr a, Expr b) {
+                     return select((a == b) | (isNan(a) & isNan(b)), soFar, (a > b) | isNan(a));
+                   });
+  }
+
+  const Tensor &x;
+  int64_t axis;
+};
+
+/// A hash table with open addressing, at most half full. A slot holds a key's place in `keys`.
+struct KeyTable : SliceKeys {
   Expr homeSlot(const Index &key) const {
     auto mix = [&](Indices i, Carried hash) {
       return Exprs{mixedInto(hash[0], x(inserted(i, axis, key)))};
@@ -33,14 +66,6 @@ struct KeyTable {
     Expr hash = forEach(removed(x.shape(), axis), convert(0, DType::UInt64), mix).front();
     Expr fraction = convert(hash, DType::UInt64) >> 32;
     return convert((fraction * convert(capacity, DType::UInt64)) >> 32, DType::Int32);
-  }
-
-  Expr areEqual(const Index &first, const Index &second) const {
-    auto compare = [&](Indices i, Carried soFar) {
-      Expr element = x(inserted(i, axis, first));
-      return Exprs{soFar[0] & (element == x(inserted(i, axis, second)))};
-    };
-    return forEach(removed(x.shape(), axis), boolean(true), compare).front();
   }
 
   /// The slot that has `key`, or the empty one where it belongs.
@@ -68,12 +93,92 @@ struct KeyTable {
     return select(isNew, fresh, place);
   }
 
-  const Tensor &x;
-  int64_t axis;
   Index capacity;
   Buffer slots, keys;
 };
+
+/// What both forms find: the distinct keys, how often each occurs, their number, and each key's
+/// place among them. The first two have room for all keys.
+struct Distinct {
+  enum : uint8_t { Keys, Counts, Total, Places };
+};
 } // namespace
+
+static SmallVector<Tensor> distinctByHashing(const SliceKeys &keys, DType placeType) {
+  const Index &size = keys.count();
+  Index capacity = 2 * size + 1;
+  SmallVector<Tensor> initial{filled(size, 0, DType::Int32), filled(size, 0, placeType),
+                              emptyTensor({}, DType::Int32), emptyTensor(size, placeType),
+                              filled(capacity, kEmptySlot, DType::Int32)};
+  SmallVector<Tensor> found = serial({}, initial, [&](Indices, ArrayRef<Buffer> buffers) {
+    KeyTable table{keys, capacity, buffers.back(), buffers[Distinct::Keys]};
+    Exprs total = forRange(0, size, convert(0, DType::Int32), [&](const Index &i, Carried seen) {
+      Expr place = table.insert(i, seen[0]);
+      buffers[Distinct::Places].store(i, place);
+      Index at = Index::of(place);
+      buffers[Distinct::Counts].store(at, buffers[Distinct::Counts].load(at) + 1);
+      return Exprs{max(seen[0], place + 1)};
+    });
+    buffers[Distinct::Total].store({}, total[0]);
+  });
+  found.pop_back();
+  return found;
+}
+
+/// For each key, the first that equals it; and for each such first key, how many do. Both are read
+/// off the runs of equal keys in their sorted order.
+static std::pair<Tensor, Tensor> firstEqualKeys(const SliceKeys &keys) {
+  const Index &size = keys.count();
+  Tensor order = mergeSort({}, size, size, [&](Indices, const Expr &first, const Expr &second) {
+    return keys.isLater(first, second);
+  });
+  auto keyAt = [&](const Index &rank) { return Index::of(order(rank)); };
+  auto markStart = [&](Indices i, ArrayRef<Buffer> starts) {
+    starts[0].store(i, !keys.areEqual(keyAt(max(i[0] - 1, 0)), keyAt(i[0])));
+  };
+  Tensor startsRun = serial(size, emptyTensor(size, DType::Bool), markStart).front();
+
+  auto ownStart = [&](Indices, const Index &rank) {
+    return select(startsRun(rank), convert(rank, DType::Int32), 0);
+  };
+  enum : uint8_t { Firsts, Counts };
+  auto noteRun = [&](const Scan::Step &step, ArrayRef<Buffer> buffers) {
+    Index start = Index::of(step.after);
+    Index first = keyAt(start);
+    Index next = step.position + 1;
+    buffers[Firsts].store(keyAt(step.position), first);
+    ifThen(startsRun.readPadded(next, true), [&] { buffers[Counts].store(first, next - start); });
+  };
+  Scan latestStart{{}, size, ownStart, convert(0, DType::Int32), max};
+  SmallVector<Tensor> runs = latestStart.inBlocks(
+      {emptyTensor(size, DType::Int32), emptyTensor(size, DType::Int32)}, noteRun);
+  return {runs[Firsts], runs[Counts]};
+}
+
+static SmallVector<Tensor> distinctBySorting(const SliceKeys &keys, DType placeType) {
+  const Index &size = keys.count();
+  auto [firsts, counts] = firstEqualKeys(keys);
+  auto oneIfFirst = [&](Indices, const Index &key) {
+    return convert(Index::of(firsts(key)) == key, DType::Int32);
+  };
+  auto number = [&](const Scan::Step &step, ArrayRef<Buffer> buffers) {
+    ifThen(step.after > step.before, [&] {
+      Index place = Index::of(step.before);
+      buffers[Distinct::Keys].store(place, step.position);
+      buffers[Distinct::Counts].store(place, counts(step.position));
+      buffers[Distinct::Places].store(step.position, step.before);
+    });
+    ifThen(step.position == size - 1, [&] { buffers[Distinct::Total].store({}, step.after); });
+  };
+  SmallVector<Tensor> initial{emptyTensor(size, DType::Int32), emptyTensor(size, placeType),
+                              emptyTensor({}, DType::Int32), emptyTensor(size, placeType)};
+  SmallVector<Tensor> found =
+      Scan{{}, size, oneIfFirst, convert(0, DType::Int32)}.inBlocks(initial, number);
+  Tensor placesOfFirsts = found[Distinct::Places];
+  found[Distinct::Places] =
+      map(size, [&](Indices i) { return placesOfFirsts(Index::of(firsts(i))); });
+  return found;
+}
 
 static Results unique(const Node &node) {
   SmallVector<int64_t> axes = node.inputCount() > 1 ? node.integers(1) : SmallVector<int64_t>();
@@ -84,29 +189,16 @@ static Results unique(const Node &node) {
   DType placeType = integerTypeAttr(node, "out_idx", DType::Int32);
   const Index &size = x.dim(axis);
   node.require(size <= kMostKeys, "takes at most {0} elements, and has {1}", {kMostKeys, size});
-  Index capacity = 2 * size + 1;
 
-  enum : uint8_t { Slots, Keys, Places, Counts, Total };
-  SmallVector<Tensor> initial{filled(capacity, kEmptySlot, DType::Int32),
-                              filled(size, 0, DType::Int32), emptyTensor(size, placeType),
-                              filled(size, 0, placeType), emptyTensor({}, DType::Int32)};
-  SmallVector<Tensor> found = serial({}, initial, [&](Indices, ArrayRef<Buffer> buffers) {
-    KeyTable table{x, axis, capacity, buffers[Slots], buffers[Keys]};
-    Exprs total = forRange(0, size, convert(0, DType::Int32), [&](const Index &i, Carried seen) {
-      Expr place = table.insert(i, seen[0]);
-      buffers[Places].store(i, place);
-      Index at = Index::of(place);
-      buffers[Counts].store(at, buffers[Counts].load(at) + 1);
-      return Exprs{max(seen[0], place + 1)};
-    });
-    buffers[Total].store({}, total[0]);
-  });
-
-  Index total = Index::of(hostElements(found[Total]).front());
+  SliceKeys keys{x, axis};
+  SmallVector<Tensor> found = inEitherForm(
+      {}, size, [&] { return distinctByHashing(keys, placeType); },
+      [&] { return distinctBySorting(keys, placeType); });
+  Index total = Index::of(hostElements(found[Distinct::Total]).front());
   Tensor distinct = map(replaced(x.shape(), axis, total), [&](Indices i) {
-    return x(replaced(i, axis, Index::of(found[Keys](i[axis]))));
+    return x(replaced(i, axis, Index::of(found[Distinct::Keys](i[axis]))));
   });
-  return {distinct, found[Places], sliced(found[Counts], 0, 0, total)};
+  return {distinct, found[Distinct::Places], sliced(found[Distinct::Counts], 0, 0, total)};
 }
 
 static const OpFamily uniqueOps([](OpTable &ops) {

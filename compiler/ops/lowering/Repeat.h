@@ -7,7 +7,8 @@ namespace tfaot {
 using Tensors = llvm::SmallVector<Tensor, 0>;
 
 /// A host loop of `count` rounds, for an op whose steps are kernels of their own. Each round hands
-/// floating-point tensors of unchanging shapes to the next. Returns the last ones.
+/// tensors of unchanging shapes to the next, and any integers in them are on the device. Returns
+/// the last ones.
 Tensors repeat(const Index &count, llvm::ArrayRef<Tensor> initial,
                llvm::function_ref<Tensors(const Index &, llvm::ArrayRef<Tensor>)> round);
 

@@ -1,0 +1,25 @@
+// What the algorithms share that have a serial and a parallel form.
+
+#pragma once
+
+#include "dialects/expr/Tensor.h"
+
+namespace tfaot {
+
+/// Builds one form, and returns its results.
+using Form = llvm::function_ref<llvm::SmallVector<Tensor>()>;
+
+/// The results of an algorithm on `lines` of `length` items each. The serial form takes a line for
+/// each point. The parallel one runs only on a GPU, where there are few lines and they are long; it
+/// may count on some items, and on twice their number fitting int32. See `prim::isFork`.
+llvm::SmallVector<Tensor> inEitherForm(Indices lines, const Index &length, Form serialForm,
+                                       Form parallelForm);
+Tensor inEitherForm(Indices lines, const Index &length, llvm::function_ref<Tensor()> serialForm,
+                    llvm::function_ref<Tensor()> parallelForm);
+
+/// A host loop with a round for each of the spans `first`, `first * growth`... that is less than
+/// `size`. Both are powers of 2. Each round hands the next a tensor of unchanging shape.
+Tensor forGrowingSpans(int64_t first, int64_t growth, const Index &size, const Tensor &initial,
+                       llvm::function_ref<Tensor(const Index &span, const Tensor &)> round);
+
+} // namespace tfaot
