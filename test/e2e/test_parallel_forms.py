@@ -175,11 +175,14 @@ def compiled(function, shape, folder):
     return graph, compile_model(model, *target_flags([CPU, GPU]))
 
 
+def profile(artifact, inputs, device):
+    flags = [device.flag, *input_flags(inputs, artifact.parent), "--profile", "--json"]
+    return execute(*device.launcher(), artifact, *flags).json()["profile"]
+
+
 def launches(model, shape, device):
     graph, artifact = model
-    flags = input_flags(graph.feed(draw.ints(*shape)), artifact.parent)
-    report = execute(*device.launcher(), artifact, device.flag, *flags, "--profile", "--json").json()
-    return sum(row["launches"] for row in report["profile"])
+    return sum(row["launches"] for row in profile(artifact, graph.feed(draw.ints(*shape)), device))
 
 
 @pytest.mark.parametrize("shapes", ["fixed", "open"])
@@ -207,3 +210,13 @@ def test_long_constant_lines_are_folded(tmp_path):
     compile_model(model.save(tmp_path / "model.pb"), *target_flags([GPU]), f"--dump={tmp_path}")
     assert "prim.serial" in (tmp_path / "lower.mlir").read_text()
     assert "prim.serial" not in (tmp_path / "simplify.mlir").read_text()
+
+
+def test_sort_that_never_changes_is_done_in_the_first_round_alone(tmp_path):
+    def add_sorted(x, steps):
+        return tf.while_loop(lambda i, _: i < steps, lambda i, y: (i + 1, y + tf.sort(x)), [0, x])[1]
+
+    graph = trace(add_sorted, [tf.TensorSpec([LEAST]), tf.TensorSpec([], tf.int32)])
+    artifact = compile_model(graph.save(tmp_path / "model.pb"), *target_flags([CPU]))
+    rows = profile(artifact, graph.feed(draw.floats(LEAST), np.int32(5)), CPU)
+    assert [row["launches"] for row in rows if row["kernel"].startswith("serial")] == [1]
