@@ -72,8 +72,8 @@ def sums(x):
     return [tf.cumsum(x, 1), tf.cumsum(x, 1, exclusive=True, reverse=True)]
 
 
-def ranges(limits):
-    return list(raw.RaggedRange(starts=0, limits=limits, deltas=1))
+def ranges(limits, deltas):
+    return list(raw.RaggedRange(starts=0, limits=limits, deltas=deltas))
 
 
 test_scans = table_test(
@@ -86,7 +86,7 @@ test_scans = table_test(
     Case("where", tf.where, [draw.bools(11, 101)]),
     Case("where_all", tf.where, [np.ones(JUST_OVER, bool)]),
     Case("where_none", tf.where, [np.zeros(LEAST, bool)]),
-    Case("row_splits", ranges, [draw.ints(RAGGED, high=3)]),
+    Case("row_splits", ranges, [draw.ints(RAGGED, high=5), np.int32(2)]),
 )
 
 
@@ -214,7 +214,9 @@ def test_long_constant_lines_are_folded(tmp_path):
 
 def test_sort_that_never_changes_is_done_in_the_first_round_alone(tmp_path):
     def add_sorted(x, steps):
-        return tf.while_loop(lambda i, _: i < steps, lambda i, y: (i + 1, y + tf.sort(x)), [0, x])[1]
+        return tf.while_loop(lambda i, _: i < steps, lambda i, y: (i + 1, y + tf.sort(x)), [0, x])[
+            1
+        ]
 
     graph = trace(add_sorted, [tf.TensorSpec([LEAST]), tf.TensorSpec([], tf.int32)])
     artifact = compile_model(graph.save(tmp_path / "model.pb"), *target_flags([CPU]))
