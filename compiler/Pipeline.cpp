@@ -54,6 +54,7 @@ static void addOutlining(OpPassManager &passes, int64_t segmentBytes) {
 }
 
 static void addPlanCpu(OpPassManager &passes, const TargetList & /*targets*/) {
+  passes.addPass(createResolveForks(/*isWide=*/false));
   addFusion(passes);
   passes.addPass(createSplitBatches());
   passes.addPass(createGroupNests());
@@ -61,6 +62,7 @@ static void addPlanCpu(OpPassManager &passes, const TargetList & /*targets*/) {
 }
 
 static void addPlanGpu(OpPassManager &passes, const TargetList &targets) {
+  passes.addPass(createResolveForks(/*isWide=*/true));
   addFusion(passes);
   passes.addPass(createGroupRows());
   // All GPUs share the plan, so it has parts enough for the largest.
