@@ -1,5 +1,6 @@
 #include "test/simulators/common/DeviceMemory.h"
 
+#include "test/simulators/common/Settings.h"
 #include "test/simulators/common/Violation.h"
 
 #include <algorithm>
@@ -60,8 +61,10 @@ Block *DeviceMemory::allocate(uint64_t size, Placement placement) {
   if (placement == Placement::Host) {
     block.bytes = reinterpret_cast<uint8_t *>(block.address);
     mprotect(block.bytes, size, PROT_READ | PROT_WRITE);
-    std::memset(block.written, 1, size);
   }
+  // A sample reads what the groups that it left out would have written.
+  if (placement == Placement::Host || isSampling())
+    std::memset(block.written, 1, size);
   std::fill_n(blockOfPage + nextPage, pages, &block);
   nextPage += pages;
   return &block;

@@ -9,18 +9,21 @@
 
 namespace tfaot::simulator {
 
-/// Hands out each group's number once.
+struct Group {
+  uint64_t number;
+  /// How many groups it stands for in a sample, itself included.
+  uint64_t weight;
+};
+
+/// Hands out each group once, or only a sample if the settings ask for one.
 class GroupQueue {
 public:
-  explicit GroupQueue(uint64_t count) : count(count) {}
+  explicit GroupQueue(uint64_t count);
 
-  std::optional<uint64_t> next() {
-    uint64_t group = taken++;
-    return group < count ? std::optional(group) : std::nullopt;
-  }
+  std::optional<Group> next();
 
 private:
-  const uint64_t count;
+  const uint64_t count, executed;
   std::atomic<uint64_t> taken = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,5 +16,15 @@ enum class Fault { NoDevice, OldDriver, RejectedBinary, OutOfMemory, FailedLaunc
 
 /// Whether `fault` is in the list `TFAOT_SIMULATE_FAULT`. An unknown name there is a violation.
 bool playing(Fault fault);
+
+/// `TFAOT_SIMULATE_COUNTS`, or null.
+const char *countsPath();
+/// Whether `kernel` is in the list `TFAOT_SIMULATE_LISTING`.
+bool isListed(std::string_view kernel);
+
+/// Whether `TFAOT_SIMULATE_SAMPLE` bounds the groups that a launch executes.
+bool isSampling();
+/// How many of a launch's `groups` are executed.
+uint64_t sampleOf(uint64_t groups);
 
 } // namespace tfaot::simulator

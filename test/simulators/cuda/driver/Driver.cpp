@@ -1,5 +1,6 @@
 #include "test/simulators/cuda/driver/Driver.h"
 
+#include "test/simulators/common/Counts.h"
 #include "test/simulators/common/Settings.h"
 
 #include <utility>
@@ -10,6 +11,7 @@ CUresult Device::synchronize() {
   for (const auto &work : std::exchange(queue, {}))
     if (stickyError == CUDA_SUCCESS)
       stickyError = work();
+  countWait();
   return stickyError;
 }
 

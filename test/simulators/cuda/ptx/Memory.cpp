@@ -11,6 +11,12 @@ namespace tfaot::simulator::ptx {
 static constexpr uint64_t windowSize = uint64_t{1} << 32;
 static constexpr uint64_t sharedWindow = uint64_t{0xa} << 60, localWindow = uint64_t{0xb} << 60;
 
+static Space spaceAt(uint64_t genericAddress) {
+  if (genericAddress - sharedWindow < windowSize)
+    return Space::Shared;
+  return genericAddress - localWindow < windowSize ? Space::Local : Space::Global;
+}
+
 static void checkRange(const char *space, bool writes, uint64_t address, unsigned size,
                        uint64_t limit) {
   if (address % size || address >= limit || address + size > limit)
@@ -39,9 +45,9 @@ template <Space In, unsigned Size, bool Writes>
 [[gnu::always_inline]] static inline Bytes<Writes> locate(Warp &warp, unsigned lane,
                                                           uint64_t address) {
   if constexpr (In == Space::Generic) {
-    if (address - sharedWindow < windowSize)
+    if (spaceAt(address) == Space::Shared)
       return locate<Space::Shared, Size, Writes>(warp, lane, address);
-    if (address - localWindow < windowSize)
+    if (spaceAt(address) == Space::Local)
       return locate<Space::Local, Size, Writes>(warp, lane, address);
     return locate<Space::Global, Size, Writes>(warp, lane, address);
   } else if constexpr (In == Space::Local) {
@@ -62,9 +68,26 @@ template <Space In, unsigned Size, bool Writes>
   }
 }
 
+static void countTransfer(Warp &warp, const Step &step, Mask mask, Space space, unsigned size) {
+  Lanes addresses = warp[step.rows[0]];
+  Mask shared = 0, global = 0;
+  forEachLane(mask, [&](unsigned lane) {
+    addresses[lane] += step.immediate;
+    Space target = space == Space::Generic ? spaceAt(addresses[lane]) : space;
+    if (target == Space::Shared)
+      addresses[lane] %= windowSize;
+    shared |= Mask{target == Space::Shared} << lane;
+    global |= Mask{target == Space::Global} << lane;
+  });
+  warp.counter->accessLocal(addresses, shared, size);
+  warp.counter->accessGlobal(addresses, global, size);
+}
+
 /// Moves `Count` elements of the unsigned type `T` for each lane.
 template <Space In, typename T, unsigned Count, bool Writes>
 static void transfer(Warp &warp, const Step &step, Mask mask) {
+  if (warp.counter)
+    countTransfer(warp, step, mask, In, Count * sizeof(T));
   const Lanes &bases = warp[step.rows[0]];
   uint64_t offset = step.immediate;
   std::array<Lanes *, Count> data;

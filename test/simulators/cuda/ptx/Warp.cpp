@@ -2,6 +2,7 @@
 
 #include "test/simulators/common/Groups.h"
 #include "test/simulators/common/Violation.h"
+#include "test/simulators/cuda/ptx/Facts.h"
 
 #include <algorithm>
 
@@ -19,8 +20,8 @@ static Extents coordinates(uint64_t number, Extents extents) {
           static_cast<uint32_t>(number / extents[0] / extents[1])};
 }
 
-Warp::Warp(const Launch &launch, unsigned firstThread, LocalMemory &shared)
-    : launch(launch), firstThread(firstThread), shared(shared),
+Warp::Warp(const Launch &launch, unsigned firstThread, LocalMemory &shared, Counter *counter)
+    : launch(launch), firstThread(firstThread), shared(shared), counter(counter),
       local(launch.kernel->localBytes * warpSize), localWritten(local.size()),
       rows(launch.kernel->rowCount) {
   for (auto [value, row] : launch.kernel->rowOfConstant)
@@ -62,7 +63,10 @@ static void insert(std::vector<Warp::Path> &paths, Warp::Path path) {
 
 void Warp::jump(Mask mask, uint32_t label) {
   end(mask);
-  insert(ready, {launch.kernel->stepOfLabel[label], mask});
+  uint32_t target = launch.kernel->stepOfLabel[label];
+  insert(ready, {target, mask});
+  if (counter)
+    counter->jump(target);
 }
 
 void Warp::wait(Mask mask) {
@@ -91,6 +95,8 @@ void Warp::run() {
         insert(ready, running);
         break;
       }
+      if (counter)
+        counter->issue(running.step);
       const Step &step = steps[running.step++];
       if (Mask mask = passing(step))
         step.run(*this, step, mask);
@@ -132,14 +138,21 @@ static void runBlock(const Launch &launch, uint64_t number, std::span<Warp> warp
 }
 
 void execute(const Launch &launch) {
+  LaunchCounts counts(launch.kernel->steps.size(), segmentBytes);
   runGroups(volume(launch.grid), [&](GroupQueue &blocks) {
+    Counter *counter = counts.addCounter();
     LocalMemory shared(launch.kernel->sharedBytes);
     std::vector<Warp> warps;
     for (unsigned first = 0; first < volume(launch.block); first += warpSize)
-      warps.emplace_back(launch, first, shared);
-    while (std::optional<uint64_t> number = blocks.next())
-      runBlock(launch, *number, warps, shared);
+      warps.emplace_back(launch, first, shared, counter);
+    while (std::optional<Group> block = blocks.next()) {
+      if (counter)
+        counter->weight = block->weight;
+      runBlock(launch, block->number, warps, shared);
+    }
   });
+  if (counts.areWanted())
+    counts.write(factsOf(launch));
 }
 
 } // namespace tfaot::simulator::ptx

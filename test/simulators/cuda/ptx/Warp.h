@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "test/simulators/common/Counter.h"
 #include "test/simulators/common/DeviceMemory.h"
 #include "test/simulators/common/LocalMemory.h"
 #include "test/simulators/cuda/ptx/Kernel.h"
@@ -37,7 +38,7 @@ public:
     Mask lanes;
   };
 
-  Warp(const Launch &launch, unsigned firstThread, LocalMemory &shared);
+  Warp(const Launch &launch, unsigned firstThread, LocalMemory &shared, Counter *counter);
 
   void start(uint64_t blockNumber);
   /// Runs until each lane has ended or waits at a barrier.
@@ -57,6 +58,8 @@ public:
   const unsigned firstThread;
   const DeviceMemory &global = DeviceMemory::get();
   LocalMemory &shared;
+  /// Null unless counts are wanted.
+  Counter *const counter;
   /// The `.local` space of each lane in turn, and a 1 for each byte of it that was written.
   std::vector<uint8_t> local, localWritten;
 

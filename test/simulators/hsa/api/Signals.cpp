@@ -1,5 +1,6 @@
 // The calls on signals and on queues, whose doorbells are signals.
 
+#include "test/simulators/common/Counts.h"
 #include "test/simulators/hsa/api/Queue.h"
 
 #include <algorithm>
@@ -64,6 +65,7 @@ hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t handle, hsa_signal_con
   while (!holds(condition, signal.value, bound) &&
          std::ranges::any_of(all<Queue>(), &Queue::advance))
     continue;
+  countWait();
   if (!holds(condition, signal.value, bound) && timeout == UINT64_MAX)
     violation("a wait without a timeout for a signal that no packet will complete");
   return signal.value;

@@ -4,6 +4,7 @@
 #include "test/simulators/hsa/isa/Launch.h"
 
 #include "test/simulators/common/Groups.h"
+#include "test/simulators/hsa/isa/Facts.h"
 #include "test/simulators/hsa/isa/Wave.h"
 
 #include <algorithm>
@@ -68,7 +69,7 @@ static void runWaves(std::vector<Wave> &waves, LocalMemory &local) {
   }
 }
 
-static void runGroup(const Launch &launch, const Extents &groupId, LocalMemory &local) {
+static void runGroup(const Launch &launch, const Extents &groupId, LocalMemory &local, Counter *counter) {
   Extents group;
   for (unsigned axis = 0; axis < group.size(); ++axis)
     group[axis] =
@@ -79,7 +80,7 @@ static void runGroup(const Launch &launch, const Extents &groupId, LocalMemory &
   waves.reserve(items / launch.descriptor.waveSize + 1);
   for (unsigned first = 0; first < items; first += launch.descriptor.waveSize) {
     Wave &wave =
-        waves.emplace_back(launch.chip, launch.descriptor, launch.program, local, first, items);
+        waves.emplace_back(launch.chip, launch.descriptor, launch.program, local, counter, first, items);
     setScalars(wave, launch, groupId);
     setItemIds(wave, launch.descriptor, group);
   }
@@ -91,11 +92,18 @@ void run(const Launch &launch) {
   Extents groups;
   for (unsigned axis = 0; axis < groups.size(); ++axis)
     groups[axis] = (launch.grid[axis] - 1) / launch.group[axis] + 1;
+  LaunchCounts counts(std::ranges::size(launch.program), segmentBytes(launch.chip));
   runGroups(volume(groups), [&](GroupQueue &queue) {
+    Counter *counter = counts.addCounter();
     LocalMemory local(launch.localBytes);
-    while (std::optional<U64> number = queue.next())
-      runGroup(launch, coordinates(*number, groups), local);
+    while (std::optional<Group> group = queue.next()) {
+      if (counter)
+        counter->weight = group->weight;
+      runGroup(launch, coordinates(group->number, groups), local, counter);
+    }
   });
+  if (counts.areWanted())
+    counts.write(factsOf(launch, volume(groups)));
 }
 
 } // namespace tfaot::simulator::hsa

@@ -15,7 +15,9 @@ public:
   Program(std::string name, const Chip &chip, const Descriptor &descriptor,
           std::span<const uint8_t> code, uint64_t address);
 
+  std::string_view kernelName() const { return name; }
   uint64_t address() const { return entry; }
+  const Instruction *begin() const { return instructions.data(); }
   const Instruction *end() const { return instructions.data() + instructions.size(); }
   /// The instruction that starts `position` bytes from the entry.
   const Instruction *at(uint64_t position) const;

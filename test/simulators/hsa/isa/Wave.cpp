@@ -7,8 +7,8 @@ namespace tfaot::simulator::hsa {
 static constexpr U32 poison = 0x7ffadead;
 
 Wave::Wave(const Chip &chip, const Descriptor &descriptor, const Program &program,
-           LocalMemory &local, unsigned firstItem, unsigned groupSize)
-    : chip(chip), program(program), local(local), size(descriptor.waveSize), firstItem(firstItem),
+           LocalMemory &local, Counter *counter, unsigned firstItem, unsigned groupSize)
+    : chip(chip), program(program), local(local), counter(counter), size(descriptor.waveSize), firstItem(firstItem),
       populated(~U64{0} >> (64 - std::min(size, groupSize - firstItem))),
       isWholeGroup(groupSize <= size), vectors(descriptor.vectorRegisters) {
   scalars.fill(poison);
@@ -18,7 +18,7 @@ Wave::Wave(const Chip &chip, const Descriptor &descriptor, const Program &progra
     lanes.fill(poison);
   setExec(populated);
   setMode(~0U, descriptor.mode);
-  jump(0);
+  next = program.at(0);
 }
 
 void Wave::run() {
@@ -27,10 +27,18 @@ void Wave::run() {
     if (next == program.end())
       violation("execution runs past the kernel's last instruction");
     last = next++;
+    if (counter)
+      counter->issue(last - program.begin());
     if (!scoreboard.isIdle())
       checkArrived(*last);
     last->opcode->run(*this, *last);
   }
+}
+
+void Wave::jump(U64 position) {
+  next = program.at(position);
+  if (counter)
+    counter->jump(next - program.begin());
 }
 
 void Wave::checkArrived(const Instruction &instruction) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "test/simulators/common/Counter.h"
 #include "test/simulators/common/LocalMemory.h"
 #include "test/simulators/hsa/isa/Numbers.h"
 #include "test/simulators/hsa/isa/Opcode.h"
@@ -20,13 +21,13 @@ public:
   /// Its first lane is work-item `firstItem` of a group of `groupSize`. It starts at the kernel's
   /// entry, with poison in every register.
   Wave(const Chip &chip, const Descriptor &descriptor, const Program &program, LocalMemory &local,
-       unsigned firstItem, unsigned groupSize);
+       Counter *counter, unsigned firstItem, unsigned groupSize);
 
   /// Runs to a barrier or the end.
   void run();
   /// The instruction that is running or ran last, for a violation.
   std::string describeLast() const { return program.describe(*last); }
-  void jump(U64 position) { next = program.at(position); }
+  void jump(U64 position);
 
   U32 &scalar(unsigned index) { return scalars[index]; }
   U32 scalar(unsigned index) const { return scalars[index]; }
@@ -69,6 +70,8 @@ public:
   const Chip &chip;
   const Program &program;
   LocalMemory &local;
+  /// Null unless counts are wanted.
+  Counter *const counter;
   const unsigned size;
   const unsigned firstItem;
   /// The lanes that have a work-item.

@@ -52,6 +52,9 @@ static void loadScalars(Wave &wave, const Instruction &instruction) {
   unsigned size = result.count * wordBytes;
   std::memcpy(&wave.scalar(result.index), DeviceMemory::get().read(address, size, wordBytes), size);
   wave.scoreboard.issue(Scoreboard::ScalarMemory, result);
+  // What lies on the host is the kernel's arguments.
+  if (wave.counter && DeviceMemory::get().find(address)->placement == Placement::Device)
+    wave.counter->accessGlobal({&address, 1}, /*mask=*/1, size);
 }
 
 /// A vector of addresses, or a vector of 32-bit offsets from the scalar that is source `base`.
@@ -72,6 +75,8 @@ static Lanes<U64> globalAddresses(const Wave &wave, const Instruction &instructi
 template <typename T>
 static void loadGlobal(Wave &wave, const Instruction &instruction) {
   Lanes<U64> addresses = globalAddresses(wave, instruction, 1);
+  if (wave.counter)
+    wave.counter->accessGlobal(addresses, wave.exec(), sizeof(T));
   const DeviceMemory &memory = DeviceMemory::get();
   unsigned index = instruction.result().index, part = instruction.opcode->variant;
   wave.forEachActive([&](unsigned lane) {
@@ -83,6 +88,8 @@ static void loadGlobal(Wave &wave, const Instruction &instruction) {
 template <typename T>
 static void storeGlobal(Wave &wave, const Instruction &instruction) {
   Lanes<U64> addresses = globalAddresses(wave, instruction, 2);
+  if (wave.counter)
+    wave.counter->accessGlobal(addresses, wave.exec(), sizeof(T));
   const DeviceMemory &memory = DeviceMemory::get();
   unsigned index = instruction.source(1).index, part = instruction.opcode->variant;
   wave.forEachActive([&](unsigned lane) {
@@ -93,9 +100,17 @@ static void storeGlobal(Wave &wave, const Instruction &instruction) {
     wave.scoreboard.issue(Scoreboard::VectorMemory);
 }
 
+static void countLocal(const Wave &wave, const Lanes<U32> &bases, U32 offset, unsigned size) {
+  Lanes<U64> addresses;
+  wave.forEachActive([&](unsigned lane) { addresses[lane] = bases[lane] + offset; });
+  wave.counter->accessLocal(addresses, wave.exec(), size);
+}
+
 /// Calls `access(lane, address, item)` for each active lane.
 template <typename T, typename Access>
 static void accessLocal(const Wave &wave, const Lanes<U32> &bases, U32 offset, Access access) {
+  if (wave.counter)
+    countLocal(wave, bases, offset, sizeof(T));
   U64 limit = wave.chip.generation == Generation::Gcn3 ? wave.scalar(reg::m0) : ~U64{0};
   wave.forEachActive([&](unsigned lane) {
     U32 address = bases[lane] + offset;
