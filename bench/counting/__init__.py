@@ -1,0 +1,1 @@
+"""What `bench/count` counts in the GPU simulators, and how it prints that."""
