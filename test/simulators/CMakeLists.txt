@@ -22,8 +22,12 @@ file(GLOB sources CONFIGURE_DEPENDS common/*.cpp)
 add_library(simulator_common STATIC ${sources})
 target_link_libraries(simulator_common PUBLIC simulator_options)
 
-add_library(simulator_host_kernels STATIC kernels/Agreeing.c kernels/Host.cpp)
-target_link_libraries(simulator_host_kernels PRIVATE simulator_options)
+add_executable(common-simulator-tests common/tests/GroupsTest.cpp)
+target_link_libraries(common-simulator-tests PRIVATE simulator_common GTest::gtest_main)
+add_test(NAME common-simulator COMMAND common-simulator-tests)
+
+add_library(simulator_host_kernels STATIC kernels/Agreeing.c kernels/Counts.cpp kernels/Host.cpp)
+target_link_libraries(simulator_host_kernels PRIVATE simulator_options GTest::gtest)
 target_include_directories(simulator_host_kernels PUBLIC ${PROJECT_SOURCE_DIR})
 
 # simulator_library(target name sources...): the stand-in build/simulators/lib<name>.so.1.

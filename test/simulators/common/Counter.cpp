@@ -30,7 +30,8 @@ static void gatherDistinct(std::span<const uint64_t> addresses, uint64_t mask, u
   distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
 }
 
-/// The bytes of the aligned blocks that `size` bytes from each of the ascending `starts` reach into.
+/// The bytes of the aligned blocks that `size` bytes from each of the ascending `starts` reach
+/// into.
 static uint64_t coveredBytes(std::span<const uint64_t> starts, unsigned size, uint64_t block) {
   uint64_t bytes = 0, coveredUpTo = 0;
   for (uint64_t start : starts) {

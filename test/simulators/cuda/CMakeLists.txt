@@ -13,7 +13,7 @@ target_link_options(cuda_simulator PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver/Exports.map)
 
 set(compiled "")
-foreach(source ../kernels/Agreeing.c ../kernels/Broken.c tests/Calls.c)
+foreach(source ../kernels/Agreeing.c ../kernels/Broken.c ../kernels/Counted.c tests/Calls.c)
   cmake_path(GET source STEM stem)
   foreach(target sm_30 sm_50 sm_86 sm_120)
     simulator_kernels(${stem}-${target}.ptx ${CMAKE_CURRENT_SOURCE_DIR}/${source}

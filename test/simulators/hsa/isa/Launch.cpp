@@ -69,7 +69,8 @@ static void runWaves(std::vector<Wave> &waves, LocalMemory &local) {
   }
 }
 
-static void runGroup(const Launch &launch, const Extents &groupId, LocalMemory &local, Counter *counter) {
+static void runGroup(const Launch &launch, const Extents &groupId, LocalMemory &local,
+                     Counter *counter) {
   Extents group;
   for (unsigned axis = 0; axis < group.size(); ++axis)
     group[axis] =
@@ -79,8 +80,8 @@ static void runGroup(const Launch &launch, const Extents &groupId, LocalMemory &
   unsigned items = volume(group);
   waves.reserve(items / launch.descriptor.waveSize + 1);
   for (unsigned first = 0; first < items; first += launch.descriptor.waveSize) {
-    Wave &wave =
-        waves.emplace_back(launch.chip, launch.descriptor, launch.program, local, counter, first, items);
+    Wave &wave = waves.emplace_back(launch.chip, launch.descriptor, launch.program, local, counter,
+                                    first, items);
     setScalars(wave, launch, groupId);
     setItemIds(wave, launch.descriptor, group);
   }

@@ -8,8 +8,8 @@ static constexpr U32 poison = 0x7ffadead;
 
 Wave::Wave(const Chip &chip, const Descriptor &descriptor, const Program &program,
            LocalMemory &local, Counter *counter, unsigned firstItem, unsigned groupSize)
-    : chip(chip), program(program), local(local), counter(counter), size(descriptor.waveSize), firstItem(firstItem),
-      populated(~U64{0} >> (64 - std::min(size, groupSize - firstItem))),
+    : chip(chip), program(program), local(local), counter(counter), size(descriptor.waveSize),
+      firstItem(firstItem), populated(~U64{0} >> (64 - std::min(size, groupSize - firstItem))),
       isWholeGroup(groupSize <= size), vectors(descriptor.vectorRegisters) {
   scalars.fill(poison);
   // M0 bounds local addresses on GCN3, where poison would let them all through.
