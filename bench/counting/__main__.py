@@ -93,7 +93,9 @@ def main() -> None:
     arguments = parse_arguments()
     chips = [CHIPS[target] for target in arguments.targets]
     with tempfile.TemporaryDirectory() as scratch:
-        settings = Settings(chips, arguments.sample, arguments.flag, arguments.listing, Path(scratch))
+        settings = Settings(
+            chips, arguments.sample, arguments.flag, arguments.listing, Path(scratch)
+        )
         try:
             report(arguments, settings)
         except AssertionError as failure:

@@ -16,7 +16,7 @@ def round_up(value: int, step: int) -> int:
 @dataclass(frozen=True)
 class Chip:
     target: str
-    product: str
+    # Of the RX 580, RX 6800, GTX 750 Ti and RTX 3080.
     compute_units: int
     wave_size: int
     # Of a compute unit.
@@ -61,12 +61,55 @@ class Chip:
         return groups * waves_per_group / (self.simds * self.max_waves)
 
 
-CHIPS = {
-    chip.target: chip
-    for chip in (
-        Chip("gfx803", "RX 580", 36, 64, 4, 16, 64 * KIB, 10, 256, 4, 512, scalar_registers=800),
-        Chip("gfx1030", "RX 6800", 60, 32, 2, 16, 64 * KIB, 16, 1024, 16, 1024),
-        Chip("sm_50", "GTX 750 Ti", 5, 32, 4, 32, 64 * KIB, 16, 512, 8, 256),
-        Chip("sm_86", "RTX 3080", 68, 32, 4, 16, 100 * KIB, 12, 512, 8, 128, KIB),
-    )
-}
+GFX803 = Chip(
+    "gfx803",
+    compute_units=36,
+    wave_size=64,
+    simds=4,
+    max_groups=16,
+    local_bytes=64 * KIB,
+    max_waves=10,
+    vector_registers=256,
+    register_step=4,
+    local_step=512,
+    scalar_registers=800,
+)
+GFX1030 = Chip(
+    "gfx1030",
+    compute_units=60,
+    wave_size=32,
+    simds=2,
+    max_groups=16,
+    local_bytes=64 * KIB,
+    max_waves=16,
+    vector_registers=1024,
+    register_step=16,
+    local_step=1024,
+)
+SM_50 = Chip(
+    "sm_50",
+    compute_units=5,
+    wave_size=32,
+    simds=4,
+    max_groups=32,
+    local_bytes=64 * KIB,
+    max_waves=16,
+    vector_registers=512,
+    register_step=8,
+    local_step=256,
+)
+SM_86 = Chip(
+    "sm_86",
+    compute_units=68,
+    wave_size=32,
+    simds=4,
+    max_groups=16,
+    local_bytes=100 * KIB,
+    max_waves=12,
+    vector_registers=512,
+    register_step=8,
+    local_step=128,
+    reserved_local_bytes=KIB,
+)
+
+CHIPS = {chip.target: chip for chip in (GFX803, GFX1030, SM_50, SM_86)}

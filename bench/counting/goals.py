@@ -17,7 +17,12 @@ SEGMENT_USE = 0.9
 CONFLICT_SHARE = 0.05
 RESNET_LAUNCHES = 100
 
-RELATIONS = {"at least": operator.ge, "at most": operator.le, "under": operator.lt}
+RELATIONS = {
+    "at least": operator.ge,
+    "at most": operator.le,
+    "under": operator.lt,
+    "exactly": operator.eq,
+}
 
 
 @dataclass(frozen=True)
@@ -80,7 +85,7 @@ def spills(goals: Goals) -> None:
         tables = [goals.model(name).registers(chip) for name in goals.models]
         return sum(used.spilled_bytes > 0 for kernels in tables for used in kernels.values())
 
-    goals.row(f"Kernels with spills or scratch, in {len(goals.models)} models", "at most", 0, count)
+    goals.row(f"Kernels with spills or scratch, in {len(goals.models)} models", "exactly", 0, count)
 
 
 def segments(goals: Goals) -> None:
@@ -99,7 +104,9 @@ def conflicts(goals: Goals) -> None:
         def count(chip: Chip) -> float | None:
             return goals.launches(name, chip).contractions.conflict_share
 
-        goals.row(f"Local cycles lost in contractions, {name}", "under", CONFLICT_SHARE, count, ".1%")
+        goals.row(
+            f"Local cycles lost in contractions, {name}", "under", CONFLICT_SHARE, count, ".1%"
+        )
 
     for name in [*goals.matmuls, "resnet50", "mobilenet_v2"]:
         add(name)
@@ -129,7 +136,7 @@ def launches(goals: Goals) -> None:
 
 def waits(goals: Goals) -> None:
     def add(name: str) -> None:
-        goals.row(f"Host waits, {name}", "at most", 1, lambda c: goals.model(name).run(c).waits)
+        goals.row(f"Host waits, {name}", "exactly", 1, lambda c: goals.model(name).run(c).waits)
 
     add("resnet50")
     add("lstm")

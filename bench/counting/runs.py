@@ -92,7 +92,7 @@ class Model:
         targets = [chip.target for chip in settings.chips]
         flags = [*case.flags(), *settings.flags]
         self._binaries = compile_binaries(case.model, targets, self._folder, *flags)
-        self._command = [self._folder / "artifact", *input_flags(case.inputs(), self._folder)]
+        self._command = [f"{self._folder}/artifact", *input_flags(case.inputs(), self._folder)]
         self._runs: dict[Chip, Run] = {}
         self._registers: dict[Chip, dict[str, Registers]] = {}
 

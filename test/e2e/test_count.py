@@ -39,7 +39,9 @@ def tables(text):
     """The rows of each, by its title."""
     found = {}
     for title, body in re.findall(r"^### (.*)\n\n((?:\|.*\n)+)", text, re.MULTILINE):
-        header, _, *rows = ([cell.strip() for cell in line.split("|")] for line in body.splitlines())
+        header, _, *rows = (
+            [cell.strip() for cell in line.split("|")] for line in body.splitlines()
+        )
         found[title] = [dict(zip(header, cells, strict=True)) for cells in rows]
     return found
 

@@ -21,7 +21,9 @@ static bool isOneOf(std::string_view opcode, std::initializer_list<std::string_v
 
 static InstructionClass classOf(std::string_view opcode) {
   using enum InstructionClass;
-  auto has = [&](std::string_view modifier) { return opcode.find(modifier) != opcode.npos; };
+  auto has = [&](std::string_view modifier) {
+    return opcode.find(modifier) != std::string_view::npos;
+  };
   if (isOneOf(opcode, {"bar", "barrier"}))
     return Wait;
   if (isOneOf(opcode, {"bra", "brx", "ret", "exit", "trap"}) || has(".param"))

@@ -11,7 +11,7 @@ static bool startsWithAny(std::string_view text, std::initializer_list<std::stri
 static InstructionClass classOf(std::string_view mnemonic) {
   using enum InstructionClass;
   auto is = [&](auto... prefixes) { return startsWithAny(mnemonic, {prefixes...}); };
-  auto has = [&](std::string_view type) { return mnemonic.find(type) != mnemonic.npos; };
+  auto has = [&](std::string_view type) { return mnemonic.find(type) != std::string_view::npos; };
   if (is("s_barrier", "s_waitcnt", "s_nop", "v_nop", "buffer_wbinv", "buffer_gl"))
     return Wait;
   if (is("s_"))
