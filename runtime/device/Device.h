@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/abi/Program.h"
+#include "runtime/os/Process.h"
 #include "runtime/support/Array.h"
 #include "runtime/support/Text.h"
 
@@ -34,9 +35,27 @@ public:
   /// Both copies have finished with the host's memory when they return.
   virtual bool copyIn(tfaot_buffer *to, const void *from, size_t bytes) = 0;
   virtual bool copyOut(void *to, tfaot_buffer *from, size_t offset, size_t bytes) = 0;
+  /// The same without waiting for the device. This one too has finished with `from`.
+  virtual bool queueCopyIn(tfaot_buffer *to, const void *from, size_t bytes) {
+    return copyIn(to, from, bytes);
+  }
+  /// `to` must last until the next wait has returned, and is filled only then.
+  virtual bool queueCopyOut(void *to, tfaot_buffer *from, size_t offset, size_t bytes) {
+    return copyOut(to, from, offset, bytes);
+  }
 
   /// No extent is 0.
   virtual bool launch(size_t kernel, const int64_t *words, const tfaot_launch_size &size) = 0;
+  /// Prepares for `launchTimed`, before any launch.
+  virtual bool startTimers() { return true; }
+  /// Also adds the kernel's time to `nanoseconds`, by the end of the next wait.
+  virtual bool launchTimed(size_t kernel, const int64_t *words, const tfaot_launch_size &size,
+                           int64_t &nanoseconds) {
+    int64_t start = os::now();
+    bool isLaunched = launch(kernel, words, size);
+    nanoseconds += os::now() - start;
+    return isLaunched;
+  }
   /// Waits for every command, then takes the status word and leaves it 0.
   virtual bool wait(int32_t &status) = 0;
 

@@ -112,7 +112,7 @@ typedef struct tfaot_options {
   const char *device;
   /* Counts the caller's, so 1 starts none. Default: the cores that the process may use. */
   size_t threads;
-  /* Whether to time every kernel, which makes a run wait for each. */
+  /* Whether to time every kernel, which slows a run on a GPU. */
   int profile;
 } tfaot_options;
 

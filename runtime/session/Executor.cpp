@@ -1,9 +1,9 @@
 #include "runtime/session/Executor.h"
 
-#include "runtime/os/Process.h"
 #include "runtime/support/Scanner.h"
 
 #include <cinttypes>
+#include <cstring>
 
 namespace tfaot::runtime {
 namespace {
@@ -55,7 +55,8 @@ Executor::~Executor() {
 bool Executor::load() {
   if (!profiles.resize(plan.kernels()->size()))
     return error.outOfMemory();
-  return loadWeights() && allocateArena() && state.reset();
+  return (!isProfiling || device->startTimers()) && loadWeights() && allocateArena() &&
+         state.reset();
 }
 
 bool Executor::loadWeights() {
@@ -97,14 +98,15 @@ bool Executor::run(size_t signatureIndex, const tfaot_tensor *givenInputs) {
     return false;
 
   tfaot_entry entry = program.entries[plan.entries()->Get(signatureIndex)->function()];
-  bool succeeded = device->enter(entry, reinterpret_cast<tfaot_run *>(this)) == 0;
+  bool succeeded = device->enter(entry, reinterpret_cast<tfaot_run *>(this)) == 0 && fetchOutputs();
   // Waiting after a failure too leaves the device clean for the next run. If a kernel's check
   // failed, it did so first, and is the cause.
-  if (!synchronize() || !succeeded || !fetchOutputs()) {
+  if (!synchronize() || !succeeded) {
     state.abandon();
     return false;
   }
   state.commit();
+  outputCount = signature->outputs()->size();
   return true;
 }
 
@@ -128,7 +130,7 @@ bool Executor::bindInputs() {
     }
     size_t bytes = byteSize(given.type, shapeOf(given)).value_or(0);
     buffer = pool.allocate(bytes);
-    if (!buffer || !device->copyIn(buffer, given.data, bytes))
+    if (!buffer || !device->queueCopyIn(buffer, given.data, bytes))
       return false;
   }
   return true;
@@ -160,10 +162,9 @@ bool Executor::fetchOutputs() {
     if (!output.copy.resize(*bytes))
       return error.outOfMemory();
     output.data = output.copy.data();
-    if (!device->copyOut(output.copy.data(), output.buffer, output.offset, *bytes))
+    if (!device->queueCopyOut(output.copy.data(), output.buffer, output.offset, *bytes))
       return false;
   }
-  outputCount = signature->outputs()->size();
   return true;
 }
 
@@ -204,11 +205,9 @@ bool Executor::launch(size_t kernel, const int64_t *words, const tfaot_launch_si
   if (!isProfiling)
     return device->launch(kernel, words, size);
 
-  int64_t start = os::now();
-  if (!device->launch(kernel, words, size) || !synchronize())
-    return false;
   KernelProfile &profile = profiles[kernel];
-  profile.nanoseconds += os::now() - start;
+  if (!device->launchTimed(kernel, words, size, profile.nanoseconds))
+    return false;
   profile.work += static_cast<double>(size.work);
   profile.operations += static_cast<double>(size.operations);
   profile.bytes += static_cast<double>(size.bytes);
@@ -217,7 +216,14 @@ bool Executor::launch(size_t kernel, const int64_t *words, const tfaot_launch_si
 }
 
 bool Executor::read(tfaot_buffer *buffer, size_t offset, void *to, size_t bytes) {
-  return synchronize() && device->copyOut(to, buffer, offset, bytes);
+  // The host still has the inputs, so one that is a size or a trip count costs no wait.
+  if (auto *input = std::ranges::find(inputBuffers, buffer);
+      input != inputBuffers.end() && !isHost()) {
+    memcpy(to, static_cast<const char *>(inputs[input - inputBuffers.begin()].data) + offset,
+           bytes);
+    return true;
+  }
+  return device->queueCopyOut(to, buffer, offset, bytes) && synchronize();
 }
 
 void Executor::setOutput(size_t index, tfaot_buffer *buffer, size_t offset, const int64_t *dims) {

@@ -73,6 +73,7 @@ private:
   bool checkInputs();
   bool bindInputs();
   bool prepareOutputs();
+  /// They have arrived once the device has been waited for.
   bool fetchOutputs();
   /// Waits for the device, and fails if a kernel's check did.
   bool synchronize();

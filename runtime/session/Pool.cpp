@@ -61,8 +61,10 @@ void Pool::release(tfaot_buffer *buffer) {
 }
 
 void Pool::startRun() {
+  for (const Block &block : blocks)
+    firstFree[block.sizeClass] = nullptr;
   for (Block &block : blocks)
-    if (block.inUse && !block.isKept)
+    if (!block.isKept)
       pushFree(block);
   if (++currentRun % idleRunsBeforeFree == 0)
     trim(currentRun - idleRunsBeforeFree);

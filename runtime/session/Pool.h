@@ -22,6 +22,7 @@ public:
   void keep(tfaot_buffer *buffer) { lowerBound(buffer)->isKept = true; }
 
   /// Takes back every block that is not kept, and frees those that recent runs had no use for.
+  /// Their order is then fixed, so equal runs get the same addresses and a device can replay them.
   void startRun();
   /// Frees every block that is not kept.
   void clear();

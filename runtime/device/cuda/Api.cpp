@@ -3,7 +3,7 @@
 namespace tfaot::runtime::cuda {
 
 constexpr KnownStatus knownStatuses[] = {
-    {2, "the device is out of memory"},
+    {outOfMemory, "the device is out of memory"},
     {34, "this libcuda.so.1 is the toolkit's stub; take its folder out of LD_LIBRARY_PATH"},
     {35, "the driver is too old; update it"},
     {46, "another process has the device to itself"},
@@ -23,8 +23,10 @@ constexpr KnownStatus knownStatuses[] = {
 
 bool Api::load(Error &error) {
   // Plain libcuda.so may be the toolkit's stub.
-  return open("libcuda.so.1", "install NVIDIA's driver", error)
-      TFAOT_CUDA_FUNCTIONS(TFAOT_AND_BIND_FUNCTION);
+  if (!open("libcuda.so.1", "install NVIDIA's driver", error))
+    return false;
+  hasGraphs = isInstalled TFAOT_CUDA_GRAPH_FUNCTIONS(TFAOT_AND_BIND_IF_PRESENT);
+  return isInstalled TFAOT_CUDA_FUNCTIONS(TFAOT_AND_BIND_FUNCTION);
 }
 
 bool check(Status status, const char *action, Error &error) {

@@ -12,15 +12,33 @@ using DeviceId = int32_t;
 using Context = struct ContextObject *;
 using Module = struct ModuleObject *;
 using Function = struct FunctionObject *;
+using Stream = struct StreamObject *;
+using Event = struct EventObject *;
+using Graph = struct GraphObject *;
+using GraphNode = struct GraphNodeObject *;
+using GraphExec = struct GraphExecObject *;
 /// An address on the device, which is as wide as the host's.
 using Memory = tfaot_buffer *;
 
 constexpr Status success = 0;
+constexpr Status outOfMemory = 2;
+constexpr StreamObject *defaultStream = nullptr;
 
 enum class Attribute : uint32_t { MaxGridX = 5, CapabilityMajor = 75, CapabilityMinor = 76 };
 enum class JitOption : uint32_t { ErrorLog = 5, ErrorLogBytes = 6 };
 
-/// The names without _v2 take 32-bit sizes. Only the default stream is used, so it is `void *`.
+/// The first version of CUDA_KERNEL_NODE_PARAMS, which cuGraphAddKernelNode without _v2 takes.
+struct KernelNode {
+  Function function;
+  uint32_t grid[3];
+  uint32_t group[3];
+  uint32_t sharedBytes = 0;
+  const void **arguments;
+  void **extra = nullptr;
+};
+static_assert(sizeof(KernelNode) == 56);
+
+/// The copies and allocations without _v2 take 32-bit sizes.
 #define TFAOT_CUDA_FUNCTIONS(X)                                                                    \
   X(cuInit, Status, uint32_t)                                                                      \
   X(cuDriverGetVersion, Status, int32_t *)                                                         \
@@ -40,14 +58,35 @@ enum class JitOption : uint32_t { ErrorLog = 5, ErrorLogBytes = 6 };
   X(cuMemFree_v2, Status, Memory)                                                                  \
   X(cuMemcpyHtoD_v2, Status, Memory, const void *, size_t)                                         \
   X(cuMemcpyDtoH_v2, Status, void *, uintptr_t, size_t)                                            \
+  X(cuMemAllocHost_v2, Status, void **, size_t)                                                    \
+  X(cuMemFreeHost, Status, void *)                                                                 \
+  X(cuMemcpyHtoDAsync_v2, Status, Memory, const void *, size_t, Stream)                            \
+  X(cuMemcpyDtoHAsync_v2, Status, void *, uintptr_t, size_t, Stream)                               \
+  X(cuEventCreate, Status, Event *, uint32_t)                                                      \
+  X(cuEventRecord, Status, Event, Stream)                                                          \
+  X(cuEventElapsedTime, Status, float *, Event, Event)                                             \
+  X(cuEventDestroy_v2, Status, Event)                                                              \
   X(cuLaunchKernel, Status, Function, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t,  \
-    uint32_t, void *, const void **, void **)
+    uint32_t, Stream, const void **, void **)
+
+/// A driver before 470 lacks some of these, and does without graphs.
+#define TFAOT_CUDA_GRAPH_FUNCTIONS(X)                                                              \
+  X(cuGraphCreate, Status, Graph *, uint32_t)                                                      \
+  X(cuGraphAddKernelNode, Status, GraphNode *, Graph, const GraphNode *, size_t,                   \
+    const KernelNode *)                                                                            \
+  X(cuGraphInstantiateWithFlags, Status, GraphExec *, Graph, uint64_t)                             \
+  X(cuGraphDestroy, Status, Graph)                                                                 \
+  X(cuGraphLaunch, Status, GraphExec, Stream)                                                      \
+  X(cuGraphExecDestroy, Status, GraphExec)
 
 struct Api : Library {
   bool load(Error &error);
 
   // NOLINTNEXTLINE(readability-identifier-naming): the names are the driver's.
   TFAOT_CUDA_FUNCTIONS(TFAOT_DECLARE_FUNCTION)
+
+  bool hasGraphs = false;
+  TFAOT_CUDA_GRAPH_FUNCTIONS(TFAOT_DECLARE_FUNCTION)
 };
 
 /// Fails unless `status` is success. `action` completes "CUDA could not".

@@ -1,7 +1,9 @@
 // An NVIDIA card: a buffer is a device address, and commands go through the default stream.
+// Launches are held back until some other command comes, so that they can go as one graph.
 
 #include "runtime/device/cuda/Compatibility.h"
-#include "runtime/device/gpu/GpuDevice.h"
+#include "runtime/device/cuda/Replayer.h"
+#include "runtime/device/cuda/Timers.h"
 #include "runtime/device/gpu/GpuDriver.h"
 
 namespace tfaot::runtime::cuda {
@@ -11,15 +13,24 @@ using manifest::GpuBinary;
 
 /// The first errors of the PTX compiler say enough.
 constexpr size_t logBytes = 400;
+/// The device may idle while launches are held back, and the host takes under a millisecond over
+/// this many.
+constexpr size_t maxHeldBack = 4096;
 
 class CudaDevice final : public GpuDevice {
 public:
   CudaDevice(const manifest::Manifest &manifest, const Api &api, const DeviceInfo &info,
              Error &error)
-      : GpuDevice(manifest, error), api(api), info(info) {}
+      : GpuDevice(manifest, error), api(api), info(info), replayer(this->api), timers(this->api) {}
 
   ~CudaDevice() override {
     stop();
+    if (context)
+      call([&] {
+        replayer.destroyGraphs();
+        timers.destroyEvents();
+        return success;
+      });
     unload();
     if (context)
       api.cuDevicePrimaryCtxRelease(info.id);
@@ -40,21 +51,20 @@ public:
     return check(status, "allocate a buffer", error) ? buffer : nullptr;
   }
 
-  /// A kernel's failure ruins the context, so one that shows here shows again at the next call.
   void release(tfaot_buffer *buffer) override {
-    call(api.cuCtxSynchronize);
+    unreported = callInOrder(api.cuCtxSynchronize);
     call(api.cuMemFree_v2, buffer);
   }
 
   bool copyIn(tfaot_buffer *to, const void *from, size_t bytes) override {
     return bytes == 0 ||
-           check(call(api.cuMemcpyHtoD_v2, to, from, bytes), "copy to the device", error);
+           check(callInOrder(api.cuMemcpyHtoD_v2, to, from, bytes), "copy to the device", error);
   }
 
   bool copyOut(void *to, tfaot_buffer *from, size_t offset, size_t bytes) override {
     uintptr_t address = reinterpret_cast<uintptr_t>(from) + offset;
-    return bytes == 0 ||
-           check(call(api.cuMemcpyDtoH_v2, to, address, bytes), "copy from the device", error);
+    return bytes == 0 || check(callInOrder(api.cuMemcpyDtoH_v2, to, address, bytes),
+                               "copy from the device", error);
   }
 
 private:
@@ -70,16 +80,61 @@ private:
     return status != success ? status : popStatus;
   }
 
-  bool dispatch(size_t kernel, const Array<Argument> &arguments, Grid grid) override {
-    if (!values.resize(arguments.size()))
+  /// The same, after the launches that are held back.
+  template <typename Entry, typename... Arguments>
+  Status callInOrder(Entry entry, Arguments... arguments) {
+    return call([&] {
+      Status status = submit();
+      return status == success ? entry(arguments...) : status;
+    });
+  }
+
+  Status submit() {
+    if (unreported == success)
+      return replayer.submit(heldBack);
+    heldBack.clear();
+    return std::exchange(unreported, success);
+  }
+
+  bool dispatch(size_t kernel, const Array<Argument> &arguments, Grid grid,
+                int64_t *nanoseconds) override {
+    if (!heldBack.append(functions[kernel], arguments, grid))
       return error.outOfMemory();
-    std::ranges::transform(arguments, values.begin(), &Argument::value);
-    Status status = call(api.cuLaunchKernel, functions[kernel], grid.groups, 1, 1, grid.groupSize,
-                         1, 1, /*sharedBytes=*/0, /*stream=*/nullptr, values.data(), nullptr);
+    if (!nanoseconds && heldBack.size() < maxHeldBack)
+      return true;
+    Status status =
+        call([&] { return nanoseconds ? timers.submit(heldBack, *nanoseconds) : submit(); });
     return check(status, "launch a kernel", error);
   }
 
-  bool finish() override { return check(call(api.cuCtxSynchronize), "run the kernels", error); }
+  void *allocateStaging(size_t bytes) override {
+    void *block = nullptr;
+    return call(api.cuMemAllocHost_v2, &block, bytes) == success ? block : nullptr;
+  }
+
+  void releaseStaging(void *block) override {
+    call(api.cuCtxSynchronize);
+    call(api.cuMemFreeHost, block);
+  }
+
+  // What goes wrong in these two may well be a launch.
+  bool upload(tfaot_buffer *to, const void *piece, size_t bytes) override {
+    return runs(callInOrder(api.cuMemcpyHtoDAsync_v2, to, piece, bytes, defaultStream));
+  }
+
+  bool download(void *piece, tfaot_buffer *from, size_t offset, size_t bytes) override {
+    uintptr_t address = reinterpret_cast<uintptr_t>(from) + offset;
+    return runs(callInOrder(api.cuMemcpyDtoHAsync_v2, piece, address, bytes, defaultStream));
+  }
+
+  bool finish() override {
+    return runs(callInOrder([&] {
+      Status status = api.cuCtxSynchronize();
+      return status == success ? timers.collect() : status;
+    }));
+  }
+
+  bool runs(Status status) { return check(status, "run the kernels", error); }
 
   /// A driver may refuse a cubin for many reasons, such as a ptxas newer than itself.
   const GpuBinary *loadBest() {
@@ -135,7 +190,11 @@ private:
   Context context = nullptr;
   Module module = nullptr;
   Array<Function> functions;
-  Array<const void *> values;
+  Sequence heldBack;
+  Replayer replayer;
+  Timers timers;
+  /// A failure that showed in a call that cannot fail. The next command reports it.
+  Status unreported = success;
 };
 
 using CudaDriver = GpuDriver<Api, DeviceInfo, CudaDevice, tfaot_cuda_driver>;

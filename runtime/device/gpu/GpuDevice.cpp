@@ -4,11 +4,9 @@
 #include "runtime/device/gpu/Grid.h"
 
 #include <cinttypes>
+#include <cstring>
 
 namespace tfaot::runtime {
-
-/// A queued launch holds host memory in the driver, and a loop can queue any number.
-constexpr size_t maxQueuedLaunches = 4096;
 
 bool GpuDevice::start(const manifest::GpuBinary &loaded, const Limits &deviceLimits) {
   binary = &loaded;
@@ -24,9 +22,37 @@ bool GpuDevice::start(const manifest::GpuBinary &loaded, const Limits &deviceLim
 void GpuDevice::stop() {
   if (statusWord)
     release(statusWord);
+  staging.releaseBlocks();
+}
+
+bool GpuDevice::queueCopyIn(tfaot_buffer *to, const void *from, size_t bytes) {
+  if (bytes == 0)
+    return true;
+  void *piece = staging.take(bytes);
+  return piece ? upload(to, memcpy(piece, from, bytes), bytes) : copyIn(to, from, bytes);
+}
+
+bool GpuDevice::queueCopyOut(void *to, tfaot_buffer *from, size_t offset, size_t bytes) {
+  if (bytes == 0)
+    return true;
+  void *piece = staging.take(bytes);
+  if (!piece)
+    return copyOut(to, from, offset, bytes);
+  return download(piece, from, offset, bytes) &&
+         (staging.promise(to, piece, bytes) || error.outOfMemory());
 }
 
 bool GpuDevice::launch(size_t kernel, const int64_t *words, const tfaot_launch_size &size) {
+  return queueLaunch(kernel, words, size, nullptr);
+}
+
+bool GpuDevice::launchTimed(size_t kernel, const int64_t *words, const tfaot_launch_size &size,
+                            int64_t &nanoseconds) {
+  return queueLaunch(kernel, words, size, &nanoseconds);
+}
+
+bool GpuDevice::queueLaunch(size_t kernel, const int64_t *words, const tfaot_launch_size &size,
+                            int64_t *nanoseconds) {
   const manifest::Kernel &description = *manifest.gpu_plan()->kernels()->Get(kernel);
   const manifest::KernelLaunch &shape = *binary->launches()->Get(kernel);
   std::optional<int64_t> items = countWorkItems(shape, size, limits.workItems);
@@ -40,8 +66,8 @@ bool GpuDevice::launch(size_t kernel, const int64_t *words, const tfaot_launch_s
                       "; use smaller inputs or another device",
                       description.name()->c_str(), groups, limits.groups);
   if (!listArguments(description, words) ||
-      !dispatch(kernel, nextArguments,
-                {static_cast<size_t>(groups), shape.group_size(), size.work}))
+      !dispatch(kernel, nextArguments, {static_cast<size_t>(groups), shape.group_size(), size.work},
+                nanoseconds))
     return false;
   return ++launchesSinceWait % maxQueuedLaunches != 0 || finish();
 }
@@ -58,10 +84,15 @@ bool GpuDevice::listArguments(const manifest::Kernel &kernel, const int64_t *wor
 
 bool GpuDevice::wait(int32_t &status) {
   status = 0;
-  if (std::exchange(launchesSinceWait, 0) == 0)
+  bool hasLaunched = std::exchange(launchesSinceWait, 0) > 0;
+  if (!hasLaunched && !staging.isInUse())
     return true;
-  return finish() && copyOut(&status, statusWord, 0, sizeof(status)) &&
-         (status == 0 || copyIn(statusWord, &zeroWord, sizeof(zeroWord)));
+  if ((hasLaunched && !queueCopyOut(&status, statusWord, 0, sizeof(status))) || !finish()) {
+    staging.dropPromises();
+    return false;
+  }
+  staging.deliver();
+  return status == 0 || copyIn(statusWord, &zeroWord, sizeof(zeroWord));
 }
 
 } // namespace tfaot::runtime

@@ -1,9 +1,10 @@
-// What every GPU does alike: grids, kernel arguments and the status word.
+// What every GPU does alike: grids, kernel arguments, queued copies and the status word.
 
 #pragma once
 
 #include "runtime/abi/Manifest_generated.h"
 #include "runtime/device/Device.h"
+#include "runtime/device/gpu/Staging.h"
 
 namespace tfaot::runtime {
 
@@ -22,9 +23,17 @@ struct Grid {
   int64_t work;
 };
 
-class GpuDevice : public Device {
+/// A queued launch holds host memory, and a loop can queue any number. So the host waits after this
+/// many, which take the device tens of milliseconds at the least.
+constexpr size_t maxQueuedLaunches = 16384;
+
+class GpuDevice : public Device, protected Staging::Source {
 public:
+  bool queueCopyIn(tfaot_buffer *to, const void *from, size_t bytes) final;
+  bool queueCopyOut(void *to, tfaot_buffer *from, size_t offset, size_t bytes) final;
   bool launch(size_t kernel, const int64_t *words, const tfaot_launch_size &size) final;
+  bool launchTimed(size_t kernel, const int64_t *words, const tfaot_launch_size &size,
+                   int64_t &nanoseconds) final;
   bool wait(int32_t &status) final;
 
 protected:
@@ -42,23 +51,31 @@ protected:
 
   /// The last step of opening, once the kernels of `loaded` are on the device.
   bool start(const manifest::GpuBinary &loaded, const Limits &deviceLimits);
-  /// The first step of closing, which releases what `start` allocated.
+  /// The first step of closing, which releases the status word and the staging.
   void stop();
 
-  /// Queues a kernel. `arguments` last only for the call.
-  virtual bool dispatch(size_t kernel, const Array<Argument> &arguments, Grid grid) = 0;
-  /// Waits for every queued kernel.
+  /// Queues a kernel. `arguments` last only for the call. Unless `nanoseconds` is null, `finish`
+  /// adds the kernel's time to it.
+  virtual bool dispatch(size_t kernel, const Array<Argument> &arguments, Grid grid,
+                        int64_t *nanoseconds) = 0;
+  /// Both queue a copy, with a piece of the staging that is not empty.
+  virtual bool upload(tfaot_buffer *to, const void *piece, size_t bytes) = 0;
+  virtual bool download(void *piece, tfaot_buffer *from, size_t offset, size_t bytes) = 0;
+  /// Waits for all that is queued.
   virtual bool finish() = 0;
 
   const manifest::Manifest &manifest;
   Error &error;
 
 private:
+  bool queueLaunch(size_t kernel, const int64_t *words, const tfaot_launch_size &size,
+                   int64_t *nanoseconds);
   bool listArguments(const manifest::Kernel &kernel, const int64_t *words);
 
   const manifest::GpuBinary *binary = nullptr;
   Limits limits;
   tfaot_buffer *statusWord = nullptr;
+  Staging staging{*this};
   Array<Argument> nextArguments;
   size_t launchesSinceWait = 0;
 };

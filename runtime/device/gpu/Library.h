@@ -25,14 +25,15 @@ protected:
   }
 
   template <typename Function>
-  void bindIfPresent(const char *symbol, Function *&function) const {
+  bool bindIfPresent(const char *symbol, Function *&function) const {
     function = reinterpret_cast<Function *>(os::findSymbol(handle, symbol));
+    return function != nullptr;
   }
 
   template <typename Function>
   bool bind(const char *symbol, Function *&function, Error &error) const {
-    bindIfPresent(symbol, function);
-    return function || error.fail("%s is too old: it lacks %s; update it", name, symbol);
+    return bindIfPresent(symbol, function) ||
+           error.fail("%s is too old: it lacks %s; update it", name, symbol);
   }
 
 private:
@@ -43,6 +44,7 @@ private:
 #define TFAOT_DECLARE_FUNCTION(name, Result, ...) Result (*name)(__VA_ARGS__) = nullptr;
 /// Continues a condition, in a member function that has an `error`.
 #define TFAOT_AND_BIND_FUNCTION(name, ...) &&bind(#name, name, error)
+#define TFAOT_AND_BIND_IF_PRESENT(name, ...) &&bindIfPresent(#name, name)
 
 /// A status that a user can do something about.
 struct KnownStatus {

@@ -40,6 +40,7 @@ enum class AgentQuery : uint32_t {
   Type = 17,
   ProductName = 0xA009,
 };
+enum class SystemQuery : uint32_t { TicksPerSecond = 3 };
 enum class PoolQuery : uint32_t { Segment = 0, Flags = 1, CanAllocate = 5 };
 enum class SymbolQuery : uint32_t {
   KernargBytes = 11,
@@ -65,6 +66,21 @@ struct Packet {
 };
 static_assert(sizeof(Packet) == 64);
 
+/// An AQL barrier-AND packet, which holds the queue up until its signals are 0.
+struct BarrierPacket {
+  uint32_t header = 0;
+  uint32_t reserved0 = 0;
+  Signal dependencies[5] = {};
+  uint64_t reserved1 = 0;
+  Signal completion{};
+};
+
+/// In ticks of the system's clock.
+struct DispatchTime {
+  uint64_t start = 0;
+  uint64_t end = 0;
+};
+
 /// A user-mode queue.
 struct Ring {
   uint32_t type;
@@ -81,6 +97,7 @@ using EventHandler = Status (*)(const void *, void *);
 
 #define TFAOT_HSA_FUNCTIONS(X)                                                                     \
   X(hsa_init, Status)                                                                              \
+  X(hsa_system_get_info, Status, SystemQuery, void *)                                              \
   X(hsa_iterate_agents, Status, AgentVisitor, void *)                                              \
   X(hsa_agent_get_info, Status, Agent, AgentQuery, void *)                                         \
   X(hsa_amd_agent_iterate_memory_pools, Status, Agent, PoolVisitor, void *)                        \
@@ -89,6 +106,10 @@ using EventHandler = Status (*)(const void *, void *);
   X(hsa_amd_agents_allow_access, Status, uint32_t, const Agent *, const uint32_t *, const void *)  \
   X(hsa_amd_register_system_event_handler, Status, EventHandler, void *)                           \
   X(hsa_memory_copy, Status, void *, const void *, size_t)                                         \
+  X(hsa_amd_memory_async_copy, Status, void *, Agent, const void *, Agent, size_t, uint32_t,       \
+    const Signal *, Signal)                                                                        \
+  X(hsa_amd_profiling_set_profiler_enabled, Status, Ring *, int32_t)                               \
+  X(hsa_amd_profiling_get_dispatch_time, Status, Agent, Signal, DispatchTime *)                    \
   X(hsa_code_object_reader_create_from_memory, Status, const void *, size_t, Reader *)             \
   X(hsa_code_object_reader_destroy, Status, Reader)                                                \
   X(hsa_executable_create_alt, Status, uint32_t, uint32_t, const char *, Executable *)             \

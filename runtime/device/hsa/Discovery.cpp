@@ -23,15 +23,20 @@ public:
     if (!answers(api.hsa_iterate_agents(gather<Agent>, &agents)))
       return false;
     MemoryPool hostPool{};
+    Agent hostAgent{};
     for (Agent agent : agents) {
       uint32_t type = 0;
       if (!ask(agent, AgentQuery::Type, &type) ||
           (type == cpuAgent && !findPool(agent, kernargFlag, hostPool)) ||
           (type == gpuAgent && !addDevice(agent, devices)))
         return false;
+      if (hostPool != MemoryPool{} && hostAgent == Agent{})
+        hostAgent = agent;
     }
-    for (DeviceInfo &device : devices)
+    for (DeviceInfo &device : devices) {
       device.hostPool = hostPool;
+      device.hostAgent = hostAgent;
+    }
     return true;
   }
 

@@ -21,6 +21,8 @@ struct DeviceInfo {
   MemoryPool devicePool{};
   /// Host memory that is fit for kernel arguments.
   MemoryPool hostPool{};
+  /// The processor that owns it.
+  Agent hostAgent{};
 };
 
 /// Starts ROCr, which is never shut down, and lists its GPUs. Fails if there is none.

@@ -10,9 +10,10 @@
 namespace tfaot::runtime::hsa {
 namespace {
 
-/// Copies pass through a block of this size, which takes far longer to copy than to start copying.
-/// ROCr would otherwise pin the caller's pages each time, and the weights' are read-only.
-constexpr size_t stagingBytes = size_t{4} << 20;
+/// Copies that are waited for pass through a block of this size, which takes far longer to copy
+/// than to start copying. ROCr would otherwise pin the caller's pages each time, and the weights'
+/// are read-only.
+constexpr size_t relayBytes = size_t{4} << 20;
 
 class HsaDevice final : public GpuDevice {
 public:
@@ -23,16 +24,15 @@ public:
 
   ~HsaDevice() override {
     stop();
-    spareBlock(staging);
+    spareBlock(relay);
   }
 
   bool open() {
     const manifest::GpuBinary *binary = chooseBinary(manifest, info, error);
-    if (!binary || !kernels.load(*manifest.gpu_plan(), *binary) ||
-        !queue.open(kernels.getMaxArgumentBytes(), error))
+    if (!binary || !kernels.load(*manifest.gpu_plan(), *binary) || !queue.open(error))
       return false;
-    staging = takeHostBlock(api, info, stagingBytes, error);
-    return staging && start(*binary, {.workItems = UINT32_MAX});
+    relay = takeHostBlock(api, info, relayBytes, error);
+    return relay && start(*binary, {.workItems = UINT32_MAX});
   }
 
   tfaot_buffer *allocate(size_t bytes) override {
@@ -48,35 +48,56 @@ public:
 
   bool copyIn(tfaot_buffer *to, const void *from, size_t bytes) override {
     return copyInPieces(bytes, "copy to the device", [&](size_t done, size_t piece) {
-      memcpy(staging, static_cast<const char *>(from) + done, piece);
-      return api.hsa_memory_copy(reinterpret_cast<char *>(to) + done, staging, piece);
+      memcpy(relay, static_cast<const char *>(from) + done, piece);
+      return api.hsa_memory_copy(reinterpret_cast<char *>(to) + done, relay, piece);
     });
   }
 
   bool copyOut(void *to, tfaot_buffer *from, size_t offset, size_t bytes) override {
     return copyInPieces(bytes, "copy from the device", [&](size_t done, size_t piece) {
       Status status =
-          api.hsa_memory_copy(staging, reinterpret_cast<char *>(from) + offset + done, piece);
+          api.hsa_memory_copy(relay, reinterpret_cast<char *>(from) + offset + done, piece);
       if (status == success)
-        memcpy(static_cast<char *>(to) + done, staging, piece);
+        memcpy(static_cast<char *>(to) + done, relay, piece);
       return status;
     });
   }
 
+  bool startTimers() override { return check(queue.startTimers(), "time the kernels", error); }
+
 private:
-  bool dispatch(size_t kernel, const Array<Argument> &arguments, Grid grid) override {
-    return check(queue.dispatch(kernels[kernel], arguments, grid), "run the kernels", error);
+  bool dispatch(size_t kernel, const Array<Argument> &arguments, Grid grid,
+                int64_t *nanoseconds) override {
+    return runs(queue.dispatch(kernels[kernel], arguments, grid, nanoseconds));
   }
 
-  bool finish() override { return check(queue.drain(), "run the kernels", error); }
+  void *allocateStaging(size_t bytes) override {
+    Error ignored;
+    return takeHostBlock(api, info, bytes, ignored);
+  }
 
-  /// ROCr copies outside the queue, so the kernels must finish first.
+  void releaseStaging(void *block) override { release(static_cast<tfaot_buffer *>(block)); }
+
+  bool upload(tfaot_buffer *to, const void *piece, size_t bytes) override {
+    return runs(queue.copy(to, info.agent, piece, info.hostAgent, bytes));
+  }
+
+  bool download(void *piece, tfaot_buffer *from, size_t offset, size_t bytes) override {
+    const char *address = reinterpret_cast<char *>(from) + offset;
+    return runs(queue.copy(piece, info.hostAgent, address, info.agent, bytes));
+  }
+
+  bool finish() override { return runs(queue.drain()); }
+
+  bool runs(Status status) { return check(status, "run the kernels", error); }
+
+  /// These copies know nothing of the queue, so it must finish first.
   template <typename Copy>
   bool copyInPieces(size_t bytes, const char *action, Copy copy) {
     if (!finish())
       return false;
-    for (size_t done = 0; done < bytes; done += stagingBytes)
-      if (!check(copy(done, std::min(stagingBytes, bytes - done)), action, error))
+    for (size_t done = 0; done < bytes; done += relayBytes)
+      if (!check(copy(done, std::min(relayBytes, bytes - done)), action, error))
         return false;
     return true;
   }
@@ -85,7 +106,7 @@ private:
   DeviceInfo info;
   Kernels kernels;
   Queue queue;
-  void *staging = nullptr;
+  void *relay = nullptr;
 };
 
 using HsaDriver = GpuDriver<Api, DeviceInfo, HsaDevice, tfaot_hsa_driver>;

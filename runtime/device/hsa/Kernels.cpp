@@ -103,7 +103,7 @@ bool Kernels::addKernel(const manifest::Kernel &description, const GpuBinary &bi
       kernargBytes != alignUp(argumentBytes, kernargGranule))
     return error.fail("the kernel %s takes %u bytes of arguments, but the manifest gives it %zu",
                       name, kernargBytes, argumentBytes);
-  maxArgumentBytes = std::max(maxArgumentBytes, argumentBytes);
+  kernel.argumentBytes = argumentBytes;
   return kernels.push(kernel) || error.outOfMemory();
 }
 

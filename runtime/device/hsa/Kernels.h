@@ -19,6 +19,8 @@ constexpr size_t alignUp(size_t offset, size_t alignment) {
 struct Kernel {
   uint64_t object = 0;
   uint32_t groupBytes = 0;
+  /// With each argument aligned to its size.
+  size_t argumentBytes = 0;
 };
 
 class Kernels {
@@ -31,8 +33,6 @@ public:
   bool load(const manifest::Plan &plan, const manifest::GpuBinary &binary);
 
   const Kernel &operator[](size_t index) const { return kernels[index]; }
-  /// The room that any kernel's arguments fit in, each aligned to its size.
-  size_t getMaxArgumentBytes() const { return maxArgumentBytes; }
 
 private:
   bool loadCodeObject(const manifest::GpuBinary &binary);
@@ -44,7 +44,6 @@ private:
   Reader reader{};
   Executable executable{};
   Array<Kernel> kernels;
-  size_t maxArgumentBytes = 0;
 };
 
 } // namespace tfaot::runtime::hsa

@@ -14,10 +14,13 @@ using Context = struct ContextObject *;
 using Queue = struct QueueObject *;
 using Program = struct ProgramObject *;
 using Kernel = struct KernelObject *;
+using Event = struct EventObject *;
 using Memory = tfaot_buffer *;
 
 constexpr Status success = 0;
+constexpr uint32_t nonBlocking = 0;
 constexpr uint32_t blocking = 1;
+constexpr uint64_t profilingQueue = 1 << 1;
 constexpr uint64_t readWriteMemory = 1;
 constexpr uint64_t cpuDeviceType = 1 << 1;
 constexpr uint64_t allDeviceTypes = 0xFFFFFFFF;
@@ -51,10 +54,12 @@ enum class Query : uint32_t {
   ProgramBuildLog = 0x1183,
   KernelMaxGroupSize = 0x11B0,
   KernelLocalBytes = 0x11B2,
+  CommandStart = 0x1282,
+  CommandEnd = 0x1283,
   DeviceSpirVersions = 0x40E0,
 };
 
-/// Callbacks and events are never used, so they are `void *`.
+/// Callbacks and lists of events to wait for are never used, so they are `void *`.
 #define TFAOT_OPENCL_FUNCTIONS(X)                                                                  \
   X(clGetPlatformIDs, Status, uint32_t, Platform *, uint32_t *)                                    \
   X(clGetPlatformInfo, Status, Platform, Query, size_t, void *, size_t *)                          \
@@ -81,11 +86,13 @@ enum class Query : uint32_t {
   X(clSetKernelArg, Status, Kernel, uint32_t, size_t, const void *)                                \
   X(clReleaseKernel, Status, Kernel)                                                               \
   X(clEnqueueReadBuffer, Status, Queue, Memory, uint32_t, size_t, size_t, void *, uint32_t,        \
-    void *, void *)                                                                                \
+    void *, Event *)                                                                               \
   X(clEnqueueWriteBuffer, Status, Queue, Memory, uint32_t, size_t, size_t, const void *, uint32_t, \
-    void *, void *)                                                                                \
+    void *, Event *)                                                                               \
   X(clEnqueueNDRangeKernel, Status, Queue, Kernel, uint32_t, const size_t *, const size_t *,       \
-    const size_t *, uint32_t, void *, void *)                                                      \
+    const size_t *, uint32_t, void *, Event *)                                                     \
+  X(clGetEventProfilingInfo, Status, Event, Query, size_t, void *, size_t *)                       \
+  X(clReleaseEvent, Status, Event)                                                                 \
   X(clFlush, Status, Queue)                                                                        \
   X(clFinish, Status, Queue)
 

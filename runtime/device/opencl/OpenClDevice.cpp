@@ -6,6 +6,7 @@
 #include "runtime/device/opencl/Choice.h"
 #include "runtime/device/opencl/Kernels.h"
 #include "runtime/device/opencl/Pacer.h"
+#include "runtime/device/opencl/Timers.h"
 
 #include <cinttypes>
 
@@ -17,11 +18,12 @@ public:
   OpenClDevice(const manifest::Manifest &manifest, const Api &api, const DeviceInfo &info,
                Error &error)
       : GpuDevice(manifest, error), api(api), info(info),
-        kernels(manifest, this->api, this->info, error), pacer(info) {}
+        kernels(manifest, this->api, this->info, error), pacer(info), timers(this->api) {}
 
   ~OpenClDevice() override {
     if (queue)
       api.clFinish(queue);
+    timers.drop();
     stop();
     kernels.unload();
     if (queue)
@@ -75,19 +77,38 @@ public:
   }
 
   bool copyIn(tfaot_buffer *to, const void *from, size_t bytes) override {
-    return bytes == 0 ||
-           check(api.clEnqueueWriteBuffer(queue, to, blocking, 0, bytes, from, 0, nullptr, nullptr),
-                 "copy to the device", error);
+    return bytes == 0 || write(to, from, bytes, blocking);
   }
 
   bool copyOut(void *to, tfaot_buffer *from, size_t offset, size_t bytes) override {
-    return bytes == 0 || check(api.clEnqueueReadBuffer(queue, from, blocking, offset, bytes, to, 0,
-                                                       nullptr, nullptr),
-                               "copy from the device", error);
+    return bytes == 0 || read(to, from, offset, bytes, blocking);
+  }
+
+  /// Some drivers have no clock, and give 0 for every time. A first command tells.
+  bool startTimers() override {
+    Status status = success;
+    Queue profiling = api.clCreateCommandQueue(context, info.id, profilingQueue, &status);
+    if (status != success)
+      return true;
+    api.clReleaseCommandQueue(std::exchange(queue, profiling));
+    Memory probe = allocate(sizeof(zeroWord));
+    if (!probe)
+      return false;
+    Event event = nullptr;
+    if (api.clEnqueueWriteBuffer(queue, probe, blocking, 0, sizeof(zeroWord), &zeroWord, 0, nullptr,
+                                 &event) == success) {
+      hasClock = api.clFinish(queue) == success && timers.read(event, Query::CommandEnd) != 0;
+      api.clReleaseEvent(event);
+    }
+    release(probe);
+    return true;
   }
 
 private:
-  bool dispatch(size_t kernel, const Array<Argument> &arguments, Grid grid) override {
+  bool dispatch(size_t kernel, const Array<Argument> &arguments, Grid grid,
+                int64_t *nanoseconds) override {
+    if (nanoseconds && !hasClock)
+      return dispatchAlone(kernel, arguments, grid, *nanoseconds);
     for (uint32_t index = 0; index < arguments.size(); ++index) {
       auto [value, bytes] = arguments[index];
       if (!check(api.clSetKernelArg(kernels[kernel], index, bytes, value), "pass an argument",
@@ -96,26 +117,68 @@ private:
     }
     size_t step = pacer.groupsInPiece(grid);
     for (size_t first = 0; first < grid.groups; first += step)
-      if (!enqueue(kernels[kernel], grid, first, std::min(step, grid.groups - first)))
+      if (!enqueue(kernels[kernel], grid, first, std::min(step, grid.groups - first), nanoseconds))
         return false;
     return true;
   }
 
-  bool enqueue(Kernel kernel, Grid grid, size_t firstGroup, size_t groups) {
+  /// Times a kernel by the host's clock.
+  bool dispatchAlone(size_t kernel, const Array<Argument> &arguments, Grid grid,
+                     int64_t &nanoseconds) {
+    if (!finish())
+      return false;
+    int64_t start = os::now();
+    bool hasRun = dispatch(kernel, arguments, grid, nullptr) && finish();
+    nanoseconds += os::now() - start;
+    return hasRun;
+  }
+
+  bool enqueue(Kernel kernel, Grid grid, size_t firstGroup, size_t groups, int64_t *nanoseconds) {
     if (pacer.startsBatch(grid, groups) && !check(api.clFlush(queue), "start the kernels", error))
       return false;
     size_t offset = firstGroup * grid.groupSize;
     size_t items = groups * grid.groupSize;
-    return check(api.clEnqueueNDRangeKernel(queue, kernel, 1, offset ? &offset : nullptr, &items,
-                                            &grid.groupSize, 0, nullptr, nullptr),
-                 "launch a kernel", error);
+    hasLaunched = true;
+    Event event = nullptr;
+    Status status =
+        api.clEnqueueNDRangeKernel(queue, kernel, 1, offset ? &offset : nullptr, &items,
+                                   &grid.groupSize, 0, nullptr, nanoseconds ? &event : nullptr);
+    return check(status, "launch a kernel", error) &&
+           (!nanoseconds || timers.add(event, *nanoseconds) || error.outOfMemory());
+  }
+
+  void *allocateStaging(size_t bytes) override { return os::allocate(bytes); }
+
+  void releaseStaging(void *block) override {
+    api.clFinish(queue);
+    os::release(block);
+  }
+
+  bool upload(tfaot_buffer *to, const void *piece, size_t bytes) override {
+    return write(to, piece, bytes, nonBlocking);
+  }
+
+  bool download(void *piece, tfaot_buffer *from, size_t offset, size_t bytes) override {
+    return read(piece, from, offset, bytes, nonBlocking);
+  }
+
+  bool write(Memory to, const void *from, size_t bytes, uint32_t mode) {
+    return check(api.clEnqueueWriteBuffer(queue, to, mode, 0, bytes, from, 0, nullptr, nullptr),
+                 "copy to the device", error);
+  }
+
+  bool read(void *to, Memory from, size_t offset, size_t bytes, uint32_t mode) {
+    return check(api.clEnqueueReadBuffer(queue, from, mode, offset, bytes, to, 0, nullptr, nullptr),
+                 "copy from the device", error);
   }
 
   bool finish() override {
     pacer.endBatch();
     if (!check(api.clFinish(queue), "run the kernels", error))
       return false;
-    kernels.saveToCache();
+    timers.collect();
+    if (hasLaunched)
+      kernels.saveToCache();
     return true;
   }
 
@@ -125,6 +188,9 @@ private:
   Queue queue = nullptr;
   Kernels kernels;
   Pacer pacer;
+  Timers timers;
+  bool hasClock = false;
+  bool hasLaunched = false;
   uint64_t allocatedBytes = 0;
 };
 

@@ -10,8 +10,9 @@
 namespace tfaot::simulator {
 
 /// In the order of `Fault`.
-static constexpr std::array<std::string_view, 5> faultNames = {
-    "no-device", "old-driver", "rejected-binary", "out-of-memory", "failed-launch"};
+static constexpr std::array<std::string_view, 7> faultNames = {
+    "no-device",     "old-driver",     "rejected-binary", "out-of-memory",
+    "failed-launch", "rejected-graph", "no-pinned-memory"};
 
 static std::vector<std::string> listIn(const char *variable) {
   const char *value = std::getenv(variable);

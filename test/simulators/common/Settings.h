@@ -11,7 +11,15 @@ namespace tfaot::simulator {
 /// The chips in `TFAOT_SIMULATE` that start with `prefix`, which is how a vendor knows its own.
 std::vector<std::string> simulatedChips(std::string_view prefix);
 
-enum class Fault { NoDevice, OldDriver, RejectedBinary, OutOfMemory, FailedLaunch };
+enum class Fault {
+  NoDevice,
+  OldDriver,
+  RejectedBinary,
+  OutOfMemory,
+  FailedLaunch,
+  RejectedGraph,
+  NoPinnedMemory
+};
 
 /// Whether `fault` is in the list `TFAOT_SIMULATE_FAULT`. An unknown name there is a violation.
 bool playing(Fault fault);

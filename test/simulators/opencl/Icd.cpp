@@ -4,9 +4,6 @@
 
 #include <array>
 #include <bit>
-#include <cstdarg>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
 
 namespace tfaot::simulator::opencl {
@@ -35,21 +32,6 @@ cl_int Answer::bytes(const void *from, size_t count) const {
   if (size)
     *size = count;
   return CL_SUCCESS;
-}
-
-void logEvent(const char *format, ...) {
-  static const char *path = std::getenv("TFAOT_SIMULATE_LOG");
-  if (!path)
-    return;
-  static std::FILE *file = std::fopen(path, "w");
-  if (!file)
-    violation("cannot write the log '%s'", path);
-  va_list arguments;
-  va_start(arguments, format);
-  std::vfprintf(file, format, arguments);
-  va_end(arguments);
-  std::fputc('\n', file);
-  std::fflush(file);
 }
 
 } // namespace tfaot::simulator::opencl

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "test/simulators/common/Log.h"
+
 #include <CL/cl_icd.h>
 #include <string>
 
@@ -44,8 +46,5 @@ Handle created(Handle handle, cl_int status, cl_int *statusOut) {
     *statusOut = status;
   return handle;
 }
-
-/// Adds a line to the file that TFAOT_SIMULATE_LOG names, if any.
-[[gnu::format(printf, 1, 2)]] void logEvent(const char *format, ...);
 
 } // namespace tfaot::simulator::opencl

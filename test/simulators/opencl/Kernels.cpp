@@ -80,7 +80,8 @@ void checkLaunch(Kernel &kernel, size_t offset, size_t items, size_t groupSize) 
 }
 
 cl_int launch(cl_command_queue, cl_kernel handle, cl_uint dimensions, const size_t *offset,
-              const size_t *items, const size_t *groupSize, cl_uint, const cl_event *, cl_event *) {
+              const size_t *items, const size_t *groupSize, cl_uint, const cl_event *,
+              cl_event *event) {
   Kernel &kernel = Kernel::of(handle);
   Site site([&] { return "kernel " + kernel.name; });
   if (dimensions != 1 || !groupSize)
@@ -89,6 +90,10 @@ cl_int launch(cl_command_queue, cl_kernel handle, cl_uint dimensions, const size
   checkLaunch(kernel, first, *items, *groupSize);
   if (cl_int status = bindBuffers(kernel))
     return status;
+  if (cl_int status = makeQueuedCopies())
+    return status;
+  if (event)
+    *event = (new Event)->handle();
   logEvent("launch %s %zu %zu", kernel.name.c_str(), first, *items);
   hasLaunched = true;
   return backing().api->clEnqueueNDRangeKernel(backing().queue, kernel.real, 1, offset, items,
@@ -98,6 +103,8 @@ cl_int launch(cl_command_queue, cl_kernel handle, cl_uint dimensions, const size
 /// Flushing and finishing alike.
 cl_int drain(cl_command_queue) {
   logEvent("flush");
+  if (cl_int status = makeQueuedCopies())
+    return status;
   return hasLaunched ? backing().api->clFinish(backing().queue) : CL_SUCCESS;
 }
 
@@ -109,6 +116,11 @@ void addKernelCalls(cl_icd_dispatch &table) {
   table.clGetKernelWorkGroupInfo = getGroupInfo;
   table.clSetKernelArg = setArgument;
   table.clEnqueueNDRangeKernel = launch;
+  table.clGetEventProfilingInfo = [](cl_event, cl_profiling_info, size_t room, void *to,
+                                     size_t *size) {
+    return Answer{room, to, size}.value(cl_ulong{0});
+  };
+  table.clReleaseEvent = destroy<Event>;
   table.clFlush = drain;
   table.clFinish = drain;
 }

@@ -5,7 +5,10 @@
 #include "test/simulators/opencl/Haswell.h"
 #include "test/simulators/opencl/Objects.h"
 
+#include <functional>
 #include <set>
+#include <utility>
+#include <vector>
 
 namespace tfaot::simulator::opencl {
 namespace {
@@ -16,6 +19,7 @@ constexpr size_t scarceBytes = 64 << 10;
 std::set<cl_mem> liveBuffers;
 size_t promisedBytes = 0;
 size_t committedBytes = 0;
+std::vector<std::function<cl_int()>> queuedCopies;
 
 Buffer &liveBuffer(cl_mem handle) {
   Buffer *buffer = Buffer::find(handle);
@@ -38,6 +42,8 @@ cl_mem createBuffer(cl_context, cl_mem_flags, size_t bytes, void *host, cl_int *
 
 cl_int releaseBuffer(cl_mem handle) {
   Buffer &buffer = liveBuffer(handle);
+  if (cl_int status = makeQueuedCopies())
+    return status;
   promisedBytes -= buffer.bytes;
   if (buffer.real) {
     committedBytes -= buffer.bytes;
@@ -55,15 +61,27 @@ cl_int getBufferInfo(cl_mem handle, cl_mem_info query, size_t room, void *to, si
 /// `Call` is the backing's way to read or to write.
 template <auto Call, typename Host>
 cl_int copy(cl_command_queue, cl_mem handle, cl_bool isBlocking, size_t offset, size_t bytes,
-            Host host, cl_uint, const cl_event *, cl_event *) {
+            Host host, cl_uint, const cl_event *, cl_event *event) {
   Buffer &buffer = liveBuffer(handle);
   if (cl_int status = buffer.commit())
     return status;
-  return (backing().api->*Call)(backing().queue, buffer.real, isBlocking, offset, bytes, host, 0,
-                                nullptr, nullptr);
+  if (event)
+    *event = (new Event)->handle();
+  queuedCopies.emplace_back([=, real = buffer.real] {
+    return (backing().api->*Call)(backing().queue, real, CL_TRUE, offset, bytes, host, 0, nullptr,
+                                  nullptr);
+  });
+  return isBlocking ? makeQueuedCopies() : CL_SUCCESS;
 }
 
 } // namespace
+
+cl_int makeQueuedCopies() {
+  for (const auto &make : std::exchange(queuedCopies, {}))
+    if (cl_int status = make())
+      return status;
+  return CL_SUCCESS;
+}
 
 Buffer *Buffer::find(cl_mem handle) { return liveBuffers.contains(handle) ? &of(handle) : nullptr; }
 

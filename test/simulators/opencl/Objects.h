@@ -18,6 +18,9 @@ struct Context : Object<Context, cl_context> {
   bool isGpu = false;
 };
 
+/// It has no clock, like Rusticl 22: every time of a command is 0.
+struct Event : Object<Event, cl_event> {};
+
 struct Buffer : Object<Buffer, cl_mem> {
   size_t bytes = 0;
   /// Null until its first use.
@@ -59,6 +62,9 @@ cl_int destroy(Handle handle) {
   delete &Self::of(handle);
   return CL_SUCCESS;
 }
+
+/// Makes the copies that did not block. They wait until another command has to follow them.
+cl_int makeQueuedCopies();
 
 cl_program createProgramWithIl(cl_context context, const void *code, size_t bytes, cl_int *status);
 

@@ -22,6 +22,8 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice dev) {
       device.synchronize();
       for (auto [address, size] : device.blocks)
         DeviceMemory::get().free(address);
+      for (uint64_t address : device.pinnedBlocks)
+        DeviceMemory::get().free(address);
       device = {.chip = device.chip};
     }
     return CUDA_SUCCESS;

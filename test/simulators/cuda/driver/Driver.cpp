@@ -7,6 +7,7 @@
 namespace tfaot::simulator::cuda {
 
 CUresult Device::synchronize() {
+  logEvent("wait");
   for (const auto &work : std::exchange(queue, {}))
     if (stickyError == CUDA_SUCCESS)
       stickyError = work();

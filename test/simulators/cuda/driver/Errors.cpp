@@ -24,6 +24,7 @@ static constexpr Error errors[] = {
     ERROR(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, "the PTX is too new for this driver"),
     ERROR(CUDA_ERROR_INVALID_HANDLE, "invalid handle"),
     ERROR(CUDA_ERROR_NOT_FOUND, "no such symbol"),
+    ERROR(CUDA_ERROR_NOT_READY, "not ready"),
     ERROR(CUDA_ERROR_CONTEXT_IS_DESTROYED, "the context is destroyed"),
     ERROR(CUDA_ERROR_LAUNCH_FAILED, "a launch failed"),
     ERROR(CUDA_ERROR_NOT_SUPPORTED, "not supported"),

@@ -1,7 +1,8 @@
 // A launch is checked, and its arguments are copied, when it is made. It runs at the next wait.
 
+#include "test/simulators/cuda/driver/Launch.h"
+
 #include "test/simulators/common/Settings.h"
-#include "test/simulators/cuda/driver/Driver.h"
 #include "test/simulators/cuda/ptx/Warp.h"
 
 using namespace tfaot::simulator;
@@ -46,28 +47,44 @@ static std::vector<uint8_t> copyArguments(const ptx::Kernel &kernel, void **argu
   return bytes;
 }
 
+std::optional<Work> cuda::prepareLaunch(const Device &device,
+                                        const CUDA_KERNEL_NODE_PARAMS_v1 &call,
+                                        const char *caller) {
+  const ptx::Kernel *kernel = findKernel(device, call.func);
+  if (!kernel)
+    return std::nullopt;
+  Site site([&] { return "kernel " + kernel->name + ", " + caller; });
+  if (call.extra)
+    violation("arguments in `extra` are not simulated");
+  ptx::Launch launch = {kernel,
+                        {call.gridDimX, call.gridDimY, call.gridDimZ},
+                        {call.blockDimX, call.blockDimY, call.blockDimZ},
+                        copyArguments(*kernel, call.kernelParams)};
+  checkLimits(launch, call.sharedMemBytes);
+  return [&device, function = call.func, launch = std::move(launch)] {
+    if (!findKernel(device, function))
+      violation("a graph's kernel runs after its module was unloaded");
+    if (playing(Fault::FailedLaunch))
+      return CUDA_ERROR_LAUNCH_FAILED;
+    ptx::execute(launch);
+    return CUDA_SUCCESS;
+  };
+}
+
 CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
                         unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ,
                         unsigned sharedMemBytes, CUstream hStream, void **kernelParams,
                         void **extra) {
   return inContext(__func__, [&](Device &device) {
-    const ptx::Kernel *kernel = findKernel(device, f);
-    if (!kernel || hStream)
+    std::optional<Work> launch =
+        prepareLaunch(device,
+                      {f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ,
+                       sharedMemBytes, kernelParams, extra},
+                      "cuLaunchKernel");
+    if (!launch || hStream)
       return CUDA_ERROR_INVALID_HANDLE;
-    Site site([&] { return "kernel " + kernel->name + ", cuLaunchKernel"; });
-    if (extra)
-      violation("arguments in `extra` are not simulated");
-    ptx::Launch launch = {kernel,
-                          {gridDimX, gridDimY, gridDimZ},
-                          {blockDimX, blockDimY, blockDimZ},
-                          copyArguments(*kernel, kernelParams)};
-    checkLimits(launch, sharedMemBytes);
-    device.queue.emplace_back([launch = std::move(launch)] {
-      if (playing(Fault::FailedLaunch))
-        return CUDA_ERROR_LAUNCH_FAILED;
-      ptx::execute(launch);
-      return CUDA_SUCCESS;
-    });
+    logEvent("launch %s", findKernel(device, f)->name.c_str());
+    device.queue.push_back(std::move(*launch));
     return CUDA_SUCCESS;
   });
 }

@@ -6,6 +6,7 @@
 #include <hsa/hsa_ext_amd.h>
 #pragma GCC visibility pop
 
+#include "test/simulators/common/Log.h"
 #include "test/simulators/common/Violation.h"
 
 #include <cstring>

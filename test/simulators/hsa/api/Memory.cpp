@@ -56,6 +56,14 @@ Block &place(const Agent &agent, std::span<const uint8_t> bytes) {
   return *block;
 }
 
+const Agent *ownerOf(const void *pointer) {
+  const Block *block = DeviceMemory::get().find(reinterpret_cast<uint64_t>(pointer));
+  for (const Allocation &allocation : all<Allocation>())
+    if (&allocation.block == block && allocation.pool)
+      return &allocation.pool->owner;
+  return nullptr;
+}
+
 void accessAs(const Agent &agent) {
   for (Allocation &allocation : all<Allocation>())
     allocation.block.allowed = allocation.allowed.contains(&agent);
@@ -165,6 +173,9 @@ hsa_status_t hsa_memory_copy(void *destination, const void *source, size_t size)
   auto isOnDevice = [&](uint64_t address) {
     return memory.find(address) && memory.find(address)->placement == Placement::Device;
   };
+  if (isOnDevice(to) != isOnDevice(from))
+    logEvent("%s %zu", isOnDevice(to) ? "upload" : "download", size);
+  logEvent("wait");
   if (isOnDevice(to) && isOnDevice(from))
     memory.copy(to, from, size);
   else

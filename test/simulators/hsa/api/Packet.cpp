@@ -4,7 +4,6 @@
 #include "test/simulators/hsa/api/Memory.h"
 #include "test/simulators/hsa/isa/Launch.h"
 
-#include <algorithm>
 #include <bit>
 
 namespace tfaot::simulator::hsa {
@@ -28,8 +27,8 @@ Packet::Packet(const Agent &agent, const hsa_kernel_dispatch_packet_t &slot, uin
   Site site([this] { return describe(); });
   if (type() == HSA_PACKET_TYPE_BARRIER_AND) {
     auto barrier = std::bit_cast<hsa_barrier_and_packet_t>(fields);
-    if (std::ranges::any_of(barrier.dep_signal, &hsa_signal_t::handle))
-      violation("a barrier packet that depends on signals is not simulated");
+    if (barrier.reserved0 || barrier.reserved1 || barrier.reserved2)
+      violation("a reserved field of the packet is not zero");
     return;
   }
   if (!isDispatch())
@@ -46,6 +45,7 @@ Packet::Packet(const Agent &agent, const hsa_kernel_dispatch_packet_t &slot, uin
   if (fields.private_segment_size || kernel.descriptor.scratchBytes)
     violation("scratch memory is not simulated");
   kernargs = readKernargs();
+  logEvent("launch %s", kernelName.c_str());
 }
 
 unsigned Packet::type() const {
@@ -54,6 +54,15 @@ unsigned Packet::type() const {
 
 bool Packet::waitsForEarlier() const {
   return headerField(fields.header, HSA_PACKET_HEADER_BARRIER, HSA_PACKET_HEADER_WIDTH_BARRIER);
+}
+
+std::vector<hsa_signal_t> Packet::dependencies() const {
+  std::vector<hsa_signal_t> signals;
+  if (!isDispatch())
+    for (hsa_signal_t signal : std::bit_cast<hsa_barrier_and_packet_t>(fields).dep_signal)
+      if (signal.handle)
+        signals.push_back(signal);
+  return signals;
 }
 
 unsigned Packet::acquireScope() const {

@@ -14,6 +14,8 @@ public:
 
   bool isDispatch() const { return type() == HSA_PACKET_TYPE_KERNEL_DISPATCH; }
   bool waitsForEarlier() const;
+  /// The signals that a barrier packet waits for.
+  std::vector<hsa_signal_t> dependencies() const;
   unsigned acquireScope() const;
   unsigned releaseScope() const;
   std::string describe() const;

@@ -3,12 +3,17 @@
 #include "test/simulators/common/Settings.h"
 #include "test/simulators/hsa/api/Memory.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 namespace tfaot::simulator::hsa {
 
 static constexpr uint16_t emptyHeader = HSA_PACKET_TYPE_INVALID << HSA_PACKET_HEADER_TYPE;
+
+static uint64_t now() {
+  return duration_cast<Ticks>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 Queue::Queue(const Agent &agent, uint32_t size, hsa_queue_type32_t type, ErrorCallback onError,
              void *data)
@@ -43,6 +48,7 @@ void Queue::freeSlot() {
 
 uint64_t Queue::pollReadIndex() {
   if (std::exchange(polled, true) && readIndex < rungIndex && !failed) {
+    logEvent("wait");
     if (playing(Fault::FailedLaunch))
       fail();
     else
@@ -64,6 +70,8 @@ bool Queue::advance() {
   while (count < pending.size() && !pending[count].waitsForEarlier() &&
          pending[count - 1].isDispatch())
     ++count;
+  if (!std::ranges::all_of(pending[count - 1].dependencies(), isDone))
+    return false;
   while (readIndex <= pending[count - 1].index)
     freeSlot();
   for (size_t i = 0; i < count; ++i)
@@ -81,7 +89,8 @@ void Queue::checkFences(const Packet &packet) {
   seesHost |= packet.acquireScope() == HSA_FENCE_SCOPE_SYSTEM;
   if (packet.isDispatch()) {
     if (!seesHost)
-      violation("missing fence: no acquire of system scope since the host last waited");
+      violation(
+          "missing fence: no acquire of system scope since the host last waited or a copy came");
     if (packet.acquireScope() == HSA_FENCE_SCOPE_NONE ||
         packet.releaseScope() == HSA_FENCE_SCOPE_NONE)
       violation("missing fence: a dispatch must acquire and release at least at agent scope");
@@ -95,10 +104,22 @@ void Queue::checkFences(const Packet &packet) {
 
 void Queue::complete(const Packet &packet) const {
   Site site([&] { return packet.describe(); });
+  uint64_t start = now();
   if (packet.isDispatch())
     packet.dispatch(packetAddress);
-  if (packet.fields.completion_signal.handle)
-    --objectOf<Signal>(packet.fields.completion_signal).value;
+  if (!packet.fields.completion_signal.handle)
+    return;
+  auto &signal = objectOf<Signal>(packet.fields.completion_signal);
+  --signal.value;
+  if (isProfiling && packet.isDispatch())
+    signal.time = {start, now()};
+}
+
+/// The packet processor may keep the properties that the queue had when it was first used.
+void Queue::setProfiling(bool enabled) {
+  if (rungIndex > 0)
+    violation("profiling is switched on a queue that has been used");
+  isProfiling = enabled;
 }
 
 /// As on hardware, the queue stops, and the signals of its packets never complete.

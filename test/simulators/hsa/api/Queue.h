@@ -2,7 +2,9 @@
 
 #include "test/simulators/hsa/api/Packet.h"
 
+#include <chrono>
 #include <deque>
+#include <optional>
 
 namespace tfaot::simulator::hsa {
 
@@ -14,7 +16,15 @@ struct Signal {
   Queue *queue = nullptr;
   /// Whether the last look at it found the device no further.
   bool stalled = false;
+  /// Of the last dispatch that completed it on a queue that profiles.
+  std::optional<hsa_amd_profiling_dispatch_time_t> time;
 };
+
+/// Whether what depends on it may start.
+inline bool isDone(hsa_signal_t signal) { return objectOf<Signal>(signal).value == 0; }
+
+/// The system's clock, which tells how long the simulator took and nothing about a card.
+using Ticks = std::chrono::duration<uint64_t, std::ratio<1, 100'000'000>>;
 
 /// A queue whose packet processor is as late as the specification allows. A slot is freed only when
 /// the host spins on the read index, and a kernel runs only when the host waits for a signal. What
@@ -28,8 +38,11 @@ public:
 
   void ringDoorbell(uint64_t index);
   uint64_t pollReadIndex();
-  /// Runs the oldest packets, if there are any.
+  /// Runs the oldest packets, if there are any and they may start.
   bool advance();
+  /// A copy has written to the memory of `gpu`, behind the back of its caches.
+  void noteUpload(const Agent &gpu) { seesHost &= &gpu != &agent; }
+  void setProfiling(bool enabled);
 
   hsa_queue_t visible{};
   uint64_t writeIndex = 0;
@@ -53,6 +66,7 @@ private:
   uint64_t readIndex = 0, rungIndex = 0;
   bool polled = false;
   bool failed = false;
+  bool isProfiling = false;
   /// Whether the device's caches were invalidated since the host last saw it finish.
   bool seesHost = false;
 };

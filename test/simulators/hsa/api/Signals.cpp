@@ -1,5 +1,6 @@
 // The calls on signals and on queues, whose doorbells are signals.
 
+#include "test/simulators/hsa/api/Copies.h"
 #include "test/simulators/hsa/api/Queue.h"
 
 #include <algorithm>
@@ -13,6 +14,13 @@ static Queue &queueOf(const hsa_queue_t *visible) {
     if (&queue.visible == visible)
       return queue;
   violation("%p is not a live queue", static_cast<const void *>(visible));
+}
+
+/// What lacks a dependency goes as early as it can: a download before kernels, and they before an
+/// upload.
+static bool advanceDevices() {
+  return advanceCopies(/*isUpload=*/false) || std::ranges::any_of(all<Queue>(), &Queue::advance) ||
+         advanceCopies(/*isUpload=*/true);
 }
 
 static bool holds(hsa_signal_condition_t condition, hsa_signal_value_t value,
@@ -48,6 +56,7 @@ void hsa_signal_store_screlease(hsa_signal_t handle, hsa_signal_value_t value) {
   Call call;
   auto &signal = objectOf<Signal>(handle);
   signal.value = value;
+  signal.time.reset();
   if (signal.queue)
     signal.queue->ringDoorbell(value);
 }
@@ -61,8 +70,8 @@ hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t handle, hsa_signal_con
   signal.stalled = !signal.stalled && !holds(condition, signal.value, bound);
   if (signal.stalled)
     return signal.value;
-  while (!holds(condition, signal.value, bound) &&
-         std::ranges::any_of(all<Queue>(), &Queue::advance))
+  logEvent("wait");
+  while (!holds(condition, signal.value, bound) && advanceDevices())
     continue;
   if (!holds(condition, signal.value, bound) && timeout == UINT64_MAX)
     violation("a wait without a timeout for a signal that no packet will complete");
@@ -88,6 +97,31 @@ hsa_status_t hsa_queue_destroy(hsa_queue_t *queue) {
   const Queue &live = queueOf(queue);
   destroy(objectOf<Signal>(queue->doorbell_signal));
   return destroy(live);
+}
+
+hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value) {
+  Call call;
+  if (attribute != HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY)
+    unknownAttribute(attribute);
+  return answer<uint64_t>(value, Ticks::period::den);
+}
+
+hsa_status_t hsa_amd_profiling_set_profiler_enabled(hsa_queue_t *queue, int enable) {
+  Call call;
+  queueOf(queue).setProfiling(enable);
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_profiling_get_dispatch_time(hsa_agent_t agent, hsa_signal_t signal,
+                                                 hsa_amd_profiling_dispatch_time_t *time) {
+  Call call;
+  if (!objectOf<Agent>(agent).chip)
+    return HSA_STATUS_ERROR_INVALID_AGENT;
+  const auto &stamped = objectOf<Signal>(signal).time;
+  if (!stamped)
+    violation("no dispatch on a queue that profiles has completed the signal");
+  *time = *stamped;
+  return HSA_STATUS_SUCCESS;
 }
 
 uint64_t hsa_queue_load_read_index_scacquire(const hsa_queue_t *queue) {
