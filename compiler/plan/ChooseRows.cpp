@@ -13,7 +13,7 @@ using namespace tfaot;
 constexpr int64_t kMostTileBytes = 8 * 1024 + 512;
 /// A tile should give each item a few cells. A longer row than this is better cut into parts.
 constexpr int64_t kLeastTileElements = 1024;
-constexpr int64_t kLongestRow = 32 * 1024;
+constexpr int64_t kLongestRow = 16 * 1024;
 /// The rows that share a product's right factor, and the elements of a cache line.
 constexpr int64_t kLeastProductRows = 8;
 constexpr int64_t kLeastLastAxis = 16;

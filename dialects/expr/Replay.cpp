@@ -144,7 +144,7 @@ Shape tfaot::joined(Indices parallel, Indices reduced) {
 
 Expr tfaot::readFlat(const Access &access) {
   bool isGuarded = !access.guard.isTrue();
-  return create<prim::ReadOp>(access.fill.type(), access.source, valuesOf(access.indices),
+  return create<prim::ReadOp>(getElementTypeOrSelf(access.source), access.source, valuesOf(access.indices),
                               isGuarded ? access.guard.value() : Value(),
                               isGuarded ? access.fill.value() : Value())
       .getResult();

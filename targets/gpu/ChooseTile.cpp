@@ -115,7 +115,8 @@ Product::Product(prim::ContractOp op) : elementBytes(bytesPerElement(accumulator
 static Staging stagingOf(const Product &product, size_t factor, const Side &side, int64_t depth) {
   Run deep = product.alongDepth[factor];
   Run across = side.lanes % kCell == 0 ? product.alongSide[factor] : Run::None;
-  bool isAlongDepth = across == Run::None && (deep != Run::None || factor == 0);
+  bool isAlongDepth = factor == 0 ? deep != Run::None || across == Run::None
+ : deep != Run::None && across == Run::None;
   return {{side, depth, isAlongDepth}, (isAlongDepth ? deep : across) == Run::Wide ? kCell : 1};
 }
 
