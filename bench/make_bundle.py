@@ -1,6 +1,7 @@
 """Packs the conformance suite into one file that runs wherever there is a python3.
 
 It holds the artifacts of the end-to-end tests, their inputs, and TensorFlow's outputs or refusals.
+It also holds matrix products to time.
 Copy it to the machine with the GPU, and start it there.
 """
 
@@ -17,6 +18,7 @@ from typing import Any
 from unittest import mock
 
 import numpy as np
+import tensorflow as tf
 
 from bench.cache import cached_case
 from bench.models import RECIPES
@@ -24,9 +26,20 @@ from harness import table
 from harness.commands import HEADLINE_TARGETS, ROOT, tfaot
 from harness.compare import SMALLEST_PEAK, TOLERANCES, Tensors
 from harness.draw import Draw
-from harness.graphs import Graph, merge
+from harness.graphs import Graph, merge, trace
 
 TESTS = ROOT / "test/e2e"
+SOURCES = ("__init__.py", "run_bundle.py", "torch_race.py", "torch_twins.py")
+# Rows, depth and columns: cubes, a row alone, a layer of BERT, and an early and a late one of ResNet.
+PRODUCTS = (
+    (1024, 1024, 1024),
+    (2048, 2048, 2048),
+    (4096, 4096, 4096),
+    (1, 4096, 4096),
+    (128, 768, 3072),
+    (3136, 576, 64),
+    (49, 4608, 512),
+)
 
 
 class Bundle:
@@ -36,6 +49,7 @@ class Bundle:
         self._folder = folder
         self._targets = targets
         self._runs: list[dict[str, Any]] = []
+        self._products: list[dict[str, Any]] = []
 
     def compile(self, name: str, model: Path, flags: Sequence[str]) -> None:
         print(f"compiling {name}", file=sys.stderr)
@@ -58,6 +72,12 @@ class Bundle:
         expected = {name: self._save(outputs) for name, outputs in cases.items()}
         self._runs.append({**run, "cases": expected, "timed": timed})
 
+    def add_product(self, name: str, rows: int, depth: int, columns: int) -> None:
+        """Both factors are inputs, which are made up where it runs."""
+        factors = [tf.TensorSpec([rows, depth]), tf.TensorSpec([depth, columns])]
+        self.compile_graph(name, trace(tf.matmul, factors))
+        self._products.append({"artifact": name, "shape": [rows, depth, columns]})
+
     def pack(self, archive: Path) -> None:
         index = {
             "compiler": tfaot("--version").succeeded().stdout.strip(),
@@ -65,10 +85,14 @@ class Bundle:
             "tolerances": TOLERANCES,
             "smallest_peak": SMALLEST_PEAK,
             "runs": self._runs,
+            "products": self._products,
         }
         (self._folder / "index.json").write_text(json.dumps(index, indent=1))
-        shutil.copy(ROOT / "bench/run_bundle.py", self._folder / "__main__.py")
-        zipapp.create_archive(self._folder, archive, "/usr/bin/env python3", compressed=True)
+        (self._folder / "bench").mkdir()
+        for source in SOURCES:
+            shutil.copy(ROOT / "bench" / source, self._folder / "bench")
+        start = "bench.run_bundle:main"
+        zipapp.create_archive(self._folder, archive, "/usr/bin/env python3", start, compressed=True)
 
     def _save(self, tensors: Tensors) -> dict[str, str]:
         folder = self._folder / "data"
@@ -117,6 +141,12 @@ def add_suite(bundle: Bundle, word: str) -> None:
                 bundle.add_run(name, inputs, {f"sample{number}": graph.evaluate(inputs)})
 
 
+def add_products(bundle: Bundle, word: str) -> None:
+    for shape in PRODUCTS:
+        if word in (name := f"product-{'x'.join(map(str, shape))}"):
+            bundle.add_product(name, *shape)
+
+
 def add_benchmark(bundle: Bundle, name: str) -> None:
     case = cached_case(name)
     bundle.compile(name, case.model, case.flags())
@@ -128,7 +158,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("file", type=Path, help="the bundle to write")
     parser.add_argument("--targets", default=HEADLINE_TARGETS, help="default: %(default)s")
     parser.add_argument("--models", default=[], nargs="+", choices=RECIPES, help="to time as well")
-    parser.add_argument("--only", default="", metavar="WORD", help="the tests with it in the name")
+    parser.add_argument("--only", default="", metavar="WORD", help="the tests and products with it in the name")
     arguments = parser.parse_args()
     if arguments.file.is_dir() or not arguments.file.parent.is_dir():
         parser.error(f"'{arguments.file}' must name a file in a folder that exists")
@@ -143,6 +173,7 @@ def main() -> None:
         bundle = Bundle(folder, arguments.targets)
         try:
             add_suite(bundle, arguments.only)
+            add_products(bundle, arguments.only)
             for name in arguments.models:
                 add_benchmark(bundle, name)
         except AssertionError as failure:

@@ -60,3 +60,26 @@ def test_wrong_number_and_missing_refusal_are_reported(bundle, tmp_path):
 
 def test_device_that_is_absent_does_not_pass(bundle):
     run(bundle, "--device=cuda:7").refused("no such device")
+
+
+@pytest.fixture(scope="module")
+def product(tmp_path_factory):
+    file = tmp_path_factory.mktemp("product") / "suite"
+    flags = ["--targets=gfx803,sm_86,x86-64-sse2", "--only=product-49x"]
+    execute(ROOT / "bench/bundle", file, *flags).succeeded()
+    return file
+
+
+def test_product_is_timed_alone_where_pytorch_is_broken(product, tmp_path):
+    (tmp_path / "torch.py").write_text("raise OSError('no libcudnn')")
+    under = ["env", f"PYTHONPATH={tmp_path}"]
+    report = run(product, "--device=cpu", "--time-cpu", under=under).succeeded().stdout
+    assert "not compared with PyTorch: OSError: no libcudnn" in report
+    assert re.search(r"product-49x4608x512: [\d.]+ ms, \d+ GFLOP/s, not checked", report)
+
+
+@pytest.mark.parametrize("device", SIMULATED, ids=lambda device: device.name)
+def test_product_is_not_timed_on_a_simulator(product, device):
+    report = run(product, device.flag, "--time-cpu", under=device.launcher()).succeeded().stdout
+    assert "not compared with PyTorch: it is no real GPU" in report
+    assert "GFLOP/s" not in report

@@ -186,17 +186,17 @@ def test_queues_more_launches_than_a_queue_has_slots(chip, tmp_path):
         def step(i, total):
             return i + 1, total * 3 % 1009 + i
 
-        return tf.while_loop(lambda i, _: i < 2500, step, [0, x])[1]
+        return tf.while_loop(lambda i, _: i < 17_000, step, [0, x])[1]
 
     numbers = draw.ints(70, high=1000, dtype="int32")
     loop = build(tmp_path, count_up, [numbers], f"--targets={chip}", "--ptxas=none")
-    loop.run(simulate(chip), f"--device={KINDS[chip]}", "--repeat=2")
+    loop.run(simulate(chip), f"--device={KINDS[chip]}", "--repeat=3")
 
 
 @pytest.mark.parametrize("chip", KINDS)
 def test_copies_a_large_tensor_both_ways(chip, tmp_path):
-    large = draw.floats(1_200_001)  # More than the HSA device copies at once.
-    model = build(tmp_path, tf.negative, [large], f"--targets={chip}", "--ptxas=none")
+    large = draw.floats(1_200_001)  # More than the HSA device copies at once, as weights.
+    model = build(tmp_path, lambda x: x * large[::-1], [large], f"--targets={chip}", "--ptxas=none")
     model.run(simulate(chip), f"--device={KINDS[chip]}")
 
 

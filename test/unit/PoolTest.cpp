@@ -96,5 +96,18 @@ TEST_F(PoolTest, StaysWithinTheLargestBuffer) {
   EXPECT_THAT(error.data(), testing::HasSubstr("at most 1000000"));
 }
 
+TEST_F(PoolTest, EqualRunsGetEqualBlocks) {
+  auto run = [&] {
+    pool.startRun();
+    std::array blocks = {pool.allocate(1000), pool.allocate(1000), pool.allocate(1000)};
+    pool.release(blocks[0]);
+    pool.release(blocks[1]);
+    return blocks;
+  };
+  run();
+  auto second = run();
+  EXPECT_EQ(run(), second);
+}
+
 } // namespace
 } // namespace tfaot::runtime

@@ -25,6 +25,12 @@ protected:
   }
 
   static CUdeviceptr threeWords() { return upload(std::vector<uint64_t>{1, 2, 3}); }
+
+  static uint64_t *pinned() {
+    void *block = nullptr;
+    EXPECT_EQ(cuMemAllocHost(&block, 2 * sizeof(uint64_t)), CUDA_SUCCESS);
+    return static_cast<uint64_t *>(block);
+  }
 };
 
 /// The flags that ptxas 12.9 writes.
@@ -67,6 +73,61 @@ TEST_F(Driver, RunsQueuedWorkInOrderOnTheArgumentsOfItsCall) {
   ASSERT_EQ(launch(load(probe("add.s64 %d0, %d1, %d2")), 1, 1, in, out), CUDA_SUCCESS);
   ASSERT_EQ(cuMemcpyDtoD(copy, out, sizeof(uint64_t)), CUDA_SUCCESS);
   EXPECT_THAT(download(copy, 1), ElementsAre(9));
+}
+
+TEST_F(Driver, MakesAnAsynchronousCopyOnlyAtTheWait) {
+  uint64_t *words = pinned();
+  CUdeviceptr block = allocate(1);
+  words[0] = 5, words[1] = 0;
+  ASSERT_EQ(cuMemcpyHtoDAsync(block, words, sizeof *words, nullptr), CUDA_SUCCESS);
+  ASSERT_EQ(cuMemcpyDtoHAsync(words + 1, block, sizeof *words, nullptr), CUDA_SUCCESS);
+  EXPECT_EQ(words[1], 0U);
+  EXPECT_VIOLATION((++words[0], cuCtxSynchronize()), "the source changed");
+  EXPECT_VIOLATION((cuMemFreeHost(words), cuCtxSynchronize()), "read of freed memory");
+  ASSERT_EQ(cuCtxSynchronize(), CUDA_SUCCESS);
+  EXPECT_EQ(words[1], 5U);
+  uint64_t pageable = 0;
+  EXPECT_VIOLATION(cuMemcpyDtoHAsync(&pageable, block, 1, nullptr), "not in pinned memory");
+}
+
+TEST_F(Driver, RunsAGraphInTheWorstOrderThatItsDependenciesAllow) {
+  auto *addNode = reinterpret_cast<CUresult (*)(CUgraphNode *, CUgraph, const CUgraphNode *, size_t,
+                                                const CUDA_KERNEL_NODE_PARAMS_v1 *)>(
+      dlsym(RTLD_DEFAULT, "cuGraphAddKernelNode"));
+  CUfunction add = load(probe("add.s64 %d0, %d1, %d2"));
+  auto addTwice = [&](size_t dependencies) {
+    CUdeviceptr words = threeWords();
+    void *arguments[] = {&words, &words};
+    CUDA_KERNEL_NODE_PARAMS_v1 node = {add, 1, 1, 1, 1, 1, 1, 0, arguments, nullptr};
+    CUgraph graph = nullptr;
+    CUgraphNode first = nullptr, second = nullptr;
+    CUgraphExec executable = nullptr;
+    cuGraphCreate(&graph, 0);
+    addNode(&first, graph, nullptr, 0, &node);
+    CUdeviceptr out = allocate(1);
+    arguments[1] = &out;
+    addNode(&second, graph, &first, dependencies, &node);
+    cuGraphInstantiate(&executable, graph, 0);
+    cuGraphDestroy(graph);
+    EXPECT_EQ(cuGraphLaunch(executable, nullptr), CUDA_SUCCESS);
+    cuGraphExecDestroy(executable);
+    EXPECT_VIOLATION(cuGraphLaunch(executable, nullptr), "names no live object");
+    return download(out, 1);
+  };
+  EXPECT_THAT(addTwice(1), ElementsAre(5));
+  EXPECT_THAT(addTwice(0), ElementsAre(3));
+}
+
+TEST_F(Driver, KnowsTheTimeOfAnEventOnlyAfterTheWait) {
+  CUevent event = nullptr;
+  float milliseconds = 1;
+  ASSERT_EQ(cuEventCreate(&event, 0), CUDA_SUCCESS);
+  EXPECT_EQ(cuEventElapsedTime(&milliseconds, event, event), CUDA_ERROR_INVALID_HANDLE);
+  ASSERT_EQ(cuEventRecord(event, nullptr), CUDA_SUCCESS);
+  EXPECT_EQ(cuEventElapsedTime(&milliseconds, event, event), CUDA_ERROR_NOT_READY);
+  ASSERT_EQ(cuCtxSynchronize(), CUDA_SUCCESS);
+  EXPECT_EQ(cuEventElapsedTime(&milliseconds, event, event), CUDA_SUCCESS);
+  EXPECT_EQ(milliseconds, 0);
 }
 
 TEST_F(Driver, ReportsMisuseOfMemory) {
@@ -115,6 +176,7 @@ TEST_F(Driver, PlaysAnOldDriver) {
   int version = 0;
   cuDriverGetVersion(&version);
   EXPECT_EQ(version, 10020);
+  EXPECT_EQ(dlsym(RTLD_DEFAULT, "cuGraphInstantiateWithFlags"), nullptr);
   EXPECT_EQ(tryCubin(8, sm120Cubin), CUDA_ERROR_INVALID_IMAGE);
   EXPECT_EQ(tryHeader(".version 7.1 .target sm_86"), CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
   EXPECT_EQ(tryHeader(".version 4.0 .target sm_50"), CUDA_SUCCESS);

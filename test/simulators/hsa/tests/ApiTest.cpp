@@ -2,6 +2,7 @@
 
 #include "test/simulators/hsa/tests/Client.h"
 
+#include <bit>
 #include <elf.h>
 
 namespace tfaot::simulator::hsa {
@@ -16,6 +17,38 @@ protected:
   }
 
   static void play(const char *fault) { setenv("TFAOT_SIMULATE_FAULT", fault, /*overwrite=*/true); }
+
+  static hsa_signal_t newSignal() {
+    hsa_signal_t signal{};
+    EXPECT_EQ(hsa_signal_create(1, 0, nullptr, &signal), HSA_STATUS_SUCCESS);
+    return signal;
+  }
+
+  static void waitFor(hsa_signal_t signal) {
+    while (hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_LT, 1, UINT64_MAX,
+                                     HSA_WAIT_STATE_BLOCKED) >= 1)
+      continue;
+  }
+
+  uint64_t *sharedWord() {
+    uint64_t *word = allocate(kernargMemory, 1);
+    EXPECT_EQ(hsa_amd_agents_allow_access(1, &gpu, nullptr, word), HSA_STATUS_SUCCESS);
+    return word;
+  }
+
+  /// Increments `word` by an upload, a kernel and a download. Returns the last one's signal.
+  hsa_signal_t queueIncrement(uint64_t *word, bool awaitsUpload, bool awaitsKernel) {
+    hsa_signal_t uploaded = newSignal(), downloaded = newSignal();
+    hsa_amd_memory_async_copy(in, gpu, word, cpu, sizeof *word, 0, nullptr, uploaded);
+    if (awaitsUpload)
+      submit(std::bit_cast<Packet>(hsa_barrier_and_packet_t{.header = HSA_PACKET_TYPE_BARRIER_AND,
+                                                            .dep_signal = {uploaded}}));
+    packet.completion_signal = newSignal();
+    submit(packet);
+    hsa_amd_memory_async_copy(word, cpu, out, gpu, sizeof *word, awaitsKernel ? 1 : 0,
+                              awaitsKernel ? &packet.completion_signal : nullptr, downloaded);
+    return downloaded;
+  }
 
   Packet packet{};
 };
@@ -50,6 +83,45 @@ TEST_P(Api, AWaitReturnsEarly) {
 TEST_P(Api, ACopyOvertakesAKernel) {
   submit(packet);
   EXPECT_VIOLATION(download(out, 1), "hsa_memory_copy: read of memory never written");
+}
+
+TEST_P(Api, AsynchronousCopiesKeepOnlyTheOrderThatSignalsGive) {
+  uint64_t *word = sharedWord();
+  *word = 41;
+  EXPECT_VIOLATION(waitFor(queueIncrement(word, true, false)), "read of memory never written");
+  // The kernel and the download overtake the upload, whose source then changes.
+  EXPECT_VIOLATION((waitFor(queueIncrement(word, false, true)), waitFor(newSignal())),
+                   "the source changed");
+  hsa_signal_t done = queueIncrement(word, true, true);
+  EXPECT_EQ(*word, 41U);
+  waitFor(done);
+  EXPECT_EQ(*word, 42U);
+}
+
+TEST_P(Api, AnAsynchronousCopyNeedsItsOwnSignalAndMemoryOfItsAgents) {
+  uint64_t *word = sharedWord(), pageable = 0;
+  auto upload = [&, done = newSignal()](const uint64_t *from) {
+    hsa_amd_memory_async_copy(in, gpu, from, cpu, sizeof *from, 0, nullptr, done);
+  };
+  EXPECT_VIOLATION(upload(&pageable), "not in a pool of the agent");
+  EXPECT_VIOLATION(upload(allocate(kernargMemory, 1)), "the agent was not allowed");
+  EXPECT_VIOLATION((upload(word), upload(word)), "share a completion signal");
+}
+
+TEST_P(Api, OnlyAQueueThatProfilesFromTheStartTimesItsKernels) {
+  packet.completion_signal = newSignal();
+  auto timeKernel = [&] {
+    submit(packet);
+    waitFor(packet.completion_signal);
+    hsa_amd_profiling_dispatch_time_t time{};
+    hsa_amd_profiling_get_dispatch_time(gpu, packet.completion_signal, &time);
+    return time;
+  };
+  EXPECT_VIOLATION(timeKernel(), "no dispatch on a queue that profiles");
+  ASSERT_EQ(hsa_amd_profiling_set_profiler_enabled(queue, 1), HSA_STATUS_SUCCESS);
+  auto [start, end] = timeKernel();
+  EXPECT_LT(start, end);
+  EXPECT_VIOLATION(hsa_amd_profiling_set_profiler_enabled(queue, 0), "has been used");
 }
 
 TEST_P(Api, APacketWithoutTheBarrierBitOvertakesTheOneBefore) {
