@@ -30,9 +30,13 @@ static StringRef metadataOf(const object::ELF64LEFile &file) {
   return metadata;
 }
 
+static uint64_t scratchBytesOf(msgpack::MapDocNode &kernel) {
+  return kernel[".private_segment_fixed_size"].getUInt();
+}
+
 static Error checkKernel(msgpack::MapDocNode &kernel) {
   StringRef name = kernel[".name"].getString();
-  if (uint64_t bytes = kernel[".private_segment_fixed_size"].getUInt())
+  if (uint64_t bytes = scratchBytesOf(kernel))
     return createStringError("kernel " + name + " needs " + Twine(bytes) +
                              " bytes of scratch memory");
   for (msgpack::DocNode &argument : kernel[".args"].getArray(/*Convert=*/true))
@@ -41,14 +45,18 @@ static Error checkKernel(msgpack::MapDocNode &kernel) {
   return Error::success();
 }
 
-Error tfaot::checkSelfContained(StringRef object) {
+Error tfaot::checkSelfContained(StringRef object, StringSet<> &spilling) {
   auto file = cantFail(object::ELF64LEObjectFile::create(MemoryBufferRef(object, "code object")));
   if (Error error = checkSymbols(file))
     return error;
   msgpack::Document metadata;
   if (!metadata.readFromBlob(metadataOf(file.getELFFile()), /*Multi=*/false))
     return createStringError("it has no metadata");
-  for (msgpack::DocNode &kernel : metadata.getRoot().getMap()["amdhsa.kernels"].getArray())
+  msgpack::ArrayDocNode &kernels = metadata.getRoot().getMap()["amdhsa.kernels"].getArray();
+  for (msgpack::DocNode &kernel : kernels)
+    if (scratchBytesOf(kernel.getMap()) > 0)
+      spilling.insert(kernel.getMap()[".name"].getString());
+  for (msgpack::DocNode &kernel : kernels)
     if (Error error = checkKernel(kernel.getMap()))
       return error;
   return Error::success();

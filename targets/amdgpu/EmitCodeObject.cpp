@@ -53,7 +53,8 @@ static void configureOcml(llvm::Module &module, const GpuTarget &target) {
 }
 
 llvm::Expected<std::string> tfaot::emitCodeObject(ModuleOp scheduled, const GpuTarget &target,
-                                                  const GpuTools &tools) {
+                                                  const GpuTools &tools,
+                                                  llvm::StringSet<> &spilling) {
   // LLVM would merge bytes into misaligned words, which works only in a mode that the driver sets.
   Backend backend("amdgcn-amd-amdhsa", target.name,
                   "-unaligned-access-mode,+wavefrontsize" + std::to_string(target.waveSize));
@@ -63,7 +64,7 @@ llvm::Expected<std::string> tfaot::emitCodeObject(ModuleOp scheduled, const GpuT
   // This is also what proves the hidden arguments unused.
   backend.optimize(*module);
   std::string object = backend.emit(*module);
-  if (llvm::Error error = checkSelfContained(object))
+  if (llvm::Error error = checkSelfContained(object, spilling))
     return llvm::createStringError(
         llvm::formatv("the code for {0} could not be run: {1}; use --targets={2} for this GPU",
                       target.name, llvm::toString(std::move(error)), target.fallback));

@@ -56,9 +56,10 @@ static manifest::GpuBinaryT describe(ModuleOp scheduled, const GpuTarget &target
   return binary;
 }
 
-llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &target,
-                                              const GpuTools &tools) {
-  OwningOpRef<ModuleOp> scheduled = scheduleForGpu(module, target, tools.tile);
+/// Takes the kernels that spilled before, and adds those that do now.
+static llvm::Expected<GpuCode> generate(ModuleOp module, const GpuTarget &target,
+                                        const GpuTools &tools, llvm::StringSet<> &spilling) {
+  OwningOpRef<ModuleOp> scheduled = scheduleForGpu(module, target, tools.tile, spilling);
   if (llvm::Error error = checkIndexWidth(*scheduled, target))
     return error;
 
@@ -72,7 +73,7 @@ llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &
 
   switch (target.lowering) {
   case GpuLowering::Amdgpu: {
-    llvm::Expected<std::string> object = emitCodeObject(*scheduled, target, tools);
+    llvm::Expected<std::string> object = emitCodeObject(*scheduled, target, tools, spilling);
     if (!object)
       return object.takeError();
     add(BinaryFormat::Hsaco, *object);
@@ -108,6 +109,17 @@ llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &
   }
   }
   return code;
+}
+
+llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &target,
+                                              const GpuTools &tools) {
+  llvm::StringSet<> spilling;
+  llvm::Expected<GpuCode> code = generate(module, target, tools, spilling);
+  // The cost model cannot tell how many registers a fused formula will take.
+  if (code || spilling.empty())
+    return code;
+  llvm::consumeError(code.takeError());
+  return generate(module, target, tools, spilling);
 }
 
 std::string tfaot::describeMissingCubins(const manifest::ManifestT &manifest,

@@ -4,6 +4,7 @@
 #include "targets/gpu/GpuTarget.h"
 
 #include "mlir/IR/BuiltinOps.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Error.h"
 
 namespace tfaot {
@@ -23,8 +24,11 @@ using GpuCode = std::vector<manifest::GpuBinaryT>;
 /// The tiles that a contraction may take.
 std::vector<std::string> gpuTileNames();
 
-/// Schedules each `Kernel` of `module`, which it does not change, into a module of its own.
-mlir::OwningOpRef<mlir::ModuleOp> scheduleForGpu(mlir::ModuleOp module, const GpuTarget &target, llvm::StringRef tile = "");
+/// Schedules each `Kernel` of `module`, which it does not change, into a module of its own. Those
+/// named in `lean` get the schedules that take the fewest registers.
+mlir::OwningOpRef<mlir::ModuleOp> scheduleForGpu(mlir::ModuleOp module, const GpuTarget &target,
+                                                 llvm::StringRef tile = "",
+                                                 const llvm::StringSet<> &lean = {});
 
 /// Schedules and lowers them. Several threads may do so at once with one module.
 llvm::Expected<GpuCode> generateForGpu(mlir::ModuleOp module, const GpuTarget &target,

@@ -8,6 +8,9 @@
 
 namespace tfaot {
 
+/// With no more registers than this, an item keeps only a few sums.
+constexpr int64_t kLeanRegisters = 48;
+
 struct GpuKernel {
   /// Runs `body` for the work-group's tile of this grid. A member takes all of them in turn.
   void forTiles(Indices grid, llvm::function_ref<void(Indices)> body) const;

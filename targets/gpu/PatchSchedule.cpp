@@ -37,7 +37,7 @@ static Patches choosePatches(prim::Nest nest, const GpuTarget &target) {
   Patches best(nest);
   Patches wide = best;
   wide.widen();
-  if (wide.size() == 1 || !fillsDevice(wide, 1))
+  if (wide.size() == 1 || target.registers <= kLeanRegisters || !fillsDevice(wide, 1))
     return best;
   best = wide;
   for (int64_t pixels = 2; pixels <= kMostPixels && hasOverlappingWindows(nest); ++pixels) {

@@ -86,11 +86,14 @@ static void tidy(ModuleOp module) {
   (void)applyPatternsGreedily(module, FrozenRewritePatternSet());
 }
 
-OwningOpRef<ModuleOp> tfaot::scheduleForGpu(ModuleOp module, const GpuTarget &target, StringRef tile) {
+OwningOpRef<ModuleOp> tfaot::scheduleForGpu(ModuleOp module, const GpuTarget &target,
+                                            StringRef tile, const llvm::StringSet<> &lean) {
+  GpuTarget leanTarget = target;
+  leanTarget.registers = kLeanRegisters;
   OwningOpRef<ModuleOp> scheduled = ModuleOp::create(module.getLoc());
   for (const Kernel &kernel : Kernel::allIn(module)) {
     BuildScope scope(OpBuilder::atBlockEnd(scheduled->getBody()), kernel.function().getLoc());
-    scheduleKernel(kernel, target, tile);
+    scheduleKernel(kernel, lean.contains(kernel.name()) ? leanTarget : target, tile);
   }
   tidy(*scheduled);
   lowerAccesses(*scheduled);

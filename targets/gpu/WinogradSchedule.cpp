@@ -1,10 +1,10 @@
 // 3 x 3 convolutions by Winograd's algorithm, with all three transforms in one kernel. A tile's
 // rows are patches of 2 x 2 outputs, and each slice of the group multiplies at one point:
 //
-//   for each round of 16 channels, which are a cache line of a pixel
-//     for each of its two steps
-//       each item transforms one channel of one patch, and of one column of weights
-//       sums[point] += inputs[point] x weights[point]
+//   for each step of 8 channels
+//     each item transforms one channel of one patch, and of one column of weights
+//     fetch the next step's; inputs come for a round of two steps, which is a cache line of a pixel
+//     sums[point] += inputs[point] x weights[point]
 //   interpolate each patch from the sums of all slices, and finish it
 
 #include "targets/gpu/WinogradSchedule.h"
@@ -32,7 +32,7 @@ public:
         grid(winogradGrid(window)), patches{product(grid), choice.tile.rows.length()},
         columns{window.contraction.columns, choice.tile.columns.length()},
         channels{window.channels, kStepsPerRound * kWinogradDepth},
-        rounds(product(window.planes) * channels.tiles()),
+        steps(product(window.planes) * channels.tiles() * kStepsPerRound),
         item(choice.tile, choice.left.panel, choice.right.panel, element),
         memory("panels", element, choice.localSize) {}
 
@@ -50,9 +50,10 @@ private:
   }
   Expr evaluateIf(const Expr &exists, function_ref<Exprs()> evaluate, int64_t lanes) const;
   Exprs fetchInputs(const Place &place, const Index &round) const;
-  Exprs fetchWeights(const Place &place, const Index &round, int64_t step) const;
+  Exprs fetchWeights(const Place &place, const Index &step) const;
+  Exprs fetch(const Place &place, const Index &step, Carried before) const;
   LocalArray panelOf(size_t factor, const Index &point) const;
-  void transform(Carried inputs, int64_t step, Carried weights) const;
+  void transform(Carried inputs, Carried weights) const;
   Exprs directSums(const Place &place, Indices patch, const Index &column, int64_t lanes) const;
   void finish(const Place &place, const Index &number, const Index &column, Carried sums) const;
 
@@ -64,7 +65,7 @@ private:
   Type element;
   Shape grid;
   TiledAxis patches, columns, channels;
-  Index rounds;
+  Index steps;
   TileItem item;
   LocalArray memory;
 };
@@ -110,40 +111,27 @@ Launch WinogradKernel::emit() const {
   return {choice.tile.groupSize(), {1, rowsPerGroup, columns.tile}};
 }
 
+/// The products come last in the loop. Were there a barrier after them, LLVM would sink them past
+/// it and keep all their factors in registers.
 void WinogradKernel::emitTile(const Place &place) const {
-  auto joinedState = [](Carried sums, Carried inputs, Carried weights) {
-    return llvm::to_vector(llvm::concat<const Expr>(sums, inputs, weights));
-  };
-  Exprs zeros = item.zeros();
-  Exprs firstInputs = fetchInputs(place, 0);
-  Exprs first(joinedState(zeros, firstInputs, fetchWeights(place, 0, 0)));
-  Exprs last = forRange(0, rounds, first, [&](const Index &round, Carried state) {
-    Exprs sums(state.take_front(zeros.size()));
-    Exprs inputs(state.slice(zeros.size(), firstInputs.size()));
-    Exprs weights(state.take_back(kTaps * kTaps));
-    for (int64_t step = 0; step < kStepsPerRound; ++step) {
-      barrier();
-      transform(inputs, step, weights);
-      barrier();
-      if (step + 1 < kStepsPerRound) {
-        weights = fetchWeights(place, round, step + 1);
-      } else {
-        Exprs next = ifElse(
-            round + 1 < rounds,
-            [&] {
-              Exprs nextInputs = fetchInputs(place, round + 1);
-              return Exprs(joinedState({}, nextInputs, fetchWeights(place, round + 1, 0)));
-            },
-            [&] { return Exprs(joinedState({}, inputs, weights)); });
-        inputs.assign(Carried(next).take_front(inputs.size()));
-        weights.assign(Carried(next).take_back(weights.size()));
-      }
-      sums = item.addProducts(panelOf(0, item.slice), panelOf(1, item.slice), 0, kWinogradDepth,
-                              sums);
-    }
-    return Exprs(joinedState(sums, inputs, weights));
+  Exprs state = item.zeros();
+  size_t sums = state.size();
+  state.append(fetchInputs(place, 0));
+  state.append(fetchWeights(place, 0));
+  state = forRange(0, steps, state, [&](const Index &step, Carried before) {
+    Carried factors = before.drop_front(sums);
+    barrier();
+    transform(factors.take_front(kWinogradPoints), factors.drop_front(kWinogradPoints));
+    barrier();
+    Exprs fetched = ifElse(
+        step + 1 < steps, [&] { return fetch(place, step + 1, factors); },
+        [&] { return Exprs(factors); });
+    Exprs after = item.addProducts(panelOf(0, item.slice), panelOf(1, item.slice), 0,
+                                   kWinogradDepth, before.take_front(sums));
+    after.append(fetched);
+    return after;
   });
-  item.exchange(Carried(last).take_front(zeros.size()), memory, choice.localSize,
+  item.exchange(Carried(state).take_front(sums), memory, choice.localSize,
                 (columns.extent % kCell).is(0) ? kCell : 1, /*unrolls=*/false,
                 [&](const Index &row, const Index &column, Carried sums) {
                   finish(place, place.firstPatch + row, place.firstColumn + column, sums);
@@ -180,14 +168,26 @@ Exprs WinogradKernel::fetchInputs(const Place &place, const Index &round) const 
   });
 }
 
-Exprs WinogradKernel::fetchWeights(const Place &place, const Index &round, int64_t step) const {
+/// The inputs, with this step's in their first lane, and then the weights.
+Exprs WinogradKernel::fetch(const Place &place, const Index &step, Carried before) const {
+  auto takeSecond = [](const Expr &cell) { return laneOf(cell, 1).splat(kStepsPerRound); };
+  Exprs factors = ifElse(
+      step % kStepsPerRound == 0, [&] { return fetchInputs(place, step / kStepsPerRound); },
+      [&] { return Exprs(llvm::map_range(before.take_front(kWinogradPoints), takeSecond)); });
+  factors.append(fetchWeights(place, step));
+  return factors;
+}
+
+Exprs WinogradKernel::fetchWeights(const Place &place, const Index &step) const {
+  Index round = step / kStepsPerRound;
   Index column = columns.clamp(place.firstColumn + item.number % columns.tile);
   Index channel = round % channels.tiles() * channels.tile +
-                  item.number / columns.tile * kStepsPerRound + step;
+                  item.number / columns.tile * kStepsPerRound + step % kStepsPerRound;
   Shape point = window.contraction.indicesAt(place.batch, 0, column);
   auto weightAt = [&](int64_t tap) {
     return emitter.factor(
-        op, 1, point, window.reducedAt(round / channels.tiles(), {tap / kTaps, tap % kTaps}, channel));
+        op, 1, point,
+        window.reducedAt(round / channels.tiles(), {tap / kTaps, tap % kTaps}, channel));
   };
   return ifElse(
       channels.contains(channel),
@@ -200,12 +200,12 @@ LocalArray WinogradKernel::panelOf(size_t factor, const Index &point) const {
   return memory + point * (leftSize + choice.right.panel.size()) + (factor == 0 ? 0 : leftSize);
 }
 
-void WinogradKernel::transform(Carried inputs, int64_t step, Carried weights) const {
+void WinogradKernel::transform(Carried inputs, Carried weights) const {
   Index slot = item.number / kWinogradDepth;
   ifThen(slot < patches.tile, [&] {
     Index place = choice.left.panel.placeOf(slot, item.number % kWinogradDepth);
     algorithm.evaluateInputs(
-        [&](int64_t y, int64_t x) { return laneOf(inputs[(y * kInputs) + x], step); },
+        [&](int64_t y, int64_t x) { return laneOf(inputs[(y * kInputs) + x], 0); },
         [&](int64_t point, const Expr &value) { panelOf(0, point).store(place, value); });
   });
   Index place = choice.right.panel.placeOf(item.number % columns.tile, item.number / columns.tile);

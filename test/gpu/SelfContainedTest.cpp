@@ -26,7 +26,8 @@ static std::string problemOf(const std::string &body) {
   module->setTargetTriple(backend.targetMachine().getTargetTriple());
   module->setDataLayout(backend.targetMachine().createDataLayout());
   backend.optimize(*module);
-  return llvm::toString(checkSelfContained(backend.emit(*module)));
+  llvm::StringSet<> spilling;
+  return llvm::toString(checkSelfContained(backend.emit(*module), spilling));
 }
 
 TEST(CodeObject, APlainKernelIsSelfContained) {

@@ -1,0 +1,40 @@
+// RUN: tfaot-opt %s --split-input-file --lower --inline-producers --fuse-epilogues --split-reductions | FileCheck %s
+
+// The activation waits for the whole sum.
+// CHECK-LABEL: func.func @few_long_sums
+// CHECK:         %[[PARTS:.*]] = prim.contract [%[[COUNT:[^,]*]],
+// CHECK-NOT:       math.tanh
+// CHECK:         prim.reduce add {{.*}} over [%[[COUNT]]]
+// CHECK:           prim.read %[[PARTS]]
+// CHECK:           math.tanh
+graph.signature @few_long_sums outputs ["y"] {
+  %a = graph.input "a" float32 shape [49, 8192]
+  %b = graph.input "b" float32 shape [8192, 64]
+  %0 = graph.node "MatMul"(%a, %b) {} -> !graph.edge
+  %y = graph.node "Tanh"(%0) {} -> !graph.edge
+  graph.yield %y
+}
+
+// -----
+
+// CHECK-LABEL: func.func @enough_sums
+// CHECK:         prim.contract
+// CHECK-NOT:     prim.reduce
+graph.signature @enough_sums outputs ["y"] {
+  %a = graph.input "a" float32 shape [2048, 8192]
+  %b = graph.input "b" float32 shape [8192, 2048]
+  %y = graph.node "MatMul"(%a, %b) {} -> !graph.edge
+  graph.yield %y
+}
+
+// -----
+
+// CHECK-LABEL: func.func @not_worth_a_launch
+// CHECK:         prim.contract
+// CHECK-NOT:     prim.reduce
+graph.signature @not_worth_a_launch outputs ["y"] {
+  %a = graph.input "a" float32 shape [16, 128]
+  %b = graph.input "b" float32 shape [128, 16]
+  %y = graph.node "MatMul"(%a, %b) {} -> !graph.edge
+  graph.yield %y
+}
