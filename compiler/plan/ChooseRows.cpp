@@ -40,20 +40,30 @@ static Index pointsInTile(Member member, const Tiling &tiling) {
   return points;
 }
 
+static bool fitsLocalMemory(Members members, const Tiling &tiling) {
+  Index bytes;
+  for (Member member : members.drop_front())
+    bytes += pointsInTile(member, tiling) *
+             bytesPerElement(getElementTypeOrSelf(member.nest->getResult(0)));
+  return bytes.constant().value_or(INT64_MAX) <= kMostTileBytes;
+}
+
 /// Products of weights have better tiles by themselves, and windows need no help.
 static bool areRowsAndProducts(Members members) {
   int64_t reductions = 0;
   int64_t products = 0;
   for (Member member : members) {
     auto product = dyn_cast<prim::ContractOp>(*member.nest);
-    bool isWide = bytesPerElement(getElementTypeOrSelf(member.nest->getResult(0))) > 4 ||
-                  (!member.nest.getBody().empty() && bytesPerElement(accumulatorType(member.nest)) > 4);
+    bool isWide =
+        bytesPerElement(getElementTypeOrSelf(member.nest->getResult(0))) > 4 ||
+        (!member.nest.getBody().empty() && bytesPerElement(accumulatorType(member.nest)) > 4);
     if (isWide || (product && (product.getPacked() || ContractionAxes(product).batchAxes.empty())))
       return false;
     products += product ? 1 : 0;
     reductions += isa<prim::ReduceOp>(*member.nest) ? 1 : 0;
   }
-  // Only local memory is ordered by a barrier, so no member reads what another gives to the outside.
+  // Only local memory is ordered by a barrier, so no member reads what another gives to the
+  // outside.
   return reductions > 0 && products <= kMostProducts &&
          llvm::none_of(members.drop_front(), [](const Member &member) { return member.isResult; });
 }
@@ -81,15 +91,14 @@ std::optional<Tiling> tfaot::chooseRows(Members members) {
     row = std::max(row, likelySize(pointsInTile(member, tiling) * terms));
     leastRows = std::max(leastRows, isProduct ? kLeastProductRows : 1);
   }
-  if (inner)
-    tiling.sizes[*inner] = coverOf(extents[*inner], std::max(leastRows, coverOf(kLeastTileElements / row, kLeastTileElements)));
-  int64_t rows = inner ? tiling.sizes[*inner].value_or(1) : 1;
-
-  Index bytes;
-  for (Member member : members.drop_front())
-    bytes += pointsInTile(member, tiling) *
-             bytesPerElement(getElementTypeOrSelf(member.nest->getResult(0)));
-  bool fits = bytes.constant().value_or(INT64_MAX) <= kMostTileBytes && rows * row <= kLongestRow;
+  int64_t rows = 1;
+  if (inner) {
+    int64_t wanted = std::max(leastRows, coverOf(kLeastTileElements / row, kLeastTileElements));
+    tiling.sizes[*inner] = rows = coverOf(extents[*inner], wanted);
+    while (rows > leastRows && !fitsLocalMemory(members, tiling))
+      tiling.sizes[*inner] = rows /= 2;
+  }
+  bool fits = fitsLocalMemory(members, tiling) && rows * row <= kLongestRow;
   return fits && llvm::any_of(tiling.sizes, [](auto size) { return size.has_value(); })
              ? std::optional(tiling)
              : std::nullopt;

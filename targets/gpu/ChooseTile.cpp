@@ -52,8 +52,10 @@ constexpr int64_t kRegistersPerUnit = 1 << 16;
 constexpr int64_t kLocalBytesPerUnit = 1 << 16;
 /// A wave's access to a cell holds the unit's local memory for this long.
 constexpr double kLocalSlots = 2;
-/// What the shared cache delivers to a unit in a slot, for each lane of a wave.
+/// What the shared cache delivers to a unit in a slot, for each lane of a wave, and what memory
+/// does.
 constexpr double kBytesPerLane = 0.75;
+constexpr double kMemoryBytesPerLane = 0.3;
 constexpr double kLatencySlots = 300;
 constexpr double kLaunchSlots = 2500;
 /// Instructions: to fetch and store one unit of a factor, to run a step's loop, to finish an
@@ -116,7 +118,7 @@ static Staging stagingOf(const Product &product, size_t factor, const Side &side
   Run deep = product.alongDepth[factor];
   Run across = side.lanes % kCell == 0 ? product.alongSide[factor] : Run::None;
   bool isAlongDepth = factor == 0 ? deep != Run::None || across == Run::None
- : deep != Run::None && across == Run::None;
+                                  : deep != Run::None && across == Run::None;
   return {{side, depth, isAlongDepth}, (isAlongDepth ? deep : across) == Run::Wide ? kCell : 1};
 }
 
@@ -131,7 +133,9 @@ static std::optional<TileChoice> fit(Tile tile, const Product &product, const Gp
                       stagingOf(product, 1, tile.columns, tile.depth),
                       product.knownDepth.value_or(INT64_MAX) <= tile.depth ? 1 : 2};
     if (tile.isWinograd)
-      choice = {tile, {{tile.rows, tile.depth, true}, 1}, {{tile.columns, tile.depth, false}, 1},
+      choice = {tile,
+                {{tile.rows, tile.depth, true}, 1},
+                {{tile.columns, tile.depth, false}, 1},
                 tile.slices};
     int64_t panels = choice.buffers * (choice.left.panel.size() + choice.right.panel.size());
     // Two passes of the exchange are worth the memory, and one is if that costs little more.
@@ -168,8 +172,8 @@ static double timeOf(const TileChoice &choice, const Product &product, const Gpu
   registers = registers * divideCeilSigned(product.elementBytes, 4) + kOtherRegisters;
 
   int64_t steps = divideCeilSigned(depth, tile.depth);
-  int64_t step = sums * terms + loads + kStepCost +
-                 (tile.isWinograd ? kTransformCost : units * kStagingCost);
+  int64_t step =
+      sums * terms + loads + kStepCost + (tile.isWinograd ? kTransformCost : units * kStagingCost);
   int64_t outputs = divideCeilSigned(sums * (tile.isWinograd ? 4 : 1), tile.slices);
   int64_t ends = kStartCost + units * kStagingCost + sums * 2 + outputs * kFinishCost;
 
@@ -177,10 +181,10 @@ static double timeOf(const TileChoice &choice, const Product &product, const Gpu
                    divideCeilSigned(product.columns, tile.columns.length());
   int64_t groupsPerUnit = divideCeilSigned(groups, target.computeUnits);
   int64_t waves = groupsPerUnit * divideCeilSigned(items, target.waveSize);
-  int64_t resident = std::max<int64_t>(
-      std::min(kLocalBytesPerUnit / (choice.localSize * product.elementBytes),
-               kRegistersPerUnit / (items * registers)),
-      1);
+  int64_t resident =
+      std::max<int64_t>(std::min(kLocalBytesPerUnit / (choice.localSize * product.elementBytes),
+                                 kRegistersPerUnit / (items * registers)),
+                        1);
 
   // The four overlap, though not perfectly.
   auto real = [](int64_t count) { return static_cast<double>(count); };
@@ -188,7 +192,8 @@ static double timeOf(const TileChoice &choice, const Product &product, const Gpu
   double local = real(waves) * real(steps * (loads + units) + sums / 2) * kLocalSlots;
   double global =
       real(groupsPerUnit) * real(steps * stepBytes) / (kBytesPerLane * real(target.waveSize));
-  double latency = real(divideCeilSigned(groupsPerUnit, resident)) * real(steps + 2) * kLatencySlots;
+  double latency =
+      real(divideCeilSigned(groupsPerUnit, resident)) * real(steps + 2) * kLatencySlots;
   double time = std::hypot(std::hypot(issue, local), std::hypot(global, latency));
   // Any tile is better than none, even one that spills.
   double excess = std::max(real(registers) / real(target.registers), 1.0);
@@ -243,7 +248,8 @@ int64_t schedules::partsOfProduct(prim::ContractOp op, const Index &axis, const 
     // The parts are written, and read again.
     auto bytes = static_cast<double>(2 * cut.batch * cut.rows * cut.columns * cut.elementBytes);
     auto lanes = static_cast<double>(target.computeUnits * target.waveSize);
-    double time = bestFor(cut, target).time + kLaunchSlots + (bytes / (kBytesPerLane * lanes));
+    double time =
+        bestFor(cut, target).time + kLaunchSlots + (bytes / (kMemoryBytesPerLane * lanes));
     if (time < least)
       std::tie(least, best) = std::pair(time, parts);
   }

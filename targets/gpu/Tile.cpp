@@ -16,10 +16,19 @@ static int64_t pitchFor(int64_t cells, int64_t width) {
   return width >= kCellsPerCycle ? cells : (llvm::divideCeilSigned(cells, width) | 1) * width;
 }
 
-/// Along the depth, each cell of terms has a run of slots. A wave stores to a few slots of each.
+/// Along the depth, each cell of terms has a run of slots. A wave stores to so many of each.
+static int64_t widthOf(const Panel &panel) {
+  return std::max<int64_t>(kCellsPerCycle / (panel.depth / kCell), 1);
+}
+
+/// The runs of the longest panels are rotated and not padded. That takes a few more addresses, but
+/// lets two groups share 64 KiB.
+static bool isRotated(const Panel &panel) {
+  return panel.side.items >= 16 && panel.side.lanes >= 8;
+}
+
 static int64_t pitchOf(const Panel &panel) {
-  return pitchFor(panel.side.length(),
-                  std::max<int64_t>(kCellsPerCycle / (panel.depth / kCell), 1));
+  return isRotated(panel) ? panel.side.length() : pitchFor(panel.side.length(), widthOf(panel));
 }
 
 int64_t Panel::size() const { return depth * (isAlongDepth ? pitchOf(*this) : side.length()); }
@@ -34,8 +43,14 @@ Index Panel::slotOf(const Index &item, int64_t lane) const {
 }
 
 Index Panel::placeOf(const Index &slot, const Index &term) const {
-  return isAlongDepth ? (term / kCell * pitchOf(*this) + slot) * kCell + term % kCell
-                      : term * side.length() + slot;
+  if (!isAlongDepth)
+    return term * side.length() + slot;
+  Index run = term / kCell;
+  Index inRun = slot;
+  if (isRotated(*this))
+    inRun +=
+        (slot % kCellsPerCycle + run * widthOf(*this)) % kCellsPerCycle - slot % kCellsPerCycle;
+  return (run * pitchOf(*this) + inRun) * kCell + term % kCell;
 }
 
 std::string Tile::name() const {
@@ -87,7 +102,9 @@ Exprs TileItem::addProducts(const LocalArray &leftCells, const LocalArray &right
       };
       Exprs columns;
       for (int64_t column = 0; column < tile.columns.lanes; column += kCell) {
-        auto gather = [&](int64_t next) { return elementAt(rightCells, rightPlace(column + next)); };
+        auto gather = [&](int64_t next) {
+          return elementAt(rightCells, rightPlace(column + next));
+        };
         columns.push_back(right.isAlongDepth ? cellOf(llvm::map_to_vector(llvm::seq(kCell), gather))
                                              : rightCells.load(rightPlace(column), kCell));
       }

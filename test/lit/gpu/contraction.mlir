@@ -1,22 +1,23 @@
 // RUN: tfaot-opt %s --schedule=target=sm_86 | FileCheck %s
 
-// A large product gets 64 x 64 tiles. The left panel is filled along the depth, so it is padded.
-// CHECK-DAG:   llvm.mlir.global internal @large_left() {{.*}} !llvm.array<272 x vector<4xf32>>
-// CHECK-DAG:   llvm.mlir.global internal @large_right() {{.*}} !llvm.array<256 x vector<4xf32>>
+// A large product gets the largest tile, whose two buffers leave room for a second group in 64 KiB.
+// CHECK:       llvm.mlir.global internal @large_panels0() {{.*}} !llvm.array<2048 x vector<4xf32>>
 // CHECK-LABEL: func.func @large(
-// CHECK-SAME:    group_size = 256 : i64, tile = array<i64: 1, 64, 64>
-// The tiles divide it, so nothing is clamped or tested.
+// CHECK-SAME:    group_size = 256 : i64, tile = array<i64: 1, 128, 128>
+// The tiles divide it, so nothing is clamped, and all loads are of cells.
 // CHECK-NOT:     arith.minsi
-// CHECK-NOT:     scf.if
-// CHECK:         gpu.barrier
+// CHECK-COUNT-4: llvm.load {{.*}} !llvm.ptr<1> -> vector<4xf32>
 // CHECK:         scf.for
-// CHECK-COUNT-4:   llvm.intr.fmuladd{{.*}} -> vector<4xf32>
-// CHECK:         gpu.barrier
-// CHECK-NOT:     scf.if
-// CHECK:         return
+// CHECK-COUNT-4:   llvm.store {{.*}} !llvm.ptr<3>
+// CHECK:           gpu.barrier
+// The next step is fetched before this one's products, and one barrier serves both.
+// CHECK-COUNT-4:   llvm.load {{.*}} !llvm.ptr<1> -> vector<4xf32>
+// CHECK-NOT:       gpu.barrier
+// CHECK-COUNT-64:  llvm.intr.fmuladd{{.*}} -> vector<4xf32>
+// CHECK:         llvm.store {{.*}} vector<4xf32>, !llvm.ptr<1>
 func.func private @large(%out: tensor<?xf32>, %a: tensor<?xf32>, %b: tensor<?xf32>)
     -> tensor<?xf32> {
-  %size = arith.constant 512 : index
+  %size = arith.constant 2048 : index
   %result = prim.contract [%size, %size] over [%size] into %out : tensor<?xf32> -> tensor<?xf32>
   each {
   ^bb0(%row: index, %column: index, %term: index):
@@ -37,7 +38,7 @@ func.func private @large(%out: tensor<?xf32>, %a: tensor<?xf32>, %b: tensor<?xf3
 }
 
 // One row has nothing to reuse, so the items share out the terms instead.
-// CHECK:       llvm.mlir.global internal @one_row_totals()
+// CHECK:       llvm.mlir.global internal @one_row_totals0()
 // CHECK-LABEL: func.func @one_row(
 // CHECK-SAME:    group_size = 256 : i64, tile = array<i64: 1, 1, 16>
 func.func private @one_row(%out: tensor<?xf32>, %a: tensor<?xf32>, %b: tensor<?xf32>)

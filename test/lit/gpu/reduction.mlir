@@ -1,8 +1,8 @@
 // RUN: tfaot-opt %s --schedule=target=sm_86 | FileCheck %s
 
-// A small window is one item's job, unrolled.
+// A small window is one item's job, unrolled. Groups of one wave spread the few over the device.
 // CHECK-LABEL: func.func @window(
-// CHECK-SAME:    group_size = 256 : i64, tile = array<i64: 1, 1, 256>
+// CHECK-SAME:    group_size = 32 : i64, tile = array<i64: 1, 1, 32>
 // CHECK-NOT:     scf.for
 // CHECK-COUNT-3: llvm.load
 // CHECK-NOT:     gpu.barrier
@@ -30,11 +30,9 @@ func.func private @window(%out: tensor<?xf32>, %in: tensor<?xf32>) -> tensor<?xf
 // CHECK:         scf.for
 // CHECK:           llvm.load {{.*}} !llvm.ptr<1>
 // CHECK:         llvm.store {{.*}} !llvm.ptr<3>
-// CHECK:         scf.for {{.*}} to %c8
-// CHECK:           gpu.barrier
-// CHECK:           scf.if
-// CHECK:         scf.if
-// CHECK:           llvm.store {{.*}} !llvm.ptr<1>
+// CHECK-COUNT-3: gpu.barrier
+// CHECK-NOT:     gpu.barrier
+// CHECK:         llvm.store {{.*}} !llvm.ptr<1>
 func.func private @rows(%out: tensor<?xf32>, %in: tensor<?xf32>, %size: index) -> tensor<?xf32> {
   %rows = arith.constant 10 : index
   %length = prim.extent %size

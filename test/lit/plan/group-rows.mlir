@@ -5,10 +5,10 @@
 // CHECK:           prim.contract
 // CHECK:           prim.reduce max
 // CHECK:           prim.reduce add
-// CHECK:           %[[RESULT:.*]] = prim.contract
-// CHECK:           prim.yield %[[RESULT]]
+// CHECK:           prim.contract
+// CHECK:           prim.yield %{{.*}} : tensor<1x12x64x64xf32>
 graph.signature @attention outputs ["y"] {
-  %x = graph.input "x" float32 shape [1, 12, 128, 64]
+  %x = graph.input "x" float32 shape [1, 12, 64, 64]
   %0 = graph.node "BatchMatMulV2"(%x, %x) {adj_y = true} -> !graph.edge
   %1 = graph.node "Softmax"(%0) {} -> !graph.edge
   %y = graph.node "BatchMatMulV2"(%1, %x) {} -> !graph.edge

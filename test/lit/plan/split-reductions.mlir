@@ -2,9 +2,9 @@
 
 // The activation waits for the whole sum.
 // CHECK-LABEL: func.func @few_long_sums
-// CHECK:         %[[PARTS:.*]] = prim.contract [%[[COUNT:[^,]*]],
+// CHECK:         %[[PARTS:.*]] = prim.contract [%c[[COUNT:[0-9]+]],
 // CHECK-NOT:       math.tanh
-// CHECK:         prim.reduce add {{.*}} over [%[[COUNT]]]
+// CHECK:         prim.reduce add {{.*}} over[%c[[COUNT]]_
 // CHECK:           prim.read %[[PARTS]]
 // CHECK:           math.tanh
 graph.signature @few_long_sums outputs ["y"] {
