@@ -45,19 +45,32 @@ static Error checkKernel(msgpack::MapDocNode &kernel) {
   return Error::success();
 }
 
-Error tfaot::checkSelfContained(StringRef object, StringSet<> &spilling) {
-  auto file = cantFail(object::ELF64LEObjectFile::create(MemoryBufferRef(object, "code object")));
-  if (Error error = checkSymbols(file))
-    return error;
+static object::ELF64LEObjectFile fileOf(StringRef object) {
+  return cantFail(object::ELF64LEObjectFile::create(MemoryBufferRef(object, "code object")));
+}
+
+static Error forEachKernel(StringRef object, function_ref<Error(msgpack::MapDocNode &)> visit) {
   msgpack::Document metadata;
-  if (!metadata.readFromBlob(metadataOf(file.getELFFile()), /*Multi=*/false))
+  if (!metadata.readFromBlob(metadataOf(fileOf(object).getELFFile()), /*Multi=*/false))
     return createStringError("it has no metadata");
-  msgpack::ArrayDocNode &kernels = metadata.getRoot().getMap()["amdhsa.kernels"].getArray();
-  for (msgpack::DocNode &kernel : kernels)
-    if (scratchBytesOf(kernel.getMap()) > 0)
-      spilling.insert(kernel.getMap()[".name"].getString());
-  for (msgpack::DocNode &kernel : kernels)
-    if (Error error = checkKernel(kernel.getMap()))
+  for (msgpack::DocNode &kernel : metadata.getRoot().getMap()["amdhsa.kernels"].getArray())
+    if (Error error = visit(kernel.getMap()))
       return error;
   return Error::success();
+}
+
+Error tfaot::checkSelfContained(StringRef object) {
+  if (Error error = checkSymbols(fileOf(object)))
+    return error;
+  return forEachKernel(object, checkKernel);
+}
+
+StringSet<> tfaot::kernelsWithScratch(StringRef object) {
+  StringSet<> names;
+  cantFail(forEachKernel(object, [&](msgpack::MapDocNode &kernel) {
+    if (scratchBytesOf(kernel) > 0)
+      names.insert(kernel[".name"].getString());
+    return Error::success();
+  }));
+  return names;
 }

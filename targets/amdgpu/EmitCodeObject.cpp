@@ -2,11 +2,13 @@
 
 #include "dialects/expr/Scope.h"
 #include "targets/gpu/TranslateKernels.h"
+#include "targets/gpu/WorkGroup.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/TargetParser.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -52,19 +54,48 @@ static void configureOcml(llvm::Module &module, const GpuTarget &target) {
   }
 }
 
+/// The kernels whose local memory leaves room for so few waves that each may have all registers.
+static llvm::StringSet<> kernelsWithFewWaves(ModuleOp scheduled, const GpuTarget &target) {
+  // One wave of 64 for each of a compute unit's four schedulers.
+  constexpr int64_t kFewItems = 256;
+  llvm::StringSet<> names;
+  for (auto kernel : scheduled.getOps<func::FuncOp>())
+    if (int64_t bytes = localBytesOf(kernel);
+        bytes > 0 && target.localBytes / bytes * Launch::of(kernel).groupSize <= kFewItems)
+      names.insert(kernel.getSymName());
+  return names;
+}
+
+/// LLVM saves registers by loading late, and counts on other waves to fill the wait. The `eager`
+/// kernels load early instead.
+static std::string emitObject(const llvm::Module &module, const llvm::StringSet<> &eager,
+                              Backend &backend) {
+  std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module);
+  for (StringRef name : eager.keys())
+    copy->getFunction(name)->addFnAttr("amdgpu-sched-strategy", "iterative-ilp");
+  return backend.emit(*copy);
+}
+
 llvm::Expected<std::string> tfaot::emitCodeObject(ModuleOp scheduled, const GpuTarget &target,
                                                   const GpuTools &tools,
                                                   llvm::StringSet<> &spilling) {
   // LLVM would merge bytes into misaligned words, which works only in a mode that the driver sets.
   Backend backend("amdgcn-amd-amdhsa", target.name,
                   "-unaligned-access-mode,+wavefrontsize" + std::to_string(target.waveSize));
+  llvm::StringSet<> eager = kernelsWithFewWaves(scheduled, target);
   std::unique_ptr<llvm::Module> module = translateKernels(scheduled, target, kSpelling, backend);
   configureOcml(*module, target);
   module->addModuleFlag(llvm::Module::Error, "amdhsa_code_object_version", kCodeObjectVersion);
   // This is also what proves the hidden arguments unused.
   backend.optimize(*module);
-  std::string object = backend.emit(*module);
-  if (llvm::Error error = checkSelfContained(object, spilling))
+  std::string object = emitObject(*module, eager, backend);
+  if (spilling = kernelsWithScratch(object); !spilling.empty()) {
+    for (StringRef name : spilling.keys())
+      eager.erase(name);
+    object = emitObject(*module, eager, backend);
+    spilling = kernelsWithScratch(object);
+  }
+  if (llvm::Error error = checkSelfContained(object))
     return llvm::createStringError(
         llvm::formatv("the code for {0} could not be run: {1}; use --targets={2} for this GPU",
                       target.name, llvm::toString(std::move(error)), target.fallback));

@@ -56,7 +56,7 @@ static manifest::GpuBinaryT describe(ModuleOp scheduled, const GpuTarget &target
   return binary;
 }
 
-/// Takes the kernels that spilled before, and adds those that do now.
+/// Takes the kernels that spilled before, and leaves those that do now.
 static llvm::Expected<GpuCode> generate(ModuleOp module, const GpuTarget &target,
                                         const GpuTools &tools, llvm::StringSet<> &spilling) {
   OwningOpRef<ModuleOp> scheduled = scheduleForGpu(module, target, tools.tile, spilling);

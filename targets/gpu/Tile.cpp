@@ -16,19 +16,10 @@ static int64_t pitchFor(int64_t cells, int64_t width) {
   return width >= kCellsPerCycle ? cells : (llvm::divideCeilSigned(cells, width) | 1) * width;
 }
 
-/// Along the depth, each cell of terms has a run of slots. A wave stores to so many of each.
-static int64_t widthOf(const Panel &panel) {
-  return std::max<int64_t>(kCellsPerCycle / (panel.depth / kCell), 1);
-}
-
-/// The runs of the longest panels are rotated and not padded. That takes a few more addresses, but
-/// lets two groups share 64 KiB.
-static bool isRotated(const Panel &panel) {
-  return panel.side.items >= 16 && panel.side.lanes >= 8;
-}
-
+/// Along the depth, each cell of terms has a run of slots. A wave stores to a few slots of each.
 static int64_t pitchOf(const Panel &panel) {
-  return isRotated(panel) ? panel.side.length() : pitchFor(panel.side.length(), widthOf(panel));
+  return pitchFor(panel.side.length(),
+                  std::max<int64_t>(kCellsPerCycle / (panel.depth / kCell), 1));
 }
 
 int64_t Panel::size() const { return depth * (isAlongDepth ? pitchOf(*this) : side.length()); }
@@ -43,14 +34,8 @@ Index Panel::slotOf(const Index &item, int64_t lane) const {
 }
 
 Index Panel::placeOf(const Index &slot, const Index &term) const {
-  if (!isAlongDepth)
-    return term * side.length() + slot;
-  Index run = term / kCell;
-  Index inRun = slot;
-  if (isRotated(*this))
-    inRun +=
-        (slot % kCellsPerCycle + run * widthOf(*this)) % kCellsPerCycle - slot % kCellsPerCycle;
-  return (run * pitchOf(*this) + inRun) * kCell + term % kCell;
+  return isAlongDepth ? (term / kCell * pitchOf(*this) + slot) * kCell + term % kCell
+                      : term * side.length() + slot;
 }
 
 std::string Tile::name() const {

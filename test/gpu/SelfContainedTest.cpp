@@ -26,8 +26,7 @@ static std::string problemOf(const std::string &body) {
   module->setTargetTriple(backend.targetMachine().getTargetTriple());
   module->setDataLayout(backend.targetMachine().createDataLayout());
   backend.optimize(*module);
-  llvm::StringSet<> spilling;
-  return llvm::toString(checkSelfContained(backend.emit(*module), spilling));
+  return llvm::toString(checkSelfContained(backend.emit(*module)));
 }
 
 TEST(CodeObject, APlainKernelIsSelfContained) {

@@ -1,7 +1,7 @@
 // RUN: tfaot-opt %s --schedule=target=sm_86 | FileCheck %s
 
-// A large product gets the largest tile, whose two buffers leave room for a second group in 64 KiB.
-// CHECK:       llvm.mlir.global internal @large_panels0() {{.*}} !llvm.array<2048 x vector<4xf32>>
+// A large product gets the largest tile, with two buffers. The left panels are padded.
+// CHECK:       llvm.mlir.global internal @large_panels0() {{.*}} !llvm.array<2064 x vector<4xf32>>
 // CHECK-LABEL: func.func @large(
 // CHECK-SAME:    group_size = 256 : i64, tile = array<i64: 1, 128, 128>
 // The tiles divide it, so nothing is clamped, and all loads are of cells.
