@@ -89,6 +89,9 @@ std::optional<Tiling> tfaot::chooseRows(Members members) {
     bool isProduct = isa<prim::ContractOp>(*member.nest);
     Index terms = isProduct ? 1 : product(indicesOf(member.nest.getReduction()));
     row = std::max(row, likelySize(pointsInTile(member, tiling) * terms));
+    // A row of open length may be long, and should then have a group to itself.
+    if (!terms.constant())
+      row = std::max(row, kLeastTileElements);
     leastRows = std::max(leastRows, isProduct ? kLeastProductRows : 1);
   }
   int64_t rows = 1;

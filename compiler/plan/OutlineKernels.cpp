@@ -142,10 +142,24 @@ void HostBuilder::run() {
   eraseDeadOps(function);
 }
 
+/// Oclgrind charges a kernel with the local memory of all whose names begin with its own.
+static void padKernelNumbers(ModuleOp module) {
+  std::vector<Kernel> kernels = Kernel::allIn(module);
+  size_t digits = std::to_string(std::max<size_t>(kernels.size(), 1) - 1).size();
+  auto padded = [&](StringRef name) {
+    auto [kind, number] = name.rsplit('_');
+    return (kind + "_" + std::string(digits - number.size(), '0') + number).str();
+  };
+  for (const Kernel &kernel : kernels)
+    kernel.function().setName(padded(kernel.name()));
+  module.walk([&](host::LaunchOp launch) { launch.setKernel(padded(launch.getKernel())); });
+}
+
 static LogicalResult outlineKernels(ModuleOp module) {
   Outliner outliner(module);
   for (func::FuncOp function : host::entriesOf(module))
     HostBuilder(function, outliner).run();
+  padKernelNumbers(module);
   return success();
 }
 

@@ -1,6 +1,6 @@
 // Where a long sum has too few results to fill a GPU, its terms are cut into parts. One nest sums
 // each part, and a second adds those up in a fixed order, so that no atomics are needed and every
-// run gives the same bits.
+// run gives the same bits. With open sizes, the host chooses between that and the whole sum.
 
 #include "compiler/plan/Fusion.h"
 #include "compiler/plan/Passes.h"
@@ -12,13 +12,15 @@ using namespace tfaot;
 /// Parts of the last axis keep a convolution's window whole. With fewer terms than this it has too
 /// few to give.
 constexpr int64_t kLeastLastAxis = 64;
+/// An open number of terms below this is summed sooner than a second launch starts.
+constexpr int64_t kLeastOpenTerms = schedules::kLongOpenReduction / 16;
 
 static size_t axisToCut(Indices reduced) {
   if (likelySize(reduced.back()) >= kLeastLastAxis)
     return reduced.size() - 1;
-  return llvm::max_element(reduced, [](const Index &a, const Index &b) {
-           return likelySize(a) < likelySize(b);
-         }) - reduced.begin();
+  return llvm::max_element(reduced, [](const Index &a,
+                                       const Index &b) { return likelySize(a) < likelySize(b); }) -
+         reduced.begin();
 }
 
 static prim::Combiner combinerOf(prim::Nest nest) {
@@ -49,27 +51,57 @@ static Tensor sumParts(prim::Nest nest, size_t axis, int64_t parts) {
   return Tensor(first->getResult(0));
 }
 
+static Value sumInParts(prim::Nest nest, size_t axis, int64_t parts) {
+  Tensor sums = sumParts(nest, axis, parts);
+  auto second =
+      beginNest<prim::ReduceOp>(indicesOf(nest.getExtents()), Index(parts), nest.getDest());
+  second.setCombiner(combinerOf(nest));
+  buildBody(second,
+            [&](Indices parallel, Indices part) { return Exprs{sums(joined(part, parallel))}; });
+  buildFinish(second, [&](Indices parallel, const Expr &total) {
+    return Replay(nest.getFinish(), parallel, total).result();
+  });
+  return second;
+}
+
 static void split(prim::Nest nest, const GpuTarget &target) {
   Shape reduced = indicesOf(nest.getReduction());
   if (reduced.empty() || product(reduced).is(0))
     return;
   size_t axis = axisToCut(reduced);
-  int64_t parts = schedules::isMatrixProduct(nest)
-                      ? schedules::partsOfProduct(cast<prim::ContractOp>(*nest), reduced[axis], target)
-                      : schedules::partsOfReduction(nest, target);
-  parts = std::min(parts, reduced[axis].constant().value_or(parts));
-  if (parts <= 1)
+  schedules::Parts parts =
+      schedules::isMatrixProduct(nest)
+          ? schedules::partsOfProduct(cast<prim::ContractOp>(*nest), reduced[axis], target)
+          : schedules::partsOfReduction(nest, target);
+  parts.count = std::min(parts.count, reduced[axis].constant().value_or(parts.count));
+  if (parts.count <= 1)
     return;
 
   BuildScope scope(nest);
-  Tensor sums = sumParts(nest, axis, parts);
-  auto second = beginNest<prim::ReduceOp>(indicesOf(nest.getExtents()), Index(parts), nest.getDest());
-  second.setCombiner(combinerOf(nest));
-  buildBody(second, [&](Indices parallel, Indices part) { return Exprs{sums(joined(part, parallel))}; });
-  buildFinish(second, [&](Indices parallel, const Expr &total) {
-    return Replay(nest.getFinish(), parallel, total).result();
+  // With this many times the results, the whole sum has half the groups that the parts had.
+  int64_t factor = parts.count / 2;
+  Index results = product(indicesOf(nest.getExtents()));
+  Expr pays = results <= parts.results * factor;
+  if (!product(reduced).constant())
+    pays = pays & (product(reduced) >= kLeastOpenTerms);
+  if (pays.isTrue())
+    return replaceNest(nest, sumInParts(nest, axis, parts.count));
+
+  Type type = nest->getResult(0).getType();
+  auto branch = create<scf::IfOp>(type, pays.value(), /*withElseRegion=*/true);
+  auto yieldFrom = [&](Block *arm, function_ref<Value()> build) {
+    BuildScope within(arm);
+    create<scf::YieldOp>(build());
+  };
+  yieldFrom(branch.thenBlock(), [&] { return sumInParts(nest, axis, parts.count); });
+  yieldFrom(branch.elseBlock(), [&] {
+    Operation *whole = builder().clone(*nest);
+    if (!results.constant())
+      whole->setAttr(kLikelyFactorAttr, builder().getI64IntegerAttr(factor));
+    return whole->getResult(0);
   });
-  replaceNest(nest, second);
+  replaceNest(nest, create<prim::ReshapeOp>(type, branch.getResult(0),
+                                            valuesOf(shapeOf(nest->getResult(0)))));
 }
 
 namespace {

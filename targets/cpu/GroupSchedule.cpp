@@ -13,7 +13,11 @@ void tfaot::scheduleGroup(prim::SerialOp op, const CpuKernel &kernel) {
         op, tile,
         [&](Type element, int64_t count) { return kernel.scratch(element, count).address(); },
         [&](prim::Nest member) {
-          kernel.scratchScope([&] { schedulePrimitive(member, kernel.alone()); });
+          Expr hasPoints = boolean(true);
+          for (const Index &extent : indicesOf(member.getExtents()))
+            hasPoints = hasPoints & (extent > 0);
+          kernel.scratchScope(
+              [&] { ifThen(hasPoints, [&] { schedulePrimitive(member, kernel.alone()); }); });
         });
   });
 }

@@ -102,6 +102,8 @@ Product::Product(prim::ContractOp op) : elementBytes(bytesPerElement(accumulator
   batch = likelySize(product(axes.batchShape));
   rows = likelySize(product(axes.rowShape));
   columns = likelySize(axes.columns);
+  if (auto factor = op->getAttrOfType<IntegerAttr>(kLikelyFactorAttr))
+    (product(axes.rowShape).constant() ? batch : rows) *= factor.getInt();
   depth = likelySize(terms);
   knownDepth = terms.constant();
   for (size_t factor : {0, 1})
@@ -109,7 +111,8 @@ Product::Product(prim::ContractOp op) : elementBytes(bytesPerElement(accumulator
   alongSide = {runOfTerm(op, 0, axes.rowAxes.back()),
                op.getPacked() ? Run::Wide : runOfTerm(op, 1, op.getExtents().size() - 1)};
   if (std::optional<SlidingWindow> window = winogradWindowOf(op))
-    transformed = {likelySize(product(winogradGrid(*window))),
+    transformed = {likelySize(product(winogradGrid(*window))) *
+                       (rows / likelySize(product(axes.rowShape))),
                    likelySize(product(window->planes) * window->channels)};
 }
 
@@ -223,17 +226,20 @@ TileChoice tfaot::chooseTile(prim::ContractOp op, const GpuKernel &kernel) {
   return best.choice;
 }
 
-int64_t schedules::partsOfProduct(prim::ContractOp op, const Index &axis, const GpuTarget &target) {
+schedules::Parts schedules::partsOfProduct(prim::ContractOp op, const Index &axis,
+                                           const GpuTarget &target) {
   // Each part should have a few steps.
   constexpr int64_t kLeastLength = 32;
-  const Product whole(op);
+  Product whole(op);
+  int64_t length = likelySize(axis);
+  if (!axis.constant() && product(indicesOf(op.getExtents())).constant())
+    length = whole.depth = kLongOpenReduction;
   // A product that is over within a few launches' time gains nothing by filling the device.
   double least = bestFor(whole, target).time;
   if (least < kIdlePenalty * kLaunchSlots)
-    return 1;
+    return {};
   int64_t best = 1;
-  for (int64_t parts = 2; parts <= std::min(kMostParts, likelySize(axis) / kLeastLength);
-       parts *= 2) {
+  for (int64_t parts = 2; parts <= std::min(kMostParts, length / kLeastLength); parts *= 2) {
     Product cut = whole;
     cut.batch *= parts;
     cut.depth = llvm::divideCeilSigned(cut.depth, parts);
@@ -253,7 +259,7 @@ int64_t schedules::partsOfProduct(prim::ContractOp op, const Index &axis, const 
     if (time < least)
       std::tie(least, best) = std::pair(time, parts);
   }
-  return best;
+  return {best, whole.batch * whole.rows * whole.columns};
 }
 
 std::vector<std::string> tfaot::gpuTileNames() {

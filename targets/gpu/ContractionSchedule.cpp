@@ -75,7 +75,8 @@ Launch schedules::contract(prim::ContractOp op, const GpuKernel &kernel) {
   if (choice.tile.isWinograd)
     return scheduleWinograd(op, kernel.emitter, choice);
   ContractionSchedule schedule(op, kernel.emitter, choice);
-  kernel.forTiles(schedule.grid(), [&](Indices place) { schedule.emitTile(place); });
+  kernel.forTiles(schedule.grid(), /*usesLocalMemory=*/true,
+                  [&](Indices place) { schedule.emitTile(place); });
   return {choice.tile.groupSize(), {1, choice.tile.rows.length(), choice.tile.columns.length()}};
 }
 

@@ -119,6 +119,10 @@ llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &
   if (code || spilling.empty())
     return code;
   llvm::consumeError(code.takeError());
+  if (!tools.tile.empty())
+    return llvm::createStringError("with the tile " + tools.tile +
+                                   ", a kernel needs more registers than " + target.name +
+                                   " has; choose another --gpu-tile");
   return generate(module, target, tools, spilling);
 }
 

@@ -3,14 +3,18 @@
 using namespace mlir;
 using namespace tfaot;
 
-void GpuKernel::forTiles(Indices grid, function_ref<void(Indices)> body) const {
+void GpuKernel::forTiles(Indices grid, bool usesLocalMemory,
+                         function_ref<void(Indices)> body) const {
   if (!isMember)
     return body(delinearize(groupNumber(), grid));
   forEach(grid, {}, [&](Indices place, Carried) {
     body(place);
-    barrier();
+    if (usesLocalMemory)
+      barrier();
     return Exprs();
   });
+  if (!usesLocalMemory)
+    barrier();
 }
 
 Expr TiledAxis::contains(const Index &position) const {
@@ -26,17 +30,22 @@ int64_t tfaot::coverOf(const Index &extent, int64_t most) {
   return llvm::PowerOf2Ceil(std::clamp<int64_t>(extent.constant().value_or(most), 1, most));
 }
 
+int64_t tfaot::leastSize(const Index &size) {
+  Index least = size.substitute([](Value) { return Index(1); });
+  return std::max<int64_t>(least.constant().value_or(1), 1);
+}
+
 int64_t tfaot::likelySize(const Index &size) {
   // By the number of open dimensions: a batch or a sequence, both, and a batch of images.
   constexpr std::array<int64_t, 4> kFactors{1, 64, 512, 2048};
   // This many fixed elements are an image or a sequence, so what is open is a batch, and small.
   constexpr int64_t kLeastItem = 32;
   llvm::SmallDenseSet<Value> open;
-  Index least = size.substitute([&](Value leaf) {
+  size.anyLeaf([&](Value leaf) {
     open.insert(leaf);
-    return Index(1);
+    return false;
   });
-  int64_t fixed = std::max<int64_t>(least.constant().value_or(1), 1);
+  int64_t fixed = leastSize(size);
   if (open.size() == 1 && fixed >= kLeastItem)
     return fixed;
   return fixed * kFactors[std::min<size_t>(open.size(), kFactors.size() - 1)];

@@ -12,8 +12,9 @@ namespace tfaot {
 constexpr int64_t kLeanRegisters = 48;
 
 struct GpuKernel {
-  /// Runs `body` for the work-group's tile of this grid. A member takes all of them in turn.
-  void forTiles(Indices grid, llvm::function_ref<void(Indices)> body) const;
+  /// Runs `body` for the work-group's tile of this grid. A member takes all of them in turn, and
+  /// waits after each if they use local memory of their own.
+  void forTiles(Indices grid, bool usesLocalMemory, llvm::function_ref<void(Indices)> body) const;
 
   /// The whole device, or for a member the part that one work-group has.
   GpuTarget target;
@@ -41,5 +42,10 @@ int64_t coverOf(const Index &extent, int64_t most);
 
 /// The size to tune for.
 int64_t likelySize(const Index &size);
+/// With each open dimension as 1.
+int64_t leastSize(const Index &size);
+
+/// On a nest that runs only if its open sizes are at least so many times the likely ones.
+constexpr llvm::StringLiteral kLikelyFactorAttr = "gpu.likely_factor";
 
 } // namespace tfaot

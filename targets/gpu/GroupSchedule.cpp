@@ -17,8 +17,8 @@ constexpr int64_t kMostItems = 128;
 static int64_t localBytesPerProduct(prim::SerialOp op, const GpuTarget &target) {
   int64_t bytes = target.localBytes;
   for (auto scratch : op.getBody().getOps<prim::EmptyOp>())
-    bytes -= llvm::alignTo(sizeOf(scratch), kCell) *
-             bytesPerElement(scratch.getType().getElementType());
+    bytes -=
+        llvm::alignTo(sizeOf(scratch), kCell) * bytesPerElement(scratch.getType().getElementType());
   int64_t products = 0;
   for (prim::Nest member : prim::membersOf(op)) {
     if (schedules::isMatrixProduct(member))
@@ -35,7 +35,7 @@ Launch schedules::group(prim::SerialOp op, const GpuKernel &kernel) {
   member.target.computeUnits = 1;
   member.target.groupSize = std::min(kernel.target.groupSize, kMostItems);
   member.target.localBytes = localBytesPerProduct(op, member.target);
-  kernel.forTiles(indicesOf(op.getExtents()), [&](Indices tile) {
+  kernel.forTiles(indicesOf(op.getExtents()), /*usesLocalMemory=*/true, [&](Indices tile) {
     emitMembers(
         op, tile,
         [](Type element, int64_t count) { return LocalArray("tile", element, count).addressOf(0); },

@@ -77,7 +77,7 @@ Launch schedules::patches(prim::Nest nest, const GpuKernel &kernel) {
                           ? target.groupSize
                           : coverOf(patches.perLine(), coverOf(share, target.groupSize));
   TiledAxis line{patches.perLine(), groupSize};
-  kernel.forTiles({patches.lines(), line.tiles()}, [&](Indices tile) {
+  kernel.forTiles({patches.lines(), line.tiles()}, /*usesLocalMemory=*/false, [&](Indices tile) {
     Index number = tile[1] * groupSize + itemNumber(groupSize);
     ifThen(line.contains(number), [&] {
       Points points = patches.pointsOf(tile[0], number);

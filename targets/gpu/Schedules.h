@@ -23,8 +23,18 @@ Launch contract(prim::ContractOp op, const GpuKernel &kernel);
 /// A work-group for each tile, with what the members hand to each other in local memory.
 Launch group(prim::SerialOp op, const GpuKernel &kernel);
 
-/// Into how many parts the reduced `axis` should be cut, which a second launch then combines.
-int64_t partsOfProduct(prim::ContractOp op, const Index &axis, const GpuTarget &target);
-int64_t partsOfReduction(prim::Nest nest, const GpuTarget &target);
+/// A reduction that is cut into parts, which a second launch then combines.
+struct Parts {
+  int64_t count = 1;
+  /// The results that the count was chosen for.
+  int64_t results = 1;
+};
+
+/// Where few results have an open number of terms, it is taken to be this. A long sum must not be
+/// slow, and a run with a much shorter one leaves it whole.
+constexpr int64_t kLongOpenReduction = 1 << 16;
+
+Parts partsOfProduct(prim::ContractOp op, const Index &axis, const GpuTarget &target);
+Parts partsOfReduction(prim::Nest nest, const GpuTarget &target);
 
 } // namespace tfaot::schedules

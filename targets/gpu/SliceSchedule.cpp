@@ -24,8 +24,6 @@ constexpr int64_t kCoalescedElements = 16;
 constexpr int64_t kFanIn = 8;
 /// An item's terms, in each part, that take as long as the launch that combines the parts.
 constexpr int64_t kTermsPerLaunch = 64;
-/// Taken for the open length of a reduction to a few outputs, which must not be slow if it is long.
-constexpr int64_t kLongOpenReduction = 1 << 16;
 
 namespace {
 
@@ -95,8 +93,9 @@ static Split chooseSplit(Patches &patches, const GpuKernel &kernel) {
   int64_t mostSlices =
       isContiguous && fillsDevice ? target.waveSize : target.groupSize / leastPatches;
   split.slices = coverOf(terms / (split.run * kLeastLoadsPerSlice), mostSlices);
-  split.patches = std::max(
-      leastPatches, coverOf(patches.perLine(), std::max<int64_t>(target.waveSize / split.slices, 1)));
+  split.patches =
+      std::max(leastPatches,
+               coverOf(patches.perLine(), std::max<int64_t>(target.waveSize / split.slices, 1)));
   return split;
 }
 
@@ -107,22 +106,24 @@ std::optional<Launch> schedules::slices(prim::Nest nest, const GpuKernel &kernel
     return std::nullopt;
   SliceSchedule schedule(patches, split, kernel.emitter);
   kernel.forTiles({patches.lines(), ceilDiv(patches.perLine(), split.patches)},
-                  [&](Indices tile) { schedule.emitTile(tile); });
+                  /*usesLocalMemory=*/true, [&](Indices tile) { schedule.emitTile(tile); });
   return patches.launch(split.groupSize(), split.patches);
 }
 
-int64_t schedules::partsOfReduction(prim::Nest nest, const GpuTarget &target) {
+schedules::Parts schedules::partsOfReduction(prim::Nest nest, const GpuTarget &target) {
   Patches patches(nest);
-  Index points = patches.lines() * patches.perLine();
-  Index terms = product(indicesOf(nest.getReduction()));
-  int64_t length = points.constant() ? terms.constant().value_or(kLongOpenReduction)
-                                     : likelySize(terms);
+  int64_t points = leastSize(patches.lines() * patches.perLine());
+  int64_t terms = product(indicesOf(nest.getReduction())).constant().value_or(kLongOpenReduction);
   int64_t perGroup =
       runOfTerms(patches) == Run::None ? coverOf(patches.perLine(), kCoalescedElements) : 1;
-  int64_t groups = llvm::divideCeilSigned(likelySize(points), perGroup);
-  int64_t termsPerItem = length * perGroup / target.groupSize;
+  int64_t groups = llvm::divideCeilSigned(points, perGroup);
+  int64_t termsPerItem = terms * perGroup / target.groupSize;
   int64_t parts = std::min(4 * target.computeUnits / groups, termsPerItem / kTermsPerLaunch);
-  return parts < 4 ? 1 : static_cast<int64_t>(llvm::bit_floor<uint64_t>(parts));
+  if (parts < 4)
+    return {};
+  // The device may have room for more results than the fewest.
+  return {static_cast<int64_t>(llvm::bit_floor<uint64_t>(parts)),
+          std::max(points, target.computeUnits * perGroup / parts)};
 }
 
 void SliceSchedule::emitTile(Indices tile) const {
@@ -143,14 +144,15 @@ Exprs SliceSchedule::reduceSlice(const Points &points) const {
   Shape runs = indicesOf(patches.nest.getReduction());
   runs.back() = runs.back() / split.run;
   Index steps = ceilDiv(product(runs) - slice, split.slices);
-  return reduceTerms(patches.combiner, steps, patches.identities(), [&](Indices step, Carried sofar) {
-    Shape term = delinearize(step[0] * split.slices + slice, runs);
-    term.back() = term.back() * split.run;
-    Exprs totals(sofar);
-    for (int64_t lane = 0; lane < split.run; ++lane, term.back() += 1)
-      totals = patches.accumulate(emitter, points, term, totals);
-    return totals;
-  });
+  return reduceTerms(patches.combiner, steps, patches.identities(),
+                     [&](Indices step, Carried sofar) {
+                       Shape term = delinearize(step[0] * split.slices + slice, runs);
+                       term.back() = term.back() * split.run;
+                       Exprs totals(sofar);
+                       for (int64_t lane = 0; lane < split.run; ++lane, term.back() += 1)
+                         totals = patches.accumulate(emitter, points, term, totals);
+                       return totals;
+                     });
 }
 
 /// The result is that of the items that have the first slice.

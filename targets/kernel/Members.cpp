@@ -11,8 +11,9 @@ void tfaot::emitMembers(prim::SerialOp group, Indices tile,
                         function_ref<Value(Type, int64_t)> allocate,
                         function_ref<void(prim::Nest)> schedule) {
   IRMapping copies;
-  copies.map(group.getBody().getArguments(),
-             llvm::to_vector(llvm::concat<Value>(valuesOf(tile), llvm::to_vector(group.getInits()))));
+  copies.map(
+      group.getBody().getArguments(),
+      llvm::to_vector(llvm::concat<Value>(valuesOf(tile), llvm::to_vector(group.getInits()))));
   SmallVector<Operation *> standIns;
   for (Operation &original : group.getBody().front().without_terminator()) {
     if (auto empty = dyn_cast<prim::EmptyOp>(original)) {
@@ -20,10 +21,7 @@ void tfaot::emitMembers(prim::SerialOp group, Indices tile,
       standIns.push_back(create<UnrealizedConversionCastOp>(empty.getType(), address));
       copies.map(empty.getResult(), standIns.back()->getResult(0));
     } else if (auto member = dyn_cast<prim::Nest>(builder().clone(original, copies))) {
-      Expr hasPoints = boolean(true);
-      for (const Index &extent : indicesOf(member.getExtents()))
-        hasPoints = hasPoints & (extent > 0);
-      ifThen(hasPoints, [&] { schedule(member); });
+      schedule(member);
       copies.map(original.getResult(0), member.getDest());
       member->erase();
     }

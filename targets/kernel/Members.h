@@ -11,7 +11,7 @@ namespace tfaot {
 int64_t sizeOf(prim::EmptyOp scratch);
 
 /// Calls `allocate` for the address of each tensor that lasts for the tile, and `schedule` for each
-/// member, where it has points.
+/// member, which may have no points.
 void emitMembers(prim::SerialOp group, Indices tile,
                  llvm::function_ref<mlir::Value(mlir::Type element, int64_t count)> allocate,
                  llvm::function_ref<void(prim::Nest)> schedule);

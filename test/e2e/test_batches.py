@@ -83,9 +83,9 @@ def test_run_is_one_batch_that_copies_only_its_input_and_output(request, name, c
 
 
 @on_both
-def test_trip_count_that_is_an_input_costs_no_wait(chip, tmp_path):
+def test_loop_whose_trip_count_is_an_input_waits_only_to_begin(chip, tmp_path):
     model = build(tmp_path, recur, [X, np.array(6, np.int32)], *FLAGS)
-    assert len(batches_of(model, chip, runs=3)) == 3
+    assert len(batches_of(model, chip, runs=3)) == 2 * 3
 
 
 @pytest.mark.parametrize("name", ["chain", "loop"])

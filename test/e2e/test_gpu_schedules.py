@@ -98,6 +98,7 @@ test_large = table_test(
     product("product_in_parts", (20, 8192), (8192, 24)),
     product("product_in_ragged_parts", (21, 6007), (6007, 23)),
     product("one_row_in_parts", (1, 9001), (9001, 16)),
+    Case("many_sums_that_stay_whole", lambda x: tf.reduce_sum(x, 1), [draw.floats(300, 4100)]),
     Case("sum_in_parts", tf.reduce_sum, [draw.floats(131072, low=0)]),
     Case("min_in_ragged_parts", tf.reduce_min, [draw.floats(100003, low=1, high=2)]),
     Case("mean_of_columns_in_parts", lambda x: tf.reduce_mean(x, 0), [draw.floats(5001, 20)]),

@@ -88,8 +88,9 @@ def test_tensor_beyond_the_allocation_limit_leaves_the_model_to_the_cpu(tmp_path
     assert (np.load(tmp_path / "out.npy") == side).all()
 
 
-def test_goes_through_the_formats_until_one_has_kernels_that_fit(small, machine):
-    _, binary, warnings = small.run(machine.env("haswell-boastful"))
+def test_goes_through_the_formats_until_one_has_kernels_that_fit(tmp_path, machine):
+    in_large_groups = build(tmp_path, lambda x: x + x, [np.resize(X, 50_001)], "--targets=opencl")
+    _, binary, warnings = in_large_groups.run(machine.env("haswell-boastful"))
     assert binary == f"{SOURCE} (minimal)"
     assert machine.builds() == ["gpu spirv"] * 2 + ["gpu spir"] * 2 + ["gpu source"] * 2
     assert "from the SPIR (status -46); went on to OpenCL C" in warnings

@@ -38,3 +38,21 @@ graph.signature @not_worth_a_launch outputs ["y"] {
   %y = graph.node "MatMul"(%a, %b) {} -> !graph.edge
   graph.yield %y
 }
+
+// -----
+
+// A large batch fills the device by itself, and its parts might not fit in memory.
+// CHECK-LABEL: func.func @open_batch
+// CHECK:         scf.if
+// CHECK:           prim.contract
+// CHECK:           prim.reduce add
+// CHECK:         else
+// CHECK:           prim.contract
+// CHECK-NOT:       prim.reduce
+// CHECK:           gpu.likely_factor
+graph.signature @open_batch outputs ["y"] {
+  %a = graph.input "a" float32 shape [-1, 8192]
+  %b = graph.input "b" float32 shape [8192, 64]
+  %y = graph.node "MatMul"(%a, %b) {} -> !graph.edge
+  graph.yield %y
+}

@@ -55,6 +55,13 @@ public:
     return block.bytes + offset;
   }
 
+  /// For the loads that LLVM widens past a tensor's end, where only the start must be written.
+  const uint8_t *readWidened(uint64_t address, uint64_t size, uint64_t alignment,
+                             uint64_t needed) const {
+    check("read", address, size, alignment);
+    return read(address, needed);
+  }
+
   /// The bytes at `address`, checked for a write. They count as written from now on.
   [[gnu::always_inline]] uint8_t *write(uint64_t address, uint64_t size,
                                         uint64_t alignment = 1) const {

@@ -50,7 +50,10 @@ static void loadScalars(Wave &wave, const Instruction &instruction) {
   U64 address = wave.readScalar<U64>(instruction.source(0)) + instruction.offset +
                 wave.readScalar<I64>(offset);
   unsigned size = result.count * wordBytes;
-  std::memcpy(&wave.scalar(result.index), DeviceMemory::get().read(address, size, wordBytes), size);
+  // LLVM loads a word for a byte, and four for three.
+  const uint8_t *bytes = DeviceMemory::get().readWidened(address, size, wordBytes,
+                                                         size == wordBytes ? 1 : size / 2 + 1);
+  std::memcpy(&wave.scalar(result.index), bytes, size);
   wave.scoreboard.issue(Scoreboard::ScalarMemory, result);
   // What lies on the host is the kernel's arguments.
   if (wave.counter && DeviceMemory::get().find(address)->placement == Placement::Device)
