@@ -158,7 +158,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("file", type=Path, help="the bundle to write")
     parser.add_argument("--targets", default=HEADLINE_TARGETS, help="default: %(default)s")
     parser.add_argument("--models", default=[], nargs="+", choices=RECIPES, help="to time as well")
-    parser.add_argument("--only", default="", metavar="WORD", help="the tests and products with it in the name")
+    parser.add_argument(
+        "--only", default="", metavar="WORD", help="the tests and products with it in the name"
+    )
     arguments = parser.parse_args()
     if arguments.file.is_dir() or not arguments.file.parent.is_dir():
         parser.error(f"'{arguments.file}' must name a file in a folder that exists")

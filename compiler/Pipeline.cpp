@@ -140,7 +140,9 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   contents.manifest.model = llvm::sys::path::filename(options.model);
   contents.manifest.targets = options.targets.names;
   describeSignatures(*module, contents.manifest);
-  if (llvm::Error error = generate(plans, options.targets, {options.ptxas, linkSharedObject, options.gpuTile}, reporter, contents))
+  if (llvm::Error error =
+          generate(plans, options.targets, {options.ptxas, linkSharedObject, options.gpuTile},
+                   reporter, contents))
     return error;
   describeState(*module, contents);
 

@@ -122,7 +122,8 @@ static std::optional<Member> nextMember(Members members, const Policy &policy) {
   llvm::sort(latestFirst, [](Operation *a, Operation *b) { return b->isBeforeInBlock(a); });
   for (Operation *source : latestFirst)
     if (std::optional<Member> member = asMember(cast<prim::Nest>(source), members);
-        member && (policy.takesWholeMembers || llvm::any_of(member->spans, [](const Span &span) { return span.axis; })))
+        member && (policy.takesWholeMembers ||
+                   llvm::any_of(member->spans, [](const Span &span) { return span.axis; })))
       return member;
   return std::nullopt;
 }
@@ -171,7 +172,8 @@ static LogicalResult groupNests(ModuleOp module) {
 }
 
 std::unique_ptr<Pass> tfaot::createGroupNests() {
-  return modulePass<groupNests<Policy{chooseTiles, false}>>("group-nests", "Take runs of nests a tile at a time");
+  return modulePass<groupNests<Policy{chooseTiles, false}>>("group-nests",
+                                                            "Take runs of nests a tile at a time");
 }
 
 std::unique_ptr<Pass> tfaot::createGroupRows() {

@@ -144,8 +144,8 @@ Shape tfaot::joined(Indices parallel, Indices reduced) {
 
 Expr tfaot::readFlat(const Access &access) {
   bool isGuarded = !access.guard.isTrue();
-  return create<prim::ReadOp>(getElementTypeOrSelf(access.source), access.source, valuesOf(access.indices),
-                              isGuarded ? access.guard.value() : Value(),
+  return create<prim::ReadOp>(getElementTypeOrSelf(access.source), access.source,
+                              valuesOf(access.indices), isGuarded ? access.guard.value() : Value(),
                               isGuarded ? access.fill.value() : Value())
       .getResult();
 }

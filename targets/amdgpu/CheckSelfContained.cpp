@@ -65,10 +65,10 @@ Error tfaot::checkSelfContained(StringRef object) {
   return forEachKernel(object, checkKernel);
 }
 
-StringSet<> tfaot::kernelsWithScratch(StringRef object) {
+StringSet<> tfaot::kernelsThatSpill(StringRef object) {
   StringSet<> names;
   cantFail(forEachKernel(object, [&](msgpack::MapDocNode &kernel) {
-    if (scratchBytesOf(kernel) > 0)
+    if (scratchBytesOf(kernel) > 0 || kernel[".sgpr_spill_count"].getUInt() > 0)
       names.insert(kernel[".name"].getString());
     return Error::success();
   }));

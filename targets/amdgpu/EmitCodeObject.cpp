@@ -89,11 +89,11 @@ llvm::Expected<std::string> tfaot::emitCodeObject(ModuleOp scheduled, const GpuT
   // This is also what proves the hidden arguments unused.
   backend.optimize(*module);
   std::string object = emitObject(*module, eager, backend);
-  if (spilling = kernelsWithScratch(object); !spilling.empty()) {
+  if (spilling = kernelsThatSpill(object); !spilling.empty()) {
     for (StringRef name : spilling.keys())
       eager.erase(name);
     object = emitObject(*module, eager, backend);
-    spilling = kernelsWithScratch(object);
+    spilling = kernelsThatSpill(object);
   }
   if (llvm::Error error = checkSelfContained(object))
     return llvm::createStringError(

@@ -12,6 +12,6 @@ llvm::Expected<std::string> emitCodeObject(mlir::ModuleOp scheduled, const GpuTa
 /// Fails if the object has an undefined symbol, scratch memory or a hidden argument. The runtime
 /// provides none of these.
 llvm::Error checkSelfContained(llvm::StringRef object);
-llvm::StringSet<> kernelsWithScratch(llvm::StringRef object);
+llvm::StringSet<> kernelsThatSpill(llvm::StringRef object);
 
 } // namespace tfaot

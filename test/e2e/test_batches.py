@@ -133,11 +133,9 @@ class Stateful(tf.Module):
         self.c.assign(self.c * 0.5 + layers(x) * 0.1)
         return {"out0": self.h.assign(self.h * 0.9 + self.c)}
 
-    def mix(self, x, start):
-        """The host reads `start`, and passes it to the kernels."""
-        for i in tf.range(start, start + LAYERS):
-            x = tf.tanh(x @ WEIGHTS[0] * 0.2 + tf.sin(tf.cast(i, tf.float32)))
-        return {"out0": x}
+    def mix(self, x, length):
+        """The host reads `length`, and passes it to the kernels."""
+        return {"out0": layers(x * tf.reduce_mean(tf.sin(tf.cast(tf.range(length + 1), x.dtype))))}
 
     @tf.function(input_signature=[tf.TensorSpec(X.shape)])
     def drift(self, x):

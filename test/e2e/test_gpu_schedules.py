@@ -57,7 +57,6 @@ CASES = [
 ]
 
 
-
 def layer_norm(x):
     mean, variance = tf.nn.moments(x, -1, keepdims=True)
     return (x - mean) * tf.math.rsqrt(variance + 1e-5)
@@ -71,7 +70,9 @@ def attention(queries, keys, values):
 def depthwise(name, image, side, stride):
     taps = draw.floats(side, side, image[-1], 1)
     strides = [1, stride, stride, 1]
-    return Case(name, lambda x: tf.nn.depthwise_conv2d(x, taps, strides, "SAME"), [draw.floats(*image)])
+    return Case(
+        name, lambda x: tf.nn.depthwise_conv2d(x, taps, strides, "SAME"), [draw.floats(*image)]
+    )
 
 
 CASES += [

@@ -47,8 +47,8 @@ int main(int argc, char **argv) {
   for (auto *create :
        {createLowerGraph, createRemoveRedundancy, createFoldScales, createPackWeights,
         createFoldConstants, createInlineProducers, createShrinkNests, createFuseEpilogues,
-        createElideCopies, createSplitBatches, createGroupNests, createGroupRows, createInsertCopies,
-        createOutlineKernels, createReleaseBuffers})
+        createElideCopies, createSplitBatches, createGroupNests, createGroupRows,
+        createInsertCopies, createOutlineKernels, createReleaseBuffers})
     registerPass(create);
   registerPass([] { return createResolveForks(/*isWide=*/false); });
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
@@ -60,7 +60,8 @@ int main(int argc, char **argv) {
   registerPass([=] { return createSplitReductions(targets.largestGpu()); });
   PassRegistration<Schedule>();
   for (const Stage &stage : {kLower, kSimplify, kPlanCpu, kPlanGpu})
-    PassPipelineRegistration<>(stage.name, stage.summary, [=](OpPassManager &passes) { stage.addPasses(passes, targets); });
+    PassPipelineRegistration<>(stage.name, stage.summary,
+                               [=](OpPassManager &passes) { stage.addPasses(passes, targets); });
 
   DialectRegistry registry = allDialects();
   // The passes declare no dialects of their own.
