@@ -30,7 +30,7 @@ from harness.graphs import Graph, merge, trace
 
 TESTS = ROOT / "test/e2e"
 SOURCES = ("__init__.py", "run_bundle.py", "torch_race.py", "torch_twins.py")
-# Rows, depth and columns: cubes, a row alone, a layer of BERT, and an early and a late one of ResNet.
+# Rows, depth and columns: cubes, a row alone, a layer of BERT, and two of ResNet.
 PRODUCTS = (
     (1024, 1024, 1024),
     (2048, 2048, 2048),
