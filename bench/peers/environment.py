@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from bench.case import CACHE, Case
-from bench.peers.catalog import GRAPH, SOURCES
+from bench.peers.catalog import GRAPH, PORTS, SOURCES
 from bench.race import UnavailableError
 
 REQUIREMENTS = Path(__file__).with_name("requirements.txt")
@@ -66,5 +66,8 @@ def converted(case: Case, form: str) -> Path:
         status.write_text(str(done.returncode))
     if code := int(status.read_text()):
         reason = reason_in(log.read_text(errors="replace"), code)
+        # Going on without a port would flatter tfaot.
+        if form.split(".")[0] in PORTS and SOURCES[form] == GRAPH:
+            raise SystemExit(f"error: the benchmark's own {form} of {case.name} failed: {reason}")
         raise UnavailableError(f"cannot convert to {form}: {reason}")
     return target

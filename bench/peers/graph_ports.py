@@ -18,9 +18,10 @@ SMALLEST_WEIGHT = 64
 Weights = Iterator[Array]
 
 
-def weights_in_order_of_use(graph: Any) -> Weights:
+def weights_in_order_of_use(graph: Any, by_name: bool = False) -> Weights:
+    """Freezing leaves the nodes of a loop in no fixed order, so those must go by name."""
     nodes = {node.name: node for node in graph.node}
-    for user in graph.node:
+    for user in sorted(graph.node, key=lambda node: node.name) if by_name else graph.node:
         for name in user.input if user.op != "Identity" else []:
             node = nodes.get(name)
             while node and node.op == "Identity":
@@ -41,7 +42,7 @@ def lstm_step(gates: tf.Tensor, cell: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     return tf.sigmoid(emit) * tf.tanh(cell), cell
 
 
-def lstm_layer(x: tf.Tensor, bias: Array, recurrent: Array, kernel: Array) -> tf.Tensor:
+def lstm_layer(x: tf.Tensor, bias: Array, kernel: Array, recurrent: Array) -> tf.Tensor:
     def step(state: tuple[tf.Tensor, tf.Tensor], gates: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         return lstm_step(gates + state[0] @ recurrent, state[1])
 
@@ -51,7 +52,7 @@ def lstm_layer(x: tf.Tensor, bias: Array, recurrent: Array, kernel: Array) -> tf
 
 def port_lstm(interface: Interface, frozen: Any) -> Any:
     """With While for Switch and Merge, and the input's product taken out of the loop."""
-    weights = weights_in_order_of_use(frozen)
+    weights = weights_in_order_of_use(frozen, by_name=True)
     with tf.Graph().as_default() as graph:
         x = tf.transpose(placeholders(interface)[0], [1, 0, 2])
         for _ in range(models.LSTM_LAYERS):

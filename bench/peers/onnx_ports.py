@@ -41,7 +41,7 @@ def lstm(op: Builder, weights: Iterator[Array], frames: str) -> str:
 
     x = op("Transpose", frames, perm=[1, 0, 2])
     for _ in range(models.LSTM_LAYERS):
-        bias, recurrent, kernel = next_gates(), next_gates(), next_gates()
+        bias, kernel, recurrent = next_gates(), next_gates(), next_gates()
         biases = np.concatenate([bias, np.zeros_like(bias)], 1)
         x = op("LSTM", x, kernel, recurrent, biases, hidden_size=models.LSTM_UNITS)
         x = op("Squeeze", x, np.array([1]))
@@ -77,7 +77,8 @@ def port_to_onnx(case: Case, graph: Any) -> onnx.ModelProto:
 
     op = Builder()
     write: Any = {"lstm": lstm, "bert_base": bert_base}[case.name]
-    result = write(op, weights_in_order_of_use(graph), *case.inputs())
+    weights = weights_in_order_of_use(graph, by_name=write is lstm)
+    result = write(op, weights, *case.inputs())
     op.nodes.append(helper.make_node("Identity", [result], list(case.outputs())))
     inputs, outputs = describe(case.inputs()), describe(case.outputs())
     return helper.make_model(
