@@ -3,6 +3,7 @@
 #include "compiler/Pipeline.h"
 
 #include "compiler/generate/Describe.h"
+#include "compiler/generate/FixedMemory.h"
 #include "compiler/ops/LowerGraph.h"
 #include "compiler/package/Lld.h"
 #include "compiler/plan/Passes.h"
@@ -45,11 +46,13 @@ static void addFusion(OpPassManager &passes) {
   passes.addPass(createElideCopies());
 }
 
-static void addOutlining(OpPassManager &passes, int64_t segmentBytes) {
+static void addOutlining(OpPassManager &passes, bool isForCpu) {
   passes.addPass(createInsertCopies());
   passes.addPass(createOutlineKernels());
   passes.addPass(createReleaseBuffers());
-  passes.addPass(createPlanArena(segmentBytes));
+  if (isForCpu)
+    passes.addPass(createPlaceOutputs());
+  passes.addPass(createPlanArena(isForCpu ? INT64_MAX : host::kGpuSegmentBytes));
   passes.addPass(createRemoveRedundancy());
 }
 
@@ -58,7 +61,7 @@ static void addPlanCpu(OpPassManager &passes, const TargetList & /*targets*/) {
   addFusion(passes);
   passes.addPass(createSplitBatches());
   passes.addPass(createGroupNests());
-  addOutlining(passes, INT64_MAX);
+  addOutlining(passes, /*isForCpu=*/true);
 }
 
 static void addPlanGpu(OpPassManager &passes, const TargetList &targets) {
@@ -67,7 +70,7 @@ static void addPlanGpu(OpPassManager &passes, const TargetList &targets) {
   passes.addPass(createGroupRows());
   // All GPUs share the plan, so it has parts enough for the largest.
   passes.addPass(createSplitReductions(targets.largestGpu()));
-  addOutlining(passes, host::kGpuSegmentBytes);
+  addOutlining(passes, /*isForCpu=*/false);
 }
 
 const Stage tfaot::kLower{"lower", "From the graph to primitives", addLower};
@@ -123,7 +126,9 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
     if (llvm::Error error = run(stage, *module))
       return error;
 
-  if (options.keepsDirect)
+  // Winograd's algorithm wants megabytes of workspace.
+  bool isBare = options.packaging.platform.os == Os::None;
+  if (options.keepsDirect || isBare)
     module->walk([](prim::ContractOp op) { SlidingWindow::hide(op); });
 
   Plans plans;
@@ -134,7 +139,8 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
     if (llvm::Error error = run(kPlanGpu, *(plans.gpu = module->clone())))
       return error;
 
-  PackageContents contents;
+  PackageContents contents{.packaging = options.packaging};
+  contents.manifest.platform = options.packaging.platform.name();
   contents.manifest.version = manifest::FormatVersion::Current;
   contents.manifest.compiler = options.compiler;
   contents.manifest.model = llvm::sys::path::filename(options.model);
@@ -145,9 +151,12 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
                    reporter, contents))
     return error;
   describeState(*module, contents);
+  if (isBare)
+    if (llvm::Error error = countBlocks(*plans.cpu, contents.manifest).moveInto(contents.blocks))
+      return error;
 
   reporter.progress("package");
-  if (llvm::Error error = writeExecutable(contents, options.output))
+  if (llvm::Error error = writeArtifact(contents, options.output))
     return error;
   return std::move(contents.manifest);
 }

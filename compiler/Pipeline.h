@@ -22,6 +22,7 @@ struct CompileOptions {
   std::string model, output;
   ImportOptions import;
   TargetList targets;
+  Packaging packaging;
   /// Each may be empty.
   std::string ptxas, gpuTile, dumpFolder;
   /// The compiler's name and version, for the manifest.
@@ -30,7 +31,7 @@ struct CompileOptions {
   bool keepsDirect = false;
 };
 
-/// Compiles a model into an executable, and returns that file's manifest.
+/// Compiles a model into an artifact, and returns that file's manifest.
 llvm::Expected<manifest::ManifestT> compile(const CompileOptions &options, Reporter &reporter);
 
 } // namespace tfaot

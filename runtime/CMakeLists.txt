@@ -1,35 +1,39 @@
-# The runtime, and the stubs of glibc that artifacts are linked against. tfaot carries both.
+# The runtime: once for this machine's tests, and once for each platform that artifacts run on.
 
 add_subdirectory(abi)
 
-file(GLOB sources CONFIGURE_DEPENDS
-  support/*.cpp os/linux/*.cpp device/*.cpp device/*/*.cpp session/*.cpp main/*.cpp)
-add_library(tfaot_runtime STATIC ${sources})
-target_link_libraries(tfaot_runtime PUBLIC tfaot_schema)
 # These flags hold whatever the build type, since the code runs on other machines than this one.
-target_compile_options(tfaot_runtime PRIVATE
-  -O2 -g0 -DNDEBUG -march=x86-64 -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections
-  -fno-exceptions -fno-rtti -fno-stack-protector -fno-sanitize=all -U_FORTIFY_SOURCE
-  -U_GLIBCXX_ASSERTIONS -Werror=global-constructors)
+set(runtime_flags
+  -Os -g0 -DNDEBUG -fvisibility=hidden -ffunction-sections -fdata-sections -fno-exceptions -fno-rtti
+  -fno-stack-protector -fno-sanitize=all -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS
+  -Werror=global-constructors)
 
-include(os/linux/Imports.cmake)
-foreach(library ${glibc_libraries})
-  set(stub ${CMAKE_CURRENT_BINARY_DIR}/stubs/${library})
-  list(TRANSFORM ${library} REPLACE ".+" ".globl \\0\n.type \\0, @function\n\\0: ret\n"
-       OUTPUT_VARIABLE definitions)
-  list(JOIN definitions "" definitions)
-  file(CONFIGURE OUTPUT ${stub}.s CONTENT "${definitions}" @ONLY)
-  file(CONFIGURE OUTPUT ${stub}.map CONTENT "${glibc_version} { global: *; };\n")
-  add_custom_command(OUTPUT ${stub}
-    COMMAND ${CMAKE_C_COMPILER} --target=x86_64-linux-gnu -fuse-ld=lld -shared -nostdlib -s
-            -Wl,-soname,${library},--version-script,${stub}.map ${stub}.s -o ${stub}
-    DEPENDS ${stub}.s ${stub}.map)
-  list(APPEND stubs ${stub})
+file(GLOB library_sources CONFIGURE_DEPENDS support/*.cpp device/*.cpp device/*/*.cpp session/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/(X86|Arm).cpp$")
+file(GLOB main_sources CONFIGURE_DEPENDS main/*.cpp)
+foreach(os linux windows)
+  file(GLOB ${os}_sources CONFIGURE_DEPENDS os/${os}/*.cpp)
+  list(FILTER ${os}_sources EXCLUDE REGEX "/Start.cpp$")
 endforeach()
+file(GLOB libc_sources CONFIGURE_DEPENDS libc/*.cpp)
 
-add_custom_target(tfaot_runtime_files DEPENDS ${stubs})
-add_dependencies(tfaot_runtime_files tfaot_runtime)
-set_target_properties(tfaot_runtime_files PROPERTIES
-  ARCHIVE ${CMAKE_CURRENT_BINARY_DIR}/libtfaot_runtime.a
-  STUBS "${stubs}"
-  STUB_FOLDER ${CMAKE_CURRENT_BINARY_DIR}/stubs)
+add_library(tfaot_runtime STATIC ${library_sources} ${main_sources} ${linux_sources}
+                                 device/cpu/X86.cpp)
+target_link_libraries(tfaot_runtime PUBLIC tfaot_schema)
+target_compile_options(tfaot_runtime PRIVATE ${runtime_flags} -fPIC)
+
+# A file that includes `ARGN`. As one unit the runtime compiles in a tenth of the time.
+function(tfaot_join_sources file)
+  list(TRANSFORM ARGN REPLACE ".+" "#include \"\\0\"\n")
+  list(JOIN ARGN "" includes)
+  file(CONFIGURE OUTPUT ${file} CONTENT "@includes@" @ONLY)
+endfunction()
+
+# A test puts this in the place of a static library's own.
+tfaot_join_sources(${CMAKE_CURRENT_BINARY_DIR}/Sanitized.cpp ${library_sources} ${linux_sources}
+                   ${CMAKE_CURRENT_SOURCE_DIR}/device/cpu/X86.cpp)
+add_library(tfaot_runtime_tsan STATIC ${CMAKE_CURRENT_BINARY_DIR}/Sanitized.cpp)
+target_link_libraries(tfaot_runtime_tsan PRIVATE tfaot_schema)
+target_compile_options(tfaot_runtime_tsan PRIVATE ${runtime_flags} -fPIC -fsanitize=thread)
+
+include(Platforms.cmake)

@@ -21,12 +21,15 @@ constexpr Alias kAliases[] = {
     {"opencl", "spirv,spir,opencl-c"},
 };
 
+constexpr StringLiteral kNative = "native";
+
 std::vector<TargetName> tfaot::targetNames() {
   std::vector<TargetName> names;
   for (const CpuTarget &cpu : cpuTargets())
     names.push_back({cpu.name.str(), cpu.products.str()});
   for (const Alias &alias : kAliases)
     names.push_back({alias.name.str(), "stands for " + alias.standsFor.str()});
+  names.push_back({kNative.str(), "the best of those that this machine runs"});
   for (const GpuTarget &gpu : gpuTargets())
     if (gpu.variant.empty())
       names.push_back({gpu.name.str(), gpu.products.str()});
@@ -46,7 +49,29 @@ static Error checkName(StringRef name) {
                            "'tfaot targets' lists those that are supported");
 }
 
-Expected<TargetList> TargetList::parse(StringRef list) {
+/// Whether the rows can be in one artifact.
+static Error checkPlatform(const TargetList &targets) {
+  const Architecture &architecture = *targets.platform.architecture;
+  Os os = targets.platform.os;
+  for (const CpuTarget *cpu : targets.cpus)
+    if (cpu->architecture != &architecture)
+      return createStringError("an artifact has one host architecture, and " + architecture.name +
+                               " and " + cpu->architecture->name + " differ; compile for each");
+  if (os != Os::None && architecture.loader.empty())
+    return createStringError(architecture.name + " runs no OS; add --os=none --emit=static");
+  if (os == Os::Windows && architecture.windowsMachine.empty())
+    return createStringError("--os=windows is for x86-64 and i686, not " + architecture.name);
+  if (os == Os::None && (targets.cpus.size() != 1 || !targets.gpus.empty()))
+    return createStringError("--os=none takes one CPU target with one variant, such as cortex-m4 "
+                             "or x86-64-sse2, and no GPU");
+  for (const GpuTarget *gpu : targets.gpus)
+    if (gpu->lowering == GpuLowering::Nvptx && architecture.addressBits < 64)
+      return createStringError(gpu->name + " needs a 64-bit host, and " + architecture.name +
+                               " is not; the target opencl reaches the same card");
+  return Error::success();
+}
+
+Expected<TargetList> TargetList::parse(StringRef list, Os os) {
   TargetList targets;
   StringSet<> wanted;
   for (StringRef word : split(list, ',')) {
@@ -56,6 +81,8 @@ Expected<TargetList> TargetList::parse(StringRef list) {
     if (wanted.insert(name).second)
       targets.names.push_back(name.str());
   }
+  if (wanted.contains(kNative))
+    wanted.insert(nativeCpu().name);
   for (const Alias &alias : kAliases)
     if (wanted.contains(alias.name))
       for (StringRef name : split(alias.standsFor, ','))
@@ -67,9 +94,14 @@ Expected<TargetList> TargetList::parse(StringRef list) {
   for (const CpuTarget &cpu : cpuTargets())
     if (wanted.contains(cpu.name))
       targets.cpus.push_back(&cpu);
+  targets.platform = {targets.cpus.empty() ? &kAmd64 : targets.cpus.front()->architecture, os};
+  // Elsewhere there is no ROCr, and AMD's cards take their fallback.
+  bool hasRocr = targets.platform.architecture == &kAmd64 && os == Os::Linux;
   for (const GpuTarget &gpu : gpuTargets())
-    if (wanted.contains(gpu.name))
+    if (wanted.contains(gpu.name) && (hasRocr || gpu.lowering != GpuLowering::Amdgpu))
       targets.gpus.push_back(&gpu);
+  if (Error error = checkPlatform(targets))
+    return error;
   return targets;
 }
 

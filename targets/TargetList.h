@@ -11,11 +11,13 @@ namespace tfaot {
 
 struct TargetList {
   /// Parses a comma-separated list. An unknown name gets an error with the nearest known one.
-  static llvm::Expected<TargetList> parse(llvm::StringRef list);
+  static llvm::Expected<TargetList> parse(llvm::StringRef list, Os os = Os::Linux);
 
   /// The GPU row with the most compute units. There must be one.
   const GpuTarget &largestGpu() const;
 
+  /// With no CPU among the targets, it is x86-64.
+  Platform platform;
   /// As given.
   std::vector<std::string> names;
   /// In the tables' order, with no row twice.

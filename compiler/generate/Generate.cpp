@@ -63,7 +63,7 @@ std::unique_ptr<manifest::PlanT> Generator::addHostPrograms(ModuleOp plan, Strin
   for (size_t number = 0; number < described->entries.size(); ++number)
     contents.entrySymbols.push_back((prefix + Twine(number)).str());
   addObject("the host program", [=, this] {
-    return compileHostPrograms(*lowerHostPrograms(plan, prefix, weights), baselineCpu());
+    return compileHostPrograms(*lowerHostPrograms(plan, prefix, weights), contents.packaging.platform);
   });
   return described;
 }
@@ -84,7 +84,7 @@ void Generator::addCpuKernels(ModuleOp plan, const CpuTarget &target) {
   }
   for (const std::vector<Kernel> &piece : pieces)
     addObject(target.name, [this, piece, &target, &bytes = variant->workspace_bytes] {
-      CpuCode code = generateForCpu(piece, target);
+      CpuCode code = generateForCpu(piece, target, contents.packaging.platform.os);
       std::scoped_lock lock(manifestMutex);
       bytes = std::max<uint64_t>(bytes, code.workspaceBytes);
       return std::move(code.object);

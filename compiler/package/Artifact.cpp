@@ -1,6 +1,5 @@
 #include "compiler/package/Artifact.h"
 
-#include "compiler/package/ProgramObject.h"
 #include "compiler/package/Sections.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -22,7 +21,7 @@ Expected<std::vector<uint8_t>> readManifestBytes(StringRef path) {
       MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   if (!file)
     return createStringError("cannot read '" + path + "': " + file.getError().message());
-  std::optional<StringRef> section = findSection((*file)->getBuffer(), manifestSection);
+  std::optional<StringRef> section = findSection((*file)->getBuffer(), manifestSections);
   if (!section)
     return createStringError("'" + path + "' was not made by tfaot, or is cut short");
   return std::vector<uint8_t>(section->bytes_begin(), section->bytes_end());

@@ -7,6 +7,7 @@
 
 #include <mutex>
 
+LLD_HAS_DRIVER(coff)
 LLD_HAS_DRIVER(elf)
 
 using namespace llvm;
@@ -14,13 +15,16 @@ using namespace llvm;
 namespace tfaot {
 namespace {
 
+constexpr StringLiteral importLibrary = "/imports.lib";
+
 Error runLld(ArrayRef<const char *> arguments) {
   // lld keeps its state in globals.
   static std::mutex mutex;
   std::scoped_lock lock(mutex);
   std::string messages;
   raw_string_ostream stream(messages);
-  if (lld::lldMain(arguments, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode == 0)
+  const lld::DriverDef drivers[] = {{lld::Gnu, &lld::elf::link}, {lld::WinLink, &lld::coff::link}};
+  if (lld::lldMain(arguments, stream, stream, drivers).retCode == 0)
     return Error::success();
   return createStringError("linking failed: " + StringRef(messages).rtrim());
 }
@@ -40,6 +44,13 @@ Error writeInput(StringRef path, StringRef bytes) {
   return Error::success();
 }
 
+Expected<std::string> readOutput(const Twine &path) {
+  ErrorOr<std::unique_ptr<MemoryBuffer>> linked = MemoryBuffer::getFile(path);
+  if (!linked)
+    return createFileError(path, linked.getError());
+  return (*linked)->getBuffer().str();
+}
+
 } // namespace
 
 Link::~Link() {
@@ -48,6 +59,11 @@ Link::~Link() {
 }
 
 void Link::addInput(const Twine &name, StringRef bytes) { inputs.emplace_back(name.str(), bytes); }
+
+void Link::addFlags(ArrayRef<StringRef> more) {
+  for (StringRef flag : more)
+    addFlag(flag);
+}
 
 Error Link::createFolder() {
   if (!folder.empty())
@@ -60,39 +76,42 @@ Error Link::createFolder() {
   return Error::success();
 }
 
-Error Link::writeFile(ArrayRef<const char *> flags, StringRef path) {
+Error Link::writeFile(StringRef path) {
   if (Error error = createFolder())
     return error;
-  std::vector<std::string> files = {("--output=" + path).str()};
+  // The inputs are small, so threads would not pay.
+  std::vector<std::string> words{"ld.lld", "--threads=1", ("--output=" + path).str()};
+  if (format == Format::Coff)
+    words = {"lld-link", "-threads:1", ("-out:" + path).str(),
+             ("-implib:" + folder + importLibrary).str()};
+  append_range(words, flags);
   for (const auto &[name, bytes] : inputs) {
-    files.push_back((folder + "/" + name).str());
-    if (Error error = writeInput(files.back(), bytes))
+    words.push_back((folder + "/" + name).str());
+    if (Error error = writeInput(words.back(), bytes))
       return error;
   }
-  // The inputs are small, so threads would not pay.
-  std::vector<const char *> arguments = {"ld.lld", "--threads=1"};
-  append_range(arguments, flags);
-  for (const std::string &file : files)
-    arguments.push_back(file.c_str());
-  return runLld(arguments);
+  return runLld(map_to_vector(words, [](const std::string &word) { return word.c_str(); }));
 }
 
-Expected<std::string> Link::writeString(ArrayRef<const char *> flags) {
+Expected<std::string> Link::writeString(StringRef name) {
   if (Error error = createFolder())
     return error;
-  std::string path = (folder + "/linked").str();
-  if (Error error = writeFile(flags, path))
+  // In a folder of its own, no name can be an input's.
+  std::string outputs = (folder + "/out/").str();
+  if (std::error_code code = sys::fs::create_directory(outputs))
+    return createFileError(outputs, code);
+  if (Error error = writeFile(outputs + name.str()))
     return error;
-  ErrorOr<std::unique_ptr<MemoryBuffer>> linked = MemoryBuffer::getFile(path);
-  if (!linked)
-    return createFileError(path, linked.getError());
-  return (*linked)->getBuffer().str();
+  return readOutput(outputs + name);
 }
+
+Expected<std::string> Link::readImportLibrary() const { return readOutput(folder + importLibrary); }
 
 Expected<std::string> linkSharedObject(StringRef object) {
   Link link;
   link.addInput("kernels.o", object);
-  return link.writeString({"-shared", "--no-undefined"});
+  link.addFlags({"-shared", "--no-undefined"});
+  return link.writeString();
 }
 
 } // namespace tfaot

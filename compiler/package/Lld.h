@@ -11,22 +11,32 @@
 
 namespace tfaot {
 
-/// One ELF link. lld reads only files, so the inputs lie in a temporary folder meanwhile.
+/// One link. lld reads only files, so the inputs lie in a temporary folder meanwhile.
 class Link {
 public:
-  Link() = default;
+  enum class Format : uint8_t { Elf, Coff };
+
+  explicit Link(Format format = Format::Elf) : format(format) {}
   Link(const Link &) = delete;
   ~Link();
 
-  /// `name` is for lld's errors. The bytes must last until the link has run.
+  /// lld tells an input's kind by its content, and names it in errors. The bytes must last until
+  /// the link has run.
   void addInput(const llvm::Twine &name, llvm::StringRef bytes);
+  void addFlag(const llvm::Twine &flag) { flags.push_back(flag.str()); }
+  void addFlags(llvm::ArrayRef<llvm::StringRef> more);
 
-  llvm::Error writeFile(llvm::ArrayRef<const char *> flags, llvm::StringRef path);
-  llvm::Expected<std::string> writeString(llvm::ArrayRef<const char *> flags);
+  llvm::Error writeFile(llvm::StringRef path);
+  /// A DLL knows its own name.
+  llvm::Expected<std::string> writeString(llvm::StringRef name = "linked");
+  /// That of the DLL which has just been written.
+  llvm::Expected<std::string> readImportLibrary() const;
 
 private:
   llvm::Error createFolder();
 
+  Format format;
+  std::vector<std::string> flags;
   std::vector<std::pair<std::string, llvm::StringRef>> inputs;
   llvm::SmallString<128> folder;
 };

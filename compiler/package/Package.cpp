@@ -1,15 +1,12 @@
 #include "compiler/package/Package.h"
 
-#include "compiler/package/Lld.h"
+#include "compiler/package/Header.h"
+#include "compiler/package/Linking.h"
 #include "compiler/package/ProgramObject.h"
 #include "compiler/package/RuntimeFiles.h"
 #include "compiler/package/Sections.h"
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/Signals.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -17,45 +14,12 @@ using namespace llvm;
 namespace tfaot {
 namespace {
 
-constexpr const char *executableFlags[] = {
-    "-pie",
-    "--dynamic-linker=/lib64/ld-linux-x86-64.so.2",
-    "--as-needed",
-    "--gc-sections",
-    "--eh-frame-hdr",
-    "--hash-style=both",
-    "-znow",
-    // The loader then places the file so that the system can map its weights with huge pages.
-    "-zmax-page-size=0x200000",
-    "-znoexecstack",
-    // A full disk is then an error, where writing to a mapping would raise a signal.
-    "--no-mmap-output-file",
-};
-
-Error cannotWrite(StringRef path, const Twine &reason) {
-  return createStringError("cannot write '" + path + "': " + reason +
-                           "; choose another path with -o");
-}
-
-Error linkExecutable(const PackageContents &contents, StringRef path) {
-  Expected<std::string> program = emitProgramObject(contents);
-  if (!program)
-    return program.takeError();
-  Link link;
-  link.addInput("program.o", *program);
-  for (auto [index, object] : enumerate(contents.objects))
-    link.addInput("code" + Twine(index) + ".o", object);
-  for (const RuntimeFile &file : runtimeFiles())
-    link.addInput(file.name, toStringRef(ArrayRef(file.bytes.data(), file.bytes.size())));
-  return link.writeFile(executableFlags, path);
-}
-
 ErrorOr<uint64_t> findWeights(StringRef path) {
   ErrorOr<std::unique_ptr<MemoryBuffer>> file =
       MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   if (!file)
     return file.getError();
-  std::optional<StringRef> section = findSection((*file)->getBuffer(), weightsSection);
+  std::optional<StringRef> section = findSection((*file)->getBuffer(), weightsSections);
   if (!section)
     return std::make_error_code(std::errc::executable_format_error);
   return section->data() - (*file)->getBufferStart();
@@ -82,28 +46,36 @@ std::error_code writeWeights(ArrayRef<WeightPiece> pieces, StringRef path) {
 
 } // namespace
 
-Error writeExecutable(const PackageContents &contents, StringRef path) {
-  // Renaming over a device or a pipe would destroy it.
-  if (sys::fs::exists(path) && !sys::fs::is_regular_file(path))
-    return cannotWrite(path, "it is not a regular file");
+Error checkPackaging(const Packaging &packaging, StringRef path) {
+  if (!hasRuntime(packaging.platform))
+    return createStringError("this tfaot was built without the runtime for " +
+                             packaging.platform.name() + "; run tools/setup, and build it again");
+  if (packaging.kind == ArtifactKind::Executable)
+    return Error::success();
+  std::string header = companionPath(path, "h");
+  if (sys::fs::is_regular_file(header) && !isGeneratedHeader(header))
+    return cannotWrite(header, "the library's header would replace it, and tfaot did not write it");
+  return Error::success();
+}
 
-  SmallString<128> temporary;
-  SmallString<128> pattern(sys::path::parent_path(path));
-  sys::path::append(pattern, ".tfaot-%%%%%%%%");
-  if (std::error_code code = sys::fs::createUniqueFile(pattern, temporary))
+Error writeArtifact(const PackageContents &contents, StringRef path) {
+  const Packaging &packaging = contents.packaging;
+  Expected<std::string> program = emitProgramObject(contents);
+  if (!program)
+    return program.takeError();
+  auto *link = packaging.kind == ArtifactKind::StaticLibrary ? linkStaticLibrary
+               : packaging.platform.os == Os::Windows        ? linkForWindows
+                                                             : linkForLinux;
+  OutputFiles files;
+  Expected<std::string> staged = link(contents, *program, path, files);
+  if (!staged)
+    return staged.takeError();
+  if (std::error_code code = writeWeights(contents.weights, *staged))
     return cannotWrite(path, code.message());
-  sys::RemoveFileOnSignal(temporary);
-  scope_exit removeTemporary([&] {
-    std::ignore = sys::fs::remove(temporary);
-    sys::DontRemoveFileOnSignal(temporary);
-  });
-
-  if (Error error = linkExecutable(contents, temporary))
-    return error;
-  std::error_code code = writeWeights(contents.weights, temporary);
-  if (!code)
-    code = sys::fs::rename(temporary, path);
-  return code ? cannotWrite(path, code.message()) : Error::success();
+  if (packaging.kind != ArtifactKind::Executable)
+    if (Error error = files.stage(companionPath(path, "h"), generateHeader(contents)).takeError())
+      return error;
+  return files.commit();
 }
 
 } // namespace tfaot

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/abi/Manifest_generated.h"
+#include "targets/cpu/Platform.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
@@ -17,18 +18,35 @@ struct WeightPiece {
   llvm::ArrayRef<char> bytes;
 };
 
+enum class ArtifactKind : uint8_t { Executable, SharedLibrary, StaticLibrary };
+
+struct Packaging {
+  ArtifactKind kind = ArtifactKind::Executable;
+  Platform platform;
+  bool usesLibc = true;
+  /// What a library's symbols start with, in the place of "tfaot".
+  std::string prefix;
+};
+
 struct PackageContents {
   manifest::ManifestT manifest;
-  /// Position-independent objects: the host programs and the CPU kernels.
+  Packaging packaging;
+  /// The host programs and the CPU kernels.
   std::vector<std::string> objects;
   /// The symbols that fill `tfaot_program::entries` and `cpu_kernels`.
   std::vector<std::string> entrySymbols;
   std::vector<std::string> cpuKernelSymbols;
   /// In ascending order.
   std::vector<WeightPiece> weights;
+  /// On bare metal, the sizes of the pool's blocks.
+  std::vector<uint64_t> blocks;
 };
 
-/// Writes the executable. On failure, whatever was at `path` is untouched.
-llvm::Error writeExecutable(const PackageContents &contents, llvm::StringRef path);
+/// Fails if tfaot cannot make such an artifact there, so that nobody need wait to hear it.
+llvm::Error checkPackaging(const Packaging &packaging, llvm::StringRef path);
+
+/// Writes the artifact, and beside a library its header and any import library. On failure,
+/// whatever was at those paths is untouched.
+llvm::Error writeArtifact(const PackageContents &contents, llvm::StringRef path);
 
 } // namespace tfaot

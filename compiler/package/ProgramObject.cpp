@@ -1,19 +1,20 @@
 #include "compiler/package/ProgramObject.h"
 
+#include "compiler/package/BareLayout.h"
+#include "compiler/package/Sections.h"
+#include "compiler/package/Tensors.h"
+#include "runtime/abi/BareProgram.h"
+#include "targets/cpu/CpuTarget.h"
+#include "targets/llvm/Backend.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
-#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/TargetSelect.h"
-#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
 namespace tfaot {
 namespace {
 
-constexpr StringLiteral hostTriple = "x86_64-unknown-linux-gnu";
 constexpr StringLiteral weightsSymbol = "tfaot_linked_weights";
 /// A page, which is more than any kernel or driver asks.
 constexpr uint64_t weightsAlignment = 4096;
@@ -55,16 +56,35 @@ std::vector<std::string> driverSymbols(const manifest::ManifestT &manifest) {
   return symbols;
 }
 
+/// Without formatting, a message cannot have the values that failed.
+std::string withoutValues(StringRef message) {
+  std::string text = message.str();
+  for (StringRef mark : {"{0}", "{1}"})
+    for (size_t at = 0; (at = text.find(mark)) != std::string::npos;)
+      text.replace(at, mark.size(), "?");
+  return text;
+}
+
 class ProgramBuilder {
 public:
-  explicit ProgramBuilder(Module &module) : module(module) {}
+  ProgramBuilder(Module &module, const PackageContents &contents)
+      : module(module), contents(contents), packaging(contents.packaging) {}
 
-  void build(const PackageContents &contents) {
-    Constant *fields[] = {addManifest(contents.manifest), reserveWeights(weightsSize(contents)),
-                          define("tfaot_linked_entries", table(contents.entrySymbols)),
-                          define("tfaot_linked_cpu_kernels", table(contents.cpuKernelSymbols))};
-    define("tfaot_linked_program", ConstantStruct::getAnon(fields));
-    define("tfaot_linked_drivers", table(driverSymbols(contents.manifest)));
+  void build() {
+    SmallVector<Constant *> fields{addManifest(contents.manifest),
+                                   reserveWeights(weightsSize(contents)),
+                                   hide(table(contents.entrySymbols)),
+                                   hide(table(contents.cpuKernelSymbols))};
+    if (packaging.platform.os == Os::None) {
+      // Only `tfaot inspect` reads it, so it is kept out of the firmware.
+      cast<GlobalVariable>(fields.front())
+          ->setMetadata(LLVMContext::MD_exclude, MDNode::get(module.getContext(), {}));
+      fields.erase(fields.begin());
+      append_range(fields, bareFields());
+    } else {
+      define(driversSymbol, table(driverSymbols(contents.manifest)));
+    }
+    define(programSymbol, ConstantStruct::getAnon(fields));
   }
 
 private:
@@ -73,18 +93,61 @@ private:
                               GlobalValue::ExternalLinkage, value, name);
   }
 
-  Constant *addressOf(StringRef symbol) {
-    return module.getOrInsertGlobal(symbol, Type::getInt8Ty(module.getContext()));
+  Constant *hide(Constant *value) {
+    GlobalVariable *global = define("table", value);
+    global->setLinkage(GlobalValue::PrivateLinkage);
+    return global;
   }
 
-  /// The addresses of `symbols`, then a null.
+  Constant *addressOf(StringRef symbol) {
+    auto *global = module.getOrInsertGlobal(symbol, Type::getInt8Ty(module.getContext()));
+    global->setDSOLocal(true);
+    return global;
+  }
+
+  Constant *word(uint64_t value) const {
+    return ConstantInt::get(module.getDataLayout().getIntPtrType(module.getContext()), value);
+  }
+
+  /// What `convert` gives for each item, and then a null.
+  template <typename Range, typename Convert>
+  Constant *table(const Range &items, Convert convert) {
+    SmallVector<Constant *> words;
+    for (const auto &item : items)
+      words.push_back(convert(item));
+    words.push_back(word(0));
+    return ConstantStruct::getAnon(words);
+  }
+
   Constant *table(ArrayRef<std::string> symbols) {
-    PointerType *pointer = PointerType::getUnqual(module.getContext());
-    SmallVector<Constant *> addresses;
-    for (StringRef symbol : symbols)
-      addresses.push_back(addressOf(symbol));
-    addresses.push_back(ConstantPointerNull::get(pointer));
-    return ConstantArray::get(ArrayType::get(pointer, addresses.size()), addresses);
+    return table(symbols, [&](StringRef symbol) { return addressOf(symbol); });
+  }
+
+  /// Those of a `bare::Program` from `checks` on.
+  SmallVector<Constant *> bareFields() {
+    const manifest::ManifestT &manifest = contents.manifest;
+    const manifest::StateT none;
+    const manifest::StateT &state = manifest.state ? *manifest.state : none;
+    auto sizesOf = [&](const auto &tensors) {
+      return hide(table(tensors, [&](const auto &tensor) { return word(bytesOf(*tensor)); }));
+    };
+    auto message = [&](StringRef check) {
+      return hide(ConstantDataArray::getString(module.getContext(), withoutValues(check)));
+    };
+    BareLayout arena = layOutArena(contents);
+    return {hide(table(manifest.checks, message)),
+            hide(table(manifest.weights, [&](auto segment) { return word(segment.offset()); })),
+            hide(table(manifest.signatures, [&](const auto &s) { return sizesOf(s->outputs); })),
+            sizesOf(state.variables),
+            hide(table(contents.blocks, [&](uint64_t bytes) { return word(bytes); })),
+            word(manifest.signatures.size()),
+            word(state.variables.size()),
+            word(contents.blocks.size()),
+            word(state.initial),
+            word(arena.tensors),
+            word(arena.workspace),
+            word(arena.blocks),
+            word(arena.bytes)};
   }
 
   Constant *addManifest(const manifest::ManifestT &manifest) {
@@ -93,7 +156,7 @@ private:
     ArrayRef<uint8_t> bytes(builder.GetBufferPointer(), builder.GetSize());
     GlobalVariable *global =
         define("tfaot_linked_manifest", ConstantDataArray::get(module.getContext(), bytes));
-    global->setSection(manifestSection);
+    global->setSection(packaging.platform.os == Os::Windows ? windowsManifestSection : manifestSection);
     global->setAlignment(Align(manifestAlignment));
     return global;
   }
@@ -102,55 +165,67 @@ private:
   /// name, makes the linker give both room in its output. The flag "l" keeps them from coming
   /// between code and its data, which must lie within 2 GiB of each other.
   Constant *reserveWeights(uint64_t size) {
-    module.appendModuleInlineAsm(formatv(R"(
-        .section {0}, "alR", @nobits, unique, 0
-        .balign {1}
-        .globl {2}
-        {2}: .zero {3}
-        .section {0}, "alR", @progbits, unique, 1
+    if (packaging.platform.os == Os::Windows)
+      return zeroWeights(size);
+    bool isStatic = packaging.kind == ArtifactKind::StaticLibrary;
+    bool isLarge = packaging.platform.architecture == &kAmd64 && !isStatic;
+    module.appendModuleInlineAsm(
+        formatv(R"(
+        .section {0}, "{1}", %nobits, unique, 0
+        .balign {2}
+        .globl {3}
+        {3}: .zero {4}
+        .section {0}, "{1}", %progbits, unique, 1
         .byte 0)",
-                                         weightsSection, weightsAlignment, weightsSymbol, size)
-                                     .str());
+                isStatic ? staticWeightsSection : weightsSection, isLarge ? "alR" : "aR",
+                packaging.platform.os == Os::None ? bare::arenaAlignment : weightsAlignment,
+                weightsSymbol, size)
+            .str());
     return addressOf(weightsSymbol);
   }
 
+  Constant *zeroWeights(uint64_t size) {
+    Type *bytes = ArrayType::get(Type::getInt8Ty(module.getContext()), size + 1);
+    GlobalVariable *global = define(weightsSymbol, Constant::getNullValue(bytes));
+    global->setSection(windowsWeightsSection);
+    global->setAlignment(Align(weightsAlignment));
+    return global;
+  }
+
   Module &module;
+  const PackageContents &contents;
+  const Packaging &packaging;
 };
 
-Expected<std::unique_ptr<TargetMachine>> createHostMachine() {
-  LLVMInitializeX86TargetInfo();
-  LLVMInitializeX86Target();
-  LLVMInitializeX86TargetMC();
-  LLVMInitializeX86AsmParser();
-  LLVMInitializeX86AsmPrinter();
-  Triple triple(hostTriple);
-  std::string message;
-  const llvm::Target *target = TargetRegistry::lookupTarget(triple, message);
-  if (!target)
-    return createStringError(message);
-  return std::unique_ptr<TargetMachine>(
-      target->createTargetMachine(triple, "", "", TargetOptions(), Reloc::PIC_));
+/// Windows maps no image of 2 GiB, and 32 bits address no larger object. This leaves room for code.
+Error checkSize(const PackageContents &contents) {
+  constexpr uint64_t mostBytes = uint64_t{1900} << 20;
+  const Platform &platform = contents.packaging.platform;
+  if (platform.architecture->addressBits == 64 && platform.os != Os::Windows)
+    return Error::success();
+  uint64_t bytes = weightsSize(contents);
+  if (platform.os == Os::None)
+    bytes = std::max(bytes, layOutArena(contents).bytes);
+  if (bytes <= mostBytes)
+    return Error::success();
+  return createStringError(formatv("the model needs {0} MiB in one piece, and {1} allows {2}",
+                                   bytes >> 20, platform.name(), mostBytes >> 20));
 }
 
 } // namespace
 
 Expected<std::string> emitProgramObject(const PackageContents &contents) {
-  Expected<std::unique_ptr<TargetMachine>> machine = createHostMachine();
-  if (!machine)
-    return machine.takeError();
+  if (Error error = checkSize(contents))
+    return error;
+  const Platform &platform = contents.packaging.platform;
+  const CpuTarget &cpu = baselineCpu(*platform.architecture);
+  Backend backend(platform.triple(), cpu.processor, cpu.features);
   LLVMContext context;
   Module module("program", context);
-  module.setTargetTriple((*machine)->getTargetTriple());
-  module.setDataLayout((*machine)->createDataLayout());
-  ProgramBuilder(module).build(contents);
-
-  SmallString<0> object;
-  raw_svector_ostream stream(object);
-  legacy::PassManager passes;
-  if ((*machine)->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::ObjectFile))
-    return createStringError("this LLVM cannot write objects for " + hostTriple);
-  passes.run(module);
-  return std::string(object);
+  module.setTargetTriple(backend.targetMachine().getTargetTriple());
+  module.setDataLayout(backend.targetMachine().createDataLayout());
+  ProgramBuilder(module, contents).build();
+  return backend.emit(module);
 }
 
 } // namespace tfaot

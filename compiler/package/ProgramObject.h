@@ -6,11 +6,11 @@
 
 namespace tfaot {
 
-constexpr llvm::StringLiteral manifestSection = ".tfaot.manifest";
-constexpr llvm::StringLiteral weightsSection = ".tfaot.weights";
+constexpr llvm::StringLiteral programSymbol = "tfaot_linked_program";
+constexpr llvm::StringLiteral driversSymbol = "tfaot_linked_drivers";
 
-/// Defines `tfaot_linked_program` and `tfaot_linked_drivers`. It holds the manifest, but only
-/// reserves room for the weights, which are written straight into the linked file.
+/// Defines those two. It holds the manifest, but only reserves room for the weights, which are
+/// written straight into the linked file.
 llvm::Expected<std::string> emitProgramObject(const PackageContents &contents);
 
 } // namespace tfaot

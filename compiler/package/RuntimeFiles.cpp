@@ -1,22 +1,39 @@
 #include "compiler/package/RuntimeFiles.h"
 
 #include "dialects/support/Embed.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/Archive.h"
 
-EMBED_FILE(runtime, RUNTIME_ARCHIVE);
-EMBED_FILE(libc, STUB_FOLDER "/libc.so.6");
-EMBED_FILE(libm, STUB_FOLDER "/libm.so.6");
-EMBED_FILE(libpthread, STUB_FOLDER "/libpthread.so.0");
-EMBED_FILE(libdl, STUB_FOLDER "/libdl.so.2");
-EMBED_FILE(librt, STUB_FOLDER "/librt.so.1");
+using namespace llvm;
 
-std::span<const tfaot::RuntimeFile> tfaot::runtimeFiles() {
-  static const RuntimeFile files[] = {
-      {"runtime.a", {runtimeBegin, runtimeEnd}},
-      {"libc.so.6", {libcBegin, libcEnd}},
-      {"libm.so.6", {libmBegin, libmEnd}},
-      {"libpthread.so.0", {libpthreadBegin, libpthreadEnd}},
-      {"libdl.so.2", {libdlBegin, libdlEnd}},
-      {"librt.so.1", {librtBegin, librtEnd}},
-  };
+EMBED_FILE(bundle, RUNTIME_BUNDLE);
+
+namespace tfaot {
+
+static std::vector<MemoryBufferRef> filesStartingWith(const Twine &prefix) {
+  std::unique_ptr<object::Archive> bundle = cantFail(
+      object::Archive::create({toStringRef(ArrayRef(bundleBegin, bundleEnd)), "the runtime"}));
+  std::vector<MemoryBufferRef> files;
+  Error error = Error::success();
+  for (const object::Archive::Child &member : bundle->children(error))
+    if (cantFail(member.getName()).starts_with(prefix.str()))
+      files.push_back(cantFail(member.getMemoryBufferRef()));
+  cantFail(std::move(error));
   return files;
 }
+
+bool hasRuntime(const Platform &platform) {
+  return !filesStartingWith(platform.name() + ".").empty();
+}
+
+void addRuntimeFiles(Link &link, const Platform &platform, ArrayRef<StringRef> roles) {
+  for (StringRef role : roles)
+    for (MemoryBufferRef file : filesStartingWith(platform.name() + "." + role + "."))
+      link.addInput(file.getBufferIdentifier(), file.getBuffer());
+}
+
+StringRef apiHeader(Os os) {
+  return filesStartingWith(os == Os::None ? "tfaot_bare.h" : "tfaot.h").front().getBuffer();
+}
+
+} // namespace tfaot

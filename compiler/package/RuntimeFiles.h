@@ -1,17 +1,24 @@
-// The files that every artifact is linked with, which tfaot carries inside itself.
+// The files that artifacts are made with, which tfaot carries inside itself.
 
 #pragma once
 
-#include <span>
+#include "compiler/package/Lld.h"
+#include "targets/cpu/Platform.h"
 
 namespace tfaot {
 
-struct RuntimeFile {
-  const char *name;
-  std::span<const unsigned char> bytes;
-};
+/// Whether tfaot was built with the runtime for that platform.
+bool hasRuntime(const Platform &platform);
 
-/// The runtime's archive, then the stubs of glibc.
-std::span<const RuntimeFile> runtimeFiles();
+/// Adds the platform's files that have one of these roles:
+///
+///   runtime    the sessions, the devices and `main`
+///   builtins   what LLVM calls where a processor has no instruction
+///   system     stand-ins for glibc's or Windows's libraries, with only their names
+///   libc       what takes glibc's place, in an executable without it
+void addRuntimeFiles(Link &link, const Platform &platform, llvm::ArrayRef<llvm::StringRef> roles);
+
+/// The text of runtime/include's header for that system.
+llvm::StringRef apiHeader(Os os);
 
 } // namespace tfaot

@@ -21,6 +21,8 @@ std::unique_ptr<mlir::Pass> createSplitReductions(const GpuTarget &target);
 std::unique_ptr<mlir::Pass> createInsertCopies();
 std::unique_ptr<mlir::Pass> createOutlineKernels();
 std::unique_ptr<mlir::Pass> createReleaseBuffers();
+/// For the CPU alone.
+std::unique_ptr<mlir::Pass> createPlaceOutputs();
 /// A segment holds at most `segmentBytes`, or one larger tensor.
 std::unique_ptr<mlir::Pass> createPlanArena(int64_t segmentBytes);
 

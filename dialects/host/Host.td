@@ -65,6 +65,13 @@ def Host_AllocateOp : Host_Op<"allocate"> {
   let assemblyFormat = "`[` $factors `]` attr-dict";
 }
 
+def Host_DestinationOp : Host_Op<"destination"> {
+  let summary = "The caller's memory for an output, if it has that many bytes, and else `fallback`";
+  let arguments = (ins I64Attr:$output, Host_Buffer:$fallback, Variadic<Index>:$factors);
+  let results = (outs Host_Buffer:$buffer);
+  let assemblyFormat = "$output `[` $factors `]` `or` $fallback attr-dict";
+}
+
 def Host_ReleaseOp : Host_Op<"release"> {
   let arguments = (ins Host_Buffer:$buffer);
   let assemblyFormat = "$buffer attr-dict";

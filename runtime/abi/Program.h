@@ -75,6 +75,11 @@ tfaot_buffer *tfaot_host_allocate(tfaot_run *run, int64_t bytes);
 /// Launches run in order, so a block may be reused while earlier ones are still queued.
 void tfaot_host_release(tfaot_run *run, tfaot_buffer *buffer);
 
+/// On the CPU alone: where to compute an output that takes `bytes`. That is the caller's memory for
+/// it if there is enough, and otherwise the place that is passed.
+tfaot_buffer *tfaot_host_destination(tfaot_run *run, int64_t output, tfaot_buffer *buffer,
+                                     int64_t offset, int64_t bytes);
+
 int32_t tfaot_host_launch(tfaot_run *run, int64_t kernel, const int64_t *words,
                           const tfaot_launch_size *size);
 /// Waits for the device, fails if the status word is set, and copies to the host.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/abi/Program.h"
+#include "runtime/device/Allocator.h"
 #include "runtime/os/Process.h"
 #include "runtime/support/Array.h"
 #include "runtime/support/Text.h"
@@ -18,6 +19,8 @@ public:
     bool isHost = false;
     size_t maxBufferBytes = 0;
     size_t threads = 1;
+    /// Devices that have the same number here, other than 0, can use each other's buffers.
+    uint64_t memory = 0;
     /// The code that it runs, as in "sm_86 cubin".
     Text<64> binary;
     /// What went wrong while it was opened, and was worked around.
@@ -66,6 +69,18 @@ protected:
   Properties properties;
 };
 
+/// Kernels do not write to inputs or weights, so the host's can be used where they are.
+inline tfaot_buffer *asHostBuffer(const void *address) {
+  return static_cast<tfaot_buffer *>(const_cast<void *>(address));
+}
+
+/// What a device may take of the host.
+struct HostResources {
+  /// 0 for the default.
+  size_t threads = 0;
+  Allocator allocator;
+};
+
 struct Driver;
 
 /// A device that a driver found, or a driver's account of why it found none.
@@ -96,9 +111,8 @@ struct Driver {
   const char *kind;
   /// Appends at least one candidate, best first. Returns false if memory ran out.
   bool (*find)(const tfaot_program &program, Array<Candidate> &candidates);
-  /// Opens a candidate and loads the kernels. `threads` is 0 for the default, and `error` outlives
-  /// the device.
-  std::unique_ptr<Device> (*open)(const tfaot_program &program, size_t index, size_t threads,
+  /// Opens a candidate and loads the kernels. `error` outlives the device.
+  std::unique_ptr<Device> (*open)(const tfaot_program &program, size_t index, const HostResources &resources,
                                   Error &error);
 };
 

@@ -46,12 +46,25 @@ bool isTooSmallForGpu(const Manifest &manifest) {
   });
 }
 
+/// ROCr is for x86-64 Linux alone, and CUDA for 64 bits.
+bool isReachable(const DeviceKind &kind) {
+#if defined(__x86_64__) && defined(__linux__)
+  return true;
+#else
+  std::string_view name = kind.name;
+  return name != "amd" && (name != "cuda" || sizeof(void *) == sizeof(uint64_t));
+#endif
+}
+
 bool findDevices(const Artifact &artifact, const DeviceKind &kind, Array<Candidate> &candidates) {
   for (const Driver *const *driver = artifact.drivers; *driver; ++driver)
     if (strcmp((*driver)->kind, kind.name) == 0)
       return (*driver)->find(artifact.program, candidates);
   Candidate none{.isAbsent = true};
   none.name.assign("%s", kind.name);
+  if (!isReachable(kind))
+    none.problem.assign("this platform reaches such a card only through OpenCL; use --device=opencl");
+  else
   none.problem.assign("this artifact has no code for the device %s; compile it again with %s in "
                       "--targets",
                       kind.name, kind.targets);

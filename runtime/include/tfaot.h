@@ -14,6 +14,10 @@
 extern "C" {
 #endif
 
+/* The headers of several models share the types. */
+#ifndef TFAOT_TYPES
+#define TFAOT_TYPES
+
 #ifdef _MSC_VER
 typedef __int64 tfaot_int64;
 #else
@@ -60,8 +64,6 @@ typedef struct tfaot_tensor {
   const void *data;
 } tfaot_tensor;
 
-/* Describing the model needs no session, and what is returned is never freed. */
-
 typedef struct tfaot_model_info {
   const char *name;
   const char *compiler;
@@ -78,15 +80,6 @@ typedef struct tfaot_signature_info {
   size_t output_count;
 } tfaot_signature_info;
 
-void tfaot_describe_model(tfaot_model_info *info);
-/* Returns a target that the model was compiled for, or null past the last. */
-const char *tfaot_target(size_t target);
-tfaot_status tfaot_describe_signature(size_t signature, tfaot_signature_info *info);
-tfaot_status tfaot_describe_input(size_t signature, size_t input, tfaot_tensor *tensor);
-tfaot_status tfaot_describe_output(size_t signature, size_t output, tfaot_tensor *tensor);
-/* Describes a variable of the state. Returns TFAOT_MISUSE past the last. */
-tfaot_status tfaot_describe_variable(size_t variable, tfaot_tensor *tensor);
-
 typedef struct tfaot_device_info {
   /* As tfaot_options takes it. */
   const char *name;
@@ -101,11 +94,6 @@ typedef struct tfaot_device_info {
 
 typedef void (*tfaot_device_visitor)(void *context, const tfaot_device_info *device);
 
-/* Visits the devices in the order that "auto" considers them. The strings last for one visit. */
-tfaot_status tfaot_list_devices(tfaot_device_visitor visit, void *context);
-
-typedef struct tfaot_session tfaot_session;
-
 /* Zeros give the defaults. */
 typedef struct tfaot_options {
   /* auto, cpu, cpu:VARIANT, cuda[:N], amd[:N] or opencl[:N]. Default: TFAOT_DEVICE, else auto. */
@@ -115,6 +103,24 @@ typedef struct tfaot_options {
   /* Whether to time every kernel, which slows a run on a GPU. */
   int profile;
 } tfaot_options;
+
+typedef enum tfaot_log_level { TFAOT_LOG_WARNING = 1, TFAOT_LOG_ERROR = 2 } tfaot_log_level;
+
+/* Each may be null. They are called only on the thread that is calling the session. */
+typedef struct tfaot_callbacks {
+  void *context;
+  /* Gives the CPU's tensors and workspaces their memory, or returns null. Needs `release` too. */
+  void *(*allocate)(void *context, size_t bytes, size_t alignment);
+  void (*release)(void *context, void *memory);
+  /* Hears each warning, and why opening, a run, a reset, a save or a load failed. */
+  void (*log)(void *context, tfaot_log_level level, const char *message);
+} tfaot_callbacks;
+
+/* The caller's memory for an output, aligned to its type. */
+typedef struct tfaot_memory {
+  void *data;
+  size_t bytes;
+} tfaot_memory;
 
 /* The strings last until the next run, which under "auto" may move to another device. */
 typedef struct tfaot_session_info {
@@ -145,9 +151,33 @@ typedef struct tfaot_kernel_cost {
   double bytes;
 } tfaot_kernel_cost;
 
+#endif
+
+#ifdef __ELF__
+#pragma GCC visibility push(default)
+#endif
+
+/* Describing the model needs no session, and what is returned is never freed. */
+
+void tfaot_describe_model(tfaot_model_info *info);
+/* Returns a target that the model was compiled for, or null past the last. */
+const char *tfaot_target(size_t target);
+tfaot_status tfaot_describe_signature(size_t signature, tfaot_signature_info *info);
+tfaot_status tfaot_describe_input(size_t signature, size_t input, tfaot_tensor *tensor);
+tfaot_status tfaot_describe_output(size_t signature, size_t output, tfaot_tensor *tensor);
+/* Describes a variable of the state. Returns TFAOT_MISUSE past the last. */
+tfaot_status tfaot_describe_variable(size_t variable, tfaot_tensor *tensor);
+
+/* Visits the devices in the order that "auto" considers them. The strings last for one visit. */
+tfaot_status tfaot_list_devices(tfaot_device_visitor visit, void *context);
+
+typedef struct tfaot_session tfaot_session;
+
 /* Loads the model on a device. `options` may be null. Even on failure `*session` is set, so that
  * it can give the error, and must be closed. */
 tfaot_status tfaot_session_open(const tfaot_options *options, tfaot_session **session);
+tfaot_status tfaot_session_open_with(const tfaot_options *options, const tfaot_callbacks *callbacks,
+                                     tfaot_session **session);
 void tfaot_session_close(tfaot_session *session);
 
 /* Why the last call on the session that failed did so. */
@@ -162,6 +192,13 @@ const char *tfaot_session_warnings(const tfaot_session *session);
  * fails leaves the state as it was. */
 tfaot_status tfaot_session_run(tfaot_session *session, size_t signature, const tfaot_tensor *inputs,
                                size_t count);
+
+/* The same, with memory for each output, which is computed right there where possible. It must not
+ * overlap the inputs, and any of it may be overwritten, even by a run that fails, as one does if it
+ * is too small. An output whose `data` is null stays the session's. */
+tfaot_status tfaot_session_run_into(tfaot_session *session, size_t signature,
+                                    const tfaot_tensor *inputs, size_t inputCount,
+                                    const tfaot_memory *outputs, size_t outputCount);
 
 /* Gives an output of the last run. Its shape and data last until the next run, reset or load, so
  * copy one to feed it back. An output that is just an input points into that input. */
@@ -181,6 +218,10 @@ tfaot_status tfaot_session_kernel_cost(tfaot_session *session, size_t kernel,
                                        tfaot_kernel_cost *cost);
 /* Returns a graph node that a kernel came from, or null past the last. */
 const char *tfaot_session_kernel_node(tfaot_session *session, size_t kernel, size_t node);
+
+#ifdef __ELF__
+#pragma GCC visibility pop
+#endif
 
 #ifdef __cplusplus
 }

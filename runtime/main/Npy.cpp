@@ -136,7 +136,7 @@ public:
   }
 
 private:
-  bool cannotRead() { return error.fail("cannot read '%s': %s", path, os::fileError()); }
+  bool cannotRead() { return error.fail("cannot read '%s': %s", path, os::fileError().data()); }
 
   bool damagedHeader() {
     return error.fail("'%s' has a damaged header; write it again with numpy.save", path);

@@ -35,7 +35,7 @@ bool OutputFiles::commit() {
 }
 
 bool OutputFiles::cannotWrite(const char *path) {
-  return error.fail("cannot write '%s': %s", path, os::fileError());
+  return error.fail("cannot write '%s': %s", path, os::fileError().data());
 }
 
 } // namespace tfaot::runtime

@@ -1,11 +1,11 @@
 #include "runtime/main/Printer.h"
 
 #include "runtime/os/Files.h"
+#include "runtime/support/Format.h"
 
 #include <bit>
 #include <cinttypes>
 #include <cmath>
-#include <cstdio>
 
 namespace tfaot::runtime {
 namespace {
@@ -42,7 +42,7 @@ void printDiagnostic(const char *severity, std::string_view message) {
 void Printer::print(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  size_t length = std::max(vsnprintf(nullptr, 0, format, arguments), 0);
+  size_t length = formatInto(nullptr, 0, format, arguments);
   va_end(arguments);
   size_t start = text.size();
   if (!text.resize(start + length + 1)) {
@@ -50,7 +50,7 @@ void Printer::print(const char *format, ...) {
     return;
   }
   va_start(arguments, format);
-  vsnprintf(&text[start], length + 1, format, arguments);
+  formatInto(&text[start], length + 1, format, arguments);
   va_end(arguments);
   text.truncate(text.end() - 1);
 }
@@ -59,7 +59,7 @@ bool Printer::flush(Error &error) {
   if (isOutOfMemory)
     return error.outOfMemory();
   if (!os::File::standardOutput().write(text.data(), text.size()))
-    return error.fail("cannot write to standard output: %s", os::fileError());
+    return error.fail("cannot write to standard output: %s", os::fileError().data());
   text.clear();
   return true;
 }

@@ -92,7 +92,8 @@ private:
     for (double &time : times)
       if (!timeCall(time))
         return false;
-    std::ranges::sort(times);
+    // With the default order, libc++ would call a copy in its library.
+    std::ranges::sort(times, [](double a, double b) { return a < b; });
     return true;
   }
 

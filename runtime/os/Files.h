@@ -4,6 +4,7 @@
 
 #include "runtime/support/Text.h"
 
+#include <cstdint>
 #include <optional>
 #include <utility>
 
@@ -11,6 +12,9 @@ namespace tfaot::runtime::os {
 
 /// Holds the longest path that the system takes, with a suffix.
 using Path = Text<4096 + 64>;
+
+/// Why a call of the system failed.
+using Cause = Text<512>;
 
 class File {
 public:
@@ -26,7 +30,7 @@ public:
   File(File &&other) noexcept : descriptor(std::exchange(other.descriptor, -1)) {}
   ~File() { close(); }
 
-  bool isOpen() const { return descriptor >= 0; }
+  bool isOpen() const { return descriptor != -1; }
   /// Returns the bytes read, which are fewer than asked only at the file's end.
   std::optional<size_t> read(void *to, size_t bytes) const;
   [[nodiscard]] bool write(const void *from, size_t bytes) const;
@@ -36,9 +40,9 @@ public:
   bool close();
 
 private:
-  explicit File(int descriptor) : descriptor(descriptor) {}
+  explicit File(intptr_t descriptor) : descriptor(descriptor) {}
 
-  int descriptor;
+  intptr_t descriptor;
 };
 
 /// Whether `path` is written where it is, as a pipe or a device is, rather than replaced.
@@ -68,6 +72,6 @@ bool replaceFile(const char *path, Write write) {
 /// process.
 void reportWriteFailures();
 
-const char *fileError();
+Cause fileError();
 
 } // namespace tfaot::runtime::os

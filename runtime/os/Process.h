@@ -2,20 +2,21 @@
 
 #pragma once
 
-#include <cstdint>
+#include "runtime/os/Files.h"
 
 namespace tfaot::runtime::os {
 
 /// Nanoseconds on a clock that never goes back.
 int64_t now();
 
-/// Returns null if the variable is unset or empty.
-const char *environmentVariable(const char *name);
+/// Empty if the variable is unset.
+Path environmentVariable(const char *name);
+
+/// Where the user's programs keep their caches. Empty if there is no such place.
+Path cacheFolder();
 
 /// Returns null if it cannot be loaded. It is never unloaded, because drivers leave threads behind.
-void *loadLibrary(const char *name);
+void *loadLibrary(const char *name, Cause &cause);
 void *findSymbol(void *library, const char *name);
-/// Why the last library could not be loaded.
-const char *libraryError();
 
 } // namespace tfaot::runtime::os

@@ -11,6 +11,9 @@ namespace tfaot::runtime::os {
 /// The cores that the process may use, given its affinity mask and its container's quota.
 size_t usableCores();
 
+/// Ample for any kernel, whereas the default follows a limit that the user can lower.
+constexpr size_t stackBytes = size_t{2} << 20;
+
 class Thread {
 public:
   /// Returns false if the system has no thread to give. The object must not move while it runs.

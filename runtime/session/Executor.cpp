@@ -8,9 +8,11 @@
 namespace tfaot::runtime {
 namespace {
 
-/// Kernels do not write to inputs or weights, so the host's can be used where they are.
-tfaot_buffer *asHostBuffer(const void *address) {
-  return static_cast<tfaot_buffer *>(const_cast<void *>(address));
+bool overlaps(const tfaot_memory &room, const void *data, size_t bytes) {
+  auto start = reinterpret_cast<uintptr_t>(room.data);
+  auto other = reinterpret_cast<uintptr_t>(data);
+  return start && other && room.bytes > 0 && bytes > 0 &&
+         (start < other ? other - start < room.bytes : start - other < bytes);
 }
 
 bool checkInput(const tfaot_tensor &given, const tfaot_tensor &wanted, Error &error) {
@@ -41,34 +43,19 @@ Executor::Executor(const tfaot_program &program, std::unique_ptr<Device> device,
                    Error &error)
     : program(program), manifest(*manifest::GetManifest(program.manifest)),
       device(std::move(device)), plan(isHost() ? *manifest.cpu_plan() : *manifest.gpu_plan()),
-      isProfiling(isProfiling), error(error), pool(*this->device, error),
+      isProfiling(isProfiling), error(error), weights(program, *this->device), pool(*this->device, error),
       state(program, *this->device, pool, error) {}
 
 Executor::~Executor() {
   for (tfaot_buffer *segment : arena)
     device->release(segment);
-  if (!isHost())
-    for (tfaot_buffer *segment : weights)
-      device->release(segment);
 }
 
 bool Executor::load() {
   if (!profiles.resize(plan.kernels()->size()))
     return error.outOfMemory();
-  return (!isProfiling || device->startTimers()) && loadWeights() && allocateArena() &&
+  return (!isProfiling || device->startTimers()) && weights.load(error) && allocateArena() &&
          state.reset();
-}
-
-bool Executor::loadWeights() {
-  if (!weights.reserve(manifest.weights()->size()))
-    return error.outOfMemory();
-  return std::all_of(manifest.weights()->begin(), manifest.weights()->end(), [&](auto *segment) {
-    const uint8_t *bytes = program.weights + segment->offset();
-    tfaot_buffer *buffer =
-        isHost() ? asHostBuffer(bytes) : allocateBuffer(*device, segment->size(), error);
-    return buffer && weights.push(buffer) &&
-           (isHost() || device->copyIn(buffer, bytes, segment->size()));
-  });
 }
 
 /// Signatures run one at a time, so they share the segments.
@@ -88,12 +75,13 @@ bool Executor::allocateArena() {
   });
 }
 
-bool Executor::run(size_t signatureIndex, const tfaot_tensor *givenInputs) {
+bool Executor::run(size_t signatureIndex, const tfaot_tensor *givenInputs, const tfaot_memory *givenRooms) {
   signature = manifest.signatures()->Get(signatureIndex);
   inputs = givenInputs;
+  rooms = givenRooms;
   outputCount = 0;
   pool.startRun();
-  hasBadInput = !checkInputs();
+  hasBadInput = !checkInputs() || (rooms && !checkRooms());
   if (hasBadInput || !bindInputs() || !prepareOutputs())
     return false;
 
@@ -115,6 +103,33 @@ bool Executor::checkInputs() {
     if (!checkInput(inputs[index], describeTensor(*signature->inputs()->Get(index)), error))
       return false;
   return true;
+}
+
+bool Executor::checkRooms() {
+  for (uint32_t index = 0; index < signature->outputs()->size(); ++index) {
+    tfaot_tensor output = describeTensor(*signature->outputs()->Get(index));
+    const tfaot_memory &room = rooms[index];
+    const ElementInfo &element = elementInfo(output.type);
+    size_t alignment = element.bytes / (element.kind == ElementKind::Complex ? 2 : 1);
+    if (reinterpret_cast<uintptr_t>(room.data) % std::min(alignment, alignof(double)) != 0)
+      return error.fail("the memory for output '%s' is not aligned to %s", output.name,
+                        element.name);
+    auto meetsInput = [&](const tfaot_tensor &input) {
+      return overlaps(room, input.data, byteSize(input.type, shapeOf(input)).value_or(0));
+    };
+    auto meetsRoom = [&](const tfaot_memory &other) {
+      return overlaps(room, other.data, other.bytes);
+    };
+    if (std::any_of(inputs, inputs + signature->inputs()->size(), meetsInput) ||
+        std::any_of(rooms, rooms + index, meetsRoom))
+      return error.fail("the memory for output '%s' overlaps an input or another output",
+                        output.name);
+  }
+  return true;
+}
+
+void *Executor::findRoom(size_t output, uint64_t bytes) const {
+  return rooms && rooms[output].bytes >= bytes ? rooms[output].data : nullptr;
 }
 
 bool Executor::bindInputs() {
@@ -155,14 +170,23 @@ bool Executor::fetchOutputs() {
     if (!bytes)
       return error.fail("output '%s' would have shape %s, which is too large to address",
                         tensor.name, formatShape(shapeOf(tensor)).data());
+    void *to = findRoom(index, *bytes);
+    hasBadInput = !to && rooms && rooms[index].data;
+    if (hasBadInput)
+      return error.fail("output '%s' has shape %s and takes %zu bytes, but its memory has %zu",
+                        tensor.name, formatShape(shapeOf(tensor)).data(), *bytes,
+                        rooms[index].bytes);
     if (isHost()) {
       output.data = reinterpret_cast<const char *>(output.buffer) + output.offset;
-      continue;
+      if (!to || to == output.data)
+        continue;
+    } else if (!to) {
+      if (!output.copy.resize(*bytes))
+        return error.outOfMemory();
+      to = output.copy.data();
     }
-    if (!output.copy.resize(*bytes))
-      return error.outOfMemory();
-    output.data = output.copy.data();
-    if (!device->queueCopyOut(output.copy.data(), output.buffer, output.offset, *bytes))
+    output.data = to;
+    if (!device->queueCopyOut(to, output.buffer, output.offset, *bytes))
       return false;
   }
   return true;

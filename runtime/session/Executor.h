@@ -4,6 +4,7 @@
 
 #include "runtime/abi/Manifest_generated.h"
 #include "runtime/session/State.h"
+#include "runtime/session/Weights.h"
 #include "runtime/support/Tensors.h"
 
 namespace tfaot::runtime {
@@ -27,9 +28,8 @@ public:
 
   /// Puts the weights, the arena and the first state on the device.
   bool load();
-  /// There is one of `givenInputs` for each input of the signature. A run that fails leaves the
-  /// state as it was.
-  bool run(size_t signatureIndex, const tfaot_tensor *givenInputs);
+  /// There is one of `givenInputs` for each input of the signature, and of `givenRooms`, unless that is null, for each output. A run that fails leaves the state as it was.
+  bool run(size_t signatureIndex, const tfaot_tensor *givenInputs, const tfaot_memory *givenRooms = nullptr);
   /// Whether the last run failed as it would on any device.
   bool isInputAtFault() const { return hasBadInput; }
   /// Goes back to how it was when loaded.
@@ -52,6 +52,8 @@ public:
   int64_t getInputDim(size_t input, size_t axis) { return inputs[input].shape[axis]; }
   tfaot_buffer *allocate(int64_t bytes);
   void release(tfaot_buffer *buffer) { pool.release(buffer); }
+  /// Returns null unless the caller gave that much memory for the output.
+  void *findRoom(size_t output, uint64_t bytes) const;
   bool launch(size_t kernel, const int64_t *words, const tfaot_launch_size &size);
   bool read(tfaot_buffer *buffer, size_t offset, void *to, size_t bytes);
   void failCheck(size_t check, int64_t first, int64_t second);
@@ -68,9 +70,9 @@ private:
     const void *data = nullptr;
   };
 
-  bool loadWeights();
   bool allocateArena();
   bool checkInputs();
+  bool checkRooms();
   bool bindInputs();
   bool prepareOutputs();
   /// They have arrived once the device has been waited for.
@@ -87,7 +89,7 @@ private:
   bool isProfiling;
   Error &error;
 
-  Array<tfaot_buffer *> weights;
+  Weights weights;
   Array<tfaot_buffer *> arena;
   Pool pool;
   State state;
@@ -95,6 +97,7 @@ private:
 
   const manifest::Signature *signature = nullptr;
   const tfaot_tensor *inputs = nullptr;
+  const tfaot_memory *rooms = nullptr;
   Array<tfaot_buffer *> inputBuffers;
   /// Never shrinks, so that its elements keep their memory.
   Array<Output> outputs;

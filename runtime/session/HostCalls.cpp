@@ -32,6 +32,12 @@ tfaot_buffer *tfaot_host_allocate(tfaot_run *run, int64_t bytes) {
 
 void tfaot_host_release(tfaot_run *run, tfaot_buffer *buffer) { executor(run).release(buffer); }
 
+tfaot_buffer *tfaot_host_destination(tfaot_run *run, int64_t output, tfaot_buffer *buffer,
+                                     int64_t offset, int64_t bytes) {
+  void *given = executor(run).findRoom(output, bytes);
+  return tfaot::runtime::asHostBuffer(given ? given : reinterpret_cast<char *>(buffer) + offset);
+}
+
 int32_t tfaot_host_launch(tfaot_run *run, int64_t kernel, const int64_t *words,
                           const tfaot_launch_size *size) {
   return executor(run).launch(kernel, words, *size) ? 0 : 1;

@@ -2,15 +2,15 @@
 
 namespace tfaot::runtime {
 
-bool Placement::open(const char *name, const tfaot_options &chosen) {
-  threads = chosen.threads;
+bool Placement::open(const char *name, const tfaot_options &chosen, const Allocator &allocator) {
+  resources = {chosen.threads, allocator};
   isProfiling = chosen.profile;
   isAuto = std::string_view(name) == "auto";
   return selection.choose(name, error) && moveOn(Failures());
 }
 
-bool Placement::run(size_t signature, const tfaot_tensor *inputs) {
-  while (!executor->run(signature, inputs)) {
+bool Placement::run(size_t signature, const tfaot_tensor *inputs, const tfaot_memory *rooms) {
+  while (!executor->run(signature, inputs, rooms)) {
     if (executor->isInputAtFault() || executor->getDevice().getProperties().isHost)
       return false;
     Failures failures;
@@ -53,7 +53,7 @@ std::unique_ptr<Executor> Placement::load(const Candidate &candidate) {
     error.fail("%s", candidate.problem.data());
     return nullptr;
   }
-  std::unique_ptr<Device> device = candidate.driver->open(program, candidate.index, threads, error);
+  std::unique_ptr<Device> device = candidate.driver->open(program, candidate.index, resources, error);
   if (!device)
     return nullptr;
   auto loaded = std::make_unique<Executor>(program, std::move(device), isProfiling, error);

@@ -14,10 +14,10 @@ public:
 
   /// Takes the first device that `name` allows and that can hold the model. If none can, gives each
   /// one's reason.
-  bool open(const char *name, const tfaot_options &chosen);
+  bool open(const char *name, const tfaot_options &chosen, const Allocator &allocator = {});
   /// Under auto, a run that fails through a GPU's fault starts again on the next device. It
   /// fails if the state cannot be brought along.
-  bool run(size_t signature, const tfaot_tensor *inputs);
+  bool run(size_t signature, const tfaot_tensor *inputs, const tfaot_memory *rooms = nullptr);
 
   /// Null unless it is open.
   Executor *getExecutor() const { return executor.get(); }
@@ -47,7 +47,7 @@ private:
   const tfaot_program &program;
   Selection selection;
   Error &error;
-  size_t threads = 0;
+  HostResources resources;
   bool isProfiling = false;
   bool isAuto = false;
 

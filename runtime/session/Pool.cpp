@@ -41,7 +41,7 @@ size_t Pool::bytesOf(unsigned sizeClass) {
   return steps << (sizeClass / classesPerDoubling);
 }
 
-tfaot_buffer *Pool::allocate(size_t bytes) {
+tfaot_buffer *Pool::allocate(uint64_t bytes) {
   if (!fitsDevice(device, bytes, error))
     return nullptr;
   unsigned sizeClass = classOf(bytes);

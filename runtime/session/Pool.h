@@ -15,7 +15,7 @@ public:
   ~Pool();
 
   /// Returns null after saying why not.
-  tfaot_buffer *allocate(size_t bytes);
+  tfaot_buffer *allocate(uint64_t bytes);
   /// Ignores a buffer that is not one of the blocks in use.
   void release(tfaot_buffer *buffer);
   /// Lets a block in use outlast runs, until it is released.

@@ -4,6 +4,7 @@
 #include "runtime/session/Linked.h"
 #include "runtime/session/Placement.h"
 #include "runtime/session/StateFile.h"
+#include "runtime/support/Scanner.h"
 
 using namespace tfaot;
 using namespace tfaot::runtime;
@@ -11,6 +12,9 @@ using namespace tfaot::runtime;
 struct tfaot_session : HeapObject {
   Error error;
   Placement placement{linkedArtifact(), error};
+  tfaot_callbacks callbacks{};
+  /// The characters of the warnings that have been logged.
+  size_t logged = 0;
 };
 
 namespace {
@@ -29,21 +33,69 @@ const manifest::Kernel *findKernel(tfaot_session *session, size_t kernel) {
   return nullptr;
 }
 
+/// Logs what a call has to say, and passes its status on.
+tfaot_status report(tfaot_session *session, tfaot_status status) {
+  const tfaot_callbacks &callbacks = session->callbacks;
+  if (!callbacks.log)
+    return status;
+  Scanner news(session->placement.getWarnings() + session->logged);
+  session->logged += news.rest().size();
+  while (!news.atEnd()) {
+    std::string_view warning = news.takeField('\n');
+    Text<errorCapacity> line;
+    line.assign("%.*s", static_cast<int>(warning.size()), warning.data());
+    callbacks.log(callbacks.context, TFAOT_LOG_WARNING, line.data());
+  }
+  if (status != TFAOT_OK)
+    callbacks.log(callbacks.context, TFAOT_LOG_ERROR, session->error.data());
+  return status;
+}
+
+tfaot_status report(tfaot_session *session, bool succeeded) {
+  return report(session, succeeded ? TFAOT_OK : TFAOT_FAILED);
+}
+
+tfaot_status openSession(tfaot_session &session, const tfaot_options &options) {
+  if (!session.callbacks.allocate != !session.callbacks.release) {
+    session.error.fail("the callbacks allocate and release go together");
+    return TFAOT_MISUSE;
+  }
+  os::Path setting = os::environmentVariable("TFAOT_DEVICE");
+  const char *name = options.device ? options.device : setting.empty() ? "auto" : setting.data();
+  if (!isDeviceName(name)) {
+    session.error.fail("unknown device '%s'%s; expected auto, cpu, cpu:VARIANT, cuda[:N], "
+                       "amd[:N] or opencl[:N]",
+                       name, options.device ? "" : " in TFAOT_DEVICE");
+    return TFAOT_MISUSE;
+  }
+  return session.placement.open(name, options, {session.callbacks}) ? TFAOT_OK : TFAOT_FAILED;
+}
+
+bool checkCall(size_t index, size_t inputs, const size_t *outputs, Error &error) {
+  const auto &signatures = *linkedManifest().signatures();
+  if (index >= signatures.size())
+    return error.fail("there is no signature %zu; the model has %u", index, signatures.size());
+  if (size_t wanted = signatures[index]->inputs()->size(); inputs != wanted)
+    return error.fail("the signature takes %zu inputs, not %zu", wanted, inputs);
+  if (size_t wanted = signatures[index]->outputs()->size(); outputs && *outputs != wanted)
+    return error.fail("the signature has %zu outputs, not %zu", wanted, *outputs);
+  return true;
+}
+
 } // namespace
 
 tfaot_status tfaot_session_open(const tfaot_options *options, tfaot_session **session) {
+  return tfaot_session_open_with(options, nullptr, session);
+}
+
+tfaot_status tfaot_session_open_with(const tfaot_options *options, const tfaot_callbacks *callbacks,
+                                     tfaot_session **session) {
   *session = new tfaot_session;
   if (!*session)
     return TFAOT_FAILED;
-  tfaot_options chosen = options ? *options : tfaot_options{};
-  const char *name = chosen.device ? chosen.device : os::environmentVariable("TFAOT_DEVICE");
-  if (name && !isDeviceName(name)) {
-    (*session)->error.fail("unknown device '%s'%s; expected auto, cpu, cpu:VARIANT, cuda[:N], "
-                           "amd[:N] or opencl[:N]",
-                           name, chosen.device ? "" : " in TFAOT_DEVICE");
-    return TFAOT_MISUSE;
-  }
-  return (*session)->placement.open(name ? name : "auto", chosen) ? TFAOT_OK : TFAOT_FAILED;
+  if (callbacks)
+    (*session)->callbacks = *callbacks;
+  return report(*session, openSession(**session, options ? *options : tfaot_options{}));
 }
 
 void tfaot_session_close(tfaot_session *session) { delete session; }
@@ -58,19 +110,18 @@ const char *tfaot_session_warnings(const tfaot_session *session) {
 
 tfaot_status tfaot_session_run(tfaot_session *session, size_t signature, const tfaot_tensor *inputs,
                                size_t count) {
+  return tfaot_session_run_into(session, signature, inputs, count, nullptr, 0);
+}
+
+tfaot_status tfaot_session_run_into(tfaot_session *session, size_t signature,
+                                    const tfaot_tensor *inputs, size_t inputCount,
+                                    const tfaot_memory *outputs, size_t outputCount) {
   if (!isOpen(session))
     return TFAOT_MISUSE;
-  const auto &signatures = *linkedManifest().signatures();
-  if (signature >= signatures.size()) {
-    session->error.fail("there is no signature %zu; the model has %u", signature,
-                        signatures.size());
-    return TFAOT_MISUSE;
-  }
-  if (size_t wanted = signatures[signature]->inputs()->size(); count != wanted) {
-    session->error.fail("the signature takes %zu inputs, not %zu", wanted, count);
-    return TFAOT_MISUSE;
-  }
-  return session->placement.run(signature, inputs) ? TFAOT_OK : TFAOT_FAILED;
+  if (!checkCall(signature, inputs ? inputCount : 0, outputs ? &outputCount : nullptr,
+                 session->error))
+    return report(session, TFAOT_MISUSE);
+  return report(session, session->placement.run(signature, inputs, outputs));
 }
 
 tfaot_status tfaot_session_output(tfaot_session *session, size_t output, tfaot_tensor *tensor) {
@@ -87,7 +138,7 @@ tfaot_status tfaot_session_output(tfaot_session *session, size_t output, tfaot_t
 tfaot_status tfaot_session_reset(tfaot_session *session) {
   if (!isOpen(session))
     return TFAOT_MISUSE;
-  return executorOf(session).forgetRuns() ? TFAOT_OK : TFAOT_FAILED;
+  return report(session, executorOf(session).forgetRuns());
 }
 
 tfaot_status tfaot_session_save_state(tfaot_session *session, const char *path) {
@@ -96,7 +147,7 @@ tfaot_status tfaot_session_save_state(tfaot_session *session, const char *path) 
   Array<char> image;
   bool isSaved = executorOf(session).getState().read(image) &&
                  writeStateFile(path, linkedManifest(), image, session->error);
-  return isSaved ? TFAOT_OK : TFAOT_FAILED;
+  return report(session, isSaved);
 }
 
 tfaot_status tfaot_session_load_state(tfaot_session *session, const char *path) {
@@ -105,7 +156,7 @@ tfaot_status tfaot_session_load_state(tfaot_session *session, const char *path) 
   Array<char> image;
   bool isLoaded = readStateFile(path, linkedManifest(), image, session->error) &&
                   executorOf(session).replaceState(image);
-  return isLoaded ? TFAOT_OK : TFAOT_FAILED;
+  return report(session, isLoaded);
 }
 
 tfaot_status tfaot_session_describe(tfaot_session *session, tfaot_session_info *info) {

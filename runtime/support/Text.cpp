@@ -1,14 +1,15 @@
 #include "runtime/support/Text.h"
 
-#include <cstdio>
+#include "runtime/support/Format.h"
+
 #include <cstring>
 
 namespace tfaot::runtime {
 
 size_t appendFormatted(char *buffer, size_t capacity, size_t length, const char *format,
                        va_list arguments) {
-  int added = vsnprintf(buffer + length, capacity - length, format, arguments);
-  if (added >= 0 && length + added < capacity)
+  size_t added = formatInto(buffer + length, capacity - length, format, arguments);
+  if (length + added < capacity)
     return length + added;
   static constexpr char ellipsis[] = "...";
   memcpy(buffer + capacity - sizeof(ellipsis), ellipsis, sizeof(ellipsis));

@@ -11,8 +11,8 @@ constexpr int64_t kMostVectors = 8;
 constexpr int64_t kOpenSize = 840 * prim::kPanelWidth;
 /// A smaller factor of an open size says nothing of how large that will be.
 constexpr int64_t kFewestRowsInImage = 16;
-/// For a task's sums, and for a right factor that has to be packed.
-constexpr int64_t kScratchBytes = int64_t{64} << 10;
+/// For a task's sums, and for a right factor that has to be packed, unless the cache is tiny.
+constexpr int64_t kMostScratchBytes = int64_t{64} << 10;
 /// Where all the weights stay in the cache, short tasks share out better.
 constexpr int64_t kShortTaskTiles = 4;
 /// What finding a row among several axes costs, in issue slots.
@@ -73,7 +73,8 @@ ContractionTiling tfaot::chooseTiling(const ContractionSizes &sizes, const CpuTa
 
   // The weights of this step and the next take half of the cache at most.
   int64_t rowBytes = tiling.registers.columns() * sizes.elementBytes;
-  int64_t terms = (sizes.isPacked ? target.cacheBytes / 4 : kScratchBytes) / rowBytes;
+  int64_t scratchBytes = std::min(kMostScratchBytes, target.cacheBytes / 4);
+  int64_t terms = (sizes.isPacked ? target.cacheBytes / 4 : scratchBytes) / rowBytes;
   tiling.depthPerStep = evenPiece(sizes.depth, terms);
   bool splitsDepth = sizes.depth != tiling.depthPerStep;
   tiling.tapsPerStep = splitsDepth ? 1 : evenPiece(sizes.taps, terms / tiling.depthPerStep);
@@ -81,7 +82,7 @@ ContractionTiling tfaot::chooseTiling(const ContractionSizes &sizes, const CpuTa
   std::optional<int64_t> tiles =
       ceilDiv(tiling.followsLines ? *sizes.line : sizes.rows, tileRows).constant();
   // Each task packs its right factor anew.
-  int64_t taskBytes = sizes.isPacked ? kScratchBytes : 2 * kScratchBytes;
+  int64_t taskBytes = sizes.isPacked ? scratchBytes : 2 * scratchBytes;
   tiling.tilesPerTask =
       evenPiece(tiles, tiling.keepsRows ? kShortTaskTiles : taskBytes / (rowBytes * tileRows));
   return tiling;

@@ -2,13 +2,16 @@
 
 #include "runtime/abi/Manifest_generated.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/TargetParser/Host.h"
+
 using namespace tfaot;
 
 constexpr auto kAvx = static_cast<uint32_t>(manifest::CpuFeature::Avx);
 constexpr auto kAvx2 = kAvx | static_cast<uint32_t>(manifest::CpuFeature::Avx2) |
                        static_cast<uint32_t>(manifest::CpuFeature::Fma);
 constexpr auto kAvx512 = kAvx2 | static_cast<uint32_t>(manifest::CpuFeature::Avx512);
-constexpr llvm::StringLiteral kLinux = "x86_64-unknown-linux-gnu";
+constexpr auto kNeon = static_cast<uint32_t>(manifest::CpuFeature::Neon);
 constexpr int64_t kKiB = 1024;
 
 // The features are spelled out, and are exactly those that the runtime tests for: x86-64-v3 would
@@ -17,7 +20,7 @@ static constexpr CpuTarget kTargets[] = {
     {.name = "x86-64-avx512",
      .variant = "avx512",
      .products = "Intel Skylake-SP, Ice Lake and later Xeons; AMD Zen 4 and later",
-     .triple = kLinux,
+     .architecture = &kAmd64,
      .processor = "x86-64",
      .features = "+avx512f,+avx512cd,+avx512bw,+avx512dq,+avx512vl",
      .tuning = "icelake-server",
@@ -32,7 +35,7 @@ static constexpr CpuTarget kTargets[] = {
     {.name = "x86-64-avx2",
      .variant = "avx2",
      .products = "Intel Haswell and later; AMD Excavator and Zen",
-     .triple = kLinux,
+     .architecture = &kAmd64,
      .processor = "x86-64",
      // Gathers are slow on Zen and on patched Intel cores, and QEMU 7.2 gets some of them wrong.
      .features = "+avx2,+fma,+prefer-no-gather",
@@ -48,7 +51,7 @@ static constexpr CpuTarget kTargets[] = {
     {.name = "x86-64-avx",
      .variant = "avx",
      .products = "Intel Sandy Bridge and Ivy Bridge; AMD Bulldozer and Jaguar",
-     .triple = kLinux,
+     .architecture = &kAmd64,
      .processor = "x86-64",
      // Nearly all vectors are aligned, so LLVM should not load them in halves.
      .features = "+avx,-slow-unaligned-mem-32",
@@ -64,7 +67,7 @@ static constexpr CpuTarget kTargets[] = {
     {.name = "x86-64-sse2",
      .variant = "sse2",
      .products = "every x86-64 CPU: Core 2, Nehalem, Atom, Celeron; Phenom, A6-3650",
-     .triple = kLinux,
+     .architecture = &kAmd64,
      .processor = "x86-64",
      .features = "",
      .tuning = "generic",
@@ -76,8 +79,84 @@ static constexpr CpuTarget kTargets[] = {
      .hasMaskedMemory = false,
      .hasRounding = false,
      .cacheBytes = 256 * kKiB},
+    {.name = "i686",
+     .variant = "sse2",
+     .products = "32-bit x86 with SSE2: Pentium 4 and M, Athlon 64, the first Atoms",
+     .architecture = &kI686,
+     .processor = "pentium4",
+     .features = "",
+     .tuning = "generic",
+     .requirements = 0,
+     .vectorBytes = 16,
+     .vectorRegisters = 8,
+     .hasFma = false,
+     .hasBroadcastLoad = false,
+     .hasMaskedMemory = false,
+     .hasRounding = false,
+     .cacheBytes = 256 * kKiB},
+    {.name = "aarch64",
+     .variant = "neon",
+     .products = "every 64-bit ARM: Raspberry Pi 3 and later, Jetson, Graviton",
+     .architecture = &kAArch64,
+     .processor = "generic",
+     .features = "+neon",
+     .tuning = "generic",
+     .requirements = 0,
+     .vectorBytes = 16,
+     .vectorRegisters = 32,
+     .hasFma = true,
+     .hasBroadcastLoad = true,
+     .hasMaskedMemory = false,
+     .hasRounding = true,
+     .cacheBytes = 256 * kKiB},
+    {.name = "armv7",
+     .variant = "neon",
+     .products = "32-bit ARM with NEON: Raspberry Pi 2, BeagleBone, i.MX 6",
+     .architecture = &kArmV7,
+     .processor = "generic",
+     .features = "+neon,+vfp3",
+     .tuning = "generic",
+     .requirements = kNeon,
+     .vectorBytes = 16,
+     .vectorRegisters = 16,
+     .hasFma = false,
+     .hasBroadcastLoad = true,
+     .hasMaskedMemory = false,
+     .hasRounding = false,
+     .cacheBytes = 256 * kKiB},
+    {.name = "cortex-m4",
+     .variant = "scalar",
+     .products = "Cortex-M4F, M7 and M33 microcontrollers, with --os=none",
+     .architecture = &kCortexM4,
+     .processor = "cortex-m4",
+     .features = "",
+     .tuning = "cortex-m4",
+     .requirements = 0,
+     // LLVM keeps each vector in four of the 32 registers.
+     .vectorBytes = 16,
+     .vectorRegisters = 8,
+     .hasFma = true,
+     .hasBroadcastLoad = true,
+     .hasMaskedMemory = false,
+     .hasRounding = false,
+     .cacheBytes = 16 * kKiB,
+     .hasVirtualMemory = false},
 };
 
 llvm::ArrayRef<CpuTarget> tfaot::cpuTargets() { return kTargets; }
 
-const CpuTarget &tfaot::baselineCpu() { return cpuTargets().back(); }
+const CpuTarget &tfaot::baselineCpu(const Architecture &architecture) {
+  return *llvm::find_if(llvm::reverse(kTargets),
+                        [&](const CpuTarget &row) { return row.architecture == &architecture; });
+}
+
+const CpuTarget &tfaot::nativeCpu() {
+  llvm::StringMap<bool> present = llvm::sys::getHostCPUFeatures();
+  // The machine does not report those that only steer LLVM's choices.
+  auto isThere = [&](llvm::StringRef feature) {
+    return !feature.consume_front("+") || !present.contains(feature) || present.lookup(feature);
+  };
+  return *llvm::find_if(kTargets, [&](const CpuTarget &row) {
+    return llvm::all_of(llvm::split(row.features, ','), isThere);
+  });
+}

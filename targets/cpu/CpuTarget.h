@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "targets/cpu/Platform.h"
 #include "targets/math/ExpandMath.h"
 
 #include "llvm/ADT/ArrayRef.h"
@@ -15,7 +16,8 @@ struct CpuTarget {
   llvm::StringRef variant;
   llvm::StringRef products;
 
-  llvm::StringRef triple, processor, features;
+  const Architecture *architecture;
+  llvm::StringRef processor, features;
   /// The processor whose costs guide instruction selection.
   llvm::StringRef tuning;
   /// The `manifest::CpuFeature`s that the runtime must find.
@@ -32,14 +34,19 @@ struct CpuTarget {
   bool hasRounding;
   /// The second-level cache of the smallest common processor of this kind.
   int64_t cacheBytes;
+  /// Without it, even memory that is never written takes room.
+  bool hasVirtualMemory = true;
 
   NativeMath nativeMath() const { return {.rounding = hasRounding, .fma = hasFma}; }
 };
 
-/// Best first.
+/// Best first among those of one architecture.
 llvm::ArrayRef<CpuTarget> cpuTargets();
 
 /// What every processor of the architecture runs: for host programs, and for folding constants.
-const CpuTarget &baselineCpu();
+const CpuTarget &baselineCpu(const Architecture &architecture = kAmd64);
+
+/// The best that this machine runs.
+const CpuTarget &nativeCpu();
 
 } // namespace tfaot

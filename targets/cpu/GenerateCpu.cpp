@@ -4,6 +4,7 @@
 #include "dialects/prim/Group.h"
 #include "targets/cpu/Schedules.h"
 #include "targets/kernel/ExpandIndices.h"
+#include "targets/kernel/IndexWidth.h"
 #include "targets/llvm/Backend.h"
 #include "targets/math/ExpandMath.h"
 
@@ -104,24 +105,30 @@ OwningOpRef<ModuleOp> tfaot::scheduleForCpu(ModuleOp module, const CpuTarget &ta
 }
 
 static std::unique_ptr<llvm::Module> translate(Backend &backend, ModuleOp scheduled,
-                                               const CpuTarget &target) {
+                                               const CpuTarget &target, unsigned indexBits) {
   expandIndices(scheduled);
+  // Wider indices than addresses are slow, but right.
+  if (findWideIndex(scheduled, indexBits))
+    indexBits = 64;
+  if (indexBits < 64)
+    saturateIndexCasts(scheduled, indexBits);
   expandMath(scheduled, target.nativeMath());
-  return backend.translate(scheduled, /*indexBits=*/64);
+  return backend.translate(scheduled, indexBits);
 }
 
-std::string tfaot::compileHostPrograms(ModuleOp lowered, const CpuTarget &target) {
-  Backend backend(target.triple, target.processor, target.features);
+std::string tfaot::compileHostPrograms(ModuleOp lowered, const Platform &platform) {
+  const CpuTarget &target = baselineCpu(*platform.architecture);
+  Backend backend(platform.triple(), target.processor, target.features);
   // A host program is one function as long as the model, and does little but make calls. LLVM's
   // optimizations would gain nothing, and take time quadratic in that length.
   backend.targetMachine().setOptLevel(llvm::CodeGenOptLevel::None);
-  return backend.emit(*translate(backend, lowered, target));
+  return backend.emit(*translate(backend, lowered, target, /*indexBits=*/64));
 }
 
-CpuCode tfaot::generateForCpu(ArrayRef<Kernel> kernels, const CpuTarget &target) {
+CpuCode tfaot::generateForCpu(ArrayRef<Kernel> kernels, const CpuTarget &target, Os os) {
   Scheduled scheduled = scheduleKernels(kernels, target, kernels.front().function().getContext());
-  Backend backend(target.triple, target.processor, target.features);
-  std::unique_ptr<llvm::Module> code = translate(backend, *scheduled.module, target);
+  Backend backend(Platform{target.architecture, os}.triple(), target.processor, target.features);
+  std::unique_ptr<llvm::Module> code = translate(backend, *scheduled.module, target, target.architecture->addressBits);
   for (llvm::Function &function : *code) {
     function.addFnAttr("tune-cpu", target.tuning);
     // LLVM would spill vectors to wherever they fall, across cache lines too.

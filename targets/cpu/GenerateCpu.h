@@ -18,9 +18,9 @@ struct CpuCode {
 };
 
 /// Schedules and compiles one or more kernels. Several threads may do so at once with one module's.
-CpuCode generateForCpu(llvm::ArrayRef<Kernel> kernels, const CpuTarget &target);
+CpuCode generateForCpu(llvm::ArrayRef<Kernel> kernels, const CpuTarget &target, Os os = Os::Linux);
 
 /// The object file of what `lowerHostPrograms` returns.
-std::string compileHostPrograms(mlir::ModuleOp lowered, const CpuTarget &target);
+std::string compileHostPrograms(mlir::ModuleOp lowered, const Platform &platform);
 
 } // namespace tfaot

@@ -35,6 +35,7 @@ private:
   Value lower(host::VariableOp op) { return call("variable", pointer, {op.getNumber()}); }
   Value lower(host::ArenaOp op) { return inSegment("arena", op.getSegment(), op.getOffset()); }
   Value lower(host::AllocateOp op);
+  Value lower(host::DestinationOp op);
   Value lower(host::ReleaseOp op) { return call("release", {}, {op->getOperand(0)}); }
   Value lower(host::LaunchOp op);
   Value lower(host::ReadOp op);
@@ -115,6 +116,15 @@ Value EntryLowering::lower(host::AllocateOp op) {
   Value buffer = call("allocate", pointer, {bytes});
   exitUnless(toWord(buffer) != 0);
   return buffer;
+}
+
+/// The allocation has shown that the product does not overflow.
+Value EntryLowering::lower(host::DestinationOp op) {
+  Value buffer = op->getOperand(0);
+  Expr bytes = toWord(1);
+  for (Value factor : op.getFactors())
+    bytes = bytes * toWord(factor);
+  return call("destination", pointer, {op.getOutput(), buffer, offsets.lookup(buffer), bytes});
 }
 
 Value EntryLowering::lower(host::LaunchOp op) {
@@ -202,7 +212,7 @@ void EntryLowering::run() {
       op->setOperands(Expr(0).to(builder().getI32Type()).value());
     return llvm::TypeSwitch<Operation *, WalkResult>(op)
         .Case<host::InputOp, host::DimOp, host::WeightsOp, host::VariableOp, host::ArenaOp,
-              host::AllocateOp, host::ReleaseOp, host::LaunchOp, host::ReadOp, host::OutputOp,
+              host::AllocateOp, host::DestinationOp, host::ReleaseOp, host::LaunchOp, host::ReadOp, host::OutputOp,
               host::AssignOp, prim::CheckOp>([&](auto typed) {
           if (Value result = lower(typed))
             op->getResult(0).replaceAllUsesWith(result);

@@ -45,8 +45,8 @@ static Expr shareField(Value share, size_t offset) {
 }
 
 static Expr claimMore(Value share) {
-  Value claim = create<LLVM::IntToPtrOp>(share.getType(),
-                                         shareField(share, offsetof(tfaot_share, claim)).value());
+  Pointer field = Pointer(share, builder().getI8Type()) + offsetof(tfaot_share, claim);
+  Value claim = create<LLVM::LoadOp>(share.getType(), field.address());
   auto type = LLVM::LLVMFunctionType::get(builder().getI32Type(), share.getType());
   return Expr(create<LLVM::CallOp>(type, ValueRange{claim, share}).getResult()) != 0;
 }
@@ -56,8 +56,10 @@ Exprs CpuKernel::forShare(Indices shape, Carried initial,
   if (!share)
     return forEach(shape, initial, body);
   auto taskAt = [&](const Expr &fraction) {
-    Value size = create<prim::ExtentOp>(fraction.to(builder().getIndexType()).value());
-    return ceilDiv(product(shape) * Index::opaque(size), tfaot_whole_launch);
+    // The product needs more than 32 bits.
+    Expr scaled = Expr(product(shape)).to(fraction.type()) * fraction + (tfaot_whole_launch - 1);
+    Expr task = Expr(scaled.value(), /*isUnsigned=*/true) / tfaot_whole_launch;
+    return Index::opaque(create<prim::ExtentOp>(task.to(builder().getIndexType()).value()));
   };
   // The last value says whether the thread holds a piece.
   Exprs values(initial);

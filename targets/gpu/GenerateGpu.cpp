@@ -2,6 +2,7 @@
 
 #include "targets/amdgpu/EmitCodeObject.h"
 #include "targets/gpu/WorkGroup.h"
+#include "targets/kernel/IndexWidth.h"
 #include "targets/nvptx/EmitPtx.h"
 #include "targets/opencl/PlainIR.h"
 #include "targets/opencl/PrintOpenClC.h"
@@ -16,17 +17,15 @@ using namespace mlir;
 using namespace tfaot;
 using manifest::BinaryFormat;
 
-/// The lowerings would cut such a constant short, and the kernel would compute something else.
 static llvm::Error checkIndexWidth(ModuleOp scheduled, const GpuTarget &target) {
-  std::string problem;
-  scheduled.walk([&](arith::ConstantIndexOp constant) {
-    if (!llvm::isIntN(target.indexBits, constant.value()))
-      problem = llvm::formatv("kernel {0} needs the index {1}, but indices on {2} have {3} bits; "
-                              "use smaller tensors or a CPU target",
-                              constant->getParentOfType<func::FuncOp>().getSymName(),
-                              constant.value(), target.name, target.indexBits);
-  });
-  return problem.empty() ? llvm::Error::success() : llvm::createStringError(problem);
+  arith::ConstantOp wide = findWideIndex(scheduled, target.indexBits);
+  if (!wide)
+    return llvm::Error::success();
+  return llvm::createStringError(
+      llvm::formatv("kernel {0} needs the index {1}, but indices on {2} have {3} bits; use smaller "
+                    "tensors or a CPU target",
+                    wide->getParentOfType<func::FuncOp>().getSymName(),
+                    cast<IntegerAttr>(wide.getValue()).getInt(), target.name, target.indexBits));
 }
 
 static bool usesFloat64(ModuleOp scheduled) {

@@ -6,6 +6,7 @@
 #include "targets/gpu/MathLibrary.h"
 #include "targets/gpu/Schedules.h"
 #include "targets/kernel/ExpandIndices.h"
+#include "targets/kernel/IndexWidth.h"
 #include "targets/math/ExpandMath.h"
 
 #include "mlir/IR/Dominance.h"
@@ -58,21 +59,6 @@ static void scheduleKernel(const Kernel &kernel, const GpuTarget &target, String
     schedules::primitive(primitive, {target, emitter, tile}).attachTo(function);
   });
   create<func::ReturnOp>();
-}
-
-/// An integer that is too wide for an index becomes the nearest index. Were it cut short instead,
-/// it might land within bounds and pass a check.
-static void saturateIndexCasts(ModuleOp module, unsigned indexBits) {
-  module.walk([&](Operation *op) {
-    if (!isa<arith::IndexCastOp, arith::IndexCastUIOp>(op) || !op->getResult(0).getType().isIndex())
-      return;
-    Expr integer(op->getOperand(0), /*isUnsigned=*/isa<arith::IndexCastUIOp>(op));
-    if (integer.type().getIntOrFloatBitWidth() + (integer.isUnsigned() ? 1 : 0) <= indexBits)
-      return;
-    BuildScope scope(op);
-    int64_t least = integer.isUnsigned() ? 0 : llvm::minIntN(indexBits);
-    op->setOperand(0, clamp(integer, least, llvm::maxIntN(indexBits)).value());
-  });
 }
 
 /// The schedules emit an index afresh at each use. An OpenCL driver's optimizer is unknown, so the

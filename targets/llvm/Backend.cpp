@@ -30,14 +30,17 @@ Backend::Backend(StringRef triple, StringRef processor, StringRef features) {
     llvm::InitializeAllTargetInfos();
     llvm::InitializeAllTargets();
     llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmParsers();
     llvm::InitializeAllAsmPrinters();
   });
   std::string problem;
   const llvm::Target *target = llvm::TargetRegistry::lookupTarget(llvm::Triple(triple), problem);
   if (!target)
     llvm::report_fatal_error(Twine(problem));
+  // A microcontroller has no loader, and would keep tables of addresses in its scarce RAM.
+  bool isFixed = llvm::Triple(triple).isThumb();
   machine.reset(target->createTargetMachine(llvm::Triple(triple), processor, features, {},
-                                            llvm::Reloc::PIC_));
+                                            isFixed ? llvm::Reloc::Static : llvm::Reloc::PIC_));
   context.setDiscardValueNames(true);
 }
 

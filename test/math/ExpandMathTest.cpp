@@ -196,7 +196,7 @@ template <typename T>
 void expectLikeLibm(const Function &function) {
   Samples<T> samples(function);
   double worst = 0;
-  for (const CpuTarget *target : {&baselineCpu(), &hostCpu()}) {
+  for (const CpuTarget *target : {&baselineCpu(), &nativeCpu()}) {
     for (int64_t lanes : {int64_t{1}, target->vectorBytes / int64_t{sizeof(T)}}) {
       SCOPED_TRACE(target->name.str() + ", lanes: " + std::to_string(lanes));
       std::string file = compile(function.kernel(8 * sizeof(T), lanes), *target);
@@ -214,8 +214,10 @@ class ExpandMath : public testing::TestWithParam<Function> {};
 TEST_P(ExpandMath, MatchesLibmInF32) { expectLikeLibm<float>(GetParam()); }
 TEST_P(ExpandMath, MatchesLibmInF64) { expectLikeLibm<double>(GetParam()); }
 
-TEST_P(ExpandMath, CallsNothingOnAnyCpu) {
-  for (const CpuTarget &target : cpuTargets())
+TEST_P(ExpandMath, CallsNothingOnAny64BitCpu) {
+  // A 32-bit processor calls the runtime's own helpers for 64-bit integers.
+  auto isWide = [](const CpuTarget &target) { return target.architecture->addressBits == 64; };
+  for (const CpuTarget &target : llvm::make_filter_range(cpuTargets(), isWide))
     for (unsigned bits : {32, 64})
       EXPECT_THAT(
           undefinedSymbols(compile(GetParam().kernel(bits, 8 * target.vectorBytes / bits), target)),
@@ -256,7 +258,7 @@ TEST(ExactValues, AreHit) {
       {"math.erf", -1e30F, -1},      {"math.erfc", 0, 1},       {"math.erfc", -4, 2},
       {"math.erfc", INFINITY, 0},    {"math.exp", 0, 1},        {"math.exp", -INFINITY, 0},
       {"math.expm1", -INFINITY, -1}, {"math.log", 1, 0},        {"math.cos", 0, 1}};
-  for (const CpuTarget *target : {&baselineCpu(), &hostCpu()}) {
+  for (const CpuTarget *target : {&baselineCpu(), &nativeCpu()}) {
     for (const auto &[op, x, expected] : cases) {
       LoadedObject object(compile({op, "%x", 32, 1}, *target));
       float found = NAN;

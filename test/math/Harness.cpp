@@ -7,7 +7,6 @@
 #include "mlir/Parser/Parser.h"
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/TargetParser/Host.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -44,7 +43,7 @@ static std::string generate(const test::MathKernel &kernel, NativeMath native, B
 }
 
 std::string test::compile(const MathKernel &kernel, const CpuTarget &target) {
-  Backend backend(target.triple, target.processor, target.features);
+  Backend backend(Platform{target.architecture}.triple(), target.processor, target.features);
   return generate(kernel, {.rounding = target.hasRounding}, backend,
                   llvm::CodeGenFileType::ObjectFile);
 }
@@ -61,13 +60,4 @@ std::vector<std::string> test::undefinedSymbols(StringRef object) {
     if (llvm::cantFail(symbol.getFlags()) & llvm::object::SymbolRef::SF_Undefined)
       names.emplace_back(llvm::cantFail(symbol.getName()));
   return names;
-}
-
-const CpuTarget &test::hostCpu() {
-  llvm::StringMap<bool> present = llvm::sys::getHostCPUFeatures();
-  return *llvm::find_if(cpuTargets(), [&](const CpuTarget &target) {
-    return llvm::all_of(llvm::split(target.features, ','), [&](StringRef feature) {
-      return feature.empty() || present.lookup(feature.drop_front());
-    });
-  });
 }

@@ -25,7 +25,4 @@ std::string compileForGpu(const MathKernel &kernel, llvm::StringRef triple,
 
 std::vector<std::string> undefinedSymbols(llvm::StringRef object);
 
-/// The best row that this machine runs.
-const CpuTarget &hostCpu();
-
 } // namespace tfaot::test

@@ -46,7 +46,7 @@ protected:
     writeFile("rows.npy", vectorNpy<int32_t>({2, 0, 3}));
   }
 
-  void package() { ASSERT_EQ(toString(writeExecutable(contents, "model")), ""); }
+  void package() { ASSERT_EQ(toString(writeArtifact(contents, "model")), ""); }
 
   void packageForCpu() {
     addCpuTarget(contents);
@@ -328,7 +328,7 @@ TEST_F(Executable, LinksASharedObjectOnlyIfItIsWhole) {
 TEST_F(Executable, IsTheSameWhereverItIsWritten) {
   packageForCpu();
   writeFile("elsewhere/other", "earlier");
-  ASSERT_EQ(toString(writeExecutable(contents, "elsewhere/other")), "");
+  ASSERT_EQ(toString(writeArtifact(contents, "elsewhere/other")), "");
   EXPECT_TRUE(readFile("model") == readFile("elsewhere/other"));
   EXPECT_THAT(listFolder("elsewhere"), ElementsAre("other"));
 }
@@ -336,11 +336,11 @@ TEST_F(Executable, IsTheSameWhereverItIsWritten) {
 TEST_F(Executable, IsNotWrittenIfPackagingFails) {
   addCpuTarget(contents);
   writeFile("out/model", "earlier");
-  EXPECT_THAT(toString(writeExecutable(contents, "absent/model")),
+  EXPECT_THAT(toString(writeArtifact(contents, "absent/model")),
               HasSubstr("cannot write 'absent/model'"));
-  EXPECT_THAT(toString(writeExecutable(contents, "out")), HasSubstr("not a regular file"));
+  EXPECT_THAT(toString(writeArtifact(contents, "out")), HasSubstr("not a regular file"));
   contents.entrySymbols = {"misspelt"};
-  EXPECT_THAT(toString(writeExecutable(contents, "out/model")), HasSubstr("misspelt"));
+  EXPECT_THAT(toString(writeArtifact(contents, "out/model")), HasSubstr("misspelt"));
   EXPECT_THAT(listFolder("out"), ElementsAre("model"));
   EXPECT_EQ(readFile("out/model"), "earlier");
 }

@@ -26,7 +26,7 @@ public:
   StringRef getDescription() const override { return "Replace a plan by its kernels' loops"; }
 
   void runOnOperation() override {
-    llvm::Expected<TargetList> rows = TargetList::parse(target);
+    llvm::Expected<TargetList> rows = TargetList::parse(target, target == kCortexM4.name ? Os::None : Os::Linux);
     if (!rows) {
       emitError(getOperation().getLoc()) << toString(rows.takeError());
       return signalPassFailure();
@@ -48,7 +48,7 @@ int main(int argc, char **argv) {
        {createLowerGraph, createRemoveRedundancy, createFoldScales, createPackWeights,
         createFoldConstants, createInlineProducers, createShrinkNests, createFuseEpilogues,
         createElideCopies, createSplitBatches, createGroupNests, createGroupRows,
-        createInsertCopies, createOutlineKernels, createReleaseBuffers})
+        createInsertCopies, createOutlineKernels, createReleaseBuffers, createPlaceOutputs})
     registerPass(create);
   registerPass([] { return createResolveForks(/*isWide=*/false); });
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });

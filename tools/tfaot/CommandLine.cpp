@@ -13,7 +13,7 @@ using namespace tfaot;
 using Command = CommandLine::Command;
 
 StringRef CommandLine::usage() {
-  return R"(Compiles a TensorFlow graph into one executable that needs nothing installed.
+  return R"(Compiles a TensorFlow graph into one executable or library that needs nothing installed.
 
 usage: tfaot MODEL [options]
        tfaot inspect MODEL|ARTIFACT [--json]   inputs, outputs and unsupported ops; or the code carried
@@ -24,7 +24,11 @@ usage: tfaot MODEL [options]
 MODEL is a SavedModel, a .meta file beside its checkpoint, or a GraphDef, binary or text.
 
   --targets=LIST        the devices to carry code for, as in gfx803,sm_86,x86-64 (default x86-64)
-  -o PATH               the executable (default: the model's name, in the current folder)
+  -o PATH               the artifact (default: the model's name, in the current folder)
+  --emit=KIND           exe (default), or a library with its C header beside it: shared or static
+  --os=OS               linux (default), windows, or none for bare metal
+  --prefix=NAME         what a library's functions start with (default: the library's name)
+  --no-libc             a Linux executable, for CPUs alone, that needs no C library
   --input NAME[=SHAPE]  feed this signature key or tensor, and cut the graph there; repeatable
                         SHAPE is 1x224x224x3, 7 or scalar; ? keeps a dimension as the model has it
   --output NAME         compute this key or tensor; repeatable
@@ -113,10 +117,31 @@ static Error setWinograd(CommandLine &line, StringRef value) {
   return Error::success();
 }
 
-static Error requireValue(StringRef option, StringRef value, StringRef only) {
-  if (value == only)
-    return Error::success();
-  return createStringError(option + "=" + value + " is not supported; there is only " + only);
+/// The names are in the order of the enumeration.
+template <typename Enum>
+static Error choose(StringRef option, StringRef value, ArrayRef<StringRef> names, Enum &field) {
+  const StringRef *found = find(names, value);
+  if (found == names.end())
+    return createStringError(option + "=" + value + " is not supported; choose from " +
+                             join(names, ", "));
+  field = static_cast<Enum>(found - names.begin());
+  return Error::success();
+}
+
+static Error setKind(CommandLine &line, StringRef value) {
+  return choose("--emit", value, {"exe", "shared", "static"}, line.packaging.kind);
+}
+
+static Error setOs(CommandLine &line, StringRef value) {
+  return choose("--os", value, {"linux", "windows", "none"}, line.packaging.platform.os);
+}
+
+static Error setPrefix(CommandLine &line, StringRef value) {
+  if (!isAlpha(value.front()) || !all_of(value, [](char c) { return isAlnum(c) || c == '_'; }))
+    return createStringError("--prefix takes a letter and then letters, digits or _, not '" +
+                             value + "'");
+  line.packaging.prefix = value;
+  return Error::success();
 }
 
 namespace {
@@ -139,8 +164,9 @@ constexpr Option kOptions[] = {
     {"--ptxas", set<&CommandLine::ptxas>},
     {"--gpu-tile", setGpuTile},
     {"--dump", set<&CommandLine::dumpFolder>},
-    {"--emit", [](CommandLine &, StringRef value) { return requireValue("--emit", value, "exe"); }},
-    {"--os", [](CommandLine &, StringRef value) { return requireValue("--os", value, "linux"); }},
+    {"--emit", setKind},
+    {"--os", setOs},
+    {"--prefix", setPrefix},
 };
 
 /// Takes one option and its value off `words`.
@@ -163,6 +189,22 @@ static Error takeOption(CommandLine &line, ArrayRef<const char *> &words) {
   return option->apply(line, value);
 }
 
+static Error checkKind(const Packaging &packaging) {
+  Os os = packaging.platform.os;
+  bool isExecutable = packaging.kind == ArtifactKind::Executable;
+  bool isStatic = packaging.kind == ArtifactKind::StaticLibrary;
+  if (os == Os::None && !isStatic)
+    return createStringError("--os=none needs --emit=static");
+  if (os == Os::Windows && isStatic)
+    return createStringError("--os=windows has no static library; --emit=shared gives a DLL and "
+                             "its import library");
+  if (!packaging.usesLibc && (os != Os::Linux || !isExecutable))
+    return createStringError("--no-libc is for a Linux executable");
+  if (!packaging.prefix.empty() && isExecutable)
+    return createStringError("--prefix goes with --emit=shared or --emit=static");
+  return Error::success();
+}
+
 static Error checkOperands(const CommandLine &line) {
   bool takesFile =
       is_contained({Command::Compile, Command::Inspect, Command::Extract}, line.command);
@@ -176,7 +218,7 @@ static Error checkOperands(const CommandLine &line) {
     return createStringError("extract needs a folder: -o DIR");
   if (line.json && line.command != Command::Inspect)
     return createStringError("--json goes with 'tfaot inspect'");
-  return Error::success();
+  return checkKind(line.packaging);
 }
 
 Expected<CommandLine> CommandLine::parse(ArrayRef<const char *> words) {
@@ -195,6 +237,9 @@ Expected<CommandLine> CommandLine::parse(ArrayRef<const char *> words) {
       return CommandLine{word == "--version" ? Command::Version : Command::Help};
     if (word == "--json") {
       line.json = true;
+      words.consume_front();
+    } else if (word == "--no-libc") {
+      line.packaging.usesLibc = false;
       words.consume_front();
     } else if (word.starts_with("-")) {
       if (Error error = takeOption(line, words))

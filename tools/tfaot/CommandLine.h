@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/import/Import.h"
+#include "compiler/package/Package.h"
 
 namespace tfaot {
 
@@ -14,6 +15,8 @@ struct CommandLine {
   Command command = Command::Compile;
   std::string file, output, targets = "x86-64", ptxas, gpuTile, dumpFolder;
   ImportOptions import;
+  /// Its architecture is not known yet, nor perhaps its prefix.
+  Packaging packaging;
   bool json = false, keepsDirect = false;
 };
 

@@ -1,4 +1,5 @@
 #include "compiler/Pipeline.h"
+#include "compiler/package/Header.h"
 #include "tools/tfaot/Commands.h"
 #include "tools/tfaot/Version.h"
 
@@ -42,10 +43,17 @@ std::string tfaot::describeBytes(uint64_t bytes) {
   return size < 1e6 ? formatv("{0:F1} kB", size / 1e3) : formatv("{0:F1} MB", size / 1e6);
 }
 
+static StringRef endingOf(const Packaging &packaging) {
+  bool isWindows = packaging.platform.os == Os::Windows;
+  if (packaging.kind == ArtifactKind::Executable)
+    return isWindows ? ".exe" : "";
+  return packaging.kind == ArtifactKind::StaticLibrary ? ".a" : isWindows ? ".dll" : ".so";
+}
+
 static Expected<std::string> chooseOutput(const CommandLine &line) {
   auto isModel = [&](StringRef path) { return sys::fs::equivalent(path, line.file); };
   if (line.output.empty()) {
-    std::string path = sys::path::stem(StringRef(line.file).rtrim('/')).str();
+    std::string path = (sys::path::stem(StringRef(line.file).rtrim('/')) + endingOf(line.packaging)).str();
     return path.empty() || sys::fs::is_directory(path) || isModel(path) ? path + ".run" : path;
   }
   // Found out now, rather than after all the work.
@@ -80,6 +88,16 @@ static Expected<std::string> findPtxas(const CommandLine &line, StringRef self) 
   return "";
 }
 
+static Error choosePackaging(const CommandLine &line, CompileOptions &options) {
+  Packaging &packaging = options.packaging = line.packaging;
+  packaging.platform = options.targets.platform;
+  if (packaging.prefix.empty())
+    packaging.prefix = defaultPrefix(options.output);
+  if (!packaging.usesLibc && !options.targets.gpus.empty())
+    return createStringError("--no-libc is for CPUs alone, since a GPU's driver needs the C library");
+  return checkPackaging(packaging, options.output);
+}
+
 static void summarize(const CompileOptions &options, const manifest::ManifestT &made,
                       double seconds) {
   uint64_t size = 0;
@@ -101,9 +119,11 @@ Error tfaot::runCompile(const CommandLine &line, StringRef self) {
                          .dumpFolder = line.dumpFolder,
                          .compiler = "tfaot " TFAOT_VERSION,
                          .keepsDirect = line.keepsDirect};
-  if (Error error = TargetList::parse(line.targets).moveInto(options.targets))
+  if (Error error = TargetList::parse(line.targets, line.packaging.platform.os).moveInto(options.targets))
     return error;
   if (Error error = chooseOutput(line).moveInto(options.output))
+    return error;
+  if (Error error = choosePackaging(line, options))
     return error;
   if (Error error = findPtxas(line, self).moveInto(options.ptxas))
     return error;

@@ -116,6 +116,7 @@ static Expected<json::Object> inspectArtifact(const CommandLine &line) {
     weights += segment.size();
   return json::Object{{"model", text(manifest->model)},
                       {"compiler", text(manifest->compiler)},
+                      {"platform", text(manifest->platform.empty() ? Platform().name() : manifest->platform)},
                       {"format_version", static_cast<uint32_t>(manifest->version)},
                       {"signatures", describeAll(*manifest)},
                       {"state", describeVariables(*manifest)},
@@ -152,8 +153,8 @@ static void print(const json::Object &report) {
     return describeBytes(object.getInteger(key).value_or(0));
   };
   if (report.get("model"))
-    outs() << formatv("{0}, compiled by {1}, with {2} of weights\n", stringIn(report, "model"),
-                      stringIn(report, "compiler"), bytes(report, "weight_bytes"));
+    outs() << formatv("{0}, compiled by {1} for {2}, with {3} of weights\n", stringIn(report, "model"),
+                      stringIn(report, "compiler"), stringIn(report, "platform"), bytes(report, "weight_bytes"));
   forEachIn(report, "signatures", [](const json::Object &signature) {
     outs() << "signature " << stringIn(signature, "name") << "\n";
     forEachIn(signature, "inputs", [](const auto &tensor) { printTensor("input", tensor); });

@@ -28,23 +28,31 @@ int64_t effortOf(const tfaot_launch_size &size) {
   return size.work < 0 ? INT64_MAX : std::max(size.work, size.bytes / 2);
 }
 
+/// A kernel's indices are as wide as an address.
+bool fitsIndices(const tfaot_launch_size &size) {
+  ptrdiff_t points = 1;
+  return sizeof(points) == sizeof(int64_t) || std::ranges::none_of(size.extents, [&](int64_t extent) {
+    return __builtin_mul_overflow(points, extent, &points);
+  });
+}
+
 class CpuDevice final : public Device {
 public:
   CpuDevice(const tfaot_cpu_kernel *kernels, const char *target, size_t threads,
-            Workspaces workspaces, Error &error)
-      : kernels(kernels), error(error), threadPool(threads, std::move(workspaces)) {
+            Workspaces workspaces, const Allocator &allocator, Error &error)
+      : kernels(kernels), allocator(allocator), error(error), threadPool(threads, std::move(workspaces)) {
     properties = {.isHost = true, .maxBufferBytes = PTRDIFF_MAX, .threads = threads};
     properties.binary.assign("%s", target);
   }
 
   tfaot_buffer *allocate(size_t bytes) override {
-    void *memory = os::allocate(bytes);
+    void *memory = allocator.allocate(bytes);
     if (!memory)
       error.fail("out of memory: cannot allocate %zu bytes", bytes);
     return static_cast<tfaot_buffer *>(memory);
   }
 
-  void release(tfaot_buffer *buffer) override { os::release(buffer); }
+  void release(tfaot_buffer *buffer) override { allocator.release(buffer); }
 
   bool copyIn(tfaot_buffer *to, const void *from, size_t bytes) override {
     std::copy_n(static_cast<const char *>(from), bytes, reinterpret_cast<char *>(to));
@@ -57,6 +65,8 @@ public:
   }
 
   bool launch(size_t kernel, const int64_t *words, const tfaot_launch_size &size) override {
+    if (!fitsIndices(size))
+      return error.fail("a kernel would need indices of more than 32 bits; use smaller inputs");
     int64_t work = effortOf(size);
     int64_t threads = std::min(static_cast<int64_t>(properties.threads), work / minWorkPerThread);
     ThreadPool::Job job{kernels[kernel], words, &statusWord};
@@ -97,6 +107,7 @@ private:
   size_t lastStream = SIZE_MAX;
   bool wentBackwards = false;
   const tfaot_cpu_kernel *kernels;
+  Allocator allocator;
   Error &error;
   int32_t statusWord = 0;
   ThreadPool threadPool;
@@ -106,7 +117,8 @@ Text<64> nameFeatures(uint32_t features) {
   static constexpr std::pair<CpuFeature, const char *> names[] = {{CpuFeature::Avx, "AVX"},
                                                                   {CpuFeature::Avx2, "AVX2"},
                                                                   {CpuFeature::Fma, "FMA"},
-                                                                  {CpuFeature::Avx512, "AVX-512"}};
+                                                                  {CpuFeature::Avx512, "AVX-512"},
+{CpuFeature::Neon, "NEON"}};
   Text<64> text;
   for (auto [feature, name] : names)
     if (features & static_cast<uint32_t>(feature))
@@ -125,9 +137,9 @@ bool findVariants(const tfaot_program &program, Array<Candidate> &candidates) {
     candidate.description.assign("%s", processor.data());
     candidate.binary.assign("%s", variants[index]->target()->c_str());
     if (uint32_t missing = static_cast<uint32_t>(variants[index]->features()) & ~supported)
-      candidate.problem.assign("this processor or its OS lacks %s; --targets=x86-64 carries code "
-                               "for every processor",
-                               nameFeatures(missing).data());
+      candidate.problem.assign("this processor or its OS lacks %s%s", nameFeatures(missing).data(),
+                               missing == static_cast<uint32_t>(CpuFeature::Neon) ? "" :
+                               "; --targets=x86-64 carries code for every processor");
     candidate.isAbsent = !candidate.problem.empty();
     if (!candidates.push(candidate))
       return false;
@@ -152,19 +164,19 @@ void adviseOnWeights(const tfaot_program &program) {
     advise(segments.rbegin()->offset() + segments.rbegin()->size(), os::Reading::Whole);
 }
 
-std::unique_ptr<Device> openVariant(const tfaot_program &program, size_t index, size_t threads,
-                                    Error &error) {
+std::unique_ptr<Device> openVariant(const tfaot_program &program, size_t index, const HostResources &resources,
+ Error &error) {
   const auto *variant = manifest::GetManifest(program.manifest)->cpu_variants()->Get(index);
-  threads = std::min(threads ? threads : os::usableCores(), maxThreads);
+  size_t threads = std::min(resources.threads ? resources.threads : os::usableCores(), maxThreads);
   adviseOnWeights(program);
   Workspaces workspaces;
-  if (!workspaces.allocate(threads, variant->workspace_bytes())) {
+  if (!workspaces.allocate(threads, variant->workspace_bytes(), resources.allocator)) {
     error.fail("out of memory for the workspaces of %zu threads; ask for fewer", threads);
     return nullptr;
   }
   auto device = std::make_unique<CpuDevice>(program.cpu_kernels + variant->first_kernel(),
                                             variant->target()->c_str(), threads,
-                                            std::move(workspaces), error);
+                                            std::move(workspaces), resources.allocator, error);
   if (!device)
     error.outOfMemory();
   return device;

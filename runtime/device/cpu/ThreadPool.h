@@ -5,6 +5,7 @@
 #include "runtime/abi/Program.h"
 #include "runtime/device/cpu/Workspaces.h"
 #include "runtime/os/Threads.h"
+#include "runtime/support/Array.h"
 
 namespace tfaot::runtime::cpu {
 

@@ -15,8 +15,16 @@ constexpr uint32_t avx512State = 0xE6;
 constexpr uint32_t avx512Bits =
     bit_AVX512F | bit_AVX512CD | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL;
 
-/// MXCSR's bit for reading denormals as zero, which every 64-bit processor has.
-constexpr uint32_t denormalsAreZero = 0x40;
+/// MXCSR's bit for reading denormals as zero, if the processor has it. Every 64-bit one does.
+uint32_t denormalsAreZero() {
+  constexpr uint32_t bit = 0x40;
+  if (sizeof(void *) == sizeof(uint64_t))
+    return bit;
+  constexpr size_t allowedBitsWord = 7;
+  alignas(16) uint32_t state[128];
+  asm("fxsave %0" : "=m"(state));
+  return state[allowedBitsWord] & bit;
+}
 
 struct Leaf {
   uint32_t eax = 0, ebx = 0, ecx = 0, edx = 0;
@@ -72,7 +80,7 @@ Text<64> processorName() {
 void relax() { _mm_pause(); }
 
 KernelFloatMode::KernelFloatMode() : saved(_mm_getcsr()) {
-  _mm_setcsr(_MM_MASK_MASK | _MM_ROUND_NEAREST | _MM_FLUSH_ZERO_ON | denormalsAreZero);
+  _mm_setcsr(_MM_MASK_MASK | _MM_ROUND_NEAREST | _MM_FLUSH_ZERO_ON | denormalsAreZero());
 }
 
 KernelFloatMode::~KernelFloatMode() { _mm_setcsr(saved); }

@@ -23,7 +23,7 @@ constexpr KnownStatus knownStatuses[] = {
 
 bool Api::load(Error &error) {
   // Plain libcuda.so may be the toolkit's stub.
-  if (!open("libcuda.so.1", "install NVIDIA's driver", error))
+  if (!open(TFAOT_LIBRARY_NAME("libcuda.so.1", "nvcuda.dll"), "install NVIDIA's driver", error))
     return false;
   hasGraphs = isInstalled TFAOT_CUDA_GRAPH_FUNCTIONS(TFAOT_AND_BIND_IF_PRESENT);
   return isInstalled TFAOT_CUDA_FUNCTIONS(TFAOT_AND_BIND_FUNCTION);

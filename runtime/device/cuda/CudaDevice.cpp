@@ -41,6 +41,7 @@ public:
     if (!check(api.cuDevicePrimaryCtxRetain(&primary, info.id), "create a context", error))
       return false;
     context = primary;
+    properties.memory = reinterpret_cast<uintptr_t>(context);
     const GpuBinary *binary = loadBest();
     return binary && start(*binary, {.groups = info.maxGroups});
   }

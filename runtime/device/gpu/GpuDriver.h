@@ -39,7 +39,7 @@ struct GpuDriver {
     return true;
   }
 
-  static std::unique_ptr<Device> open(const tfaot_program &program, size_t index, size_t threads,
+  static std::unique_ptr<Device> open(const tfaot_program &program, size_t index, const HostResources &resources,
                                       Error &error) {
     Api api;
     Array<Info> devices;

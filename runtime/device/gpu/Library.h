@@ -19,9 +19,10 @@ protected:
   /// `advice` says how to get the library.
   bool open(const char *libraryName, const char *advice, Error &error) {
     name = libraryName;
-    handle = os::loadLibrary(name);
+    os::Cause cause;
+    handle = os::loadLibrary(name, cause);
     isInstalled = handle != nullptr;
-    return isInstalled || error.fail("%s; %s", os::libraryError(), advice);
+    return isInstalled || error.fail("%s; %s", cause.data(), advice);
   }
 
   template <typename Function>
@@ -41,7 +42,15 @@ private:
   void *handle = nullptr;
 };
 
-#define TFAOT_DECLARE_FUNCTION(name, Result, ...) Result (*name)(__VA_ARGS__) = nullptr;
+#ifdef _WIN32
+#define TFAOT_DRIVER_CALL __stdcall
+#define TFAOT_LIBRARY_NAME(onLinux, onWindows) onWindows
+#else
+#define TFAOT_DRIVER_CALL
+#define TFAOT_LIBRARY_NAME(onLinux, onWindows) onLinux
+#endif
+
+#define TFAOT_DECLARE_FUNCTION(name, Result, ...) Result (TFAOT_DRIVER_CALL *name)(__VA_ARGS__) = nullptr;
 /// Continues a condition, in a member function that has an `error`.
 #define TFAOT_AND_BIND_FUNCTION(name, ...) &&bind(#name, name, error)
 #define TFAOT_AND_BIND_IF_PRESENT(name, ...) &&bindIfPresent(#name, name)

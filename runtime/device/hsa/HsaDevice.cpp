@@ -31,6 +31,7 @@ public:
     const manifest::GpuBinary *binary = chooseBinary(manifest, info, error);
     if (!binary || !kernels.load(*manifest.gpu_plan(), *binary) || !queue.open(error))
       return false;
+    properties.memory = static_cast<uint64_t>(info.agent);
     relay = takeHostBlock(api, info, relayBytes, error);
     return relay && start(*binary, {.workItems = UINT32_MAX});
   }

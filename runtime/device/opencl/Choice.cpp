@@ -85,7 +85,8 @@ bool rankBinaries(const manifest::Manifest &manifest, const DeviceInfo &device,
                   Array<const GpuBinary *> &binaries, Reasons &reasons, Error &error) {
   if (device.problem)
     return error.fail("%s", device.problem);
-  const char *forced = os::environmentVariable("TFAOT_OPENCL_FORMAT");
+  os::Path setting = os::environmentVariable("TFAOT_OPENCL_FORMAT");
+  const char *forced = setting.empty() ? nullptr : setting.data();
   bool hasCandidate = false;
   for (BinaryFormat format : formatsFor(device))
     for (const GpuBinary *binary : *manifest.gpu_binaries()) {

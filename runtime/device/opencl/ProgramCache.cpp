@@ -24,16 +24,13 @@ struct EntryHeader {
 };
 
 os::Path findCacheFolder() {
-  os::Path folder;
-  if (const char *chosen = os::environmentVariable("TFAOT_CACHE")) {
-    if (strcmp(chosen, "off") != 0)
-      folder.assign("%s/opencl", chosen);
-  } else if (const char *caches = os::environmentVariable("XDG_CACHE_HOME");
-             caches && *caches == '/') {
-    folder.assign("%s/tfaot/opencl", caches);
-  } else if (const char *home = os::environmentVariable("HOME")) {
-    folder.assign("%s/.cache/tfaot/opencl", home);
-  }
+  os::Path folder = os::environmentVariable("TFAOT_CACHE");
+  if (strcmp(folder.data(), "off") == 0)
+    folder.clear();
+  else if (!folder.empty())
+    folder.append("/opencl");
+  else if (folder = os::cacheFolder(); !folder.empty())
+    folder.append("/tfaot/opencl");
   return folder;
 }
 

@@ -15,13 +15,19 @@
 namespace tfaot::runtime::os {
 namespace {
 
+constexpr int openFlags = O_CLOEXEC | O_LARGEFILE;
 constexpr mode_t newFileMode = 0666;
 constexpr mode_t permissionBits = 0777;
 
 std::optional<mode_t> modeOf(const char *path) {
   // glibc has exported stat only since 2.33.
-  struct stat status{};
-  if (syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) != 0)
+#ifdef SYS_fstatat64
+  constexpr long call = SYS_fstatat64;
+#else
+  constexpr long call = SYS_newfstatat;
+#endif
+  struct stat64 status{};
+  if (syscall(call, AT_FDCWD, path, &status, 0) != 0)
     return std::nullopt;
   return status.st_mode;
 }
@@ -34,12 +40,12 @@ int folderLength(const char *path) {
 
 } // namespace
 
-File File::openToRead(const char *path) { return File(open(path, O_RDONLY | O_CLOEXEC)); }
+File File::openToRead(const char *path) { return File(open(path, O_RDONLY | openFlags)); }
 
 File File::openStream(const char *path) {
   if (isStandardOutput(path))
     return standardOutput();
-  return File(open(path, O_WRONLY | O_APPEND | O_CLOEXEC));
+  return File(open(path, O_WRONLY | O_APPEND | openFlags));
 }
 
 File File::createBeside(const char *path, Path &temporaryPath) {
@@ -49,7 +55,7 @@ File File::createBeside(const char *path, Path &temporaryPath) {
   for (unsigned attempt = 0;; ++attempt) {
     temporaryPath.assign("%.*s.tfaot-%d-%u", folderLength(path), path, getpid(), attempt);
     int descriptor =
-        open(temporaryPath.data(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, newFileMode);
+        open(temporaryPath.data(), O_WRONLY | O_CREAT | O_EXCL | openFlags, newFileMode);
     if (descriptor >= 0 && mode)
       fchmod(descriptor, *mode & permissionBits);
     if (descriptor >= 0 || errno != EEXIST)
@@ -139,6 +145,10 @@ void reportWriteFailures() {
   signal(SIGXFSZ, SIG_IGN);
 }
 
-const char *fileError() { return strerror(errno); }
+Cause fileError() {
+  Cause cause;
+  cause.assign("%s", strerror(errno));
+  return cause;
+}
 
 } // namespace tfaot::runtime::os

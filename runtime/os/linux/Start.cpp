@@ -1,22 +1,31 @@
 // What the C library's own start-up files would give an executable.
 
-// The runtime has no static constructors, so __libc_start_main gets no `init` or `fini`. The
-// loader's own finalizer arrives in rdx.
-asm(R"(
-  .text
-  .globl _start
-  .type _start, @function
-_start:
-  xor %ebp, %ebp
-  mov %rdx, %r9
-  pop %rsi
-  mov %rsp, %rdx
-  and $-16, %rsp
-  push %rax
-  push %rsp
-  xor %r8d, %r8d
-  xor %ecx, %ecx
-  lea main(%rip), %rdi
-  call *__libc_start_main@GOTPCREL(%rip)
-  hlt
-)");
+#include <cstdint>
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the ABI's names.
+extern "C" {
+
+int runMain(int, char **) asm("main");
+[[noreturn]] int __libc_start_main(int (*main)(int, char **), int argc, char **argv, void (*init)(),
+                                   void (*fini)(), void (*loaderFini)(), void *stackEnd);
+
+/// The stack starts with argc and the arguments. The runtime has no static constructors.
+void tfaot_start(intptr_t *stack, void (*loaderFini)()) {
+  __libc_start_main(runMain, static_cast<int>(*stack), reinterpret_cast<char **>(stack + 1),
+                    nullptr, nullptr, loaderFini, stack);
+}
+
+[[gnu::naked]] void _start() {
+#ifdef __x86_64__
+  asm("xor %ebp, %ebp; mov %rsp, %rdi; mov %rdx, %rsi; and $-16, %rsp; call tfaot_start");
+#elif defined(__i386__)
+  asm("xor %ebp, %ebp; mov %esp, %eax; and $-16, %esp; sub $8, %esp; push %edx; push %eax;"
+      "call tfaot_start");
+#elif defined(__aarch64__)
+  asm("mov x29, 0; mov x30, 0; mov x1, x0; mov x0, sp; b tfaot_start");
+#else
+  asm("mov fp, #0; mov lr, #0; mov r1, r0; mov r0, sp; b tfaot_start");
+#endif
+}
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -13,8 +13,6 @@
 
 namespace tfaot::runtime::os {
 
-/// Ample for any kernel, whereas the default follows a limit that the user can lower.
-constexpr size_t stackBytes = size_t{2} << 20;
 /// The most that Linux can be configured for.
 constexpr size_t maxCores = 8192;
 

@@ -2,7 +2,7 @@
 
 TFAOT_TEST_DEVICES=all runs every table of ops on each of them, where by default the tables take
 turns. A list, such as cpu:avx2,amd:gfx803, runs every test on just those. TFAOT_TEST_CONDA=1 adds
-the driver of `tools/setup --conda`.
+the driver of `tools/setup --conda`. An emulated processor, such as armv7, must be named alone.
 """
 
 import os
@@ -26,6 +26,7 @@ class Device:
     cpu_flags: tuple[str, ...] = ()  # what it needs of the host, as /proc/cpuinfo spells it
     driver: str = ""  # for OpenCL, as tools/on-driver spells it
     format: str = ""  # as TFAOT_OPENCL_FORMAT spells it
+    emulator: tuple[str, ...] = ()  # for another architecture than the host's
 
     @property
     def is_simulated(self) -> bool:
@@ -37,6 +38,8 @@ class Device:
 
     @property
     def name(self) -> str:
+        if self.emulator:
+            return self.target
         if self.driver:
             return f"{self.driver}:{self.format}"
         return f"{self.kind}:{self.target}" if self.is_simulated else self.kind
@@ -51,7 +54,7 @@ class Device:
             forced = f"TFAOT_OPENCL_FORMAT={self.format}"
             return ["env", forced, str(ROOT / "tools/on-driver"), self.driver]
         if not self.is_simulated:
-            return []
+            return list(self.emulator)
         if not (stand_in := SIMULATORS / STAND_INS[self.kind]).exists():
             raise AssertionError(f"there is no {stand_in}; run tools/test")
         return ["env", f"LD_LIBRARY_PATH={SIMULATORS}", f"TFAOT_SIMULATE={self.target}"]
@@ -84,11 +87,18 @@ KNOWN_DEVICES = (
     opencl("pocl7", "spirv64"),
 )
 
+FOREIGN_DEVICES = (
+    Device("cpu", "aarch64", emulator=("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu")),
+    Device("cpu", "armv7", emulator=("qemu-arm", "-L", "/usr/arm-linux-gnueabihf")),
+    Device("cpu", "i686", emulator=("qemu-i386", "-L", "/usr/i686-linux-gnu")),
+)
+
 
 def usable_devices() -> list[Device]:
     host_flags = set(Path("/proc/cpuinfo").read_text().split())
     usable = {d.name: d for d in KNOWN_DEVICES if host_flags.issuperset(d.cpu_flags)}
     if CHOSEN not in {"", "all"}:
+        usable |= {device.name: device for device in FOREIGN_DEVICES}
         return [usable[name] for name in CHOSEN.split(",")]
     return [d for d in usable.values() if d.driver != "pocl7" or os.environ.get("TFAOT_TEST_CONDA")]
 

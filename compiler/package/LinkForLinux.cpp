@@ -1,0 +1,55 @@
+#include "compiler/package/Header.h"
+#include "compiler/package/Linking.h"
+#include "compiler/package/RuntimeFiles.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace tfaot {
+
+/// Gives the API its prefixed names. Returns a linker script that hides all others.
+static std::string exportApi(Link &link, const Packaging &packaging) {
+  std::string script = "VERSION { { global:";
+  for (StringRef function : apiFunctions(Os::Linux)) {
+    std::string name = withPrefix(function, packaging);
+    link.addFlag(name == function ? "--undefined=" + name : "--defsym=" + name + "=" + function.str());
+    script += " " + name + ";";
+  }
+  return script + " local: *; }; }";
+}
+
+Expected<std::string> linkForLinux(const PackageContents &contents, StringRef program,
+                                   StringRef path, OutputFiles &files) {
+  const Packaging &packaging = contents.packaging;
+  const Architecture &architecture = *packaging.platform.architecture;
+  Link link;
+  addModel(link, contents, program);
+  addRuntimeFiles(link, packaging.platform,
+                  {"runtime", "builtins", packaging.usesLibc ? "system" : "libc"});
+  link.addFlags({"--as-needed", "--gc-sections", "--eh-frame-hdr", "--hash-style=both", "-znow",
+                 "-znoexecstack"});
+  // A full disk is then an error, where writing to a mapping would raise a signal.
+  link.addFlag("--no-mmap-output-file");
+  // The loader then places the file so that the system can map its weights with huge pages.
+  if (architecture.addressBits == 64)
+    link.addFlag("-zmax-page-size=0x200000");
+
+  std::string script;
+  if (packaging.kind == ArtifactKind::SharedLibrary) {
+    link.addFlags({"-shared", "-Bsymbolic", "--no-undefined", "--strip-all"});
+    link.addFlag("-soname=" + sys::path::filename(path));
+    script = exportApi(link, packaging);
+    link.addInput("exports.ld", script);
+  } else if (packaging.usesLibc) {
+    link.addFlags({"-pie", ("--dynamic-linker=" + architecture.loader).str()});
+  }
+
+  Expected<std::string> staged = files.stage(path, "");
+  if (!staged)
+    return staged;
+  if (Error error = link.writeFile(*staged))
+    return error;
+  return staged;
+}
+
+} // namespace tfaot

@@ -1,0 +1,83 @@
+#include "runtime/session/Weights.h"
+
+#include "runtime/abi/Manifest_generated.h"
+#include "runtime/os/Threads.h"
+#include "runtime/session/Pool.h"
+
+#include <tuple>
+
+namespace tfaot::runtime {
+namespace {
+
+constinit Weights *firstOnGpu = nullptr;
+constinit std::atomic<uint32_t> isListLocked = 0;
+
+/// It is held during an upload, so that sessions that open together make only one.
+struct ListLock {
+  ListLock() {
+    while (isListLocked.exchange(1))
+      os::sleepWhileEqual(isListLocked, 1);
+  }
+  ListLock(const ListLock &) = delete;
+  ~ListLock() {
+    isListLocked = 0;
+    os::wakeAll(isListLocked);
+  }
+};
+
+} // namespace
+
+Weights::~Weights() {
+  if (device.getProperties().isHost)
+    return;
+  ListLock lock;
+  if (isListed) {
+    Weights **link = &firstOnGpu;
+    while (*link != this)
+      link = &(*link)->next;
+    *link = next;
+    if (findSharer())
+      return;
+  }
+  for (tfaot_buffer *buffer : buffers)
+    device.release(buffer);
+}
+
+bool Weights::load(Error &error) {
+  const auto &segments = *manifest::GetManifest(program.manifest)->weights();
+  if (!buffers.reserve(segments.size()))
+    return error.outOfMemory();
+  if (device.getProperties().isHost)
+    return std::all_of(segments.begin(), segments.end(), [&](const manifest::Segment *segment) {
+      return buffers.push(asHostBuffer(program.weights + segment->offset()));
+    });
+
+  ListLock lock;
+  if (const Weights *sharer = findSharer())
+    for (tfaot_buffer *buffer : sharer->buffers)
+      std::ignore = buffers.push(buffer);
+  else if (!upload(error))
+    return false;
+  next = std::exchange(firstOnGpu, this);
+  isListed = true;
+  return true;
+}
+
+const Weights *Weights::findSharer() const {
+  uint64_t memory = device.getProperties().memory;
+  for (const Weights *other = firstOnGpu; other && memory; other = other->next)
+    if (other->device.getProperties().memory == memory && &other->program == &program)
+      return other;
+  return nullptr;
+}
+
+bool Weights::upload(Error &error) {
+  const auto &segments = *manifest::GetManifest(program.manifest)->weights();
+  return std::all_of(segments.begin(), segments.end(), [&](const manifest::Segment *segment) {
+    tfaot_buffer *buffer = allocateBuffer(device, segment->size(), error);
+    return buffer && buffers.push(buffer) &&
+           device.copyIn(buffer, program.weights + segment->offset(), segment->size());
+  });
+}
+
+} // namespace tfaot::runtime
