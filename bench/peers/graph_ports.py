@@ -1,6 +1,6 @@
 """Writes again in TensorFlow the models that some peers cannot take as they are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,18 +18,27 @@ SMALLEST_WEIGHT = 64
 Weights = Iterator[Array]
 
 
-def weights_in_order_of_use(graph: Any, by_name: bool = False) -> Weights:
-    """Freezing leaves the nodes of a loop in no fixed order, so those must go by name."""
+def weights_among(nodes: Iterable[Any]) -> Weights:
+    for node in nodes:
+        if node.op == "Const":
+            value = tf.make_ndarray(node.attr["value"].tensor)
+            if value.size >= SMALLEST_WEIGHT and value.any():
+                yield value
+
+
+def weights_in_order_of_use(graph: Any) -> Weights:
     nodes = {node.name: node for node in graph.node}
-    for user in sorted(graph.node, key=lambda node: node.name) if by_name else graph.node:
+    for user in graph.node:
         for name in user.input if user.op != "Identity" else []:
             node = nodes.get(name)
             while node and node.op == "Identity":
                 node = nodes.get(node.input[0])
-            if node and node.op == "Const":
-                value = tf.make_ndarray(node.attr["value"].tensor)
-                if value.size >= SMALLEST_WEIGHT and value.any():
-                    yield value
+            yield from weights_among([node] if node else [])
+
+
+def weights_by_name(graph: Any) -> Weights:
+    """Freezing leaves the nodes that enter a loop in no fixed order."""
+    return weights_among(sorted(graph.node, key=lambda node: node.name))
 
 
 def placeholders(interface: Interface) -> list[tf.Tensor]:
@@ -52,7 +61,7 @@ def lstm_layer(x: tf.Tensor, bias: Array, kernel: Array, recurrent: Array) -> tf
 
 def port_lstm(interface: Interface, frozen: Any) -> Any:
     """With While for Switch and Merge, and the input's product taken out of the loop."""
-    weights = weights_in_order_of_use(frozen, by_name=True)
+    weights = weights_by_name(frozen)
     with tf.Graph().as_default() as graph:
         x = tf.transpose(placeholders(interface)[0], [1, 0, 2])
         for _ in range(models.LSTM_LAYERS):

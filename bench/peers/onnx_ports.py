@@ -9,7 +9,7 @@ from onnx import helper, numpy_helper
 
 from bench import models
 from bench.case import Case
-from bench.peers.graph_ports import weights_in_order_of_use
+from bench.peers.graph_ports import weights_by_name, weights_in_order_of_use
 from harness.compare import Array
 
 OPSET = 18
@@ -77,7 +77,7 @@ def port_to_onnx(case: Case, graph: Any) -> onnx.ModelProto:
 
     op = Builder()
     write: Any = {"lstm": lstm, "bert_base": bert_base}[case.name]
-    weights = weights_in_order_of_use(graph, by_name=write is lstm)
+    weights = weights_by_name(graph) if write is lstm else weights_in_order_of_use(graph)
     result = write(op, weights, *case.inputs())
     op.nodes.append(helper.make_node("Identity", [result], list(case.outputs())))
     inputs, outputs = describe(case.inputs()), describe(case.outputs())
