@@ -36,7 +36,8 @@ Expected<std::string> linkForLinux(const PackageContents &contents, StringRef pr
 
   std::string script;
   if (packaging.kind == ArtifactKind::SharedLibrary) {
-    link.addFlags({"-shared", "-Bsymbolic", "--no-undefined", "--strip-all"});
+    // The default entry would bring in `main`.
+    link.addFlags({"-shared", "--entry=0", "-Bsymbolic", "--no-undefined", "--strip-all"});
     link.addFlag("-soname=" + sys::path::filename(path));
     script = exportApi(link, packaging);
     link.addInput("exports.ld", script);

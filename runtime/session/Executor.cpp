@@ -241,7 +241,8 @@ bool Executor::launch(size_t kernel, const int64_t *words, const tfaot_launch_si
 
 bool Executor::read(tfaot_buffer *buffer, size_t offset, void *to, size_t bytes) {
   // The host still has the inputs, so one that is a size or a trip count costs no wait.
-  if (auto *input = std::ranges::find(inputBuffers, buffer);
+  // For 32-bit pointers, libc++'s `find` would call wmemchr.
+  if (auto *input = std::ranges::find_if(inputBuffers, [&](auto *own) { return own == buffer; });
       input != inputBuffers.end() && !isHost()) {
     memcpy(to, static_cast<const char *>(inputs[input - inputBuffers.begin()].data) + offset,
            bytes);

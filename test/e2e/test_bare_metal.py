@@ -103,7 +103,7 @@ def test_failed_check_names_its_node(tmp_path):
     ("function", "shape", "cause"),
     [
         (tf.tanh, [None, 3], "input 'in0'.*--input in0=SHAPE"),
-        (lambda x: tf.reduce_sum(tf.where(x > 0, name="found")), [5], "node 'found'.*no heap"),
+        (lambda x: tf.where(x > 0, name="found") * 2, [5], "node '(found|mul)'.*no heap"),
     ],
 )
 def test_model_that_needs_a_heap_is_refused(function, shape, cause, tmp_path):

@@ -162,7 +162,7 @@ def test_program_calls_a_dll_through_its_import_library(target, tmp_path):
 def test_windows_loads_cuda_from_the_system_folder_alone(example, photo, classify, tmp_path):
     def install(folder, name):
         source = Path(__file__).with_name("clients") / "StandInCuda.c"
-        words = "-shared", "-Wl,-Xlink=-noentry", f'-DNAME="{name}"', source
+        words = "-shared", f'-DNAME="{name}"', source
         build_for_windows("x86_64", *words, "-o", folder / "nvcuda.dll")
 
     def call(*flags):

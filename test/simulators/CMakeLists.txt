@@ -15,12 +15,14 @@ check_cxx_source_runs(
   [[int main() { return !(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")); }]]
   HOST_HAS_AVX2)
 if(HOST_HAS_AVX2)
-  target_compile_options(simulator_options INTERFACE -mavx2 -mfma)
+  target_compile_options(simulator_options INTERFACE
+    "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:IS_BASELINE>>>:-mavx2;-mfma>")
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS common/*.cpp)
 add_library(simulator_common STATIC ${sources})
 target_link_libraries(simulator_common PUBLIC simulator_options)
+set_target_properties(simulator_common PROPERTIES IS_BASELINE ON)
 
 add_executable(common-simulator-tests common/tests/GroupsTest.cpp)
 target_link_libraries(common-simulator-tests PRIVATE simulator_common GTest::gtest_main)

@@ -2,7 +2,7 @@
 #include "runtime/device/cpu/Processor.h"
 
 #include <cpuid.h>
-#include <xmmintrin.h>
+#include <emmintrin.h>
 
 namespace tfaot::runtime::cpu {
 namespace {

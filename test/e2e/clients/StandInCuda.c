@@ -30,6 +30,8 @@ static int allocate(void **to, size_t bytes) {
   return Success;
 }
 
+int DllMainCRTStartup(void) { return 1; }
+
 API cuDriverGetVersion(int *version) { return give(version, 12090); }
 API cuDeviceGetCount(int *count) { return give(count, 1); }
 API cuDeviceGet(int *device, int ordinal) { return give(device, ordinal); }

@@ -7,10 +7,17 @@ if(NOT CUDA_HEADER_FOLDER)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp ptx/*.cpp)
-simulator_library(cuda_simulator cuda ${sources})
-target_include_directories(cuda_simulator SYSTEM PUBLIC ${CUDA_HEADER_FOLDER})
-target_link_options(cuda_simulator PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver/Exports.map)
+foreach(target cuda_simulator cuda_simulator_fast)
+  simulator_library(${target} cuda ${sources})
+  target_include_directories(${target} SYSTEM PUBLIC ${CUDA_HEADER_FOLDER})
+  target_link_options(${target} PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver/Exports.map)
+endforeach()
+# One runs on an emulated old processor. The loader takes the other wherever it can.
+set_target_properties(cuda_simulator PROPERTIES IS_BASELINE ON)
+set_target_properties(cuda_simulator_fast PROPERTIES EXPORT_COMPILE_COMMANDS OFF
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/simulators/glibc-hwcaps/x86-64-v3)
+add_dependencies(cuda_simulator cuda_simulator_fast)
 
 set(compiled "")
 foreach(source ../kernels/Agreeing.c ../kernels/Broken.c ../kernels/Counted.c tests/Calls.c)
