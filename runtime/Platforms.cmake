@@ -13,9 +13,10 @@ file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/cross)
 file(CREATE_LINK ${TFAOT_FLATBUFFERS_HEADERS}/flatbuffers
      ${CMAKE_CURRENT_BINARY_DIR}/cross/flatbuffers SYMBOLIC)
 
-set(x86-64_flags -march=x86-64)
+# On 32 bits, -Oz would call for more builtins.
+set(x86-64_flags -march=x86-64 -Oz -mno-red-zone -mllvm=-enable-machine-outliner=always)
 set(i686_flags -march=pentium4)
-set(aarch64_flags -march=armv8-a -mno-outline-atomics)
+set(aarch64_flags -march=armv8-a -mno-outline-atomics -Oz)
 # Without NEON, so that it can say that a processor lacks it.
 set(armv7_flags -march=armv7-a -mfpu=vfpv3-d16 -marm)
 set(cortex-m4_flags -mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -fno-pic)

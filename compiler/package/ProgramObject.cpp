@@ -3,7 +3,6 @@
 #include "compiler/package/BareLayout.h"
 #include "compiler/package/Sections.h"
 #include "compiler/package/Tensors.h"
-#include "runtime/abi/BareProgram.h"
 #include "targets/cpu/CpuTarget.h"
 #include "targets/llvm/Backend.h"
 #include "llvm/IR/Constants.h"
@@ -16,8 +15,8 @@ namespace tfaot {
 namespace {
 
 constexpr StringLiteral weightsSymbol = "tfaot_linked_weights";
-/// A page, which is more than any kernel or driver asks.
-constexpr uint64_t weightsAlignment = 4096;
+/// Two cache lines, which is more than any kernel or driver asks.
+constexpr uint64_t weightsAlignment = 128;
 /// That of the widest scalar in a FlatBuffer.
 constexpr uint64_t manifestAlignment = 8;
 
@@ -178,7 +177,7 @@ private:
         .section {0}, "{1}", %progbits, unique, 1
         .byte 0)",
                 isStatic ? staticWeightsSection : weightsSection, isLarge ? "alR" : "aR",
-                packaging.platform.os == Os::None ? bare::arenaAlignment : weightsAlignment,
+                weightsAlignment,
                 weightsSymbol, size)
             .str());
     return addressOf(weightsSymbol);

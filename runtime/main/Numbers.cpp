@@ -1,5 +1,7 @@
 #include "runtime/main/Numbers.h"
 
+#include "runtime/main/Reals.h"
+
 #include <bit>
 #include <cinttypes>
 #include <cmath>
@@ -16,6 +18,15 @@ static double decodeFloat16(uint16_t bits) {
   if (exponent == 0)
     return sign * fraction * 0x1p-24;
   return sign * (fraction + 0x400) * 0x1p-25 * (1 << exponent);
+}
+
+static Text<32> spellReal(double value, int digits) {
+  char characters[32] = "";
+  Sink sink{characters, sizeof(characters)};
+  putReal(sink, value, 'g', digits);
+  Text<32> text;
+  text.assign("%s", characters);
+  return text;
 }
 
 double Numbers::operator[](size_t index) const {
@@ -40,7 +51,6 @@ double Numbers::operator[](size_t index) const {
 
 Text<32> Numbers::spell(size_t index, bool isExact) const {
   Text<32> text;
-  int exactDigits = width == sizeof(double) ? 17 : 9;
   if (element.kind == ElementKind::Bool)
     text.append("%s", bitsAt(index) ? "true" : "false");
   else if (element.kind == ElementKind::Signed)
@@ -50,7 +60,7 @@ Text<32> Numbers::spell(size_t index, bool isExact) const {
   else if (std::isnan((*this)[index]))
     text.append("nan");
   else
-    text.append("%.*g", isExact ? exactDigits : 6, (*this)[index]);
+    text = spellReal((*this)[index], !isExact ? 6 : width == sizeof(double) ? 17 : 9);
   return text;
 }
 

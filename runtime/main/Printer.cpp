@@ -1,7 +1,7 @@
 #include "runtime/main/Printer.h"
 
+#include "runtime/main/Reals.h"
 #include "runtime/os/Files.h"
-#include "runtime/support/Format.h"
 
 #include <bit>
 #include <cinttypes>
@@ -42,7 +42,7 @@ void printDiagnostic(const char *severity, std::string_view message) {
 void Printer::print(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  size_t length = formatInto(nullptr, 0, format, arguments);
+  size_t length = formatInto(nullptr, 0, format, arguments, putReal);
   va_end(arguments);
   size_t start = text.size();
   if (!text.resize(start + length + 1)) {
@@ -50,7 +50,7 @@ void Printer::print(const char *format, ...) {
     return;
   }
   va_start(arguments, format);
-  formatInto(&text[start], length + 1, format, arguments);
+  formatInto(&text[start], length + 1, format, arguments, putReal);
   va_end(arguments);
   text.truncate(text.end() - 1);
 }

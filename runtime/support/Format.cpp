@@ -1,47 +1,34 @@
 #include "runtime/support/Format.h"
 
-#include "runtime/support/Decimal.h"
-
-#include <cmath>
+#include <algorithm>
+#include <cstdlib>
 
 namespace tfaot::runtime {
+
+void Sink::put(char character) {
+  if (length + 1 < capacity)
+    buffer[length] = character;
+  ++length;
+}
+
+void Sink::put(const char *text, size_t most) {
+  for (; most > 0 && *text; --most)
+    put(*text++);
+}
+
+void Sink::putWhole(uint64_t value, unsigned base) {
+  if (value >= base)
+    putWhole(value / base, base);
+  put("0123456789abcdef"[value % base]);
+}
+
 namespace {
-
-/// Counts all that it is given, and keeps what fits.
-struct Sink {
-  void put(char character) {
-    if (length + 1 < capacity)
-      buffer[length] = character;
-    ++length;
-  }
-  void put(const char *text, size_t most = SIZE_MAX) {
-    for (; most > 0 && *text; --most)
-      put(*text++);
-  }
-  void putWhole(uint64_t value, unsigned base) {
-    if (value >= base)
-      putWhole(value / base, base);
-    put("0123456789abcdef"[value % base]);
-  }
-  /// From the power `first` down to `last`, with a point after that of `units`.
-  void putDigits(const Decimal &number, int first, int units, int last) {
-    for (int power = first; power >= last; --power) {
-      if (power == units - 1)
-        put('.');
-      put(static_cast<char>('0' + number.digitAt(power)));
-    }
-  }
-
-  char *buffer = nullptr;
-  size_t capacity = 0;
-  size_t length = 0;
-};
 
 /// One % of a format, with its argument.
 class Conversion {
 public:
   /// Passes both.
-  Conversion(const char *&format, va_list &arguments) {
+  Conversion(const char *&format, va_list &arguments, RealWriter putReal) : putReal(putReal) {
     for (; *format == '-' || *format == '0'; ++format)
       (*format == '-' ? padsAfter : padsWithZeros) = true;
     width = takeCount(format, arguments);
@@ -100,32 +87,13 @@ private:
     if (kind == 'c' || kind == '%')
       return sink.put(kind == 'c' ? static_cast<char>(whole) : '%');
     if (kind == 'f' || kind == 'g')
-      return putReal(sink, precision < 0 ? 6 : precision);
+      return putReal ? putReal(sink, real, kind, precision < 0 ? 6 : precision) : sink.put('?');
     bool isNegative = kind == 'd' && static_cast<int64_t>(whole) < 0;
     sink.put(isNegative ? "-" : "");
     sink.putWhole(isNegative ? -whole : whole, kind == 'x' ? 16 : 10);
   }
 
-  void putReal(Sink &sink, int digits) const {
-    sink.put(std::signbit(real) ? "-" : "");
-    if (!std::isfinite(real))
-      return sink.put(std::isnan(real) ? "nan" : "inf");
-    Decimal number(real);
-    if (kind == 'f') {
-      number.round(-digits);
-      return sink.putDigits(number, std::max(number.first(), 0), 0, -digits);
-    }
-    digits = std::max(digits, 1);
-    number.round(number.first() - digits + 1);
-    int exponent = number.first();
-    if (exponent >= -4 && exponent < digits)
-      return sink.putDigits(number, std::max(exponent, 0), 0, std::min(number.last(), 0));
-    sink.putDigits(number, exponent, exponent, number.last());
-    sink.put(exponent < 0 ? "e-" : "e+");
-    sink.put(std::abs(exponent) < 10 ? "0" : "");
-    sink.putWhole(std::abs(exponent), 10);
-  }
-
+  RealWriter putReal;
   char kind;
   bool padsAfter = false, padsWithZeros = false;
   int width, precision = -1;
@@ -136,13 +104,13 @@ private:
 
 } // namespace
 
-size_t formatInto(char *buffer, size_t capacity, const char *format, va_list arguments) {
+size_t formatInto(char *buffer, size_t capacity, const char *format, va_list arguments, RealWriter putReal) {
   Sink sink{buffer, capacity};
   va_list left;
   va_copy(left, arguments);
   while (*format) {
     if (char character = *format++; character == '%')
-      Conversion(format, left).putPadded(sink);
+      Conversion(format, left, putReal).putPadded(sink);
     else
       sink.put(character);
   }

@@ -23,7 +23,7 @@ enum class ElementKind : char {
 
 struct ElementInfo {
   tfaot_type type;
-  const char *name;
+  char name[sizeof("complex128")];
   ElementKind kind;
   size_t bytes;
 };

@@ -1,4 +1,4 @@
-#include "runtime/support/Format.h"
+#include "runtime/main/Reals.h"
 
 #include <bit>
 #include <cinttypes>
@@ -14,7 +14,9 @@ namespace {
   char theirs[400] = "";
   va_list arguments;
   va_start(arguments, format);
-  size_t length = formatInto(own, capacity, format, arguments);
+  size_t length = formatInto(own, capacity, format, arguments, putReal);
+  va_end(arguments);
+  va_start(arguments, format);
   EXPECT_EQ(length, vsnprintf(theirs, capacity, format, arguments)) << format;
   va_end(arguments);
   EXPECT_STREQ(own, theirs) << format;

@@ -90,7 +90,7 @@ KNOWN_DEVICES = (
 FOREIGN_DEVICES = (
     Device("cpu", "aarch64", emulator=("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu")),
     Device("cpu", "armv7", emulator=("qemu-arm", "-L", "/usr/arm-linux-gnueabihf")),
-    Device("cpu", "i686", emulator=("qemu-i386", "-L", "/usr/i686-linux-gnu")),
+    Device("cpu", "i686", emulator=("qemu-i386",)),
 )
 
 
