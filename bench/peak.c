@@ -1,5 +1,5 @@
-/* Prints the GFLOP/s of one core on arithmetic that waits for nothing. Its compiler flags choose the
- * instructions. */
+/* Prints the GFLOP/s of one core on arithmetic that waits for nothing. Its compiler flags choose
+ * the instructions. */
 
 #include <stdio.h>
 #include <time.h>

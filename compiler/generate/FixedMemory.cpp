@@ -16,7 +16,9 @@ using namespace tfaot;
 using Counts = std::map<uint64_t, size_t>;
 
 /// Sizes are rounded up to the widest element, and no two blocks share an address.
-static uint64_t blockSize(uint64_t bytes) { return llvm::alignTo(std::max<uint64_t>(bytes, 1), 16); }
+static uint64_t blockSize(uint64_t bytes) {
+  return llvm::alignTo(std::max<uint64_t>(bytes, 1), 16);
+}
 
 static llvm::Error refuse(const Twine &cause, const Twine &remedy) {
   return llvm::createStringError(cause + " is known only at run time, and --os=none has no heap; " +
@@ -51,7 +53,8 @@ static llvm::Expected<Counts> countBlocksOf(func::FuncOp function) {
         join(yield.getOperands(), op->getResults());
     if (auto loop = dyn_cast<scf::WhileOp>(op)) {
       ValueRange next = loop.getYieldOp().getOperands();
-      for (ValueRange values : {ValueRange(loop.getInits()), ValueRange(loop.getAfterArguments()), next})
+      for (ValueRange values :
+           {ValueRange(loop.getInits()), ValueRange(loop.getAfterArguments()), next})
         join(values, loop.getResults());
       for (auto [variable, value] : llvm::zip_equal(loop.getAfterArguments(), next))
         if (isa<host::BufferType>(variable.getType()) && variable != value)

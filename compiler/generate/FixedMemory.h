@@ -8,8 +8,8 @@
 
 namespace tfaot {
 
-/// The sizes of blocks, in ascending order, that are enough for the state and for all that the CPU's
-/// plan takes from the pool. Fails, and names the cause, if any size is open.
+/// The sizes of blocks, in ascending order, that are enough for the state and for all that the
+/// CPU's plan takes from the pool. Fails, and names the cause, if any size is open.
 llvm::Expected<std::vector<uint64_t>> countBlocks(mlir::ModuleOp plan,
                                                   const manifest::ManifestT &manifest);
 

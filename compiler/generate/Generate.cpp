@@ -63,7 +63,8 @@ std::unique_ptr<manifest::PlanT> Generator::addHostPrograms(ModuleOp plan, Strin
   for (size_t number = 0; number < described->entries.size(); ++number)
     contents.entrySymbols.push_back((prefix + Twine(number)).str());
   addObject("the host program", [=, this] {
-    return compileHostPrograms(*lowerHostPrograms(plan, prefix, weights), contents.packaging.platform);
+    return compileHostPrograms(*lowerHostPrograms(plan, prefix, weights),
+                               contents.packaging.platform);
   });
   return described;
 }

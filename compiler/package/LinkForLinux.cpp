@@ -12,7 +12,8 @@ static std::string exportApi(Link &link, const Packaging &packaging) {
   std::string script = "VERSION { { global:";
   for (StringRef function : apiFunctions(Os::Linux)) {
     std::string name = withPrefix(function, packaging);
-    link.addFlag(name == function ? "--undefined=" + name : "--defsym=" + name + "=" + function.str());
+    link.addFlag(name == function ? "--undefined=" + name
+                                  : "--defsym=" + name + "=" + function.str());
     script += " " + name + ";";
   }
   return script + " local: *; }; }";
@@ -26,8 +27,8 @@ Expected<std::string> linkForLinux(const PackageContents &contents, StringRef pr
   addModel(link, contents, program);
   addRuntimeFiles(link, packaging.platform,
                   {"runtime", "builtins", packaging.usesLibc ? "system" : "libc"});
-  link.addFlags({"--as-needed", "--gc-sections", "--icf=all", "--eh-frame-hdr", "--hash-style=both", "-znow",
-                 "-znoexecstack"});
+  link.addFlags({"--as-needed", "--gc-sections", "--icf=all", "--eh-frame-hdr", "--hash-style=both",
+                 "-znow", "-znoexecstack"});
   // A full disk is then an error, where writing to a mapping would raise a signal.
   link.addFlag("--no-mmap-output-file");
   // The loader then places the file so that the system can map its weights with huge pages.

@@ -83,9 +83,9 @@ Expected<std::string> linkStaticLibrary(const PackageContents &contents, StringR
   *runtime = withOnly(*runtime, global, packaging);
   const NewArchiveMember members[] = {MemoryBufferRef(*model, "model.o"),
                                       MemoryBufferRef(*runtime, "runtime.o")};
-  std::unique_ptr<MemoryBuffer> archive =
-      cantFail(writeArchiveToBuffer(members, SymtabWritingMode::NormalSymtab,
-                                    object::Archive::K_GNU, /*Deterministic=*/true, /*Thin=*/false));
+  std::unique_ptr<MemoryBuffer> archive = cantFail(
+      writeArchiveToBuffer(members, SymtabWritingMode::NormalSymtab, object::Archive::K_GNU,
+                           /*Deterministic=*/true, /*Thin=*/false));
   return files.stage(path, archive->getBuffer());
 }
 

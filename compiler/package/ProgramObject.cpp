@@ -70,10 +70,9 @@ public:
       : module(module), contents(contents), packaging(contents.packaging) {}
 
   void build() {
-    SmallVector<Constant *> fields{addManifest(contents.manifest),
-                                   reserveWeights(weightsSize(contents)),
-                                   hide(table(contents.entrySymbols)),
-                                   hide(table(contents.cpuKernelSymbols))};
+    SmallVector<Constant *> fields{
+        addManifest(contents.manifest), reserveWeights(weightsSize(contents)),
+        hide(table(contents.entrySymbols)), hide(table(contents.cpuKernelSymbols))};
     if (packaging.platform.os == Os::None) {
       // Only `tfaot inspect` reads it, so it is kept out of the firmware.
       cast<GlobalVariable>(fields.front())
@@ -155,7 +154,8 @@ private:
     ArrayRef<uint8_t> bytes(builder.GetBufferPointer(), builder.GetSize());
     GlobalVariable *global =
         define("tfaot_linked_manifest", ConstantDataArray::get(module.getContext(), bytes));
-    global->setSection(packaging.platform.os == Os::Windows ? windowsManifestSection : manifestSection);
+    global->setSection(packaging.platform.os == Os::Windows ? windowsManifestSection
+                                                            : manifestSection);
     global->setAlignment(Align(manifestAlignment));
     return global;
   }
@@ -168,18 +168,17 @@ private:
       return zeroWeights(size);
     bool isStatic = packaging.kind == ArtifactKind::StaticLibrary;
     bool isLarge = packaging.platform.architecture == &kAmd64 && !isStatic;
-    module.appendModuleInlineAsm(
-        formatv(R"(
+    module.appendModuleInlineAsm(formatv(R"(
         .section {0}, "{1}", %nobits, unique, 0
         .balign {2}
         .globl {3}
         {3}: .zero {4}
         .section {0}, "{1}", %progbits, unique, 1
         .byte 0)",
-                isStatic ? staticWeightsSection : weightsSection, isLarge ? "alR" : "aR",
-                weightsAlignment,
-                weightsSymbol, size)
-            .str());
+                                         isStatic ? staticWeightsSection : weightsSection,
+                                         isLarge ? "alR" : "aR", weightsAlignment, weightsSymbol,
+                                         size)
+                                     .str());
     return addressOf(weightsSymbol);
   }
 

@@ -112,8 +112,8 @@ struct Driver {
   /// Appends at least one candidate, best first. Returns false if memory ran out.
   bool (*find)(const tfaot_program &program, Array<Candidate> &candidates);
   /// Opens a candidate and loads the kernels. `error` outlives the device.
-  std::unique_ptr<Device> (*open)(const tfaot_program &program, size_t index, const HostResources &resources,
-                                  Error &error);
+  std::unique_ptr<Device> (*open)(const tfaot_program &program, size_t index,
+                                  const HostResources &resources, Error &error);
 };
 
 extern "C" const Driver tfaot_cpu_driver;

@@ -63,11 +63,12 @@ bool findDevices(const Artifact &artifact, const DeviceKind &kind, Array<Candida
   Candidate none{.isAbsent = true};
   none.name.assign("%s", kind.name);
   if (!isReachable(kind))
-    none.problem.assign("this platform reaches such a card only through OpenCL; use --device=opencl");
+    none.problem.assign(
+        "this platform reaches such a card only through OpenCL; use --device=opencl");
   else
-  none.problem.assign("this artifact has no code for the device %s; compile it again with %s in "
-                      "--targets",
-                      kind.name, kind.targets);
+    none.problem.assign("this artifact has no code for the device %s; compile it again with %s in "
+                        "--targets",
+                        kind.name, kind.targets);
   return candidates.push(none);
 }
 

@@ -27,7 +27,8 @@ constexpr long mapCall = SYS_mmap;
 int posix_memalign(void **memory, size_t alignment, size_t bytes) noexcept {
   if (__builtin_add_overflow(bytes, alignment + sizeof(Mapping), &bytes))
     return ENOMEM;
-  long start = quietCall(mapCall, 0, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+  long start =
+      quietCall(mapCall, 0, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
   if (isFailure(start))
     return ENOMEM;
   uintptr_t block = (start + sizeof(Mapping) + alignment - 1) & -alignment;

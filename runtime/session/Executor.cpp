@@ -43,8 +43,8 @@ Executor::Executor(const tfaot_program &program, std::unique_ptr<Device> device,
                    Error &error)
     : program(program), manifest(*manifest::GetManifest(program.manifest)),
       device(std::move(device)), plan(isHost() ? *manifest.cpu_plan() : *manifest.gpu_plan()),
-      isProfiling(isProfiling), error(error), weights(program, *this->device), pool(*this->device, error),
-      state(program, *this->device, pool, error) {}
+      isProfiling(isProfiling), error(error), weights(program, *this->device),
+      pool(*this->device, error), state(program, *this->device, pool, error) {}
 
 Executor::~Executor() {
   for (tfaot_buffer *segment : arena)
@@ -75,7 +75,8 @@ bool Executor::allocateArena() {
   });
 }
 
-bool Executor::run(size_t signatureIndex, const tfaot_tensor *givenInputs, const tfaot_memory *givenRooms) {
+bool Executor::run(size_t signatureIndex, const tfaot_tensor *givenInputs,
+                   const tfaot_memory *givenRooms) {
   signature = manifest.signatures()->Get(signatureIndex);
   inputs = givenInputs;
   rooms = givenRooms;

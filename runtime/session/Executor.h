@@ -28,8 +28,10 @@ public:
 
   /// Puts the weights, the arena and the first state on the device.
   bool load();
-  /// There is one of `givenInputs` for each input of the signature, and of `givenRooms`, unless that is null, for each output. A run that fails leaves the state as it was.
-  bool run(size_t signatureIndex, const tfaot_tensor *givenInputs, const tfaot_memory *givenRooms = nullptr);
+  /// There is one of `givenInputs` for each input of the signature, and of `givenRooms`, unless
+  /// that is null, for each output. A run that fails leaves the state as it was.
+  bool run(size_t signatureIndex, const tfaot_tensor *givenInputs,
+           const tfaot_memory *givenRooms = nullptr);
   /// Whether the last run failed as it would on any device.
   bool isInputAtFault() const { return hasBadInput; }
   /// Goes back to how it was when loaded.

@@ -53,7 +53,8 @@ std::unique_ptr<Executor> Placement::load(const Candidate &candidate) {
     error.fail("%s", candidate.problem.data());
     return nullptr;
   }
-  std::unique_ptr<Device> device = candidate.driver->open(program, candidate.index, resources, error);
+  std::unique_ptr<Device> device =
+      candidate.driver->open(program, candidate.index, resources, error);
   if (!device)
     return nullptr;
   auto loaded = std::make_unique<Executor>(program, std::move(device), isProfiling, error);

@@ -66,7 +66,9 @@ bool writeStateFile(const char *path, const manifest::Manifest &manifest, const 
                     Error &error) {
   StateHeader header{.fingerprint = fingerprintOf(manifest), .imageChecksum = checksumOf(image)};
   header.ownChecksum = checksumOf(header);
-  auto cannotWrite = [&] { return error.fail("cannot write '%s': %s", path, os::fileError().data()); };
+  auto cannotWrite = [&] {
+    return error.fail("cannot write '%s': %s", path, os::fileError().data());
+  };
   if (os::isStream(path)) {
     os::File stream = os::File::openStream(path);
     return (writeContents(stream, header, image) && stream.close()) || cannotWrite();
@@ -81,7 +83,9 @@ bool writeStateFile(const char *path, const manifest::Manifest &manifest, const 
 
 bool readStateFile(const char *path, const manifest::Manifest &manifest, Array<char> &image,
                    Error &error) {
-  auto cannotRead = [&] { return error.fail("cannot read '%s': %s", path, os::fileError().data()); };
+  auto cannotRead = [&] {
+    return error.fail("cannot read '%s': %s", path, os::fileError().data());
+  };
   os::File file = os::File::openToRead(path);
   StateHeader header;
   std::optional<size_t> bytesRead =

@@ -104,7 +104,8 @@ private:
 
 } // namespace
 
-size_t formatInto(char *buffer, size_t capacity, const char *format, va_list arguments, RealWriter putReal) {
+size_t formatInto(char *buffer, size_t capacity, const char *format, va_list arguments,
+                  RealWriter putReal) {
   Sink sink{buffer, capacity};
   va_list left;
   va_copy(left, arguments);

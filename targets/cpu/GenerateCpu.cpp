@@ -128,7 +128,8 @@ std::string tfaot::compileHostPrograms(ModuleOp lowered, const Platform &platfor
 CpuCode tfaot::generateForCpu(ArrayRef<Kernel> kernels, const CpuTarget &target, Os os) {
   Scheduled scheduled = scheduleKernels(kernels, target, kernels.front().function().getContext());
   Backend backend(Platform{target.architecture, os}.triple(), target.processor, target.features);
-  std::unique_ptr<llvm::Module> code = translate(backend, *scheduled.module, target, target.architecture->addressBits);
+  std::unique_ptr<llvm::Module> code =
+      translate(backend, *scheduled.module, target, target.architecture->addressBits);
   for (llvm::Function &function : *code) {
     function.addFnAttr("tune-cpu", target.tuning);
     // LLVM would spill vectors to wherever they fall, across cache lines too.

@@ -212,8 +212,8 @@ void EntryLowering::run() {
       op->setOperands(Expr(0).to(builder().getI32Type()).value());
     return llvm::TypeSwitch<Operation *, WalkResult>(op)
         .Case<host::InputOp, host::DimOp, host::WeightsOp, host::VariableOp, host::ArenaOp,
-              host::AllocateOp, host::DestinationOp, host::ReleaseOp, host::LaunchOp, host::ReadOp, host::OutputOp,
-              host::AssignOp, prim::CheckOp>([&](auto typed) {
+              host::AllocateOp, host::DestinationOp, host::ReleaseOp, host::LaunchOp, host::ReadOp,
+              host::OutputOp, host::AssignOp, prim::CheckOp>([&](auto typed) {
           if (Value result = lower(typed))
             op->getResult(0).replaceAllUsesWith(result);
           op->erase();

@@ -38,7 +38,8 @@ public:
     int64_t length = channels.constant().value_or(INT64_MAX);
     bool isShort = length <= kMostPaddingElements;
     // Zeros take no room in the artifact, so there are enough for neighbours to share a pointer.
-    bool isZero = kernel.target.hasVirtualMemory && matchPattern(access.fill.value(), m_PosZeroFloat());
+    bool isZero =
+        kernel.target.hasVirtualMemory && matchPattern(access.fill.value(), m_PosZeroFloat());
     Index along = (isShort ? firstChannel : 0) +
                   (isZero ? llvm::mod(line->first.constantTerm(), kZeroElements / 2) : 0);
     Pointer padding = isZero ? kernel.zeros(access.fill.type())

@@ -34,12 +34,14 @@ TEST(Format, CountsWhatDoesNotFit) {
 }
 
 TEST(Format, RoundsFloatsAsPrintfDoes) {
-  std::vector<double> values{0,   -0.0, 0.5,      1.5,      2.5,       0.05,     0.96,   9.9999995,
-                             1e6, 1e-4, 999999.5, 0.000099999999, INFINITY, -INFINITY, 5e-324, 1.7e308};
+  std::vector<double> values{0,        -0.0,      0.5,    1.5,    2.5,      0.05,
+                             0.96,     9.9999995, 1e6,    1e-4,   999999.5, 0.000099999999,
+                             INFINITY, -INFINITY, 5e-324, 1.7e308};
   std::mt19937_64 random(std::ssize(values));
   for (int count = 0; count < 300; ++count)
-    values.insert(values.end(), {std::bit_cast<double>(random() >> 2),
-                                 std::ldexp(static_cast<double>(random() % 4096), count % 30 - 20)});
+    values.insert(values.end(),
+                  {std::bit_cast<double>(random() >> 2),
+                   std::ldexp(static_cast<double>(random() % 4096), count % 30 - 20)});
   for (double value : values) {
     expectLikeLibc(400, "%g %.17g %.9g %-8.2g|%8.4g", value, value, value, value, value);
     for (int digits : {0, 1, 4})

@@ -58,9 +58,11 @@ bool findGpu(const tfaot_program &, Array<Candidate> &candidates) {
   return candidates.push(gpu);
 }
 
-std::unique_ptr<Device> openGpu(const tfaot_program &program, size_t, const HostResources &, Error &error) {
+std::unique_ptr<Device> openGpu(const tfaot_program &program, size_t, const HostResources &,
+                                Error &error) {
   size_t baseline = linkedManifest().cpu_variants()->size() - 1;
-  return std::make_unique<FailingDevice>(tfaot_cpu_driver.open(program, baseline, {1}, error), error);
+  return std::make_unique<FailingDevice>(tfaot_cpu_driver.open(program, baseline, {1}, error),
+                                         error);
 }
 
 const Driver failingDriver = {"cuda", findGpu, openGpu};

@@ -26,7 +26,8 @@ public:
   StringRef getDescription() const override { return "Replace a plan by its kernels' loops"; }
 
   void runOnOperation() override {
-    llvm::Expected<TargetList> rows = TargetList::parse(target, target == kCortexM4.name ? Os::None : Os::Linux);
+    llvm::Expected<TargetList> rows =
+        TargetList::parse(target, target == kCortexM4.name ? Os::None : Os::Linux);
     if (!rows) {
       emitError(getOperation().getLoc()) << toString(rows.takeError());
       return signalPassFailure();

@@ -53,7 +53,8 @@ static StringRef endingOf(const Packaging &packaging) {
 static Expected<std::string> chooseOutput(const CommandLine &line) {
   auto isModel = [&](StringRef path) { return sys::fs::equivalent(path, line.file); };
   if (line.output.empty()) {
-    std::string path = (sys::path::stem(StringRef(line.file).rtrim('/')) + endingOf(line.packaging)).str();
+    std::string path =
+        (sys::path::stem(StringRef(line.file).rtrim('/')) + endingOf(line.packaging)).str();
     return path.empty() || sys::fs::is_directory(path) || isModel(path) ? path + ".run" : path;
   }
   // Found out now, rather than after all the work.
@@ -94,7 +95,8 @@ static Error choosePackaging(const CommandLine &line, CompileOptions &options) {
   if (packaging.prefix.empty())
     packaging.prefix = defaultPrefix(options.output);
   if (!packaging.usesLibc && !options.targets.gpus.empty())
-    return createStringError("--no-libc is for CPUs alone, since a GPU's driver needs the C library");
+    return createStringError(
+        "--no-libc is for CPUs alone, since a GPU's driver needs the C library");
   return checkPackaging(packaging, options.output);
 }
 
@@ -119,7 +121,8 @@ Error tfaot::runCompile(const CommandLine &line, StringRef self) {
                          .dumpFolder = line.dumpFolder,
                          .compiler = "tfaot " TFAOT_VERSION,
                          .keepsDirect = line.keepsDirect};
-  if (Error error = TargetList::parse(line.targets, line.packaging.platform.os).moveInto(options.targets))
+  if (Error error =
+          TargetList::parse(line.targets, line.packaging.platform.os).moveInto(options.targets))
     return error;
   if (Error error = chooseOutput(line).moveInto(options.output))
     return error;

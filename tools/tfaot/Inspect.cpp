@@ -114,15 +114,16 @@ static Expected<json::Object> inspectArtifact(const CommandLine &line) {
   uint64_t weights = 0;
   for (const manifest::Segment &segment : manifest->weights)
     weights += segment.size();
-  return json::Object{{"model", text(manifest->model)},
-                      {"compiler", text(manifest->compiler)},
-                      {"platform", text(manifest->platform.empty() ? Platform().name() : manifest->platform)},
-                      {"format_version", static_cast<uint32_t>(manifest->version)},
-                      {"signatures", describeAll(*manifest)},
-                      {"state", describeVariables(*manifest)},
-                      {"weight_bytes", weights},
-                      {"gpu_arena_bytes", manifest->gpu_plan ? arenaBytes(*manifest->gpu_plan) : 0},
-                      {"binaries", std::move(binaries)}};
+  return json::Object{
+      {"model", text(manifest->model)},
+      {"compiler", text(manifest->compiler)},
+      {"platform", text(manifest->platform.empty() ? Platform().name() : manifest->platform)},
+      {"format_version", static_cast<uint32_t>(manifest->version)},
+      {"signatures", describeAll(*manifest)},
+      {"state", describeVariables(*manifest)},
+      {"weight_bytes", weights},
+      {"gpu_arena_bytes", manifest->gpu_plan ? arenaBytes(*manifest->gpu_plan) : 0},
+      {"binaries", std::move(binaries)}};
 }
 
 static void forEachIn(const json::Object &object, StringRef key,
@@ -153,8 +154,9 @@ static void print(const json::Object &report) {
     return describeBytes(object.getInteger(key).value_or(0));
   };
   if (report.get("model"))
-    outs() << formatv("{0}, compiled by {1} for {2}, with {3} of weights\n", stringIn(report, "model"),
-                      stringIn(report, "compiler"), stringIn(report, "platform"), bytes(report, "weight_bytes"));
+    outs() << formatv("{0}, compiled by {1} for {2}, with {3} of weights\n",
+                      stringIn(report, "model"), stringIn(report, "compiler"),
+                      stringIn(report, "platform"), bytes(report, "weight_bytes"));
   forEachIn(report, "signatures", [](const json::Object &signature) {
     outs() << "signature " << stringIn(signature, "name") << "\n";
     forEachIn(signature, "inputs", [](const auto &tensor) { printTensor("input", tensor); });

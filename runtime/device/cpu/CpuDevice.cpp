@@ -31,16 +31,18 @@ int64_t effortOf(const tfaot_launch_size &size) {
 /// A kernel's indices are as wide as an address.
 bool fitsIndices(const tfaot_launch_size &size) {
   ptrdiff_t points = 1;
-  return sizeof(points) == sizeof(int64_t) || std::ranges::none_of(size.extents, [&](int64_t extent) {
-    return __builtin_mul_overflow(points, extent, &points);
-  });
+  return sizeof(points) == sizeof(int64_t) ||
+         std::ranges::none_of(size.extents, [&](int64_t extent) {
+           return __builtin_mul_overflow(points, extent, &points);
+         });
 }
 
 class CpuDevice final : public Device {
 public:
   CpuDevice(const tfaot_cpu_kernel *kernels, const char *target, size_t threads,
             Workspaces workspaces, const Allocator &allocator, Error &error)
-      : kernels(kernels), allocator(allocator), error(error), threadPool(threads, std::move(workspaces)) {
+      : kernels(kernels), allocator(allocator), error(error),
+        threadPool(threads, std::move(workspaces)) {
     properties = {.isHost = true, .maxBufferBytes = PTRDIFF_MAX, .threads = threads};
     properties.binary.assign("%s", target);
   }
@@ -118,7 +120,7 @@ Text<64> nameFeatures(uint32_t features) {
                                                                   {CpuFeature::Avx2, "AVX2"},
                                                                   {CpuFeature::Fma, "FMA"},
                                                                   {CpuFeature::Avx512, "AVX-512"},
-{CpuFeature::Neon, "NEON"}};
+                                                                  {CpuFeature::Neon, "NEON"}};
   Text<64> text;
   for (auto [feature, name] : names)
     if (features & static_cast<uint32_t>(feature))
@@ -138,8 +140,9 @@ bool findVariants(const tfaot_program &program, Array<Candidate> &candidates) {
     candidate.binary.assign("%s", variants[index]->target()->c_str());
     if (uint32_t missing = static_cast<uint32_t>(variants[index]->features()) & ~supported)
       candidate.problem.assign("this processor or its OS lacks %s%s", nameFeatures(missing).data(),
-                               missing == static_cast<uint32_t>(CpuFeature::Neon) ? "" :
-                               "; --targets=x86-64 carries code for every processor");
+                               missing == static_cast<uint32_t>(CpuFeature::Neon)
+                                   ? ""
+                                   : "; --targets=x86-64 carries code for every processor");
     candidate.isAbsent = !candidate.problem.empty();
     if (!candidates.push(candidate))
       return false;
@@ -164,8 +167,8 @@ void adviseOnWeights(const tfaot_program &program) {
     advise(segments.rbegin()->offset() + segments.rbegin()->size(), os::Reading::Whole);
 }
 
-std::unique_ptr<Device> openVariant(const tfaot_program &program, size_t index, const HostResources &resources,
- Error &error) {
+std::unique_ptr<Device> openVariant(const tfaot_program &program, size_t index,
+                                    const HostResources &resources, Error &error) {
   const auto *variant = manifest::GetManifest(program.manifest)->cpu_variants()->Get(index);
   size_t threads = std::min(resources.threads ? resources.threads : os::usableCores(), maxThreads);
   adviseOnWeights(program);

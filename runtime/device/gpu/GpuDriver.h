@@ -39,8 +39,8 @@ struct GpuDriver {
     return true;
   }
 
-  static std::unique_ptr<Device> open(const tfaot_program &program, size_t index, const HostResources &resources,
-                                      Error &error) {
+  static std::unique_ptr<Device> open(const tfaot_program &program, size_t index,
+                                      const HostResources &resources, Error &error) {
     Api api;
     Array<Info> devices;
     if (!api.load(error) || !discoverDevices(api, devices, error))

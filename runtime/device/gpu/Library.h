@@ -50,7 +50,8 @@ private:
 #define TFAOT_LIBRARY_NAME(onLinux, onWindows) onLinux
 #endif
 
-#define TFAOT_DECLARE_FUNCTION(name, Result, ...) Result (TFAOT_DRIVER_CALL *name)(__VA_ARGS__) = nullptr;
+#define TFAOT_DECLARE_FUNCTION(name, Result, ...)                                                  \
+  Result(TFAOT_DRIVER_CALL *name)(__VA_ARGS__) = nullptr;
 /// Continues a condition, in a member function that has an `error`.
 #define TFAOT_AND_BIND_FUNCTION(name, ...) &&bind(#name, name, error)
 #define TFAOT_AND_BIND_IF_PRESENT(name, ...) &&bindIfPresent(#name, name)

@@ -10,7 +10,8 @@ constexpr KnownStatus knownStatuses[] = {
 };
 
 bool Api::load(Error &error) {
-  if (!open(TFAOT_LIBRARY_NAME("libOpenCL.so.1", "OpenCL.dll"), "install an OpenCL loader and your GPU's OpenCL driver", error))
+  if (!open(TFAOT_LIBRARY_NAME("libOpenCL.so.1", "OpenCL.dll"),
+            "install an OpenCL loader and your GPU's OpenCL driver", error))
     return false;
   bindIfPresent("clGetExtensionFunctionAddressForPlatform",
                 clGetExtensionFunctionAddressForPlatform);

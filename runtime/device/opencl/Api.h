@@ -96,7 +96,7 @@ enum class Query : uint32_t {
   X(clFlush, Status, Queue)                                                                        \
   X(clFinish, Status, Queue)
 
-using CreateWithIl = Program (TFAOT_DRIVER_CALL *)(Context, const void *, size_t, Status *);
+using CreateWithIl = Program(TFAOT_DRIVER_CALL *)(Context, const void *, size_t, Status *);
 
 struct Api : Library {
   bool load(Error &error);
@@ -105,7 +105,8 @@ struct Api : Library {
 
   // From versions 1.2 and 2.1, so null in an older loader. A loader that has them passes the call
   // on even to a driver that does not, which then crashes.
-  void *(TFAOT_DRIVER_CALL *clGetExtensionFunctionAddressForPlatform)(Platform, const char *) = nullptr;
+  void *(TFAOT_DRIVER_CALL *clGetExtensionFunctionAddressForPlatform)(Platform,
+                                                                      const char *) = nullptr;
   CreateWithIl clCreateProgramWithIL = nullptr;
 };
 

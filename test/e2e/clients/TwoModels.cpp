@@ -12,10 +12,10 @@ int main() {
   tfaot_tensor tensor;
   first_describe_input(0, 0, &tensor);
   tensor.data = values;
-  bool failed = first_session_open(nullptr, &first) || second_session_open(nullptr, &second) ||
-                first_session_run(first, 0, &tensor, 1) || first_session_output(first, 0, &tensor) ||
-                second_session_run(second, 0, &tensor, 1) ||
-                second_session_output(second, 0, &tensor);
+  bool failed =
+      first_session_open(nullptr, &first) || second_session_open(nullptr, &second) ||
+      first_session_run(first, 0, &tensor, 1) || first_session_output(first, 0, &tensor) ||
+      second_session_run(second, 0, &tensor, 1) || second_session_output(second, 0, &tensor);
   for (size_t place = 0; !failed && place < SECOND_OUTPUT0_BYTES / sizeof(float); ++place)
     std::printf("%.9g\n", static_cast<const float *>(tensor.data)[place]);
   first_session_close(first);
