@@ -15,7 +15,9 @@ from harness.graphs import control_flow_v1, freeze, trace
 draw = Draw()
 FIRMWARE = ROOT / "examples/firmware"
 FLAGS = ("--targets=cortex-m4", "--os=none", "--emit=static", "-o", "model.a")
-BUILD = "--target=thumbv7em-none-eabihf -mcpu=cortex-m4 -O1 -ffreestanding -nostdlib -fuse-ld=lld -I."
+BUILD = (
+    "--target=thumbv7em-none-eabihf -mcpu=cortex-m4 -O1 -ffreestanding -nostdlib -fuse-ld=lld -I."
+)
 RECURRENCE = draw.floats(8, 8)
 
 
@@ -61,7 +63,10 @@ def test_keyword_spotter(tmp_path):
     graph = freeze(keyword_spotter(), [tf.TensorSpec([1, 49, 10, 1])])
     check_graph(graph, np.stack([draw.floats(1, 49, 10, 1) * n for n in (1, 5)]), tmp_path)
     sizes = execute("llvm-size-22", tmp_path / "model.a").succeeded().stdout
-    rows = {name: tuple(map(int, row)) for *row, name in re.findall(r"(\d+)\s+(\d+)\s+(\d+)\s+\d+\s+\w+\s+(\w+)\.o", sizes)}
+    rows = {
+        name: tuple(map(int, row))
+        for *row, name in re.findall(r"(\d+)\s+(\d+)\s+(\d+)\s+\d+\s+\w+\s+(\w+)\.o", sizes)
+    }
     assert rows["runtime"][0] <= 2000
     assert [row[1:] for row in rows.values()] == [(0, 0)] * 2, "only the arena is in RAM"
     assert "cortex-m4" in tfaot("inspect", tmp_path / "model.a").succeeded().stdout

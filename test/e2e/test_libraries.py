@@ -106,7 +106,9 @@ def test_header_does_not_replace_the_users_own(example, tmp_path):
     for prefix in "one", "tfaot":
         tfaot(example, "--emit=shared", f"--prefix={prefix}", cwd=tmp_path).succeeded()
         assert f"{prefix}_session_run(" in (tmp_path / "model.h").read_text()
-        assert f"T {prefix}_session_run" in execute("llvm-nm-22", "-D", tmp_path / "model.so").stdout
+        assert (
+            f"T {prefix}_session_run" in execute("llvm-nm-22", "-D", tmp_path / "model.so").stdout
+        )
 
 
 @pytest.mark.parametrize(

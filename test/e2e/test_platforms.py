@@ -33,7 +33,12 @@ def network(image, longs):
     _, y = tf.while_loop(lambda i, _: i < 3, lambda i, y: (i + 1, tf.sin(y) * 2), [0, x @ DENSE])
     divisors = tf.reverse(longs, [0]) // 1000 + 7
     narrow, positive = tf.cast(longs, tf.int32), tf.cast(tf.abs(longs), tf.uint64)
-    integers = [longs // divisors, longs % divisors, narrow // (narrow % 50 + 1), tf.unique(longs % 5)]
+    integers = [
+        longs // divisors,
+        longs % divisors,
+        narrow // (narrow % 50 + 1),
+        tf.unique(longs % 5),
+    ]
     floats = [tf.cast(n, t) for n in (longs, positive) for t in (tf.float32, tf.float64)]
     return tf.nn.softmax(y), integers, floats, [tf.cast(x / 3, tf.int64) for x in floats]
 
@@ -80,9 +85,10 @@ def test_without_libc(sample, target):
 @pytest.mark.parametrize("kind", ["shared", "static"])
 def test_library_links_for_another_processor(target, kind, example, tmp_path):
     tfaot(example, f"--targets={target}", f"--emit={kind}", "-o", tmp_path / "shapes").succeeded()
-    assert "T shapes_session_run_into" in execute(
-        "llvm-nm-22", "-D" if kind == "shared" else "-g", tmp_path / "shapes"
-    ).stdout
+    assert (
+        "T shapes_session_run_into"
+        in execute("llvm-nm-22", "-D" if kind == "shared" else "-g", tmp_path / "shapes").stdout
+    )
 
 
 def test_arm_without_neon_is_told_so(example):
@@ -100,7 +106,9 @@ def test_old_glibc(sample, version, tmp_path):
     def use_old_loader(artifact):
         """Running the loader as a program would hide what it does only as an interpreter."""
         usual = b"/lib64/ld-linux-x86-64.so.2"
-        artifact.write_bytes(artifact.read_bytes().replace(usual, b"ld.so".ljust(len(usual), b"\0")))
+        artifact.write_bytes(
+            artifact.read_bytes().replace(usual, b"ld.so".ljust(len(usual), b"\0"))
+        )
 
     under = ["env", f"--chdir={tmp_path}", f"LD_LIBRARY_PATH={libraries}"]
     artifact = sample("--targets=x86-64-sse2,sm_86 --ptxas=none", under, prepare=use_old_loader)
@@ -145,7 +153,12 @@ def test_windows_takes_unicode_and_long_paths(example, photo, classify, tmp_path
 
 
 def build_for_windows(architecture, *words):
-    flags = f"--target={architecture}-w64-windows-gnu", "-fuse-ld=lld", "-nostdlib", "-ffreestanding"
+    flags = (
+        f"--target={architecture}-w64-windows-gnu",
+        "-fuse-ld=lld",
+        "-nostdlib",
+        "-ffreestanding",
+    )
     execute("clang-22", *flags, *words).succeeded()
 
 
@@ -168,7 +181,12 @@ def test_windows_loads_cuda_from_the_system_folder_alone(example, photo, classif
     def call(*flags):
         return execute(WINE, "model.exe", *flags, cwd=tmp_path)
 
-    flags = "--os=windows", "--targets=sm_86,x86-64-sse2", "--ptxas=none", "--input=photo=64x32x32x3"
+    flags = (
+        "--os=windows",
+        "--targets=sm_86,x86-64-sse2",
+        "--ptxas=none",
+        "--input=photo=64x32x32x3",
+    )
     tfaot(example, *flags, cwd=tmp_path).succeeded()
     install(tmp_path, "Planted")
     call("--device=cuda", "--bench=1").refused(r"system32\\nvcuda.dll.*install NVIDIA's driver")

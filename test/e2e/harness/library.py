@@ -70,7 +70,9 @@ class Session:
         if into is None:
             return self.call("run", 0, tensors, len(inputs))
         rooms = [Memory() if x is None else Memory(x.ctypes.data, x.nbytes) for x in into]
-        return self.call("run_into", 0, tensors, len(inputs), (Memory * len(into))(*rooms), len(into))
+        return self.call(
+            "run_into", 0, tensors, len(inputs), (Memory * len(into))(*rooms), len(into)
+        )
 
     def output(self, number: int) -> Array:
         """A view of where the output lies."""
