@@ -21,6 +21,7 @@ set(aarch64_flags -march=armv8-a -mno-outline-atomics -Oz)
 set(armv7_flags -march=armv7-a -mfpu=vfpv3-d16 -marm)
 set(cortex-m4_flags -mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -fno-pic)
 
+set(x86-64_builtins builtins/Throws.cpp)
 set(i686_builtins builtins/Division.cpp)
 set(armv7_builtins builtins/Division.cpp builtins/Conversions.cpp)
 set(cortex-m4_builtins ${armv7_builtins})
