@@ -15,6 +15,7 @@ file(CREATE_LINK ${TFAOT_FLATBUFFERS_HEADERS}/flatbuffers
 
 # On 32 bits, -Oz would call for more builtins.
 set(x86-64_flags -march=x86-64 -Oz -mno-red-zone -mllvm=-enable-machine-outliner=always)
+set(x86-64-linux_flags -fno-plt -fno-ident)
 set(i686_flags -march=pentium4)
 set(aarch64_flags -march=armv8-a -mno-outline-atomics -Oz)
 # Without NEON, so that it can say that a processor lacks it.
@@ -76,7 +77,7 @@ function(tfaot_add_platform architecture os triple headers)
 
   set(builtins ${${architecture}_builtins})
   if(os STREQUAL linux)
-    list(APPEND flags -fPIC)
+    list(APPEND flags -fPIC ${${platform}_flags})
     list(APPEND joined ${linux_sources})
     tfaot_add_archive(libc ${libc_sources} builtins/Copies.cpp)
   else()

@@ -27,7 +27,7 @@ Expected<std::string> linkForLinux(const PackageContents &contents, StringRef pr
   addModel(link, contents, program);
   addRuntimeFiles(link, packaging.platform,
                   {"runtime", "builtins", packaging.usesLibc ? "system" : "libc"});
-  link.addFlags({"--as-needed", "--gc-sections", "--icf=all", "--eh-frame-hdr", "--hash-style=both",
+  link.addFlags({"--as-needed", "--gc-sections", "--icf=all", "--eh-frame-hdr", "--hash-style=gnu",
                  "-znow", "-znoexecstack"});
   // A full disk is then an error, where writing to a mapping would raise a signal.
   link.addFlag("--no-mmap-output-file");

@@ -89,12 +89,14 @@ tfaot_buffer *Pool::addBlock(unsigned sizeClass) {
   if (!buffer)
     return nullptr;
   ptrdiff_t position = lowerBound(buffer) - blocks.begin();
-  if (!blocks.push({buffer, nullptr, currentRun, sizeClass, true})) {
+  Block added{buffer, nullptr, currentRun, sizeClass, true};
+  if (!blocks.push(added)) {
     device.release(buffer);
     error.outOfMemory();
     return nullptr;
   }
-  std::rotate(blocks.begin() + position, blocks.end() - 1, blocks.end());
+  std::copy_backward(blocks.begin() + position, blocks.end() - 1, blocks.end());
+  blocks[position] = added;
   return buffer;
 }
 

@@ -16,10 +16,28 @@ size_t appendFormatted(char *buffer, size_t capacity, size_t length, const char 
   return capacity - 1;
 }
 
+void TextHead::formatAt(size_t start, const char *format, va_list arguments) {
+  length = appendFormatted(buffer(), capacity, start, format, arguments);
+}
+
+void TextHead::append(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  formatAt(length, format, arguments);
+  va_end(arguments);
+}
+
+void TextHead::assign(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  formatAt(0, format, arguments);
+  va_end(arguments);
+}
+
 bool Error::fail(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  length = appendFormatted(characters, errorCapacity, 0, format, arguments);
+  formatAt(0, format, arguments);
   va_end(arguments);
   return false;
 }

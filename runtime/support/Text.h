@@ -12,38 +12,40 @@ namespace tfaot::runtime {
 [[gnu::format(printf, 4, 0)]] size_t appendFormatted(char *buffer, size_t capacity, size_t length,
                                                      const char *format, va_list arguments);
 
-template <size_t Capacity>
-class Text {
+/// What texts of every capacity share, so that its code exists once. The characters follow it.
+class TextHead {
 public:
-  Text() { clear(); }
-
-  const char *data() const { return characters; }
+  const char *data() const { return reinterpret_cast<const char *>(this + 1); }
   size_t size() const { return length; }
   bool empty() const { return length == 0; }
 
   void clear() {
     length = 0;
-    characters[0] = '\0';
+    *buffer() = '\0';
   }
 
-  [[gnu::format(printf, 2, 3)]] void append(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    length = appendFormatted(characters, Capacity, length, format, arguments);
-    va_end(arguments);
-  }
-
-  [[gnu::format(printf, 2, 3)]] void assign(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    length = appendFormatted(characters, Capacity, 0, format, arguments);
-    va_end(arguments);
-  }
+  [[gnu::format(printf, 2, 3)]] void append(const char *format, ...);
+  [[gnu::format(printf, 2, 3)]] void assign(const char *format, ...);
 
 protected:
-  char characters[Capacity];
-  size_t length;
+  explicit TextHead(size_t capacity) : capacity(capacity) {}
+  [[gnu::format(printf, 3, 0)]] void formatAt(size_t start, const char *format, va_list arguments);
+
+private:
+  char *buffer() { return const_cast<char *>(data()); }
+
+  size_t capacity, length = 0;
 };
+
+template <size_t Capacity>
+class Text : public TextHead {
+public:
+  Text() : TextHead(Capacity) { characters[0] = '\0'; }
+
+private:
+  char characters[Capacity];
+};
+static_assert(sizeof(Text<64>) == sizeof(TextHead) + 64);
 
 /// Has room for a reason from each of a machine's devices.
 constexpr size_t errorCapacity = 4096;

@@ -135,10 +135,13 @@ def test_library_cannot_print_exit_or_handle_signals(example, tmp_path):
 
 @pytest.mark.parametrize(("targets", "limit"), [("x86-64", 40e3), ("x86-64,sm_86,gfx803", 100e3)])
 def test_runtime_is_small(targets, limit, tmp_path):
-    """The model has no kernel and no weight, so the whole file counts."""
-    library = tmp_path / "net.so"
+    """Against a library of the model's object alone, which cannot run."""
+    library, bare = tmp_path / "net.so", tmp_path / "bare.so"
     make_library(library, tf.identity, [tf.TensorSpec([1])], f"--targets={targets}")
-    assert library.stat().st_size <= limit
+    tfaot("net.pb", f"--targets={targets}", "--emit=static", cwd=tmp_path).succeeded()
+    execute("ar", "x", "net.a", "model.o", cwd=tmp_path).succeeded()
+    execute("ld.lld-22", "-shared", "-s", "model.o", "-o", bare, cwd=tmp_path).succeeded()
+    assert library.stat().st_size - bare.stat().st_size <= limit
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@
 enum { Success = 0, OutOfMemory = 2, InvalidImage = 200, LaunchFailed = 719 };
 enum { CapabilityMajor = 75, CapabilityMinor = 76 };
 
-static char memory[1 << 22];
+static char memory[1 << 26];
 static size_t used;
 
 static int copy(char *to, const char *from, size_t bytes) {
