@@ -5,6 +5,7 @@
 #include "compiler/generate/Describe.h"
 #include "compiler/generate/FixedMemory.h"
 #include "compiler/ops/LowerGraph.h"
+#include "compiler/original/Original.h"
 #include "compiler/package/Lld.h"
 #include "compiler/plan/Passes.h"
 #include "compiler/transforms/Passes.h"
@@ -117,8 +118,13 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   };
 
   reporter.progress("import");
+  bool standsIn = options.packaging.kind == ArtifactKind::LibTensorFlow;
+  ImportOptions import = options.import;
+  if (standsIn)
+    if (llvm::Error error = planCalls(options.model, import, *context))
+      return error;
   OwningOpRef<ModuleOp> module;
-  if (llvm::Error error = importModel(options.model, options.import, *context).moveInto(module))
+  if (llvm::Error error = importModel(options.model, import, *context).moveInto(module))
     return error;
   if (llvm::Error error = dump(*module, "import", options.dumpFolder))
     return error;
@@ -146,6 +152,9 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   contents.manifest.model = llvm::sys::path::filename(options.model);
   contents.manifest.targets = options.targets.names;
   describeSignatures(*module, contents.manifest);
+  if (standsIn)
+    if (llvm::Error error = describeOriginal(options.model, import, *module, contents.manifest))
+      return error;
   if (llvm::Error error =
           generate(plans, options.targets, {options.ptxas, linkSharedObject, options.gpuTile},
                    reporter, contents))

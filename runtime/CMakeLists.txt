@@ -16,6 +16,7 @@ foreach(os linux windows)
   list(FILTER ${os}_sources EXCLUDE REGEX "/Start.cpp$")
 endforeach()
 file(GLOB libc_sources CONFIGURE_DEPENDS libc/*.cpp)
+file(GLOB tensorflow_sources CONFIGURE_DEPENDS tensorflow/*.cpp)
 
 add_library(tfaot_runtime STATIC ${library_sources} ${main_sources} ${linux_sources}
                                  device/cpu/X86.cpp)

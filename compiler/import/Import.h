@@ -22,9 +22,17 @@ struct ImportOptions {
     std::string name;
     std::string value;
   };
+  /// A signature that is made of tensors' names.
+  struct Part {
+    std::string name;
+    std::vector<Input> inputs;
+    std::vector<std::string> outputs;
+  };
 
   std::vector<Input> inputs;
   std::vector<std::string> outputs;
+  /// If there are any, they take the place of the inputs, the outputs and the signatures.
+  std::vector<Part> parts;
   std::vector<Pin> pins;
   /// Each of these is empty if the choice is left to the model.
   std::vector<std::string> signatures;

@@ -83,7 +83,7 @@ constexpr std::pair<StringLiteral, StringLiteral> kOutputNames[] = {
     {"UniqueWithCountsV2 UniqueWithCounts", "y idx count"},
 };
 
-std::optional<unsigned> findOutput(StringRef op, StringRef name) {
+static StringRef outputNamesOf(StringRef op) {
   static const StringMap<StringRef> namesOf = [] {
     StringMap<StringRef> table;
     for (auto [ops, names] : kOutputNames)
@@ -91,11 +91,17 @@ std::optional<unsigned> findOutput(StringRef op, StringRef name) {
         table[kind] = names;
     return table;
   }();
-  auto names = namesOf.find(op);
-  if (names == namesOf.end())
+  return namesOf.lookup(op);
+}
+
+unsigned countOutputNames(StringRef op) { return outputNamesOf(op).count(' ') + 1; }
+
+std::optional<unsigned> findOutput(StringRef op, StringRef name) {
+  StringRef names = outputNamesOf(op);
+  if (names.empty())
     return 0;
   unsigned position = 0;
-  for (StringRef known : split(names->second, ' ')) {
+  for (StringRef known : split(names, ' ')) {
     if (known == name)
       return position;
     ++position;

@@ -157,13 +157,13 @@ Expected<proto::MetaGraphDef> chooseMetaGraph(proto::SavedModel &file, ArrayRef<
                 quote(join(wanted, ",")), quoteAll(choices));
 }
 
-Model makeModel(proto::MetaGraphDef meta, std::string checkpoint) {
-  proto::FunctionDefLibrary library = std::move(*meta.mutable_graph_def()->mutable_library());
-  return {std::move(meta), std::move(library), std::move(checkpoint)};
-}
-
 Expected<Model> parseModel(StringRef path, StringRef bytes, const MemoryBuffer &buffer,
                            ArrayRef<std::string> tags) {
+  auto makeModel = [&, file = path.str()](Model::Kind kind, proto::MetaGraphDef meta,
+                                          StringRef checkpoint) {
+    proto::FunctionDefLibrary library = std::move(*meta.mutable_graph_def()->mutable_library());
+    return Model{std::move(meta), std::move(library), checkpoint.str(), kind, file, isText(bytes)};
+  };
   std::string problem;
   auto parses = [&](protobuf::Message &message) {
     std::string complaint = toString(parse(bytes, buffer, message));
@@ -172,10 +172,10 @@ Expected<Model> parseModel(StringRef path, StringRef bytes, const MemoryBuffer &
     return complaint.empty();
   };
   if (proto::MetaGraphDef meta; parses(*meta.mutable_graph_def()) && hasNodes(meta.graph_def()))
-    return makeModel(std::move(meta), "");
+    return makeModel(Model::Kind::GraphDef, std::move(meta), "");
   if (proto::MetaGraphDef meta; parses(meta) && hasNodes(meta.graph_def())) {
     path.consume_back(".meta");
-    return makeModel(std::move(meta), path.str());
+    return makeModel(Model::Kind::MetaGraph, std::move(meta), path);
   }
   if (proto::SavedModel file;
       parses(file) && !file.meta_graphs().empty() && hasNodes(file.meta_graphs(0).graph_def())) {
@@ -184,7 +184,7 @@ Expected<Model> parseModel(StringRef path, StringRef bytes, const MemoryBuffer &
       return meta.takeError();
     SmallString<0> checkpoint = sys::path::parent_path(path);
     sys::path::append(checkpoint, "variables", "variables");
-    return makeModel(std::move(*meta), std::string(checkpoint));
+    return makeModel(Model::Kind::SavedModel, std::move(*meta), checkpoint);
   }
   return refuseContent(path, bytes, problem);
 }

@@ -12,6 +12,11 @@ struct Model {
   proto::FunctionDefLibrary library;
   /// The prefix of the files that should hold the variables; empty if nothing suggests one.
   std::string checkpoint;
+
+  enum class Kind : uint8_t { GraphDef, MetaGraph, SavedModel } kind;
+  /// The file that has the graph.
+  std::string file;
+  bool isText = false;
 };
 
 /// Reads the model at `path`, whose kind is told by content.

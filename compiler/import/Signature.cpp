@@ -52,6 +52,9 @@ Expected<std::vector<Signature>> chooseSignatures(const proto::MetaGraphDef &met
   std::map<StringRef, Signature> signatures = listSignatures(meta);
   std::string choices = quoteAll(make_first_range(signatures));
   std::vector<Signature> chosen;
+  chosen.reserve(options.parts.size() + options.signatures.size());
+  for (const ImportOptions::Part &part : options.parts)
+    chosen.push_back({part.name});
   for (const std::string &name : options.signatures) {
     if (!signatures.contains(name))
       return refuse("the model has no signature {0}; it has {1}", quote(name), choices);
@@ -77,6 +80,9 @@ Expected<std::vector<Signature>> chooseSignatures(const proto::MetaGraphDef &met
 
 ImportOptions optionsFor(const Signature &signature, ArrayRef<Signature> chosen,
                          ImportOptions options) {
+  for (const ImportOptions::Part &part : options.parts)
+    if (part.name == signature.name)
+      std::tie(options.inputs, options.outputs) = std::tie(part.inputs, part.outputs);
   auto isForeign = [&](StringRef name, Signature::Tensors Signature::*side) {
     auto hasKey = [&](const Signature &any) { return (any.*side).contains(name); };
     return !hasKey(signature) && any_of(chosen, hasKey);

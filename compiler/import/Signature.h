@@ -22,7 +22,7 @@ llvm::Expected<std::vector<Signature>> chooseSignatures(const proto::MetaGraphDe
                                                         const FlatGraph &graph,
                                                         const ImportOptions &options);
 
-/// Leaves out the inputs, pins and outputs that are keys only of others among the `chosen`.
+/// Leaves out the inputs, pins and outputs that belong only to others among the `chosen`.
 ImportOptions optionsFor(const Signature &signature, llvm::ArrayRef<Signature> chosen,
                          ImportOptions options);
 

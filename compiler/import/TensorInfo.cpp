@@ -157,6 +157,11 @@ Shape defaultShape(const Node &node, int index) {
   return noted;
 }
 
+Shape promisedShape(const Node &node) {
+  const proto::AttrValue *shape = node.attr("shape");
+  return node.op().starts_with("Placeholder") && shape ? readShape(shape->shape()) : std::nullopt;
+}
+
 } // namespace
 
 Expected<TensorInfo> describeTensor(const FlatGraph &graph, Port port) {
@@ -170,10 +175,21 @@ Expected<TensorInfo> describeTensor(const FlatGraph &graph, Port port) {
   if (!dtype)
     return refuse("input {0}: {1}", quote(node.name()), toString(dtype.takeError()));
 
-  const proto::AttrValue *shape = node.attr("shape");
-  if (node.op().starts_with("Placeholder") && shape && !shape->shape().unknown_rank())
-    return TensorInfo{*dtype, readShape(shape->shape()), true};
+  if (Shape shape = promisedShape(node))
+    return TensorInfo{*dtype, shape, true};
   return TensorInfo{*dtype, defaultShape(node, static_cast<int>(port.index)), false};
+}
+
+std::pair<proto::DataType, Shape> peekAtTensor(const Node &node, unsigned index) {
+  if (node.op() == "VarHandleOp")
+    return {DT_RESOURCE, std::vector<int64_t>()};
+  auto position = static_cast<int>(index);
+  MaybeType type = declaredType(node, index);
+  Shape shape = promisedShape(node);
+  if (!shape)
+    shape = listedShape(node, "_output_shapes", position);
+  return {type.value_or(typeAttr(node, "T", position).value_or(DT_INVALID)),
+          shape ? shape : defaultShape(node, position)};
 }
 
 } // namespace tfaot::importer

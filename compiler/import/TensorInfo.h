@@ -17,4 +17,7 @@ struct TensorInfo {
 
 llvm::Expected<TensorInfo> describeTensor(const FlatGraph &graph, Port port);
 
+/// The same without a look at other nodes, for any type. It is DT_INVALID if the node does not say.
+std::pair<proto::DataType, Shape> peekAtTensor(const Node &node, unsigned index);
+
 } // namespace tfaot::importer

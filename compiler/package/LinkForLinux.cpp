@@ -19,6 +19,14 @@ static std::string exportApi(Link &link, const Packaging &packaging) {
   return script + " local: *; }; }";
 }
 
+/// Applications ask for TensorFlow's functions at the version that their library had. One that has
+/// no version satisfies any, provided that the library defines it.
+static std::string exportTensorFlow(Link &link, const Packaging &packaging) {
+  addRuntimeFiles(link, packaging.platform, {"tensorflow"});
+  link.addFlag("--undefined=TF_Version");
+  return "VERSION { VERS_1.0 {}; tensorflow { local: [!T]*; }; }";
+}
+
 Expected<std::string> linkForLinux(const PackageContents &contents, StringRef program,
                                    StringRef path, OutputFiles &files) {
   const Packaging &packaging = contents.packaging;
@@ -36,11 +44,11 @@ Expected<std::string> linkForLinux(const PackageContents &contents, StringRef pr
     link.addFlag("-zmax-page-size=0x200000");
 
   std::string script;
-  if (packaging.kind == ArtifactKind::SharedLibrary) {
+  if (packaging.kind != ArtifactKind::Executable) {
     // The default entry would bring in `main`.
     link.addFlags({"-shared", "--entry=0", "-Bsymbolic", "--no-undefined", "--strip-all"});
     link.addFlag("-soname=" + sys::path::filename(path));
-    script = exportApi(link, packaging);
+    script = packaging.hasHeader() ? exportApi(link, packaging) : exportTensorFlow(link, packaging);
     link.addInput("exports.ld", script);
   } else if (packaging.usesLibc) {
     link.addFlags({"-pie", ("--dynamic-linker=" + architecture.loader).str()});

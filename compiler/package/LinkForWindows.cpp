@@ -23,6 +23,10 @@ Expected<std::string> linkForWindows(const PackageContents &contents, StringRef 
     link.addFlags({"-dll", "-noentry"});
     for (StringRef function : apiFunctions(Os::Windows))
       link.addFlag("-export:" + withPrefix(function, packaging) + "=" + function);
+  } else if (packaging.kind == ArtifactKind::LibTensorFlow) {
+    addRuntimeFiles(link, packaging.platform, {"tensorflow"});
+    // Its object exports the rest.
+    link.addFlags({"-dll", "-noentry", "-export:TF_Version"});
   } else {
     link.addFlags({"-entry:tfaot_start", "-stack:0x200000"});
   }

@@ -49,6 +49,16 @@ Expected<std::string> OutputFiles::stage(StringRef path, StringRef bytes, bool i
   return files.back().temporary;
 }
 
+Error OutputFiles::stageLink(StringRef path, StringRef target) {
+  Expected<std::string> temporary = stage(path, "");
+  if (!temporary)
+    return temporary.takeError();
+  std::error_code code = sys::fs::remove(*temporary);
+  if (!code)
+    code = sys::fs::create_link(target, *temporary);
+  return code ? cannotWrite(path, code.message()) : Error::success();
+}
+
 Error OutputFiles::commit() {
   for (const Staged &file : files)
     if (std::error_code code = sys::fs::rename(file.temporary, file.path))

@@ -20,6 +20,7 @@ public:
   /// Returns the name of a new file beside `path`, with these bytes in it.
   llvm::Expected<std::string> stage(llvm::StringRef path, llvm::StringRef bytes,
                                     bool isExecutable = false);
+  llvm::Error stageLink(llvm::StringRef path, llvm::StringRef target);
   /// Until this, whatever is at the paths is untouched.
   llvm::Error commit();
 

@@ -1,5 +1,6 @@
 #include "compiler/package/Package.h"
 
+#include "compiler/package/Artifact.h"
 #include "compiler/package/Header.h"
 #include "compiler/package/Linking.h"
 #include "compiler/package/ProgramObject.h"
@@ -7,6 +8,7 @@
 #include "compiler/package/Sections.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -44,13 +46,30 @@ std::error_code writeWeights(ArrayRef<WeightPiece> pieces, StringRef path) {
   return code;
 }
 
+/// The other names by which applications need TensorFlow's libraries. A loader that finds one file
+/// under several loads it once.
+std::vector<std::string> aliasesOf(const Packaging &packaging, StringRef path) {
+  std::vector<std::string> aliases;
+  if (packaging.kind != ArtifactKind::LibTensorFlow || packaging.platform.os != Os::Linux)
+    return aliases;
+  StringRef own = sys::path::filename(path);
+  for (StringRef stem : {"libtensorflow", "libtensorflow_framework", "libtensorflow_cc"})
+    for (StringRef ending : {".so", ".so.1", ".so.2"})
+      if (own != (stem + ending).str())
+        aliases.push_back((path.drop_back(own.size()) + stem + ending).str());
+  return aliases;
+}
+
 } // namespace
 
 Error checkPackaging(const Packaging &packaging, StringRef path) {
   if (!hasRuntime(packaging.platform))
     return createStringError("this tfaot was built without the runtime for " +
                              packaging.platform.name() + "; run tools/setup, and build it again");
-  if (packaging.kind == ArtifactKind::Executable)
+  for (const std::string &alias : aliasesOf(packaging, path))
+    if (sys::fs::exists(alias) && !isArtifact(alias))
+      return cannotWrite(alias, "the library goes by that name too, and tfaot did not write it");
+  if (!packaging.hasHeader())
     return Error::success();
   std::string header = companionPath(path, "h");
   if (sys::fs::is_regular_file(header) && !isGeneratedHeader(header))
@@ -72,7 +91,10 @@ Error writeArtifact(const PackageContents &contents, StringRef path) {
     return staged.takeError();
   if (std::error_code code = writeWeights(contents.weights, *staged))
     return cannotWrite(path, code.message());
-  if (packaging.kind != ArtifactKind::Executable)
+  for (const std::string &alias : aliasesOf(packaging, path))
+    if (Error error = files.stageLink(alias, sys::path::filename(path)))
+      return error;
+  if (packaging.hasHeader())
     if (Error error = files.stage(companionPath(path, "h"), generateHeader(contents)).takeError())
       return error;
   return files.commit();

@@ -18,9 +18,13 @@ struct WeightPiece {
   llvm::ArrayRef<char> bytes;
 };
 
-enum class ArtifactKind : uint8_t { Executable, SharedLibrary, StaticLibrary };
+enum class ArtifactKind : uint8_t { Executable, SharedLibrary, StaticLibrary, LibTensorFlow };
 
 struct Packaging {
+  bool hasHeader() const {
+    return kind == ArtifactKind::SharedLibrary || kind == ArtifactKind::StaticLibrary;
+  }
+
   ArtifactKind kind = ArtifactKind::Executable;
   Platform platform;
   bool usesLibc = true;

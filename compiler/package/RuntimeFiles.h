@@ -13,6 +13,7 @@ bool hasRuntime(const Platform &platform);
 /// Adds the platform's files that have one of these roles:
 ///
 ///   runtime    the sessions, the devices and `main`
+///   tensorflow TensorFlow's C API, on top of the runtime's
 ///   builtins   what LLVM calls where a processor has no instruction
 ///   system     stand-ins for glibc's or Windows's libraries, with only their names
 ///   libc       what takes glibc's place, in an executable without it

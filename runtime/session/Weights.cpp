@@ -1,8 +1,8 @@
 #include "runtime/session/Weights.h"
 
 #include "runtime/abi/Manifest_generated.h"
-#include "runtime/os/Threads.h"
 #include "runtime/session/Pool.h"
+#include "runtime/support/Lock.h"
 
 #include <tuple>
 
@@ -10,27 +10,15 @@ namespace tfaot::runtime {
 namespace {
 
 constinit Weights *firstOnGpu = nullptr;
-constinit std::atomic<uint32_t> isListLocked = 0;
-
 /// It is held during an upload, so that sessions that open together make only one.
-struct ListLock {
-  ListLock() {
-    while (isListLocked.exchange(1))
-      os::sleepWhileEqual(isListLocked, 1);
-  }
-  ListLock(const ListLock &) = delete;
-  ~ListLock() {
-    isListLocked = 0;
-    os::wakeAll(isListLocked);
-  }
-};
+constinit Mutex listMutex;
 
 } // namespace
 
 Weights::~Weights() {
   if (device.getProperties().isHost)
     return;
-  ListLock lock;
+  Lock lock(listMutex);
   if (isListed) {
     Weights **link = &firstOnGpu;
     while (*link != this)
@@ -52,7 +40,7 @@ bool Weights::load(Error &error) {
       return buffers.push(asHostBuffer(program.weights + segment->offset()));
     });
 
-  ListLock lock;
+  Lock lock(listMutex);
   if (const Weights *sharer = findSharer())
     for (tfaot_buffer *buffer : sharer->buffers)
       std::ignore = buffers.push(buffer);

@@ -25,7 +25,8 @@ MODEL is a SavedModel, a .meta file beside its checkpoint, or a GraphDef, binary
 
   --targets=LIST        the devices to carry code for, as in gfx803,sm_86,x86-64 (default x86-64)
   -o PATH               the artifact (default: the model's name, in the current folder)
-  --emit=KIND           exe (default), or a library with its C header beside it: shared or static
+  --emit=KIND           exe (default), a library with its C header beside it: shared or static,
+                        or libtensorflow, which takes the place of TensorFlow's C library
   --os=OS               linux (default), windows, or none for bare metal
   --prefix=NAME         what a library's functions start with (default: the library's name)
   --no-libc             a Linux executable, for CPUs alone, that needs no C library
@@ -129,7 +130,7 @@ static Error choose(StringRef option, StringRef value, ArrayRef<StringRef> names
 }
 
 static Error setKind(CommandLine &line, StringRef value) {
-  return choose("--emit", value, {"exe", "shared", "static"}, line.packaging.kind);
+  return choose("--emit", value, {"exe", "shared", "static", "libtensorflow"}, line.packaging.kind);
 }
 
 static Error setOs(CommandLine &line, StringRef value) {
@@ -200,7 +201,7 @@ static Error checkKind(const Packaging &packaging) {
                              "its import library");
   if (!packaging.usesLibc && (os != Os::Linux || !isExecutable))
     return createStringError("--no-libc is for a Linux executable");
-  if (!packaging.prefix.empty() && isExecutable)
+  if (!packaging.prefix.empty() && !packaging.hasHeader())
     return createStringError("--prefix goes with --emit=shared or --emit=static");
   return Error::success();
 }

@@ -1,5 +1,7 @@
 #include "compiler/Pipeline.h"
+#include "compiler/package/Artifact.h"
 #include "compiler/package/Header.h"
+#include "compiler/package/OutputFiles.h"
 #include "tools/tfaot/Commands.h"
 #include "tools/tfaot/Version.h"
 
@@ -50,7 +52,20 @@ static StringRef endingOf(const Packaging &packaging) {
   return packaging.kind == ArtifactKind::StaticLibrary ? ".a" : isWindows ? ".dll" : ".so";
 }
 
+/// It has TensorFlow's name, and must not replace TensorFlow's own file unasked.
+static Expected<std::string> chooseStandIn(const CommandLine &line) {
+  SmallString<128> path(line.output);
+  bool isWindows = line.packaging.platform.os == Os::Windows;
+  sys::path::append(path, isWindows ? "tensorflow.dll" : "libtensorflow.so");
+  if (sys::fs::exists(path) && !isArtifact(path))
+    return cannotWrite(path, "it is there already, and tfaot did not write it");
+  return std::string(path);
+}
+
 static Expected<std::string> chooseOutput(const CommandLine &line) {
+  if (line.packaging.kind == ArtifactKind::LibTensorFlow &&
+      (line.output.empty() || sys::fs::is_directory(line.output)))
+    return chooseStandIn(line);
   auto isModel = [&](StringRef path) { return sys::fs::equivalent(path, line.file); };
   if (line.output.empty()) {
     std::string path =

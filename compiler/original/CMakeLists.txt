@@ -1,0 +1,1 @@
+tfaot_library(tfaot_original LINK tfaot_import tfaot_schema)
