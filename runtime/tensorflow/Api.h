@@ -8,6 +8,9 @@
 
 #include <span>
 
+// The structs that are returned have members that C lacks, but C's layout.
+#pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
+
 #ifdef _WIN32
 #define TF_EXPORT extern "C" __declspec(dllexport)
 #else

@@ -39,5 +39,4 @@ struct WhileParameters {
 #define REFUSE(...) REFUSE_WITH(Long, __VA_ARGS__)
 #define IGNORE(name) IGNORE_WITH(Long, name)
 
-#pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
 #include "runtime/tensorflow/Unimplemented.def"
