@@ -1,0 +1,13 @@
+"""Compiles TensorFlow graphs with tfaot, and calls the result on NumPy arrays.
+
+>>> model = tfaot.load(tfaot.compile("model.pb"))
+>>> probabilities = model(photo)
+"""
+
+from ._arrays import TensorSpec
+from ._compile import compile
+from ._error import Error
+from ._model import Model, load
+from ._signature import Signature
+
+__all__ = ["Error", "Model", "Signature", "TensorSpec", "compile", "load"]

@@ -1,0 +1,96 @@
+"""Between NumPy's arrays and the C API's tensors."""
+
+import ctypes
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from ._abi import TYPE_NAMES, TYPE_NUMBERS, Tensor, decode
+from ._error import Error
+
+Array = npt.NDArray[Any]
+
+# NumPy has no bfloat16, which is the upper half of a float32.
+_BFLOAT16_SHIFT = np.uint32(16)
+
+
+@dataclass(frozen=True)
+class TensorSpec:
+    """An input or an output. A dimension that is known only at run time is None."""
+
+    name: str
+    dtype: str
+    shape: tuple[int | None, ...]
+
+
+def spec_of(tensor: Tensor) -> TensorSpec:
+    shape = tuple(None if size < 0 else size for size in tensor.shape[: tensor.rank])
+    return TensorSpec(decode(tensor.name), TYPE_NAMES[tensor.type], shape)
+
+
+def to_input(value: npt.ArrayLike, spec: TensorSpec) -> Array:
+    """The elements as the library reads them. An array that is already so is not copied."""
+    given = np.asarray(value)
+    if given.dtype.name == "bfloat16":
+        given = given.astype(np.float32)
+    if spec.dtype == "bfloat16":
+        converted = _to_bfloat16(given)
+    else:
+        converted = _convert(given, np.dtype(spec.dtype), may_round=_is_literal(value))
+    if converted is None:
+        raise Error(
+            f"input '{spec.name}' is {spec.dtype}, which cannot hold these {given.dtype} values "
+            "exactly; convert them first if the loss is meant"
+        )
+    return np.require(converted, requirements=["C_CONTIGUOUS", "ALIGNED"])
+
+
+def view_as_tensor(array: Array, spec: TensorSpec) -> Tensor:
+    shape = (ctypes.c_int64 * array.ndim)(*array.shape)
+    return Tensor(None, TYPE_NUMBERS[spec.dtype], array.ndim, shape, array.ctypes.data)
+
+
+def copy_output(tensor: Tensor) -> Array:
+    dtype = TYPE_NAMES[tensor.type]
+    is_bfloat16 = dtype == "bfloat16"
+    array: Array = np.empty(tensor.shape[: tensor.rank], "uint16" if is_bfloat16 else dtype)
+    if array.size:
+        ctypes.memmove(array.ctypes.data, tensor.data, array.nbytes)
+    if is_bfloat16:
+        return np.asarray(array.astype(np.uint32) << _BFLOAT16_SHIFT).view(np.float32)
+    return array
+
+
+def _is_literal(value: object) -> bool:
+    """Python's own numbers have no precision that the caller chose."""
+    if isinstance(value, list | tuple):
+        return all(map(_is_literal, value))
+    return type(value) in (bool, int, float, complex)
+
+
+def _convert(given: Array, dtype: np.dtype[Any], may_round: bool) -> Array | None:
+    """Returns None if a value would change."""
+    if given.dtype == dtype:
+        return given
+    if given.dtype.kind not in ("biufc" if dtype.kind == "c" else "biuf"):
+        return None
+    with np.errstate(all="ignore"):
+        converted = given.astype(dtype)
+        if may_round and given.dtype.kind in "fc" and dtype.kind in "fc":
+            is_kept = np.isfinite(converted) == np.isfinite(given)
+        else:
+            # Comparing alone would round a large integer, and the way back alone undo a wrap.
+            back = (converted if given.dtype.kind == "c" else converted.real).astype(given.dtype)
+            is_kept = (converted == given) & (back == given) | np.isnan(converted) & np.isnan(given)
+    return converted if np.all(is_kept) else None
+
+
+def _to_bfloat16(given: Array) -> Array | None:
+    single = _convert(given, np.dtype(np.float32), may_round=False)
+    if single is None:
+        return None
+    bits = single.view(np.uint32)
+    upper = bits >> _BFLOAT16_SHIFT
+    return np.asarray(upper, np.uint16) if np.all(upper << _BFLOAT16_SHIFT == bits) else None

@@ -1,0 +1,2 @@
+class Error(Exception):
+    """tfaot refused a model, a library, a device or an input. The message gives the cause."""

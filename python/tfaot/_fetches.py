@@ -1,0 +1,61 @@
+"""The conventions of TensorFlow 1's Session.run."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from ._error import Error
+from ._signature import Signature, find_tensor
+
+
+def run_fetches(signatures: Iterable[Signature], fetches: Any, feed_dict: Mapping[Any, Any]) -> Any:
+    feeds = [(_name_of(tensor), value) for tensor, value in feed_dict.items()]
+    wanted: list[str] = []
+    _map_names(wanted.append, fetches)
+    signature = _choose(list(signatures), wanted, [name for name, _ in feeds])
+    outputs = signature._call(feeds)
+    # As in TensorFlow, [()] makes a scalar of an array without dimensions.
+    return _map_names(
+        lambda name: outputs[find_tensor(signature.outputs, name, "output")][()], fetches
+    )
+
+
+def _name_of(tensor: Any) -> str:
+    name = getattr(tensor, "name", tensor)
+    if not isinstance(name, str):
+        raise Error(f"{tensor!r} is neither a tensor nor a tensor's name")
+    return name
+
+
+def _map_names(function: Callable[[str], Any], fetches: Any) -> Any:
+    """Keeps the nesting."""
+    if isinstance(fetches, Mapping):
+        return {key: _map_names(function, fetch) for key, fetch in fetches.items()}
+    if isinstance(fetches, list | tuple):
+        rebuild = getattr(fetches, "_make", type(fetches))
+        return rebuild([_map_names(function, fetch) for fetch in fetches])
+    return function(_name_of(fetches))
+
+
+def _choose(signatures: list[Signature], wanted: list[str], fed: list[str]) -> Signature:
+    """It must be beyond doubt, since a signature may change the state."""
+    problems = {signature: _misfit(signature, wanted, fed) for signature in signatures}
+    fitting = [signature for signature, problem in problems.items() if not problem]
+    if len(fitting) == 1:
+        return fitting[0]
+    if fitting:
+        names = ", ".join(f"'{signature.name}'" for signature in fitting)
+        raise Error(f"the signatures {names} all fit; choose one with load(signature=...)")
+    if len(signatures) == 1:
+        raise Error(problems[signatures[0]])
+    raise Error("\n".join(f"in '{each.name}', {problem}" for each, problem in problems.items()))
+
+
+def _misfit(signature: Signature, wanted: list[str], fed: list[str]) -> str | None:
+    try:
+        for name in wanted:
+            find_tensor(signature.outputs, name, "output")
+        given = {find_tensor(signature.inputs, name, "input") for name in fed}
+    except Error as error:
+        return str(error)
+    missing = [spec.name for n, spec in enumerate(signature.inputs) if n not in given]
+    return f"input '{missing[0]}' is not fed" if missing else None

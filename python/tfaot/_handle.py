@@ -1,0 +1,81 @@
+"""One session of the C API, for one thread at a time."""
+
+import ctypes
+import os
+import tempfile
+import weakref
+from collections.abc import Sequence
+from pathlib import Path
+
+from ._abi import OK, SessionInfo, SessionOptions, Tensor, decode
+from ._arrays import Array, copy_output
+from ._error import Error
+from ._library import MUST_UNLOAD_AT_EXIT, Library
+
+
+class Handle:
+    def __init__(self, library: Library, device: str | None, threads: int | None) -> None:
+        self._api = library.api
+        self._pointer = ctypes.c_void_p()
+        self._process = os.getpid()
+        self._warned = 0
+        options = SessionOptions(device.encode() if device else None, threads or 0)
+        status = self._api.open(options, self._pointer)
+        # It holds the library, which is therefore unloaded only after its sessions.
+        self.close = weakref.finalize(self, _close, library, self._pointer, self._process)
+        self.close.atexit = MUST_UNLOAD_AT_EXIT
+        self._check(status)
+
+    @property
+    def is_inherited(self) -> bool:
+        """Whether a fork has left its threads and its driver behind."""
+        return self._process != os.getpid()
+
+    def device(self) -> str:
+        info = SessionInfo()
+        self._check(self._api.describe(self._pointer, info))
+        return decode(info.device)
+
+    def run(self, signature: int, inputs: Sequence[Tensor], output_count: int) -> list[Array]:
+        tensors = (Tensor * len(inputs))(*inputs)
+        self._check(self._api.run(self._pointer, signature, tensors, len(inputs)))
+        return [self._output(index) for index in range(output_count)]
+
+    def take_warnings(self) -> list[str]:
+        lines = decode(self._api.warnings(self._pointer)).splitlines()
+        news, self._warned = lines[self._warned :], len(lines)
+        return news
+
+    def reset(self) -> None:
+        self._check(self._api.reset(self._pointer))
+
+    def save_state(self, path: Path) -> None:
+        self._check(self._api.save_state(self._pointer, os.fsencode(path)))
+
+    def load_state(self, path: Path) -> None:
+        self._check(self._api.load_state(self._pointer, os.fsencode(path)))
+
+    def get_state(self) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            self.save_state(Path(folder, "state"))
+            return Path(folder, "state").read_bytes()
+
+    def set_state(self, state: bytes) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "state").write_bytes(state)
+            self.load_state(Path(folder, "state"))
+
+    def _output(self, index: int) -> Array:
+        tensor = Tensor()
+        self._check(self._api.output(self._pointer, index, tensor))
+        return copy_output(tensor)
+
+    def _check(self, status: int) -> None:
+        if status != OK:
+            raise Error(decode(self._api.error(self._pointer)))
+
+
+def _close(library: Library, pointer: ctypes.c_void_p, process: int) -> None:
+    # A child would wait for threads that only its parent has.
+    if process == os.getpid():
+        library.api.close(pointer)
