@@ -14,3 +14,10 @@ fail() {
   echo "error: $*" >&2
   exit 1
 }
+
+# The folder is removed when the script ends.
+enter_scratch_folder() {
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+  cd "$scratch" || exit
+}

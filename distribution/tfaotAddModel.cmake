@@ -1,0 +1,118 @@
+# tfaot_add_model(name MODEL path [STATIC|SHARED] [TARGETS target...] [OS os] [PREFIX prefix]
+#                 [INPUTS name[=shape]...] [OUTPUTS name...] [SET name=value...]
+#                 [SIGNATURES name...] [TAGS tag...] [CHECKPOINT prefix]
+#                 [OPTIONS flag...] [DEPENDS file-or-target...])
+#
+# Adds the library `name`, whose header is lib<name>.h. See docs/install.md.
+
+cmake_policy(VERSION 3.20...3.25)
+
+# The files whose paths start with `stem` and end as `ARGN`. The build notices new ones.
+function(_tfaot_glob result stem)
+  string(REGEX REPLACE "([[*?])" "[\\1]" stem "${stem}")
+  set(found "")
+  foreach(ending IN LISTS ARGN)
+    file(GLOB files CONFIGURE_DEPENDS "${stem}${ending}")
+    list(APPEND found ${files})
+  endforeach()
+  set(${result} "${found}" PARENT_SCOPE)
+endfunction()
+
+# The files that the compiler reads: the graph, and the checkpoint that has its variables.
+function(_tfaot_model_files result model checkpoint)
+  set(graph "${model}")
+  if(IS_DIRECTORY "${model}")
+    _tfaot_glob(graph "${model}/saved_model" .pb .pbtxt)
+    if(NOT graph)
+      set(graph "${model}/saved_model.pb")
+    endif()
+    set(own "${model}/variables/variables")
+  elseif(model MATCHES "^(.*)/saved_model\\.pb(txt)?$")
+    set(own "${CMAKE_MATCH_1}/variables/variables")
+  else()
+    string(REGEX REPLACE "\\.meta$" "" own "${model}")
+  endif()
+  if(checkpoint STREQUAL "")
+    set(checkpoint "${own}")
+  endif()
+  string(REGEX REPLACE "\\.index$" "" checkpoint "${checkpoint}")
+  _tfaot_glob(variables "${checkpoint}" .index .data-*)
+  set(${result} ${graph} ${variables} PARENT_SCOPE)
+endfunction()
+
+# The compiler's flags for the caller's arguments.
+function(_tfaot_flags result)
+  list(JOIN ARG_TARGETS "," ARG_TARGETS)
+  list(JOIN ARG_TAGS "," ARG_TAGS)
+  set(keywords TARGETS OS PREFIX INPUTS OUTPUTS SET SIGNATURES TAGS CHECKPOINT)
+  set(options targets os prefix input output set signature tags checkpoint)
+  set(flags "")
+  foreach(keyword option IN ZIP_LISTS keywords options)
+    foreach(value IN LISTS ARG_${keyword})
+      list(APPEND flags "--${option}=${value}")
+    endforeach()
+  endforeach()
+  set(${result} ${flags} ${ARG_OPTIONS} PARENT_SCOPE)
+endfunction()
+
+function(tfaot_add_model name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "STATIC;SHARED" "MODEL;OS;PREFIX;CHECKPOINT"
+                        "TARGETS;INPUTS;OUTPUTS;SET;SIGNATURES;TAGS;OPTIONS;DEPENDS")
+  if(DEFINED ARG_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "tfaot_add_model(${name}) does not take: ${ARG_UNPARSED_ARGUMENTS}")
+  elseif(NOT DEFINED ARG_MODEL)
+    message(FATAL_ERROR "tfaot_add_model(${name}) needs a MODEL")
+  elseif(ARG_STATIC AND ARG_SHARED)
+    message(FATAL_ERROR "tfaot_add_model(${name}) takes STATIC or SHARED, not both")
+  endif()
+  foreach(path ARG_MODEL ARG_CHECKPOINT)
+    if(DEFINED ${path})
+      get_filename_component(${path} "${${path}}" ABSOLUTE)
+    endif()
+  endforeach()
+
+  if(NOT DEFINED ARG_OS)
+    set(ARG_OS linux)
+    if(WIN32)
+      set(ARG_OS windows)
+    elseif(CMAKE_SYSTEM_NAME MATCHES "^Generic")
+      set(ARG_OS none)
+    endif()
+  endif()
+  set(kind static)
+  if(ARG_SHARED OR (NOT ARG_STATIC AND (BUILD_SHARED_LIBS OR ARG_OS STREQUAL "windows")))
+    set(kind shared)
+  endif()
+
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}.tfaot")
+  set(stem "${folder}/lib${name}")
+  file(MAKE_DIRECTORY "${folder}")
+  string(TOUPPER ${kind} type)
+  add_library(${name} ${type} IMPORTED GLOBAL)
+  set(companions "${stem}.h")
+  if(kind STREQUAL "static")
+    set(library "${stem}.a")
+    if(ARG_OS STREQUAL "linux")
+      target_link_libraries(${name} INTERFACE -lpthread -ldl -lrt)
+    endif()
+  elseif(ARG_OS STREQUAL "windows")
+    set(library "${stem}.dll")
+    list(APPEND companions "${stem}.lib")
+    set_target_properties(${name} PROPERTIES IMPORTED_IMPLIB "${stem}.lib")
+  else()
+    set(library "${stem}.so")
+    set_target_properties(${name} PROPERTIES IMPORTED_SONAME "lib${name}.so")
+  endif()
+  set_target_properties(${name} PROPERTIES
+    IMPORTED_LOCATION "${library}" INTERFACE_INCLUDE_DIRECTORIES "${folder}")
+
+  _tfaot_flags(flags)
+  _tfaot_model_files(files "${ARG_MODEL}" "${ARG_CHECKPOINT}")
+  add_custom_command(OUTPUT "${library}" ${companions}
+    COMMAND tfaot::tfaot "${ARG_MODEL}" --emit=${kind} -o "${library}" ${flags}
+    DEPENDS "$<TARGET_FILE:tfaot::tfaot>" ${files} ${ARG_DEPENDS}
+    COMMENT "Compiling the model ${name}"
+    VERBATIM)
+  add_custom_target(${name}_compile ALL DEPENDS "${library}")
+  add_dependencies(${name} ${name}_compile)
+endfunction()
