@@ -81,4 +81,4 @@ class Session:
             raise AssertionError(self.error())
         shape, dtype = tensor.shape[: tensor.rank], np.dtype(TYPES[tensor.type])
         memory = (ctypes.c_char * (int(np.prod(shape)) * dtype.itemsize)).from_address(tensor.data)
-        return np.frombuffer(memory, dtype).reshape(shape)
+        return np.frombuffer(memoryview(memory), dtype).reshape(shape)
