@@ -10,7 +10,7 @@ set(runtime_flags
 
 file(GLOB library_sources CONFIGURE_DEPENDS support/*.cpp device/*.cpp device/*/*.cpp session/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/(X86|Arm).cpp$")
-file(GLOB main_sources CONFIGURE_DEPENDS main/*.cpp)
+file(GLOB main_sources CONFIGURE_DEPENDS main/*.cpp main/formats/*.cpp)
 foreach(os linux windows)
   file(GLOB ${os}_sources CONFIGURE_DEPENDS os/${os}/*.cpp)
   list(FILTER ${os}_sources EXCLUDE REGEX "/Start.cpp$")

@@ -7,11 +7,13 @@ include(os/windows/Imports.cmake)
 
 find_path(TFAOT_LIBCXX_HEADERS __config_site PATHS /usr/lib/llvm-19/include/c++/v1 /usr/include/c++/v1
           DOC "The headers of libc++, for platforms other than this one")
-# Its own folder also has this machine's C headers.
+# The folder that these are in also has this machine's C headers.
 find_path(TFAOT_FLATBUFFERS_HEADERS flatbuffers/flatbuffers.h REQUIRED)
+find_path(TFAOT_STB_HEADERS stb/stb_image.h REQUIRED)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/cross)
 file(CREATE_LINK ${TFAOT_FLATBUFFERS_HEADERS}/flatbuffers
      ${CMAKE_CURRENT_BINARY_DIR}/cross/flatbuffers SYMBOLIC)
+file(CREATE_LINK ${TFAOT_STB_HEADERS}/stb ${CMAKE_CURRENT_BINARY_DIR}/cross/stb SYMBOLIC)
 
 # On 32 bits, -Oz would call for more builtins.
 set(x86-64_flags -march=x86-64 -Oz -mno-red-zone -mllvm=-enable-machine-outliner=always)
@@ -25,6 +27,11 @@ set(x86-64_builtins builtins/Throws.cpp)
 set(i686_builtins builtins/Division.cpp)
 set(armv7_builtins builtins/Division.cpp builtins/Conversions.cpp)
 set(cortex-m4_builtins ${armv7_builtins})
+
+# The executable's own code is a unit apart. Within the library's, its strings would end up in static
+# libraries and DLLs, where the linker cannot drop them.
+set(main_unit ${CMAKE_CURRENT_BINARY_DIR}/Executable.cpp)
+tfaot_join_sources(${main_unit} ${main_sources})
 
 set(runtime_files "")
 set(runtime_targets "")
@@ -60,14 +67,14 @@ function(tfaot_add_platform architecture os triple headers)
          -include${CMAKE_CURRENT_SOURCE_DIR}/support/Abort.h)
   endif()
 
-  set(joined ${library_sources} ${main_sources})
+  set(joined ${library_sources})
   if(NOT platform STREQUAL x86-64-linux)
     list(FILTER joined EXCLUDE REGEX "/device/hsa/")
   endif()
   if(architecture MATCHES "i686|armv7")
     list(FILTER joined EXCLUDE REGEX "/device/cuda/")
   endif()
-  set(apart os/${os}/Start.cpp)
+  set(apart os/${os}/Start.cpp ${main_unit})
   if(architecture MATCHES "^a")
     list(APPEND apart device/cpu/Arm.cpp)
   else()

@@ -1,5 +1,6 @@
 #include "runtime/main/Bindings.h"
 
+#include "runtime/main/formats/Members.h"
 #include "runtime/os/Files.h"
 #include "runtime/support/Tensors.h"
 
@@ -12,13 +13,6 @@ using NameList = Text<2048>;
 
 void appendName(NameList &list, const char *name) {
   list.append("%s'%s'", list.empty() ? "" : ", ", name);
-}
-
-/// A node's name stands for its first output.
-std::string_view withoutFirstOutput(std::string_view name) {
-  if (name.ends_with(":0"))
-    name.remove_suffix(2);
-  return name;
 }
 
 std::optional<size_t> findTensor(const Array<tfaot_tensor> &tensors, std::string_view name,
@@ -63,11 +57,11 @@ bool describeAll(decltype(tfaot_describe_input) describe, size_t signature,
 }
 
 bool bindInputs(const Options &options, Bindings &bindings, Error &error) {
-  Array<const char *> &paths = bindings.inputPaths;
+  Array<const NamedFile *> &files = bindings.inputFiles;
   if (!describeAll(tfaot_describe_input, bindings.signature, bindings.inputs) ||
-      !paths.resize(bindings.inputs.size()))
+      !files.resize(bindings.inputs.size()))
     return error.outOfMemory();
-  std::ranges::fill(paths, nullptr);
+  std::ranges::fill(files, nullptr);
   if ((options.bench || options.selfTest) && options.inputs.empty())
     return true;
 
@@ -77,24 +71,28 @@ bool bindInputs(const Options &options, Bindings &bindings, Error &error) {
     std::optional<size_t> input = findTensor(bindings.inputs, file.name, "input", error);
     if (!input)
       return false;
-    if (std::exchange(paths[*input], file.path))
+    if (std::exchange(files[*input], &file))
       return error.fail("input '%s' is given twice", bindings.inputs[*input].name);
   }
-  for (auto [name, path] : options.inputs) {
-    if (!name.empty())
+  const NamedFile *lastBare = nullptr;
+  for (const NamedFile &file : options.inputs) {
+    if (!file.name.empty())
       continue;
-    const char **unfilled = std::ranges::find(paths, nullptr);
-    if (unfilled == paths.end())
+    const NamedFile **unfilled = std::ranges::find(files, nullptr);
+    if (unfilled == files.end())
       return error.fail("no input is left for '%s': the model has %zu. To write an output, use "
                         "--output FILE",
-                        path, paths.size());
-    *unfilled = path;
+                        file.path, files.size());
+    *unfilled = lastBare = &file;
   }
-  if (const char **unfilled = std::ranges::find(paths, nullptr); unfilled != paths.end()) {
-    const tfaot_tensor &input = bindings.inputs[unfilled - paths.begin()];
-    return error.fail("input '%s' (%s, %s) is missing; give a .npy file, or --input %s=FILE",
-                      input.name, elementInfo(input.type).name, formatShape(shapeOf(input)).data(),
-                      input.name);
+  for (size_t index = 0; index < files.size(); ++index) {
+    const tfaot_tensor &input = bindings.inputs[index];
+    if (!files[index] && lastBare && lastBare->isBundle())
+      files[index] = lastBare;
+    if (!files[index])
+      return error.fail("input '%s' (%s, %s) is missing; give a file, or --input %s=FILE",
+                        input.name, elementInfo(input.type).name,
+                        formatShape(shapeOf(input)).data(), input.name);
   }
   return true;
 }
@@ -106,28 +104,54 @@ bool isSameFile(const char *first, const char *second) {
   return strcmp(resolved[0].data(), resolved[1].data()) == 0;
 }
 
+bool holdsOutput(const OutputBinding &binding, size_t output) {
+  return std::ranges::count(binding.outputs, output) > 0;
+}
+
+bool hasFile(size_t output, const Array<OutputBinding> &bound) {
+  return std::ranges::any_of(bound, [&](const auto &file) { return holdsOutput(file, output); });
+}
+
 /// A file without a name takes the first output that has no file.
 std::optional<size_t> findOutput(const NamedFile &file, const Array<tfaot_tensor> &outputs,
                                  const Array<OutputBinding> &bound, Error &error) {
   if (!file.name.empty())
     return findTensor(outputs, file.name, "output", error);
   for (size_t output = 0; output < outputs.size(); ++output)
-    if (std::ranges::count(bound, output, &OutputBinding::output) == 0)
+    if (!hasFile(output, bound))
       return output;
   error.fail("no output is left for '%s': the model has %zu", file.path, outputs.size());
   return std::nullopt;
 }
 
-bool bindOutput(const NamedFile &file, const Array<tfaot_tensor> &outputs,
-                Array<OutputBinding> &bound, Error &error) {
-  std::optional<size_t> output = findOutput(file, outputs, bound, error);
-  if (!output)
-    return false;
-  for (const OutputBinding &earlier : bound)
-    if (earlier.output != *output && !os::isStream(file.path) &&
-        isSameFile(earlier.path, file.path))
-      return error.fail("two outputs would be written to '%s'; give each its own file", file.path);
-  return bound.push({*output, file.path}) || error.outOfMemory();
+bool bindOutput(const FileName &file, size_t output, Array<OutputBinding> &bound, Error &error) {
+  for (OutputBinding &earlier : bound) {
+    bool canShare = file.isBundle() && file.format == earlier.file.format;
+    if ((os::isStream(file.path) && !canShare) || !isSameFile(earlier.file.path, file.path))
+      continue;
+    if (holdsOutput(earlier, output))
+      return true;
+    if (!canShare)
+      return error.fail("two outputs would be written to '%s'; give each its own file, or use "
+                        ".npz or .json",
+                        file.path);
+    return earlier.outputs.push(output) || error.outOfMemory();
+  }
+  return (bound.push({file}) && bound.end()[-1].outputs.push(output)) || error.outOfMemory();
+}
+
+bool checkOutputFile(const NamedFile &file, const Options &options, Error &error) {
+  if (file.format == FileFormat::Jpeg || file.format == FileFormat::Wav)
+    return error.fail("'%s': JPEG and WAV are only read; write .png, .npy, .npz, .json or .csv",
+                      file.path);
+  if (os::isStandardOutput(file.path) &&
+      (options.json || options.bench || options.profile || options.top))
+    return error.fail("an output cannot go to %s with --json, --bench, --profile or --top, which "
+                      "print there too",
+                      file.path);
+  if (options.saveState && isSameFile(file.path, options.saveState))
+    return error.fail("an output and the state would both be written to '%s'", file.path);
+  return true;
 }
 
 bool bindOutputs(const Options &options, Bindings &bindings, Error &error) {
@@ -135,18 +159,22 @@ bool bindOutputs(const Options &options, Bindings &bindings, Error &error) {
   if (!describeAll(tfaot_describe_output, bindings.signature, outputs))
     return error.outOfMemory();
   bindings.outputCount = outputs.size();
-  for (const NamedFile &file : options.outputs)
-    if (os::isStandardOutput(file.path) && (options.json || options.bench || options.profile))
-      return error.fail("an output cannot go to %s with --json, --bench or --profile, which print "
-                        "there too",
-                        file.path);
-  for (const NamedFile &file : options.outputs)
-    if (options.saveState && isSameFile(file.path, options.saveState))
-      return error.fail("an output and the state would both be written to '%s'", file.path);
+  Array<OutputBinding> &bound = bindings.outputFiles;
+  const NamedFile *last = nullptr;
   for (bool isNamed : {true, false})
-    for (const NamedFile &file : options.outputs)
-      if (file.name.empty() != isNamed && !bindOutput(file, outputs, bindings.outputFiles, error))
+    for (const NamedFile &file : options.outputs) {
+      if (file.name.empty() == isNamed)
+        continue;
+      std::optional<size_t> output = findOutput(file, outputs, bound, error);
+      if (!output || !checkOutputFile(file, options, error) ||
+          !bindOutput(file, *output, bound, error))
         return false;
+      last = &file;
+    }
+  bool takesTheRest = last && last->name.empty() && last->isBundle();
+  for (size_t output = 0; takesTheRest && output < outputs.size(); ++output)
+    if (!hasFile(output, bound) && !bindOutput(*last, output, bound, error))
+      return false;
   return true;
 }
 

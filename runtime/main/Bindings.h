@@ -8,16 +8,17 @@
 namespace tfaot::runtime {
 
 struct OutputBinding {
-  size_t output;
-  const char *path;
+  FileName file;
+  /// Only a bundle has more than one.
+  Array<size_t> outputs;
 };
 
 struct Bindings {
   size_t signature = 0;
   /// The description of each input.
   Array<tfaot_tensor> inputs;
-  /// One for each input. They are null if the inputs are to be made up.
-  Array<const char *> inputPaths;
+  /// One for each input. Several may share a bundle, and all are null if they are to be made up.
+  Array<const NamedFile *> inputFiles;
   size_t outputCount = 0;
   Array<OutputBinding> outputFiles;
 };

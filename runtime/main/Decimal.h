@@ -17,10 +17,14 @@ public:
     int biased = static_cast<int>(bits >> 52 & 0x7FF);
     for (uint64_t whole = bits % hiddenBit + (biased ? hiddenBit : 0); whole; whole /= 10)
       digits[count++] = whole % 10;
-    // Halving is multiplying by 5 and moving the point.
-    for (int twos = std::max(biased, 1) - 1075; twos != 0 && count > 0; twos += twos < 0 ? 1 : -1) {
-      multiplyAdd(0, twos < 0 ? 5 : 2, 0);
-      lowest -= twos < 0 ? 1 : 0;
+    // Halving is multiplying by 5 and moving the point. An int has room for 11 such steps at once.
+    int twos = count > 0 ? std::max(biased, 1) - 1075 : 0;
+    lowest = std::min(twos, 0);
+    for (int steps = twos < 0 ? -twos : twos; steps > 0;) {
+      int factor = 1;
+      for (int taken = 0; taken < 11 && steps > 0; ++taken, --steps)
+        factor *= twos < 0 ? 5 : 2;
+      multiplyAdd(0, factor, 0);
     }
   }
 
@@ -57,8 +61,8 @@ private:
       digits[place] = carry % 10;
       carry /= 10;
     }
-    if (carry)
-      digits[count++] = carry;
+    for (; carry > 0; carry /= 10)
+      digits[count++] = carry % 10;
   }
 
   /// From the last. The smallest numbers have 767.

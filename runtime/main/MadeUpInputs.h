@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/main/Npy.h"
+#include "runtime/main/OwnedTensor.h"
 
 namespace tfaot::runtime {
 

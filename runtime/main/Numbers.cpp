@@ -20,7 +20,7 @@ static double decodeFloat16(uint16_t bits) {
   return sign * (fraction + 0x400) * 0x1p-25 * (1 << exponent);
 }
 
-static Text<32> spellReal(double value, int digits) {
+Text<32> spellReal(double value, int digits) {
   char characters[32] = "";
   Sink sink{characters, sizeof(characters)};
   putReal(sink, value, 'g', digits);

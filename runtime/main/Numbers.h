@@ -6,6 +6,9 @@
 
 namespace tfaot::runtime {
 
+/// With that many significant digits, as %g does.
+Text<32> spellReal(double value, int digits);
+
 /// A complex element has two.
 class Numbers {
 public:

@@ -1,5 +1,7 @@
 #include "runtime/main/Options.h"
 
+#include "runtime/main/formats/Elements.h"
+#include "runtime/main/formats/Strings.h"
 #include "runtime/support/Scanner.h"
 
 #include <cstring>
@@ -17,14 +19,19 @@ constexpr Option<bool> switches[] = {
     {"--help", &Options::help},          {"-h", &Options::help},
     {"--info", &Options::info},          {"--list-devices", &Options::listDevices},
     {"--json", &Options::json},          {"--profile", &Options::profile},
-    {"--self-test", &Options::selfTest},
+    {"--self-test", &Options::selfTest}, {"--bgr", &Options::isBgr},
 };
 constexpr Option<const char *> strings[] = {{"--device", &Options::device},
                                             {"--signature", &Options::signature},
                                             {"--load-state", &Options::loadState},
-                                            {"--save-state", &Options::saveState}};
-constexpr Option<size_t> counts[] = {
-    {"--threads", &Options::threads}, {"--repeat", &Options::repeat}, {"--bench", &Options::bench}};
+                                            {"--save-state", &Options::saveState},
+                                            {"--labels", &Options::labels}};
+constexpr Option<size_t> counts[] = {{"--threads", &Options::threads},
+                                     {"--repeat", &Options::repeat},
+                                     {"--bench", &Options::bench},
+                                     {"--top", &Options::top}};
+constexpr Option<ChannelValues> channelLists[] = {{"--mean", &Options::mean},
+                                                  {"--std", &Options::deviation}};
 constexpr Option<Array<NamedFile>> files[] = {
     {"--input", &Options::inputs}, {"--output", &Options::outputs}, {"-o", &Options::outputs}};
 
@@ -44,7 +51,7 @@ public:
     while (*next) {
       const char *argument = *next++;
       if (onlyFilesFollow || argument[0] != '-') {
-        if (!options.inputs.push({{}, argument}))
+        if (!options.inputs.push({parseFileName(argument)}))
           return error.outOfMemory();
       } else if (std::string_view(argument) == "--") {
         onlyFilesFollow = true;
@@ -58,6 +65,8 @@ public:
     if (options.saveState && (options.selfTest || options.bench))
       return error.fail("--save-state does not go with --bench or --self-test, which choose how "
                         "many calls to make; use --repeat");
+    if ((options.top || options.labels) && (options.selfTest || options.bench))
+      return error.fail("--top and --labels do not go with --bench or --self-test");
     return !options.bench || !options.repeat ||
            error.fail("--bench and --repeat both set the number of runs; give one of them");
   }
@@ -73,6 +82,8 @@ private:
     if (const auto *option = find(strings, name))
       return takeValue(*option);
     if (const auto *option = find(counts, name))
+      return takeValue(*option);
+    if (const auto *option = find(channelLists, name))
       return takeValue(*option);
     if (const auto *option = find(files, name))
       return takeValue(*option);
@@ -99,13 +110,27 @@ private:
     return field > 0 || error.fail("%s takes a whole number above 0, not '%s'", name, value);
   }
 
+  bool store(const char *name, const char *value, ChannelValues &field) {
+    bool isDivisor = &field == &options.deviation;
+    field = {};
+    for (Scanner list(value); !list.atEnd();) {
+      std::optional<double> number = parseFinite(trim(list.takeField(',')));
+      if (!number || (isDivisor && *number <= 0) || field.count == std::size(field.values))
+        return error.fail("%s takes a number%s, or one for each channel with commas between, not "
+                          "'%s'",
+                          name, isDivisor ? " above 0" : "", value);
+      field.values[field.count++] = *number;
+    }
+    return true;
+  }
+
   bool store(const char *name, const char *value, Array<NamedFile> &field) {
     const char *equals = strchr(value, '=');
     if (!equals)
-      return field.push({{}, value}) || error.outOfMemory();
+      return field.push({parseFileName(value)}) || error.outOfMemory();
     if (equals == value || !equals[1])
       return error.fail("%s takes NAME=FILE, not '%s'; --info lists the names", name, value);
-    return field.push({{value, equals}, equals + 1}) || error.outOfMemory();
+    return field.push({parseFileName(equals + 1), {value, equals}}) || error.outOfMemory();
   }
 
   const char *const *next;
@@ -121,11 +146,20 @@ bool parseOptions(const char *const *arguments, Options &options, Error &error) 
 }
 
 const char *optionsHelp() {
-  return R"(  FILE...              .npy files, which fill the inputs in order
-  --input NAME=FILE    the .npy file of one input; repeatable
-  --output NAME=FILE   write an output as .npy; repeatable. Without it, each is summarized
+  return R"(  FILE...              files that fill the inputs in order: .npy, .npz, .json, .csv, .png, .jpg,
+                       .wav or .raw. One .npz file or JSON object may hold them all, by name
+  --input NAME=FILE    the file of one input, or its value, as in 0.5 or 1,2,3; repeatable
+  --output NAME=FILE   write an output as .npz, .json, .csv, .png or .raw, and otherwise as .npy;
+                       repeatable. Without it, each is summarized
   --output FILE, -o FILE
-                       the same, for the outputs in order
+                       the same, for the outputs in order; .npz and .json take all that are left.
+                       For any file, a prefix can name the format, as in csv:/dev/stdout
+  --mean=M, --std=S    a picture's numbers are (pixel - M) / S, with one value or one a channel.
+                       Pixels go to 255, or to 1 if M and S are fractions such as 0.485 and 0.229.
+                       With neither, floats go from 0 to 1
+  --bgr                the model's channels are blue, green, red
+  --top=N              print the N classes with the highest scores
+  --labels=FILE        the names of the classes: one on each line, or as .csv or .json
   --device=DEVICE      auto, cpu, cpu:VARIANT, cuda[:N], amd[:N] or opencl[:N]
                        (default: TFAOT_DEVICE, else auto)
   --signature=NAME     the signature to call, where there are several

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "runtime/main/formats/FileFormat.h"
+#include "runtime/main/formats/Pixels.h"
 #include "runtime/support/Array.h"
 #include "runtime/support/Text.h"
 
@@ -10,22 +12,23 @@
 namespace tfaot::runtime {
 
 /// NAME=FILE, or just FILE, whose name is empty.
-struct NamedFile {
+struct NamedFile : FileName {
   std::string_view name;
-  const char *path;
 };
 
-struct Options {
+struct Options : PixelOptions {
   Array<NamedFile> inputs;
   Array<NamedFile> outputs;
   const char *device = nullptr;
   const char *signature = nullptr;
   const char *loadState = nullptr;
   const char *saveState = nullptr;
+  const char *labels = nullptr;
   /// A count is 0 if it was not given.
   size_t threads = 0;
   size_t repeat = 0;
   size_t bench = 0;
+  size_t top = 0;
   bool help = false;
   bool info = false;
   bool listDevices = false;

@@ -8,22 +8,22 @@ OutputFiles::~OutputFiles() {
       os::removeFile(file.temporary.data());
 }
 
-bool OutputFiles::stage(const char *path, const tfaot_tensor &tensor) {
+bool OutputFiles::stage(const char *path, FileContents contents) {
   if (os::isStream(path))
-    return streams.push({path, tensor}) || error.outOfMemory();
+    return streams.push({path, std::move(contents)}) || error.outOfMemory();
   if (!files.reserve(files.size() + 1))
     return error.outOfMemory();
   StagedFile staged{path};
   os::resolvePath(path, staged.destination);
   os::File file = os::File::createBeside(staged.destination.data(), staged.temporary);
-  return (file.isOpen() && files.push(staged) && writeNpy(file, tensor) && file.close()) ||
+  return (file.isOpen() && files.push(staged) && contents.writeTo(file) && file.close()) ||
          cannotWrite(path);
 }
 
 bool OutputFiles::commit() {
   for (const Stream &stream : streams) {
     os::File file = os::File::openStream(stream.path);
-    if (!file.isOpen() || !writeNpy(file, stream.tensor) || !file.close())
+    if (!file.isOpen() || !stream.contents.writeTo(file) || !file.close())
       return cannotWrite(stream.path);
   }
   for (StagedFile &file : files) {

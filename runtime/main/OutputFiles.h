@@ -2,9 +2,21 @@
 
 #pragma once
 
-#include "runtime/main/Npy.h"
+#include "runtime/main/Printer.h"
+#include "runtime/os/Files.h"
 
 namespace tfaot::runtime {
+
+struct FileContents {
+  bool writeTo(const os::File &file) const {
+    return file.write(head.getText().data(), head.getText().size()) &&
+           file.write(tail.data(), tail.size());
+  }
+
+  Printer head;
+  /// A tensor's own bytes, which need no copy. They must last until the commit.
+  std::string_view tail;
+};
 
 class OutputFiles {
 public:
@@ -13,15 +25,15 @@ public:
   /// Removes what was not committed.
   ~OutputFiles();
 
-  /// Writes the tensor under a temporary name. It must last until the commit.
-  bool stage(const char *path, const tfaot_tensor &tensor);
+  /// Writes the file under a temporary name.
+  bool stage(const char *path, FileContents contents);
   /// Writes to pipes and devices, which cannot be staged, and then gives the files their names.
   bool commit();
 
 private:
   struct Stream {
     const char *path;
-    tfaot_tensor tensor;
+    FileContents contents;
   };
 
   struct StagedFile {

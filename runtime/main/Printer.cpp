@@ -1,36 +1,14 @@
 #include "runtime/main/Printer.h"
 
 #include "runtime/main/Reals.h"
+#include "runtime/main/formats/Bytes.h"
+#include "runtime/main/formats/Unicode.h"
 #include "runtime/os/Files.h"
 
-#include <bit>
 #include <cinttypes>
 #include <cmath>
 
 namespace tfaot::runtime {
-namespace {
-
-/// The length of the UTF-8 sequence that starts `text`, or 0 if it is not a valid one.
-int sequenceLength(const char *text) {
-  auto lead = static_cast<uint8_t>(text[0]);
-  int length = std::countl_one(lead);
-  if (length == 0)
-    return 1;
-  if (length == 1 || length > 4)
-    return 0;
-  uint32_t code = lead & (0x7F >> length);
-  for (int index = 1; index < length; ++index) {
-    auto byte = static_cast<uint8_t>(text[index]);
-    if (std::countl_one(byte) != 1)
-      return 0;
-    code = code << 6 | (byte & 0x3F);
-  }
-  static constexpr uint32_t smallestOfLength[] = {0, 0, 0x80, 0x800, 0x10000};
-  bool isSurrogate = code >= 0xD800 && code <= 0xDFFF;
-  return code >= smallestOfLength[length] && code <= 0x10FFFF && !isSurrogate ? length : 0;
-}
-
-} // namespace
 
 void printDiagnostic(const char *severity, std::string_view message) {
   Text<2 * errorCapacity> line;
@@ -38,6 +16,19 @@ void printDiagnostic(const char *severity, std::string_view message) {
   // There is nowhere left to report that this failed.
   [[maybe_unused]] bool isWritten = os::File::standardError().write(line.data(), line.size());
 }
+
+void warn(const char *format, ...) {
+  char message[errorCapacity];
+  va_list arguments;
+  va_start(arguments, format);
+  formatInto(message, sizeof(message), format, arguments);
+  va_end(arguments);
+  printDiagnostic("warning", message);
+}
+
+void Printer::put(char character) { isOutOfMemory |= !text.push(character); }
+
+void Printer::put(std::string_view bytes) { isOutOfMemory |= !appendBytes(text, bytes); }
 
 void Printer::print(const char *format, ...) {
   va_list arguments;
@@ -56,8 +47,8 @@ void Printer::print(const char *format, ...) {
 }
 
 bool Printer::flush(Error &error) {
-  if (isOutOfMemory)
-    return error.outOfMemory();
+  if (!isComplete(error))
+    return false;
   if (!os::File::standardOutput().write(text.data(), text.size()))
     return error.fail("cannot write to standard output: %s", os::fileError().data());
   text.clear();

@@ -11,12 +11,17 @@ namespace tfaot::runtime {
 
 /// Writes a line on standard error. `severity` is error or warning.
 void printDiagnostic(const char *severity, std::string_view message);
+[[gnu::format(printf, 1, 2)]] void warn(const char *format, ...);
 
-/// Gathers the whole report, so that a run that fails has printed none of it.
+/// Gathers a whole report or file, so that a run that fails has written none of it.
 class Printer {
 public:
   [[gnu::format(printf, 2, 3)]] void print(const char *format, ...);
+  void put(char character);
+  void put(std::string_view bytes);
 
+  /// Fails if memory ran out at any time.
+  bool isComplete(Error &error) const { return !isOutOfMemory || error.outOfMemory(); }
   std::string_view getText() const { return {text.data(), text.size()}; }
   /// Writes it all to standard output.
   bool flush(Error &error);

@@ -1,7 +1,7 @@
 #include "runtime/main/Run.h"
 
 #include "runtime/main/Inputs.h"
-#include "runtime/main/OutputFiles.h"
+#include "runtime/main/Outputs.h"
 #include "runtime/main/OwnedSession.h"
 #include "runtime/main/Profile.h"
 #include "runtime/main/Summary.h"
@@ -21,10 +21,10 @@ double millisecondsSince(int64_t start) { return static_cast<double>(os::now() -
 class Runner {
 public:
   Runner(const Options &options, const Bindings &bindings, Error &error)
-      : options(options), bindings(bindings), error(error) {}
+      : options(options), bindings(bindings), error(error), classes(options, error) {}
 
   tfaot_status run() {
-    if (!inputs.read(bindings, error))
+    if (!inputs.read(options, bindings, error) || !classes.loadLabels())
       return TFAOT_FAILED;
     if (tfaot_status status = open(); status != TFAOT_OK)
       return status;
@@ -101,9 +101,15 @@ private:
 
   /// The files get their names last, so that no earlier failure can have touched them.
   bool finish() {
+    for (size_t index = 0; index < bindings.outputCount; ++index)
+      if (!results.push(session.getOutput(index)))
+        return error.outOfMemory();
+    if (!classes.rank(results))
+      return false;
+    Outputs outputs{results, classes, options, inputs.getPicture()};
     OutputFiles files(error);
     for (const OutputBinding &binding : bindings.outputFiles)
-      if (!files.stage(binding.path, session.getOutput(binding.output)))
+      if (!outputs.stage(binding, files, error))
         return false;
     if (options.profile && !profile.collect(session.get(), runsOnDevice))
       return error.outOfMemory();
@@ -117,11 +123,19 @@ private:
   void printReport() {
     if (options.bench)
       printBenchmark();
-    else if (bindings.outputFiles.empty())
-      for (size_t index = 0; index < bindings.outputCount; ++index)
-        printSummary(printer, session.getOutput(index));
+    else if (bindings.outputFiles.empty() || options.top)
+      printOutputs();
     if (options.profile)
       profile.print(printer);
+  }
+
+  void printOutputs() {
+    for (size_t index = 0; index < results.size(); ++index) {
+      if (!classes[index].empty())
+        classes[index].print(printer);
+      else if (bindings.outputFiles.empty())
+        printSummary(printer, results[index]);
+    }
   }
 
   void printBenchmark() {
@@ -149,14 +163,19 @@ private:
       if (options.bench)
         writeBenchmark(json);
       json.key("outputs").array([&] {
-        auto *write = options.bench ? writeDescription : writeSummary;
-        for (size_t index = 0; index < bindings.outputCount; ++index)
-          json.object([&] { write(json, session.getOutput(index)); });
+        for (size_t index = 0; index < results.size(); ++index)
+          json.object([&] { writeOutput(json, index); });
       });
       if (options.profile)
         profile.write(json.key("profile"));
     });
     printer.print("\n");
+  }
+
+  void writeOutput(JsonWriter &json, size_t index) {
+    (options.bench ? writeDescription : writeSummary)(json, results[index]);
+    if (!classes[index].empty())
+      classes[index].write(json.key("top"));
   }
 
   void writeBenchmark(JsonWriter &json) {
@@ -177,7 +196,9 @@ private:
   Error &error;
 
   Inputs inputs;
+  Classes classes;
   OwnedSession session;
+  Array<tfaot_tensor> results;
   Text<32> device;
   bool hasMoved = false;
   size_t runsOnDevice = 0;

@@ -40,7 +40,7 @@ public:
       : options(options), bindings(bindings), error(error) {}
 
   tfaot_status run() {
-    if (!inputs.read(bindings, error) || !planTrials())
+    if (!inputs.read(options, bindings, error) || !planTrials())
       return TFAOT_FAILED;
     for (Trial &trial : trials)
       if (trial.reason.empty())

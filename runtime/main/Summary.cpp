@@ -1,7 +1,5 @@
 #include "runtime/main/Summary.h"
 
-#include "runtime/main/Numbers.h"
-
 #include <cmath>
 
 namespace tfaot::runtime {
@@ -50,16 +48,16 @@ void printElements(Printer &printer, const Numbers &numbers) {
   for (size_t index = 0; index < shown; index += step) {
     printer.print("%s%s", index ? ", " : "", numbers.spell(index, false).data());
     if (numbers.isComplex())
-      printer.print("%+gj", numbers[index + 1]);
+      printer.print("%s%gj", std::signbit(numbers[index + 1]) ? "" : "+", numbers[index + 1]);
   }
   printer.print("%s]\n", shown < numbers.size() ? ", ..." : "");
 }
 
+} // namespace
+
 void writeNumber(JsonWriter &json, const Numbers &numbers, size_t index) {
   json.literal(std::isfinite(numbers[index]) ? numbers.spell(index, true).data() : "null");
 }
-
-} // namespace
 
 void printSummary(Printer &printer, const tfaot_tensor &tensor) {
   printer.print("%s: %s %s\n", tensor.name, elementInfo(tensor.type).name,

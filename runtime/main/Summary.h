@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/include/tfaot.h"
+#include "runtime/main/Numbers.h"
 #include "runtime/main/Printer.h"
 
 namespace tfaot::runtime {
@@ -10,6 +10,8 @@ namespace tfaot::runtime {
 /// Prints the type and shape, the first elements and statistics.
 void printSummary(Printer &printer, const tfaot_tensor &tensor);
 
+/// Writes it exactly, or null if it is not finite.
+void writeNumber(JsonWriter &json, const Numbers &numbers, size_t index);
 /// Writes the members name, type and shape.
 void writeDescription(JsonWriter &json, const tfaot_tensor &tensor);
 /// Writes those, the first elements and statistics.

@@ -1,4 +1,4 @@
-#include "runtime/main/Npy.h"
+#include "runtime/main/formats/Npy.h"
 
 #include "test/unit/Scratch.h"
 
@@ -13,14 +13,13 @@ using test::npy;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class Npy : public test::ScratchTest {
+class Npy : public testing::Test {
 protected:
   /// Returns the elements, or the error.
   std::string read(const std::string &file) {
-    test::writeFile("a.npy", file);
     tensor = OwnedTensor();
     Error error;
-    if (!readNpy("a.npy", tensor, error))
+    if (!readNpy(file, nullptr, "a.npy", tensor, error))
       return error.data();
     return {tensor.bytes.begin(), tensor.bytes.end()};
   }
@@ -73,7 +72,6 @@ TEST_F(Npy, NamesWhatIsWrongWithAFile) {
   const std::pair<std::string, const char *> cases[] = {
       {"", "is empty"},
       {"\x89PNG\r\n", "not a .npy file"},
-      {"PK\3\4", ".npz"},
       {npy("<f4", "()", "abcd", false, 4), "version 4.0"},
       {npy("<U3", "()", ""), "type '<U3'"},
       {npy("|O", "()", ""), "type '|O'"},
@@ -95,9 +93,10 @@ TEST_F(Npy, WritesWhatNumPyWould) {
                                npy("<c16", "(3, 0, 5)", ""), npy("<V2", "(1, 1)", "ab")};
   for (const std::string &file : files) {
     read(file);
-    test::writeFile("b.npy", "");
-    ASSERT_TRUE(writeNpy(os::File::openStream("b.npy"), tensor.view()));
-    EXPECT_EQ(test::readFile("b.npy"), file);
+    Printer written;
+    writeNpyHeader(written, tensor.view());
+    written.put(elementsOf(tensor.view()));
+    EXPECT_EQ(written.getText(), file);
   }
 }
 

@@ -1,5 +1,6 @@
-#include "runtime/main/Npy.h"
+#include "runtime/main/formats/Npy.h"
 
+#include "runtime/main/formats/Bytes.h"
 #include "runtime/support/Scanner.h"
 
 #include <bit>
@@ -11,10 +12,9 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr std::string_view magic = "\x93NUMPY";
 constexpr uint8_t newestVersion = 3;
 /// The magic, two bytes of version and, in version 1, two of header length.
-constexpr size_t preambleBytes = magic.size() + 4;
+constexpr size_t preambleBytes = npyMagic.size() + 4;
 constexpr size_t dataAlignment = 64;
 /// Far more than the header of any array of numbers.
 constexpr uint32_t maxHeaderBytes = 1 << 20;
@@ -109,12 +109,10 @@ char *copyRowMajor(char *to, const char *from, Shape shape, size_t stride, size_
 
 class Reader {
 public:
-  Reader(const char *path, Error &error)
-      : path(path), error(error), file(os::File::openToRead(path)) {}
+  Reader(std::string_view bytes, const os::File *rest, const char *path, Error &error)
+      : unread(bytes), rest(rest), path(path), error(error) {}
 
   bool read(OwnedTensor &tensor) {
-    if (!file.isOpen())
-      return cannotRead();
     Array<char> text;
     if (!readMagic() || !readHeader(text))
       return false;
@@ -142,27 +140,38 @@ private:
     return error.fail("'%s' has a damaged header; write it again with numpy.save", path);
   }
 
+  /// As `os::File::read`.
+  std::optional<size_t> readSome(void *to, size_t bytes) {
+    size_t held = std::min(bytes, unread.size());
+    std::copy_n(unread.data(), held, static_cast<char *>(to));
+    unread.remove_prefix(held);
+    std::optional<size_t> more =
+        rest ? rest->read(static_cast<char *>(to) + held, bytes - held) : 0;
+    return more ? std::optional(held + *more) : std::nullopt;
+  }
+
   bool readExactly(void *to, size_t bytes, const char *part) {
-    std::optional<size_t> count = file.read(to, bytes);
+    std::optional<size_t> count = readSome(to, bytes);
     if (!count)
       return cannotRead();
-    return *count == bytes ||
-           error.fail("'%s' is truncated: it has %zu of the %zu bytes of its %s; write or copy it "
+    return *count == bytes || truncated(*count, bytes, part);
+  }
+
+  bool truncated(size_t count, size_t bytes, const char *part) {
+    return error.fail("'%s' is truncated: it has %zu of the %zu bytes of its %s; write or copy it "
                       "again",
-                      path, *count, bytes, part);
+                      path, count, bytes, part);
   }
 
   bool readMagic() {
-    char bytes[magic.size()];
-    std::optional<size_t> count = file.read(bytes, sizeof(bytes));
+    char bytes[npyMagic.size()];
+    std::optional<size_t> count = readSome(bytes, sizeof(bytes));
     if (!count)
       return cannotRead();
     std::string_view start(bytes, *count);
     if (start.empty())
       return error.fail("'%s' is empty; expected a .npy file, as numpy.save writes", path);
-    if (start.starts_with("PK"))
-      return error.fail("'%s' is a zip or .npz archive; give one of the .npy files in it", path);
-    return magic.starts_with(start) ||
+    return npyMagic.starts_with(start) ||
            error.fail("'%s' is not a .npy file; write the array with numpy.save", path);
   }
 
@@ -198,7 +207,9 @@ private:
 
   bool readData(OwnedTensor &tensor) {
     std::optional<size_t> bytes = byteSize(tensor.type, tensor.shape);
-    if (!bytes || !tensor.bytes.resize(*bytes))
+    if (bytes && !rest && *bytes > unread.size())
+      return truncated(unread.size(), *bytes, "data");
+    if (!tensor.allocate())
       return error.fail("'%s' claims the shape %s, which is too large for memory", path,
                         formatShape(tensor.shape).data());
     return readExactly(tensor.bytes.data(), *bytes, "data");
@@ -216,18 +227,20 @@ private:
     return true;
   }
 
+  std::string_view unread;
+  const os::File *rest;
   const char *path;
   Error &error;
-  os::File file;
 };
 
 } // namespace
 
-bool readNpy(const char *path, OwnedTensor &tensor, Error &error) {
-  return Reader(path, error).read(tensor);
+bool readNpy(std::string_view bytes, const os::File *rest, const char *path, OwnedTensor &tensor,
+             Error &error) {
+  return Reader(bytes, rest, path, error).read(tensor);
 }
 
-bool writeNpy(const os::File &file, const tfaot_tensor &tensor) {
+void writeNpyHeader(Printer &file, const tfaot_tensor &tensor) {
   const ElementInfo &element = elementInfo(tensor.type);
   // A dimension takes at most 21 characters.
   Text<32 * maxRank> header;
@@ -239,12 +252,10 @@ bool writeNpy(const os::File &file, const tfaot_tensor &tensor) {
   size_t padding = dataAlignment - 1 - (preambleBytes + header.size()) % dataAlignment;
   header.append("%*s\n", static_cast<int>(padding), "");
 
-  const uint8_t versionAndLength[] = {1, 0, static_cast<uint8_t>(header.size()),
-                                      static_cast<uint8_t>(header.size() >> 8)};
-  return file.write(magic.data(), magic.size()) &&
-         file.write(versionAndLength, sizeof(versionAndLength)) &&
-         file.write(header.data(), header.size()) &&
-         file.write(tensor.data, byteSize(tensor.type, shapeOf(tensor)).value_or(0));
+  file.put(npyMagic);
+  putLittle(file, 1, 2); // Version 1.0.
+  putLittle(file, header.size(), 2);
+  file.put(header.data());
 }
 
 } // namespace tfaot::runtime

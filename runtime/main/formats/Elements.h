@@ -1,0 +1,23 @@
+// Puts numbers into tensors of any type, and refuses those that the type cannot hold.
+
+#pragma once
+
+#include "runtime/main/OwnedTensor.h"
+
+namespace tfaot::runtime {
+
+/// The type of a complex number's two parts, and otherwise the type itself.
+const ElementInfo &componentOf(tfaot_type type);
+bool isFloating(tfaot_type type);
+
+/// Rounds to the nearest float, but never to an integer. Returns false if it does not fit.
+[[nodiscard]] bool storeNumber(double value, OwnedTensor &tensor, size_t index);
+/// The same for the number that `text` spells, which goes after the tensor's last.
+bool appendNumber(std::string_view text, char point, OwnedTensor &tensor, Error &error);
+
+/// Returns nothing unless `text` is a finite number.
+std::optional<double> parseFinite(std::string_view text);
+/// Spells one of a tensor's numbers with few digits, but enough to read the same back.
+Text<32> spellToReadBack(const tfaot_tensor &tensor, size_t index);
+
+} // namespace tfaot::runtime

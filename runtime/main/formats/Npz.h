@@ -1,0 +1,15 @@
+// NumPy's .npz format, which is a zip archive of .npy files.
+
+#pragma once
+
+#include "runtime/main/OwnedTensor.h"
+#include "runtime/main/Printer.h"
+#include "runtime/main/formats/Members.h"
+
+namespace tfaot::runtime {
+
+/// The archive may be compressed.
+bool readNpz(std::string_view bytes, const Request &request, OwnedTensor &tensor, Error &error);
+bool writeNpz(Printer &file, std::span<const tfaot_tensor> tensors, Error &error);
+
+} // namespace tfaot::runtime

@@ -1,0 +1,79 @@
+#include "runtime/main/formats/Pixels.h"
+
+#include "runtime/main/formats/Elements.h"
+
+namespace tfaot::runtime {
+namespace {
+
+/// Whether they are like the 0.485 and 0.229 of ImageNet, which are for pixels from 0 to 1.
+bool areFractions(const PixelOptions &options) {
+  bool hasFraction = false;
+  for (const ChannelValues *list : {&options.mean, &options.deviation})
+    for (double value : list->values) {
+      if (value > 1)
+        return false;
+      hasFraction |= value > 0 && value < 1;
+    }
+  return hasFraction;
+}
+
+double valueFor(const ChannelValues &list, size_t channel, double otherwise) {
+  return list.count == 0 ? otherwise : list.values[list.count == 1 ? 0 : channel];
+}
+
+bool countsChannels(int64_t dim) { return dim == 1 || dim == 3 || dim == 4; }
+bool mayBeOne(int64_t dim) { return dim == 1 || dim < 0; }
+
+/// A grey square in one row, as MNIST's digits are. Shorter rows are more likely features.
+std::optional<PixelLayout> layOutFlattened(int64_t pixels) {
+  constexpr int64_t leastSide = 8, mostSide = 1 << 14;
+  for (int64_t side = leastSide; side <= mostSide; ++side)
+    if (side * side == pixels)
+      return PixelLayout{side, side, 1, true};
+  return std::nullopt;
+}
+
+} // namespace
+
+bool PixelOptions::suits(size_t channels) const {
+  return (mean.count <= 1 || mean.count == channels) &&
+         (deviation.count <= 1 || deviation.count == channels);
+}
+
+PixelScale::PixelScale(const PixelOptions &options, tfaot_type type) {
+  bool isZeroToOne = options.hasScale() ? areFractions(options) : isFloating(type);
+  double unit = isZeroToOne ? 255 : 1;
+  for (size_t channel = 0; channel < 4; ++channel) {
+    mean[channel] = unit * valueFor(options.mean, channel, 0);
+    deviation[channel] = unit * valueFor(options.deviation, channel, 1);
+  }
+}
+
+std::optional<PixelLayout> PixelLayout::of(Shape shape) {
+  bool hasBatch = shape.size() > 3;
+  while (shape.size() > 3 && mayBeOne(shape[0]))
+    shape = shape.subspan(1);
+  if (shape.empty() || shape.size() > 3 || std::ranges::count(shape, 0) > 0)
+    return std::nullopt;
+  if (shape.size() == 1 || (shape.size() == 2 && mayBeOne(shape[0]) && shape[1] > 0))
+    return layOutFlattened(shape.back());
+  if (shape.size() == 2)
+    return PixelLayout{shape[0], shape[1], 1, true};
+  if (countsChannels(shape[2]) || (shape[2] < 0 && !countsChannels(shape[0])))
+    return PixelLayout{shape[0], shape[1], shape[2], false};
+  if (countsChannels(shape[0]) || (shape[0] < 0 && !hasBatch))
+    return PixelLayout{shape[1], shape[2], std::max<int64_t>(shape[0], 1), true};
+  return std::nullopt;
+}
+
+void PixelLayout::close(std::span<int64_t> shape) const {
+  const int64_t fromLast[] = {isPlanar ? width : channels, isPlanar ? height : width,
+                              isPlanar ? channels : height};
+  // The open axis before a flattened picture is a batch.
+  bool isFlattened = shape.size() == 2 && shape[1] == width * height && height > 1;
+  for (size_t place = 0; place < shape.size(); ++place)
+    if (int64_t &dim = shape[shape.size() - 1 - place]; dim < 0)
+      dim = place < 3 && !isFlattened ? fromLast[place] : 1;
+}
+
+} // namespace tfaot::runtime

@@ -1,0 +1,19 @@
+// Writes PNG files.
+
+#pragma once
+
+#include "runtime/main/Printer.h"
+
+namespace tfaot::runtime {
+
+struct Raster {
+  size_t width, height;
+  /// Grey, RGB or RGBA.
+  size_t channels;
+  size_t sampleBytes;
+};
+
+/// The samples are big-endian, by row, column and channel.
+bool writePng(Printer &file, const Raster &raster, std::string_view samples, Error &error);
+
+} // namespace tfaot::runtime

@@ -1,0 +1,19 @@
+// Finds an input's shape for numbers whose file cannot tell all of it.
+
+#pragma once
+
+#include "runtime/main/OwnedTensor.h"
+
+namespace tfaot::runtime {
+
+/// Whether one flat list may be cut into several items of an open batch. In a table, a row of twice
+/// the right length is more likely a mistake.
+enum class FlatList : uint8_t { IsOneItem, MayBeBatch };
+
+/// Gives `tensor` the shape of `input`, with no dimension open. Each of the `found` dimensions
+/// stands for one or more neighbours among the input's, so the numbers keep their order. A complex
+/// element is two numbers.
+bool fitShape(Shape found, const tfaot_tensor &input, FlatList flatList, OwnedTensor &tensor,
+              Error &error);
+
+} // namespace tfaot::runtime

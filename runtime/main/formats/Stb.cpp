@@ -1,0 +1,61 @@
+#include "runtime/main/formats/Stb.h"
+
+#include <climits>
+#include <cstring>
+
+/// A damaged file can make the decoder read what it never wrote, so this copies `old` or clears.
+static void *reallocateForStb(void *old, size_t oldBytes, size_t bytes) {
+  void *memory = tfaot::runtime::os::allocate(bytes);
+  if (!memory)
+    return nullptr;
+  memset(memory, 0, bytes);
+  if (old)
+    memcpy(memory, old, std::min(oldBytes, bytes));
+  tfaot::runtime::os::release(old);
+  return memory;
+}
+
+#define STB_IMAGE_IMPLEMENTATION
+#define STB_IMAGE_STATIC
+#define STBI_ONLY_JPEG
+#define STBI_ONLY_PNG
+#define STBI_NO_LINEAR
+#define STBI_NO_SIMD
+#define STBI_NO_STDIO
+#define STBI_NO_THREAD_LOCALS
+#define STBI_ASSERT(condition)
+#define STBI_MALLOC(bytes) reallocateForStb(nullptr, 0, bytes)
+#define STBI_REALLOC_SIZED reallocateForStb
+#define STBI_FREE tfaot::runtime::os::release
+#include <stb/stb_image.h>
+
+namespace tfaot::runtime {
+
+bool decodeImage(std::string_view bytes, DecodedImage &image, Error &error) {
+  // The decoder counts the bytes of the samples in an int.
+  constexpr uint64_t mostPixels = 1 << 27;
+  if (bytes.size() > INT_MAX)
+    return error.fail("it is too large to decode");
+  const auto *start = reinterpret_cast<const stbi_uc *>(bytes.data());
+  int size = static_cast<int>(bytes.size());
+  if (!stbi_info_from_memory(start, size, &image.width, &image.height, &image.channels))
+    return error.fail("its header is damaged, or of a rare kind; save the picture again");
+  uint64_t pixels = static_cast<uint64_t>(image.width) * image.height;
+  if (pixels > std::min(mostPixels, mostDeflation * CHAR_BIT * size))
+    return error.fail("it claims %dx%d pixels, which are too many", image.width, image.height);
+  image.has16Bits = stbi_is_16_bit_from_memory(start, size);
+  image.samples.reset(
+      stbi_load_16_from_memory(start, size, &image.width, &image.height, &image.channels, 0));
+  return image.samples || error.fail("the picture cannot be decoded (%s)",
+                                     stbi_failure_reason() ? stbi_failure_reason() : "damaged");
+}
+
+bool inflateInto(std::span<char> to, std::string_view stream) {
+  if (to.size() > INT_MAX)
+    return false;
+  int size = static_cast<int>(to.size());
+  int available = static_cast<int>(std::min<size_t>(stream.size(), INT_MAX));
+  return stbi_zlib_decode_noheader_buffer(to.data(), size, stream.data(), available) == size;
+}
+
+} // namespace tfaot::runtime

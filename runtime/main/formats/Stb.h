@@ -1,0 +1,35 @@
+// The decoders of stb_image, by Sean Barrett and others, which is in the public domain.
+
+#pragma once
+
+#include "runtime/support/Array.h"
+#include "runtime/support/Text.h"
+
+#include <span>
+#include <string_view>
+
+namespace tfaot::runtime {
+
+struct DecodedImage {
+  struct Release {
+    void operator()(uint16_t *samples) const { os::release(samples); }
+  };
+
+  /// By row, column and channel. Samples of 8 bits are multiplied by 257.
+  std::unique_ptr<uint16_t, Release> samples;
+  int width = 0;
+  int height = 0;
+  /// Grey or RGB, and then perhaps alpha.
+  int channels = 0;
+  bool has16Bits = false;
+};
+
+/// It trusts a PNG or JPEG file too far, so the file must have passed `checkImage`.
+bool decodeImage(std::string_view bytes, DecodedImage &image, Error &error);
+
+/// Deflate cannot shrink anything by more.
+constexpr uint64_t mostDeflation = 1032;
+/// Returns whether the stream fills `to` exactly. A few bytes of any value must follow it.
+bool inflateInto(std::span<char> to, std::string_view stream);
+
+} // namespace tfaot::runtime
