@@ -32,6 +32,8 @@ set(cortex-m4_builtins ${armv7_builtins})
 # libraries and DLLs, where the linker cannot drop them.
 set(main_unit ${CMAKE_CURRENT_BINARY_DIR}/Executable.cpp)
 tfaot_join_sources(${main_unit} ${main_sources})
+# A damaged JPEG file overflows the integers of its decoder.
+set_source_files_properties(${main_unit} PROPERTIES COMPILE_OPTIONS -fwrapv)
 
 set(runtime_files "")
 set(runtime_targets "")

@@ -42,8 +42,12 @@ Expected<std::string> linkForLinux(const PackageContents &contents, StringRef pr
     link.addFlag("-soname=" + sys::path::filename(path));
     script = exportApi(link, packaging);
     link.addInput("exports.ld", script);
-  } else if (packaging.usesLibc) {
-    link.addFlags({"-pie", ("--dynamic-linker=" + architecture.loader).str()});
+  } else {
+    // The names of the runtime's file-local functions take 20 kB. Kernels keep theirs, for
+    // profilers.
+    link.addFlag("--discard-all");
+    if (packaging.usesLibc)
+      link.addFlags({"-pie", ("--dynamic-linker=" + architecture.loader).str()});
   }
 
   Expected<std::string> staged = files.stage(path, "");

@@ -4,6 +4,7 @@
 #include "runtime/support/Scanner.h"
 
 #include <bit>
+#include <utility>
 
 namespace tfaot::runtime {
 namespace {

@@ -10,7 +10,7 @@ std::string_view ByteReader::take(uint64_t count) {
     bytes = {};
     return {};
   }
-  std::string_view taken(bytes.data(), count);
+  std::string_view taken(bytes.begin(), bytes.begin() + count);
   bytes.remove_prefix(count);
   return taken;
 }

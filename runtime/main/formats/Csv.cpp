@@ -13,6 +13,9 @@
 namespace tfaot::runtime {
 namespace {
 
+/// Spaces separate only where nothing else does, and one column counts as having commas.
+constexpr std::string_view csvSeparators = "\t;|, ,";
+
 /// A comma that is within a cell is no separator.
 char decimalMarkOf(std::string_view cell) { return contains(cell, ',') ? ',' : '.'; }
 
@@ -25,9 +28,10 @@ bool isSpoiltNumber(std::string_view cell) {
       return true;
   if (cell.starts_with('#'))
     return contains("#!?", cell.back());
-  const auto *first = std::ranges::find_if(cell.data(), cell.data() + cell.size(),
-                                           [](char c) { return isDigit(c) || isLetter(c); });
-  return first != cell.data() + cell.size() && isDigit(*first);
+  for (char character : cell)
+    if (isDigit(character) || isLetter(character))
+      return isDigit(character);
+  return false;
 }
 
 /// As in 1,234, which is a little above 1 in one country and above a thousand in another.
@@ -42,7 +46,7 @@ bool mayGroupThousands(std::string_view cell) {
 class CsvReader {
 public:
   CsvReader(std::string_view text, OwnedTensor &tensor, Error &error)
-      : rows(text, "\t;|, ,"), tensor(tensor), error(error) {}
+      : rows(text, csvSeparators), tensor(tensor), error(error) {}
 
   bool read(const tfaot_tensor &input) {
     tensor.type = input.type;
@@ -84,11 +88,8 @@ private:
     size_t titleEnd = 0;
     while (rows.next()) {
       size_t numbers = countCells(isNumber);
-      if (numbers == rows.cells.size()) {
-        if (titleIndent == rows.indent + 1 && titleEnd == rows.indent + numbers)
-          return error.fail("its first column has no title, so it may be an index; remove it");
-        return !isInDoubt;
-      }
+      if (numbers == rows.cells.size())
+        return !isInDoubt && checkHeader(titleIndent, titleEnd);
       if (isComment())
         continue;
       titleIndent = rows.indent;
@@ -101,6 +102,17 @@ private:
     if (rows.isOutOfMemory)
       return error.outOfMemory();
     return !isInDoubt && error.fail("it has no row of numbers");
+  }
+
+  /// Compares the columns that the last title spans with those of the first numbers.
+  bool checkHeader(size_t first, size_t end) {
+    size_t numbersEnd = rows.indent + rows.cells.size();
+    if (first == rows.indent + 1 && end == numbersEnd)
+      return error.fail("its first column has no title, so it may be an index; remove it");
+    if (first == rows.indent && end > numbersEnd && rows.separator != ' ')
+      return error.fail("line %zu has no value in column %zu, which has a title above it",
+                        rows.line, numbersEnd + 1);
+    return true;
   }
 
   void blameFirstWord() {

@@ -14,7 +14,7 @@ namespace {
 
 std::optional<uint64_t> encodeInteger(const Binary &number, const ElementInfo &element) {
   bool isBool = element.kind == ElementKind::Bool;
-  if (number.kind != Binary::Kind::Finite && !(number.kind == Binary::Kind::Boolean && isBool))
+  if (number.kind != Binary::Kind::Finite && (number.kind != Binary::Kind::Boolean || !isBool))
     return std::nullopt;
   if (number.mantissa == 0)
     return 0;

@@ -1,7 +1,6 @@
 #include "runtime/main/formats/FileFormat.h"
 
 #include "runtime/main/formats/Strings.h"
-#include "runtime/support/Scanner.h"
 
 #include <cstring>
 
@@ -22,10 +21,9 @@ static FileFormat formatCalled(std::string_view name) {
 }
 
 FileName parseFileName(const char *argument) {
-  Scanner scanner(argument);
-  FileFormat prefix = formatCalled(scanner.takeField(':'));
-  if (prefix != FileFormat::Unknown && !scanner.atEnd())
-    return {scanner.rest().data(), prefix};
+  if (const char *colon = strchr(argument, ':'); colon && colon[1])
+    if (FileFormat prefix = formatCalled({argument, colon}); prefix != FileFormat::Unknown)
+      return {colon + 1, prefix};
   const char *dot = strrchr(argument, '.');
   return {argument, dot ? formatCalled(dot + 1) : FileFormat::Unknown};
 }

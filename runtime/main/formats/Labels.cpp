@@ -25,11 +25,22 @@ bool isLabelTitle(std::string_view cell) {
   return scanner.atEnd() && !letters.empty();
 }
 
+/// A column of floats writes 7 as 7.0.
+std::optional<int64_t> parseClassNumber(std::string_view cell) {
+  Scanner scanner(cell);
+  std::optional<int64_t> number = scanner.takeNumber();
+  if (scanner.take(".") || scanner.take(","))
+    return parseNumber(scanner.rest()) == 0 ? number : std::nullopt;
+  return scanner.atEnd() ? number : std::nullopt;
+}
+
 struct LabelEntry {
   Cell label;
   /// The class that the file gives it, if any.
   std::optional<int64_t> number;
   size_t line;
+  /// The label if the other rows show that this one's number numbers no class.
+  Cell unnumbered = label;
 };
 
 class LabelReader {
@@ -48,6 +59,7 @@ public:
     bool hasNumberedTitle = false;
     for (size_t surplus = count - classes; surplus > 0 && rows.next(); --surplus) {
       column = findLabelColumn(rows);
+      headerWidth = rows.cells.size();
       hasNumberedTitle = entryOf(rows).number.has_value();
     }
     while (rows.next()) {
@@ -55,6 +67,8 @@ public:
         return error.fail("line %zu looks like a header, which leaves %zu labels for %zu classes; "
                           "if it is a label, put the header 'label' above it",
                           rows.line, count - 1, classes);
+      if (column >= rows.cells.size())
+        return error.fail("line %zu has no label", rows.line);
       if (!entries.push(entryOf(rows)))
         return error.outOfMemory();
     }
@@ -107,20 +121,25 @@ private:
   }
 
   LabelEntry entryOf(const Rows &rows) const {
-    const Cell *first = rows.cells.begin();
-    const Cell *last = rows.cells.end() - 1;
+    size_t first = 0;
+    size_t last = rows.cells.size() - 1;
     std::optional<int64_t> number;
-    if (first != last && parseNumber(first->text))
-      number = parseNumber(first++->text);
-    else if (first != last && parseNumber(last->text))
-      number = parseNumber(last--->text);
-    // Without a title to choose by, the separators are taken to be the label's own.
-    std::string_view all(first->written.begin(), last->written.end());
-    Cell label = first == last ? *first : Cell{all, all};
-    if (number && column && *column < rows.cells.size() && &rows.cells[*column] >= first &&
-        &rows.cells[*column] <= last)
-      label = rows.cells[*column];
-    return {label, number, rows.line};
+    if (first < last && parseClassNumber(rows.cells[first].text))
+      number = parseClassNumber(rows.cells[first++].text);
+    else if (first < last && parseClassNumber(rows.cells[last].text))
+      number = parseClassNumber(rows.cells[last--].text);
+    return {labelAmong(rows.cells, first, last), number, rows.line,
+            labelAmong(rows.cells, 0, rows.cells.size() - 1)};
+  }
+
+  Cell labelAmong(const Array<Cell> &cells, size_t first, size_t last) const {
+    if (column >= first && column <= last) {
+      first = *column;
+      last = first + 1 < headerWidth ? first : last;
+    }
+    // Separators that no header accounts for are the label's own.
+    std::string_view all(cells[first].written.begin(), cells[last].written.end());
+    return first == last ? cells[first] : Cell{all, all};
   }
 
   bool isNumbered() const {
@@ -148,17 +167,17 @@ private:
         return error.fail("line %zu: the number %" PRId64 " is repeated, or beyond the %zu classes",
                           entry.line, *entry.number, classes);
       labels.starts[index] = labels.characters.size();
-      if (!storeText(entry))
+      if (!storeText(goesByNumber ? entry.label : entry.unnumbered, entry.line))
         return false;
     }
     return true;
   }
 
-  bool storeText(const LabelEntry &entry) {
+  bool storeText(const Cell &label, size_t line) {
     Array<char> &characters = labels.characters;
     size_t start = characters.size();
-    for (Scanner text(entry.label.text); !text.atEnd();) {
-      bool isDoubled = entry.label.isQuoted() && text.take("\"\"");
+    for (Scanner text(label.text); !text.atEnd();) {
+      bool isDoubled = label.isQuoted() && text.take("\"\"");
       if (!characters.push(isDoubled ? '"' : text.takeCharacter()))
         return error.outOfMemory();
     }
@@ -166,7 +185,7 @@ private:
       return error.outOfMemory();
     for (const char *next = &characters[start]; *next; next += sequenceLength(next))
       if (sequenceLength(next) == 0)
-        return error.fail("line %zu is not in UTF-8; save the file with that encoding", entry.line);
+        return error.fail("line %zu is not in UTF-8; save the file with that encoding", line);
     return true;
   }
 
@@ -176,6 +195,7 @@ private:
   Array<LabelEntry> entries;
   /// The one that a header calls the labels.
   std::optional<size_t> column;
+  size_t headerWidth = 0;
 };
 
 } // namespace

@@ -2,6 +2,8 @@
 
 #include "runtime/main/formats/Strings.h"
 
+#include <utility>
+
 namespace tfaot::runtime {
 namespace {
 

@@ -143,7 +143,7 @@ private:
   /// As `os::File::read`.
   std::optional<size_t> readSome(void *to, size_t bytes) {
     size_t held = std::min(bytes, unread.size());
-    std::copy_n(unread.data(), held, static_cast<char *>(to));
+    std::copy_n(unread.begin(), held, static_cast<char *>(to));
     unread.remove_prefix(held);
     std::optional<size_t> more =
         rest ? rest->read(static_cast<char *>(to) + held, bytes - held) : 0;

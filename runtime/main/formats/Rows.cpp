@@ -94,7 +94,7 @@ Cell Rows::takeCell() {
   size_t end = closing;
   while (!endsCell(end))
     ++end;
-  std::string_view written = trim({unread.data(), end});
+  std::string_view written = trim({unread.begin(), unread.begin() + end});
   unread.remove_prefix(end);
   linesRead += std::ranges::count(written, '\n');
   return {written, closing ? trim({written.data() + 1, closing - 1}) : written};

@@ -55,6 +55,7 @@ bool inflateInto(std::span<char> to, std::string_view stream) {
     return false;
   int size = static_cast<int>(to.size());
   int available = static_cast<int>(std::min<size_t>(stream.size(), INT_MAX));
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its size follows.
   return stbi_zlib_decode_noheader_buffer(to.data(), size, stream.data(), available) == size;
 }
 
