@@ -15,10 +15,13 @@ public:
     constexpr uint64_t hiddenBit = uint64_t{1} << 52;
     auto bits = std::bit_cast<uint64_t>(value);
     int biased = static_cast<int>(bits >> 52 & 0x7FF);
-    for (uint64_t whole = bits % hiddenBit + (biased ? hiddenBit : 0); whole; whole /= 10)
+    uint64_t whole = bits % hiddenBit + (biased ? hiddenBit : 0);
+    // A widened float ends in many zeros, which would only cost time.
+    int zeros = whole ? std::countr_zero(whole) : 0;
+    for (whole >>= zeros; whole; whole /= 10)
       digits[count++] = whole % 10;
     // Halving is multiplying by 5 and moving the point. An int has room for 11 such steps at once.
-    int twos = count > 0 ? std::max(biased, 1) - 1075 : 0;
+    int twos = count > 0 ? std::max(biased, 1) - 1075 + zeros : 0;
     lowest = std::min(twos, 0);
     for (int steps = twos < 0 ? -twos : twos; steps > 0;) {
       int factor = 1;
