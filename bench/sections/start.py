@@ -14,8 +14,6 @@ from bench.peers.catalog import Setting
 from bench.peers.tuning import tune
 from bench.race import Rules, Times, UnavailableError, lead, race
 
-# A start takes up to seconds, and the engines differ by far more than the noise.
-MOST_ROUNDS = 3
 START_SPEED_UP = 3
 
 
@@ -43,7 +41,7 @@ def measure(context: Context, case: Case, absences: list[str]) -> tuple[Times, T
             turns[peer.name] = partial(turn, peer.name, start)
         except UnavailableError as failure:
             absences.append(f"{peer.name} on {case.name}: {failure}")
-    rules = Rules(min(context.rules.rounds, MOST_ROUNDS), runs=1)
+    rules = Rules(context.rules.rounds, runs=1)
     return race(turns, rules, rivals=[name for name in turns if name != TFAOT]), megabytes
 
 
