@@ -88,6 +88,8 @@ static std::optional<Member> asMember(prim::Nest nest, Members members) {
   Member member{nest, {}, false, 0};
   SmallPtrSet<Operation *, 4> readers;
   for (OpOperand *use : prim::usesThroughReshapes(nest->getResult(0))) {
+    if (readsPanels(use->getOwner()))
+      return std::nullopt;
     auto read = dyn_cast<prim::ReadOp>(use->getOwner());
     const Member *reader = llvm::find_if(
         members, [&](const Member &other) { return other.nest == use->getOwner()->getParentOp(); });

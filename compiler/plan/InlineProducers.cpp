@@ -5,6 +5,7 @@
 
 #include "compiler/plan/Fusion.h"
 #include "compiler/plan/Passes.h"
+#include "compiler/plan/Reads.h"
 #include "dialects/support/SimplePass.h"
 
 using namespace mlir;
@@ -55,12 +56,6 @@ static bool staysFast(prim::Nest fused, prim::ReadOp replaced) {
          });
 }
 
-/// The tensor that a packed contraction reads its panels from.
-static Value panelsOf(prim::ContractOp op) {
-  auto read = prim::yieldOf(op.getBody()).getValues()[1].getDefiningOp<prim::ReadOp>();
-  return prim::withoutReshapes(read.getSource());
-}
-
 static bool mayInline(prim::MapOp producer, prim::ReadOp read, bool viewsOnly) {
   auto consumer = cast<prim::Nest>(read->getParentOp());
   if (producer.getDest() || !fitInOneKernel(producer, consumer) ||
@@ -68,7 +63,7 @@ static bool mayInline(prim::MapOp producer, prim::ReadOp read, bool viewsOnly) {
     return false;
   auto contraction = dyn_cast<prim::ContractOp>(*consumer);
   bool isFactor = contraction && read->getParentRegion() == &contraction.getBody();
-  if (isFactor && contraction.getPacked() && panelsOf(contraction) == producer)
+  if (readsPanels(read))
     return false;
   if (isView(producer))
     return true;

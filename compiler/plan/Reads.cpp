@@ -53,11 +53,17 @@ Shape tfaot::indicesUnderReshapes(prim::ReadOp read) {
   return indicesUnderReshapes(read.getSource(), indicesOf(read.getIndices()));
 }
 
+bool tfaot::readsPanels(Operation *op) {
+  auto contraction = dyn_cast<prim::ContractOp>(op->getParentOp());
+  return contraction && contraction.getPacked() &&
+         prim::yieldOf(contraction.getBody()).getValues()[1].getDefiningOp() == op;
+}
+
 std::optional<SmallVector<prim::ReadOp>> tfaot::readsByNests(Value tensor) {
   SmallVector<prim::ReadOp> reads;
   for (OpOperand *use : prim::usesThroughReshapes(tensor)) {
     auto read = dyn_cast<prim::ReadOp>(use->getOwner());
-    if (!read || !isa<prim::Nest>(read->getParentOp()))
+    if (!read || !isa<prim::Nest>(read->getParentOp()) || readsPanels(read))
       return std::nullopt;
     reads.push_back(read);
   }

@@ -31,7 +31,12 @@ Shape placeOf(prim::Nest nest);
 Shape indicesUnderReshapes(mlir::Value tensor, Indices indices);
 Shape indicesUnderReshapes(prim::ReadOp read);
 
-/// The reads of `tensor`, if it has no other use and each stands directly in a nest.
+/// Whether a packed contraction reads its panels there. It loads whole panels, whatever the indices
+/// say, so that tensor must keep its layout.
+bool readsPanels(mlir::Operation *op);
+
+/// The reads of `tensor`, if it has no other use, and each stands directly in a nest and reads just
+/// what its indices say.
 std::optional<llvm::SmallVector<prim::ReadOp>> readsByNests(mlir::Value tensor);
 
 /// Makes `read` read another place.

@@ -29,6 +29,15 @@ static LogicalResult verifyRegion(Operation *op, Region &region, StringRef name,
   return success();
 }
 
+/// Schedules load whole panels, so a pass that narrowed them would have them read other memory.
+static LogicalResult verifyPanels(ContractOp op) {
+  auto read = yieldOf(op.getBody()).getValues()[1].getDefiningOp<ReadOp>();
+  ArrayRef<int64_t> shape = read ? read.getSource().getType().getShape() : ArrayRef<int64_t>();
+  if (shape.empty() || (ShapedType::isStatic(shape.back()) && shape.back() % kPanelWidth != 0))
+    return op.emitOpError() << "is packed, but reads no panels of " << kPanelWidth << " columns";
+  return success();
+}
+
 LogicalResult prim::verifyNest(Operation *op) {
   auto nest = cast<Nest>(op);
   size_t rank = nest.getExtents().size();
@@ -38,6 +47,9 @@ LogicalResult prim::verifyNest(Operation *op) {
                           isa<ContractOp>(op) ? 2 : 1)))
     return failure();
   if (failed(verifyRegion(op, nest.getFinish(), "finish", rank + (accumulates ? 1 : 0), 1)))
+    return failure();
+  if (auto product = dyn_cast<ContractOp>(op);
+      product && product.getPacked() && failed(verifyPanels(product)))
     return failure();
 
   auto type = cast<RankedTensorType>(op->getResult(0).getType());

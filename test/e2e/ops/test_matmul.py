@@ -27,6 +27,12 @@ def einsum(name, equation, *shapes, **options):
 
 test_matmul = table_test(
     Case("plain", matmul(), [draw.floats(19, 33), draw.floats(33, 70)]),
+    Case("equal_weights", lambda x: x @ tf.ones([4, 3]), [draw.floats(2, 4)]),
+    Case(
+        "many_equal_weights",
+        lambda x: tf.tanh(x @ tf.fill([700, 37], 0.01))[:, :3],
+        [draw.floats(90, 700)],
+    ),
     Case("deep_weights", lambda x: x @ WEIGHTS, [draw.floats(13, 1100)]),
     Case("one_row", lambda x: x @ WEIGHTS, [draw.floats(1, 1100)]),
     Case("one_row_of_inputs", matmul(), [draw.floats(1, 33), draw.floats(33, 70)]),

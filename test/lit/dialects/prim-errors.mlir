@@ -38,3 +38,18 @@ func.func @too_few_indices(%i: index, %x: tensor<2x2xf32>) {
   %0 = prim.read %x[%i] of tensor<2x2xf32>
   return
 }
+
+// -----
+
+func.func @narrow_panels(%n: index, %x: f32, %panels: tensor<4x3xf32>) {
+  // expected-error @below {{is packed, but reads no panels of 16 columns}}
+  %0 = prim.contract [%n] over [%n] attributes {packed} -> tensor<?xf32> each {
+  ^bb0(%i: index, %k: index):
+    %weight = prim.read %panels[%k, %i] of tensor<4x3xf32>
+    prim.yield %x, %weight : f32, f32
+  } {
+  ^bb0(%i: index, %total: f32):
+    prim.yield %total : f32
+  }
+  return
+}
