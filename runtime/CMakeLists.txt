@@ -23,6 +23,11 @@ add_library(tfaot_runtime STATIC ${library_sources} ${main_sources} ${linux_sour
 target_link_libraries(tfaot_runtime PUBLIC tfaot_schema)
 target_compile_options(tfaot_runtime PRIVATE ${runtime_flags} -fPIC)
 
+# It is never built. It tells the linter these files' flags.
+add_library(tfaot_runtime_tensorflow OBJECT EXCLUDE_FROM_ALL ${tensorflow_sources})
+target_link_libraries(tfaot_runtime_tensorflow PRIVATE tfaot_schema)
+target_compile_options(tfaot_runtime_tensorflow PRIVATE ${runtime_flags})
+
 # A file that includes `ARGN`. As one unit the runtime compiles in a tenth of the time.
 function(tfaot_join_sources file)
   list(TRANSFORM ARGN REPLACE ".+" "#include \"\\0\"\n")

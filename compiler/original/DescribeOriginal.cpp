@@ -33,10 +33,10 @@ public:
     for (const ImportOptions::Pin &pin : options.pins)
       if (Error error = addPin(pin, *function.getContext()))
         return error;
-    addEnds(options);
     call.changes_state = any_of(seq(function.getNumResults()), [&](unsigned number) {
       return tfaot::Port::fromAttributes(function.getResultAttrDict(number)).variable.has_value();
     });
+    addEnds(options);
     return Error::success();
   }
 
@@ -103,9 +103,15 @@ private:
     for (StringRef name : names)
       if (std::optional<Port> port = find(name, signature.outputs))
         ends.push_back(*port);
-    for (Port end : ends)
+    BitVector runs(graph.size());
+    for (Port end : ends) {
+      BitVector needed = reach(graph, end, [&](Port port) { return isFed(port); });
+      runs |= needed;
       call.ends.push_back(end.node);
-    BitVector runs = reach(graph, ends, [&](Port port) { return isFed(port); });
+      if (call.changes_state &&
+          any_of(needed.set_bits(), [&](NodeId id) { return mayUpdate(graph, graph[id]); }))
+        call.updates.push_back(end.node);
+    }
     for (NodeId id : graph.ids())
       call.runs.push_back(runs[id]);
   }

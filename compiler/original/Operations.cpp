@@ -63,8 +63,9 @@ void describeOperations(const FlatGraph &graph, manifest::OriginalT &original) {
     original.operations.push_back(describeOperation(graph[id]));
   auto exists = [&](Port port) { return !errorToBool(graph.check(port)); };
   for (NodeId id : graph.ids()) {
-    if (size_t count = countOutputs(graph[id]); count > 0 && exists({id, unsigned(count - 1)}))
-      revealOutput(graph, {id, unsigned(count - 1)}, original);
+    // Without outputs, this wraps to one that cannot exist.
+    if (Port last{id, static_cast<unsigned>(countOutputs(graph[id]) - 1)}; exists(last))
+      revealOutput(graph, last, original);
     for (StringRef spelling : graph[id].def->input()) {
       std::optional<Port> port = graph.find(spelling);
       if (!port || !exists(*port))

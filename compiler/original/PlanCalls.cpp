@@ -26,33 +26,52 @@ static Error checkKind(const Model &model, const ImportOptions &options) {
   return Error::success();
 }
 
-/// The placeholders that an output reads, whether they are the file's or stand at a cut.
-static BitVector inputsOf(const FlatGraph &graph, Port output) {
-  BitVector inputs(graph.size());
-  reach(graph, output, [&](Port port) {
+/// What a run that fetches the output has to bring or accept: the placeholders that it reads,
+/// whether they are the file's or stand at a cut, and the updates that it makes.
+static BitVector needsOf(const FlatGraph &graph, Port output) {
+  BitVector needs(graph.size());
+  BitVector reached = reach(graph, output, [&](Port port) {
     Port source = graph.afterCuts(port);
     if (graph[source.node].role == Role::Placeholder)
-      inputs.set(source.node);
+      needs.set(source.node);
     return source != port;
   });
-  return inputs;
+  for (NodeId id : reached.set_bits())
+    if (mayUpdate(graph, graph[id]))
+      needs.set(id);
+  return needs;
+}
+
+/// An application may feed an input that has a default in some runs, and not in others.
+static void addPart(ImportOptions::Part part, const FlatGraph &graph,
+                    std::vector<ImportOptions::Part> &parts) {
+  auto add = [&] {
+    part.name = parts.empty() ? "main" : "main_" + std::to_string(parts.size());
+    parts.push_back(part);
+  };
+  add();
+  auto hasDefault = [&](const ImportOptions::Input &input) {
+    return graph[graph.find(input.name)->node].op() == "PlaceholderWithDefault";
+  };
+  if (std::erase_if(part.inputs, hasDefault) > 0)
+    add();
 }
 
 static std::vector<ImportOptions::Part> findParts(const FlatGraph &graph, const Boundary &boundary,
                                                   const ImportOptions &options) {
-  auto needs = map_to_vector(boundary.outputs, [&](Port port) { return inputsOf(graph, port); });
+  auto needs = map_to_vector(boundary.outputs, [&](Port port) { return needsOf(graph, port); });
   std::vector<ImportOptions::Part> parts;
-  for (auto [number, fed] : enumerate(needs)) {
-    if (is_contained(ArrayRef(needs).take_front(number), fed))
+  for (auto [number, granted] : enumerate(needs)) {
+    if (is_contained(ArrayRef(needs).take_front(number), granted))
       continue;
-    ImportOptions::Part part{parts.empty() ? "main" : "main_" + std::to_string(parts.size())};
+    ImportOptions::Part part;
     for (auto [input, placeholder] : zip_equal(options.inputs, boundary.inputs))
-      if (fed[placeholder])
+      if (granted[placeholder])
         part.inputs.push_back(input);
     for (auto [name, needed] : zip_equal(boundary.outputNames, needs))
-      if (needed.subsetOf(fed))
+      if (needed.subsetOf(granted))
         part.outputs.push_back(name);
-    parts.push_back(std::move(part));
+    addPart(std::move(part), graph, parts);
   }
   return parts;
 }

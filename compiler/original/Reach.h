@@ -1,6 +1,8 @@
 #pragma once
 
 #include "compiler/import/FlatGraph.h"
+#include "compiler/import/FunctionBody.h"
+#include "compiler/import/TensorInfo.h"
 
 #include "llvm/ADT/BitVector.h"
 
@@ -21,6 +23,18 @@ inline llvm::BitVector reach(const FlatGraph &graph, llvm::ArrayRef<Port> fetche
         pending.push_back(*input);
   }
   return reached;
+}
+
+/// Whether a variable may change because of the node. A function changes only those it is passed.
+inline bool mayUpdate(const FlatGraph &graph, const Node &node) {
+  auto isVariable = [&](llvm::StringRef spelling) {
+    std::optional<Port> input = graph.find(spelling);
+    return input && peekAtTensor(graph[input->node], input->index).first == proto::DT_RESOURCE;
+  };
+  bool onlyReads = llvm::is_contained({"ReadVariableOp", "ResourceGather", "ResourceGatherNd",
+                                       "VariableShape", "Identity", "Switch", "Enter"},
+                                      node.op());
+  return changesVariable(node.op()) || (!onlyReads && llvm::any_of(node.def->input(), isVariable));
 }
 
 } // namespace tfaot::importer

@@ -50,9 +50,10 @@ std::error_code writeWeights(ArrayRef<WeightPiece> pieces, StringRef path) {
 /// under several loads it once.
 std::vector<std::string> aliasesOf(const Packaging &packaging, StringRef path) {
   std::vector<std::string> aliases;
-  if (packaging.kind != ArtifactKind::LibTensorFlow || packaging.platform.os != Os::Linux)
-    return aliases;
   StringRef own = sys::path::filename(path);
+  if (packaging.kind != ArtifactKind::LibTensorFlow || packaging.platform.os != Os::Linux ||
+      !own.starts_with("libtensorflow"))
+    return aliases;
   for (StringRef stem : {"libtensorflow", "libtensorflow_framework", "libtensorflow_cc"})
     for (StringRef ending : {".so", ".so.1", ".so.2"})
       if (own != (stem + ending).str())

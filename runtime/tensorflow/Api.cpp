@@ -56,7 +56,7 @@ TF_EXPORT TF_Buffer *TF_NewBuffer() { return new TF_Buffer; }
 TF_EXPORT TF_Buffer TF_GetBuffer(TF_Buffer *buffer) { return *buffer; }
 
 TF_EXPORT TF_Buffer *TF_NewBufferFromString(const void *bytes, size_t length) {
-  std::unique_ptr<TF_Buffer> buffer(new TF_Buffer);
+  auto buffer = std::make_unique<TF_Buffer>();
   return buffer && buffer->fill(bytes, length) ? buffer.release() : nullptr;
 }
 

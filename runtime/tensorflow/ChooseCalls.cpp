@@ -109,11 +109,8 @@ bool checkCall(const Request &request, const Array<Goal> &goals, const manifest:
                          "'%s' must be fed; if the application does without it, %s with just the "
                          "--input and --output that it uses",
                          spell(input->operation(), input->index()).data(), recompile);
-  // TensorFlow would not make the updates that only the other ends lead to. The state of a frozen
-  // graph is just its random numbers.
-  if (!call.changes_state() || !original().saved_model())
-    return true;
-  for (uint32_t end : *call.ends())
+  // TensorFlow would not make the updates that only the other ends lead to.
+  for (uint32_t end : *call.updates())
     if (std::ranges::none_of(goals,
                              [&](Goal goal) { return goal.tensor.operation->number == end; }))
       return status.fail(Code::InvalidArgument,
@@ -127,8 +124,9 @@ bool refuseGoal(Goal goal, TF_Status &status) {
   const TF_Operation &operation = *goal.tensor.operation;
   Text<1024> name = spell(operation.number, std::max(goal.tensor.index, 0));
   const char *signature = operation.described().signature()->c_str();
-  return status.fail(Code::InvalidArgument, "'%s' was not compiled; %s with %s%s", name.data(),
-                     recompile, *signature ? "--signature=" : "--output ",
+  return status.fail(Code::InvalidArgument,
+                     "'%s' was not compiled; %s, naming all that the application uses, with %s%s",
+                     name.data(), recompile, *signature ? "--signature=" : "--output ",
                      *signature ? signature : name.data());
 }
 

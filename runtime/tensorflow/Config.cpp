@@ -98,6 +98,7 @@ void TF_SetConfig(TF_SessionOptions *options, const uint8_t *bytes, size_t lengt
       : status->fail(tf::Code::InvalidArgument, "the ConfigProto does not decode");
 }
 
-/// None of their settings means anything here, so these are empty messages.
+/// Nothing in these would mean anything here, so they are empty messages.
+TF_EXPORT TF_Buffer *TF_GetAllOpList() { return new TF_Buffer; }
 TF_EXPORT TF_Buffer *TF_CreateConfig() { return new TF_Buffer; }
 TF_EXPORT TF_Buffer *TF_CreateRunOptions() { return new TF_Buffer; }

@@ -46,7 +46,7 @@ static bool nameOperations(tf::Copy &copy, const char *prefix) {
 }
 
 tf::Copy *TF_Graph::addCopy(const char *prefix, TF_Status &status) {
-  std::unique_ptr<tf::Copy> copy(new tf::Copy);
+  auto copy = std::make_unique<tf::Copy>();
   if (!copy || !nameOperations(*copy, prefix))
     return status.made<tf::Copy>(nullptr);
   Lock lock(mutex);

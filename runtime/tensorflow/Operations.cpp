@@ -8,7 +8,7 @@ using namespace tfaot;
 using namespace tfaot::runtime;
 
 struct TF_AttrMetadata {
-  enum class Kind : int { Type = 4, Shape = 5 };
+  enum class Kind : int { String = 0, Type = 4, Shape = 5 };
 
   unsigned char isList;
   int64_t listSize;

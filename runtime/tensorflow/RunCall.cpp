@@ -40,9 +40,13 @@ bool runCall(const Request &request, size_t signature, tfaot_session *session, T
   if (tfaot_session_run_into(session, signature, inputs.data(), inputs.size(), rooms.data(),
                              rooms.size()) != TFAOT_OK) {
     const char *cause = tfaot_session_error(session);
-    return status.fail(strstr(cause, "out of memory") ? Code::ResourceExhausted
-                                                      : Code::InvalidArgument,
-                       "%s", cause);
+    bool computesMore = call.ends()->size() > request.fetches.size() + request.targets.size();
+    return status.fail(
+        strstr(cause, "out of memory") ? Code::ResourceExhausted : Code::InvalidArgument, "%s%s",
+        cause,
+        computesMore ? ". The library also computes outputs that were not fetched; if the cause is "
+                       "in those, compile it with just the --output that the application uses"
+                     : "");
   }
 
   for (size_t number = 0; number < request.fetches.size(); ++number) {

@@ -6,7 +6,7 @@ using namespace tfaot::runtime;
 
 /// It is 0 for a type without a fixed size, such as a string.
 TF_EXPORT size_t TF_DataTypeSize(int type) {
-  enum : int { QInt8 = 11, QUInt8, QInt32, QInt16 = 15, QUInt16 };
+  enum : int { QInt8 = 11, QUInt8 = 12, QInt32 = 13, QInt16 = 15, QUInt16 = 16 };
   switch (type) {
   case QInt8:
   case QUInt8:

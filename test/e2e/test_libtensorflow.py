@@ -31,7 +31,8 @@ FROZEN_RUNS = [
     "net/x,net/y=net/doubled,^net/scores,net/positive",
     "net/y=net/sum",
 ]
-FROZEN_FLAGS = [f"--output={n}" for n in "scores halves halves:1 positive sum doubled".split()]
+FETCHED = "scores", "halves", "halves:1", "positive", "sum", "doubled"
+FROZEN_FLAGS = [f"--output={name}" for name in FETCHED]
 SAVED_RUNS = ["@serving_default_image=StatefulPartitionedCall_1"]
 
 
@@ -254,9 +255,22 @@ def test_update_that_was_not_asked_for_is_not_made(application, tmp_path):
         session.run(weight.initializer)
         v1.saved_model.simple_save(session, str(model), {"x": x}, {"y": loss})
     make_stand_in(model, tmp_path, "--output=loss", "--output=train")
-    done = application(tmp_path, model, "serve", "x=loss,^train", "x=loss", "x=loss,^train")
-    assert re.findall("values (.*)", done.stdout) == ["-1 1.5", "-0 2.0625"]
-    assert "leaves out 'train'" in done.stderr
+    done = application(tmp_path, model, "serve", "x=loss,^train", "x=loss", "x=^train", "x=loss")
+    assert re.findall("values (.*)", done.stdout) == ["-1 1.5", "-0 2.0625", "1 2.625"]
+
+
+def test_dropout_with_a_default_rate(application, tmp_path):
+    model = tmp_path / "dropout"
+    with tf.Graph().as_default(), v1.Session() as session:
+        x, weight = v1.placeholder(tf.float32, [2], "x"), tf.Variable([1.0, 2.0])
+        rate = v1.placeholder_with_default([0.0], [1], "rate")
+        kept = tf.where(tf.random.uniform([2]) >= rate, x * weight, rate, name="kept")
+        tf.negative(kept, "negated")
+        session.run(weight.initializer)
+        v1.saved_model.simple_save(session, str(model), {"x": x}, {"y": kept})
+    make_stand_in(model, tmp_path, "--output=kept", "--output=negated", "--input=rate")
+    done = application(tmp_path, model, "serve", "x=kept", "x,rate=negated")
+    assert re.findall("values (.*)", done.stdout) == ["-1 1.5", "1 -1.5"]
 
 
 def test_every_function_links(frozen, tmp_path):
