@@ -1,0 +1,1 @@
+"""Random graphs, held to TensorFlow. `tools/python -m differential --help` says how to run them."""

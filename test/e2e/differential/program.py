@@ -1,0 +1,149 @@
+"""A seeded random graph, with the value that TensorFlow gives each of its tensors.
+
+Two right answers differ by rounding, which a comparison or a cancellation can blow up. So each
+value has two shadows, disturbed in opposite directions as rounding might. A step whose shadows
+drift from it is not taken, and what is left can be held to the usual tolerance.
+"""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from differential.dice import Dice
+from differential.moves import MOVES, Function, Move, Rounding
+from harness.compare import SMALLEST_PEAK, TOLERANCES, Array
+from harness.graphs import Graph, control_flow_v1, trace
+
+MOST_ELEMENTS = 60_000
+MOST_RANK = 5
+DISTURBANCE = 3e-6
+MOST_DRIFT = TOLERANCES["float32"] / 3
+UNFIT = (ValueError, IndexError, TypeError, tf.errors.OpError)
+
+
+@dataclass(frozen=True)
+class Node:
+    """An input has no function."""
+
+    label: str
+    value: Array
+    shadows: tuple[Array, Array]
+    open_shape: Sequence[int | None]
+    function: Function | None = None
+    operands: Sequence[int] = ()
+
+
+def peak(value: Array) -> float:
+    return float(np.abs(value[np.isfinite(value)]).max(initial=SMALLEST_PEAK))
+
+
+def open_some(dice: Dice, value: Array, openness: float) -> list[int | None]:
+    return [None if dice.chance(openness) else size for size in value.shape]
+
+
+def draw_input(dice: Dice, nodes: Sequence[Node], openness: float) -> Node:
+    shape = dice.pick(nodes).value.shape if nodes and dice.chance(0.7) else dice.shape()
+    value = dice.floats(*shape)
+    if value.size > MOST_ELEMENTS:
+        return draw_input(dice, nodes, openness)
+    if value.size and dice.chance(0.06):
+        value.flat[dice.between(0, value.size - 1)] = dice.pick((np.nan, np.inf, -np.inf, 1e12))
+    return Node("input", value, (value, value), open_some(dice, value, openness))
+
+
+def take_step(dice: Dice, move: Move, nodes: Sequence[Node], openness: float) -> Node | None:
+    # Mostly the newest values, which makes chains, and now and then an older one, for diamonds.
+    recent = len(nodes) - 1 if dice.chance(0.7) else dice.between(0, len(nodes) - 1)
+    operands = [recent, dice.between(0, len(nodes) - 1)][: move.arity]
+    values = [nodes[number].value for number in operands]
+    if not move.takes_nan and not all(np.isfinite(value).all() for value in values):
+        return None
+    function = move.choose(dice, *values)
+
+    def apply(arguments: Sequence[Array]) -> Array:
+        return np.asarray(function(*map(tf.constant, arguments)))
+
+    value = apply(values)
+    if value.size > MOST_ELEMENTS or value.ndim > MOST_RANK or peak(value) > 1e30:
+        return None
+    noise = np.zeros_like(value)
+    if move.rounding != Rounding.NONE:
+        noise = np.sign(dice.floats(*value.shape)) * DISTURBANCE * max(map(peak, [value, *values]))
+    first, second = (
+        apply([nodes[number].shadows[side] for number in operands]) + sign * noise
+        for side, sign in enumerate((1, -1))
+    )
+    for shadow in first, second:
+        limit = MOST_DRIFT * peak(value)
+        if shadow.shape != value.shape or not np.allclose(shadow, value, 0, limit, equal_nan=True):
+            return None
+    shape = open_some(dice, value, openness)
+    return Node(move.choose.__name__, value, (first, second), shape, function, operands)
+
+
+@dataclass(frozen=True)
+class Program:
+    seed: int
+    nodes: Sequence[Node]
+    outputs: Sequence[int]
+    has_old_control_flow: bool
+    # Steps whose values are fed instead, once it has been shrunk.
+    cuts: frozenset[int] = frozenset()
+
+    def is_fed(self, number: int) -> bool:
+        return number in self.cuts or not self.nodes[number].function
+
+    def needed(self) -> list[int]:
+        needed = set(self.outputs)
+        for number in reversed(range(len(self.nodes))):
+            if number in needed and not self.is_fed(number):
+                needed.update(self.nodes[number].operands)
+        return sorted(needed)
+
+    def build(self) -> tuple[Graph, dict[str, Array], dict[str, Array]]:
+        """Returns the graph, its inputs and its outputs."""
+        fed = [number for number in self.needed() if self.is_fed(number)]
+
+        def compute(*inputs: tf.Tensor) -> list[tf.Tensor]:
+            tensors: dict[int, Any] = dict(zip(fed, inputs, strict=True))
+            for number in self.needed():
+                if (function := self.nodes[number].function) and number not in tensors:
+                    tensors[number] = function(*(tensors[n] for n in self.nodes[number].operands))
+            return [tensors[number] for number in self.outputs]
+
+        specs = [tf.TensorSpec(self.nodes[number].open_shape) for number in fed]
+        with control_flow_v1() if self.has_old_control_flow else contextlib.nullcontext():
+            graph = trace(compute, specs, f"seed{self.seed}")
+        values = (self.nodes[number].value for number in self.outputs)
+        inputs = graph.feed(*(self.nodes[number].value for number in fed))
+        return graph, inputs, dict(zip(graph.outputs, values, strict=True))
+
+    def __str__(self) -> str:
+        def spell(number: int) -> str:
+            node = self.nodes[number]
+            call = f"input{node.open_shape}" if self.is_fed(number) else node.label
+            operands = "" if self.is_fed(number) else str(list(node.operands))
+            return f"  {number}: {call}{operands} -> {list(node.value.shape)}"
+
+        return "\n".join([*map(spell, self.needed()), f"  returns {list(self.outputs)}"])
+
+
+def draw_program(seed: int) -> Program:
+    dice = Dice(seed)
+    openness = dice.pick((0, 0, 0.3, 1))
+    nodes: list[Node] = []
+    for _ in range(dice.between(1, 3)):
+        nodes.append(draw_input(dice, nodes, openness))
+    wanted = len(nodes) + dice.between(3, 12)
+    for _ in range(10 * wanted):
+        if len(nodes) < wanted:
+            with contextlib.suppress(*UNFIT), np.errstate(all="ignore"):
+                nodes += filter(None, [take_step(dice, dice.pick(MOVES), nodes, openness)])
+    read = {number for node in nodes for number in node.operands}
+    ends = [number for number, node in enumerate(nodes) if node.function and number not in read]
+    extras = [dice.between(0, len(nodes) - 1) for _ in range(dice.pick((0, 0, 1, 2)))]
+    return Program(seed, nodes, (ends[-3:] or [0]) + extras, dice.chance(0.5))

@@ -1,0 +1,46 @@
+"""A fixed sample of the random graphs."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from differential.program import draw_program
+from differential.trials import Finding, search, shrink
+from harness import guarded
+from harness.commands import tfaot
+from harness.devices import DEVICES, devices_in_turn
+from harness.graphs import trace
+
+
+@pytest.mark.parametrize("turn", range(4))
+@pytest.mark.parametrize("kind", [0, 1], ids=["cpu", "gpu"])
+def test_sample(turn, kind):
+    devices = devices_in_turn("random", turn)[kind : kind + 1] or DEVICES
+    start = 10 * (2 * turn + kind)
+    [(count, findings)] = search(range(start, start + 10), devices)
+    assert count >= 8
+    assert not findings, "\n".join(map(str, findings))
+
+
+def test_wrong_step_is_found_and_isolated():
+    program = next(p for p in map(draw_program, range(99)) if len(p.needed()) > 9)
+    guilty = [n for n in program.needed() if not program.is_fed(n)][3]
+    nodes = list(program.nodes)
+    step = nodes[guilty].function
+    nodes[guilty] = replace(nodes[guilty], function=lambda *operands: step(*operands) + 1)
+    found = shrink(Finding(replace(program, nodes=nodes), DEVICES[0], "")).program
+    assert [n for n in found.needed() if not found.is_fed(n)] == [guilty]
+
+
+def test_guard_page_catches_a_read_past_an_input(tmp_path):
+    class Short(np.ndarray):
+        nbytes = 4 * 63
+
+    model = trace(tf.negative, [tf.TensorSpec([64])]).save(tmp_path / "model.pb")
+    tfaot(model, "--targets=x86-64-sse2", *guarded.FLAGS, cwd=tmp_path).succeeded()
+    program, value = guarded.link(tmp_path / "model.a"), np.ones(64, np.float32)
+    assert (guarded.run(program, "cpu", {"x": value}, {"y": value})["y"] == -1).all()
+    with pytest.raises(AssertionError, match="exit status -11"):
+        guarded.run(program, "cpu", {"x": value.view(Short)}, {"y": value})
