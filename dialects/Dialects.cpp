@@ -11,6 +11,10 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "llvm/Support/Threading.h"
+
+#include <mutex>
+#include <thread>
 
 using namespace mlir;
 
@@ -25,8 +29,24 @@ DialectRegistry tfaot::allDialects() {
   return registry;
 }
 
+/// LLVM ends the process when it cannot start a thread of its pool.
+static bool canFillThreadPool() {
+  std::mutex gate;
+  std::vector<std::jthread> threads;
+  std::scoped_lock closed(gate);
+  try {
+    while (threads.size() < llvm::hardware_concurrency().compute_thread_count())
+      threads.emplace_back([&] { std::scoped_lock passed(gate); });
+  } catch (const std::system_error &) {
+    return false;
+  }
+  return true;
+}
+
 std::unique_ptr<MLIRContext> tfaot::makeContext() {
-  auto context = std::make_unique<MLIRContext>(allDialects());
+  using enum MLIRContext::Threading;
+  auto context =
+      std::make_unique<MLIRContext>(allDialects(), canFillThreadPool() ? ENABLED : DISABLED);
   context->loadAllAvailableDialects();
   return context;
 }

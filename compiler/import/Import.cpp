@@ -84,7 +84,7 @@ tfaot::importModel(StringRef path, const ImportOptions &options, mlir::MLIRConte
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(mlir::UnknownLoc::get(&context));
   // Importing rewrites the graph, so each signature gets its own, and the last takes the original.
-  size_t remaining = std::max<size_t>({options.signatures.size(), options.parts.size(), 1});
+  auto remaining = std::max<size_t>({options.signatures.size(), options.parts.size(), 1});
   for (size_t number = 0; remaining-- > 0; ++number) {
     auto take = [&](auto &part) { return remaining > 0 ? part : std::exchange(part, {}); };
     FlatGraph graph(take(*model->meta.mutable_graph_def()));

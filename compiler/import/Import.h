@@ -45,4 +45,7 @@ struct ImportOptions {
 llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>>
 importModel(llvm::StringRef path, const ImportOptions &options, mlir::MLIRContext &context);
 
+/// Whether `file` is one that the model at `path` is made of, by any name.
+bool belongsToModel(llvm::StringRef file, llvm::StringRef path, const ImportOptions &options);
+
 } // namespace tfaot

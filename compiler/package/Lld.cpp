@@ -26,7 +26,8 @@ Error runLld(ArrayRef<const char *> arguments) {
   const lld::DriverDef drivers[] = {{lld::Gnu, &lld::elf::link}, {lld::WinLink, &lld::coff::link}};
   if (lld::lldMain(arguments, stream, stream, drivers).retCode == 0)
     return Error::success();
-  return createStringError("linking failed: " + StringRef(messages).rtrim());
+  return createStringError("linking failed: " +
+                           StringRef(messages).rtrim().split("error: ").second);
 }
 
 Error writeInput(StringRef path, StringRef bytes) {

@@ -210,10 +210,34 @@ Error checkSize(const PackageContents &contents) {
                                    bytes >> 20, platform.name(), mostBytes >> 20));
 }
 
+/// The runtime would refuse such tensors in every run.
+Error checkTensors(const PackageContents &contents) {
+  const Platform &platform = contents.packaging.platform;
+  if (platform.architecture->addressBits == 64)
+    return Error::success();
+  auto refuse = [&](const Twine &what, uint64_t bytes) {
+    return createStringError(what + " would take " + Twine(bytes >> 20) + " MiB, and " +
+                             platform.name() + " addresses under 2 GiB in one piece");
+  };
+  for (const auto &signature : contents.manifest.signatures)
+    for (const auto *tensors : {&signature->inputs, &signature->outputs})
+      for (const auto &tensor : *tensors)
+        if (!isOpen(*tensor) && bytesOf(*tensor) > INT32_MAX)
+          return refuse("'" + tensor->name + "'", bytesOf(*tensor));
+  if (contents.manifest.cpu_plan)
+    for (const auto &entry : contents.manifest.cpu_plan->entries)
+      for (uint64_t bytes : entry->arena)
+        if (bytes > INT32_MAX)
+          return refuse("the tensors of a run", bytes);
+  return Error::success();
+}
+
 } // namespace
 
 Expected<std::string> emitProgramObject(const PackageContents &contents) {
   if (Error error = checkSize(contents))
+    return error;
+  if (Error error = checkTensors(contents))
     return error;
   const Platform &platform = contents.packaging.platform;
   const CpuTarget &cpu = baselineCpu(*platform.architecture);

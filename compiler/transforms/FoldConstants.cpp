@@ -23,8 +23,14 @@ using namespace tfaot;
 /// the primitive costs less than storing it.
 constexpr int64_t kMostGrowth = 2 * prim::kPanelWidth;
 constexpr int64_t kAlwaysStoredElements = 16384;
-/// Seconds of a baseline core.
-constexpr int64_t kMostWork = int64_t{1} << 36;
+/// What a whole model may spend, beyond which its primitives are left to run time. The work is
+/// seconds of a baseline core, and does not count the little that any weight may need.
+constexpr int64_t kMostWork = int64_t{1} << 34;
+constexpr int64_t kFreeWorkPerElement = 256;
+/// The constants may grow by this factor, as bytes do when they become floats, and by this much
+/// more.
+constexpr int64_t kMostWidening = 4;
+constexpr int64_t kMostAddedBytes = int64_t{1} << 28;
 
 static int64_t sizeOf(Value tensor) { return product(shapeOf(tensor)).constant().value_or(0); }
 
@@ -36,8 +42,7 @@ static bool isWorthFolding(Operation *primitive) {
     if (isa<RankedTensorType>(value.getType()))
       sources += sizeOf(value);
   int64_t size = sizeOf(primitive->getResult(0));
-  return (size <= kAlwaysStoredElements || size / kMostGrowth <= sources.constant()) &&
-         workOf(primitive).constant() <= kMostWork;
+  return size <= kAlwaysStoredElements || size / kMostGrowth <= sources.constant();
 }
 
 namespace {
@@ -51,8 +56,10 @@ public:
   explicit Folder(ModuleOp module)
       : kernels(ModuleOp::create(module.getLoc())), outliner(*kernels) {
     module.walk([&](arith::ConstantOp op) {
-      if (isa<ElementsAttr>(op.getValue()))
+      if (auto elements = dyn_cast<ElementsAttr>(op.getValue())) {
         countUses(op);
+        bytesLeft += kMostWidening * static_cast<int64_t>(storedBytes(elements).size());
+      }
     });
   }
 
@@ -63,6 +70,7 @@ public:
 
 private:
   bool isReady(Value tensor) const;
+  bool canAfford(Operation *primitive, const KernelCall &call);
   void fill(MutableArrayRef<char> bytes, Value initial) const;
   void evaluate(Operation *primitive, const KernelCall &call, tfaot_cpu_kernel kernel);
   void countUses(Value tensor);
@@ -74,6 +82,7 @@ private:
   std::vector<std::pair<Operation *, KernelCall>> jobs;
   llvm::MapVector<Value, ElementsAttr> results;
   DenseMap<ElementsAttr, size_t> usesLeft;
+  int64_t workLeft = kMostWork, bytesLeft = kMostAddedBytes;
   std::vector<CacheLine> workspace;
   ElementsAttr elementsOf(Value tensor) const;
 };
@@ -92,6 +101,30 @@ bool Folder::isReady(Value tensor) const {
   return elementsOf(tensor) || prim::withoutReshapes(tensor).getDefiningOp<prim::EmptyOp>();
 }
 
+/// If so, it takes the cost off what is left.
+bool Folder::canAfford(Operation *primitive, const KernelCall &call) {
+  auto bytesOf = [](Value tensor) {
+    return sizeOf(tensor) * bytesPerElement(getElementTypeOrSelf(tensor));
+  };
+  int64_t bytes = llvm::sum_of(llvm::map_range(primitive->getResults(), bytesOf));
+  int64_t elements = sizeOf(primitive->getResult(0));
+  // A source of equal elements is spelled out while the kernel runs.
+  int64_t spelledOut = 0;
+  for (Value source : call.read) {
+    elements += sizeOf(source);
+    spelledOut +=
+        isa_and_present<DenseResourceElementsAttr>(elementsOf(source)) ? 0 : bytesOf(source);
+  }
+  if (bytes + spelledOut > bytesLeft)
+    return false;
+  int64_t work = workOf(primitive).constant().value_or(0) - kFreeWorkPerElement * elements;
+  if (work > workLeft)
+    return false;
+  workLeft -= std::max<int64_t>(work, 0);
+  bytesLeft -= bytes;
+  return true;
+}
+
 /// Copies the elements of `initial`, or clears the bytes if it has none.
 void Folder::fill(MutableArrayRef<char> bytes, Value initial) const {
   ElementsAttr elements = initial ? elementsOf(initial) : ElementsAttr();
@@ -104,7 +137,8 @@ void Folder::fill(MutableArrayRef<char> bytes, Value initial) const {
 
 void Folder::evaluate(Operation *primitive, const KernelCall &call, tfaot_cpu_kernel kernel) {
   auto ready = [&](Value tensor) { return !tensor || isReady(tensor); };
-  if (!llvm::all_of(llvm::concat<const Value>(call.written, call.read), ready))
+  if (!llvm::all_of(llvm::concat<const Value>(call.written, call.read), ready) ||
+      !canAfford(primitive, call))
     return;
   SmallVector<int64_t> words(2 * call.written.size());
   std::vector<std::vector<char>> copies;
@@ -154,8 +188,10 @@ void Folder::countUses(Value tensor) {
 void Folder::releaseSources(Operation *primitive) {
   primitive->walk([&](Operation *op) {
     for (Value operand : op->getOperands())
-      if (ElementsAttr elements = elementsOf(operand); elements && --usesLeft[elements] == 0)
+      if (ElementsAttr elements = elementsOf(operand); elements && --usesLeft[elements] == 0) {
+        bytesLeft += static_cast<int64_t>(storedBytes(elements).size());
         releaseElements(elements);
+      }
   });
 }
 

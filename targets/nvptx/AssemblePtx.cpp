@@ -5,7 +5,12 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Signals.h"
+
+#include <csignal>
+#include <thread>
 
 using namespace llvm;
 
@@ -14,11 +19,14 @@ namespace {
 /// A temporary file that is removed with this object.
 class ScratchFile {
 public:
+  ~ScratchFile() { sys::DontRemoveFileOnSignal(name); }
+
   Error create(StringRef suffix, StringRef contents = "") {
     int descriptor = 0;
     if (std::error_code code = sys::fs::createTemporaryFile("tfaot", suffix, descriptor, name))
       return createStringError("cannot make a temporary file: " + code.message());
     remover.setFile(name);
+    sys::RemoveFileOnSignal(name);
     raw_fd_ostream stream(descriptor, /*shouldClose=*/true);
     stream << contents;
     stream.close();
@@ -40,6 +48,30 @@ private:
   FileRemover remover;
 };
 
+/// ptxas takes a few seconds for a megabyte, so only a hang takes this long.
+std::chrono::seconds patienceFor(StringRef ptx) {
+  size_t seconds = 60 + ptx.size() / 10'000;
+  if (std::optional<std::string> setting = sys::Process::GetEnv("TFAOT_PTXAS_SECONDS"))
+    StringRef(*setting).getAsInteger(10, seconds);
+  return std::chrono::seconds(seconds);
+}
+
+/// Returns whether it succeeded. LLVM's own time limit is an alarm, which threads would share.
+bool await(const sys::ProcessInfo &process, std::chrono::seconds patience, std::string &problem) {
+  using Clock = std::chrono::steady_clock;
+  for (auto deadline = Clock::now() + patience; Clock::now() < deadline;) {
+    sys::ProcessInfo ended = sys::Wait(process, /*SecondsToWait=*/0, &problem);
+    if (ended.Pid != sys::ProcessInfo::InvalidPid)
+      return ended.ReturnCode == 0;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  kill(process.Pid, SIGKILL);
+  sys::Wait(process, /*SecondsToWait=*/std::nullopt);
+  problem = "it did not finish in " + std::to_string(patience.count()) +
+            " s, which TFAOT_PTXAS_SECONDS can raise";
+  return false;
+}
+
 } // namespace
 
 Expected<std::string> tfaot::assemblePtx(StringRef ptx, const GpuTarget &target, StringRef ptxas) {
@@ -54,12 +86,17 @@ Expected<std::string> tfaot::assemblePtx(StringRef ptx, const GpuTarget &target,
     return error;
 
   std::string problem;
-  int status = sys::ExecuteAndWait(
+  sys::ProcessInfo process = sys::ExecuteNoWait(
       ptxas, {ptxas, "--gpu-name", target.name, "--output-file", cubin.path(), source.path()},
       /*Env=*/std::nullopt, /*Redirects=*/{StringRef(), log.path(), log.path()},
-      /*SecondsToWait=*/0, /*MemoryLimit=*/0, &problem);
-  if (std::string code = cubin.read(); status == 0 && !code.empty())
-    return code;
+      /*MemoryLimit=*/0, &problem);
+  if (process.Pid != sys::ProcessInfo::InvalidPid && await(process, patienceFor(ptx), problem)) {
+    std::string code = cubin.read();
+    if (code.starts_with("\177ELF"))
+      return code;
+    if (!code.empty())
+      problem = "what it wrote is not a cubin";
+  }
   std::string messages = log.read();
   if (StringRef(messages).contains("is not defined for option 'gpu-name'"))
     return "";

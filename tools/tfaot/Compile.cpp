@@ -66,7 +66,7 @@ static Expected<std::string> chooseOutput(const CommandLine &line) {
   if (line.packaging.kind == ArtifactKind::LibTensorFlow &&
       (line.output.empty() || sys::fs::is_directory(line.output)))
     return chooseStandIn(line);
-  auto isModel = [&](StringRef path) { return sys::fs::equivalent(path, line.file); };
+  auto isModel = [&](StringRef path) { return belongsToModel(path, line.file, line.import); };
   if (line.output.empty()) {
     std::string path =
         (sys::path::stem(StringRef(line.file).rtrim('/')) + endingOf(line.packaging)).str();
@@ -77,9 +77,8 @@ static Expected<std::string> chooseOutput(const CommandLine &line) {
   if (!folder.empty() && !sys::fs::is_directory(folder))
     return createStringError("cannot write '" + line.output + "': there is no folder '" + folder +
                              "'");
-  if (sys::fs::is_directory(line.output) || isModel(line.output))
-    return createStringError("cannot write '" + line.output + "': it is " +
-                             (isModel(line.output) ? "the model itself" : "a folder"));
+  if (sys::fs::is_directory(line.output))
+    return createStringError("cannot write '" + line.output + "': it is a folder");
   return line.output;
 }
 
@@ -112,6 +111,12 @@ static Error choosePackaging(const CommandLine &line, CompileOptions &options) {
   if (!packaging.usesLibc && !options.targets.gpus.empty())
     return createStringError(
         "--no-libc is for CPUs alone, since a GPU's driver needs the C library");
+  // The other files that come with a library replace only what tfaot wrote.
+  bool hasImports = packaging.hasHeader() && packaging.platform.os == Os::Windows;
+  for (const std::string &path :
+       {options.output, hasImports ? companionPath(options.output, "lib") : ""})
+    if (belongsToModel(path, line.file, line.import))
+      return cannotWrite(path, "it is the model itself, or a part of it");
   return checkPackaging(packaging, options.output);
 }
 

@@ -7,6 +7,8 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Signals.h"
 
+#include <csignal>
+
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -31,8 +33,14 @@ static void catchFailures(const char *program) {
   sys::SetOneShotPipeSignalFunction([] { std::_Exit(kRefused); });
   sys::PrintStackTraceOnErrorSignal(program);
   sys::AddSignalHandler([](void *) { die(kBug, kBugMessage, "it crashed"); }, nullptr);
-  install_fatal_error_handler(
-      [](void *, const char *reason, bool) { die(kBug, kBugMessage, reason); });
+  // A write past the limit on file size then fails, as it would on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  install_fatal_error_handler([](void *, const char *reason, bool) {
+    // lld has no other way to say that it could not write.
+    if (StringRef(reason).starts_with("IO failure on output stream"))
+      die(kRefused, reason);
+    die(kBug, kBugMessage, reason);
+  });
   install_bad_alloc_error_handler(
       [](void *, const char *, bool) { die(kRefused, "out of memory"); });
   install_out_of_memory_new_handler();

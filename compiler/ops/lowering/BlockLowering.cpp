@@ -82,8 +82,8 @@ Results BlockLowering::lowerNode(graph::NodeOp op) {
   for (Edge &edge : results) {
     if (!edge.tensor.exists() || (entry->isFree && !inputs.empty()))
       continue;
-    if (isTooLarge(edge.tensor.shape()))
-      node.refuse("its result of shape " + describe(edge.tensor.shape()) + " is too large");
+    if (std::optional<std::string> excess = findExcess(edge.tensor.shape()))
+      node.refuse("its result of shape " + describe(edge.tensor.shape()) + " " + *excess);
     edge.tensor = moveToHost(edge.tensor);
   }
   return results;

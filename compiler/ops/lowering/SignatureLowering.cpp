@@ -10,17 +10,23 @@ using llvm::formatv;
 
 /// Far beyond any memory, and small enough that sizes in bytes can be added without overflow.
 constexpr int64_t kMostElements = int64_t{1} << 48;
+/// TensorFlow's own limit.
+constexpr size_t kMostRank = 254;
 
 StringRef tfaot::nodeName(Operation *op) {
   auto named = dyn_cast<NameLoc>(op->getLoc());
   return named ? named.getName().getValue() : "";
 }
 
-bool tfaot::isTooLarge(Indices shape) {
+std::optional<std::string> tfaot::findExcess(Indices shape) {
+  if (shape.size() > kMostRank)
+    return formatv("has rank {0}, and the limit is {1}", shape.size(), kMostRank);
   Index fixedPart = 1;
   for (const Index &size : shape)
     fixedPart = fixedPart * std::max<int64_t>(size.constant().value_or(1), 1);
-  return fixedPart.constant() > kMostElements;
+  if (fixedPart.constant() > kMostElements)
+    return "is too large to be held in memory: it has over 2^48 elements";
+  return std::nullopt;
 }
 
 OwningOpRef<func::FuncOp> SignatureLowering::run() {
@@ -49,8 +55,8 @@ void SignatureLowering::findInputShapes() {
       refuse(formatv("has no shape in the model; give it one, as in --input '{0}=?x28x28' or "
                      "--input '{0}=scalar'",
                      input.getName()));
-    if (isTooLarge(Shape(ArrayRef(inputShapes.back()))))
-      refuse("is too large to be held in memory");
+    if (std::optional<std::string> excess = findExcess(Shape(ArrayRef(inputShapes.back()))))
+      refuse(*excess);
   }
 }
 

@@ -17,8 +17,8 @@ llvm::StringRef nodeName(mlir::Operation *op);
 /// The rank that its users need of an input whose placeholder has no shape.
 std::optional<int64_t> inferRank(graph::InputOp input);
 
-/// Whether the fixed dimensions alone are beyond any memory.
-bool isTooLarge(Indices shape);
+/// Says which limit the rank, or the fixed dimensions alone, are beyond.
+std::optional<std::string> findExcess(Indices shape);
 
 class SignatureLowering {
 public:
