@@ -107,6 +107,26 @@ static llvm::Error dump(ModuleOp module, StringRef stage, StringRef folder) {
   });
 }
 
+/// For a stand-in for libtensorflow, `import` gains the parts that are compiled.
+static llvm::Expected<OwningOpRef<ModuleOp>> read(const CompileOptions &options,
+                                                  ImportOptions &import, MLIRContext &context) {
+  if (options.packaging.kind == ArtifactKind::LibTensorFlow)
+    if (llvm::Error error = planCalls(options.model, import, context))
+      return error;
+  return importModel(options.model, import, context);
+}
+
+static PackageContents startPackage(const CompileOptions &options, ModuleOp lowered) {
+  PackageContents contents{.packaging = options.packaging};
+  contents.manifest.platform = options.packaging.platform.name();
+  contents.manifest.version = manifest::FormatVersion::Current;
+  contents.manifest.compiler = options.compiler;
+  contents.manifest.model = llvm::sys::path::filename(options.model);
+  contents.manifest.targets = options.targets.names;
+  describeSignatures(lowered, contents.manifest);
+  return contents;
+}
+
 llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options,
                                                    Reporter &reporter) {
   std::unique_ptr<MLIRContext> context = makeContext();
@@ -118,13 +138,9 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   };
 
   reporter.progress("import");
-  bool standsIn = options.packaging.kind == ArtifactKind::LibTensorFlow;
   ImportOptions import = options.import;
-  if (standsIn)
-    if (llvm::Error error = planCalls(options.model, import, *context))
-      return error;
   OwningOpRef<ModuleOp> module;
-  if (llvm::Error error = importModel(options.model, import, *context).moveInto(module))
+  if (llvm::Error error = read(options, import, *context).moveInto(module))
     return error;
   if (llvm::Error error = dump(*module, "import", options.dumpFolder))
     return error;
@@ -145,14 +161,8 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
     if (llvm::Error error = run(kPlanGpu, *(plans.gpu = module->clone())))
       return error;
 
-  PackageContents contents{.packaging = options.packaging};
-  contents.manifest.platform = options.packaging.platform.name();
-  contents.manifest.version = manifest::FormatVersion::Current;
-  contents.manifest.compiler = options.compiler;
-  contents.manifest.model = llvm::sys::path::filename(options.model);
-  contents.manifest.targets = options.targets.names;
-  describeSignatures(*module, contents.manifest);
-  if (standsIn)
+  PackageContents contents = startPackage(options, *module);
+  if (options.packaging.kind == ArtifactKind::LibTensorFlow)
     if (llvm::Error error = describeOriginal(options.model, import, *module, contents.manifest))
       return error;
   if (llvm::Error error =

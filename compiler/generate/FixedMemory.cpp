@@ -35,19 +35,16 @@ static const manifest::TensorT *findOpen(ArrayRef<std::unique_ptr<manifest::Tens
   return open == tensors.end() ? nullptr : open->get();
 }
 
-/// A block is held by the value that allocated it, or else by a loop's variable, which keeps it
-/// while the next round allocates another.
-static llvm::Expected<Counts> countBlocksOf(func::FuncOp function) {
-  llvm::EquivalenceClasses<Value> flows;
+/// Joins the values through which one buffer may flow. Returns the variables of loops that are
+/// given another buffer in each round.
+static SmallVector<Value> traceBuffers(func::FuncOp function,
+                                       llvm::EquivalenceClasses<Value> &flows) {
   auto join = [&](ValueRange from, ValueRange to) {
     for (auto [a, b] : llvm::zip_equal(from, to))
       flows.unionSets(a, b);
   };
   SmallVector<Value> holders;
-  SmallVector<host::AllocateOp> allocations;
   function.walk([&](Operation *op) {
-    if (auto allocation = dyn_cast<host::AllocateOp>(op))
-      allocations.push_back(allocation);
     if (auto branch = dyn_cast<scf::IfOp>(op); branch && op->getNumResults() > 0)
       for (scf::YieldOp yield : {branch.thenYield(), branch.elseYield()})
         join(yield.getOperands(), op->getResults());
@@ -61,6 +58,16 @@ static llvm::Expected<Counts> countBlocksOf(func::FuncOp function) {
           holders.push_back(variable);
     }
   });
+  return holders;
+}
+
+/// A block is held by the value that allocated it, or else by a loop's variable, which keeps it
+/// while the next round allocates another.
+static llvm::Expected<Counts> countBlocksOf(func::FuncOp function) {
+  llvm::EquivalenceClasses<Value> flows;
+  SmallVector<Value> holders = traceBuffers(function, flows);
+  SmallVector<host::AllocateOp> allocations;
+  function.walk([&](host::AllocateOp allocation) { allocations.push_back(allocation); });
 
   Counts counts;
   DenseMap<Value, std::set<uint64_t>> sizesInFlow;

@@ -30,7 +30,7 @@ std::string quoted(StringRef name) {
   std::string text = "\"";
   for (char character : name) {
     bool isPlain = isPrint(character) && !StringRef("*\"\\").contains(character) &&
-                   !(character == '?' && text.back() == '?');
+                   (character != '?' || text.back() != '?');
     text += isPlain ? std::string(1, character) : "\\x" + toHex(StringRef(&character, 1));
   }
   return text + "\"";

@@ -42,9 +42,9 @@ static Index pointsInTile(Member member, const Tiling &tiling) {
 
 static bool fitsLocalMemory(Members members, const Tiling &tiling) {
   Index bytes;
-  for (Member member : members.drop_front())
+  for (const Member &member : members.drop_front())
     bytes += pointsInTile(member, tiling) *
-             bytesPerElement(getElementTypeOrSelf(member.nest->getResult(0)));
+             bytesPerElement(getElementTypeOrSelf(prim::Nest(member.nest)->getResult(0)));
   return bytes.constant().value_or(INT64_MAX) <= kMostTileBytes;
 }
 

@@ -124,6 +124,19 @@ static double timeOf(const Load &load, ArrayRef<double> box, bool isTile) {
   return work * (1 + (kLostRows / rows) + (kLostColumns / box.back()));
 }
 
+/// What a box of the load reads of the operands that have not been counted yet.
+static double operandBytes(const Load &load, ArrayRef<double> box,
+                           llvm::SmallDenseSet<Value> &counted) {
+  double total = 0;
+  for (const Load::Operand &operand : load.operands) {
+    double bytes = counted.insert(operand.tensor).second ? operand.bytes : 0;
+    for (size_t axis : operand.axes)
+      bytes *= box[axis] / static_cast<double>(load.sizes[axis]);
+    total += bytes;
+  }
+  return total;
+}
+
 /// What the group saves, or nothing if it cannot be tiled so.
 static std::optional<double> gainOf(ArrayRef<Load> loads, const Tiling &tiling) {
   double tiles = 1;
@@ -152,12 +165,7 @@ static std::optional<double> gainOf(ArrayRef<Load> loads, const Tiling &tiling) 
       share *= length / size;
     }
     touched += load.bytes * share;
-    for (const Load::Operand &operand : load.operands) {
-      double bytes = counted.insert(operand.tensor).second ? operand.bytes : 0;
-      for (size_t axis : operand.axes)
-        bytes *= box[axis] / whole[axis];
-      touched += bytes;
-    }
+    touched += operandBytes(load, box, counted);
     auto passes = static_cast<double>(load.member->readers + (load.member->isResult ? 0 : 1));
     gain +=
         kLaunchCost + (passes * load.bytes * (load.bytes > kTileBytes ? kByteCost : kNearByteCost));

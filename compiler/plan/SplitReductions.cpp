@@ -11,12 +11,12 @@ using namespace tfaot;
 
 /// Parts of the last axis keep a convolution's window whole. With fewer terms than this it has too
 /// few to give.
-constexpr int64_t kLeastLastAxis = 64;
+constexpr int64_t kLeastAxisToCut = 64;
 /// An open number of terms below this is summed sooner than a second launch starts.
 constexpr int64_t kLeastOpenTerms = schedules::kLongOpenReduction / 16;
 
 static size_t axisToCut(Indices reduced) {
-  if (likelySize(reduced.back()) >= kLeastLastAxis)
+  if (likelySize(reduced.back()) >= kLeastAxisToCut)
     return reduced.size() - 1;
   return llvm::max_element(reduced, [](const Index &a,
                                        const Index &b) { return likelySize(a) < likelySize(b); }) -

@@ -42,7 +42,7 @@ def to_input(value: npt.ArrayLike, spec: TensorSpec) -> Array:
     if converted is None:
         raise Error(
             f"input '{spec.name}' is {spec.dtype}, which cannot hold these {given.dtype} values "
-            "exactly; convert them first if the loss is meant"
+            f"exactly; if the loss is meant, convert them with .astype('{spec.dtype}')"
         )
     return np.require(converted, requirements=["C_CONTIGUOUS", "ALIGNED"])
 

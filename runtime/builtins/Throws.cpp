@@ -1,5 +1,4 @@
 // libstdc++'s headers call this when a check fails. The runtime passes each, but -Oz keeps them.
 
-namespace std { // NOLINT(bugprone-std-namespace-modification)
-[[noreturn]] void __throw_out_of_range_fmt(const char *, ...) { __builtin_trap(); }
-} // namespace std
+[[noreturn]] void throwOutOfRange() asm("_ZSt24__throw_out_of_range_fmtPKcz");
+void throwOutOfRange() { __builtin_trap(); }

@@ -39,7 +39,8 @@ int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*
   void *stack = nullptr;
   if (posix_memalign(&stack, alignof(Thread), attributes->__align) != 0)
     return EAGAIN;
-  Thread *thread = static_cast<Thread *>(stack) + attributes->__align / sizeof(Thread) - 1;
+  size_t slots = attributes->__align / sizeof(Thread);
+  Thread *thread = static_cast<Thread *>(stack) + slots - 1;
   *thread = {enter, function, argument, stack};
   constexpr int flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
                         CLONE_SYSVSEM | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;

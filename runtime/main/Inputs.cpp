@@ -42,9 +42,14 @@ bool Inputs::readFile(const NamedFile &name, const Options &options, const Bindi
 }
 
 bool Inputs::feed(tfaot_session *session, Error &error) const {
-  return tfaot_session_run(session, signature, tensors.data(), tensors.size()) == TFAOT_OK ||
-         error.fail("%s%s", tfaot_session_error(session),
-                    areMadeUp ? " (the inputs were made up; try real ones)" : "");
+  if (tfaot_session_run(session, signature, tensors.data(), tensors.size()) == TFAOT_OK)
+    return true;
+  error.fail("%s%s", tfaot_session_error(session),
+             areMadeUp ? " (the inputs were made up; try real ones)" : "");
+  if (fed.picture.width() > 0)
+    error.append(" (a picture keeps its size where the input's is open; if the model needs one "
+                 "size, compile it with --input NAME=SHAPE)");
+  return false;
 }
 
 } // namespace tfaot::runtime

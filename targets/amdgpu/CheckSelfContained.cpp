@@ -49,7 +49,8 @@ static object::ELF64LEObjectFile fileOf(StringRef object) {
   return cantFail(object::ELF64LEObjectFile::create(MemoryBufferRef(object, "code object")));
 }
 
-static Error forEachKernel(StringRef object, function_ref<Error(msgpack::MapDocNode &)> visit) {
+static Error forEachKernel(StringRef object,
+                           llvm::function_ref<Error(msgpack::MapDocNode &)> visit) {
   msgpack::Document metadata;
   if (!metadata.readFromBlob(metadataOf(fileOf(object).getELFFile()), /*Multi=*/false))
     return createStringError("it has no metadata");
@@ -65,8 +66,8 @@ Error tfaot::checkSelfContained(StringRef object) {
   return forEachKernel(object, checkKernel);
 }
 
-StringSet<> tfaot::kernelsThatSpill(StringRef object) {
-  StringSet<> names;
+llvm::StringSet<> tfaot::kernelsThatSpill(StringRef object) {
+  llvm::StringSet<> names;
   cantFail(forEachKernel(object, [&](msgpack::MapDocNode &kernel) {
     if (scratchBytesOf(kernel) > 0 || kernel[".sgpr_spill_count"].getUInt() > 0)
       names.insert(kernel[".name"].getString());

@@ -20,7 +20,7 @@ Access LeftRows::accessAt(const Shape &row, Indices reduced) const {
   return Replay(prim::ContractOp(op).getBody(), joined(row, reduced), {}, emitter).access(read);
 }
 
-static LeftRows::Run runFrom(SmallVector<Pointer> starts, Index offset = 0) {
+static LeftRows::Run runFrom(const SmallVector<Pointer> &starts, const Index &offset = 0) {
   return [=](int64_t row, const Index &term) { return (starts[row] + (offset + term)).load(); };
 }
 

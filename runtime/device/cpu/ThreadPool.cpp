@@ -140,7 +140,8 @@ void ThreadPool::work(uint32_t self) {
   while (claimant.next(active)) {
     job.kernel(job.words, job.status, workspaces.of(self), &claimant);
     // Only now, or the next job could begin while this kernel is still claiming.
-    if ((unfinished -= std::exchange(claimant.claimed, 0)) == 0)
+    auto left = unfinished -= std::exchange(claimant.claimed, 0);
+    if (left == 0)
       wake(members[0]->isAsleep);
   }
 }

@@ -56,6 +56,7 @@ bool writeToConsole(HANDLE console, std::string_view text) {
     auto continues = [&](size_t at) { return at < text.size() && (text[at] & 0xC0) == 0x80; };
     while (bytes > 1 && continues(bytes))
       --bytes;
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is given the length.
     DWORD count = MultiByteToWideChar(CP_UTF8, 0, text.data(), bytes, wide, std::size(wide));
     if (!WriteConsoleW(console, wide, count, &count, nullptr))
       return false;

@@ -45,8 +45,8 @@ class Echo:
     def read(self, signature: str, *words: Word) -> Array:
         """What the model was given."""
         self.call(signature, *words, "-o", "echo.npy").succeeded()
-        found: Array = np.load("echo.npy")
-        return found.view(spec_of(signature).dtype.as_numpy_dtype)
+        found: Array = np.load("echo.npy").view(spec_of(signature).dtype.as_numpy_dtype)
+        return found
 
 
 def build_echo(

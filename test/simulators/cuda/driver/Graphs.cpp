@@ -13,9 +13,11 @@ using namespace tfaot::simulator::cuda;
 static std::vector<Work> schedule(const Graph &graph) {
   std::map<const Node *, size_t> awaited;
   std::vector<const Node *> ready;
-  for (const Node &node : graph.nodes)
-    if ((awaited[&node] = node.dependencyCount) == 0)
+  for (const Node &node : graph.nodes) {
+    awaited[&node] = node.dependencyCount;
+    if (node.dependencyCount == 0)
       ready.push_back(&node);
+  }
   std::vector<Work> order;
   while (!ready.empty()) {
     const Node *node = ready.back();
@@ -48,6 +50,7 @@ cuGraphAddKernelNode(CUgraphNode *phGraphNode, CUgraph hGraph, const CUgraphNode
     if (!launch || (numDependencies > 0 && !dependencies))
       return CUDA_ERROR_INVALID_VALUE;
     std::vector<Node *> before;
+    before.reserve(numDependencies);
     for (size_t i = 0; i < numDependencies; ++i)
       before.push_back(&*findLive(graph.nodes, dependencies[i]));
     Node &node = graph.nodes.emplace_back(std::move(*launch), numDependencies);
