@@ -266,3 +266,15 @@ def test_loading_and_unloading_leaks_nothing(tmp_path):
     env = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
     _, early, late = execute(program, tmp_path / "net.so", env=env).succeeded().stdout.splitlines()
     assert early == late
+
+
+def test_a_million_runs_with_changing_shapes_hold_memory_flat(tmp_path):
+    def network(x):
+        return tf.nn.relu(x) * 2, tf.where(x[:, 0] > 0)
+
+    make_library(tmp_path / "net.so", network, [tf.TensorSpec([None, 4])])
+    program = build_program(tmp_path, CLIENTS / "ChangingShapes.c", tmp_path / "net.so")
+    peaks = [int(line) for line in execute(program).succeeded().stdout.split()]
+    assert len(peaks) == 10
+    # Which sizes the pool holds at one time is a matter of chance.
+    assert max(peaks[5:]) <= 1.1 * max(peaks[:2])
