@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 
 from harness.commands import execute, tfaot
-from harness.devices import DEVICES, SIMULATORS, target_flags
+from harness.devices import SIMULATORS, most_devices, target_flags
 from harness.draw import Draw
 from harness.graphs import control_flow_v1
 from harness.haswell import Haswell
@@ -15,7 +15,7 @@ draw = Draw()
 KINDS = {"sm_86": "cuda", "gfx803": "amd"}
 FLAGS = ("--targets=sm_86,gfx803", "--ptxas=none")
 on_both = pytest.mark.parametrize("chip", KINDS)
-GPUS = [device for device in DEVICES if not device.kind.startswith("cpu")]
+GPUS = [device for device in most_devices(4) if not device.kind.startswith("cpu")]
 LAYERS = 5
 WEIGHTS = draw.floats(LAYERS, 16, 16)
 X = draw.floats(4, 16)

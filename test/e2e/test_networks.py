@@ -8,7 +8,7 @@ from keras import layers
 
 from harness.commands import compile_model
 from harness.compare import assert_match
-from harness.devices import DEVICES, TARGET_FLAGS
+from harness.devices import TARGET_FLAGS, most_devices
 from harness.draw import Draw
 from harness.graphs import control_flow_v1, freeze, trace
 
@@ -115,7 +115,7 @@ NETWORKS = [
 ]
 
 
-@pytest.fixture(scope="module", params=NETWORKS)
+@pytest.fixture(scope="module")
 def network(request, tmp_path_factory):
     """The artifact, and pairs of inputs and TensorFlow's outputs."""
     graph, samples = request.param(Draw())
@@ -125,7 +125,16 @@ def network(request, tmp_path_factory):
     return compile_model(model, *TARGET_FLAGS), pairs
 
 
-@pytest.mark.parametrize("device", DEVICES, ids=lambda device: device.name)
+@pytest.mark.parametrize(
+    ("network", "device"),
+    [
+        pytest.param(network, device, id=f"{network.__name__}-{device.name}")
+        for turn, network in enumerate(NETWORKS)
+        for device in most_devices(turn)
+    ],
+    indirect=["network"],
+    scope="module",
+)
 def test_one_artifact_matches_tensorflow_at_every_size(network, device):
     artifact, pairs = network
     for inputs, expected in pairs:

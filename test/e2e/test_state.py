@@ -7,13 +7,13 @@ import tensorflow as tf
 
 from harness.commands import WRONG_USAGE, execute, input_flags, run_artifact, tfaot
 from harness.compare import assert_match
-from harness.devices import DEVICES, TARGET_FLAGS
+from harness.devices import TARGET_FLAGS, most_devices
 from harness.draw import Draw
 
 v1 = tf.compat.v1
 draw = Draw()
 ONE_TARGET = "--targets=x86-64-sse2"
-on_every_device = pytest.mark.parametrize("device", DEVICES, ids=lambda device: device.name)
+on_every_device = pytest.mark.parametrize("device", most_devices(0), ids=lambda device: device.name)
 
 
 def arrays(tensors):

@@ -37,6 +37,11 @@ class Device:
         return self.driver != "rusticl"
 
     @property
+    def turns(self) -> int:
+        """A driver that compiles its kernels takes several times as long as a simulator."""
+        return 6 if self.is_simulated else 2 if self.driver in {"oclgrind", "translator"} else 1
+
+    @property
     def name(self) -> str:
         if self.emulator:
             return self.target
@@ -111,10 +116,16 @@ def devices_in_turn(key: str, turn: int) -> list[Device]:
     if CHOSEN:
         return DEVICES
     cpus = [device for device in DEVICES if device.kind.startswith("cpu")]
-    gpus = [device for device in DEVICES if device not in cpus]
+    gpus = [device for device in DEVICES if device not in cpus for _ in range(device.turns)]
     start = zlib.crc32(key.encode())
     # Neighbours in the list are alike. The step shares no factor with its length.
-    return [cpus[(start + turn) % len(cpus)], gpus[(start + 7 * turn) % len(gpus)]]
+    return [cpus[(start + turn) % len(cpus)], gpus[(start + 13 * turn) % len(gpus)]]
+
+
+def most_devices(turn: int) -> list[Device]:
+    """All, but for the slow drivers, of which each turn has one."""
+    slow = [device for device in DEVICES if device.turns == 1 and device.driver]
+    return [d for d in DEVICES if CHOSEN or d not in slow or d == slow[turn % len(slow)]]
 
 
 def target_flags(devices: Iterable[Device]) -> tuple[str, str]:

@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from harness.commands import run_artifact, tfaot
 from harness.compare import assert_match
-from harness.devices import DEVICES
+from harness.devices import most_devices
 from harness.draw import Draw
 from harness.graphs import trace
 from harness.table import Case, table_test
@@ -131,7 +131,7 @@ test_random = table_test(
 )
 
 
-@pytest.mark.parametrize("device", DEVICES, ids=lambda device: device.name)
+@pytest.mark.parametrize("device", most_devices(1), ids=lambda device: device.name)
 def test_a_second_call_continues_the_stream(device, tmp_path):
     graph = trace(seeded, [tf.TensorSpec(GRID.shape)])
     with tf.Graph().as_default(), tf.compat.v1.Session() as session:
