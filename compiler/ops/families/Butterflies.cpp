@@ -16,7 +16,7 @@ using namespace tfaot;
 constexpr int64_t kSmallPrimes[] = {2, 3, 5, 7, 11, 13};
 /// The first pass makes runs of this length, which fill the widest vector in the later ones.
 constexpr int64_t kFirstRadix = 16;
-/// Beyond it, spilling registers costs more than another pass.
+/// Beyond it, spilling registers costs more than another pass. Doubles take twice as many.
 constexpr int64_t kLargestButterfly = 32;
 
 using Points = SmallVector<Complex, 0>;
@@ -143,7 +143,7 @@ static Signal butterflyPass(const Signal &x, int64_t radix, int64_t done, int64_
 }
 
 /// The fewest radices that make up `length`, and of those the most even.
-static SmallVector<int64_t> radicesOf(int64_t length) {
+static SmallVector<int64_t> radicesOf(int64_t length, int64_t largest) {
   SmallVector<int64_t> primes;
   for (int64_t prime : llvm::reverse(kSmallPrimes))
     for (; length % prime == 0; length /= prime)
@@ -152,7 +152,7 @@ static SmallVector<int64_t> radicesOf(int64_t length) {
     SmallVector<int64_t> radices(count, 1);
     for (int64_t prime : primes)
       *llvm::min_element(radices) *= prime;
-    if (llvm::all_of(radices, [](int64_t radix) { return radix <= kLargestButterfly; }))
+    if (llvm::all_of(radices, [&](int64_t radix) { return radix <= largest; }))
       return radices;
   }
 }
@@ -167,7 +167,8 @@ bool tfaot::hasOnlySmallFactors(int64_t length) {
 Signal tfaot::byButterflies(const Signal &x, int64_t count) {
   int64_t length = *x.length().constant();
   int64_t first = std::gcd(length, kFirstRadix);
-  SmallVector<int64_t> radices = radicesOf(length / first);
+  int64_t largest = kLargestButterfly / (x.dtype == DType::Float64 ? 2 : 1);
+  SmallVector<int64_t> radices = radicesOf(length / first, largest);
   if (first > 1)
     radices.insert(radices.begin(), first);
   Signal y = x;
