@@ -8,7 +8,7 @@ from keras import layers
 
 from harness.commands import compile_model
 from harness.compare import assert_match
-from harness.devices import TARGET_FLAGS, most_devices
+from harness.devices import most_devices, target_flags
 from harness.draw import Draw
 from harness.graphs import control_flow_v1, freeze, trace
 
@@ -115,27 +115,14 @@ NETWORKS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def network(request, tmp_path_factory):
-    """The artifact, and pairs of inputs and TensorFlow's outputs."""
-    graph, samples = request.param(Draw())
-    feeds = [graph.feed(*values) for values in samples]
-    pairs = [(inputs, graph.evaluate(inputs)) for inputs in feeds]
-    model = graph.save(tmp_path_factory.mktemp(request.param.__name__) / "model.pb")
-    return compile_model(model, *TARGET_FLAGS), pairs
-
-
-@pytest.mark.parametrize(
-    ("network", "device"),
-    [
-        pytest.param(network, device, id=f"{network.__name__}-{device.name}")
-        for turn, network in enumerate(NETWORKS)
-        for device in most_devices(turn)
-    ],
-    indirect=["network"],
-    scope="module",
-)
-def test_one_artifact_matches_tensorflow_at_every_size(network, device):
-    artifact, pairs = network
-    for inputs, expected in pairs:
-        assert_match(device.run(artifact, inputs, expected), expected)
+@pytest.mark.parametrize("network", NETWORKS)
+def test_one_artifact_matches_tensorflow_at_every_size(network, tmp_path):
+    graph, samples = network(Draw())
+    devices = most_devices(NETWORKS.index(network))
+    artifact = compile_model(graph.save(tmp_path / "model.pb"), *target_flags(devices))
+    for values in samples:
+        inputs = graph.feed(*values)
+        expected = graph.evaluate(inputs)
+        for device in devices:
+            print(device.name)
+            assert_match(device.run(artifact, inputs, expected), expected)

@@ -37,9 +37,13 @@ class Device:
         return self.driver != "rusticl"
 
     @property
+    def is_interpreted(self) -> bool:
+        return self.driver in {"oclgrind", "translator"}
+
+    @property
     def turns(self) -> int:
         """A driver that compiles its kernels takes several times as long as a simulator."""
-        return 6 if self.is_simulated else 2 if self.driver in {"oclgrind", "translator"} else 1
+        return 6 if self.is_simulated else 2 if self.is_interpreted else 1
 
     @property
     def name(self) -> str:
@@ -123,9 +127,11 @@ def devices_in_turn(key: str, turn: int) -> list[Device]:
 
 
 def most_devices(turn: int) -> list[Device]:
-    """All, but for the slow drivers, of which each turn has one."""
-    slow = [device for device in DEVICES if device.turns == 1 and device.driver]
-    return [d for d in DEVICES if CHOSEN or d not in slow or d == slow[turn % len(slow)]]
+    """All, but for the OpenCL drivers, which are slow. Each turn has one or two of those."""
+    drivers = [device for device in DEVICES if device.driver]
+    # A whole network takes Oclgrind a minute, unless it comes as a binary.
+    sample = [d for d in drivers if not (d.is_interpreted and d.format == "source")][turn % 6 :: 6]
+    return [device for device in DEVICES if CHOSEN or device not in drivers or device in sample]
 
 
 def target_flags(devices: Iterable[Device]) -> tuple[str, str]:

@@ -31,11 +31,13 @@ import tensorflow as tf
 
 from harness.commands import Outcome, execute, input_flags, tfaot
 from harness.compare import Array, assert_match
-from harness.devices import Device, devices_in_turn, target_flags
+from harness.devices import CHOSEN, Device, devices_in_turn, target_flags
 from harness.graphs import Graph, merge, trace
 
 # More would save little, and one failure sends them all back to be compiled alone.
 CASES_PER_ARTIFACT = 12
+# Oclgrind takes minutes over larger inputs, so it gets them only if it was asked for.
+MOST_INTERPRETED_ELEMENTS = 10_000
 
 
 @dataclass(frozen=True)
@@ -214,7 +216,11 @@ def list_checks(cases: Sequence[Case], open_shapes: bool) -> Iterator[tuple[str,
         yield from list_refusals(trial, shapes)
 
     for number, group in enumerate(groups_of(trials)):
-        for devices in by_types(devices_in_turn(cases[0].name, 2 * number + open_shapes)):
+        in_turn = devices_in_turn(cases[0].name, 2 * number + open_shapes)
+        largest = max((value.size for trial in group for value in trial.values), default=0)
+        if largest > MOST_INTERPRETED_ELEMENTS and not CHOSEN:
+            in_turn = [device for device in in_turn if not device.is_interpreted]
+        for devices in by_types(in_turn):
             shared = Artifact(group, devices)
             for trial in group:
                 alone = Artifact([trial], devices)
