@@ -1,5 +1,6 @@
 """The random choices that a graph is made of."""
 
+import math
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -58,7 +59,9 @@ class Dice:
 
     def weights(self, *shape: int) -> Array:
         """Scaled so that a sum over all but the last axis stays near 1."""
-        return self.floats(*shape) * np.float32(max(np.prod(shape[:-1]), 1) ** -0.5 * 2)
+        return np.asarray(
+            self.floats(*shape) * 2 / math.sqrt(math.prod(shape[:-1]) or 1), np.float32
+        )
 
     def indices(self, bound: int, *shape: int) -> Array:
         return np.asarray(self._random.integers(0, bound, shape), np.int32)

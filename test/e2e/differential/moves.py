@@ -77,7 +77,16 @@ def broadcastable(dice: Dice, x: Array) -> Array:
 
 @move(Rounding.NONE, 5)
 def clamp(dice: Dice, x: Array) -> Function:
-    return dice.pick((tf.nn.relu, tf.nn.relu, tf.nn.relu6, tf.abs, tf.negative, tf.floor, tf.sign))
+    ops: list[Function] = [
+        tf.nn.relu,
+        tf.nn.relu,
+        tf.nn.relu6,
+        tf.abs,
+        tf.negative,
+        tf.floor,
+        tf.sign,
+    ]
+    return dice.pick(ops)
 
 
 @move(Rounding.OF_PEAK, 3)
@@ -89,7 +98,8 @@ def curve(dice: Dice, x: Array) -> Function:
 
 @move(Rounding.OF_PEAK, 6, takes_nan=True)
 def combine(dice: Dice, x: Array, y: Array) -> Function:
-    return dice.pick((tf.add, tf.add, tf.subtract, tf.multiply, tf.math.squared_difference))
+    ops: list[Function] = [tf.add, tf.add, tf.subtract, tf.multiply, tf.math.squared_difference]
+    return dice.pick(ops)
 
 
 @move(Rounding.OF_PEAK, 4)
@@ -283,7 +293,9 @@ def transform(dice: Dice, x: Array) -> Function:
 @move(Rounding.OF_PEAK, 3)
 def branch(dice: Dice, x: Array, y: Array) -> Function:
     need(x.ndim == y.ndim)
-    taken = dice.pick((lambda x, y: x, lambda x, y: tf.tanh(x) * 2, lambda x, y: tf.stack([x])[0]))
+    taken: Function = dice.pick(
+        (lambda x, y: x, lambda x, y: tf.tanh(x) * 2, lambda x, y: tf.stack([x])[0])
+    )
     return lambda x, y: tf.cond(tf.reduce_sum(y) > 0, lambda: taken(x, y), lambda: y - 1)
 
 
