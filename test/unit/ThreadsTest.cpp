@@ -140,9 +140,9 @@ TEST(ThreadPool, WakesACallerThatSleptWhileAWorkerWasHeldUp) {
 }
 
 TEST(ThreadPool, SharesTheMachineWithOtherPools) {
-  std::vector<std::jthread> callers;
-  for (int caller = 0; caller < 3; ++caller)
-    callers.emplace_back([] {
+  std::array<std::jthread, 3> callers;
+  for (std::jthread &caller : callers)
+    caller = std::jthread([] {
       ThreadPool pool = makePool(3);
       for (int job = 0; job < 1000; ++job) {
         std::vector<int> counts(40);

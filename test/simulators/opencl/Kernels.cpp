@@ -117,7 +117,7 @@ void addKernelCalls(cl_icd_dispatch &table) {
   table.clSetKernelArg = setArgument;
   table.clEnqueueNDRangeKernel = launch;
   table.clGetEventProfilingInfo = [](cl_event, cl_profiling_info, size_t room, void *to,
-                                     size_t *size) {
+                                     auto size) {
     return Answer{room, to, size}.value(cl_ulong{0});
   };
   table.clReleaseEvent = destroy<Event>;
