@@ -1,5 +1,5 @@
 find_package(Protobuf REQUIRED)
-find_library(LEVELDB_LIBRARY leveldb REQUIRED)
+find_library(SNAPPY_LIBRARY snappy REQUIRED)
 
 set(generated ${PROJECT_BINARY_DIR}/generated/compiler/import/TensorFlow.pb)
 add_custom_command(OUTPUT ${generated}.cc ${generated}.h
@@ -7,5 +7,5 @@ add_custom_command(OUTPUT ${generated}.cc ${generated}.h
           ${CMAKE_CURRENT_SOURCE_DIR}/TensorFlow.proto
   DEPENDS TensorFlow.proto)
 
-tfaot_library(tfaot_import LINK tfaot_dialects protobuf::libprotobuf ${LEVELDB_LIBRARY})
+tfaot_library(tfaot_import LINK tfaot_dialects protobuf::libprotobuf ${SNAPPY_LIBRARY})
 target_sources(tfaot_import PRIVATE ${generated}.cc ${generated}.h)

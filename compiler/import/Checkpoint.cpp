@@ -1,79 +1,20 @@
 #include "compiler/import/Checkpoint.h"
 
+#include "compiler/import/Crc32c.h"
 #include "compiler/import/Errors.h"
+#include "compiler/import/IndexTable.h"
 #include "compiler/import/Slices.h"
 #include "compiler/import/Types.h"
 #include "dialects/support/Elements.h"
 
-#include "llvm/Support/Endian.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
-
-#include <leveldb/env.h>
-#include <leveldb/options.h>
-#include <leveldb/table.h>
-
-#include <bit>
 
 using namespace llvm;
 
 namespace tfaot::importer {
 namespace {
-
-/// Row n gives the CRC-32C of a byte that n zeros follow, so that eight bytes take one step.
-constexpr auto kCrcTables = [] {
-  constexpr uint32_t kCastagnoli = 0x82f63b78;
-  std::array<std::array<uint32_t, 256>, 8> tables{};
-  for (uint32_t byte = 0; byte < 256; ++byte) {
-    uint32_t crc = byte;
-    for (auto &table : tables) {
-      for (int bit = 0; bit < 8; ++bit)
-        crc = (crc >> 1) ^ (crc & 1 ? kCastagnoli : 0);
-      table[byte] = crc;
-    }
-  }
-  return tables;
-}();
-
-/// The CRC-32C, masked as LevelDB and TensorFlow store it. Neither LevelDB nor LLVM offers it.
-uint32_t storedChecksum(StringRef bytes) {
-  uint32_t crc = ~0U;
-  for (; bytes.size() >= 8; bytes = bytes.drop_front(8)) {
-    uint64_t word = support::endian::read64le(bytes.data()) ^ std::exchange(crc, 0);
-    for (size_t byte = 0; byte < 8; ++byte)
-      crc ^= kCrcTables[7 - byte][word >> (8 * byte) & 0xff];
-  }
-  for (uint8_t byte : bytes.bytes())
-    crc = (crc >> 8) ^ kCrcTables[0][(crc ^ byte) & 0xff];
-  constexpr uint32_t kMask = 0xa282ead8;
-  return std::rotr(~crc, 15) + kMask;
-}
-
-leveldb::Status readTable(const std::string &path, StringMap<std::string> &rows) {
-  uint64_t size = 0;
-  leveldb::RandomAccessFile *file = nullptr;
-  leveldb::Status status = leveldb::Env::Default()->GetFileSize(path, &size);
-  if (status.ok())
-    status = leveldb::Env::Default()->NewRandomAccessFile(path, &file);
-  std::unique_ptr<leveldb::RandomAccessFile> ownedFile(file);
-
-  leveldb::Options options;
-  options.paranoid_checks = true;
-  leveldb::Table *table = nullptr;
-  if (status.ok())
-    status = leveldb::Table::Open(options, file, size, &table);
-  std::unique_ptr<leveldb::Table> ownedTable(table);
-  if (!status.ok())
-    return status;
-
-  leveldb::ReadOptions reading;
-  reading.verify_checksums = true;
-  std::unique_ptr<leveldb::Iterator> row(table->NewIterator(reading));
-  for (row->SeekToFirst(); row->Valid(); row->Next())
-    rows[row->key().ToString()] = row->value().ToString();
-  return row->status();
-}
 
 /// Lists what lies beside the checkpoint that was expected.
 Error refusePrefix(StringRef prefix) {
@@ -137,12 +78,12 @@ Expected<Checkpoint> Checkpoint::open(StringRef prefix) {
   checkpoint.prefix = prefix;
   if (!sys::fs::is_regular_file(prefix + ".index"))
     return refusePrefix(prefix);
-  StringMap<std::string> rows;
-  if (leveldb::Status status = readTable(checkpoint.prefix + ".index", rows); !status.ok())
-    return checkpoint.refuseIndex(status.ToString());
+  IndexRows rows;
+  if (Error error = readIndexTable(checkpoint.prefix + ".index").moveInto(rows))
+    return checkpoint.refuseIndex(toString(std::move(error)));
 
   proto::BundleHeaderProto header;
-  if (!header.ParseFromString(rows.lookup("")) || header.num_shards() <= 0)
+  if (!header.ParseFromString(rows[""]) || header.num_shards() <= 0)
     return checkpoint.refuseIndex("it has no header");
   if (header.endianness() != 0)
     return refuse("the checkpoint {0} is big-endian; save it on a little-endian machine",

@@ -3,6 +3,7 @@
 #include "compiler/import/Aliases.h"
 #include "compiler/import/Boundary.h"
 #include "compiler/import/Emit.h"
+#include "compiler/import/Errors.h"
 #include "compiler/import/Frames.h"
 #include "compiler/import/Guards.h"
 #include "compiler/import/Prune.h"
@@ -16,6 +17,19 @@
 using namespace llvm;
 using namespace tfaot;
 using namespace tfaot::importer;
+
+/// Large training graphs have some 100,000.
+constexpr int64_t kMostNodes = 1'000'000;
+
+static Error checkNodeCount(const Model &model) {
+  int64_t count = model.meta.graph_def().node_size();
+  for (const proto::FunctionDef &function : model.library.function())
+    count += function.node_def_size();
+  if (count <= kMostNodes)
+    return Error::success();
+  return refuse("the model has {0} nodes, and the limit is {1}; use a loop for what repeats", count,
+                kMostNodes);
+}
 
 /// The placeholders that the user did not name follow those that they did, in file order.
 static void addUnnamedInputs(const FlatGraph &graph, Boundary &boundary) {
@@ -79,6 +93,8 @@ tfaot::importModel(StringRef path, const ImportOptions &options, mlir::MLIRConte
   Expected<Model> model = readModel(path, options);
   if (!model)
     return model.takeError();
+  if (Error error = checkNodeCount(*model))
+    return error;
 
   context.loadDialect<graph::GraphDialect>();
   mlir::OwningOpRef<mlir::ModuleOp> module =

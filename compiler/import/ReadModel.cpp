@@ -1,6 +1,7 @@
 #include "compiler/import/ReadModel.h"
 
 #include "compiler/import/Errors.h"
+#include "compiler/import/IndexTable.h"
 
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
@@ -57,9 +58,6 @@ constexpr ForeignFormat kForeignFormats[] = {
     {257, "ustar\0"sv, kArchive},
     {257, "ustar  \0"sv, kArchive},
 };
-
-/// The magic number of a LevelDB table.
-constexpr StringLiteral kCheckpointIndexTrailer = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
 
 class FirstError : public protobuf::io::ErrorCollector {
 public:
@@ -123,7 +121,7 @@ Error refuseContent(StringRef path, StringRef bytes, StringRef problem) {
   for (const ForeignFormat &format : kForeignFormats)
     if (bytes.ltrim("\r\n").substr(format.offset).starts_with_insensitive(format.magic))
       return refuse("{0} is {1}", quote(path), format.explanation);
-  if (bytes.ends_with(kCheckpointIndexTrailer))
+  if (bytes.ends_with(kIndexTrailer))
     return refuse(
         "{0} is a checkpoint's index, which has no graph; pass the .meta file beside it, or the "
         "SavedModel that it is part of",
