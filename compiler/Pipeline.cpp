@@ -7,6 +7,7 @@
 #include "compiler/ops/LowerGraph.h"
 #include "compiler/original/Original.h"
 #include "compiler/package/Lld.h"
+#include "compiler/package/OutputFiles.h"
 #include "compiler/plan/Passes.h"
 #include "compiler/transforms/Passes.h"
 #include "dialects/Dialects.h"
@@ -57,8 +58,10 @@ static void addOutlining(OpPassManager &passes, bool isForCpu) {
   passes.addPass(createRemoveRedundancy());
 }
 
-static void addPlanCpu(OpPassManager &passes, const TargetList & /*targets*/) {
+static void addPlanCpu(OpPassManager &passes, const TargetList &targets) {
   passes.addPass(createResolveForks(/*isWide=*/false));
+  if (targets.platform.architecture->addressBits < 64)
+    passes.addPass(createBoundIndices());
   addFusion(passes);
   passes.addPass(createSplitBatches());
   passes.addPass(createGroupNests());
@@ -67,6 +70,7 @@ static void addPlanCpu(OpPassManager &passes, const TargetList & /*targets*/) {
 
 static void addPlanGpu(OpPassManager &passes, const TargetList &targets) {
   passes.addPass(createResolveForks(/*isWide=*/true));
+  passes.addPass(createBoundIndices());
   addFusion(passes);
   passes.addPass(createGroupRows());
   // All GPUs share the plan, so it has parts enough for the largest.
@@ -101,10 +105,13 @@ static llvm::Error dump(ModuleOp module, StringRef stage, StringRef folder) {
     return llvm::Error::success();
   if (std::error_code code = llvm::sys::fs::create_directories(folder))
     return llvm::createFileError(folder, code);
-  return llvm::writeToOutput((folder + "/" + stage + ".mlir").str(), [&](raw_ostream &stream) {
-    module.print(stream, OpPrintingFlags().enableDebugInfo());
-    return llvm::Error::success();
-  });
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  module.print(stream, OpPrintingFlags().enableDebugInfo());
+  OutputFiles files;
+  if (llvm::Error error = files.stage((folder + "/" + stage + ".mlir").str(), text).takeError())
+    return error;
+  return files.commit();
 }
 
 /// For a stand-in for libtensorflow, `import` gains the parts that are compiled.

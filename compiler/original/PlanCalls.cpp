@@ -28,10 +28,10 @@ static Error checkKind(const Model &model, const ImportOptions &options) {
 
 /// What a run that fetches the output has to bring or accept: the placeholders that it reads,
 /// whether they are the file's or stand at a cut, and the updates that it makes.
-static BitVector needsOf(const FlatGraph &graph, Port output) {
+static BitVector needsOf(const FlatGraph &graph, importer::Port output) {
   BitVector needs(graph.size());
-  BitVector reached = reach(graph, output, [&](Port port) {
-    Port source = graph.afterCuts(port);
+  BitVector reached = reach(graph, output, [&](importer::Port port) {
+    importer::Port source = graph.afterCuts(port);
     if (graph[source.node].role == Role::Placeholder)
       needs.set(source.node);
     return source != port;
@@ -59,7 +59,8 @@ static void addPart(ImportOptions::Part part, const FlatGraph &graph,
 
 static std::vector<ImportOptions::Part> findParts(const FlatGraph &graph, const Boundary &boundary,
                                                   const ImportOptions &options) {
-  auto needs = map_to_vector(boundary.outputs, [&](Port port) { return needsOf(graph, port); });
+  auto needs =
+      map_to_vector(boundary.outputs, [&](importer::Port port) { return needsOf(graph, port); });
   std::vector<ImportOptions::Part> parts;
   for (auto [number, granted] : enumerate(needs)) {
     if (is_contained(ArrayRef(needs).take_front(number), granted))

@@ -10,6 +10,7 @@ namespace tfaot {
 
 /// GPUs are wide.
 std::unique_ptr<mlir::Pass> createResolveForks(bool isWide);
+std::unique_ptr<mlir::Pass> createBoundIndices();
 std::unique_ptr<mlir::Pass> createInlineProducers();
 std::unique_ptr<mlir::Pass> createShrinkNests();
 std::unique_ptr<mlir::Pass> createFuseEpilogues();

@@ -31,7 +31,7 @@ static void bypass(scf::WhileOp loop) {
     return;
 
   loop.getYieldOp()->eraseOperands(isIdle);
-  for (unsigned number : llvm::reverse(llvm::to_vector(isIdle.set_bits())))
+  for (int number = isIdle.find_last(); number >= 0; number = isIdle.find_prev(number))
     loop.getConditionOp()->eraseOperand(number + 1);
   loop.getBeforeBody()->eraseArguments(isIdle);
   loop.getAfterBody()->eraseArguments(isIdle);

@@ -47,7 +47,11 @@ void tfaot::buildBody(prim::Nest nest, function_ref<Exprs(Indices, Indices)> ter
   BuildScope scope(block);
   Shape parallel = addIndices(block, nest.getExtents());
   Shape reduced = addIndices(block, nest.getReduction());
-  create<prim::YieldOp>(valuesOf(terms(parallel, reduced)), ValueRange());
+  auto yield = create<prim::YieldOp>(valuesOf(terms(parallel, reduced)), ValueRange());
+  // A single weight is folded to its value, and leaves no panel to load.
+  if (auto product = dyn_cast<prim::ContractOp>(*nest);
+      product && !yield.getValues()[1].getDefiningOp<prim::ReadOp>())
+    product.setPacked(false);
 }
 
 void tfaot::buildFinish(prim::Nest nest, function_ref<Placed(Indices, const Expr &)> finish) {

@@ -2,6 +2,7 @@
 
 #include "dialects/prim/DeadOps.h"
 #include "dialects/prim/Group.h"
+#include "targets/cpu/HideMasks.h"
 #include "targets/cpu/Schedules.h"
 #include "targets/kernel/ExpandIndices.h"
 #include "targets/kernel/IndexWidth.h"
@@ -142,5 +143,7 @@ CpuCode tfaot::generateForCpu(ArrayRef<Kernel> kernels, const CpuTarget &target,
   }
   backend.keepInstructionOrder();
   backend.optimize(*code);
+  for (llvm::Function &function : *code)
+    hideMasksOfWideLoads(function, backend.targetMachine());
   return {backend.emit(*code), scheduled.workspaceBytes};
 }

@@ -106,7 +106,8 @@ double Winograd::scaleAt(int64_t point) const {
   // The division of Lagrange's interpolation.
   Numbers points = finitePoints(pointCount);
   double divisor = 0;
-  for (double coefficient : llvm::reverse(vanishingAt(points, point)))
+  Numbers coefficients = vanishingAt(points, point);
+  for (double coefficient : llvm::reverse(coefficients))
     divisor = (divisor * points[point]) + coefficient;
   return 1 / divisor;
 }

@@ -16,6 +16,7 @@
 #include "llvm/IR/OptBisect.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Transforms/Scalar/LoopUnrollPass.h"
 
@@ -32,6 +33,9 @@ Backend::Backend(StringRef triple, StringRef processor, StringRef features) {
     llvm::InitializeAllTargetMCs();
     llvm::InitializeAllAsmParsers();
     llvm::InitializeAllAsmPrinters();
+    // In LLVM 22 this pass miscounts the registers that it merges, and steps by 16 bytes for 24.
+    if (llvm::cl::Option *merging = llvm::cl::getRegisteredOptions().lookup("arm-load-store-opt"))
+      merging->addOccurrence(/*pos=*/0, merging->ArgStr, "false");
   });
   std::string problem;
   const llvm::Target *target = llvm::TargetRegistry::lookupTarget(llvm::Triple(triple), problem);

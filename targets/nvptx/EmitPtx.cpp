@@ -7,7 +7,7 @@ using namespace mlir;
 using namespace tfaot;
 
 static void emitBarrier() {
-  Value firstBarrier = Expr(0).to(builder().getI32Type()).value();
+  mlir::Value firstBarrier = Expr(0).to(builder().getI32Type()).value();
   callIntrinsic("llvm.nvvm.barrier.cta.sync.aligned.all", firstBarrier);
 }
 

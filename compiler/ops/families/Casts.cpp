@@ -97,6 +97,9 @@ static Results reinterpretBits(const Node &node) {
   DType to = node.declaredType("type");
   if (to == DType::Bool)
     node.refuse("cannot make bools");
+  if (isHalf(from) ? computedType(from) != x.tensor.dtype() || x.imaginary.exists()
+                   : from != x.dtype())
+    node.refuse(llvm::formatv("has T={0}, and was given {1}", from, x.kind()));
   if (isHalf(from))
     x.half = from;
   Shape shape(x.tensor.shape());

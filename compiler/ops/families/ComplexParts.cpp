@@ -31,6 +31,8 @@ static Results transposeConjugate(const Node &node) {
 
 /// For an op that is linear in its last input, and in the others together.
 static Results multiplyByParts(const Node &node) {
+  if (node.inputCount() == 0 || !node.snapshot(node.inputCount() - 1).imaginary.exists())
+    node.refuse("it has a complex type, and a real operand");
   auto operand = [&](size_t number, StringRef adjoint, StringRef alias) {
     bool conjugates = node.boolAttr(adjoint, false) || node.boolAttr(alias, false);
     const Edge &edge = node.snapshot(number);

@@ -12,7 +12,9 @@ constexpr double kLongestRange = 0x1p48;
 
 static Results fillWithValue(const Node &node) {
   Tensor value = scalarInput(node, 1);
-  return map(sizesInput(node, 0), [&](Indices) { return value({}); });
+  Shape shape = sizesInput(node, 0);
+  requireAddressable(node, shape);
+  return map(shape, [&](Indices) { return value({}); });
 }
 
 /// It is zeroed even if `init` is false, so that every run gives the same.
@@ -73,6 +75,7 @@ static Results broadcastArgs(const Node &node) {
 static Results broadcastTo(const Node &node) {
   const Tensor &x = node.input(0);
   Shape shape = sizesInput(node, 1);
+  requireAddressable(node, shape);
   if (x.rank() > std::ssize(shape))
     node.refuse("cannot broadcast " + describe(x.shape()) + " to " + describe(shape));
   for (auto [part, size] : llvm::zip_equal(x.shape(), Indices(shape).take_back(x.rank())))

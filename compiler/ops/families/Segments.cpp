@@ -1,5 +1,6 @@
 // Ops that combine the rows that have the same segment id.
 
+#include "compiler/ops/Encoding.h"
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
 #include "compiler/ops/families/Ordering.h"
@@ -51,8 +52,9 @@ static Results unsortedSegments(const Node &node, Combiner combiner) {
       "a segment id is out of range for num_segments");
   Expr start = neutralOf(combiner, x.dtype());
   if (isFloat(x.dtype()) && combiner != Combiner::Add && combiner != Combiner::Mul) {
-    auto type =
-        cast<FloatType>(storageType(node.declaredType("T", x.dtype()), builder().getContext()));
+    DType declared = node.declaredType("T", x.dtype());
+    auto type = cast<FloatType>(
+        storageType(isHalf(declared) ? declared : x.dtype(), builder().getContext()));
     double largest = APFloat::getLargest(type.getFloatSemantics()).convertToDouble();
     start = clamp(start, -largest, largest);
   }
