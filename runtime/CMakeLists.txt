@@ -22,6 +22,12 @@ add_library(tfaot_runtime STATIC ${library_sources} ${main_sources} ${linux_sour
                                  device/cpu/X86.cpp)
 target_link_libraries(tfaot_runtime PUBLIC tfaot_schema)
 target_compile_options(tfaot_runtime PRIVATE ${runtime_flags} -fPIC)
+if(TFAOT_SANITIZE)
+  list(JOIN sanitizers " " again)
+  target_compile_options(tfaot_runtime PRIVATE "SHELL:${again} -g1 -O1 -UNDEBUG")
+  set_source_files_properties(main/formats/Stb.cpp PROPERTIES
+                              COMPILE_OPTIONS "-fwrapv;-fno-sanitize=shift")
+endif()
 
 # It is never built. It tells the linter these files' flags.
 add_library(tfaot_runtime_tensorflow OBJECT EXCLUDE_FROM_ALL ${tensorflow_sources})

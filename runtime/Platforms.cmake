@@ -18,6 +18,8 @@ file(CREATE_LINK ${TFAOT_STB_HEADERS}/stb ${CMAKE_CURRENT_BINARY_DIR}/cross/stb 
 # On 32 bits, -Oz would call for more builtins.
 set(x86-64_flags -march=x86-64 -Oz -mno-red-zone -mllvm=-enable-machine-outliner=always)
 set(x86-64-linux_flags -fno-plt -fno-ident)
+# Windows reaches a handler of crashes by unwinding the stack.
+set(x86-64-windows_flags -fasynchronous-unwind-tables -mllvm=-enable-machine-outliner=never)
 set(i686_flags -march=pentium4)
 set(aarch64_flags -march=armv8-a -mno-outline-atomics -Oz)
 # Without NEON, so that it can say that a processor lacks it.
@@ -58,7 +60,7 @@ endmacro()
 # `headers` is the folder of the C library's, if they are not this machine's.
 function(tfaot_add_platform architecture os triple headers)
   set(platform ${architecture}-${os})
-  set(flags --target=${triple} ${${architecture}_flags})
+  set(flags --target=${triple} ${${architecture}_flags} ${${platform}_flags})
   if(headers)
     if(NOT EXISTS ${headers}/stdlib.h OR NOT TFAOT_LIBCXX_HEADERS)
       message(WARNING "tfaot will not compile for ${platform}, which needs the headers of libc++ "
@@ -86,7 +88,7 @@ function(tfaot_add_platform architecture os triple headers)
 
   set(builtins ${${architecture}_builtins})
   if(os STREQUAL linux)
-    list(APPEND flags -fPIC ${${platform}_flags})
+    list(APPEND flags -fPIC)
     list(APPEND joined ${linux_sources})
     tfaot_add_archive(libc ${libc_sources} builtins/Copies.cpp)
   else()

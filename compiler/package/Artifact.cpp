@@ -1,5 +1,6 @@
 #include "compiler/package/Artifact.h"
 
+#include "compiler/package/OutputFiles.h"
 #include "compiler/package/Sections.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -88,17 +89,14 @@ Error extractBinaries(const manifest::ManifestT &manifest, StringRef folder) {
   if (std::error_code code = sys::fs::create_directories(folder))
     return createStringError("cannot create the folder '" + folder + "': " + code.message());
 
+  OutputFiles files;
   for (const auto &binary : manifest.gpu_binaries) {
     SmallString<128> path(folder);
     sys::path::append(path, binaryFileName(*binary));
-    auto write = [&](raw_ostream &stream) {
-      stream << fileContents(*binary);
-      return Error::success();
-    };
-    if (Error error = writeToOutput(path, write))
-      return createStringError("cannot write " + toString(std::move(error)));
+    if (Error error = files.stage(path, fileContents(*binary)).takeError())
+      return error;
   }
-  return Error::success();
+  return files.commit();
 }
 
 } // namespace tfaot

@@ -58,6 +58,11 @@ Expected<std::string> linkForLinux(const PackageContents &contents, StringRef pr
       link.addFlags({"-pie", ("--dynamic-linker=" + architecture.loader).str()});
   }
 
+  // lld would take it for a pattern, in the name of its own temporary file.
+  if (path.contains('%')) {
+    Expected<std::string> image = link.writeString();
+    return image ? files.stage(path, *image, /*isExecutable=*/true) : std::move(image);
+  }
   Expected<std::string> staged = files.stage(path, "");
   if (!staged)
     return staged;

@@ -1,7 +1,9 @@
 #include "compiler/package/OutputFiles.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -28,13 +30,13 @@ Expected<std::string> OutputFiles::stage(StringRef path, StringRef bytes, bool i
   if (any_of(files, [&](const Staged &file) { return file.path == path; }))
     return cannotWrite(path, "the library and a file that comes with it would have that name");
 
-  SmallString<128> temporary;
-  SmallString<128> pattern(sys::path::parent_path(path));
-  sys::path::append(pattern, ".tfaot-%%%%%%%%");
+  // Not createUniqueFile, which would also replace a % in the folder's name.
+  SmallString<128> temporary(sys::path::parent_path(path));
+  sys::path::append(temporary, ".tfaot-" + utohexstr(sys::Process::GetRandomNumber()));
   unsigned mode = isExecutable ? sys::fs::all_all : sys::fs::all_read | sys::fs::all_write;
   int descriptor = -1;
-  if (std::error_code code =
-          sys::fs::createUniqueFile(pattern, descriptor, temporary, sys::fs::OF_None, mode))
+  if (std::error_code code = sys::fs::openFileForWrite(temporary, descriptor, sys::fs::CD_CreateNew,
+                                                       sys::fs::OF_None, mode))
     return cannotWrite(path, code.message());
   sys::RemoveFileOnSignal(temporary);
   files.push_back({path.str(), std::string(temporary)});

@@ -5,6 +5,7 @@
 #include "compiler/package/Linking.h"
 #include "compiler/package/ProgramObject.h"
 #include "compiler/package/RuntimeFiles.h"
+#include "compiler/package/Seal.h"
 #include "compiler/package/Sections.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -61,6 +62,11 @@ std::vector<std::string> aliasesOf(const Packaging &packaging, StringRef path) {
   return aliases;
 }
 
+bool isImportLibrary(StringRef path) {
+  ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFile(path);
+  return file && (*file)->getBuffer().contains("__IMPORT_DESCRIPTOR_");
+}
+
 } // namespace
 
 Error checkPackaging(const Packaging &packaging, StringRef path) {
@@ -75,6 +81,10 @@ Error checkPackaging(const Packaging &packaging, StringRef path) {
   std::string header = companionPath(path, "h");
   if (sys::fs::is_regular_file(header) && !isGeneratedHeader(header))
     return cannotWrite(header, "the library's header would replace it, and tfaot did not write it");
+  std::string imports = companionPath(path, "lib");
+  if (packaging.platform.os == Os::Windows && sys::fs::is_regular_file(imports) &&
+      !isImportLibrary(imports))
+    return cannotWrite(imports, "the DLL's import library would replace it, and it is none");
   return Error::success();
 }
 
@@ -92,6 +102,9 @@ Error writeArtifact(const PackageContents &contents, StringRef path) {
     return staged.takeError();
   if (std::error_code code = writeWeights(contents.weights, *staged))
     return cannotWrite(path, code.message());
+  if (packaging.kind == ArtifactKind::Executable)
+    if (std::error_code code = sealExecutable(*staged))
+      return cannotWrite(path, code.message());
   for (const std::string &alias : aliasesOf(packaging, path))
     if (Error error = files.stageLink(alias, sys::path::filename(path)))
       return error;

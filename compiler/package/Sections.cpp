@@ -16,7 +16,9 @@ static std::optional<StringRef> firstMemberOf(StringRef file) {
   object::Archive::child_iterator first = (*archive)->child_begin(error);
   if (errorToBool(std::move(error)) || first == (*archive)->child_end())
     return std::nullopt;
-  return expectedToOptional(first->getBuffer());
+  // LLVM believes the size that the archive gives.
+  std::optional<StringRef> member = expectedToOptional(first->getBuffer());
+  return member ? file.substr(member->begin() - file.begin(), member->size()) : member;
 }
 
 std::optional<StringRef> findSection(StringRef file, ArrayRef<StringRef> names) {

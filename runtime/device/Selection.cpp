@@ -1,6 +1,7 @@
 #include "runtime/device/Selection.h"
 
 #include "runtime/abi/Manifest_generated.h"
+#include "runtime/device/Starting.h"
 #include "runtime/support/Scanner.h"
 
 #include <cstring>
@@ -57,11 +58,18 @@ bool isReachable(const DeviceKind &kind) {
 }
 
 bool findDevices(const Artifact &artifact, const DeviceKind &kind, Array<Candidate> &candidates) {
-  for (const Driver *const *driver = artifact.drivers; *driver; ++driver)
-    if (strcmp((*driver)->kind, kind.name) == 0)
-      return (*driver)->find(artifact.program, candidates);
-  Candidate none{.isAbsent = true};
+  Candidate none;
   none.name.assign("%s", kind.name);
+  for (const Driver *const *driver = artifact.drivers; *driver; ++driver) {
+    if (strcmp((*driver)->kind, kind.name) != 0)
+      continue;
+    Starting starting(kind.name);
+    if (!starting.problem)
+      return (*driver)->find(artifact.program, candidates);
+    none.problem.assign("%s", starting.problem);
+    return candidates.push(none);
+  }
+  none.isAbsent = true;
   if (!isReachable(kind))
     none.problem.assign(
         "this platform reaches such a card only through OpenCL; use --device=opencl");

@@ -140,6 +140,24 @@ bool bindOutput(const FileName &file, size_t output, Array<OutputBinding> &bound
   return (bound.push({file}) && bound.end()[-1].outputs.push(output)) || error.outOfMemory();
 }
 
+/// An output may take an input's place, to feed the next call. Nothing else makes sense.
+bool checkReplaceable(const char *path, bool isState, const Options &options, Error &error) {
+  auto replaces = [&](const char *other) { return other && isSameFile(path, other); };
+  auto refuse = [&](const char *what) {
+    return error.fail("writing '%s' would destroy %s; choose another name", path, what);
+  };
+  if (os::isStream(path))
+    return true;
+  // A bare name was found on PATH, and not in this folder.
+  if ((strchr(options.program, '/') || strchr(options.program, '\\')) && replaces(options.program))
+    return refuse("this executable");
+  if (options.labels && replaces(parseFileName(options.labels).path))
+    return refuse("the labels");
+  if (isState)
+    return std::ranges::none_of(options.inputs, replaces, &NamedFile::path) || refuse("an input");
+  return !replaces(options.loadState) || refuse("the state");
+}
+
 bool checkOutputFile(const NamedFile &file, const Options &options, Error &error) {
   if (file.format == FileFormat::Jpeg || file.format == FileFormat::Wav)
     return error.fail("'%s': JPEG and WAV are only read; write .png, .npy, .npz, .json or .csv",
@@ -151,7 +169,7 @@ bool checkOutputFile(const NamedFile &file, const Options &options, Error &error
                       file.path);
   if (options.saveState && isSameFile(file.path, options.saveState))
     return error.fail("an output and the state would both be written to '%s'", file.path);
-  return true;
+  return checkReplaceable(file.path, /*isState=*/false, options, error);
 }
 
 bool bindOutputs(const Options &options, Bindings &bindings, Error &error) {
@@ -182,7 +200,9 @@ bool bindOutputs(const Options &options, Bindings &bindings, Error &error) {
 
 bool bindFiles(const Options &options, Bindings &bindings, Error &error) {
   return chooseSignature(options.signature, bindings.signature, error) &&
-         bindInputs(options, bindings, error) && bindOutputs(options, bindings, error);
+         bindInputs(options, bindings, error) && bindOutputs(options, bindings, error) &&
+         (!options.saveState ||
+          checkReplaceable(options.saveState, /*isState=*/true, options, error));
 }
 
 } // namespace tfaot::runtime

@@ -1,5 +1,7 @@
 // The executable. It reaches the model only through the C API.
 
+#include "runtime/main/Damage.h"
+#include "runtime/main/DriverWatch.h"
 #include "runtime/main/Info.h"
 #include "runtime/main/Run.h"
 #include "runtime/main/SelfTest.h"
@@ -37,6 +39,10 @@ tfaot_status runCommand(int argc, char **argv, Error &error) {
     return TFAOT_MISUSE;
   if (options.help || options.info || options.listDevices)
     return describe(options, argv[0], error) ? TFAOT_OK : TFAOT_FAILED;
+  // Before anything reads the manifest.
+  if (options.selfTest && !checkSeal(error))
+    return TFAOT_FAILED;
+  options.program = argc > 0 ? argv[0] : "";
   Bindings bindings;
   if (!bindFiles(options, bindings, error))
     return TFAOT_MISUSE;
@@ -48,6 +54,7 @@ tfaot_status runCommand(int argc, char **argv, Error &error) {
 /// The API's statuses are the exit statuses too.
 int main(int argc, char **argv) {
   os::reportWriteFailures();
+  watchDrivers(argv);
   Error error;
   tfaot_status status = runCommand(argc, argv, error);
   if (status != TFAOT_OK)

@@ -2,6 +2,7 @@
 
 #include "runtime/main/formats/Elements.h"
 #include "runtime/main/formats/Strings.h"
+#include "runtime/os/Files.h"
 #include "runtime/support/Scanner.h"
 
 #include <cstring>
@@ -140,6 +141,12 @@ private:
 };
 
 } // namespace
+
+bool Options::readsStream() const {
+  auto isStream = [](const char *path) { return path && os::isStream(path); };
+  return std::ranges::any_of(inputs, isStream, &NamedFile::path) || isStream(loadState) ||
+         (labels && isStream(parseFileName(labels).path));
+}
 
 bool parseOptions(const char *const *arguments, Options &options, Error &error) {
   return Parser(arguments, options, error).parse();

@@ -17,6 +17,11 @@ struct NamedFile : FileName {
 };
 
 struct Options : PixelOptions {
+  /// Whether a file is a pipe or the like, which cannot be read twice.
+  bool readsStream() const;
+
+  /// As it was called.
+  const char *program = "";
   Array<NamedFile> inputs;
   Array<NamedFile> outputs;
   const char *device = nullptr;

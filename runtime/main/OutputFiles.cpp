@@ -20,12 +20,16 @@ bool OutputFiles::stage(const char *path, FileContents contents) {
          cannotWrite(path);
 }
 
-bool OutputFiles::commit() {
+bool OutputFiles::writeStreams() {
   for (const Stream &stream : streams) {
     os::File file = os::File::openStream(stream.path);
     if (!file.isOpen() || !stream.contents.writeTo(file) || !file.close())
       return cannotWrite(stream.path);
   }
+  return true;
+}
+
+bool OutputFiles::commit() {
   for (StagedFile &file : files) {
     if (!os::renameFile(file.temporary.data(), file.destination.data()))
       return cannotWrite(file.path);

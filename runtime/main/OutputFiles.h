@@ -27,7 +27,9 @@ public:
 
   /// Writes the file under a temporary name.
   bool stage(const char *path, FileContents contents);
-  /// Writes to pipes and devices, which cannot be staged, and then gives the files their names.
+  /// Writes to pipes and devices, which cannot be staged.
+  bool writeStreams();
+  /// Gives the files their names.
   bool commit();
 
 private:

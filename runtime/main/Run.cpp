@@ -1,5 +1,6 @@
 #include "runtime/main/Run.h"
 
+#include "runtime/main/DriverWatch.h"
 #include "runtime/main/Inputs.h"
 #include "runtime/main/Outputs.h"
 #include "runtime/main/OwnedSession.h"
@@ -24,16 +25,22 @@ public:
       : options(options), bindings(bindings), error(error), classes(options, error) {}
 
   tfaot_status run() {
-    if (!inputs.read(options, bindings, error) || !classes.loadLabels())
+    // A bad file should not wait for a GPU, but a crash of its driver must not use up a pipe.
+    bool opensFirst = options.readsStream();
+    if (!opensFirst && !readFiles())
       return TFAOT_FAILED;
     if (tfaot_status status = open(); status != TFAOT_OK)
       return status;
-    if (!session.loadState(options.loadState, error))
+    if (opensFirst)
+      forgoRestarts();
+    if ((opensFirst && !readFiles()) || !session.loadState(options.loadState, error))
       return TFAOT_FAILED;
     return (options.bench ? benchmark() : repeat()) && finish() ? TFAOT_OK : TFAOT_FAILED;
   }
 
 private:
+  bool readFiles() { return inputs.read(options, bindings, error) && classes.loadLabels(); }
+
   tfaot_status open() {
     int64_t start = os::now();
     tfaot_status status = session.open({options.device, options.threads, options.profile}, error);
@@ -117,7 +124,8 @@ private:
       writeReport();
     else
       printReport();
-    return printer.flush(error) && session.saveState(options.saveState, error) && files.commit();
+    return printer.flush(error) && files.writeStreams() &&
+           session.saveState(options.saveState, error) && files.commit();
   }
 
   void printReport() {

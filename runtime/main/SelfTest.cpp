@@ -1,6 +1,7 @@
 #include "runtime/main/SelfTest.h"
 
 #include "runtime/main/Difference.h"
+#include "runtime/main/DriverWatch.h"
 #include "runtime/main/Info.h"
 #include "runtime/main/Inputs.h"
 #include "runtime/main/OwnedSession.h"
@@ -40,6 +41,8 @@ public:
       : options(options), bindings(bindings), error(error) {}
 
   tfaot_status run() {
+    if (options.readsStream())
+      forgoRestarts();
     if (!inputs.read(options, bindings, error) || !planTrials())
       return TFAOT_FAILED;
     for (Trial &trial : trials)
@@ -64,6 +67,8 @@ private:
       Trial trial;
       trial.device.assign("%s", device);
       trial.reason.assign("%s", problem ? problem : "");
+      if (hasCrashed(device))
+        trial.verdict = Verdict::Failed;
       hasRoom &= trials.push(trial);
     };
     bool isListed = forEachDevice([&](const tfaot_device_info &device) {

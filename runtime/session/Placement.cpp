@@ -1,5 +1,7 @@
 #include "runtime/session/Placement.h"
 
+#include "runtime/device/Starting.h"
+
 namespace tfaot::runtime {
 
 bool Placement::open(const char *name, const tfaot_options &chosen, const Allocator &allocator) {
@@ -49,8 +51,9 @@ bool Placement::moveOn(Failures failures, const Array<char> *image) {
 }
 
 std::unique_ptr<Executor> Placement::load(const Candidate &candidate) {
-  if (!candidate.problem.empty()) {
-    error.fail("%s", candidate.problem.data());
+  Starting starting(candidate.name.data());
+  if (!candidate.problem.empty() || starting.problem) {
+    error.fail("%s", starting.problem ? starting.problem : candidate.problem.data());
     return nullptr;
   }
   std::unique_ptr<Device> device =

@@ -54,7 +54,7 @@ int main(int argc, char **argv) {
   registerPass([] { return createResolveForks(/*isWide=*/false); });
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
   for (auto *create : {createBypassLoops, createSplitProducts, createBatchRounds, createBatchSteps,
-                       createHoistInvariants, createKeepDirect})
+                       createHoistInvariants, createKeepDirect, createBoundIndices})
     registerPass(create);
   // Plans for GPUs are made for a large one.
   TargetList targets = llvm::cantFail(TargetList::parse("sm_86"));

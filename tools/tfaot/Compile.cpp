@@ -40,11 +40,6 @@ private:
 
 } // namespace
 
-std::string tfaot::describeBytes(uint64_t bytes) {
-  auto size = static_cast<double>(bytes);
-  return size < 1e6 ? formatv("{0:F1} kB", size / 1e3) : formatv("{0:F1} MB", size / 1e6);
-}
-
 static StringRef endingOf(const Packaging &packaging) {
   bool isWindows = packaging.platform.os == Os::Windows;
   if (packaging.kind == ArtifactKind::Executable)
@@ -68,8 +63,10 @@ static Expected<std::string> chooseOutput(const CommandLine &line) {
     return chooseStandIn(line);
   auto isModel = [&](StringRef path) { return belongsToModel(path, line.file, line.import); };
   if (line.output.empty()) {
-    std::string path =
-        (sys::path::stem(StringRef(line.file).rtrim('/')) + endingOf(line.packaging)).str();
+    SmallString<128> model(line.file);
+    std::ignore = sys::fs::make_absolute(model);
+    sys::path::remove_dots(model, /*remove_dot_dot=*/true);
+    std::string path = (sys::path::stem(model) + endingOf(line.packaging)).str();
     return path.empty() || sys::fs::is_directory(path) || isModel(path) ? path + ".run" : path;
   }
   // Found out now, rather than after all the work.

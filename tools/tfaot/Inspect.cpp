@@ -9,10 +9,17 @@
 #include "dialects/graph/Graph.h"
 #include "tools/tfaot/Commands.h"
 
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
 using namespace tfaot;
+
+std::string tfaot::describeBytes(uint64_t bytes) {
+  auto size = static_cast<double>(bytes);
+  return size < 1e6 ? formatv("{0:F1} kB", size / 1e3) : formatv("{0:F1} MB", size / 1e6);
+}
 
 /// Names in a model need not be UTF-8.
 static json::Value text(StringRef name) {
@@ -179,9 +186,18 @@ static void print(const json::Object &report) {
     outs() << "does not compile as it is: " << stringIn(report, "refusal") << "\n";
 }
 
+/// It may be an artifact that is cut short.
+static bool holdsCode(StringRef path) {
+  file_magic kind = file_magic::unknown;
+  return sys::fs::is_regular_file(path) && !identify_magic(path, kind) &&
+         is_contained({file_magic::elf_executable, file_magic::elf_shared_object,
+                       file_magic::pecoff_executable, file_magic::archive},
+                      file_magic::Impl(kind));
+}
+
 Error tfaot::runInspect(const CommandLine &line) {
   Expected<json::Object> report =
-      isArtifact(line.file) ? inspectArtifact(line) : inspectModel(line);
+      isArtifact(line.file) || holdsCode(line.file) ? inspectArtifact(line) : inspectModel(line);
   if (!report)
     return report.takeError();
   if (line.json)

@@ -110,5 +110,7 @@ int main(int argc, const char **argv) {
   outs().flush();
   if (outs().has_error())
     die(kRefused, "cannot write to standard output: ", outs().error().message().c_str());
+  // The work is done, even if that could not be said.
+  errs().clear_error();
   return 0;
 }

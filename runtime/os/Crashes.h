@@ -1,0 +1,16 @@
+// A way on from a crash. Only the executable may take it, since the process is its own.
+
+#pragma once
+
+namespace tfaot::runtime::os {
+
+/// Calls `handler` when any thread crashes. If it returns, the process dies as it would have.
+void onCrash(void (*handler)());
+
+/// For such a handler: runs the command again, with a variable set. Returns only if it cannot.
+/// `arguments` are those of `main`.
+void restart(char **arguments, const char *variable, const char *value);
+
+[[noreturn]] void exitAtOnce(int status);
+
+} // namespace tfaot::runtime::os
