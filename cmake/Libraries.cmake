@@ -19,6 +19,27 @@ function(tfaot_use_llvm target)
   target_precompile_headers(${target} REUSE_FROM tfaot_pch)
 endfunction()
 
+# Compiles `ARGN`, which are sources of `target`, in a few units for each folder.
+function(tfaot_join target)
+  if(NOT TFAOT_JOIN_SOURCES)
+    return()
+  endif()
+  set(files_per_unit 24)
+  set(number 0)
+  foreach(source ${ARGN})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    math(EXPR number "${number} + 1")
+    math(EXPR unit "${number} / ${files_per_unit}")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}${unit})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # It is never built. It tells the linter and editors each file's flags.
+  add_library(${target}_apart OBJECT EXCLUDE_FROM_ALL ${ARGN})
+  target_include_directories(${target}_apart PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+  tfaot_use_llvm(${target}_apart)
+endfunction()
+
 # tfaot_library(name [RECURSE] [LINK libraries...]): a library of this folder's sources.
 function(tfaot_library name)
   cmake_parse_arguments(ARG "RECURSE" "" "LINK" ${ARGN})
@@ -30,6 +51,7 @@ function(tfaot_library name)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARG_LINK})
   tfaot_use_llvm(${name})
+  tfaot_join(${name} ${sources})
 endfunction()
 
 # tfaot_tablegen(target file.td suffix flag...): generates <folder>/<file><suffix> for `target`.

@@ -13,6 +13,15 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers)
 
+option(TFAOT_SANITIZE "Check memory and undefined behaviour, and build the fuzzers" OFF)
+if(TFAOT_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr,function)
+  add_compile_options(${sanitizers} -fno-sanitize-recover=all -gline-tables-only)
+  add_link_options(${sanitizers})
+endif()
+
+option(TFAOT_JOIN_SOURCES "Compile files together: quicker from cold, slower after an edit" ON)
+
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER

@@ -6,6 +6,7 @@ function(tfaot_library_tests folder library)
   add_executable(${folder}-tests ${sources})
   target_link_libraries(${folder}-tests PRIVATE ${library} GTest::gmock GTest::gtest_main)
   tfaot_use_llvm(${folder}-tests)
+  tfaot_join(${folder}-tests ${sources})
   add_test(NAME ${folder} COMMAND ${folder}-tests)
 endfunction()
 
@@ -20,4 +21,8 @@ target_link_options(count-allocations PRIVATE -fno-sanitize=all)
 
 add_subdirectory(unit)
 add_subdirectory(lit)
-add_subdirectory(simulators)
+add_subdirectory(fuzz)
+# Artifacts load the simulators, and have no sanitizer's runtime.
+if(NOT TFAOT_SANITIZE)
+  add_subdirectory(simulators)
+endif()

@@ -3,6 +3,7 @@ foreach(tool tfaot tfaot-opt)
   add_executable(${tool} ${sources})
   target_link_libraries(${tool} PRIVATE tfaot_compiler)
   tfaot_use_llvm(${tool})
+  tfaot_join(${tool} ${sources})
 endforeach()
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/tools/tfaot/Version.h

@@ -32,7 +32,16 @@ public:
     return &bytes[address];
   }
 
-  /// The same for a write.
+  /// LLVM loads four words for three, so the last need not have been written.
+  const uint8_t *readWidened(uint64_t address, unsigned item) {
+    checkRange("read", address, 16, 16);
+    if (writers[address + 12] != never)
+      return read<16>(address, item);
+    read<4>(address + 8, item);
+    return read<8>(address, item);
+  }
+
+  /// The same as `read`, for a write.
   template <unsigned Size>
   [[gnu::always_inline]] uint8_t *write(uint64_t address, unsigned item,
                                         unsigned alignment = Size) {

@@ -19,7 +19,8 @@ enum class Fault {
   OutOfMemory,
   FailedLaunch,
   RejectedGraph,
-  NoPinnedMemory
+  NoPinnedMemory,
+  CrashedLoad
 };
 
 /// Whether `fault` is in the list `TFAOT_SIMULATE_FAULT`. An unknown name there is a violation.

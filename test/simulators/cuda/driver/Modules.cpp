@@ -56,6 +56,8 @@ static Verdict judgePtx(std::optional<ptx::Header> header, const Device &device)
 }
 
 static Verdict load(Device &device, const char *image, CUmodule *module) {
+  if (playing(Fault::CrashedLoad))
+    std::abort();
   if (std::strncmp(image, ELFMAG, SELFMAG) == 0)
     return judgeCubin(image, device);
   std::optional<ptx::Header> header = ptx::parseHeader(image);

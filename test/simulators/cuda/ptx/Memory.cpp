@@ -54,6 +54,8 @@ template <Space In, unsigned Size, bool Writes>
     return locateLocal(warp, Writes, lane, address % windowSize, Size);
   } else if constexpr (In == Space::Shared && Writes) {
     return warp.shared.write<Size>(address % windowSize, warp.firstThread + lane);
+  } else if constexpr (In == Space::Shared && Size == 16) {
+    return warp.shared.readWidened(address % windowSize, warp.firstThread + lane);
   } else if constexpr (In == Space::Shared) {
     return warp.shared.read<Size>(address % windowSize, warp.firstThread + lane);
   } else if constexpr (In == Space::Global && Writes) {

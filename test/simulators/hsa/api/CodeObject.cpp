@@ -14,6 +14,8 @@ namespace tfaot::simulator::hsa {
 static constexpr uint64_t maxImageBytes = uint64_t{1} << 30;
 
 static hsa_status_t checkHeader(const File::Elf_Ehdr &header, const Chip &chip) {
+  if (playing(Fault::CrashedLoad))
+    std::abort();
   // ROCr 4.0 is the last that stops at version 3.
   unsigned newest =
       playing(Fault::OldDriver) ? ELFABIVERSION_AMDGPU_HSA_V3 : ELFABIVERSION_AMDGPU_HSA_V5;

@@ -128,7 +128,8 @@ static Field parseField(StringRef text) {
 static uint8_t parseBits(StringRef text) {
   unwrap(text, "[", "]");
   uint8_t bits = 0;
-  for (StringRef word : llvm::reverse(splitWords(text)))
+  auto words = splitWords(text);
+  for (StringRef word : llvm::reverse(words))
     bits = bits << 1 | parseNumber(word);
   return bits;
 }

@@ -1,0 +1,83 @@
+// A model's file, from reading it to the plans. A SavedModel finds its variables in this folder.
+
+#include "compiler/Pipeline.h"
+#include "compiler/import/TensorFlow.pb.h"
+#include "compiler/ops/OpTable.h"
+#include "dialects/Dialects.h"
+#include "test/fuzz/Fuzzer.h"
+#include "test/fuzz/Mutator.h"
+
+using namespace tfaot;
+using namespace tfaot::fuzz;
+
+/// A new one takes longer than most inputs do, but an old one has kept all their constants.
+static mlir::MLIRContext &recentContext() {
+  constexpr unsigned kUses = 32;
+  static std::optional<mlir::MLIRContext> context;
+  static unsigned uses = 0;
+  if (!context || ++uses % kUses == 0)
+    context.emplace(allDialects(), mlir::MLIRContext::Threading::DISABLED)
+        .loadAllAvailableDialects();
+  return *context;
+}
+
+static llvm::Error plan(const char *path) {
+  static const TargetList targets = llvm::cantFail(TargetList::parse("x86-64-sse2,gfx803"));
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  if (llvm::Error error = importModel(path, {}, recentContext()).moveInto(module))
+    return error;
+  for (const Stage &stage : {kLower, kSimplify})
+    if (llvm::Error error = runStage(stage, *module))
+      return error;
+  mlir::OwningOpRef<mlir::ModuleOp> copy = module->clone();
+  return joinErrors(runStage(kPlanCpu, *module, targets), runStage(kPlanGpu, *copy, targets));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  writeFile("model.pb", asText(data, size));
+  if (llvm::Error error = plan("model.pb"))
+    require(!toString(std::move(error)).empty());
+  return 0;
+}
+
+/// Changes the type or the shape of an input, which is what an op is most likely to take on trust.
+static void changeInput(proto::GraphDef &graph, Mutator &mutator) {
+  std::vector<proto::AttrValue *> types, shapes;
+  for (proto::NodeDef &node : *graph.mutable_node())
+    for (proto::AttrEntry &attr : *node.mutable_attr())
+      if (attr.value().has_type() || (attr.value().has_shape() && node.op() == "Placeholder"))
+        (attr.value().has_type() ? types : shapes).push_back(attr.mutable_value());
+  if (types.empty() || shapes.empty())
+    return;
+  if (mutator.oneIn(2)) {
+    proto::DataType old = types[mutator.below(types.size())]->type();
+    auto other = static_cast<proto::DataType>(mutator.below(proto::DT_UINT64 + 1));
+    size_t rarity = 1 + mutator.below(2);
+    for (proto::AttrValue *type : types)
+      if (type->type() == old && mutator.oneIn(rarity))
+        type->set_type(other);
+    return;
+  }
+  auto &dims = *shapes[mutator.below(shapes.size())]->mutable_shape()->mutable_dim();
+  if (!dims.empty() && mutator.oneIn(3))
+    return dims.RemoveLast();
+  auto &dim = dims.empty() || mutator.oneIn(3) ? *dims.Add()
+                                               : dims[static_cast<int>(mutator.below(dims.size()))];
+  dim.set_size(static_cast<int64_t>(mutator.below(4)) - 1);
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
+  static const std::vector<std::string> kinds = OpTable::get().kinds();
+  Mutator mutator(seed, kinds);
+  proto::GraphDef graph;
+  proto::SavedModel saved;
+  bool isGraph = graph.ParseFromArray(data, static_cast<int>(size)) && graph.node_size() > 0;
+  if (mutator.oneIn(32) || !(isGraph || saved.ParseFromArray(data, static_cast<int>(size))))
+    return LLVMFuzzerMutate(data, size, room);
+  auto &model = isGraph ? static_cast<google::protobuf::Message &>(graph) : saved;
+  if (isGraph && mutator.oneIn(2))
+    changeInput(graph, mutator);
+  else
+    mutator.mutate(model);
+  return replaceWith(model.SerializeAsString(), data, size, room);
+}
