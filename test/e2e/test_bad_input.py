@@ -5,7 +5,7 @@ import re
 import pytest
 import tensorflow as tf
 
-from harness.commands import REFUSED, WRONG_USAGE, compile_model, tfaot
+from harness.commands import REFUSED, WRONG_USAGE, compile_model, execute, tfaot
 from harness.graphs import trace
 
 # A value that is well formed but unknown may fairly be called either.
@@ -106,6 +106,30 @@ def test_result_that_a_node_does_not_have(refuse, example):
 @pytest.mark.parametrize("shape", ["1x32x32x4", "32x32x3", "scalar"])
 def test_shape_that_contradicts_the_model(refuse, example, shape):
     refuse(example, f"--input=photo={shape}", pattern="photo", statuses=EITHER)
+
+
+@pytest.mark.parametrize(
+    ("function", "op", "claimed", "pattern"),
+    [
+        (lambda x: tf.bitcast(x, tf.int16), "Bitcast", tf.half, "T=float16.*float64"),
+        (lambda x: x @ x, "MatMul", tf.complex64, "a real operand"),
+    ],
+)
+def test_type_attribute_that_contradicts_the_input(
+    refuse, function, op, claimed, pattern, tmp_path
+):
+    graph = trace(function, [tf.TensorSpec([2, 2], tf.float64)])
+    [node] = [node for node in graph.definition.node if node.op == op]
+    node.attr["T"].type = claimed.as_datatype_enum
+    refuse(graph.save(tmp_path / "wrong.pb"), pattern=pattern)
+
+
+def test_integer_type_attribute_on_segments_of_floats_is_ignored(tmp_path):
+    graph = trace(lambda x: tf.math.unsorted_segment_max(x, [0, 0], 1), [tf.TensorSpec([2])])
+    [node] = [node for node in graph.definition.node if node.op == "UnsortedSegmentMax"]
+    node.attr["T"].type = tf.int16.as_datatype_enum
+    artifact = compile_model(graph.save(tmp_path / "wrong.pb"), "--targets=x86-64-sse2")
+    assert execute(artifact, "--input=in0=1.5,2.5", "--json").json()["outputs"][0]["max"] == 2.5
 
 
 def test_unknown_rank_names_the_flag_to_add(refuse, tmp_path):

@@ -10,7 +10,7 @@ import time
 import pytest
 import tensorflow as tf
 
-from harness.commands import TFAOT, execute, run_artifact, tfaot
+from harness.commands import SANITIZED, TFAOT, execute, run_artifact, tfaot
 from harness.compare import assert_match
 from harness.draw import Draw
 from harness.graphs import trace
@@ -59,6 +59,7 @@ def test_no_folder_for_temporary_files(example, earlier):
     tfaot(example, ONE_TARGET, "-o", earlier, env={"TMPDIR": "/proc"}).refused("TMPDIR")
 
 
+@pytest.mark.skipif(bool(SANITIZED), reason="AddressSanitizer cannot start under the limit")
 def test_no_memory(earlier, tmp_path):
     weights = Draw().floats(4096, 4096)
     model = trace(lambda x: x @ weights, [tf.TensorSpec([1, 4096])]).save(tmp_path / "large.pb")
@@ -136,6 +137,44 @@ def test_model_is_not_overwritten(saved, model, victim, tmp_path):
     (tmp_path / "alias").symlink_to("saved")
     tfaot(model, "-o", f"alias/{victim}", cwd=tmp_path).refused("the model")
     assert filecmp.cmp(saved / victim, tmp_path / "saved" / victim, shallow=False)
+
+
+def test_model_is_not_overwritten_behind_a_link(saved, tmp_path):
+    index = shutil.copytree(saved, tmp_path / "saved") / "variables/variables.index"
+    index.symlink_to(index.rename(tmp_path / "blob"))
+    tfaot("saved", "-o", "blob", cwd=tmp_path).refused("the model")
+
+
+def test_import_library_replaces_only_another(example, tmp_path):
+    words = example, ONE_TARGET, "--os=windows", "--emit=shared"
+    for _ in range(2):
+        tfaot(*words, cwd=tmp_path).succeeded()
+    (tmp_path / "model.lib").write_bytes(EARLIER)
+    tfaot(*words, cwd=tmp_path).refused("model.lib.*import library")
+
+
+def test_footer_of_an_index_is_not_trusted(saved, tmp_path):
+    index = shutil.copytree(saved, tmp_path / "saved") / "variables/variables.index"
+    table = index.read_bytes()
+    index.write_bytes(table[:-48] + (b"\0\0\0\xfd" + b"\xff" * 8 + b"\1").ljust(40) + table[-8:])
+    tfaot("saved", cwd=tmp_path).refused("is damaged")
+
+
+def test_no_room_to_extract(headline, tmp_path):
+    def files():
+        return {file.name: file.read_bytes() for file in tmp_path.iterdir()}
+
+    tfaot("extract", headline, "-o", tmp_path).succeeded()
+    before = files()
+    execute("prlimit", "--fsize=1000", TFAOT, "extract", headline, "-o", tmp_path).refused("large")
+    assert files() == before
+
+
+def test_odd_folders_and_a_closed_standard_error(saved, tmp_path):
+    folder = shutil.copytree(saved, tmp_path / "100%")
+    execute("sh", "-c", f'"$0" . {ONE_TARGET} 2>&-', TFAOT, cwd=folder).succeeded()
+    tfaot(".", ONE_TARGET, "-o", folder / "again", cwd=folder).succeeded()
+    assert filecmp.cmp(folder / "100%", folder / "again", shallow=False)
 
 
 def test_model_is_not_overwritten_by_an_import_library(example, tmp_path):

@@ -6,16 +6,18 @@ import pytest
 import tensorflow as tf
 
 from harness.binaries import PTXAS, check_binary, readelf
-from harness.commands import HEADLINE_TARGETS, ROOT, compile_model, execute, run_artifact, tfaot
+from harness.commands import HEADLINE_TARGETS, ROOT, execute, run_artifact, tfaot
 from harness.compare import assert_match
-from harness.devices import DEVICES
+from harness.devices import DEVICES, WIDE
 from harness.draw import Draw
 from harness.graphs import trace
 
 draw = Draw()
 PHOTOS = draw.floats(3, 32, 32, 3, low=0)
 SERVED_DEVICES = [
-    d for d in DEVICES if d.target.startswith(("x86-64", "opencl-c", "gfx803", "sm_86"))
+    d
+    for d in DEVICES
+    if d != WIDE and d.target.startswith(("x86-64", "opencl-c", "gfx803", "sm_86"))
 ]
 
 GLIBC = {"libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1"}
@@ -74,8 +76,10 @@ def test_oclgrind_finds_no_race_or_bad_access(headline, photo, classify):
 def test_weights_are_stored_once(tmp_path):
     weights = draw.floats(2048, 1024)
     graph = trace(lambda x: tf.matmul(x, weights), [tf.TensorSpec([None, len(weights)])])
-    artifact = compile_model(graph.save(tmp_path / "wide.pb"), f"--targets={HEADLINE_TARGETS}")
-    assert weights.nbytes < artifact.stat().st_size < 1.25 * weights.nbytes
+    tfaot(
+        graph.save(tmp_path / "wide.pb"), f"--targets={HEADLINE_TARGETS}", cwd=tmp_path
+    ).succeeded()
+    assert weights.nbytes < (tmp_path / "wide").stat().st_size < 1.25 * weights.nbytes
 
 
 def test_needs_only_glibc(headline):

@@ -5,11 +5,13 @@ import pytest
 import tensorflow as tf
 from google.protobuf import text_format
 
-from harness.commands import TFAOT, execute
+from harness.commands import SANITIZED, TFAOT, compile_model, execute
+from harness.devices import FOREIGN_DEVICES, KNOWN_DEVICES, Device, target_flags
 from harness.graphs import trace
 
 # The time is that of the processor, and only tells a bounded effort from an endless one.
-CAPS = "prlimit", "--as=2000000000", "--cpu=20"
+# AddressSanitizer reserves terabytes of addresses.
+CAPS = () if SANITIZED else ("prlimit", "--as=2000000000", "--cpu=20")
 FLOAT = 'attr { key: "T" value { type: DT_FLOAT } }'
 
 
@@ -132,6 +134,12 @@ def test_compiled(name, tmp_path):
     compile_capped(COMPILED[name], tmp_path).succeeded()
 
 
+def test_too_many_nodes(tmp_path):
+    one = tf.compat.v1.GraphDef(node=[{"name": "y", "op": "NoOp"}]).SerializeToString()
+    (tmp_path / "model.pb").write_bytes(one * 1_000_001)
+    execute(*CAPS, TFAOT, "model.pb", cwd=tmp_path).refused("1000001 nodes.*limit")
+
+
 @pytest.mark.parametrize("op", ["ReadFile", "WriteFile", "PyFunc", "ImmutableConst"])
 def test_model_reaches_neither_files_nor_python(op, tmp_path):
     victim = tmp_path / "victim"
@@ -159,3 +167,21 @@ def test_tensor_that_the_target_cannot_address(target, tmp_path):
     graph = trace(lambda x: tf.cumsum(tf.sin(x))[::1000], [tf.TensorSpec([2**31])])
     words = TFAOT, graph.save(tmp_path / "model.pb"), f"--targets={target}"
     execute(*words, cwd=tmp_path).refused("2 GiB|32 bits")
+
+
+@pytest.mark.parametrize(
+    ("device", "sizes"),
+    [
+        (KNOWN_DEVICES[0], "274177,67280421310721"),
+        (FOREIGN_DEVICES[-1], "65536,65536"),
+        (Device("cuda", "sm_86"), "65536,65536"),
+    ],
+    ids=lambda value: getattr(value, "name", ""),
+)
+@pytest.mark.parametrize("use", [tf.reduce_sum, lambda x: tf.reshape(x, [-1])[-3:]])
+def test_size_of_a_tensor_that_is_never_stored_does_not_wrap(device, sizes, use, tmp_path):
+    graph = trace(lambda sizes: use(tf.ones(sizes)), [tf.TensorSpec([2], tf.int64)])
+    artifact = compile_model(graph.save(tmp_path / "model.pb"), *target_flags([device]))
+    words = *device.launcher(), artifact
+    execute(*words, "--input=in0=3,5").succeeded()
+    execute(*words, f"--input=in0={sizes}").refused(r"too large|2\^31 elements")

@@ -172,10 +172,22 @@ def test_program_calls_a_dll_through_its_import_library(target, tmp_path):
     assert execute(WINE, tmp_path / "program.exe").status == 42
 
 
+def test_armv7_steps_over_rows_that_it_reads_in_part(tmp_path):
+    def merge(places):
+        entries = tf.SparseTensor(places, tf.ones(tf.shape(places)[:1]), [99] * 3)
+        return tf.sparse.reduce_sum(entries, 0, output_is_sparse=True).indices
+
+    graph = trace(merge, [tf.TensorSpec([None, 3], tf.int64)])
+    inputs = graph.feed(Draw().ints(9, 3, high=99).astype(np.int64))
+    tfaot(graph.save(tmp_path / "model.pb"), "--targets=armv7", cwd=tmp_path).succeeded()
+    found = run_artifact(tmp_path / "model", inputs, graph.outputs, under=EMULATORS["armv7"])
+    assert_match(found, graph.evaluate(inputs))
+
+
 def test_windows_loads_cuda_from_the_system_folder_alone(example, photo, classify, tmp_path):
-    def install(folder, name):
+    def install(folder, name, *defines):
         source = Path(__file__).with_name("clients") / "StandInCuda.c"
-        words = "-shared", f'-DNAME="{name}"', source
+        words = "-shared", f'-DNAME="{name}"', *defines, source
         build_for_windows("x86_64", *words, "-o", folder / "nvcuda.dll")
 
     def call(*flags):
@@ -195,10 +207,14 @@ def test_windows_loads_cuda_from_the_system_folder_alone(example, photo, classif
         assert "Stand-in, sm_86" in call("--list-devices").succeeded().stdout
         photos = np.tile(photo, (64, 1, 1, 1))
         done = call(*input_flags({"photo": photos}, tmp_path), "-o=out.npy").succeeded()
+        install(SYSTEM_FOLDER, "Stand-in", "-DCRASHES")
+        crashed = call(*input_flags({"photo": photos}, tmp_path), "-o=after.npy").succeeded()
     finally:
         (SYSTEM_FOLDER / "nvcuda.dll").unlink(missing_ok=True)
     assert re.search("cuda:0: .*a kernel failed.*running on cpu", done.stderr, re.DOTALL)
-    assert_match({"probabilities": np.load(tmp_path / "out.npy")}, classify(photos))
+    assert re.search("cuda: its driver crashed.*running on cpu", crashed.stderr, re.DOTALL)
+    for file in "out.npy", "after.npy":
+        assert_match({"probabilities": np.load(tmp_path / file)}, classify(photos))
 
 
 def test_windows_runs_a_gfx_target_through_opencl(example, photo, classify, tmp_path):

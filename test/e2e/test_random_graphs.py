@@ -10,8 +10,12 @@ from differential.program import draw_program
 from differential.trials import Finding, search, shrink
 from harness import guarded
 from harness.commands import tfaot
-from harness.devices import DEVICES, devices_in_turn
+from harness.compare import assert_match
+from harness.devices import DEVICES, WIDE, devices_in_turn
+from harness.draw import Draw
 from harness.graphs import trace
+
+HASWELL = "qemu-x86_64", "-cpu", "Haswell"
 
 
 @pytest.mark.parametrize("turn", range(4))
@@ -24,8 +28,18 @@ def test_sample(turn, kind):
     assert not findings, "\n".join(map(str, findings))
 
 
+def test_schedules_of_avx512_run_on_a_processor_without():
+    [(count, findings)] = search(range(80, 90), [replace(WIDE, emulator=HASWELL)])
+    assert count >= 8
+    assert not findings, "\n".join(map(str, findings))
+
+
 def test_wrong_step_is_found_and_isolated():
-    program = next(p for p in map(draw_program, range(99)) if len(p.needed()) > 9)
+    def shows_an_error_of_one(program):
+        return all(node.value.size and np.abs(node.value).max() < 100 for node in program.nodes)
+
+    programs = filter(shows_an_error_of_one, map(draw_program, range(99)))
+    program = next(p for p in programs if len(p.needed()) > 9)
     guilty = [n for n in program.needed() if not program.is_fed(n)][3]
     nodes = list(program.nodes)
     step = nodes[guilty].function
@@ -44,3 +58,21 @@ def test_guard_page_catches_a_read_past_an_input(tmp_path):
     assert (guarded.run(program, "cpu", {"x": value}, {"y": value})["y"] == -1).all()
     with pytest.raises(AssertionError, match="exit status -11"):
         guarded.run(program, "cpu", {"x": value.view(Short)}, {"y": value})
+
+
+@pytest.mark.parametrize(
+    "device", [d for d in DEVICES if d.kind.startswith("cpu")], ids=lambda d: d.name
+)
+def test_padding_of_half_a_vector_is_not_read(device, tmp_path):
+    def convolve(x):
+        return tf.nn.conv2d(x, Draw().floats(3, 3, 32 // x.dtype.size, 63), 1, "SAME")
+
+    values = Draw().floats(1, 1, 6, 8), Draw().floats(1, 1, 6, 4).astype(np.float64)
+    specs = [tf.TensorSpec([None] * 4, x.dtype) for x in values]
+    graph = trace(lambda x, y: (convolve(x), convolve(y)), specs)
+    flags = f"--targets={device.target}", *graph.flags(), *guarded.FLAGS
+    tfaot(graph.save(tmp_path / "model.pb"), "-o", tmp_path / "model.a", *flags).succeeded()
+    inputs = graph.feed(*values)
+    expected = graph.evaluate(inputs)
+    program = guarded.link(tmp_path / "model.a")
+    assert_match(guarded.run(program, device.kind, inputs, expected), expected)

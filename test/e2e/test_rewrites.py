@@ -8,6 +8,7 @@ from harness.graphs import control_flow_v1
 from harness.table import Case, table_test
 
 draw = Draw()
+ONE_ROW = np.linspace(-2, 2, 8, dtype=np.float32)[None]
 TENTHS = np.full((1 << 20, 4), 0.1, np.float32)
 
 
@@ -62,6 +63,10 @@ test_views = table_test(
 )
 
 test_no_kernel = table_test(Case("identity", lambda x: [x, x], [draw.floats(2, 3)]))
+
+test_packed_weights = table_test(
+    Case("one_is_read", lambda x: (x @ ONE_ROW)[2, 0], [draw.floats(3, 1)]),
+)
 
 test_long_sums = table_test(
     Case("whole", tf.reduce_mean, [TENTHS], reference=lambda x: x[0, 0]),

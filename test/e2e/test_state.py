@@ -233,6 +233,24 @@ def test_state_that_cannot_be_read_or_written(call, tmp_path):
     assert not output.exists()
 
 
+def test_state_stays_if_an_output_cannot_be_written(call, tmp_path):
+    call(f"--save-state={tmp_path}/state").succeeded()
+    before = (tmp_path / "state").read_bytes()
+    flags = f"--load-state={tmp_path}/state", f"--save-state={tmp_path}/state"
+    call(*flags, "-o", "/dev/full").refused("No space")
+    assert (tmp_path / "state").read_bytes() == before
+
+
+def test_files_that_a_run_needs_are_not_written_over(ledger, call, tmp_path):
+    for flags, victim in (
+        (f"--load-state={tmp_path}/state -o {tmp_path}/state", "the state"),
+        (f"--save-state={tmp_path}/in0.npy", "an input"),
+        (f"--labels={tmp_path}/names -o {tmp_path}/names", "the labels"),
+        (f"-o {ledger[0]}", "this executable"),
+    ):
+        call(*flags.split()).refused(f"would destroy {victim}", [WRONG_USAGE])
+
+
 def test_variable_that_only_a_dead_branch_changes_is_a_constant(tmp_path):
     module = tf.Module()
     module.level = tf.Variable(1.0)

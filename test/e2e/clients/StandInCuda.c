@@ -57,7 +57,11 @@ COPIES(cuMemcpyDtoHAsync_v2)
 
 #define SUCCEEDS(name)                                                                             \
   API name(void) { return Success; }
+#ifdef CRASHES
+API cuInit(void) { return *(volatile int *)NULL; }
+#else
 SUCCEEDS(cuInit)
+#endif
 SUCCEEDS(cuDevicePrimaryCtxRelease)
 SUCCEEDS(cuCtxPushCurrent_v2)
 SUCCEEDS(cuCtxPopCurrent_v2)

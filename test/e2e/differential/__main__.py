@@ -1,9 +1,11 @@
 """Holds tfaot to TensorFlow on random graphs. TFAOT_TEST_DEVICES chooses the devices."""
 
 import argparse
+import resource
 from pathlib import Path
 
 from differential.trials import search
+from harness.commands import SANITIZED
 from harness.devices import DEVICES
 
 
@@ -16,6 +18,9 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder for the shrunken graphs and their data")
     arguments = parser.parse_args()
 
+    # TensorFlow then refuses a step whose result is huge. A sanitizer reserves far more.
+    if not SANITIZED:
+        resource.setrlimit(resource.RLIMIT_DATA, (8 << 30, 8 << 30))
     tried = found = 0
     seeds = range(arguments.first, arguments.first + arguments.count)
     for count, findings in search(seeds, DEVICES):

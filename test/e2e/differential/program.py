@@ -6,6 +6,8 @@ drift from it is not taken, and what is left can be held to the usual tolerance.
 """
 
 import contextlib
+import functools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,16 +15,19 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+import differential.family_moves  # noqa: F401
 from differential.dice import Dice
 from differential.moves import MOVES, Function, Move, Rounding
+from differential.openings import as_floats, draw_case, scramble
 from harness.compare import SMALLEST_PEAK, TOLERANCES, Array
 from harness.graphs import Graph, control_flow_v1, trace
+from harness.table import Trial
 
 MOST_ELEMENTS = 60_000
 MOST_RANK = 5
 DISTURBANCE = 3e-6
 MOST_DRIFT = TOLERANCES["float32"] / 3
-UNFIT = (ValueError, IndexError, TypeError, tf.errors.OpError)
+UNFIT = (ValueError, LookupError, TypeError, tf.errors.OpError)
 
 
 @dataclass(frozen=True)
@@ -55,10 +60,43 @@ def draw_input(dice: Dice, nodes: Sequence[Node], openness: float) -> Node:
     return Node("input", value, (value, value), open_some(dice, value, openness))
 
 
+def draw_noise(dice: Dice, value: Array, others: Sequence[Array] = ()) -> Array:
+    scale = DISTURBANCE * max(map(peak, [value, *others]))
+    return np.asarray(np.sign(dice.floats(*value.shape)) * scale)
+
+
+def draw_opening(dice: Dice, is_open: bool) -> list[Node]:
+    """The inputs of a table's case, and then one of its results. It may be empty."""
+    case = draw_case(dice)
+    trial = Trial(case, bool(case.only_open) or (is_open and not case.only_fixed))
+    results = list(trial.expected.values())
+    chosen = dice.between(0, len(results) - 1)
+    # Halves have a wider tolerance than what follows them.
+    if results[chosen].dtype.name.endswith("float16") or results[chosen].ndim >= MOST_RANK:
+        return []
+    nodes, restorers = [], []
+    for wanted, spec in zip(trial.values, trial.specs, strict=True):
+        stored, restore = scramble(dice, wanted)
+        shape = open_some(dice, stored, not spec.shape.is_fully_defined())
+        nodes.append(Node("input", stored, (stored, stored), shape))
+        restorers.append(restore)
+
+    def function(*inputs: tf.Tensor) -> tf.Tensor:
+        operands = (restore(x) for restore, x in zip(restorers, inputs, strict=True))
+        return as_floats(tf.identity(tf.nest.flatten(case.function(*operands))[chosen]))
+
+    value = np.asarray(as_floats(tf.constant(results[chosen])))
+    noise, shape = draw_noise(dice, value), open_some(dice, value, is_open)
+    with np.errstate(over="ignore"):
+        shadows = np.asarray(value + noise), np.asarray(value - noise)
+    return [*nodes, Node(case.name, value, shadows, shape, function, range(len(nodes)))]
+
+
 def take_step(dice: Dice, move: Move, nodes: Sequence[Node], openness: float) -> Node | None:
+    floats = [number for number, node in enumerate(nodes) if node.value.dtype == np.float32]
     # Mostly the newest values, which makes chains, and now and then an older one, for diamonds.
-    recent = len(nodes) - 1 if dice.chance(0.7) else dice.between(0, len(nodes) - 1)
-    operands = [recent, dice.between(0, len(nodes) - 1)][: move.arity]
+    recent = floats[-1] if dice.chance(0.7) else dice.pick(floats)
+    operands = [recent, dice.pick(floats)][: move.arity]
     values = [nodes[number].value for number in operands]
     if not move.takes_nan and not all(np.isfinite(value).all() for value in values):
         return None
@@ -70,9 +108,10 @@ def take_step(dice: Dice, move: Move, nodes: Sequence[Node], openness: float) ->
     value = apply(values)
     if value.size > MOST_ELEMENTS or value.ndim > MOST_RANK or peak(value) > 1e30:
         return None
-    noise = np.zeros_like(value)
-    if move.rounding != Rounding.NONE:
-        noise = np.sign(dice.floats(*value.shape)) * DISTURBANCE * max(map(peak, [value, *values]))
+    # Whether products that overflow sum to infinity or to NaN depends on their order.
+    if math.prod(map(peak, values)) > 1e36:
+        return None
+    noise = draw_noise(dice, value, values) * (move.rounding != Rounding.NONE)
     first, second = (
         apply([nodes[number].shadows[side] for number in operands]) + sign * noise
         for side, sign in enumerate((1, -1))
@@ -104,8 +143,9 @@ class Program:
                 needed.update(self.nodes[number].operands)
         return sorted(needed)
 
-    def build(self) -> tuple[Graph, dict[str, Array], dict[str, Array]]:
-        """Returns the graph, its inputs and its outputs."""
+    @functools.cached_property
+    def built(self) -> tuple[Graph, dict[str, Array], dict[str, Array]]:
+        """The graph, its inputs and its outputs."""
         fed = [number for number in self.needed() if self.is_fed(number)]
 
         def compute(*inputs: tf.Tensor) -> list[tf.Tensor]:
@@ -115,7 +155,7 @@ class Program:
                     tensors[number] = function(*(tensors[n] for n in self.nodes[number].operands))
             return [tensors[number] for number in self.outputs]
 
-        specs = [tf.TensorSpec(self.nodes[number].open_shape) for number in fed]
+        specs = [tf.TensorSpec(self.nodes[n].open_shape, self.nodes[n].value.dtype) for n in fed]
         with control_flow_v1() if self.has_old_control_flow else contextlib.nullcontext():
             graph = trace(compute, specs, f"seed{self.seed}")
         values = (self.nodes[number].value for number in self.outputs)
@@ -135,8 +175,8 @@ class Program:
 def draw_program(seed: int) -> Program:
     dice = Dice(seed)
     openness = dice.pick((0, 0, 0.3, 1))
-    nodes: list[Node] = []
-    for _ in range(dice.between(1, 3)):
+    nodes = draw_opening(dice, openness > 0) if dice.chance(0.3) else []
+    for _ in range(0 if nodes else dice.between(1, 3)):
         nodes.append(draw_input(dice, nodes, openness))
     wanted = len(nodes) + dice.between(3, 12)
     for _ in range(10 * wanted):

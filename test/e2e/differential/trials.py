@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import tensorflow as tf
 
-from differential.program import Program, draw_program
+from differential.program import UNFIT, Program, draw_program
 from harness import guarded
 from harness.commands import tfaot
 from harness.compare import assert_match
@@ -25,7 +24,7 @@ class Finding:
     problem: str
 
     def save(self, folder: Path) -> None:
-        graph, inputs, outputs = self.program.build()
+        graph, inputs, outputs = self.program.built
         folder.mkdir(parents=True, exist_ok=True)
         graph.save(folder / "model.pb")
         for name, value in (inputs | outputs).items():
@@ -37,7 +36,7 @@ class Finding:
 
 def try_together(programs: Sequence[Program], devices: Sequence[Device]) -> dict[Device, str]:
     """Says what is wrong on each device where something is."""
-    graphs, feeds, results = zip(*(program.build() for program in programs), strict=True)
+    graphs, feeds, results = zip(*(program.built for program in programs), strict=True)
     graph = merge(graphs)
     inputs, expected = ({k: v for d in each for k, v in d.items()} for each in (feeds, results))
     problems = {}
@@ -79,20 +78,23 @@ def shrink(finding: Finding) -> Finding:
     return finding
 
 
-def is_valid(program: Program) -> bool:
+def is_valid(program: Program, devices: Sequence[Device] = ()) -> bool:
     """A few steps that TensorFlow runs eagerly it will not put in a graph."""
     try:
-        program.build()
-    except (ValueError, TypeError, tf.errors.OpError):
+        graph = program.built[0]
+    except UNFIT:
         return False
-    return True
+    # docs/limits.md says that the gradient of a TensorFlow 1 loop is refused.
+    if any(node.op == "StackV2" for node in graph.definition.node):
+        return False
+    return all(device.has_float64 for device in devices) or not graph.has_float64()
 
 
 def search(seeds: range, devices: Sequence[Device]) -> Iterator[tuple[int, list[Finding]]]:
     """For each artifact, gives how many programs it had, and the findings."""
     for start in range(0, len(seeds), PROGRAMS_PER_ARTIFACT):
         drawn = map(draw_program, seeds[start : start + PROGRAMS_PER_ARTIFACT])
-        programs = list(filter(is_valid, drawn))
+        programs = [program for program in drawn if is_valid(program, devices)]
         findings = []
         if shared := try_together(programs, devices):
             for program in programs:

@@ -1,4 +1,7 @@
-"""Calls the compiler and its artifacts. TFAOT names a compiler other than build/bin/tfaot."""
+"""Calls the compiler and its artifacts. TFAOT names a compiler other than build/bin/tfaot.
+
+TFAOT_SANITIZED names the build of tools/sanitize, whose compiler and runtime are then used.
+"""
 
 import json
 import os
@@ -16,7 +19,8 @@ import numpy as np
 from harness.compare import Array, Tensors
 
 ROOT = Path(__file__).resolve().parents[3]
-TFAOT = Path(os.environ.get("TFAOT", ROOT / "build/bin/tfaot")).absolute()
+SANITIZED = os.environ.get("TFAOT_SANITIZED")
+TFAOT = Path(os.environ.get("TFAOT", Path(SANITIZED or ROOT / "build", "bin/tfaot"))).absolute()
 HEADLINE_TARGETS = "gfx803,sm_86,x86-64"
 
 REFUSED = 1
@@ -73,10 +77,27 @@ def tfaot(*words: Word, cwd: Path | None = None, env: Mapping[str, str] | None =
     return execute(TFAOT, *words, cwd=cwd, env=env)
 
 
+def compile_executable(model: Path, artifact: Path, *flags: Word) -> Outcome:
+    """The runtime within tfaot has no sanitizer, so the model is linked here with one that has."""
+    foreign = "--emit|--os|--no-libc|aarch64|armv7|i686"
+    if not SANITIZED or any(re.search(foreign, str(flag)) for flag in flags):
+        return tfaot(model, "-o", artifact, *flags)
+    with tempfile.TemporaryDirectory() as folder:
+        library = Path(folder, "model.a")
+        done = tfaot(model, "-o", library, "--emit=static", "--prefix=tfaot", *flags)
+        if done.status == 0:
+            # This runtime comes first, so the library's own is left out.
+            words = Path(SANITIZED, "runtime/libtfaot_runtime.a"), library, "-o", artifact
+            execute(
+                "clang++-22", "-fsanitize=address,undefined", "-fuse-ld=lld", *words
+            ).succeeded()
+    return done
+
+
 def compile_model(model: Path, *flags: Word) -> Path:
     """Returns the artifact, which it leaves beside the model."""
     artifact = model.with_suffix("")
-    tfaot(model, "-o", artifact, *flags).succeeded()
+    compile_executable(model, artifact, *flags).succeeded()
     return artifact
 
 

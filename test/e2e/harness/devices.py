@@ -77,11 +77,15 @@ def opencl(driver: str, format: str) -> Device:
     return Device("opencl", target, driver=driver, format=format)
 
 
+# It takes the place of AVX-512 on a machine without.
+WIDE = Device("cpu:wide", "x86-64-wide", ("avx2", "fma"))
+
 KNOWN_DEVICES = (
     Device("cpu:sse2", "x86-64-sse2"),
     Device("cpu:avx", "x86-64-avx", ("avx",)),
     Device("cpu:avx2", "x86-64-avx2", ("avx2", "fma")),
     Device("cpu:avx512", "x86-64-avx512", ("avx512f", "avx512bw", "avx512dq", "avx512vl")),
+    WIDE,
     Device("cuda", "sm_50"),
     Device("cuda", "sm_86"),
     Device("amd", "gfx803"),
@@ -109,6 +113,8 @@ def usable_devices() -> list[Device]:
     if CHOSEN not in {"", "all"}:
         usable |= {device.name: device for device in FOREIGN_DEVICES}
         return [usable[name] for name in CHOSEN.split(",")]
+    if "cpu:avx512" in usable and not CHOSEN:
+        del usable[WIDE.name]
     return [d for d in usable.values() if d.driver != "pocl7" or os.environ.get("TFAOT_TEST_CONDA")]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from harness.commands import Outcome, Word, execute, tfaot
+from harness.commands import Outcome, Word, compile_executable, execute
 from harness.compare import Array
 
 # The signature "pair" has two inputs, and outputs whose names need care.
@@ -55,7 +55,7 @@ def build_echo(
     names = sorted(set(signatures))
     model, artifact = save_echoes(folder / "saved", names), folder / "echo.exe"
     chosen = [f"--signature={name}" for name in names]
-    tfaot(model, *chosen, *(flags or ["--targets=x86-64-sse2"]), "-o", artifact).succeeded()
+    compile_executable(model, artifact, *chosen, *(flags or ["--targets=x86-64-sse2"])).succeeded()
     return Echo(artifact, under)
 
 

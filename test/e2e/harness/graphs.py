@@ -29,6 +29,9 @@ class Graph:
         """Tell the compiler where to cut."""
         return [f"--input={n}" for n in self.inputs] + [f"--output={n}" for n in self.outputs]
 
+    def has_float64(self) -> bool:
+        return "DT_DOUBLE" in (text := str(self.definition)) or "DT_COMPLEX128" in text
+
     def feed(self, *values: Array) -> dict[str, Array]:
         return dict(zip(self.inputs, values, strict=True))
 

@@ -29,7 +29,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from harness.commands import Outcome, execute, input_flags, tfaot
+from harness.commands import Outcome, compile_executable, execute, input_flags
 from harness.compare import Array, assert_match
 from harness.devices import CHOSEN, Device, devices_in_turn, target_flags
 from harness.graphs import Graph, merge, trace
@@ -75,7 +75,7 @@ class Trial:
 
     @functools.cached_property
     def has_float64(self) -> bool:
-        return "DT_DOUBLE" in (text := str(self.graph.definition)) or "DT_COMPLEX128" in text
+        return self.graph.has_float64()
 
     def runs_on(self, devices: Sequence[Device]) -> bool:
         if self.case.not_on_rusticl and any(device.driver == "rusticl" for device in devices):
@@ -116,7 +116,7 @@ class Artifact:
             model = graph.save(path.with_suffix(".pb"))
             self._compiled = (
                 path,
-                tfaot(model, *target_flags(self._devices), "-o", path, *graph.flags()),
+                compile_executable(model, path, *target_flags(self._devices), *graph.flags()),
             )
         return self._compiled
 
@@ -242,4 +242,6 @@ def table_test(*cases: Case) -> Callable[..., None]:
     def test(name: str, tmp_path_factory: pytest.TempPathFactory) -> None:
         checks[name](tmp_path_factory)
 
+    # Random graphs and the fuzzers borrow them.
+    vars(test)["table"] = cases
     return test
