@@ -19,7 +19,7 @@ static void complete(const Copy &copy) {
   --objectOf<Signal>(copy.completion).value;
   if (copy.isUpload)
     for (Queue &queue : all<Queue>())
-      queue.noteUpload(copy.gpu);
+      queue.noteUpload(DeviceMemory::get().find(copy.to));
 }
 
 bool advanceCopies(bool isUpload) {

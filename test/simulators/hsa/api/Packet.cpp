@@ -75,6 +75,16 @@ unsigned Packet::releaseScope() const {
                      HSA_PACKET_HEADER_WIDTH_SCRELEASE_FENCE_SCOPE);
 }
 
+bool Packet::pointsInto(const Block *block) const {
+  uint64_t word = 0;
+  for (size_t offset = 0; offset + sizeof word <= kernargs.size(); offset += sizeof word) {
+    std::memcpy(&word, &kernargs[offset], sizeof word);
+    if (DeviceMemory::get().find(word) == block)
+      return true;
+  }
+  return false;
+}
+
 std::string Packet::describe() const {
   std::string packet = "packet " + std::to_string(index);
   return kernelName.empty() ? packet : "kernel " + kernelName + ", " + packet;

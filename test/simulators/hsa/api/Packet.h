@@ -1,5 +1,6 @@
 #pragma once
 
+#include "test/simulators/common/DeviceMemory.h"
 #include "test/simulators/hsa/api/Agents.h"
 
 #include <vector>
@@ -18,6 +19,8 @@ public:
   std::vector<hsa_signal_t> dependencies() const;
   unsigned acquireScope() const;
   unsigned releaseScope() const;
+  /// Whether an argument is an address in `block`.
+  bool pointsInto(const Block *block) const;
   std::string describe() const;
 
   /// Runs the kernel, which may read this packet at `address`.

@@ -86,9 +86,13 @@ bool Queue::advance() {
 /// There are no caches here to go stale, so the fences that would flush them are required instead.
 void Queue::checkFences(const Packet &packet) {
   Site site([&] { return packet.describe(); });
-  seesHost |= packet.acquireScope() == HSA_FENCE_SCOPE_SYSTEM;
+  if (packet.acquireScope() == HSA_FENCE_SCOPE_SYSTEM) {
+    seesHost = true;
+    uploaded.clear();
+  }
   if (packet.isDispatch()) {
-    if (!seesHost)
+    auto isGiven = [&](const Block *block) { return packet.pointsInto(block); };
+    if (!seesHost || std::ranges::any_of(uploaded, isGiven))
       violation(
           "missing fence: no acquire of system scope since the host last waited or a copy came");
     if (packet.acquireScope() == HSA_FENCE_SCOPE_NONE ||

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <deque>
 #include <optional>
+#include <set>
 
 namespace tfaot::simulator::hsa {
 
@@ -40,8 +41,8 @@ public:
   uint64_t pollReadIndex();
   /// Runs the oldest packets, if there are any and they may start.
   bool advance();
-  /// A copy has written to the memory of `gpu`, behind the back of its caches.
-  void noteUpload(const Agent &gpu) { seesHost &= &gpu != &agent; }
+  /// A copy has written to `block`, behind the back of the caches.
+  void noteUpload(const Block *block) { uploaded.insert(block); }
   void setProfiling(bool enabled);
 
   hsa_queue_t visible{};
@@ -69,6 +70,8 @@ private:
   bool isProfiling = false;
   /// Whether the device's caches were invalidated since the host last saw it finish.
   bool seesHost = false;
+  /// What copies have written since they were. Some of it may be another queue's business.
+  std::set<const Block *> uploaded;
 };
 
 } // namespace tfaot::simulator::hsa

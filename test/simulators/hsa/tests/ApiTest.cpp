@@ -140,6 +140,23 @@ TEST_P(Api, FencesMustReachTheHost) {
   EXPECT_VIOLATION(run(packet), "missing fence: .* at least at agent scope");
 }
 
+TEST_P(Api, AnUploadBetweenKernelsNeedsAFenceOnlyIfTheyAreGivenIt) {
+  auto uploadBetween = [&](uint64_t *to) {
+    hsa_signal_t uploaded = newSignal();
+    hsa_amd_memory_async_copy(to, gpu, sharedWord(), cpu, sizeof *to, 0, nullptr, uploaded);
+    submit(packet);
+    submit(std::bit_cast<Packet>(hsa_barrier_and_packet_t{.header = HSA_PACKET_TYPE_BARRIER_AND |
+                                                                    1 << HSA_PACKET_HEADER_BARRIER,
+                                                          .dep_signal = {uploaded}}));
+    Packet second = packetFor("increment");
+    second.header = headerOf(true, HSA_FENCE_SCOPE_AGENT, HSA_FENCE_SCOPE_SYSTEM);
+    run(second);
+  };
+  EXPECT_VIOLATION(uploadBetween(in), "missing fence: no acquire of system scope");
+  uploadBetween(allocate(deviceMemory, 1));
+  EXPECT_EQ(download(out, 1)[0], operands()[0] + 1);
+}
+
 TEST_P(Api, ArgumentsMustOutlastTheKernelAndNotJustItsSlot) {
   submit(packet);
   while (hsa_queue_load_read_index_scacquire(queue) == 0)
