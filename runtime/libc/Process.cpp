@@ -17,6 +17,9 @@ extern "C" int __libc_start_main(int (*main)(int, char **), int argc, char **arg
   return quietCall(SYS_exit_group, main(argc, argv));
 }
 
+/// Only a driver would call `exit`, and none can be loaded.
+extern "C" int __cxa_atexit(void (*)(void *), void *, void *) noexcept { return -1; }
+
 char *getenv(const char *name) noexcept {
   size_t length = strlen(name);
   for (char **variable = variables; *variable; ++variable)

@@ -4,7 +4,8 @@
 
 namespace tfaot::runtime::os {
 
-/// Calls `handler` when any thread crashes. If it returns, the process dies as it would have.
+/// Calls `handler` when any thread crashes, and on Linux also when one exits the process. If it
+/// returns, the process ends as it would have.
 void onCrash(void (*handler)());
 
 /// For such a handler: runs the command again, with a variable set. Returns only if it cannot.

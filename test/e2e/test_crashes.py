@@ -30,6 +30,9 @@ CRASHES = {
     "bad address": "__attribute__((constructor)) void start() { *(volatile int *)0 = 0; }",
     "bad instruction": "__attribute__((constructor)) void start() { __builtin_trap(); }",
     "another thread": CRASH_IN_A_THREAD,
+    "abort": "__attribute__((constructor)) void start() { abort(); }",
+    "exit": "__attribute__((constructor)) void start() { exit(0); }",
+    "endless recursion": "__attribute__((constructor)) void start() { start(); }",
 }
 
 

@@ -8,6 +8,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+// glibc has `atexit` itself only in a static library.
+extern "C" int callAtExit(void (*function)(void *), void *argument,
+                          void *library) asm("__cxa_atexit");
+
 namespace tfaot::runtime::os {
 
 static constinit void (*crashHandler)() = nullptr;
@@ -21,10 +25,31 @@ static void handleCrash(int number) {
   syscall(SYS_tkill, syscall(SYS_gettid), number);
 }
 
+/// A thread that has used up its stack needs another for the handler.
+static void handleOnSpareStack(int number) {
+  struct {
+    void (*handler)(int);
+    unsigned long flags, restorer;
+    uint64_t mask;
+  } action{};
+  // The C library supplies the way back from a handler, so its settings are kept.
+  signal(number, handleCrash);
+  if (syscall(SYS_rt_sigaction, number, nullptr, &action, sizeof action.mask) != 0)
+    return;
+  action.flags |= SA_ONSTACK;
+  syscall(SYS_rt_sigaction, number, &action, nullptr, sizeof action.mask);
+}
+
 void onCrash(void (*handler)()) {
+  // Room for the largest registers, some paths and a copy of the environment's pointers.
+  static char spare[256 << 10];
+  const stack_t stack{.ss_sp = spare, .ss_size = sizeof spare};
+  syscall(SYS_sigaltstack, &stack, nullptr);
   crashHandler = handler;
   for (int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP})
-    signal(number, handleCrash);
+    handleOnSpareStack(number);
+  // A driver that is built on LLVM exits when it meets another LLVM.
+  callAtExit([](void *) { crashHandler(); }, nullptr, nullptr);
 }
 
 static char **endOf(char **list) {

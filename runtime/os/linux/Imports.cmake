@@ -4,9 +4,9 @@
 set(glibc_libraries libc.so.6 libpthread.so.0 libdl.so.2 librt.so.1)
 
 set(libc.so.6
-  __errno_location __libc_start_main access bcmp close fchmod fcntl free getenv getpid madvise
-  memchr memcmp memcpy memmove memset open posix_memalign read realpath rename sched_yield signal
-  strchr strcmp strerror strlen strrchr strstr syscall unlink write)
+  __cxa_atexit __errno_location __libc_start_main access bcmp close fchmod fcntl free getenv getpid
+  madvise memchr memcmp memcpy memmove memset open posix_memalign read realpath rename sched_yield
+  signal strchr strcmp strerror strlen strrchr strstr syscall unlink write)
 set(libpthread.so.0
   pthread_attr_destroy pthread_attr_init pthread_attr_setstacksize pthread_create pthread_join)
 set(libdl.so.2 dlerror dlopen dlsym)
@@ -20,6 +20,7 @@ set(glibc_i686 2.0)
 foreach(name dlopen pthread_attr_init pthread_attr_setstacksize pthread_create)
   set(glibc_i686_${name} 2.1)
 endforeach()
+set(glibc_i686___cxa_atexit 2.1.3)
 set(glibc_i686_clock_gettime 2.2)
 set(glibc_i686_posix_memalign 2.2)
 set(glibc_i686_realpath 2.3)
