@@ -6,6 +6,7 @@
 #include "compiler/plan/Reads.h"
 #include "dialects/expr/Nests.h"
 #include "dialects/support/SimplePass.h"
+#include "runtime/abi/Checks.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -43,8 +44,7 @@ static void requireNarrow(Indices sizes, Operation *user) {
   Expr count = convert(1, DType::Float64);
   for (const Index &size : sizes)
     count = count * convert(size, DType::Float64);
-  check(count <= double{INT32_MAX},
-        "a tensor has 2^31 elements or more, which only a 64-bit CPU can count");
+  check(count <= double{INT32_MAX}, StringRef(narrowIndexMessage));
 }
 
 static LogicalResult boundIndices(ModuleOp module) {

@@ -1,5 +1,6 @@
 #include "runtime/session/Executor.h"
 
+#include "runtime/abi/Checks.h"
 #include "runtime/support/Scanner.h"
 
 #include <cinttypes>
@@ -281,9 +282,10 @@ void Executor::reportCheck(size_t check, std::span<const int64_t> values) {
     error.fail("the device reported check %zu, which this model does not have", check);
     return;
   }
-  hasBadInput = true;
+  std::string_view text = manifest.checks()->Get(check)->c_str();
+  hasBadInput = !text.ends_with(narrowIndexMessage);
   error.clear();
-  for (Scanner message(manifest.checks()->Get(check)->c_str()); !message.atEnd();) {
+  for (Scanner message(text); !message.atEnd();) {
     bool isFirst = message.take("{0}");
     if (!isFirst && !message.take("{1}")) {
       error.append("%c", message.takeCharacter());

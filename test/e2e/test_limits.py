@@ -6,7 +6,7 @@ import tensorflow as tf
 from google.protobuf import text_format
 
 from harness.commands import SANITIZED, TFAOT, compile_model, execute
-from harness.devices import FOREIGN_DEVICES, KNOWN_DEVICES, Device, target_flags
+from harness.devices import FOREIGN_DEVICES, KNOWN_DEVICES, SIMULATORS, Device, target_flags
 from harness.graphs import trace
 
 # The time is that of the processor, and only tells a bounded effort from an endless one.
@@ -185,3 +185,14 @@ def test_size_of_a_tensor_that_is_never_stored_does_not_wrap(device, sizes, use,
     words = *device.launcher(), artifact
     execute(*words, "--input=in0=3,5").succeeded()
     execute(*words, f"--input=in0={sizes}").refused(r"too large|2\^31 elements")
+
+
+def test_auto_takes_what_a_gpu_cannot_count_to_the_cpu(tmp_path):
+    graph = trace(
+        lambda sizes: tf.reshape(tf.ones(sizes), [-1])[-3:], [tf.TensorSpec([2], tf.int64)]
+    )
+    artifact = compile_model(graph.save(tmp_path / "model.pb"), "--targets=sm_86,x86-64-sse2")
+    env = {"LD_LIBRARY_PATH": str(SIMULATORS), "TFAOT_SIMULATE": "sm_86"}
+    for sizes, device in ("3,5", "cuda:0"), ("65536,65536", "cpu:sse2"):
+        report = execute(artifact, f"--input=in0={sizes}", "--json", env=env).json()
+        assert (report["device"], report["outputs"][0]["min"]) == (device, 1)
