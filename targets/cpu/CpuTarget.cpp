@@ -16,53 +16,55 @@ constexpr int64_t kKiB = 1024;
 
 // The features are spelled out, and are exactly those that the runtime tests for: x86-64-v3 would
 // also allow BMI and MOVBE, which some hypervisors hide.
+constexpr CpuTarget kAvx512Target = {
+    .name = "x86-64-avx512",
+    .variant = "avx512",
+    .products = "Intel Skylake-SP, Ice Lake and later Xeons; AMD Zen 4 and later",
+    .architecture = &kAmd64,
+    .processor = "x86-64",
+    .features = "+avx512f,+avx512cd,+avx512bw,+avx512dq,+avx512vl",
+    .tuning = "icelake-server",
+    .requirements = kAvx512,
+    .vectorBytes = 64,
+    .vectorRegisters = 32,
+    .hasFma = true,
+    .hasBroadcastLoad = true,
+    .hasMaskedMemory = true,
+    .hasRounding = true,
+    .cacheBytes = 1024 * kKiB};
+constexpr CpuTarget kAvx2Target = {
+    .name = "x86-64-avx2",
+    .variant = "avx2",
+    .products = "Intel Haswell and later; AMD Excavator and Zen",
+    .architecture = &kAmd64,
+    .processor = "x86-64",
+    // Gathers are slow on Zen and on patched Intel cores, and QEMU 7.2 gets some of them wrong.
+    .features = "+avx2,+fma,+prefer-no-gather",
+    .tuning = "skylake",
+    .requirements = kAvx2,
+    .vectorBytes = 32,
+    .vectorRegisters = 16,
+    .hasFma = true,
+    .hasBroadcastLoad = true,
+    .hasMaskedMemory = true,
+    .hasRounding = true,
+    .cacheBytes = 256 * kKiB};
+
+constexpr CpuTarget kWideTarget = [] {
+  CpuTarget wide = kAvx512Target;
+  wide.name = "x86-64-wide";
+  wide.variant = "wide";
+  wide.products = "only for tests: the schedules of AVX-512 in the instructions of AVX2";
+  wide.features = kAvx2Target.features;
+  wide.tuning = kAvx2Target.tuning;
+  wide.requirements = kAvx2Target.requirements;
+  return wide;
+}();
+
 static constexpr CpuTarget kTargets[] = {
-    {.name = "x86-64-avx512",
-     .variant = "avx512",
-     .products = "Intel Skylake-SP, Ice Lake and later Xeons; AMD Zen 4 and later",
-     .architecture = &kAmd64,
-     .processor = "x86-64",
-     .features = "+avx512f,+avx512cd,+avx512bw,+avx512dq,+avx512vl",
-     .tuning = "icelake-server",
-     .requirements = kAvx512,
-     .vectorBytes = 64,
-     .vectorRegisters = 32,
-     .hasFma = true,
-     .hasBroadcastLoad = true,
-     .hasMaskedMemory = true,
-     .hasRounding = true,
-     .cacheBytes = 1024 * kKiB},
-    {.name = "x86-64-avx2",
-     .variant = "avx2",
-     .products = "Intel Haswell and later; AMD Excavator and Zen",
-     .architecture = &kAmd64,
-     .processor = "x86-64",
-     // Gathers are slow on Zen and on patched Intel cores, and QEMU 7.2 gets some of them wrong.
-     .features = "+avx2,+fma,+prefer-no-gather",
-     .tuning = "skylake",
-     .requirements = kAvx2,
-     .vectorBytes = 32,
-     .vectorRegisters = 16,
-     .hasFma = true,
-     .hasBroadcastLoad = true,
-     .hasMaskedMemory = true,
-     .hasRounding = true,
-     .cacheBytes = 256 * kKiB},
-    {.name = "x86-64-wide",
-     .variant = "wide",
-     .products = "only for tests: the schedules of AVX-512 in the instructions of AVX2",
-     .architecture = &kAmd64,
-     .processor = "x86-64",
-     .features = "+avx2,+fma,+prefer-no-gather",
-     .tuning = "skylake",
-     .requirements = kAvx2,
-     .vectorBytes = 64,
-     .vectorRegisters = 32,
-     .hasFma = true,
-     .hasBroadcastLoad = true,
-     .hasMaskedMemory = true,
-     .hasRounding = true,
-     .cacheBytes = 1024 * kKiB},
+    kAvx512Target,
+    kAvx2Target,
+    kWideTarget,
     {.name = "x86-64-avx",
      .variant = "avx",
      .products = "Intel Sandy Bridge and Ivy Bridge; AMD Bulldozer and Jaguar",
