@@ -2,10 +2,9 @@
  * the results go to output.bin, on the machine that emulates or debugs the board.
  *
  *   tfaot kws.pb --targets=cortex-m4 --os=none --emit=static -o model.a
- *   clang --target=thumbv7em-none-eabihf -mcpu=cortex-m4 -O1 -ffreestanding -nostdlib -fuse-ld=lld
- * \
- *     -I. -T examples/firmware/mps2.ld examples/firmware/main.c examples/firmware/board.c model.a \
- *     -o firmware
+ *   clang --target=thumbv7em-none-eabihf -mcpu=cortex-m4 -O1 -ffreestanding -nostdlib \
+ *     -fuse-ld=lld -I. -T examples/firmware/mps2.ld examples/firmware/main.c \
+ *     examples/firmware/board.c model.a -o firmware
  *   qemu-system-arm -M mps2-an386 -nographic -semihosting -kernel firmware */
 
 #include "board.h"

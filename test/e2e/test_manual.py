@@ -1,4 +1,4 @@
-"""Runs the commands and the Python of the manual, on stand-ins for the files that they name."""
+"""Runs the commands and the code of the manual, on stand-ins for the files that they name."""
 
 import os
 import re
@@ -45,6 +45,24 @@ batches = [np.load("photo.npy")] * 3
 """
 APPLICATION = """#include <dlfcn.h>
 int main() { return !dlsym(dlopen("libtensorflow.so.2", RTLD_NOW), "TF_SessionRun"); }"""
+
+# It gives the fragments in C their variables, and succeeds if they have summed the picture.
+AROUND_C = """#include "model.h"
+#define use(data, shape, rank) (sum = *(const float *)(data))
+#define report(error) (sum = -1)
+int main(void) {{
+  float pixels[28 * 28] = {{1, 2, 3}}, sum = 0;
+  const void *inputs[] = {{pixels}};
+  void *outputs[] = {{&sum}};
+  {}
+  return sum != 6;
+}}"""
+AROUND_CMAKE = """cmake_minimum_required(VERSION 3.20)
+project(app C)
+add_executable(app app.c)
+"""
+CMAKE_APPLICATION = """#include "libshapes.h"
+int main(void) { shapes_session *session; return shapes_session_open(0, &session); }"""
 
 
 def blocks(language):
@@ -142,6 +160,25 @@ def test_commands(text, run):
 @pytest.mark.parametrize("text", blocks("python"))
 def test_python(text, run):
     run(sys.executable, "-c", PRELUDE + text)
+
+
+@pytest.mark.parametrize("text", blocks("c"))
+def test_c(text, run, tmp_path):
+    write_frozen(tmp_path / "digits.pb", tf.reduce_sum, x=[1, 28, 28, 1])
+    flag = "--os=none" if "ARENA" in text else "--prefix=tfaot"
+    run("tfaot", "digits.pb", "--targets=x86-64-sse2", "--emit=static", flag, "-o", "model.a")
+    (tmp_path / "main.c").write_text(AROUND_C.format(text))
+    run("sh", "-c", "gcc main.c model.a -pthread -ldl -lrt && ./a.out")
+
+
+@pytest.mark.parametrize("text", blocks("cmake"))
+def test_cmake(text, run, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(AROUND_CMAKE + text)
+    (tmp_path / "app.c").write_text(CMAKE_APPLICATION)
+    run("cmake", "--install", "build", f"--prefix={tmp_path}/installed")
+    run("cmake", "-B", "project", f"-DCMAKE_PREFIX_PATH={tmp_path}/installed")
+    run("cmake", "--build", "project")
+    run("project/app")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -5,6 +5,7 @@
 #include "runtime/main/formats/Bytes.h"
 #include "runtime/main/formats/Labels.h"
 #include "runtime/session/StateFile.h"
+#include "runtime/support/Checksum.h"
 #include "runtime/tensorflow/Config.h"
 #include "test/fuzz/Fuzzer.h"
 
@@ -55,13 +56,33 @@ void readInput(const Head &head, FileName name, Error &error) {
     require(!error.empty());
 }
 
-void readState(Error &error) {
-  manifest::ManifestT stateless;
+/// As StateFile.cpp has them, the header ends in the model's fingerprint and two checksums.
+void mendState(std::string &file) {
+  uint64_t header[5];
+  if (file.size() < sizeof header || !file.starts_with("TFAOT"))
+    return;
+  std::memcpy(header, file.data(), sizeof header);
+  header[2] = 0;
+  header[3] = checksum(&file[sizeof header], file.size() - sizeof header);
+  header[4] = checksum(header, sizeof header - sizeof *header);
+  std::memcpy(file.data(), header, sizeof header);
+}
+
+void readState(const Head &head, Error &error) {
+  manifest::ManifestT model;
+  model.state = std::make_unique<manifest::StateT>();
+  auto &variable = model.state->variables.emplace_back(std::make_unique<manifest::TensorT>());
+  variable->name = "total";
+  variable->type = manifest::ElementType::Float32;
+  variable->shape = {1 + head.rank};
   flatbuffers::FlatBufferBuilder builder;
-  builder.Finish(manifest::Manifest::Pack(builder, &stateless));
+  builder.Finish(manifest::Manifest::Pack(builder, &model));
   Array<char> image;
   const manifest::Manifest &manifest = *manifest::GetManifest(builder.GetBufferPointer());
-  require(readStateFile("file", manifest, image, error) == error.empty());
+  if (readStateFile("file", manifest, image, error))
+    require(image.size() == variable->shape[0] * sizeof(float));
+  else
+    require(!error.empty());
 }
 
 } // namespace
@@ -75,6 +96,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return -1;
   std::string file(asText(data, size).substr(sizeof head));
   mendPng(file);
+  if (head.type % 2 == 0)
+    mendState(file);
   writeFile("file", file);
 
   Error error;
@@ -84,7 +107,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   else if (head.purpose == Purpose::Literal && file.find('/') == std::string::npos)
     readInput(head, {file.c_str()}, error);
   else if (head.purpose == Purpose::State)
-    readState(error);
+    readState(head, error);
   else if (head.purpose == Purpose::Config)
     std::ignore = tf::Config().parse({data + sizeof head, data + size});
   else if (readLabels(file, head.format, head.rank + 1, labels, error))

@@ -124,9 +124,9 @@ def inputs(folder: Path) -> Iterator[bytes]:
     config = tf.compat.v1.ConfigProto(device_count={"GPU": 0}, intra_op_parallelism_threads=2)
     yield head(CONFIG) + config.SerializeToString()
     with tempfile.TemporaryDirectory() as scratch:
-        model = trace(tf.negative, [tf.TensorSpec([])]).save(Path(scratch, "model.pb"))
-        execute(compile_model(model), "--input=1", f"--save-state={folder}/state").succeeded()
-    yield head(STATE) + (folder / "state").read_bytes()
+        counter = compile_model(save_counter(Path(scratch)))
+        execute(counter, "--input=[[1,2]]", f"--save-state={folder}/state").succeeded()
+    yield head(STATE, shape=(2,)) + (folder / "state").read_bytes()
 
 
 def main() -> None:
