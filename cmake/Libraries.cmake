@@ -37,7 +37,13 @@ function(tfaot_join target)
   # It is never built. It tells the linter and editors each file's flags.
   add_library(${target}_apart OBJECT EXCLUDE_FROM_ALL ${ARGN})
   target_include_directories(${target}_apart PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
-  tfaot_use_llvm(${target}_apart)
+  get_target_property(uses_llvm ${target} PRECOMPILE_HEADERS_REUSE_FROM)
+  if(uses_llvm)
+    tfaot_use_llvm(${target}_apart)
+  else()
+    target_compile_options(${target}_apart PRIVATE $<TARGET_PROPERTY:${target},COMPILE_OPTIONS>)
+    target_compile_definitions(${target}_apart PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+  endif()
 endfunction()
 
 # tfaot_library(name [RECURSE] [LINK libraries...]): a library of this folder's sources.

@@ -22,6 +22,10 @@ add_library(tfaot_runtime STATIC ${library_sources} ${main_sources} ${linux_sour
                                  device/cpu/X86.cpp)
 target_link_libraries(tfaot_runtime PUBLIC tfaot_schema)
 target_compile_options(tfaot_runtime PRIVATE ${runtime_flags} -fPIC)
+# Tests and fuzzers bring their own main.
+set(joinable ${library_sources} ${main_sources} ${linux_sources})
+list(FILTER joinable EXCLUDE REGEX "/(Main|Stb).cpp$")
+tfaot_join(tfaot_runtime ${joinable})
 if(TFAOT_SANITIZE)
   list(JOIN sanitizers " " again)
   target_compile_options(tfaot_runtime PRIVATE "SHELL:${again} -g1 -O1 -UNDEBUG")

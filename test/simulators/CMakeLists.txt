@@ -36,6 +36,7 @@ target_include_directories(simulator_host_kernels PUBLIC ${PROJECT_SOURCE_DIR})
 function(simulator_library target name)
   add_library(${target} SHARED ${ARGN})
   target_link_libraries(${target} PRIVATE simulator_common)
+  tfaot_join(${target} ${ARGN})
   # Its fault handler must outlive a dlclose.
   target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-z,defs)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SOVERSION 1

@@ -12,6 +12,7 @@ target_link_libraries(tfaot-unit-tests PRIVATE
 target_compile_options(tfaot-unit-tests PRIVATE -O0)
 target_compile_definitions(tfaot-unit-tests PRIVATE
   HANDWRITTEN_OBJECT="$<TARGET_OBJECTS:tfaot_handwritten_program>")
+tfaot_join(tfaot-unit-tests ${tests})
 add_test(NAME unit COMMAND tfaot-unit-tests)
 
 foreach(language c89 c++98)

@@ -7,8 +7,11 @@ if(NOT CUDA_HEADER_FOLDER)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp ptx/*.cpp)
+# It defines names that cuda.h makes macros of, so it cannot be joined to the others.
+list(FILTER sources EXCLUDE REGEX /Legacy.cpp$)
 foreach(target cuda_simulator cuda_simulator_fast)
   simulator_library(${target} cuda ${sources})
+  target_sources(${target} PRIVATE driver/Legacy.cpp)
   target_include_directories(${target} SYSTEM PUBLIC ${CUDA_HEADER_FOLDER})
   target_link_options(${target} PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver/Exports.map)
@@ -18,6 +21,9 @@ set_target_properties(cuda_simulator PROPERTIES IS_BASELINE ON)
 set_target_properties(cuda_simulator_fast PROPERTIES EXPORT_COMPILE_COMMANDS OFF
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/simulators/glibc-hwcaps/x86-64-v3)
 add_dependencies(cuda_simulator cuda_simulator_fast)
+if(TFAOT_JOIN_SOURCES)
+  set_target_properties(cuda_simulator_fast_apart PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
 
 set(compiled "")
 foreach(source ../kernels/Agreeing.c ../kernels/Broken.c ../kernels/Counted.c tests/Calls.c)

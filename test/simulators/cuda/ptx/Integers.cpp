@@ -74,7 +74,7 @@ static T quotient(T a, T b) {
   return b ? a / b : T(-1);
 }
 
-static void decodeDiv(Instruction &in) {
+static void decodeIntegerDiv(Instruction &in) {
   withInteger(in.takeType("us"),
               [&]<typename T>(T) { in.compute([](T a, T b) { return quotient(a, b); }); });
 }
@@ -85,25 +85,25 @@ static void decodeRem(Instruction &in) {
   });
 }
 
-static void decodeNeg(Instruction &in) {
+static void decodeIntegerNeg(Instruction &in) {
   in.takeType("s");
   in.compute([](uint64_t a) { return -a; });
 }
 
-static void decodeAbs(Instruction &in) {
+static void decodeIntegerAbs(Instruction &in) {
   withInteger(in.takeType("s"), [&]<typename T>(T) {
     in.compute([](T a) -> T { return a < 0 ? -static_cast<uint64_t>(a) : a; });
   });
 }
 
 template <bool IsMax>
-static void decodeExtreme(Instruction &in) {
+static void decodeIntegerExtreme(Instruction &in) {
   withInteger(in.takeType("us"), [&]<typename T>(T) {
     in.compute([](T a, T b) { return IsMax ? std::max(a, b) : std::min(a, b); });
   });
 }
 
-static void decodeSetp(Instruction &in) {
+static void decodeIntegerSetp(Instruction &in) {
   enum { Equal, Unequal, Less, AtMost, Greater, AtLeast };
   size_t relation = in.requireOneOf({".eq", ".ne", ".lt", ".le", ".gt", ".ge"});
   Step::Rows rows = in.scalars(3);
@@ -129,13 +129,13 @@ Decoders integerDecoders() {
       {"subc", decodeSum<-1, true>},
       {"mul", decodeMul},
       {"mad", decodeMad},
-      {"div", decodeDiv},
+      {"div", decodeIntegerDiv},
       {"rem", decodeRem},
-      {"neg", decodeNeg},
-      {"abs", decodeAbs},
-      {"min", decodeExtreme<false>},
-      {"max", decodeExtreme<true>},
-      {"setp", decodeSetp},
+      {"neg", decodeIntegerNeg},
+      {"abs", decodeIntegerAbs},
+      {"min", decodeIntegerExtreme<false>},
+      {"max", decodeIntegerExtreme<true>},
+      {"setp", decodeIntegerSetp},
   };
 }
 

@@ -5,7 +5,7 @@
 namespace tfaot::simulator::hsa {
 
 /// The size of every instruction in this file that has a use for the address after it.
-static constexpr int wordBytes = 4;
+static constexpr int codeWordBytes = 4;
 
 static Opcode withImmediate(Handler run) { return {.run = run, .ignoresOperands = true}; }
 
@@ -13,7 +13,7 @@ template <typename Condition>
 static Opcode branchIf(Condition) {
   return withImmediate([](Wave &wave, const Instruction &instruction) {
     if (Condition{}(wave))
-      wave.jump(I64(instruction.position) + wordBytes * (1 + instruction.immediate));
+      wave.jump(I64(instruction.position) + codeWordBytes * (1 + instruction.immediate));
   });
 }
 
@@ -28,7 +28,8 @@ static void addBranches(OpcodeTable &table) {
 }
 
 static void getPc(Wave &wave, const Instruction &instruction) {
-  wave.writeScalar(instruction.result(), wave.program.address() + instruction.position + wordBytes);
+  wave.writeScalar(instruction.result(),
+                   wave.program.address() + instruction.position + codeWordBytes);
 }
 
 static void setPc(Wave &wave, const Instruction &instruction) {
