@@ -13,6 +13,8 @@ T = TypeVar("T")
 # Around the widths of vectors, panels and tiles.
 SMALL_SIZES = (1, 1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 12, 13)
 LARGE_SIZES = (1, 3, 4, 8, 15, 16, 17, 24, 31, 32, 33, 48, 63, 64, 65, 96, 130)
+# The square of a flattened width could fill the machine.
+MOST_DRAWN = 1 << 24
 
 
 class Dice:
@@ -55,6 +57,8 @@ class Dice:
         return shape
 
     def floats(self, *shape: int) -> Array:
+        if math.prod(shape) > MOST_DRAWN:
+            raise ValueError(f"{shape} is too large to draw")
         return np.asarray(self._random.uniform(-1, 1, shape), np.float32)
 
     def weights(self, *shape: int) -> Array:
