@@ -1,6 +1,8 @@
 // Folds constants by running their primitives: they are compiled like any kernel, for the baseline
 // CPU so that the result is the same on every machine. No op has a second implementation.
 
+#include "compiler/transforms/FoldConstants.h"
+
 #include "compiler/plan/Fusion.h"
 #include "compiler/plan/Outliner.h"
 #include "compiler/transforms/ConstantAnalysis.h"
@@ -34,11 +36,16 @@ constexpr int64_t kMostAddedBytes = int64_t{1} << 28;
 
 static int64_t sizeOf(Value tensor) { return product(shapeOf(tensor)).constant().value_or(0); }
 
+/// Its operands, and what its regions capture.
+static SetVector<Value> usedBy(Operation *op) {
+  SetVector<Value> used(op->operand_begin(), op->operand_end());
+  getUsedValuesDefinedAbove(op->getRegions(), used);
+  return used;
+}
+
 static bool isWorthFolding(Operation *primitive) {
-  SetVector<Value> used(primitive->operand_begin(), primitive->operand_end());
-  getUsedValuesDefinedAbove(primitive->getRegions(), used);
   Index sources;
-  for (Value value : used)
+  for (Value value : usedBy(primitive))
     if (isa<RankedTensorType>(value.getType()))
       sources += sizeOf(value);
   int64_t size = sizeOf(primitive->getResult(0));
@@ -53,8 +60,8 @@ struct alignas(host::kBufferAlignment) CacheLine {
 
 class Folder {
 public:
-  explicit Folder(ModuleOp module)
-      : kernels(ModuleOp::create(module.getLoc())), outliner(*kernels) {
+  Folder(ModuleOp module, bool keepsSources)
+      : keepsSources(keepsSources), kernels(ModuleOp::create(module.getLoc())), outliner(*kernels) {
     module.walk([&](arith::ConstantOp op) {
       if (auto elements = dyn_cast<ElementsAttr>(op.getValue())) {
         countUses(op);
@@ -65,6 +72,8 @@ public:
 
   void add(Operation *primitive) { jobs.emplace_back(primitive, outliner.outline(primitive)); }
   void run();
+  void replaceResults();
+  ElementsAttr elementsOf(Value tensor) const;
   /// Every blob that was made.
   SetVector<ElementsAttr> made;
 
@@ -75,8 +84,8 @@ private:
   void evaluate(Operation *primitive, const KernelCall &call, tfaot_cpu_kernel kernel);
   void countUses(Value tensor);
   void releaseSources(Operation *primitive);
-  void replaceResults();
 
+  bool keepsSources;
   OwningOpRef<ModuleOp> kernels;
   Outliner outliner;
   std::vector<std::pair<Operation *, KernelCall>> jobs;
@@ -84,7 +93,6 @@ private:
   DenseMap<ElementsAttr, size_t> usesLeft;
   int64_t workLeft = kMostWork, bytesLeft = kMostAddedBytes;
   std::vector<CacheLine> workspace;
-  ElementsAttr elementsOf(Value tensor) const;
 };
 
 } // namespace
@@ -173,7 +181,7 @@ void Folder::evaluate(Operation *primitive, const KernelCall &call, tfaot_cpu_ke
       results[result] = elements;
   };
   open(0);
-  if (status != 0)
+  if (status != 0 || keepsSources)
     return;
   for (Value result : primitive->getResults())
     countUses(result);
@@ -214,7 +222,6 @@ void Folder::run() {
   for (const auto &[primitive, call] : jobs)
     evaluate(primitive, call,
              code.function<tfaot_cpu_kernel>(cpuSymbol(call.kernel, baselineCpu())));
-  replaceResults();
 }
 
 static SetVector<ElementsAttr> constantsIn(ModuleOp module) {
@@ -262,17 +269,40 @@ static LogicalResult foldConstants(ModuleOp module) {
   inlineProducers(constantPrimitives());
   eraseDeadOps(module);
 
-  Folder folder(module);
+  Folder folder(module, /*keepsSources=*/false);
   for (Operation *primitive : constantPrimitives())
     if (isWorthFolding(primitive) && !isBareFill(primitive))
       folder.add(primitive);
   folder.run();
+  folder.replaceResults();
   eraseDeadOps(module);
 
   blobs.set_union(folder.made);
   blobs.set_subtract(constantsIn(module));
   llvm::for_each(blobs, releaseElements);
   return success();
+}
+
+SmallVector<bool> tfaot::evaluateConditions(ModuleOp module, ArrayRef<Value> conditions) {
+  SetVector<Operation *> needed;
+  for (Value condition : conditions)
+    needed.insert(condition.getDefiningOp());
+  for (size_t next = 0; next < needed.size(); ++next)
+    for (Value value : usedBy(needed[next]))
+      needed.insert(value.getDefiningOp());
+
+  Folder folder(module, /*keepsSources=*/true);
+  module.walk([&](Operation *op) {
+    if (needed.contains(op) && prim::isPrimitive(op) && isWorthFolding(op))
+      folder.add(op);
+  });
+  folder.run();
+  SmallVector<bool> answers = llvm::map_to_vector(conditions, [&](Value condition) {
+    ElementsAttr elements = folder.elementsOf(condition);
+    return elements && storedBytes(elements).front() != 0;
+  });
+  llvm::for_each(folder.made, releaseElements);
+  return answers;
 }
 
 std::unique_ptr<Pass> tfaot::createFoldConstants() {

@@ -2,6 +2,7 @@
 // chain of maps that add, subtract or multiply by a constant for each channel.
 
 #include "compiler/transforms/ConstantAnalysis.h"
+#include "compiler/transforms/FoldConstants.h"
 #include "compiler/transforms/Passes.h"
 #include "dialects/expr/Nests.h"
 #include "dialects/expr/Replay.h"
@@ -9,6 +10,10 @@
 
 using namespace mlir;
 using namespace tfaot;
+
+/// How far a chain may enlarge or shrink a weight. It leaves 2^±86 of float32's range to the weight
+/// itself, which would otherwise overflow or vanish where the scaled sum does not.
+constexpr double kMostScaling = 0x1p40;
 
 namespace {
 
@@ -88,6 +93,21 @@ static Tensor scaledWeights(prim::Nest nest, Value weight, ArrayRef<Link> chain)
   });
 }
 
+/// Whether the chain's factors are within `kMostScaling` in every channel. Zero is exact.
+static Value isModerate(prim::Nest nest, ArrayRef<Link> chain) {
+  BuildScope scope(chain.back().map);
+  auto inChannel = [&](Indices, Indices channel) {
+    Expr scaling = 1.0;
+    for (const Link &link : chain)
+      if (isa<arith::MulFOp>(link.step)) {
+        Expr factor = abs(constantOf(link, channel[0]));
+        scaling = scaling * select(factor == 0, 1, max(factor, 1 / factor));
+      }
+    return scaling <= kMostScaling;
+  };
+  return reduce(prim::Combiner::Min, {}, Index::of(nest.getExtents().back()), inChannel).value();
+}
+
 /// What the chain makes of 0.
 static Tensor shiftOf(prim::Nest nest, ArrayRef<Link> chain) {
   return map(Index::of(nest.getExtents().back()), [&](Indices i) {
@@ -142,9 +162,19 @@ static LogicalResult foldScales(ModuleOp module) {
     if (llvm::any_of(chain, [](const Link &link) { return isa<arith::MulFOp>(link.step); }))
       matches.emplace_back(nest, chain);
   });
+
+  SmallVector<Value> conditions;
   for (auto &[nest, chain] : matches)
-    if (std::optional<Factors> factors = weightedSum(nest, constants))
+    conditions.push_back(isModerate(nest, chain));
+  SmallVector<bool> areModerate = evaluateConditions(module, conditions);
+  for (Value condition : conditions)
+    condition.getDefiningOp()->erase();
+
+  for (auto [match, isSafe] : llvm::zip_equal(matches, areModerate)) {
+    auto &[nest, chain] = match;
+    if (std::optional<Factors> factors = weightedSum(nest, constants); factors && isSafe)
       fold(nest, *factors, chain);
+  }
   return success();
 }
 

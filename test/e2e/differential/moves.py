@@ -109,6 +109,15 @@ def affine(dice: Dice, x: Array) -> Function:
     return (lambda x: op(x, constant)) if dice.chance(0.7) else (lambda x: op(constant, x))
 
 
+@move(Rounding.OF_PEAK, 3)
+def exaggerate(dice: Dice, x: Array) -> Function:
+    """One channel meets a constant that no rewrite may treat as a real number."""
+    constant = dice.floats(x.shape[-1])
+    constant[dice.between(0, constant.size - 1)] = dice.pick((np.inf, -np.inf, 1e20, 1e-30, 0))
+    op = dice.pick((tf.multiply, tf.multiply, tf.add, tf.divide))
+    return lambda x: op(x, constant)
+
+
 @move(Rounding.NONE, 2)
 def choose(dice: Dice, x: Array, y: Array) -> Function:
     return dice.pick((tf.maximum, tf.minimum, lambda x, y: tf.where(x > 0.25, y, -x)))

@@ -19,3 +19,19 @@ graph.signature @main outputs ["y"] {
   %y = graph.node "Sub"(%2, %mean) {} -> !graph.edge
   graph.yield %y
 }
+
+// The scale is [1, infinity], which is known only once it is computed.
+// CHECK-LABEL: func.func @infinite
+// CHECK:         dense<{{\[\[}}1.000000e+00, -2.000000e+00], [3.000000e+00, 4.000000e+00]]>
+// CHECK:         prim.contract
+// CHECK:         prim.map
+// CHECK:         arith.mulf
+graph.signature @infinite outputs ["y"] {
+  %x = graph.input "x" float32 shape [-1, 2]
+  %w = graph.node "Const"() {dtype = 1 : i32, value = dense<[[1.0, -2.0], [3.0, 4.0]]> : tensor<2x2xf32>} -> !graph.edge
+  %variance = graph.node "Const"() {dtype = 1 : i32, value = dense<[1.0, 0.0]> : tensor<2xf32>} -> !graph.edge
+  %scale = graph.node "Rsqrt"(%variance) {} -> !graph.edge
+  %0 = graph.node "MatMul"(%x, %w) {} -> !graph.edge
+  %y = graph.node "Mul"(%0, %scale) {} -> !graph.edge
+  graph.yield %y
+}
