@@ -59,11 +59,13 @@ LocalArray::LocalArray(StringRef name, Type element, int64_t count) : element(el
   Type cell = withLanes(element, kCell);
   std::string symbol =
       (kernel.getSymName() + "_" + name + Twine(localArraysOf(kernel).size())).str();
+  // An empty tensor asks for none, but OpenCL C and SPIR-V have no array of length 0.
+  int64_t cells = std::max<int64_t>(llvm::divideCeilSigned(count, kCell), 1);
   OpBuilder outside(kernel);
-  auto array = LLVM::GlobalOp::create(
-      outside, location(), LLVM::LLVMArrayType::get(cell, llvm::divideCeilSigned(count, kCell)),
-      /*isConstant=*/false, LLVM::Linkage::Internal, symbol, /*value=*/Attribute(),
-      /*alignment=*/bytesOf(cell), kLocalAddressSpace);
+  auto array = LLVM::GlobalOp::create(outside, location(), LLVM::LLVMArrayType::get(cell, cells),
+                                      /*isConstant=*/false, LLVM::Linkage::Internal, symbol,
+                                      /*value=*/Attribute(),
+                                      /*alignment=*/bytesOf(cell), kLocalAddressSpace);
   // OpenCL C declares them in the outermost scope.
   BuildScope scope(OpBuilder::atBlockBegin(&kernel.front()), location());
   base = create<LLVM::AddressOfOp>(array);

@@ -3,8 +3,10 @@
 import re
 
 import pytest
+import tensorflow as tf
 
 from harness.commands import ROOT, execute, tfaot
+from harness.graphs import trace
 
 each_width = pytest.mark.parametrize("bits", [32, 64])
 
@@ -51,3 +53,15 @@ def test_spirv_is_version_1_0_and_has_no_null_constant(binaries, bits):
     assert "; Version: 1.0" in text
     assert f"OpMemoryModel Physical{bits} OpenCL" in text
     assert not re.search("OpConstantNull|Float64", text)
+
+
+def test_local_array_of_an_empty_tensor_has_a_length(tmp_path):
+    def least(x):
+        return tf.reduce_min(tf.unique(tf.reshape(tf.floor(x * 2), [-1])).y, 0, keepdims=True)
+
+    model = trace(least, [tf.TensorSpec([0, 3])]).save(tmp_path / "model.pb")
+    tfaot(model, "--targets=opencl", cwd=tmp_path).succeeded()
+    tfaot("extract", tmp_path / "model", "-o", tmp_path).succeeded()
+    source = tmp_path / "opencl-c.cl"
+    lengths = re.findall(r"__local \w+ \w+\[(\d+)\]", source.read_text())
+    assert min(map(int, lengths)) == 1
