@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from harness.commands import ROOT, compile_model, run_artifact, tfaot
 from harness.compare import assert_match
+from harness.devices import DEVICES
 from harness.draw import Draw
 from harness.graphs import merge, trace
 from harness.table import Case, Trial, table_test
@@ -132,3 +133,15 @@ def test_long_formula_in_a_reduction_fits_the_registers(tmp_path):
 
     model = trace(network, [tf.TensorSpec([99, 64], tf.float64)]).save(tmp_path / "model.pb")
     tfaot(model, "--targets=gfx803", "-o", tmp_path / "model").succeeded()
+
+
+@pytest.mark.parametrize("device", [d for d in DEVICES if d.is_simulated], ids=lambda d: d.name)
+def test_three_words_of_local_memory_are_loaded_at_once(device, tmp_path):
+    def greatest(x, y):
+        return tf.reduce_max(tf.pad(y + x, [[1, 0]]), 0, keepdims=True)
+
+    graph = trace(greatest, [tf.TensorSpec([3]), tf.TensorSpec([])])
+    artifact = compile_model(graph.save(tmp_path / "model.pb"), f"--targets={device.target}")
+    inputs = graph.feed(np.float32([1, 2, 3]), np.float32(4))
+    expected = graph.evaluate(inputs)
+    assert_match(device.run(artifact, inputs, expected), expected)

@@ -93,4 +93,18 @@ private:
   Stamp phase = phaseStep;
 };
 
+/// Three words are aligned as four are.
+template <>
+inline const uint8_t *LocalMemory::read<12>(uint64_t address, unsigned item,
+                                            unsigned /*alignment*/) {
+  read<4>(address + 8, item);
+  return read<8>(address, item, 16);
+}
+
+template <>
+inline uint8_t *LocalMemory::write<12>(uint64_t address, unsigned item, unsigned /*alignment*/) {
+  write<4>(address + 8, item);
+  return write<8>(address, item, 16);
+}
+
 } // namespace tfaot::simulator

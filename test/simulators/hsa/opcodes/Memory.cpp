@@ -4,6 +4,7 @@
 #include "test/simulators/hsa/opcodes/Lanewise.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tfaot::simulator::hsa {
 
@@ -113,7 +114,7 @@ static void countLocal(const Wave &wave, const Lanes<U32> &bases, U32 offset, un
 template <typename T, typename Access>
 static void accessLocal(const Wave &wave, const Lanes<U32> &bases, U32 offset, Access access) {
   if (wave.counter)
-    countLocal(wave, bases, offset, sizeof(T));
+    countLocal(wave, bases, offset, std::bit_ceil(sizeof(T)));
   U64 limit = wave.chip.generation == Generation::Gcn3 ? wave.scalar(reg::m0) : ~U64{0};
   wave.forEachActive([&](unsigned lane) {
     U32 address = bases[lane] + offset;
@@ -237,6 +238,7 @@ void addMemory(OpcodeTable &table) {
   addLocal<I16>(table, "i16");
   addLocal<Words<1>>(table, "b32", "b32");
   addLocal<Words<2>>(table, "b64", "b64");
+  addLocal<Words<3>>(table, "b96", "b96");
   addLocal<Words<4>>(table, "b128", "b128");
   addLocalPairs<Words<1>>(table, "b32");
   addLocalPairs<Words<2>>(table, "b64");
