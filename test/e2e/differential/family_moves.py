@@ -70,6 +70,8 @@ def in_wide_types(dice: Dice, x: Array) -> Function:
     )
     if dice.chance(0.5):
         return lambda x: tf.cast(step(tf.cast(x, tf.float64)), tf.float32)
+    # What TensorFlow makes of a complex square that overflows depends on its place in the tensor.
+    need(np.abs(x).max() < 1e18)
     return lambda x: tf.math.imag(step(tf.complex(x, 0.5 - x)))
 
 
