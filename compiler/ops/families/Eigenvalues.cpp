@@ -105,7 +105,11 @@ static Results symmetricEigenvalues(const Node &node) {
   auto solveOne = [&](ArrayRef<WorkMatrix> work) {
     const WorkMatrix &values = work[2];
     node.require(diagonalize(work[0], work[1]), "its eigenvalues did not converge");
-    forRange(0, n, [&](const Index &k) { values.set(0, k, work[0](k, k) * scales(values.batch)); });
+    forRange(0, n, [&](const Index &k) {
+      // A lone element is its own eigenvalue, even an infinity, which scaling makes NaN.
+      Expr lone = given(joined(values.batch, k, k));
+      values.set(0, k, select(n == 1, lone, work[0](k, k) * scales(values.batch)));
+    });
     sortColumns(work.drop_front(), n, [&](const Index &k) { return -values(0, k); });
   };
   SmallVector<Tensor> results =

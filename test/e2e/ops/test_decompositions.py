@@ -39,5 +39,6 @@ test_decompositions = table_test(
     Case("eigen_float64", eigen, [draw.floats(6, 6, dtype=np.float64)]),
     Case("one_element", lambda a: [*eigen(a), *raw.Svd(input=a)], [np.float32([[[-3]], [[0]]])]),
     Case("large_and_huge", without_signs, [draw.floats(17, 18) * 1e30]),
+    Case("infinite_element", eigen, [np.float32([[[np.inf]], [[-np.inf]], [[np.nan]]])]),
     Case("no_eigenvalues", eigen, [NOT_FINITE[0]], refused_at_run="SelfAdjointEigV2.*converge"),
 )
