@@ -10,6 +10,11 @@ from differential.moves import MOVES, Function, Rounding, move, need
 from harness.compare import Array
 
 
+def can_be_squared(x: Array) -> bool:
+    """What TensorFlow makes of an infinity in a complex number or a pivot depends on its place."""
+    return bool(np.abs(x).max() < 1e18)
+
+
 def exact_steps(dice: Dice, x: Array) -> list[Function]:
     axis, order = dice.axis(x), dice.order(x.ndim)
     return [
@@ -70,8 +75,7 @@ def in_wide_types(dice: Dice, x: Array) -> Function:
     )
     if dice.chance(0.5):
         return lambda x: tf.cast(step(tf.cast(x, tf.float64)), tf.float32)
-    # What TensorFlow makes of a complex square that overflows depends on its place in the tensor.
-    need(np.abs(x).max() < 1e18)
+    need(can_be_squared(x))
     return lambda x: tf.math.imag(step(tf.complex(x, 0.5 - x)))
 
 
@@ -143,7 +147,7 @@ def contract(dice: Dice, x: Array, y: Array) -> Function:
 
 @move(Rounding.OF_PEAK, 3)
 def matrix(dice: Dice, x: Array) -> Function:
-    need(x.ndim >= 2 and x.size and x.shape[-2] < 20)
+    need(x.ndim >= 2 and x.size and x.shape[-2] < 20 and can_be_squared(x))
     band = dice.between(1 - x.shape[-2], x.shape[-1] - 1)
 
     def definite(x: tf.Tensor) -> tf.Tensor:
