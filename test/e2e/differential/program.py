@@ -27,7 +27,7 @@ MOST_ELEMENTS = 60_000
 MOST_RANK = 5
 DISTURBANCE = 3e-6
 MOST_DRIFT = TOLERANCES["float32"] / 3
-UNFIT = (ValueError, LookupError, TypeError, tf.errors.OpError)
+UNFIT = (ValueError, LookupError, TypeError, NotImplementedError, tf.errors.OpError)
 
 
 @dataclass(frozen=True)
