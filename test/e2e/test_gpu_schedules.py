@@ -135,12 +135,18 @@ def test_long_formula_in_a_reduction_fits_the_registers(tmp_path):
     tfaot(model, "--targets=gfx803", "-o", tmp_path / "model").succeeded()
 
 
-@pytest.mark.parametrize("device", [d for d in DEVICES if d.is_simulated], ids=lambda d: d.name)
-def test_three_words_of_local_memory_are_loaded_at_once(device, tmp_path):
-    def greatest(x, y):
-        return tf.reduce_max(tf.pad(y + x, [[1, 0]]), 0, keepdims=True)
+def from_local_memory(x, y):
+    return tf.reduce_max(tf.pad(y + x, [[1, 0]]), 0, keepdims=True)
 
-    graph = trace(greatest, [tf.TensorSpec([3]), tf.TensorSpec([])])
+
+def from_the_end_of_the_weights(x, y):
+    return tf.einsum("a,a->", x * [2, 3, 5], x) + y
+
+
+@pytest.mark.parametrize("network", [from_local_memory, from_the_end_of_the_weights])
+@pytest.mark.parametrize("device", [d for d in DEVICES if d.is_simulated], ids=lambda d: d.name)
+def test_three_words_are_loaded_at_once(device, network, tmp_path):
+    graph = trace(network, [tf.TensorSpec([3]), tf.TensorSpec([])])
     artifact = compile_model(graph.save(tmp_path / "model.pb"), f"--targets={device.target}")
     inputs = graph.feed(np.float32([1, 2, 3]), np.float32(4))
     expected = graph.evaluate(inputs)

@@ -48,7 +48,7 @@ public:
 
   tfaot_buffer *allocate(size_t bytes) override {
     Memory buffer = nullptr;
-    Status status = call(api.cuMemAlloc_v2, &buffer, std::max(bytes, sizeof(zeroWord)));
+    Status status = call(api.cuMemAlloc_v2, &buffer, inWholeCells(bytes));
     return check(status, "allocate a buffer", error) ? buffer : nullptr;
   }
 

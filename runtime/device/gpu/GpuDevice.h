@@ -47,6 +47,12 @@ protected:
   /// What the status word is between runs, and so the size of the smallest buffer.
   static constexpr int32_t zeroWord = 0;
 
+  /// LLVM may load four aligned words for three, so a buffer goes on to the end of such a cell.
+  static size_t inWholeCells(size_t bytes) {
+    constexpr size_t cellBytes = 16;
+    return bytes ? (bytes + cellBytes - 1) / cellBytes * cellBytes : cellBytes;
+  }
+
   GpuDevice(const manifest::Manifest &manifest, Error &error) : manifest(manifest), error(error) {}
 
   /// The last step of opening, once the kernels of `loaded` are on the device.

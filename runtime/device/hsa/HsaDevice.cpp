@@ -37,8 +37,7 @@ public:
   }
 
   tfaot_buffer *allocate(size_t bytes) override {
-    bytes = std::max(bytes, sizeof(zeroWord));
-    return static_cast<tfaot_buffer *>(takeDeviceBlock(api, info, bytes, error));
+    return static_cast<tfaot_buffer *>(takeDeviceBlock(api, info, inWholeCells(bytes), error));
   }
 
   /// After a failure nothing tells when kernels have stopped, so nobody gets the block again.
