@@ -151,6 +151,7 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
     return error;
   if (llvm::Error error = dump(*module, "import", options.dumpFolder))
     return error;
+  OwningOpRef<ModuleOp> imported = module->clone();
   for (const Stage &stage : {kLower, kSimplify})
     if (llvm::Error error = run(stage, *module))
       return error;
@@ -169,6 +170,8 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
       return error;
 
   PackageContents contents = startPackage(options, *module);
+  if (llvm::Error error = describeMedia(*imported, options.media, contents.manifest))
+    return error;
   if (options.packaging.kind == ArtifactKind::LibTensorFlow)
     if (llvm::Error error = describeOriginal(options.model, import, *module, contents.manifest))
       return error;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/generate/DescribeMedia.h"
 #include "compiler/generate/Generate.h"
 #include "compiler/import/Import.h"
 
@@ -21,6 +22,7 @@ llvm::Error runStage(const Stage &stage, mlir::ModuleOp module, const TargetList
 struct CompileOptions {
   std::string model, output;
   ImportOptions import;
+  MediaOptions media;
   TargetList targets;
   Packaging packaging;
   /// Each may be empty.
