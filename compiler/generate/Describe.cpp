@@ -2,6 +2,7 @@
 
 #include "dialects/host/Host.h"
 #include "dialects/prim/Kernel.h"
+#include "dialects/support/Calls.h"
 #include "dialects/support/Elements.h"
 #include "dialects/support/Ports.h"
 
@@ -22,6 +23,19 @@ static std::unique_ptr<manifest::TensorT> describeTensor(Type type, const Port &
   return tensor;
 }
 
+/// Passes over the names of operations that yield no tensor. Two outputs may have one name.
+static std::vector<uint32_t> lookUp(ArrayRef<StringRef> names,
+                                    ArrayRef<std::unique_ptr<manifest::TensorT>> tensors) {
+  llvm::StringMap<SmallVector<uint32_t, 1>> unused;
+  for (uint32_t index : llvm::reverse(llvm::seq(tensors.size())))
+    unused[tensors[index]->name].push_back(index);
+  std::vector<uint32_t> indices;
+  for (StringRef name : names)
+    if (!unused[name].empty())
+      indices.push_back(unused[name].pop_back_val());
+  return indices;
+}
+
 void tfaot::describeSignatures(ModuleOp lowered, manifest::ManifestT &manifest) {
   for (func::FuncOp function : host::entriesOf(lowered)) {
     auto &signature = manifest.signatures.emplace_back(std::make_unique<manifest::SignatureT>());
@@ -32,6 +46,8 @@ void tfaot::describeSignatures(ModuleOp lowered, manifest::ManifestT &manifest) 
     for (auto [number, type] : llvm::enumerate(function.getResultTypes()))
       if (Port port = Port::fromAttributes(function.getResultAttrDict(number)); !port.variable)
         signature->outputs.push_back(describeTensor(type, port));
+    signature->input_order = lookUp(getNames(function, kInputOrderAttr), signature->inputs);
+    signature->output_order = lookUp(getNames(function, kOutputOrderAttr), signature->outputs);
   }
 }
 

@@ -6,11 +6,13 @@
 #include "compiler/import/Errors.h"
 #include "compiler/import/Frames.h"
 #include "compiler/import/Guards.h"
+#include "compiler/import/Order.h"
 #include "compiler/import/Prune.h"
 #include "compiler/import/ReadModel.h"
 #include "compiler/import/Strings.h"
 #include "compiler/import/Variables.h"
 #include "dialects/graph/Graph.h"
+#include "dialects/support/Calls.h"
 
 #include "llvm/ADT/DenseSet.h"
 
@@ -63,7 +65,10 @@ static Error revealNamedTensors(FlatGraph &graph, Inliner &inliner, const Import
 }
 
 static Error importSignature(mlir::ModuleOp module, const Signature &signature, const Model &model,
-                             FlatGraph &graph, Inliner &inliner, const ImportOptions &options) {
+                             FlatGraph &graph, proto::FunctionDefLibrary library,
+                             const ImportOptions &options) {
+  Order recorded = findRecordedOrder(signature, graph, library, model.meta.object_graph_def());
+  Inliner inliner(graph, std::move(library));
   if (Error error = revealNamedTensors(graph, inliner, options))
     return error;
   Expected<Boundary> boundary = cutGraph(graph, signature, options, *module.getContext());
@@ -81,10 +86,14 @@ static Error importSignature(mlir::ModuleOp module, const Signature &signature, 
   findLateReads(graph, *order);
   Guards guards = findGuards(graph, *order);
   std::string advice = adviseOnStrings(graph, *order, *frames, *boundary);
+  Order positions = chooseOrder(recorded, graph, *boundary, options);
   if (Error error = emitSignature(module, signature.name, graph, *boundary, *frames, guards))
     return error;
+  auto emitted = module.lookupSymbol<graph::SignatureOp>(signature.name);
   if (!advice.empty())
-    module.lookupSymbol<graph::SignatureOp>(signature.name).setAdvice(advice);
+    emitted.setAdvice(advice);
+  setNames(emitted, kInputOrderAttr, positions.inputs);
+  setNames(emitted, kOutputOrderAttr, positions.outputs);
   return Error::success();
 }
 
@@ -104,12 +113,11 @@ tfaot::importModel(StringRef path, const ImportOptions &options, mlir::MLIRConte
   for (size_t number = 0; remaining-- > 0; ++number) {
     auto take = [&](auto &part) { return remaining > 0 ? part : std::exchange(part, {}); };
     FlatGraph graph(take(*model->meta.mutable_graph_def()));
-    Inliner inliner(graph, take(model->library));
     Expected<std::vector<Signature>> chosen = chooseSignatures(model->meta, graph, options);
     if (!chosen)
       return chosen.takeError();
     const Signature &signature = (*chosen)[number];
-    if (Error error = importSignature(*module, signature, *model, graph, inliner,
+    if (Error error = importSignature(*module, signature, *model, graph, take(model->library),
                                       optionsFor(signature, *chosen, options)))
       return error;
   }

@@ -1,4 +1,4 @@
-"""The part of tfaot.h that this package calls. Every shared library of tfaot's has it."""
+"""The part of tfaot.h that this package calls."""
 
 import ctypes
 from ctypes import POINTER, Structure, c_char_p, c_int, c_int64, c_size_t, c_void_p
@@ -72,12 +72,18 @@ class Api:
         def bind(name: str, result: Any, *parameters: Any) -> Any:
             return ctypes.CFUNCTYPE(result, *parameters)((f"{prefix}_{name}", library))
 
+        def bind_newer(name: str, result: Any, *parameters: Any) -> Any:
+            """None in a library from before the function was added."""
+            return bind(name, result, *parameters) if hasattr(library, f"{prefix}_{name}") else None
+
         session, tensor, index = c_void_p, POINTER(Tensor), c_size_t
         self.describe_model = bind("describe_model", None, POINTER(ModelInfo))
         self.target = bind("target", c_char_p, index)
         self.describe_signature = bind("describe_signature", c_int, index, POINTER(SignatureInfo))
         self.describe_input = bind("describe_input", c_int, index, index, tensor)
         self.describe_output = bind("describe_output", c_int, index, index, tensor)
+        self.input_position = bind_newer("input_position", c_int, index, index)
+        self.output_position = bind_newer("output_position", c_int, index, index)
         self.open = bind("session_open", c_int, POINTER(SessionOptions), POINTER(session))
         self.close = bind("session_close", None, session)
         self.error = bind("session_error", c_char_p, session)

@@ -1,6 +1,7 @@
 """Between NumPy's arrays and the C API's tensors."""
 
 import ctypes
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,19 +31,37 @@ def spec_of(tensor: Tensor) -> TensorSpec:
     return TensorSpec(decode(tensor.name), TYPE_NAMES[tensor.type], shape)
 
 
+def quote_names(specs: Iterable[TensorSpec]) -> str:
+    return ", ".join(f"'{spec.name}'" for spec in specs) or "none"
+
+
+def has_shape(value: npt.ArrayLike, spec: TensorSpec) -> bool:
+    shape = np.shape(value)
+    pairs = zip(spec.shape, shape, strict=False)
+    return len(shape) == len(spec.shape) and all(own in (None, size) for own, size in pairs)
+
+
+def has_type(value: npt.ArrayLike, spec: TensorSpec) -> bool:
+    """Python's own numbers have any type that they convert to."""
+    return (
+        is_convertible(value, spec)
+        if _is_literal(value)
+        else np.asarray(value).dtype.name == spec.dtype
+    )
+
+
+def is_convertible(value: npt.ArrayLike, spec: TensorSpec) -> bool:
+    return _convert_for(value, spec) is not None
+
+
 def to_input(value: npt.ArrayLike, spec: TensorSpec) -> Array:
     """The elements as the library reads them. An array that is already so is not copied."""
-    given = np.asarray(value)
-    if given.dtype.name == "bfloat16":
-        given = given.astype(np.float32)
-    if spec.dtype == "bfloat16":
-        converted = _to_bfloat16(given)
-    else:
-        converted = _convert(given, np.dtype(spec.dtype), may_round=_is_literal(value))
+    converted = _convert_for(value, spec)
     if converted is None:
         raise Error(
-            f"input '{spec.name}' is {spec.dtype}, which cannot hold these {given.dtype} values "
-            f"exactly; if the loss is meant, convert them with .astype('{spec.dtype}')"
+            f"input '{spec.name}' is {spec.dtype}, which cannot hold these "
+            f"{np.asarray(value).dtype} values exactly; "
+            f"if the loss is meant, convert them with .astype('{spec.dtype}')"
         )
     return np.require(converted, requirements=["C_CONTIGUOUS", "ALIGNED"])
 
@@ -68,6 +87,15 @@ def _is_literal(value: object) -> bool:
     if isinstance(value, list | tuple):
         return all(map(_is_literal, value))
     return type(value) in (bool, int, float, complex)
+
+
+def _convert_for(value: npt.ArrayLike, spec: TensorSpec) -> Array | None:
+    given = np.asarray(value)
+    if given.dtype.name == "bfloat16":
+        given = given.astype(np.float32)
+    if spec.dtype == "bfloat16":
+        return _to_bfloat16(given)
+    return _convert(given, np.dtype(spec.dtype), may_round=_is_literal(value))
 
 
 def _convert(given: Array, dtype: np.dtype[Any], may_round: bool) -> Array | None:

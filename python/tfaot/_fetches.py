@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from ._error import Error
-from ._signature import Signature, find_tensor
+from ._signature import Signature
 
 
 def run_fetches(signatures: Iterable[Signature], fetches: Any, feed_dict: Mapping[Any, Any]) -> Any:
@@ -14,9 +14,7 @@ def run_fetches(signatures: Iterable[Signature], fetches: Any, feed_dict: Mappin
     signature = _choose(list(signatures), wanted, [name for name, _ in feeds])
     outputs = signature._call(feeds)
     # As in TensorFlow, [()] makes a scalar of an array without dimensions.
-    return _map_names(
-        lambda name: outputs[find_tensor(signature.outputs, name, "output")][()], fetches
-    )
+    return _map_names(lambda name: outputs[signature._outputs.find(name)][()], fetches)
 
 
 def _name_of(tensor: Any) -> str:
@@ -53,9 +51,9 @@ def _choose(signatures: list[Signature], wanted: list[str], fed: list[str]) -> S
 def _misfit(signature: Signature, wanted: list[str], fed: list[str]) -> str | None:
     try:
         for name in wanted:
-            find_tensor(signature.outputs, name, "output")
-        given = {find_tensor(signature.inputs, name, "input") for name in fed}
+            signature._outputs.find(name)
+        given = {signature._inputs.find(name) for name in fed}
     except Error as error:
         return str(error)
-    missing = [spec.name for n, spec in enumerate(signature.inputs) if n not in given]
+    missing = [spec.name for n, spec in enumerate(signature._inputs.by_index) if n not in given]
     return f"input '{missing[0]}' is not fed" if missing else None

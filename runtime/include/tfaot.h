@@ -165,6 +165,10 @@ const char *tfaot_target(size_t target);
 tfaot_status tfaot_describe_signature(size_t signature, tfaot_signature_info *info);
 tfaot_status tfaot_describe_input(size_t signature, size_t input, tfaot_tensor *tensor);
 tfaot_status tfaot_describe_output(size_t signature, size_t output, tfaot_tensor *tensor);
+/* Where an input or an output stands in the order of the compiler's flags, or in the model's own.
+ * That need not be its index. Returns -1 if neither gives it a place. */
+int tfaot_input_position(size_t signature, size_t input);
+int tfaot_output_position(size_t signature, size_t output);
 /* Describes a variable of the state. Returns TFAOT_MISUSE past the last. */
 tfaot_status tfaot_describe_variable(size_t variable, tfaot_tensor *tensor);
 

@@ -24,6 +24,13 @@ tfaot_status describe(const manifest::Tensor *found, tfaot_tensor *tensor) {
   return TFAOT_OK;
 }
 
+int positionIn(const flatbuffers::Vector<uint32_t> *order, size_t index) {
+  for (uint32_t position = 0; order && position < order->size(); ++position)
+    if (order->Get(position) == index)
+      return static_cast<int>(position);
+  return -1;
+}
+
 } // namespace
 
 void tfaot_describe_model(tfaot_model_info *info) {
@@ -59,6 +66,16 @@ tfaot_status tfaot_describe_input(size_t signature, size_t input, tfaot_tensor *
 tfaot_status tfaot_describe_output(size_t signature, size_t output, tfaot_tensor *tensor) {
   const manifest::Signature *found = findSignature(signature);
   return found ? describe(elementOrNull(found->outputs(), output), tensor) : TFAOT_MISUSE;
+}
+
+int tfaot_input_position(size_t signature, size_t input) {
+  const manifest::Signature *found = findSignature(signature);
+  return found ? positionIn(found->input_order(), input) : -1;
+}
+
+int tfaot_output_position(size_t signature, size_t output) {
+  const manifest::Signature *found = findSignature(signature);
+  return found ? positionIn(found->output_order(), output) : -1;
 }
 
 tfaot_status tfaot_describe_variable(size_t variable, tfaot_tensor *tensor) {

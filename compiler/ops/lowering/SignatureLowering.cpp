@@ -64,6 +64,7 @@ OwningOpRef<func::FuncOp> SignatureLowering::lowerFunction() {
   OpBuilder detached(signature.getContext());
   OwningOpRef<func::FuncOp> function = func::FuncOp::create(
       signature.getLoc(), signature.getSymName(), detached.getFunctionType({}, {}));
+  function->getOperation()->setDiscardableAttrs(signature->getDiscardableAttrDictionary());
   BuildScope scope(OpBuilder::atBlockEnd(function->addEntryBlock()), signature.getLoc());
   declareInputs(*function);
   declareState(*function);
