@@ -6,10 +6,10 @@ set(glibc_libraries libc.so.6 libpthread.so.0 libdl.so.2 librt.so.1)
 set(libc.so.6
   __cxa_atexit __errno_location __libc_start_main access bcmp close fchmod fcntl free getenv getpid
   madvise memchr memcmp memcpy memmove memset open posix_memalign read realpath rename sched_yield
-  signal strchr strcmp strerror strlen strrchr strstr syscall unlink write)
+  setenv signal strchr strcmp strerror strlen strrchr strstr syscall unlink write)
 set(libpthread.so.0
   pthread_attr_destroy pthread_attr_init pthread_attr_setstacksize pthread_create pthread_join)
-set(libdl.so.2 dlerror dlopen dlsym)
+set(libdl.so.2 dladdr dlerror dlopen dlsym)
 set(librt.so.1 clock_gettime)
 
 # Each architecture's first version of glibc, and what came or changed after that.
