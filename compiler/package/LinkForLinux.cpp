@@ -55,7 +55,8 @@ Expected<std::string> linkForLinux(const PackageContents &contents, StringRef pr
     // profilers.
     link.addFlag("--discard-all");
     if (packaging.usesLibc)
-      link.addFlags({"-pie", ("--dynamic-linker=" + architecture.loader).str()});
+      link.addFlags({"-pie", "--export-dynamic-symbol=_IO_stdin_used",
+                     ("--dynamic-linker=" + architecture.loader).str()});
   }
 
   // lld would take it for a pattern, in the name of its own temporary file.

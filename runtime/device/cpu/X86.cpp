@@ -21,8 +21,9 @@ uint32_t denormalsAreZero() {
   if (sizeof(void *) == sizeof(uint64_t))
     return bit;
   constexpr size_t allowedBitsWord = 7;
-  alignas(16) uint32_t state[128];
-  asm("fxsave %0" : "=m"(state));
+  // The first Pentium 4s, which lack the bit, leave that word unwritten.
+  alignas(16) uint32_t state[128] = {};
+  asm("fxsave %0" : "+m"(state));
   return state[allowedBitsWord] & bit;
 }
 

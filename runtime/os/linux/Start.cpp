@@ -9,6 +9,12 @@ int runMain(int, char **) asm("main");
 [[noreturn]] int __libc_start_main(int (*main)(int, char **), int argc, char **argv, void (*init)(),
                                    void (*fini)(), void (*loaderFini)(), void *stackEnd);
 
+#ifdef __i386__
+/// Without it glibc takes the program for one of glibc 2.0, and gives it that version's streams,
+/// which a driver that was built since does not expect.
+[[gnu::visibility("default")]] extern const int _IO_stdin_used = 0x20001;
+#endif
+
 /// The stack starts with argc and the arguments. The runtime has no static constructors.
 void tfaot_start(intptr_t *stack, void (*loaderFini)()) {
   __libc_start_main(runMain, static_cast<int>(*stack), reinterpret_cast<char **>(stack + 1),
