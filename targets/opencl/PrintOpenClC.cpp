@@ -141,6 +141,10 @@ void KernelPrinter::printFor(scf::ForOp loop) {
   // Version 1.1 lacks this pragma, but a driver must ignore one that it does not know.
   if (isUnrolled(loop))
     out << "#pragma unroll\n";
+  // A driver that unrolled it would sink the arithmetic past the barriers, but not the loads. On
+  // Clover, the operands of all iterations then fill the registers and spill.
+  else if (loop.walk([](gpu::BarrierOp) { return WalkResult::interrupt(); }).wasInterrupted())
+    out << "#pragma unroll 1\n";
   printBraced(head, [&] {
     printStatements(*loop.getBody());
     assign(loop.getRegionIterArgs(), loop.getYieldedValues());

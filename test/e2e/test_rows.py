@@ -1,6 +1,7 @@
 """Every sm and gfx row, most of which no simulator covers, and what the manual says of them."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from harness.graphs import trace
 
 needs_ptxas = pytest.mark.skipif(not PTXAS, reason="tools/setup could not fetch ptxas")
 ROWS = gpu_rows()
+LIBCLC = Path("/usr/lib/clc/polaris10-amdgcn-mesa-mesa3d.bc")
 
 
 def elementary_functions(*operands):
@@ -42,6 +44,16 @@ def math_binaries(tmp_path_factory):
 def test_row_has_no_spill_scratch_call_or_undefined_symbol(example_binaries, math_binaries, row):
     check_binary(example_binaries[row])
     check_binary(math_binaries[row])
+
+
+@pytest.mark.skipif(not (shutil.which("clang-15") and LIBCLC.exists()), reason="Clover needs both")
+def test_source_takes_no_scratch_when_compiled_as_by_clover(example_binaries):
+    source = example_binaries["gfx803"].with_name("opencl-c.cl")
+    flags = "--target=amdgcn-mesa-mesa3d -mcpu=polaris10 -cl-std=CL1.1 -O2 -w -nogpulib -S -o -"
+    library = "-Xclang", "-mlink-builtin-bitcode", "-Xclang", LIBCLC
+    code = execute("clang-15", *flags.split(), *library, source).succeeded().stdout
+    assert set(re.findall(r"; ScratchSize: (\d+)", code)) == {"0"}
+    assert max(map(int, re.findall(r"; NumVgprs: (\d+)", code))) <= 128  # two waves for each SIMD
 
 
 # tfaot's own formulas would pass every other test. They use neither of these two instructions.
