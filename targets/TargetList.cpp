@@ -19,6 +19,9 @@ constexpr Alias kAliases[] = {
     {"x86-64-v1", "x86-64-sse2"},
     {"x86-64-noavx", "x86-64-sse2"},
     {"opencl", "spirv,spir,opencl-c"},
+    // ROCr reports these chips under another name, and loads only code of that name.
+    {"gfx805", "gfx802"},
+    {"gfx909", "gfx902"},
 };
 
 constexpr StringLiteral kNative = "native";

@@ -111,7 +111,8 @@ bool selectKind(const Artifact &artifact, const char *name, Array<Candidate> &ca
 
   Text<512> found;
   for (const Candidate &candidate : candidates)
-    found.append("%s%s", found.empty() ? "" : ", ", candidate.name.data());
+    if (strcmp(candidate.name.data(), kind.name) != 0)
+      found.append("%s%s", found.empty() ? "" : ", ", candidate.name.data());
   auto isOther = [&](const Candidate &other) { return strcmp(name, other.name.data()) != 0; };
   candidates.truncate(std::remove_if(candidates.begin(), candidates.end(), isOther));
   return !candidates.empty() ||

@@ -63,15 +63,15 @@ constexpr GpuTarget kOpenClC =
     openCl("opencl-c", GpuLowering::OpenClC, "any device with an OpenCL 1.1 driver");
 
 static constexpr GpuTarget kTargets[] = {
+    amd("gfx801", 64, 8, "Carrizo and Bristol Ridge APUs"),
+    amd("gfx802", 64, 28, "Radeon R9 285 and 380, FirePro W7100, S7100, S7150"),
     amd("gfx803", 64, 36, "Radeon RX 460 to 590, R9 Fury and Nano"),
-    amd("gfx805", 64, 28, "FirePro W7100, S7100, S7150"),
     amd("gfx810", 64, 3, "Stoney Ridge APUs"),
     amd("gfx900", 64, 56, "Radeon RX Vega 56 and 64, Instinct MI25"),
-    amd("gfx902", 64, 8, "Ryzen 2000 and 3000 APUs (Raven Ridge, Picasso)"),
+    amd("gfx902", 64, 8, "Ryzen 2000 and 3000 and Athlon APUs (Raven Ridge, Picasso, Raven 2)"),
     amd("gfx904", 64, 20, "Radeon Pro Vega 16 and 20"),
     amd("gfx906", 64, 60, "Radeon VII, Radeon Pro VII, Instinct MI50 and MI60"),
     amd("gfx908", 64, 120, "Instinct MI100"),
-    amd("gfx909", 64, 3, "Athlon APUs (Raven 2)"),
     amd("gfx90a", 64, 104, "Instinct MI210, MI250, MI250X"),
     amd("gfx90c", 64, 7, "Ryzen 4000 and 5000 APUs (Renoir, Cezanne)"),
     amd("gfx942", 64, 228, "Instinct MI300A, MI300X, MI325X"),

@@ -1,5 +1,6 @@
 """How an artifact gets along with OpenCL drivers, above all those of the played Haswell machine."""
 
+import os
 import re
 
 import numpy as np
@@ -101,6 +102,31 @@ def test_beignet_gets_spir_when_there_is_nothing_else(spir_only, machine):
     spir_only.call(machine.env(), "--device=opencl:0").refused("could not create the kernel")
 
 
+def test_amd_driver_gets_the_source_although_it_claims_spir(small, machine):
+    assert small.run(machine.env("polaris-orca")) == ("opencl:0", SOURCE, "")
+    assert machine.builds() == ["gpu source"]
+
+
+@pytest.mark.parametrize("driver", ["polaris-rocm", "polaris-rusticl"])
+def test_variable_that_is_advised_reveals_the_card(small, machine, driver):
+    refusal = small.call(machine.env(driver), "--device=opencl")
+    [(variable, value)] = re.findall(r"lists no device \(.*? set (\w+)=(\w+)", refusal.stderr)
+    assert variable in small.devices(machine.env(driver))["opencl"]["reason"]
+    assert small.run(machine.env(driver, **{variable: value}))[0] == "opencl:0"
+    assert "opencl" not in small.devices(machine.env(driver, **{variable: value}))
+
+
+def test_empty_rusticl_is_named_rather_than_a_driver_to_install(small):
+    done = small.call({"OCL_ICD_VENDORS": "rusticl.icd"}, "--device=opencl")
+    done.refused("rusticl lists no device.*RUSTICL_ENABLE=radeonsi")
+    assert "install" not in done.stderr
+
+
+def test_llvmpipe_is_refused(small):
+    env = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
+    small.call(env, "--device=opencl").refused("llvmpipe ends loops.*--device=cpu")
+
+
 def test_pocl_and_oclgrind_take_spir(spir_only):
     assert spir_only.run({})[1] == "spir64 bitcode"
     for forced in "", "spir32":
@@ -160,6 +186,18 @@ def test_damaged_cache_entry_is_replaced(spir_only, machine, tmp_path, damage):
     for build_log in ["gpu spir"], ["gpu native"]:
         assert spir_only.run(env)[2] == ""
         assert machine.builds() == build_log
+
+
+def test_cache_makes_room_by_removing_its_oldest_entries(spir_only, machine, tmp_path):
+    (folder := tmp_path / "opencl").mkdir()
+    oldest_first = ["notes.txt", "b" * 16, "c" * 16, "a" * 16]
+    for time, name in enumerate(oldest_first):
+        with (folder / name).open("wb") as file:
+            file.truncate(100 << 20)
+        os.utime(folder / name, (time, time))
+    spir_only.run(machine.env("haswell-1.1", TFAOT_CACHE=str(tmp_path)))
+    assert [name for name in oldest_first if not (folder / name).exists()] == ["b" * 16]
+    assert len(list(folder.iterdir())) == 4
 
 
 def test_unwritable_cache_is_ignored(spir_only, machine, tmp_path):

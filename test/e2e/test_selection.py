@@ -92,10 +92,10 @@ FAULTS = [
     ("sm_86", "out-of-memory", "out of memory"),
     ("sm_86", "failed-launch", "a kernel failed"),
     ("gfx803", "no-device", "no device.*/dev/kfd.*PCIe atomics"),
-    ("gfx803", "old-driver", "too old"),
     ("gfx803", "rejected-binary", "could not load the gfx803 code object"),
     ("gfx803", "out-of-memory", "out of memory"),
     ("gfx803", "failed-launch", "a kernel failed"),
+    ("gfx803", "page-fault", "a kernel failed on a page fault"),
 ]
 
 
@@ -138,14 +138,6 @@ def test_card_that_rocr_refuses_is_reached_through_opencl(gpu_only, fault):
     assert "cannot use amd" in warnings
 
 
-def test_goes_on_to_opencl_quietly_without_rocr(gpu_only, tmp_path):
-    # The loader stops at a file that it cannot load, so this hides a ROCr that the machine has.
-    (tmp_path / "libhsa-runtime64.so.1").touch()
-    env = {"LD_LIBRARY_PATH": str(tmp_path)}
-    assert gpu_only.run(env) == ("opencl:0", "opencl-c source", "")
-    gpu_only.call(env, "--device=amd").refused("install ROCr.*--device=opencl")
-
-
 def test_small_model_stays_on_the_cpu(tmp_path):
     small = build(tmp_path, tf.square, [X[0]], f"--targets={HEADLINE_TARGETS}")
     env = simulate("gfx803")
@@ -165,13 +157,6 @@ def test_list_gives_each_binary_or_the_target_that_is_lacking(model):
         model.call(env, f"--device={name}").refused(f"with {target} in --targets")
     text = execute(model.artifact, "--list-devices", env=env).succeeded().stdout
     assert re.search("^cuda:1 .*usable with sm_86 PTX, and auto's choice$", text, re.MULTILINE)
-
-
-def test_list_suggests_an_override_only_for_a_near_relative(model, tmp_path):
-    env = simulate("gfx1030")
-    relative = build(tmp_path, tf.square, [X[0]], "--targets=gfx1031")
-    assert "as gfx1031 with HSA_OVERRIDE" in relative.devices(env)["amd:0"]["reason"]
-    assert "HSA_OVERRIDE" not in model.devices(env)["amd:0"]["reason"]
 
 
 def test_list_says_how_to_add_a_vendor(gpu_only):

@@ -16,12 +16,14 @@ struct GpuDriver {
     Api api;
     Array<Info> devices;
     Error problem;
-    if (!api.load(problem) || !discoverDevices(api, devices, problem)) {
-      Candidate none{.isAbsent = !api.isInstalled};
+    auto explain = [&](const char *reason, bool isAbsent) {
+      Candidate none{.isAbsent = isAbsent};
       none.name.assign("%s", Self.kind);
-      none.problem.assign("%s", problem.data());
+      none.problem.assign("%s", reason);
       return candidates.push(none);
-    }
+    };
+    if (!api.load(problem) || !discoverDevices(api, devices, problem))
+      return explain(problem.data(), !api.isInstalled);
     const manifest::Manifest &manifest = *manifest::GetManifest(program.manifest);
     for (size_t index = 0; index < devices.size(); ++index) {
       Candidate candidate{.driver = &Self,
@@ -36,7 +38,7 @@ struct GpuDriver {
       if (!candidates.push(candidate))
         return false;
     }
-    return true;
+    return api.hiddenCards.empty() || explain(api.hiddenCards.data(), /*isAbsent=*/true);
   }
 
   static std::unique_ptr<Device> open(const tfaot_program &program, size_t index,

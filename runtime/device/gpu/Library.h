@@ -14,16 +14,14 @@ class Library {
 public:
   /// Whether the machine has the driver at all.
   bool isInstalled = false;
+  /// Why the driver may be hiding a card, although it lists other devices. Mostly empty.
+  Text<512> hiddenCards;
 
 protected:
-  /// `advice` says how to get the library.
-  bool open(const char *libraryName, const char *advice, Error &error) {
-    name = libraryName;
-    os::Cause cause;
-    handle = os::loadLibrary(name, cause);
-    isInstalled = handle != nullptr;
-    return isInstalled || error.fail("%s; %s", cause.data(), advice);
-  }
+  /// `advice` says how to get the library. If the system does not find it, the `lib` folder of each
+  /// of the `prefixes` that is not empty is tried.
+  bool open(const char *libraryName, const char *advice, Error &error,
+            std::span<const char *const> prefixes = {});
 
   template <typename Function>
   bool bindIfPresent(const char *symbol, Function *&function) const {

@@ -9,14 +9,18 @@ constexpr KnownStatus knownStatuses[] = {
     {0x1003, "the device is out of memory"},
     {outOfResources, "the device is out of memory or other resources"},
     {0x100D, "ROCr rejects it for this chip; check HSA_OVERRIDE_GFX_VERSION"},
-    {0x1010, "ROCr rejects it, as one that is too old would; version 4 needs ROCm 4.1"},
-    {0x1016, "a kernel failed"},
+    {invalidCodeObject, "ROCr rejects it, as one too old for this chip would; update ROCm"},
+    {hardwareException, "a kernel failed"},
 };
 
 bool Api::load(Error &error) {
+  // AMD's packages leave their folder off the system's search path.
+  os::Path chosen = os::environmentVariable("ROCM_PATH");
+  const char *prefixes[] = {chosen.data(), "/opt/rocm"};
   return open("libhsa-runtime64.so.1",
-              "install ROCr (libhsa-runtime64), or reach the card with --device=opencl", error)
-      TFAOT_HSA_FUNCTIONS(TFAOT_AND_BIND_FUNCTION);
+              "install ROCr (libhsa-runtime64) or set ROCM_PATH, or reach the card with "
+              "--device=opencl",
+              error, prefixes) TFAOT_HSA_FUNCTIONS(TFAOT_AND_BIND_FUNCTION);
 }
 
 bool check(Status status, const char *action, Error &error) {

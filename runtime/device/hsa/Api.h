@@ -19,6 +19,8 @@ constexpr Status success = 0;
 constexpr Status memoryFault = 43;
 constexpr Status genericError = 0x1000;
 constexpr Status outOfResources = 0x1008;
+constexpr Status invalidCodeObject = 0x1010;
+constexpr Status hardwareException = 0x1016;
 
 constexpr uint32_t cpuAgent = 0;
 constexpr uint32_t gpuAgent = 1;
@@ -90,10 +92,18 @@ struct Ring {
   uint32_t size;
 };
 
+enum class EventType : uint32_t { MemoryFault, HardwareException };
+
+/// The start of a system event. Only those of the types above name an agent.
+struct Event {
+  EventType type;
+  Agent agent;
+};
+
 using AgentVisitor = Status (*)(Agent, void *);
 using PoolVisitor = Status (*)(MemoryPool, void *);
 using QueueErrorHandler = void (*)(Status, Ring *, void *);
-using EventHandler = Status (*)(const void *, void *);
+using EventHandler = Status (*)(const Event *, void *);
 
 #define TFAOT_HSA_FUNCTIONS(X)                                                                     \
   X(hsa_init, Status)                                                                              \
@@ -103,6 +113,7 @@ using EventHandler = Status (*)(const void *, void *);
   X(hsa_amd_agent_iterate_memory_pools, Status, Agent, PoolVisitor, void *)                        \
   X(hsa_amd_memory_pool_get_info, Status, MemoryPool, PoolQuery, void *)                           \
   X(hsa_amd_memory_pool_allocate, Status, MemoryPool, size_t, uint32_t, void **)                   \
+  X(hsa_amd_memory_pool_free, Status, void *)                                                      \
   X(hsa_amd_agents_allow_access, Status, uint32_t, const Agent *, const uint32_t *, const void *)  \
   X(hsa_amd_register_system_event_handler, Status, EventHandler, void *)                           \
   X(hsa_memory_copy, Status, void *, const void *, size_t)                                         \

@@ -1,6 +1,6 @@
 #include "runtime/device/hsa/Blocks.h"
 
-#include <atomic>
+#include "runtime/support/Lock.h"
 
 namespace tfaot::runtime::hsa {
 namespace {
@@ -9,32 +9,33 @@ namespace {
 constexpr size_t maxSlack = 2;
 
 struct Block : HeapObject {
+  /// The card that has used it.
+  Agent agent{};
   MemoryPool pool{};
   void *address = nullptr;
   size_t bytes = 0;
-  std::atomic<bool> isTaken = true;
+  bool isTaken = true;
   Block *next = nullptr;
 };
 
-/// The list only grows, at its head, so threads need no lock to walk it.
-constinit std::atomic<Block *> firstBlock = nullptr;
+constinit Mutex blocksMutex;
+constinit Block *firstBlock = nullptr;
 
 /// Takes the smallest spare block whose size is between the bounds, or returns null.
-void *takeSpare(MemoryPool pool, size_t leastBytes, size_t mostBytes) {
-  while (true) {
-    Block *best = nullptr;
-    for (Block *block = firstBlock; block; block = block->next)
-      if (block->pool == pool && !block->isTaken && block->bytes >= leastBytes &&
-          block->bytes <= (best ? best->bytes : mostBytes))
-        best = block;
-    if (!best)
-      return nullptr;
-    if (!best->isTaken.exchange(true))
-      return best->address;
-  }
+void *takeSpare(Agent agent, MemoryPool pool, size_t minBytes, size_t maxBytes) {
+  Lock lock(blocksMutex);
+  Block *best = nullptr;
+  for (Block *block = firstBlock; block; block = block->next)
+    if (block->agent == agent && block->pool == pool && !block->isTaken &&
+        block->bytes >= minBytes && block->bytes <= (best ? best->bytes : maxBytes))
+      best = block;
+  if (!best)
+    return nullptr;
+  best->isTaken = true;
+  return best->address;
 }
 
-void *takeFresh(const Api &api, MemoryPool pool, size_t bytes, Error &error) {
+void *takeFresh(const Api &api, Agent agent, MemoryPool pool, size_t bytes, Error &error) {
   auto block = std::make_unique<Block>();
   if (!block) {
     error.outOfMemory();
@@ -43,29 +44,29 @@ void *takeFresh(const Api &api, MemoryPool pool, size_t bytes, Error &error) {
   if (!check(api.hsa_amd_memory_pool_allocate(pool, bytes, 0, &block->address), "allocate a buffer",
              error))
     return nullptr;
+  block->agent = agent;
   block->pool = pool;
   block->bytes = bytes;
-  while (!firstBlock.compare_exchange_weak(block->next, block.get())) {
-  }
+  Lock lock(blocksMutex);
+  block->next = std::exchange(firstBlock, block.get());
   return block.release()->address;
 }
 
-void *takeBlock(const Api &api, MemoryPool pool, size_t bytes, Error &error) {
-  void *address = takeSpare(pool, bytes, maxSlack * bytes);
+void *takeBlock(const Api &api, Agent agent, MemoryPool pool, size_t bytes, Error &error) {
+  void *address = takeSpare(agent, pool, bytes, maxSlack * bytes);
   if (!address)
-    address = takeFresh(api, pool, bytes, error);
-  return address ? address : takeSpare(pool, bytes, SIZE_MAX);
+    address = takeFresh(api, agent, pool, bytes, error);
+  return address ? address : takeSpare(agent, pool, bytes, SIZE_MAX);
 }
 
 } // namespace
 
 void *takeDeviceBlock(const Api &api, const DeviceInfo &device, size_t bytes, Error &error) {
-  return takeBlock(api, device.devicePool, bytes, error);
+  return takeBlock(api, device.agent, device.devicePool, bytes, error);
 }
 
 void *takeHostBlock(const Api &api, const DeviceInfo &device, size_t bytes, Error &error) {
-  void *address = takeBlock(api, device.hostPool, bytes, error);
-  // A spare block may have served another card.
+  void *address = takeBlock(api, device.agent, device.hostPool, bytes, error);
   if (!address || check(api.hsa_amd_agents_allow_access(1, &device.agent, nullptr, address),
                         "share host memory with the device", error))
     return address;
@@ -74,9 +75,25 @@ void *takeHostBlock(const Api &api, const DeviceInfo &device, size_t bytes, Erro
 }
 
 void spareBlock(void *address) {
+  Lock lock(blocksMutex);
   for (Block *block = firstBlock; block; block = block->next)
     if (block->address == address)
       block->isTaken = false;
+}
+
+void freeSpareBlocks(const Api &api, const DeviceInfo &device) {
+  if (std::string_view(device.chip).starts_with("gfx8"))
+    return;
+  Lock lock(blocksMutex);
+  for (Block **link = &firstBlock; *link;) {
+    if (Block *block = *link; block->agent == device.agent && !block->isTaken) {
+      api.hsa_amd_memory_pool_free(block->address);
+      *link = block->next;
+      delete block;
+    } else {
+      link = &block->next;
+    }
+  }
 }
 
 } // namespace tfaot::runtime::hsa

@@ -1,6 +1,4 @@
-// Memory from ROCr, which is never given back to it. On Polaris, freeing memory and being given the
-// same address again has led to wrong results. So blocks outlive sessions, and any session in the
-// process may take a spare one.
+// Memory from ROCr. Blocks outlive sessions, and any session in the process may take a spare one.
 
 #pragma once
 
@@ -15,5 +13,9 @@ void *takeHostBlock(const Api &api, const DeviceInfo &device, size_t bytes, Erro
 
 /// No kernel may still be using it. Ignores null.
 void spareBlock(void *address);
+
+/// Gives the spare blocks of `device` back to ROCr. A gfx8 chip keeps them: on Polaris, freeing
+/// memory and being given the same address again has led to wrong results.
+void freeSpareBlocks(const Api &api, const DeviceInfo &device);
 
 } // namespace tfaot::runtime::hsa

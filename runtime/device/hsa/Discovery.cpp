@@ -6,7 +6,9 @@ namespace {
 /// ROCr gives no reason for leaving a card out, and these are the usual ones.
 constexpr const char *likelyCauses =
     "it needs access to /dev/kfd (the group render) and, for gfx803, a slot with PCIe atomics and "
-    "a ROCm before 7; --device=opencl needs none of these";
+    "a ROCm before 7. ROCm's OpenCL has the same needs, but Mesa's needs neither the slot nor "
+    "ROCm: "
+    "install Rusticl, set RUSTICL_ENABLE=radeonsi and use --device=opencl";
 
 /// A visitor for ROCr's iterations, which gathers the handles in an array.
 template <typename Handle>

@@ -4,6 +4,7 @@
 #include "runtime/device/gpu/GpuDevice.h"
 
 #include <cstring>
+#include <elf.h>
 
 namespace tfaot::runtime::hsa {
 
@@ -13,10 +14,34 @@ using manifest::GpuBinary;
 /// HSA may round the size of a kernel's arguments up to this.
 constexpr size_t kernargGranule = 16;
 
-/// The stepping is the last character, as in gfx1030 and gfx1031.
-static bool differInSteppingOnly(std::string_view first, std::string_view second) {
-  return first.size() == second.size() &&
-         std::ranges::mismatch(first, second).in1 + 1 == first.end();
+/// Chips of one instruction set, which can run each other's code. Similar names prove nothing:
+/// gfx906 has instructions that gfx900 lacks.
+static bool shareInstructionSet(std::string_view first, std::string_view second) {
+  auto isRdna2 = [](std::string_view chip) { return chip.starts_with("gfx103"); };
+  auto isFirstVega = [](std::string_view chip) {
+    return chip == "gfx900" || chip == "gfx902" || chip == "gfx90c";
+  };
+  return (isRdna2(first) && isRdna2(second)) || (isFirstVega(first) && isFirstVega(second));
+}
+
+/// The last two characters are the minor version and the stepping, in hexadecimal.
+static void adviseOverride(std::string_view chip, Error &error) {
+  chip.remove_prefix(strlen("gfx"));
+  size_t minor = chip.size() - 2;
+  char stepping = chip.back();
+  error.append(", or set HSA_OVERRIDE_GFX_VERSION=%.*s.%c.%d", static_cast<int>(minor), chip.data(),
+               chip[minor], stepping <= '9' ? stepping - '0' : stepping - 'a' + 10);
+}
+
+/// Versions 3 and 4 of a code object differ in their metadata, which ROCr does not read, and in
+/// the header. There, version 3 has no way to say that the code runs with XNACK and SRAM ECC on or
+/// off, as tfaot's does, so it says off.
+static void relabelAsVersion3(Array<uint8_t> &image) {
+  constexpr uint8_t abiOfVersion3 = 1;
+  constexpr uint32_t chipBits = 0xFF;
+  auto *header = reinterpret_cast<Elf64_Ehdr *>(image.data());
+  header->e_ident[EI_ABIVERSION] = abiOfVersion3;
+  header->e_flags &= chipBits;
 }
 
 const GpuBinary *chooseBinary(const manifest::Manifest &manifest, const DeviceInfo &device,
@@ -32,12 +57,17 @@ const GpuBinary *chooseBinary(const manifest::Manifest &manifest, const DeviceIn
       continue;
     if (strcmp(target, device.chip) == 0)
       return binary;
-    if (differInSteppingOnly(target, device.chip))
+    if (shareInstructionSet(target, device.chip))
       relative = target;
+  }
+  // ROCr also runs chips that are older than any target.
+  if (std::string_view(device.chip).starts_with("gfx7")) {
+    error.fail("tfaot has no target for %s; use --device=opencl", device.chip);
+    return nullptr;
   }
   failForLackOfTarget(manifest, BinaryFormat::Hsaco, device.chip, error);
   if (relative)
-    error.append(", or try to pass it off as %s with HSA_OVERRIDE_GFX_VERSION", relative);
+    adviseOverride(relative, error);
   return nullptr;
 }
 
@@ -62,13 +92,31 @@ bool Kernels::loadCodeObject(const GpuBinary &binary) {
   Text<96> action;
   action.assign("load the %s", nameBinary(binary).data());
   auto loads = [&](Status status) { return check(status, action.data(), error); };
-  return loads(api.hsa_code_object_reader_create_from_memory(binary.code()->data(),
-                                                             binary.code()->size(), &reader)) &&
-         loads(api.hsa_executable_create_alt(device.profile, defaultRounding, nullptr,
-                                             &executable)) &&
-         loads(api.hsa_executable_load_agent_code_object(executable, device.agent, reader, nullptr,
-                                                         nullptr)) &&
-         loads(api.hsa_executable_freeze(executable, nullptr));
+  if (!loads(api.hsa_executable_create_alt(device.profile, defaultRounding, nullptr, &executable)))
+    return false;
+  std::span code(binary.code()->data(), binary.code()->size());
+  Status status = loadImage(code);
+  // ROCm 4.0 and older stop at version 3, which LLVM no longer writes.
+  if (status == invalidCodeObject && code.size() >= sizeof(Elf64_Ehdr)) {
+    if (!relabelled.resize(code.size()))
+      return error.outOfMemory();
+    std::ranges::copy(code, relabelled.begin());
+    relabelAsVersion3(relabelled);
+    if (loadImage(relabelled) == success)
+      status = success;
+  }
+  return loads(status) && loads(api.hsa_executable_freeze(executable, nullptr));
+}
+
+Status Kernels::loadImage(std::span<const uint8_t> image) {
+  if (reader != Reader{})
+    api.hsa_code_object_reader_destroy(std::exchange(reader, Reader{}));
+  Status status =
+      api.hsa_code_object_reader_create_from_memory(image.data(), image.size(), &reader);
+  if (status != success)
+    return status;
+  return api.hsa_executable_load_agent_code_object(executable, device.agent, reader, nullptr,
+                                                   nullptr);
 }
 
 bool Kernels::addKernel(const manifest::Kernel &description, const GpuBinary &binary) {

@@ -36,11 +36,14 @@ public:
 
 private:
   bool loadCodeObject(const manifest::GpuBinary &binary);
+  Status loadImage(std::span<const uint8_t> image);
   bool addKernel(const manifest::Kernel &description, const manifest::GpuBinary &binary);
 
   const Api &api;
   const DeviceInfo &device;
   Error &error;
+  /// The code object as ROCm 4.0 and older take it, if they refused the original.
+  Array<uint8_t> relabelled;
   Reader reader{};
   Executable executable{};
   Array<Kernel> kernels;

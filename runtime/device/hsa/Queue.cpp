@@ -32,22 +32,6 @@ constexpr uint32_t makeHeader(PacketType type, Scope acquire, Scope release) {
          static_cast<uint32_t>(release) << 11;
 }
 
-/// A page fault stops every queue of the process.
-constinit std::atomic<bool> hasPageFault = false;
-constinit std::atomic<size_t> openQueues = 0;
-
-/// ROCr aborts the process on a page fault unless a handler claims it.
-void claimPageFaults(const Api &api) {
-  static constinit std::atomic<bool> isRegistered = false;
-  EventHandler handler = [](const void *event, void *) {
-    hasPageFault = true;
-    return openQueues > 0 ? success : genericError;
-  };
-  // Some versions take one handler only. If the application has its own, faults are left to that.
-  if (!isRegistered.exchange(true))
-    api.hsa_amd_register_system_event_handler(handler, nullptr);
-}
-
 } // namespace
 
 /// After a failure nothing tells when the device has stopped using the memory and the signals.
@@ -60,11 +44,11 @@ Queue::~Queue() {
       api.hsa_signal_destroy(link.signal);
   }
   api.hsa_queue_destroy(ring);
-  --openQueues;
+  // The queue is the last of a session's users of memory to go.
+  freeSpareBlocks(api, device);
 }
 
 bool Queue::open(Error &error) {
-  claimPageFaults(api);
   QueueErrorHandler handler = [](Status status, Ring *, void *queue) {
     static_cast<Queue *>(queue)->failure = status;
   };
@@ -76,7 +60,6 @@ bool Queue::open(Error &error) {
              "create a queue", error))
     return false;
   ring = created;
-  ++openQueues;
   kernargs = static_cast<char *>(takeHostBlock(api, device, kernargBytes, error));
   return kernargs != nullptr;
 }
@@ -132,6 +115,7 @@ Status Queue::drain() {
   if (const Link *last = getLastLink())
     waitFor(last->signal);
   if (getFailure() == success) {
+    watch.isInFlight = false;
     collectTimes();
     usedLinks = 0;
     usedKernargBytes = 0;
@@ -160,6 +144,7 @@ Signal Queue::addLink(bool isCopy, int64_t *nanoseconds) {
   }
   if (getFailure() != success)
     return Signal{};
+  watch.isInFlight = true;
   Link &link = links[usedLinks++];
   link = {link.signal, isCopy, nanoseconds};
   api.hsa_signal_store_screlease(link.signal, 1);
@@ -185,6 +170,7 @@ void Queue::submit(const Packet &packet) {
     os::yield();
   if (getFailure() != success)
     return;
+  watch.isInFlight = true;
   Packet &slot = ring->packets[index % ring->size];
   constexpr size_t body = offsetof(Packet, groupSize);
   memcpy(reinterpret_cast<char *>(&slot) + body, reinterpret_cast<const char *>(&packet) + body,
@@ -219,7 +205,10 @@ void Queue::note(Status status) {
     failure = status;
 }
 
-Status Queue::getFailure() const { return hasPageFault ? memoryFault : failure.load(); }
+Status Queue::getFailure() const {
+  Status fault = FaultWatch::getFault();
+  return fault != success ? fault : failure.load();
+}
 
 /// A failed queue never signals. The copies that wait for it would hold up ROCr's copy engines,
 /// which the whole process shares, so they are let go.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/device/gpu/GpuDevice.h"
+#include "runtime/device/hsa/FaultWatch.h"
 #include "runtime/device/hsa/Kernels.h"
 
 #include <atomic>
@@ -14,7 +15,8 @@ namespace tfaot::runtime::hsa {
 /// links each copy to what comes before it and after it, and the host waits only for the last.
 class Queue {
 public:
-  Queue(const Api &api, const DeviceInfo &device) : api(api), device(device) {}
+  Queue(const Api &api, const DeviceInfo &device)
+      : api(api), device(device), watch(api, device.agent) {}
   Queue(const Queue &) = delete;
   ~Queue();
 
@@ -54,6 +56,7 @@ private:
 
   const Api &api;
   const DeviceInfo &device;
+  FaultWatch watch;
   Ring *ring = nullptr;
   /// ROCr sets it from a thread of its own.
   std::atomic<Status> failure = success;

@@ -1,5 +1,8 @@
 #include "runtime/device/opencl/Api.h"
 
+#include "runtime/device/Starting.h"
+#include "runtime/os/Drivers.h"
+
 namespace tfaot::runtime::opencl {
 
 constexpr KnownStatus knownStatuses[] = {
@@ -16,7 +19,12 @@ bool Api::load(Error &error) {
   bindIfPresent("clGetExtensionFunctionAddressForPlatform",
                 clGetExtensionFunctionAddressForPlatform);
   bindIfPresent("clCreateProgramWithIL", clCreateProgramWithIL);
-  return isInstalled TFAOT_OPENCL_FUNCTIONS(TFAOT_AND_BIND_FUNCTION);
+  if (!(isInstalled TFAOT_OPENCL_FUNCTIONS(TFAOT_AND_BIND_FUNCTION)))
+    return false;
+  // Only a library shares its process with other code.
+  bool isExecutable = Starting::watcher != nullptr;
+  return isExecutable ||
+         os::isolateOpenClDrivers(reinterpret_cast<const void *>(clGetPlatformIDs), error);
 }
 
 bool check(Status status, const char *action, Error &error) {

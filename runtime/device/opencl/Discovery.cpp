@@ -101,7 +101,9 @@ void describeDriver(const Api &api, Questioner &device, DeviceInfo &info) {
     info.description.append(", on %s", name.data());
   info.driver.assign("%s; %s; %s", textOf(device.askArray<char>(Query::DriverVersion)),
                      textOf(deviceVersion), textOf(platformVersion));
-  info.mishandlesBinaries = strstr(info.driver.data(), "beignet");
+  info.mishandlesBinaries =
+      strstr(info.driver.data(), "beignet") || strstr(info.driver.data(), "AMD-APP");
+  info.rematerializesWrongly = strstr(info.driver.data(), "PoCL 7.");
   info.takesEitherWidth = listsWord(name, "Oclgrind");
   info.understatesKernelLimit = listsWord(name, "rusticl");
 
@@ -112,7 +114,12 @@ void describeDriver(const Api &api, Questioner &device, DeviceInfo &info) {
   info.createWithIl = findCreateWithIl(api, info.platform, version, device, extensions);
 }
 
-const char *findProblem(Questioner &device) {
+const char *findProblem(Questioner &device, const DeviceInfo &info) {
+  // The tests keep their loops short, and want Rusticl's compiler.
+  if (std::string_view(info.description.data()).starts_with("llvmpipe") &&
+      os::environmentVariable("TFAOT_TEST_LLVMPIPE").empty())
+    return "llvmpipe ends loops after 65,535 iterations, which gives wrong results; use "
+           "--device=cpu, or PoCL";
   if (!device.ask<uint32_t>(Query::DeviceIsAvailable))
     return "its driver says that it is not available";
   if (!device.ask<uint32_t>(Query::DeviceHasCompiler))
@@ -139,7 +146,7 @@ DeviceInfo describeDevice(const Api &api, Platform platform, DeviceId id) {
   info.localBytes = device.ask<uint64_t>(Query::DeviceLocalBytes);
   info.globalBytes = device.ask<uint64_t>(Query::DeviceGlobalBytes);
   info.maxAllocation = device.ask<uint64_t>(Query::DeviceMaxAllocation);
-  info.problem = findProblem(device);
+  info.problem = findProblem(device, info);
   return info;
 }
 
@@ -154,25 +161,57 @@ Array<Id> listIds(Ask ask) {
   return ids;
 }
 
+/// Drivers that list a card only when a variable tells them to.
+struct HidingPlatform {
+  std::string_view name;
+  const char *advice;
+};
+constexpr HidingPlatform hidingPlatforms[] = {
+    {"rusticl", "for a Radeon set RUSTICL_ENABLE=radeonsi, or for Intel graphics iris"},
+    {"AMD Accelerated Parallel Processing",
+     "for an RX 460 to 590 set ROC_ENABLE_PRE_VEGA=1, or with ROCm 6 or later use Mesa's Rusticl"},
+};
+
+/// Names a platform that has no device, and what would give it one. Returns whether that is known.
+bool describeEmpty(const Api &api, Platform platform, TextHead &text) {
+  Array<char> name =
+      queryText(std::bind_front(api.clGetPlatformInfo, platform, Query::PlatformName));
+  text.append("%s%s lists no device", text.empty() ? "" : "; ", textOf(name));
+  const auto *known = std::ranges::find(hidingPlatforms, textOf(name), &HidingPlatform::name);
+  if (known == std::end(hidingPlatforms))
+    return false;
+  text.append(" (%s)", known->advice);
+  return true;
+}
+
 } // namespace
 
 bool discoverDevices(Api &api, Array<DeviceInfo> &devices, Error &error) {
   Array<Platform> platforms = listIds<Platform>(api.clGetPlatformIDs);
   // Many programs bring the loader along, which is no driver by itself.
   api.isInstalled = !platforms.empty();
-  for (Platform platform : platforms)
-    for (DeviceId id :
-         listIds<DeviceId>(std::bind_front(api.clGetDeviceIDs, platform, allDeviceTypes))) {
+  Text<512> empty;
+  bool hasAdvice = false;
+  for (Platform platform : platforms) {
+    Array<DeviceId> ids =
+        listIds<DeviceId>(std::bind_front(api.clGetDeviceIDs, platform, allDeviceTypes));
+    if (ids.empty())
+      hasAdvice |= describeEmpty(api, platform, empty);
+    for (DeviceId id : ids) {
       if (!devices.push(describeDevice(api, platform, id)))
         return error.outOfMemory();
       if (DeviceInfo *last = devices.end() - 1; !last->isCpu)
         std::rotate(std::ranges::find(devices.begin(), last, true, &DeviceInfo::isCpu), last,
                     devices.end());
     }
-  return !devices.empty() ||
-         error.fail("the OpenCL loader found no device on %zu platforms; install your GPU's OpenCL "
-                    "driver, and check that you may open the GPU",
-                    platforms.size());
+  }
+  if (devices.empty())
+    return error.fail("%s; %scheck that you may open the GPU",
+                      empty.empty() ? "the OpenCL loader found no platform" : empty.data(),
+                      hasAdvice ? "" : "install your GPU's OpenCL driver, and ");
+  if (hasAdvice && devices[0].isCpu)
+    api.hiddenCards = empty;
+  return true;
 }
 
 } // namespace tfaot::runtime::opencl

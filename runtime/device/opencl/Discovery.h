@@ -22,12 +22,15 @@ struct DeviceInfo {
   /// Null unless it takes SPIR-V.
   CreateWithIl createWithIl = nullptr;
   /// Beignet crashes on bitcode that it cannot parse, and its later builds find no kernel in SPIR.
+  /// AMD's own driver claims SPIR, and cannot build it.
   bool mishandlesBinaries = false;
   /// Oclgrind reports the host's width, but interprets either.
   bool takesEitherWidth = false;
   /// Early Rusticl gives every kernel a limit of 32 work-items, yet runs the device's largest
   /// groups.
   bool understatesKernelLimit = false;
+  /// PoCL 7 can get a value wrong when it computes it again after a barrier.
+  bool rematerializesWrongly = false;
   uint32_t addressBits = 0;
   uint32_t computeUnits = 0;
   size_t maxParameterBytes = 0;

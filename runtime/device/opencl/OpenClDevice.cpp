@@ -7,6 +7,7 @@
 #include "runtime/device/opencl/Kernels.h"
 #include "runtime/device/opencl/Pacer.h"
 #include "runtime/device/opencl/Timers.h"
+#include "runtime/os/Drivers.h"
 
 #include <cinttypes>
 
@@ -33,6 +34,8 @@ public:
   }
 
   bool open() {
+    if (info.rematerializesWrongly)
+      os::setDriverDefault("POCL_PREGION_VALUE_REMAT", "0");
     const intptr_t platform[] = {contextPlatform, reinterpret_cast<intptr_t>(info.platform), 0};
     Status status = success;
     context = api.clCreateContext(platform, 1, &info.id, nullptr, nullptr, &status);

@@ -1,5 +1,6 @@
 #include "runtime/device/opencl/ProgramCache.h"
 
+#include "runtime/os/Folders.h"
 #include "runtime/support/Checksum.h"
 
 #include <cinttypes>
@@ -10,6 +11,10 @@ namespace {
 
 /// Part of every key. Change it with the layout of an entry.
 constexpr uint64_t entryVersion = 1;
+
+/// An entry is named by its key, in hexadecimal.
+constexpr size_t keyDigits = 16;
+constexpr uint64_t maxCacheBytes = uint64_t{256} << 20;
 
 /// The code follows it.
 struct EntryHeader {
@@ -32,6 +37,26 @@ os::Path findCacheFolder() {
   else if (folder = os::cacheFolder(); !folder.empty())
     folder.append("/tfaot/opencl");
   return folder;
+}
+
+/// Removes the oldest entries, until there is room for `bytes` more. Other files are not ours.
+void makeRoom(const os::Path &folder, uint64_t bytes) {
+  Array<os::FolderEntry> entries = os::listFiles(folder.data());
+  entries.truncate(std::remove_if(entries.begin(), entries.end(), [](const os::FolderEntry &file) {
+    std::string_view name = file.name.data();
+    return name.size() != keyDigits || name.find_first_not_of("0123456789abcdef") != name.npos;
+  }));
+  for (const os::FolderEntry &entry : entries)
+    bytes += entry.bytes;
+  while (bytes > maxCacheBytes && !entries.empty()) {
+    os::FolderEntry *oldest = std::ranges::min_element(entries, {}, &os::FolderEntry::modified);
+    os::Path path;
+    path.assign("%s/%s", folder.data(), oldest->name.data());
+    os::removeFile(path.data());
+    bytes -= oldest->bytes;
+    *oldest = entries.end()[-1];
+    entries.truncate(entries.end() - 1);
+  }
 }
 
 } // namespace
@@ -83,6 +108,7 @@ void ProgramCache::write(const BuiltProgram &built) const {
   const Array<uint8_t> &code = built.code;
   EntryHeader header{key, built.choice, code.size(), checksum(code.data(), code.size())};
   header.ownChecksum = header.sumFields();
+  makeRoom(folder, sizeof(header) + code.size());
   os::replaceFile(entryPath().data(), [&](const os::File &file) {
     return file.write(&header, sizeof(header)) && file.write(code.data(), code.size());
   });

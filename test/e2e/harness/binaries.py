@@ -19,7 +19,8 @@ def target_products() -> dict[str, str]:
 
 
 def gpu_rows() -> list[str]:
-    return [name for name in target_products() if name.startswith(("gfx", "sm_"))]
+    rows = (name for name, products in target_products().items() if "stands for" not in products)
+    return [name for name in rows if name.startswith(("gfx", "sm_"))]
 
 
 def compile_binaries(model: Path, rows: list[str], folder: Path, *flags: Word) -> dict[str, Path]:

@@ -20,7 +20,10 @@ enum class Fault {
   FailedLaunch,
   RejectedGraph,
   NoPinnedMemory,
-  CrashedLoad
+  CrashedLoad,
+  PageFault,
+  ForeignPageFault,
+  GpuReset
 };
 
 /// Whether `fault` is in the list `TFAOT_SIMULATE_FAULT`. An unknown name there is a violation.

@@ -3,6 +3,7 @@
 #include "test/simulators/common/Settings.h"
 #include "test/simulators/common/Violation.h"
 
+#include <cstdlib>
 #include <dlfcn.h>
 
 namespace tfaot::simulator::opencl {
@@ -25,6 +26,24 @@ constexpr GpuDriver gpuDrivers[] = {
      .backingLibrary = pocl,
      .claimsSpirV = true,
      .kernelGroupSize = 64},
+    // The drivers of an RX 580. The device's name and limits stay the Haswell's.
+    {.setting = "polaris-orca",
+     .platform = "AMD Accelerated Parallel Processing",
+     .version = "OpenCL 1.2 AMD-APP (3180.7)",
+     .backingLibrary = pocl,
+     .failsOnSpir = true},
+    {.setting = "polaris-rocm",
+     .platform = "AMD Accelerated Parallel Processing",
+     .version = "OpenCL 2.1 AMD-APP (3590.0)",
+     .backingLibrary = pocl,
+     .variable = "ROC_ENABLE_PRE_VEGA",
+     .value = "1"},
+    {.setting = "polaris-rusticl",
+     .platform = "rusticl",
+     .version = "OpenCL 3.0 ",
+     .backingLibrary = pocl,
+     .variable = "RUSTICL_ENABLE",
+     .value = "radeonsi"},
 };
 
 Backing openBacking(const char *name) {
@@ -53,8 +72,15 @@ Backing openBacking(const char *name) {
 
 } // namespace
 
+bool GpuDriver::listsDevice() const {
+  const char *found = variable ? std::getenv(variable) : nullptr;
+  return !variable || (found && std::string_view(found) == value);
+}
+
 const GpuDriver &playedDriver() {
   std::vector<std::string> chips = simulatedChips("haswell");
+  if (chips.empty())
+    chips = simulatedChips("polaris");
   if (chips.empty())
     return gpuDrivers[0];
   for (const GpuDriver &driver : gpuDrivers)

@@ -27,6 +27,13 @@ struct GpuDriver {
   /// It refuses every module all the same.
   bool claimsSpirV = false;
   size_t kernelGroupSize = haswell::groupSize;
+  /// SPIR is refused when it is built.
+  bool failsOnSpir = false;
+  /// Unless the variable holds the value, the platform lists no device.
+  const char *variable = nullptr;
+  const char *value = nullptr;
+
+  bool listsDevice() const;
 };
 
 const GpuDriver &playedDriver();

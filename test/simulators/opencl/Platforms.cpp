@@ -64,7 +64,7 @@ cl_device_type typeOf(const Device &device) {
 cl_int getDeviceIds(cl_platform_id id, cl_device_type type, cl_uint, cl_device_id *ids,
                     cl_uint *count) {
   std::optional<Device> &device = Platform::of(id).device;
-  if (!device || !(type & typeOf(*device)))
+  if (!device || !(type & typeOf(*device)) || (device->isGpu && !playedDriver().listsDevice()))
     return CL_DEVICE_NOT_FOUND;
   if (ids)
     *ids = device->handle();

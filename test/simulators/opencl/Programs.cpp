@@ -50,6 +50,8 @@ cl_program createWithBinary(cl_context context, cl_uint, const cl_device_id *, c
 const char *findBuildFailure(const Program &program, std::string_view options) {
   if (!program.isGpu)
     return "fatal error: '_kernel.h' file not found";
+  if (program.format == Format::Spir && playedDriver().failsOnSpir)
+    return "Error: HSAIL doesn't support OpenCL extension spir.";
   if (options.find("correctly-rounded") != std::string_view::npos)
     return "this device cannot round division correctly";
   if (program.format == Format::Source && program.code.find("cl_khr_fp") != std::string::npos)

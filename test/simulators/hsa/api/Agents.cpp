@@ -5,7 +5,20 @@
 #include "test/simulators/common/Settings.h"
 #include "test/simulators/hsa/api/Memory.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
+#include <array>
+#include <cstdio>
+#include <sstream>
+
 namespace tfaot::simulator::hsa {
+
+namespace {
+struct EventHandler {
+  hsa_amd_system_event_callback_t callback;
+  void *data;
+};
+} // namespace
 
 static std::recursive_mutex oneCallAtATime;
 static unsigned initializations = 0;
@@ -15,10 +28,37 @@ Call::Call(bool needsInit, const char *name) : lock(oneCallAtATime), site(name) 
     violation("called without hsa_init");
 }
 
+void raiseEvent(unsigned type, const Agent &agent) {
+  hsa_amd_event_t event{};
+  std::memcpy(&event.event_type, &type, sizeof type);
+  event.memory_fault.agent = handleOf<hsa_agent_t>(agent);
+  bool isClaimed = false;
+  for (const EventHandler &handler : all<EventHandler>())
+    isClaimed |= handler.callback(&event, handler.data) == HSA_STATUS_SUCCESS;
+  if (isClaimed)
+    return;
+  std::fprintf(stderr, "simulator: no handler claimed the system event %u\n", type);
+  std::abort();
+}
+
+/// What ROCr calls a chip. It goes by the device's id, and tells fewer chips apart than LLVM.
+static std::string reportedName(const std::string &name) {
+  const char *override = std::getenv("HSA_OVERRIDE_GFX_VERSION");
+  if (!override)
+    return name == "gfx805" ? "gfx802" : name == "gfx909" ? "gfx902" : name;
+  unsigned major = 0;
+  unsigned minor = 0;
+  unsigned stepping = 0;
+  char dot = 0;
+  if (!(std::istringstream(override) >> major >> dot >> minor >> dot >> stepping))
+    violation("HSA_OVERRIDE_GFX_VERSION is '%s', not major.minor.stepping", override);
+  return llvm::formatv("gfx{0}{1}{2:x-}", major, minor, stepping);
+}
+
 static void addAgents(const std::vector<std::string> &names) {
   addPools(all<Agent>().emplace_back(nullptr));
   for (const std::string &name : names) {
-    const Chip *chip = findChip(name);
+    const Chip *chip = findChip(reportedName(name));
     if (!chip)
       violation("TFAOT_SIMULATE names %s, which is not simulated", name.c_str());
     addPools(all<Agent>().emplace_back(chip));
@@ -97,8 +137,10 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
 }
 
 hsa_status_t hsa_amd_register_system_event_handler(hsa_amd_system_event_callback_t callback,
-                                                   void *) {
+                                                   void *data) {
   Call call;
-  // It is never called: its one event is a page fault, which here is a violation.
-  return callback ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  if (!callback)
+    return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  all<EventHandler>().emplace_back(callback, data);
+  return HSA_STATUS_SUCCESS;
 }

@@ -10,6 +10,12 @@ struct Agent {
   const Chip *chip;
 };
 
+/// ROCr has had it since 6.0, after the headers that this is built with.
+inline constexpr unsigned hardwareExceptionEvent = 1;
+
+/// Offers an event of `agent` to every handler and, like ROCr, aborts unless one claims it.
+void raiseEvent(unsigned type, const Agent &agent);
+
 inline constexpr uint32_t minQueueSize = 64, maxQueueSize = 128 * 1024;
 
 } // namespace tfaot::simulator::hsa

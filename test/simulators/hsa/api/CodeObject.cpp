@@ -13,6 +13,15 @@ namespace tfaot::simulator::hsa {
 /// Far more than any kernels and their tables take, so a larger segment is a corrupt one.
 static constexpr uint64_t maxImageBytes = uint64_t{1} << 30;
 
+/// ROCr 3.5 knows no chip after gfx1012. It reads the first feature bit as "needs XNACK", which no
+/// card of its own memory has.
+static hsa_status_t checkForRocm35(const File::Elf_Ehdr &header, const Chip &chip) {
+  if (chip.generation == Generation::Rdna2)
+    return HSA_STATUS_ERROR_INVALID_CODE_OBJECT;
+  return header.e_flags & EF_AMDGPU_FEATURE_XNACK_V3 ? HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS
+                                                     : HSA_STATUS_SUCCESS;
+}
+
 static hsa_status_t checkHeader(const File::Elf_Ehdr &header, const Chip &chip) {
   if (playing(Fault::CrashedLoad))
     std::abort();
@@ -24,7 +33,7 @@ static hsa_status_t checkHeader(const File::Elf_Ehdr &header, const Chip &chip) 
     return HSA_STATUS_ERROR_INVALID_CODE_OBJECT;
   if ((header.e_flags & EF_AMDGPU_MACH) != chip.elfMachine || playing(Fault::RejectedBinary))
     return HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS;
-  return HSA_STATUS_SUCCESS;
+  return playing(Fault::OldDriver) ? checkForRocm35(header, chip) : HSA_STATUS_SUCCESS;
 }
 
 static bool mapSegments(const File &file, std::vector<uint8_t> &bytes) {

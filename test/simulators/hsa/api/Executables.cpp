@@ -2,6 +2,7 @@
 
 #include "test/simulators/hsa/api/Executables.h"
 
+#include "test/simulators/common/Settings.h"
 #include "test/simulators/hsa/api/CodeObject.h"
 #include "test/simulators/hsa/api/Memory.h"
 
@@ -143,7 +144,8 @@ hsa_status_t hsa_executable_symbol_get_info(hsa_executable_symbol_t symbol,
   case HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT:
     return answer<uint64_t>(value, kernel.executable.frozen ? kernel.object : 0);
   case HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE:
-    return answer<uint32_t>(value, kernel.descriptor.kernargBytes);
+    // ROCr 3.5 does not read it.
+    return answer<uint32_t>(value, playing(Fault::OldDriver) ? 0 : kernel.descriptor.kernargBytes);
   case HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE:
     return answer<uint32_t>(value, kernel.descriptor.localBytes);
   case HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE:

@@ -140,6 +140,7 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t handle, size_t s
 hsa_status_t hsa_amd_memory_pool_free(void *pointer) {
   Call call;
   Allocation &allocation = allocationAt(pointer);
+  logEvent("free %zu", static_cast<size_t>(allocation.block.size));
   allocation.pool->used -= allocation.block.size;
   DeviceMemory::get().free(allocation.block.address);
   return destroy(allocation);

@@ -49,21 +49,15 @@ void Queue::freeSlot() {
 uint64_t Queue::pollReadIndex() {
   if (std::exchange(polled, true) && readIndex < rungIndex && !failed) {
     logEvent("wait");
-    if (playing(Fault::FailedLaunch))
-      fail();
-    else
+    if (!playFault())
       freeSlot();
   }
   return readIndex;
 }
 
 bool Queue::advance() {
-  if (pending.empty() || failed)
+  if (pending.empty() || failed || playFault())
     return false;
-  if (playing(Fault::FailedLaunch)) {
-    fail();
-    return false;
-  }
 
   // Packets without the barrier bit overlap those before them, and here they overtake them.
   size_t count = 1;
@@ -127,11 +121,19 @@ void Queue::setProfiling(bool enabled) {
 }
 
 /// As on hardware, the queue stops, and the signals of its packets never complete.
-void Queue::fail() {
-  failed = true;
-  if (!onError)
+bool Queue::playFault() {
+  if (playing(Fault::PageFault))
+    raiseEvent(HSA_AMD_GPU_MEMORY_FAULT_EVENT, agent);
+  else if (playing(Fault::GpuReset))
+    raiseEvent(hardwareExceptionEvent, agent);
+  else if (!playing(Fault::FailedLaunch))
+    return false;
+  else if (onError)
+    onError(HSA_STATUS_ERROR_EXCEPTION, &visible, data);
+  else
     violation("a queue without an error callback failed, at which ROCr aborts");
-  onError(HSA_STATUS_ERROR_EXCEPTION, &visible, data);
+  failed = true;
+  return true;
 }
 
 } // namespace tfaot::simulator::hsa

@@ -45,6 +45,7 @@ public:
   void noteUpload(const Block *block) { uploaded.insert(block); }
   void setProfiling(bool enabled);
 
+  const Agent &agent;
   hsa_queue_t visible{};
   uint64_t writeIndex = 0;
 
@@ -53,9 +54,9 @@ private:
   void freeSlot();
   void checkFences(const Packet &packet);
   void complete(const Packet &packet) const;
-  void fail();
+  /// Plays the fault that the settings name, if any. Returns whether the queue has stopped.
+  bool playFault();
 
-  const Agent &agent;
   const ErrorCallback onError;
   void *const data;
   std::vector<hsa_kernel_dispatch_packet_t> slots;

@@ -1,6 +1,7 @@
 // The calls on signals and on queues, whose doorbells are signals.
 
 #include "test/simulators/common/Counts.h"
+#include "test/simulators/common/Settings.h"
 #include "test/simulators/hsa/api/Copies.h"
 #include "test/simulators/hsa/api/Queue.h"
 
@@ -97,6 +98,9 @@ hsa_status_t hsa_queue_create(hsa_agent_t handle, uint32_t size, hsa_queue_type3
 hsa_status_t hsa_queue_destroy(hsa_queue_t *queue) {
   Call call;
   const Queue &live = queueOf(queue);
+  // Here the queue is open, and all its work has ended.
+  if (playing(Fault::ForeignPageFault))
+    raiseEvent(HSA_AMD_GPU_MEMORY_FAULT_EVENT, live.agent);
   destroy(objectOf<Signal>(queue->doorbell_signal));
   return destroy(live);
 }

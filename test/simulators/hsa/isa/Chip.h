@@ -6,7 +6,8 @@
 
 namespace tfaot::simulator::hsa {
 
-enum class Generation { Gcn3, Rdna2 };
+/// Cards of `Gcn5` are listed, but their code is not executed.
+enum class Generation { Gcn3, Gcn5, Rdna2 };
 
 struct Chip {
   const char *name;

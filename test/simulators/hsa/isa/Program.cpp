@@ -39,6 +39,8 @@ static void checkRegisters(const Instruction &instruction, const Descriptor &des
 Program::Program(std::string name, const Chip &chip, const Descriptor &descriptor,
                  std::span<const uint8_t> code, uint64_t address)
     : name(std::move(name)), entry(address), starts(code.size() / wordBytes) {
+  if (chip.generation == Generation::Gcn5)
+    violation("the code of %s is not simulated", chip.name);
   Disassembler disassembler = createDisassembler(chip, descriptor.waveSize);
   for (size_t position = 0; position < code.size();) {
     char text[256] = "";
