@@ -117,6 +117,8 @@ static llvm::Error dump(ModuleOp module, StringRef stage, StringRef folder) {
 /// For a stand-in for libtensorflow, `import` gains the parts that are compiled.
 static llvm::Expected<OwningOpRef<ModuleOp>> read(const CompileOptions &options,
                                                   ImportOptions &import, MLIRContext &context) {
+  import.findsSubgraphs = options.packaging.kind != ArtifactKind::Executable &&
+                          options.packaging.platform.os != Os::None;
   if (options.packaging.kind == ArtifactKind::LibTensorFlow)
     if (llvm::Error error = planCalls(options.model, import, context))
       return error;

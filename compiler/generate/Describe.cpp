@@ -36,18 +36,65 @@ static std::vector<uint32_t> lookUp(ArrayRef<StringRef> names,
   return indices;
 }
 
+static std::vector<uint32_t> listOf(ArrayRef<int32_t> numbers) {
+  return {numbers.begin(), numbers.end()};
+}
+
+/// What is the same for a whole program and a partial one.
+static std::unique_ptr<manifest::SignatureT> describeProgram(func::FuncOp function) {
+  auto signature = std::make_unique<manifest::SignatureT>();
+  signature->name = function.getSymName();
+  for (auto [number, type] : llvm::enumerate(function.getArgumentTypes()))
+    if (Port port = Port::fromAttributes(function.getArgAttrDict(number)); !port.variable)
+      signature->inputs.push_back(describeTensor(type, port));
+  for (auto [number, type] : llvm::enumerate(function.getResultTypes()))
+    if (Port port = Port::fromAttributes(function.getResultAttrDict(number)); !port.variable)
+      signature->outputs.push_back(describeTensor(type, port));
+  // The runtime supplies the seed and the flags.
+  signature->takes_seed = findSeed(function) != nullptr;
+  if (signature->takes_seed)
+    signature->inputs.pop_back();
+  if (function->hasAttr(kPartialOfAttr))
+    signature->inputs.pop_back();
+  return signature;
+}
+
+static void describeFetches(func::FuncOp function, manifest::SignatureT &signature) {
+  for (StringRef name : getNames(function, kOperationsAttr))
+    signature.operations.push_back(name.str());
+  if (auto lists = function->getAttrOfType<ArrayAttr>(kSubgraphNeedsAttr))
+    for (auto needs : lists.getAsRange<DenseI32ArrayAttr>())
+      signature.subgraphs.emplace_back(std::make_unique<manifest::SubgraphT>())->needs =
+          listOf(needs);
+  signature.input_subgraphs = listOf(getNumbers(function, kInputSubgraphsAttr));
+  signature.fetch_subgraphs = listOf(getNumbers(function, kFetchSubgraphsAttr));
+  if (auto problem = function->getAttrOfType<StringAttr>(kPartialProblemAttr)) {
+    signature.partial = std::make_unique<manifest::PartialProgramT>();
+    signature.partial->problem = problem.getValue();
+    signature.partial->skips = signature.fetch_subgraphs;
+  }
+}
+
+static std::unique_ptr<manifest::PartialProgramT> describePartial(func::FuncOp function,
+                                                                  size_t entry) {
+  auto partial = std::make_unique<manifest::PartialProgramT>();
+  partial->signature = describeProgram(function);
+  partial->entry = entry;
+  partial->skips = listOf(getNumbers(function, kSkipsAttr));
+  partial->variable_subgraphs = getNumbers(function, kVariableSubgraphsAttr);
+  return partial;
+}
+
 void tfaot::describeSignatures(ModuleOp lowered, manifest::ManifestT &manifest) {
-  for (func::FuncOp function : host::entriesOf(lowered)) {
-    auto &signature = manifest.signatures.emplace_back(std::make_unique<manifest::SignatureT>());
-    signature->name = function.getSymName();
-    for (auto [number, type] : llvm::enumerate(function.getArgumentTypes()))
-      if (Port port = Port::fromAttributes(function.getArgAttrDict(number)); !port.variable)
-        signature->inputs.push_back(describeTensor(type, port));
-    for (auto [number, type] : llvm::enumerate(function.getResultTypes()))
-      if (Port port = Port::fromAttributes(function.getResultAttrDict(number)); !port.variable)
-        signature->outputs.push_back(describeTensor(type, port));
-    signature->input_order = lookUp(getNames(function, kInputOrderAttr), signature->inputs);
-    signature->output_order = lookUp(getNames(function, kOutputOrderAttr), signature->outputs);
+  for (auto [entry, function] : llvm::enumerate(host::entriesOf(lowered))) {
+    if (auto whole = function->getAttrOfType<IntegerAttr>(kPartialOfAttr)) {
+      manifest.signatures[whole.getInt()]->partial = describePartial(function, entry);
+      continue;
+    }
+    manifest::SignatureT &signature = *manifest.signatures.emplace_back(describeProgram(function));
+    signature.input_order = lookUp(getNames(function, kInputOrderAttr), signature.inputs);
+    signature.output_order = lookUp(getNames(function, kOutputOrderAttr), signature.outputs);
+    describeFetches(function, signature);
   }
 }
 
@@ -92,6 +139,8 @@ static std::unique_ptr<manifest::EntryT> describeEntry(func::FuncOp function, si
     uint64_t &size = entry->arena[op.getSegment()];
     size = std::max(size, op.getOffset() + op.getBytes());
   });
+  if (function->hasAttr(kPartialOfAttr))
+    return entry;
   Index work;
   bool loops = false;
   function.walk([&](host::LaunchOp op) {

@@ -3,6 +3,7 @@
 #include "compiler/import/Attributes.h"
 #include "compiler/import/TensorInfo.h"
 #include "compiler/import/Walk.h"
+#include "dialects/support/Calls.h"
 
 #include "llvm/ADT/DenseSet.h"
 
@@ -18,15 +19,19 @@ using Values = SmallVector<mlir::Value, 1>;
 
 class Emitter {
 public:
-  Emitter(mlir::MLIRContext &context, FlatGraph &graph, const Frames &frames, const Guards &guards)
-      : graph(graph), frames(frames), guards(guards), builder(&context), converter(context),
-        edge(graph::EdgeType::get(&context)), results(graph.size()), attrs(graph.size()) {}
+  Emitter(mlir::MLIRContext &context, FlatGraph &graph, const Frames &frames, const Guards &guards,
+          const Subgraphs &subgraphs)
+      : graph(graph), frames(frames), guards(guards), subgraphs(subgraphs), builder(&context),
+        converter(context), edge(graph::EdgeType::get(&context)), results(graph.size()),
+        attrs(graph.size()) {}
 
   Error emitSignature(mlir::ModuleOp module, StringRef name, const Boundary &boundary) {
     builder.setInsertionPointToEnd(module.getBody());
     SmallVector<StringRef> outputNames(boundary.outputNames.begin(), boundary.outputNames.end());
     auto signature = graph::SignatureOp::create(
         builder, locate(name), name, builder.getStrArrayAttr(outputNames), /*advice=*/nullptr);
+    if (!subgraphs.needs.empty())
+      describeSubgraphs(signature, boundary);
     builder.createBlock(&signature.getRegion());
     for (NodeId input : boundary.inputs)
       if (Error error = emitInput(input))
@@ -47,6 +52,21 @@ private:
     return map_to_vector<1>(ports, [&](Port port) { return results[port.node][port.index]; });
   }
 
+  void describeSubgraphs(graph::SignatureOp signature, const Boundary &boundary) {
+    SmallVector<mlir::Attribute> needs;
+    for (const auto &list : subgraphs.needs)
+      needs.push_back(builder.getDenseI32ArrayAttr(list.getArrayRef()));
+    signature->setAttr(kSubgraphNeedsAttr, builder.getArrayAttr(needs));
+    setNumbers(signature, kFetchSubgraphsAttr, subgraphs.ofFetch);
+    setNumbers(signature, kInputSubgraphsAttr,
+               map_to_vector(boundary.inputs, [&](NodeId id) { return subgraphs.ofNode[id]; }));
+  }
+
+  void markSubgraph(mlir::Operation *op, NodeId id) {
+    if (!subgraphs.needs.empty() && subgraphs.ofNode[id] != subgraphs.common)
+      op->setAttr(kSubgraphAttr, builder.getI32IntegerAttr(subgraphs.ofNode[id]));
+  }
+
   Error emitInput(NodeId id) {
     Expected<TensorInfo> info = describeTensor(graph, {id, 0});
     if (!info)
@@ -54,6 +74,7 @@ private:
     StringRef name = graph[id].name();
     auto shape = info->shape ? builder.getDenseI64ArrayAttr(*info->shape) : nullptr;
     results[id] = {graph::InputOp::create(builder, locate(name), edge, name, info->dtype, shape)};
+    markSubgraph(results[id].front().getDefiningOp(), id);
     return Error::success();
   }
 
@@ -146,6 +167,7 @@ private:
     auto op = graph::NodeOp::create(builder, locate(graph[id].name()),
                                     SmallVector<mlir::Type>(numResults, edge), kind, inputs,
                                     allGuards, attributes);
+    markSubgraph(op, id);
     return to_vector_of<mlir::Value, 1>(op.getResults());
   }
 
@@ -165,6 +187,7 @@ private:
 
     auto loop = graph::WhileOp::create(
         builder, locate(frame.name), SmallVector<mlir::Type>(inits.size(), edge), valuesOf(inits));
+    markSubgraph(loop, frame.condition);
     if (Error error = emitRegion(loop.getCondition(), id, Port{frame.condition, 0}, effects))
       return error;
     if (Error error = emitRegion(loop.getLoopBody(), id, nexts, {}))
@@ -186,6 +209,7 @@ private:
   FlatGraph &graph;
   const Frames &frames;
   const Guards &guards;
+  const Subgraphs &subgraphs;
   OpBuilder builder;
   AttributeConverter converter;
   mlir::Type edge;
@@ -197,8 +221,10 @@ private:
 } // namespace
 
 Error emitSignature(mlir::ModuleOp module, StringRef name, FlatGraph &graph,
-                    const Boundary &boundary, const Frames &frames, const Guards &guards) {
-  return Emitter(*module.getContext(), graph, frames, guards).emitSignature(module, name, boundary);
+                    const Boundary &boundary, const Frames &frames, const Guards &guards,
+                    const Subgraphs &subgraphs) {
+  return Emitter(*module.getContext(), graph, frames, guards, subgraphs)
+      .emitSignature(module, name, boundary);
 }
 
 } // namespace tfaot::importer

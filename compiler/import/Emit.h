@@ -3,12 +3,14 @@
 #include "compiler/import/Boundary.h"
 #include "compiler/import/Frames.h"
 #include "compiler/import/Guards.h"
+#include "compiler/import/Subgraphs.h"
 
 namespace tfaot::importer {
 
 /// Adds a `graph.signature` to `module`. `boundary` lists every placeholder that its outputs need.
 /// The nodes give up their attributes.
 llvm::Error emitSignature(mlir::ModuleOp module, llvm::StringRef name, FlatGraph &graph,
-                          const Boundary &boundary, const Frames &frames, const Guards &guards);
+                          const Boundary &boundary, const Frames &frames, const Guards &guards,
+                          const Subgraphs &subgraphs);
 
 } // namespace tfaot::importer

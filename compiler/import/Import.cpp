@@ -10,6 +10,7 @@
 #include "compiler/import/Prune.h"
 #include "compiler/import/ReadModel.h"
 #include "compiler/import/Strings.h"
+#include "compiler/import/Subgraphs.h"
 #include "compiler/import/Variables.h"
 #include "dialects/graph/Graph.h"
 #include "dialects/support/Calls.h"
@@ -87,7 +88,11 @@ static Error importSignature(mlir::ModuleOp module, const Signature &signature, 
   Guards guards = findGuards(graph, *order);
   std::string advice = adviseOnStrings(graph, *order, *frames, *boundary);
   Order positions = chooseOrder(recorded, graph, *boundary, options);
-  if (Error error = emitSignature(module, signature.name, graph, *boundary, *frames, guards))
+  Subgraphs subgraphs;
+  if (options.findsSubgraphs)
+    subgraphs = findSubgraphs(graph, *order, boundary->outputs);
+  if (Error error =
+          emitSignature(module, signature.name, graph, *boundary, *frames, guards, subgraphs))
     return error;
   auto emitted = module.lookupSymbol<graph::SignatureOp>(signature.name);
   if (!advice.empty())

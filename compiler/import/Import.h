@@ -38,6 +38,8 @@ struct ImportOptions {
   std::vector<std::string> signatures;
   std::vector<std::string> tags;
   std::string checkpoint;
+  /// Whether a caller will be able to ask for only some of a signature's outputs.
+  bool findsSubgraphs = false;
 };
 
 /// Returns a module with a `graph.signature` for each that is chosen. An error is a sentence for

@@ -97,7 +97,10 @@ Order orderOfSignature(const Signature &signature, const FlatGraph &graph,
                        const proto::FunctionDefLibrary &library,
                        const proto::SavedObjectGraph &objects) {
   auto keys = make_first_range(signature.outputs);
-  Order order{{}, sortByNumber(NameList(keys.begin(), keys.end()))};
+  Order order;
+  // The number of a layer, as in `dense_2`, is no position.
+  if (all_of(keys, [](StringRef key) { return key.starts_with("output_"); }))
+    order.outputs = sortByNumber(NameList(keys.begin(), keys.end()));
   std::optional<Port> call = graph.find(signature.outputs.begin()->second.name());
   if (!call)
     return order;

@@ -3,6 +3,7 @@
 #include "compiler/ops/OpTable.h"
 #include "compiler/ops/lowering/SignatureLowering.h"
 #include "compiler/ops/lowering/TieGradientSums.h"
+#include "dialects/support/Calls.h"
 #include "dialects/support/SimplePass.h"
 
 using namespace mlir;
@@ -45,6 +46,26 @@ static LogicalResult report(ModuleOp module, const Refusal &refusal) {
   return failure();
 }
 
+/// A run of everything keeps a program of its own, since branches would hinder fusion.
+static void addPartialProgram(ModuleOp module, graph::SignatureOp signature, size_t number,
+                              State &state, func::FuncOp whole) {
+  if (getNumbers(signature, kFetchSubgraphsAttr).size() < 2)
+    return;
+  Builder builder(module);
+  try {
+    OwningOpRef<func::FuncOp> function =
+        SignatureLowering(signature, state, SignatureLowering::Program::Partial).run();
+    if (getNumbers(*function, kSkipsAttr).empty())
+      return;
+    function->getOperation()->setAttr(kPartialOfAttr,
+                                      builder.getIndexAttr(static_cast<int64_t>(number)));
+    function->setSymName((whole.getSymName() + " (partial)").str());
+    module.push_back(function.release());
+  } catch (const Refusal &refusal) {
+    whole->setAttr(kPartialProblemAttr, builder.getStringAttr(refusal.reason));
+  }
+}
+
 static LogicalResult lowerGraph(ModuleOp module) {
   auto signatures = llvm::to_vector(module.getOps<graph::SignatureOp>());
   llvm::for_each(signatures, tieGradientSums);
@@ -65,7 +86,8 @@ static LogicalResult lowerGraph(ModuleOp module) {
   } while (state.settle());
   if (!refusals.empty())
     return report(module, refusals.front());
-  for (auto [signature, function] : llvm::zip_equal(signatures, functions)) {
+  for (auto [number, signature, function] : llvm::enumerate(signatures, functions)) {
+    addPartialProgram(module, signature, number, state, *function);
     OpBuilder(signature).insert(function.release());
     signature.erase();
   }

@@ -1,11 +1,11 @@
 #include "compiler/import/Errors.h"
 #include "compiler/import/Pins.h"
 #include "compiler/import/Signature.h"
+#include "compiler/import/TensorInfo.h"
 #include "compiler/import/Tensors.h"
 #include "compiler/original/Files.h"
 #include "compiler/original/Operations.h"
 #include "compiler/original/Original.h"
-#include "compiler/original/Reach.h"
 #include "dialects/host/Host.h"
 #include "dialects/support/Elements.h"
 #include "dialects/support/Ports.h"
@@ -36,7 +36,7 @@ public:
     call.changes_state = any_of(seq(function.getNumResults()), [&](unsigned number) {
       return tfaot::Port::fromAttributes(function.getResultAttrDict(number)).variable.has_value();
     });
-    addEnds(options);
+    addEnds(compiled);
     return Error::success();
   }
 
@@ -95,25 +95,25 @@ private:
            any_of(call.pins, [&](const auto &pin) { return isThere(*pin->tensor); });
   }
 
-  void addEnds(const ImportOptions &options) {
-    std::vector<std::string> names = options.outputs;
-    if (names.empty())
-      append_range(names, make_first_range(signature.outputs));
-    SmallVector<Port> ends;
-    for (StringRef name : names)
-      if (std::optional<Port> port = find(name, signature.outputs))
-        ends.push_back(*port);
-    BitVector runs(graph.size());
-    for (Port end : ends) {
-      BitVector needed = reach(graph, end, [&](Port port) { return isFed(port); });
-      runs |= needed;
+  /// Marks the nodes that TensorFlow would run. It goes no further than a tensor that is fed.
+  void addEnds(const manifest::SignatureT &compiled) {
+    SmallVector<Port> pending;
+    for (const manifest::Endpoint &output : call.outputs)
+      pending.push_back({output.operation(), output.index()});
+    for (StringRef name : compiled.operations)
+      pending.push_back(*find(name, signature.outputs));
+    for (Port end : pending)
       call.ends.push_back(end.node);
-      if (call.changes_state &&
-          any_of(needed.set_bits(), [&](NodeId id) { return mayUpdate(graph, graph[id]); }))
-        call.updates.push_back(end.node);
+    call.runs.resize(graph.size());
+    while (!pending.empty()) {
+      Port port = pending.pop_back_val();
+      if (isFed(port) || call.runs[port.node])
+        continue;
+      call.runs[port.node] = true;
+      for (StringRef spelling : graph[port.node].def->input())
+        if (std::optional<Port> input = graph.find(spelling))
+          pending.push_back(*input);
     }
-    for (NodeId id : graph.ids())
-      call.runs.push_back(runs[id]);
   }
 
   const FlatGraph &graph;
@@ -151,7 +151,7 @@ Error tfaot::describeOriginal(StringRef path, const ImportOptions &options, mlir
   describeOperations(graph, original);
   markOtherSignatures(model->meta, *chosen, graph, original);
   for (auto [signature, compiled, function] :
-       zip_equal(*chosen, manifest.signatures, host::entriesOf(lowered)))
+       zip_first(*chosen, manifest.signatures, host::entriesOf(lowered)))
     if (Error error = CallDescriber(graph, signature, original)
                           .describe(*compiled, optionsFor(signature, *chosen, options), function))
       return error;

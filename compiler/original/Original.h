@@ -8,8 +8,8 @@
 
 namespace tfaot {
 
-/// Refuses a model that no application could hand over. Without a signature, it makes a part for
-/// each set of inputs that an output needs, since a run feeds only what its fetches read.
+/// Refuses a model that no application could hand over. Without a signature, and where inputs have
+/// defaults, it makes one part that takes those inputs and one that does not.
 llvm::Error planCalls(llvm::StringRef path, ImportOptions &options, mlir::MLIRContext &context);
 
 /// The manifest has its signatures already.

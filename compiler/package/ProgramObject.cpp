@@ -132,10 +132,15 @@ private:
     auto message = [&](StringRef check) {
       return hide(ConstantDataArray::getString(module.getContext(), withoutValues(check)));
     };
+    auto seedInput = [&](const auto &signature) {
+      return signature->takes_seed ? word(signature->inputs.size())
+                                   : Constant::getAllOnesValue(word(0)->getType());
+    };
     BareLayout arena = layOutArena(contents);
     return {hide(table(manifest.checks, message)),
             hide(table(manifest.weights, [&](auto segment) { return word(segment.offset()); })),
             hide(table(manifest.signatures, [&](const auto &s) { return sizesOf(s->outputs); })),
+            hide(table(manifest.signatures, seedInput)),
             sizesOf(state.variables),
             hide(table(contents.blocks, [&](uint64_t bytes) { return word(bytes); })),
             word(manifest.signatures.size()),

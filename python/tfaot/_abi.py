@@ -77,6 +77,7 @@ class Api:
             return bind(name, result, *parameters) if hasattr(library, f"{prefix}_{name}") else None
 
         session, tensor, index = c_void_p, POINTER(Tensor), c_size_t
+        flags = c_void_p, c_size_t
         self.describe_model = bind("describe_model", None, POINTER(ModelInfo))
         self.target = bind("target", c_char_p, index)
         self.describe_signature = bind("describe_signature", c_int, index, POINTER(SignatureInfo))
@@ -84,12 +85,18 @@ class Api:
         self.describe_output = bind("describe_output", c_int, index, index, tensor)
         self.input_position = bind_newer("input_position", c_int, index, index)
         self.output_position = bind_newer("output_position", c_int, index, index)
+        self.operation = bind_newer("operation", c_char_p, index, index)
+        self.needed_inputs = bind_newer("needed_inputs", c_int, index, *flags, *flags)
         self.open = bind("session_open", c_int, POINTER(SessionOptions), POINTER(session))
         self.close = bind("session_close", None, session)
         self.error = bind("session_error", c_char_p, session)
         self.warnings = bind("session_warnings", c_char_p, session)
         self.describe = bind("session_describe", c_int, session, POINTER(SessionInfo))
         self.run = bind("session_run", c_int, session, index, tensor, c_size_t)
+        self.fetch = bind_newer(
+            "session_fetch", c_int, session, index, tensor, c_size_t, *flags, c_void_p, c_size_t
+        )
+        self.seed = bind_newer("session_seed", c_int, session, c_int64)
         self.output = bind("session_output", c_int, session, index, tensor)
         self.reset = bind("session_reset", c_int, session)
         self.save_state = bind("session_save_state", c_int, session, c_char_p)

@@ -11,10 +11,13 @@ def run_fetches(signatures: Iterable[Signature], fetches: Any, feed_dict: Mappin
     feeds = [(_name_of(tensor), value) for tensor, value in feed_dict.items()]
     wanted: list[str] = []
     _map_names(wanted.append, fetches)
+    if not wanted:
+        return fetches
     signature = _choose(list(signatures), wanted, [name for name, _ in feeds])
-    outputs = signature._call(feeds)
+    outputs = signature._call(feeds, {signature._fetches.find(name) for name in wanted})
     # As in TensorFlow, [()] makes a scalar of an array without dimensions.
-    return _map_names(lambda name: outputs[signature._outputs.find(name)][()], fetches)
+    results = {index: array[()] for index, array in outputs.items()}
+    return _map_names(lambda name: results.get(signature._fetches.find(name)), fetches)
 
 
 def _name_of(tensor: Any) -> str:
@@ -50,10 +53,9 @@ def _choose(signatures: list[Signature], wanted: list[str], fed: list[str]) -> S
 
 def _misfit(signature: Signature, wanted: list[str], fed: list[str]) -> str | None:
     try:
-        for name in wanted:
-            signature._outputs.find(name)
-        given = {signature._inputs.find(name) for name in fed}
+        fetches = {signature._fetches.find(name) for name in wanted}
+        given = {signature._feeds.find(name) for name in fed}
     except Error as error:
         return str(error)
-    missing = [spec.name for n, spec in enumerate(signature._inputs.by_index) if n not in given]
-    return f"input '{missing[0]}' is not fed" if missing else None
+    missing = signature._missing(given, fetches)
+    return f"input '{missing[0].name}' is not fed" if missing else None

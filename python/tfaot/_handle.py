@@ -36,10 +36,23 @@ class Handle:
         self._check(self._api.describe(self._pointer, info))
         return decode(info.device)
 
-    def run(self, signature: int, inputs: Sequence[Tensor], output_count: int) -> list[Array]:
-        tensors = (Tensor * len(inputs))(*inputs)
-        self._check(self._api.run(self._pointer, signature, tensors, len(inputs)))
-        return [self._output(index) for index in range(output_count)]
+    def seed(self, seed: int) -> None:
+        if not self._api.seed:
+            raise Error("the library is too old to take a seed; compile the model again")
+        self._check(self._api.seed(self._pointer, seed))
+
+    def run(self, signature: int, inputs: Sequence[Tensor], fetched: bytes | None) -> None:
+        """`fetched` has a flag for each output and operation, or is None for all."""
+        call = self._pointer, signature, (Tensor * len(inputs))(*inputs), len(inputs)
+        if fetched is None:
+            self._check(self._api.run(*call))
+        else:
+            self._check(self._api.fetch(*call, fetched, len(fetched), None, 0))
+
+    def output(self, index: int) -> Array:
+        tensor = Tensor()
+        self._check(self._api.output(self._pointer, index, tensor))
+        return copy_output(tensor)
 
     def take_warnings(self) -> list[str]:
         lines = decode(self._api.warnings(self._pointer)).splitlines()
@@ -64,11 +77,6 @@ class Handle:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "state").write_bytes(state)
             self.load_state(Path(folder, "state"))
-
-    def _output(self, index: int) -> Array:
-        tensor = Tensor()
-        self._check(self._api.output(self._pointer, index, tensor))
-        return copy_output(tensor)
 
     def _check(self, status: int) -> None:
         if status != OK:

@@ -39,6 +39,11 @@ class Model:
         return self._default().outputs
 
     @property
+    def operations(self) -> tuple[str, ...]:
+        """What was compiled as an output and yields no tensor, such as a training op."""
+        return self._default().operations
+
+    @property
     def device(self) -> str:
         """Where it runs now. Under "auto" it moves on from a GPU that fails."""
         with self._session.use() as handle:
@@ -55,7 +60,8 @@ class Model:
         """As TensorFlow 1's Session.run, for the inputs and outputs that were compiled.
 
         `fetches` is a tensor's name, or lists, tuples and dicts of names, and the result is nested
-        alike. The whole signature runs, whichever outputs are fetched.
+        alike. An operation, such as a training op, gives None. Only what the fetches need runs, and
+        only that must be fed.
         """
         return run_fetches(self._candidates, fetches, feed_dict or {})
 
@@ -102,19 +108,23 @@ def load(
     device: str | None = None,
     threads: int | None = None,
     signature: str | None = None,
+    seed: int | None = None,
 ) -> Model:
     """Loads a library that was compiled with --emit=shared, as the file is now.
 
     `device` and `threads` are the executable's --device and --threads. `signature` is the one that
-    calling the model runs, by default its only one or serving_default.
+    calling the model runs, by default its only one or serving_default. `seed` makes the random ops
+    repeatable that have no seed of their own.
     """
     if threads is not None and threads < 1:
         raise Error(f"threads must be at least 1, not {threads}")
+    if seed is not None and not 0 <= seed < 2**64:
+        raise Error(f"seed must be from 0 to 2**64 - 1, not {seed}")
     try:
         library = load_library(Path(path).read_bytes())
     except Error as error:
         raise Error(f"cannot load '{path}': {error}") from None
-    session = Session(library, device, threads)
+    session = Session(library, device, threads, seed=seed)
     model = Model(session, signature)
     # A device that cannot be used is refused now, rather than at the first call.
     with session.use():

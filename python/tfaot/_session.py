@@ -15,12 +15,18 @@ class Session:
     """It opens at its first use, so a process that only passes a pickle on needs no device."""
 
     def __init__(
-        self, library: Library, device: str | None, threads: int | None, state: bytes | None = None
+        self,
+        library: Library,
+        device: str | None,
+        threads: int | None,
+        state: bytes | None = None,
+        seed: int | None = None,
     ) -> None:
         self.library = library
         self._device = device
         self._threads = threads
         self._pending_state = state
+        self._seed = seed
         self._handle: Handle | None = None
         self._is_closed = False
         self._lock = new_lock()
@@ -45,7 +51,7 @@ class Session:
     def __reduce__(self) -> tuple[type["Session"], tuple[Any, ...]]:
         with self._lock:
             self._check_usable()
-            return Session, (self.library, self._device, self._threads, self._state())
+            return Session, (self.library, self._device, self._threads, self._state(), self._seed)
 
     def _check_usable(self) -> None:
         if self._is_closed:
@@ -67,6 +73,8 @@ class Session:
         # A child stays on its parent's CPU, since "auto" would ask the drivers again.
         device = self._handle.device() if self._handle else self._device
         handle = Handle(self.library, device, self._threads)
+        if self._seed is not None:
+            handle.seed(self._seed)
         if state := self._state():
             handle.set_state(state)
         return handle

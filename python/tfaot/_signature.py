@@ -1,11 +1,14 @@
 """One function of a model: its inputs and outputs by name, and the call."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import ctypes
+import itertools
+import warnings
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy.typing as npt
 
-from ._abi import SignatureInfo, Tensor, decode
+from ._abi import OK, SignatureInfo, Tensor, decode
 from ._arrays import Array, TensorSpec, quote_names, spec_of, to_input, view_as_tensor
 from ._error import Error
 from ._positions import match_by_type
@@ -17,56 +20,67 @@ Feeds = Iterable[tuple[str, npt.ArrayLike]]
 class Tensors:
     """The inputs or the outputs of a signature."""
 
-    def __init__(self, role: str, specs: list[TensorSpec], positions: list[int]) -> None:
-        self.role = role
+    def __init__(self, specs: list[TensorSpec], positions: list[int]) -> None:
         self.by_index = specs
         placed = sorted((position, n) for n, position in enumerate(positions) if position >= 0)
         self.positional = [specs[n] for _, n in placed]
         self.unordered = [specs[n] for n, position in enumerate(positions) if position < 0]
-        self._indices = {spec.name: n for n, spec in enumerate(specs)}
 
     def in_order(self) -> tuple[TensorSpec, ...]:
         return (*self.positional, *self.unordered)
+
+
+class Names:
+    """Finds an index of the C API by name."""
+
+    def __init__(self, role: str, names: Iterable[str]) -> None:
+        self._role = role
+        self._indices = {name: index for index, name in enumerate(names)}
 
     def find(self, name: str) -> int:
         """As on the command line, a node's name stands for its first output."""
         for spelling in name, name.removesuffix(":0"), f"{name}:0":
             if spelling in self._indices:
                 return self._indices[spelling]
-        raise Error(f"the model has no {self.role} '{name}'; it has {quote_names(self.in_order())}")
+        known = ", ".join(f"'{other}'" for other in self._indices) or "none"
+        raise Error(f"the model has no {self._role} '{name}'; it has {known}")
 
 
 class Signature:
     """A callable. The signatures of a model share its state."""
 
     def __init__(self, session: Session, index: int) -> None:
-        def describe(role: str, count: int, describe_one: Any, position: Any) -> Tensors:
+        def describe(count: int, describe_one: Any, position: Any) -> Tensors:
             tensors = [Tensor() for _ in range(count)]
             for n, tensor in enumerate(tensors):
                 describe_one(index, n, tensor)
             positions = [position(index, n) if position else -1 for n in range(count)]
-            return Tensors(role, [spec_of(tensor) for tensor in tensors], positions)
+            return Tensors([spec_of(tensor) for tensor in tensors], positions)
 
         api, info = session.library.api, SignatureInfo()
         api.describe_signature(index, info)
         self._session, self._index = session, index
-        self._inputs = describe("input", info.input_count, api.describe_input, api.input_position)
-        self._outputs = describe(
-            "output", info.output_count, api.describe_output, api.output_position
-        )
+        self._inputs = describe(info.input_count, api.describe_input, api.input_position)
+        self._outputs = describe(info.output_count, api.describe_output, api.output_position)
         self.name = decode(info.name)
         self.inputs = self._inputs.in_order()
         self.outputs = self._outputs.in_order()
+        operations = (api.operation and api.operation(index, n) for n in itertools.count())
+        self.operations = tuple(map(decode, itertools.takewhile(bool, operations)))
+        self._feeds = Names("input", (spec.name for spec in self._inputs.by_index))
+        outputs = (spec.name for spec in self._outputs.by_index)
+        self._fetches = Names("output", (*outputs, *self.operations))
 
     def __call__(self, /, *values: npt.ArrayLike | Mapping[str, Any], **named: Any) -> Any:
         """Takes the inputs in order, as keywords, or as one dict by name.
 
-        Returns the output if there is just one, and otherwise a dict by name.
+        Runs everything, training ops too. Returns the output if there is just one, and otherwise a
+        dict by name.
         """
         outputs = self._call([*self._name_values(values, named), *named.items()])
         if len(outputs) == 1:
             return outputs[0]
-        return {spec.name: outputs[self._outputs.find(spec.name)] for spec in self.outputs}
+        return {spec.name: outputs[self._fetches.find(spec.name)] for spec in self.outputs}
 
     def __repr__(self) -> str:
         inputs, outputs = quote_names(self.inputs), quote_names(self.outputs)
@@ -77,7 +91,7 @@ class Signature:
             return list(values[0].items())
         specs = self._inputs.positional
         if rest := values[len(specs) :]:
-            taken = {self._inputs.by_index[self._inputs.find(name)] for name in named}
+            taken = {self._inputs.by_index[self._feeds.find(name)] for name in named}
             free = [spec for spec in self._inputs.unordered if spec not in taken]
             if len(rest) > len(free):
                 count = len(values) + len(taken)
@@ -85,16 +99,42 @@ class Signature:
             specs = specs + match_by_type(rest, free)
         return [(spec.name, value) for spec, value in zip(specs, values, strict=False)]
 
-    def _call(self, feeds: Feeds) -> list[Array]:
+    def _flags(self, fetches: Collection[int] | None) -> bytes | None:
+        """None stands for a run of everything, which is all that an older library can do."""
+        if fetches is None or not self._session.library.api.fetch:
+            return None
+        return bytes(n in fetches for n in range(len(self.outputs) + len(self.operations)))
+
+    def _missing(self, given: Collection[int], fetches: Collection[int] | None) -> list[TensorSpec]:
+        """The inputs that the fetches need, and that are not given."""
+        specs = self._inputs.by_index
+        needed = (ctypes.c_ubyte * len(specs))(*[1] * len(specs))
+        if len(given) < len(specs) and (flags := self._flags(fetches)):
+            api = self._session.library.api
+            if api.needed_inputs(self._index, flags, len(flags), needed, len(needed)) != OK:
+                raise Error("out of memory")
+        return [spec for n, spec in enumerate(specs) if needed[n] and n not in given]
+
+    def _call(self, feeds: Feeds, fetches: Collection[int] | None = None) -> dict[int, Array]:
+        """Returns the outputs among the fetches, by index."""
         specs = self._inputs.by_index
         arrays: dict[int, Array] = {}
         for name, value in feeds:
-            index = self._inputs.find(name)
+            index = self._feeds.find(name)
             if index in arrays:
                 raise Error(f"input '{name}' is given twice")
             arrays[index] = to_input(value, specs[index])
-        if missing := [spec for n, spec in enumerate(specs) if n not in arrays]:
+        if missing := self._missing(arrays, fetches):
             raise Error(f"no value is given for {quote_names(missing)}")
-        tensors = [view_as_tensor(arrays[n], spec) for n, spec in enumerate(specs)]
+        tensors = [
+            view_as_tensor(arrays[n], spec) if n in arrays else Tensor()
+            for n, spec in enumerate(specs)
+        ]
+        library = self._session.library
+        if fetches is not None and not library.api.fetch and library.info.state_bytes:
+            message = "this older library makes its updates whatever is fetched; compile it again"
+            warnings.warn(message, RuntimeWarning, stacklevel=4)
+        outputs = [n for n in range(len(self.outputs)) if fetches is None or n in fetches]
         with self._session.use() as handle:
-            return handle.run(self._index, tensors, len(self.outputs))
+            handle.run(self._index, tensors, self._flags(fetches))
+            return {n: handle.output(n) for n in outputs}

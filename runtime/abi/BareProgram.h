@@ -13,6 +13,8 @@ constexpr size_t arenaAlignment = 64;
 /// for each block.
 constexpr size_t headerWords = 8;
 
+constexpr size_t noSeed = SIZE_MAX;
+
 /// Each field is a word.
 struct Program {
   const uint8_t *weights;
@@ -23,6 +25,8 @@ struct Program {
   const size_t *segments;
   /// The bytes of each output, for each signature.
   const size_t *const *outputs;
+  /// For each signature, which input of its program is the seed, or `noSeed`.
+  const size_t *seedInputs;
   /// The bytes of each variable, and of each block of the pool, which are in ascending order.
   const size_t *variables, *blocks;
   size_t signatureCount, variableCount, blockCount;

@@ -29,11 +29,13 @@ struct tfaot_run {
       isTaken()[block] = false;
   }
 
+  uint64_t seed;
+  bool hasSeed;
   /// Tells an arena that is prepared, and has not moved.
   tfaot_run *self;
   const void *const *inputs;
   void *const *outputs;
-  const size_t *outputBytes;
+  size_t signature;
   const char *error;
 };
 static_assert(sizeof(tfaot_run) <= tfaot::bare::headerWords * sizeof(size_t));
@@ -53,6 +55,7 @@ const char *tfaot_init(void *arena, size_t bytes) {
     return "the arena is smaller than the header asks";
   auto *run = static_cast<tfaot_run *>(arena);
   run->self = run;
+  run->hasSeed = false;
   run->freeAllBlocks();
   const uint8_t *initial = program.weights + program.initialState;
   for (size_t variable = 0; variable < program.variableCount; ++variable) {
@@ -64,14 +67,29 @@ const char *tfaot_init(void *arena, size_t bytes) {
   return nullptr;
 }
 
+static const char *checkArena(const tfaot_run *run) {
+  return run && run->self == run ? nullptr : "the arena has not been prepared";
+}
+
+const char *tfaot_seed(void *arena, unsigned long seed) {
+  auto *run = static_cast<tfaot_run *>(arena);
+  if (const char *error = checkArena(run))
+    return error;
+  run->seed = seed;
+  run->hasSeed = true;
+  return nullptr;
+}
+
 const char *tfaot_invoke(void *arena, size_t signature, const void *const *inputs,
                          void *const *outputs) {
   auto *run = static_cast<tfaot_run *>(arena);
-  if (!run || run->self != run)
-    return "the arena has not been prepared";
+  if (const char *error = checkArena(run))
+    return error;
   if (signature >= program.signatureCount)
     return "there is no such signature";
-  *run = {run, inputs, outputs, program.outputs[signature], nullptr};
+  if (program.seedInputs[signature] != tfaot::bare::noSeed && !run->hasSeed)
+    return "the model draws random numbers; call its seed function after its init function";
+  *run = {run->seed, run->hasSeed, run, inputs, outputs, signature, nullptr};
   tfaot_run::Variable *variables = run->variables();
   run->freeAllBlocks();
   for (size_t variable = 0; variable < program.variableCount; ++variable)
@@ -92,7 +110,8 @@ tfaot_buffer *tfaot_host_arena(tfaot_run *run, int64_t segment) {
 }
 
 tfaot_buffer *tfaot_host_input(tfaot_run *run, int64_t input) {
-  return asBuffer(run->inputs[input]);
+  bool isSeed = static_cast<size_t>(input) == program.seedInputs[run->signature];
+  return asBuffer(isSeed ? &run->seed : run->inputs[input]);
 }
 
 tfaot_buffer *tfaot_host_variable(tfaot_run *run, int64_t variable) {
@@ -146,7 +165,7 @@ void tfaot_host_fail(tfaot_run *run, int64_t check, int64_t first, int64_t secon
 void tfaot_host_output(tfaot_run *run, int64_t output, tfaot_buffer *buffer, int64_t offset,
                        const int64_t *dims) {
   if (void *to = run->outputs[output])
-    __builtin_memcpy(to, addressIn(buffer, offset), run->outputBytes[output]);
+    __builtin_memcpy(to, addressIn(buffer, offset), program.outputs[run->signature][output]);
 }
 
 void tfaot_host_assign(tfaot_run *run, int64_t variable, tfaot_buffer *buffer) {

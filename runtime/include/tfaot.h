@@ -169,6 +169,12 @@ tfaot_status tfaot_describe_output(size_t signature, size_t output, tfaot_tensor
  * That need not be its index. Returns -1 if neither gives it a place. */
 int tfaot_input_position(size_t signature, size_t input);
 int tfaot_output_position(size_t signature, size_t output);
+/* Returns what a signature runs that yields no tensor, such as a training op, or null past the
+ * last. A signature's fetches are its outputs and then these. */
+const char *tfaot_operation(size_t signature, size_t operation);
+/* Given a flag for each fetch, sets one for each input: whether those fetches need it. */
+tfaot_status tfaot_needed_inputs(size_t signature, const unsigned char *fetched, size_t fetchCount,
+                                 unsigned char *needed, size_t inputCount);
 /* Describes a variable of the state. Returns TFAOT_MISUSE past the last. */
 tfaot_status tfaot_describe_variable(size_t variable, tfaot_tensor *tensor);
 
@@ -203,6 +209,17 @@ tfaot_status tfaot_session_run(tfaot_session *session, size_t signature, const t
 tfaot_status tfaot_session_run_into(tfaot_session *session, size_t signature,
                                     const tfaot_tensor *inputs, size_t inputCount,
                                     const tfaot_memory *outputs, size_t outputCount);
+
+/* The same, but it does only what the fetches need whose flag is set. Inputs that they do not need
+ * are ignored, and other outputs are not given. `outputs` may be null. */
+tfaot_status tfaot_session_fetch(tfaot_session *session, size_t signature,
+                                 const tfaot_tensor *inputs, size_t inputCount,
+                                 const unsigned char *fetched, size_t fetchCount,
+                                 const tfaot_memory *outputs, size_t outputCount);
+
+/* Makes the random ops that have no seed of their own repeatable, from now on. Without it, they
+ * give fresh numbers in each session, and after each reset, load of a state and fork. */
+tfaot_status tfaot_session_seed(tfaot_session *session, tfaot_int64 seed);
 
 /* Gives an output of the last run. Its shape and data last until the next run, reset or load, so
  * copy one to feed it back. An output that is just an input points into that input. */

@@ -14,10 +14,15 @@
 extern "C" {
 #endif
 
-/* Both functions return null, or else a constant sentence that says what went wrong. */
+/* The functions return null, or else a constant sentence that says what went wrong. */
 
 /* Prepares an arena, which must not move afterwards. Calling it again resets the model's state. */
 const char *tfaot_init(void *arena, size_t bytes);
+
+/* Seeds the random ops that have no seed of their own. A signature with such an op fails until this
+ * has been called, after each call of the function above. Equal seeds give equal numbers, so for
+ * fresh ones take it from the hardware's random number generator. */
+const char *tfaot_seed(void *arena, unsigned long seed);
 
 /* Calls a signature, with an address for each of its inputs and outputs. Elements are dense, in
  * row-major order, and aligned to their type. Outputs must not overlap inputs, and one

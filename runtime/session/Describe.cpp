@@ -2,6 +2,7 @@
 
 #include "runtime/session/Executor.h"
 #include "runtime/session/Linked.h"
+#include "runtime/session/Needs.h"
 
 using namespace tfaot;
 using namespace tfaot::runtime;
@@ -10,7 +11,7 @@ namespace {
 
 template <typename T>
 const T *elementOrNull(const flatbuffers::Vector<flatbuffers::Offset<T>> *vector, size_t index) {
-  return index < vector->size() ? vector->Get(index) : nullptr;
+  return vector && index < vector->size() ? vector->Get(index) : nullptr;
 }
 
 const manifest::Signature *findSignature(size_t index) {
@@ -76,6 +77,26 @@ int tfaot_input_position(size_t signature, size_t input) {
 int tfaot_output_position(size_t signature, size_t output) {
   const manifest::Signature *found = findSignature(signature);
   return found ? positionIn(found->output_order(), output) : -1;
+}
+
+const char *tfaot_operation(size_t signature, size_t operation) {
+  const manifest::Signature *found = findSignature(signature);
+  const flatbuffers::String *name = found ? elementOrNull(found->operations(), operation) : nullptr;
+  return name ? name->c_str() : nullptr;
+}
+
+tfaot_status tfaot_needed_inputs(size_t signature, const unsigned char *fetched, size_t fetchCount,
+                                 unsigned char *needed, size_t inputCount) {
+  const manifest::Signature *found = findSignature(signature);
+  if (!found || !fetched || fetchCount != countFetches(*found) ||
+      inputCount != found->inputs()->size())
+    return TFAOT_MISUSE;
+  Needs needs;
+  if (!needs.find(*found, fetched))
+    return TFAOT_FAILED;
+  for (size_t input = 0; input < inputCount; ++input)
+    needed[input] = needs.hasInput(input);
+  return TFAOT_OK;
 }
 
 tfaot_status tfaot_describe_variable(size_t variable, tfaot_tensor *tensor) {

@@ -76,18 +76,19 @@ bool Executor::allocateArena() {
   });
 }
 
-bool Executor::run(size_t signatureIndex, const tfaot_tensor *givenInputs,
-                   const tfaot_memory *givenRooms) {
-  signature = manifest.signatures()->Get(signatureIndex);
-  inputs = givenInputs;
-  rooms = givenRooms;
+bool Executor::run(const Call &call) {
+  rooms = call.rooms;
   outputCount = 0;
+  hasBadInput = false;
   pool.startRun();
+  if (!chooseProgram(call) || !listInputs(call))
+    return false;
   hasBadInput = !checkInputs() || (rooms && !checkRooms());
-  if (hasBadInput || !bindInputs() || !prepareOutputs())
+  if (hasBadInput || !bindInputs() || !prepareOutputs(call))
     return false;
 
-  tfaot_entry entry = program.entries[plan.entries()->Get(signatureIndex)->function()];
+  size_t number = partial ? partial->entry() : call.signature;
+  tfaot_entry entry = program.entries[plan.entries()->Get(number)->function()];
   bool succeeded = device->enter(entry, reinterpret_cast<tfaot_run *>(this)) == 0 && fetchOutputs();
   // Waiting after a failure too leaves the device clean for the next run. If a kernel's check
   // failed, it did so first, and is the cause.
@@ -100,9 +101,48 @@ bool Executor::run(size_t signatureIndex, const tfaot_tensor *givenInputs,
   return true;
 }
 
+bool Executor::chooseProgram(const Call &call) {
+  signature = manifest.signatures()->Get(call.signature);
+  if (!needs.find(*signature, call.fetched))
+    return error.outOfMemory();
+  partial = needs.findPartialProgram();
+  if (!partial)
+    return true;
+  signature = partial->signature();
+  hasBadInput = !signature;
+  return signature ||
+         error.fail("the signature can run only as a whole, since %s; fetch all, or compile it "
+                    "with just the outputs that are needed",
+                    partial->problem()->c_str());
+}
+
+bool Executor::listInputs(const Call &call) {
+  const auto &declared = *signature->inputs();
+  size_t ranks = 0;
+  for (const manifest::Tensor *input : declared)
+    ranks += input->shape()->size();
+  inputs.clear();
+  if (!inputs.reserve(declared.size() + 2) || !standInShapes.resize(ranks))
+    return error.outOfMemory();
+  int64_t *shape = standInShapes.data();
+  for (uint32_t index = 0; index < declared.size(); ++index) {
+    tfaot_tensor standIn = describeTensor(*declared[index]);
+    std::ranges::transform(shapeOf(standIn), shape, [](int64_t dim) { return dim < 0 ? 0 : dim; });
+    standIn.shape = std::exchange(shape, shape + standIn.rank);
+    (void)inputs.push(needs.hasInput(index) ? call.inputs[index] : standIn);
+  }
+  subgraphCount = static_cast<int64_t>(needs.getFlags().size());
+  if (partial)
+    (void)inputs.push({nullptr, TFAOT_BOOL, 1, &subgraphCount, needs.getFlags().data()});
+  if (signature->takes_seed())
+    (void)inputs.push({nullptr, TFAOT_UINT64, 0, nullptr, &call.seed->get()});
+  return true;
+}
+
 bool Executor::checkInputs() {
   for (uint32_t index = 0; index < signature->inputs()->size(); ++index)
-    if (!checkInput(inputs[index], describeTensor(*signature->inputs()->Get(index)), error))
+    if (needs.hasInput(index) &&
+        !checkInput(inputs[index], describeTensor(*signature->inputs()->Get(index)), error))
       return false;
   return true;
 }
@@ -122,8 +162,7 @@ bool Executor::checkRooms() {
     auto meetsRoom = [&](const tfaot_memory &other) {
       return overlaps(room, other.data, other.bytes);
     };
-    if (std::any_of(inputs, inputs + signature->inputs()->size(), meetsInput) ||
-        std::any_of(rooms, rooms + index, meetsRoom))
+    if (std::ranges::any_of(inputs, meetsInput) || std::any_of(rooms, rooms + index, meetsRoom))
       return error.fail("the memory for output '%s' overlaps an input or another output",
                         output.name);
   }
@@ -135,37 +174,41 @@ void *Executor::findRoom(size_t output, uint64_t bytes) const {
 }
 
 bool Executor::bindInputs() {
-  if (!inputBuffers.resize(signature->inputs()->size()))
+  if (!inputBuffers.resize(inputs.size()))
     return error.outOfMemory();
   for (size_t index = 0; index < inputBuffers.size(); ++index) {
     const tfaot_tensor &given = inputs[index];
     tfaot_buffer *&buffer = inputBuffers[index];
-    if (isHost()) {
-      // A host program takes a null buffer for a failure, even if it is empty.
-      buffer = asHostBuffer(given.data ? given.data : this);
+    if (isHost() && given.data) {
+      buffer = asHostBuffer(given.data);
       continue;
     }
+    // One without data is empty or a stand-in, whose elements make no difference.
     size_t bytes = byteSize(given.type, shapeOf(given)).value_or(0);
     buffer = pool.allocate(bytes);
-    if (!buffer || !device->queueCopyIn(buffer, given.data, bytes))
+    if (!buffer || (given.data && !device->queueCopyIn(buffer, given.data, bytes)))
       return false;
   }
   return true;
 }
 
-bool Executor::prepareOutputs() {
+bool Executor::prepareOutputs(const Call &call) {
   size_t count = signature->outputs()->size();
   if (!outputs.resize(std::max(count, outputs.size())))
     return error.outOfMemory();
-  for (size_t index = 0; index < count; ++index)
+  for (size_t index = 0; index < count; ++index) {
+    outputs[index].isFetched = !call.fetched || call.fetched[index];
     if (!outputs[index].shape.resize(signature->outputs()->Get(index)->shape()->size()))
       return error.outOfMemory();
+  }
   return true;
 }
 
 bool Executor::fetchOutputs() {
   for (size_t index = 0; index < signature->outputs()->size(); ++index) {
     Output &output = outputs[index];
+    if (!output.isFetched)
+      continue;
     tfaot_tensor tensor = getOutput(index);
     std::optional<size_t> bytes = byteSize(tensor.type, shapeOf(tensor));
     hasBadInput = !bytes;
@@ -245,9 +288,12 @@ bool Executor::read(tfaot_buffer *buffer, size_t offset, void *to, size_t bytes)
   // The host still has the inputs, so one that is a size or a trip count costs no wait.
   // For 32-bit pointers, libc++'s `find` would call wmemchr.
   if (auto *input = std::ranges::find_if(inputBuffers, [&](auto *own) { return own == buffer; });
-      input != inputBuffers.end() && !isHost()) {
-    memcpy(to, static_cast<const char *>(inputs[input - inputBuffers.begin()].data) + offset,
-           bytes);
+      input != inputBuffers.end()) {
+    const auto *data = static_cast<const char *>(inputs[input - inputBuffers.begin()].data);
+    if (!data)
+      memset(to, 0, bytes);
+    else
+      memcpy(to, data + offset, bytes);
     return true;
   }
   return device->queueCopyOut(to, buffer, offset, bytes) && synchronize();
@@ -258,6 +304,12 @@ void Executor::setOutput(size_t index, tfaot_buffer *buffer, size_t offset, cons
   output.buffer = buffer;
   output.offset = offset;
   std::copy_n(dims, output.shape.size(), output.shape.data());
+}
+
+void Executor::assign(size_t variable, tfaot_buffer *buffer) {
+  int32_t subgraph = partial ? partial->variable_subgraphs()->Get(variable) : -1;
+  if (subgraph < 0 || needs.getFlags()[subgraph])
+    state.stage(variable, buffer);
 }
 
 bool Executor::synchronize() {

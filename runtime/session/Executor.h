@@ -3,6 +3,8 @@
 #pragma once
 
 #include "runtime/abi/Manifest_generated.h"
+#include "runtime/session/Needs.h"
+#include "runtime/session/Seed.h"
 #include "runtime/session/State.h"
 #include "runtime/session/Weights.h"
 #include "runtime/support/Tensors.h"
@@ -11,6 +13,18 @@ namespace tfaot::runtime {
 
 /// A tensor of a signature, without data.
 tfaot_tensor describeTensor(const manifest::Tensor &tensor);
+
+struct Call {
+  size_t signature;
+  /// One for each input of the signature.
+  const tfaot_tensor *inputs;
+  /// One for each output, or null.
+  const tfaot_memory *rooms = nullptr;
+  /// A flag for each fetch, or null for all.
+  const unsigned char *fetched = nullptr;
+  /// It may be null unless the signature takes one.
+  Seed *seed = nullptr;
+};
 
 class Executor : public HeapObject {
 public:
@@ -28,10 +42,8 @@ public:
 
   /// Puts the weights, the arena and the first state on the device.
   bool load();
-  /// There is one of `givenInputs` for each input of the signature, and of `givenRooms`, unless
-  /// that is null, for each output. A run that fails leaves the state as it was.
-  bool run(size_t signatureIndex, const tfaot_tensor *givenInputs,
-           const tfaot_memory *givenRooms = nullptr);
+  /// A run that fails leaves the state as it was.
+  bool run(const Call &call);
   /// Whether the last run failed as it would on any device.
   bool isInputAtFault() const { return hasBadInput; }
   /// Goes back to how it was when loaded.
@@ -45,6 +57,7 @@ public:
   const KernelProfile &getProfile(size_t kernel) const { return profiles[kernel]; }
   /// It is 0 unless the last run succeeded.
   size_t getOutputCount() const { return outputCount; }
+  bool isFetched(size_t output) const { return outputs[output].isFetched; }
   tfaot_tensor getOutput(size_t output) const;
 
   // What a host program calls; see Program.h.
@@ -60,7 +73,7 @@ public:
   bool read(tfaot_buffer *buffer, size_t offset, void *to, size_t bytes);
   void failCheck(size_t check, int64_t first, int64_t second);
   void setOutput(size_t index, tfaot_buffer *buffer, size_t offset, const int64_t *dims);
-  void assign(size_t variable, tfaot_buffer *buffer) { state.stage(variable, buffer); }
+  void assign(size_t variable, tfaot_buffer *buffer);
 
 private:
   struct Output {
@@ -70,13 +83,18 @@ private:
     /// Used when the device is not the host.
     Array<char> copy;
     const void *data = nullptr;
+    bool isFetched = false;
   };
 
   bool allocateArena();
+  /// Takes the signature's own program, or its partial one if that has work to skip.
+  bool chooseProgram(const Call &call);
+  /// Lists what the program takes, with stand-ins for the inputs that the fetches do not need.
+  bool listInputs(const Call &call);
   bool checkInputs();
   bool checkRooms();
   bool bindInputs();
-  bool prepareOutputs();
+  bool prepareOutputs(const Call &call);
   /// They have arrived once the device has been waited for.
   bool fetchOutputs();
   /// Waits for the device, and fails if a kernel's check did.
@@ -97,8 +115,14 @@ private:
   State state;
   Array<KernelProfile> profiles;
 
+  Needs needs;
+  /// Null unless that is what runs.
+  const manifest::PartialProgram *partial = nullptr;
   const manifest::Signature *signature = nullptr;
-  const tfaot_tensor *inputs = nullptr;
+  Array<tfaot_tensor> inputs;
+  /// The shapes of the stand-ins, and of a partial program's flags.
+  Array<int64_t> standInShapes;
+  int64_t subgraphCount = 0;
   const tfaot_memory *rooms = nullptr;
   Array<tfaot_buffer *> inputBuffers;
   /// Never shrinks, so that its elements keep their memory.

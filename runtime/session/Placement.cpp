@@ -11,8 +11,8 @@ bool Placement::open(const char *name, const tfaot_options &chosen, const Alloca
   return selection.choose(name, error) && moveOn(Failures());
 }
 
-bool Placement::run(size_t signature, const tfaot_tensor *inputs, const tfaot_memory *rooms) {
-  while (!executor->run(signature, inputs, rooms)) {
+bool Placement::run(const Call &call) {
+  while (!executor->run(call)) {
     if (executor->isInputAtFault() || executor->getDevice().getProperties().isHost)
       return false;
     Failures failures;

@@ -17,7 +17,7 @@ public:
   bool open(const char *name, const tfaot_options &chosen, const Allocator &allocator = {});
   /// Under auto, a run that fails through a GPU's fault starts again on the next device. It
   /// fails if the state cannot be brought along.
-  bool run(size_t signature, const tfaot_tensor *inputs, const tfaot_memory *rooms = nullptr);
+  bool run(const Call &call);
 
   /// Null unless it is open.
   Executor *getExecutor() const { return executor.get(); }

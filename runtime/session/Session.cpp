@@ -6,12 +6,15 @@
 #include "runtime/session/StateFile.h"
 #include "runtime/support/Scanner.h"
 
+#include <functional>
+
 using namespace tfaot;
 using namespace tfaot::runtime;
 
 struct tfaot_session : HeapObject {
   Error error;
   Placement placement{linkedArtifact(), error};
+  Seed seed;
   tfaot_callbacks callbacks{};
   /// The characters of the warnings that have been logged.
   size_t logged = 0;
@@ -71,15 +74,19 @@ tfaot_status openSession(tfaot_session &session, const tfaot_options &options) {
   return session.placement.open(name, options, {session.callbacks}) ? TFAOT_OK : TFAOT_FAILED;
 }
 
-bool checkCall(size_t index, size_t inputs, const size_t *outputs, Error &error) {
+bool checkCall(const Call &call, size_t inputs, size_t fetches, size_t outputs, Error &error) {
   const auto &signatures = *linkedManifest().signatures();
+  size_t index = call.signature;
   if (index >= signatures.size())
     return error.fail("there is no signature %zu; the model has %u", index, signatures.size());
   if (size_t wanted = signatures[index]->inputs()->size(); inputs != wanted)
     return error.fail("the signature takes %zu inputs, not %zu", wanted, inputs);
-  if (size_t wanted = signatures[index]->outputs()->size(); outputs && *outputs != wanted)
-    return error.fail("the signature has %zu outputs, not %zu", wanted, *outputs);
-  return true;
+  if (size_t wanted = signatures[index]->outputs()->size(); call.rooms && outputs != wanted)
+    return error.fail("the signature has %zu outputs, not %zu", wanted, outputs);
+  if (size_t wanted = countFetches(*signatures[index]); call.fetched && fetches != wanted)
+    return error.fail("the signature has %zu outputs and operations, not %zu", wanted, fetches);
+  return !call.fetched || std::any_of(call.fetched, call.fetched + fetches, std::identity()) ||
+         error.fail("nothing is fetched");
 }
 
 } // namespace
@@ -116,12 +123,28 @@ tfaot_status tfaot_session_run(tfaot_session *session, size_t signature, const t
 tfaot_status tfaot_session_run_into(tfaot_session *session, size_t signature,
                                     const tfaot_tensor *inputs, size_t inputCount,
                                     const tfaot_memory *outputs, size_t outputCount) {
+  return tfaot_session_fetch(session, signature, inputs, inputCount, nullptr, 0, outputs,
+                             outputCount);
+}
+
+tfaot_status tfaot_session_fetch(tfaot_session *session, size_t signature,
+                                 const tfaot_tensor *inputs, size_t inputCount,
+                                 const unsigned char *fetched, size_t fetchCount,
+                                 const tfaot_memory *outputs, size_t outputCount) {
   if (!isOpen(session))
     return TFAOT_MISUSE;
-  if (!checkCall(signature, inputs ? inputCount : 0, outputs ? &outputCount : nullptr,
-                 session->error))
+  Call call{signature, inputs, outputs, fetched};
+  if (!checkCall(call, inputs ? inputCount : 0, fetchCount, outputCount, session->error))
     return report(session, TFAOT_MISUSE);
-  return report(session, session->placement.run(signature, inputs, outputs));
+  call.seed = &session->seed;
+  return report(session, session->placement.run(call));
+}
+
+tfaot_status tfaot_session_seed(tfaot_session *session, tfaot_int64 seed) {
+  if (!isOpen(session))
+    return TFAOT_MISUSE;
+  session->seed.fix(seed);
+  return TFAOT_OK;
 }
 
 tfaot_status tfaot_session_output(tfaot_session *session, size_t output, tfaot_tensor *tensor) {
@@ -131,6 +154,10 @@ tfaot_status tfaot_session_output(tfaot_session *session, size_t output, tfaot_t
     session->error.fail("there is no output %zu; the last run left %zu", output, count);
     return TFAOT_MISUSE;
   }
+  if (!executorOf(session).isFetched(output)) {
+    session->error.fail("output %zu was not fetched", output);
+    return TFAOT_MISUSE;
+  }
   *tensor = executorOf(session).getOutput(output);
   return TFAOT_OK;
 }
@@ -138,6 +165,7 @@ tfaot_status tfaot_session_output(tfaot_session *session, size_t output, tfaot_t
 tfaot_status tfaot_session_reset(tfaot_session *session) {
   if (!isOpen(session))
     return TFAOT_MISUSE;
+  session->seed.renew();
   return report(session, executorOf(session).forgetRuns());
 }
 
@@ -153,6 +181,7 @@ tfaot_status tfaot_session_save_state(tfaot_session *session, const char *path) 
 tfaot_status tfaot_session_load_state(tfaot_session *session, const char *path) {
   if (!isOpen(session) || !path)
     return TFAOT_MISUSE;
+  session->seed.renew();
   Array<char> image;
   bool isLoaded = readStateFile(path, linkedManifest(), image, session->error) &&
                   executorOf(session).replaceState(image);

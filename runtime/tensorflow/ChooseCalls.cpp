@@ -1,3 +1,4 @@
+#include "runtime/session/Needs.h"
 #include "runtime/tensorflow/Request.h"
 
 #include <cstring>
@@ -24,10 +25,14 @@ const manifest::Call &callOf(size_t signature) { return *original().calls()->Get
 struct Goal {
   static constexpr int noIndex = -1;
 
-  bool isMetBy(const manifest::Call &call) const {
+  /// Its place among the fetches of a signature.
+  std::optional<size_t> findIn(const manifest::Call &call) const {
     if (tensor.index != noIndex)
-      return findOutput(call, tensor).has_value();
-    return std::count(call.ends()->begin(), call.ends()->end(), tensor.operation->number) > 0;
+      return findOutput(call, tensor);
+    for (uint32_t number = 0; number < call.ends()->size(); ++number)
+      if (call.ends()->Get(number) == tensor.operation->number)
+        return number;
+    return std::nullopt;
   }
 
   TF_Output tensor;
@@ -82,41 +87,91 @@ bool holdsPin(const TF_Tensor &tensor, const manifest::Pin &pin) {
   return true;
 }
 
-bool checkFeed(const manifest::Call &call, TF_Output feed, const TF_Tensor &value,
-               TF_Status &status) {
-  for (const manifest::Endpoint *input : *call.inputs())
-    if (isAt(feed, *input))
-      return true;
+const manifest::Pin *findPin(const manifest::Call &call, const auto &isThere) {
   for (const manifest::Pin *pin : *call.pins())
-    if (isAt(feed, *pin->tensor()))
-      return holdsPin(value, *pin) ||
-             status.fail(Code::InvalidArgument, "'%s' is fed another value; %s without --set %s",
-                         spell(feed).data(), recompile, pin->flag()->c_str());
-  // TensorFlow too ignores a feed that nothing reads.
-  return !call.runs()->Get(feed.operation->number) ||
+    if (isThere(*pin->tensor()))
+      return pin;
+  return nullptr;
+}
+
+bool hasInput(const manifest::Call &call, const auto &isThere) {
+  return std::any_of(call.inputs()->begin(), call.inputs()->end(),
+                     [&](const manifest::Endpoint *input) { return isThere(*input); });
+}
+
+/// Whether the fetches depend on an operation. Without the memory to tell, it says that they do.
+bool dependsOn(const ChosenCall &chosen, uint32_t operation) {
+  const manifest::Call &call = callOf(chosen.signature);
+  size_t count = original().operations()->size();
+  Array<bool> isSeen;
+  Array<uint32_t> pending;
+  if (!isSeen.resize(count) || !pending.reserve(count))
+    return true;
+  std::ranges::fill(isSeen, false);
+  bool isFound = false;
+  auto visit = [&](const manifest::Endpoint &tensor) {
+    auto isThere = [&](const manifest::Endpoint &other) {
+      return other.operation() == tensor.operation() && other.index() == tensor.index();
+    };
+    isFound |= tensor.operation() == operation;
+    if (!hasInput(call, isThere) && !findPin(call, isThere) &&
+        !std::exchange(isSeen[tensor.operation()], true))
+      (void)pending.push(tensor.operation());
+  };
+  for (uint32_t fetch = 0; fetch < chosen.fetched.size(); ++fetch)
+    if (chosen.fetched[fetch])
+      visit(fetch < call.outputs()->size() ? *call.outputs()->Get(fetch)
+                                           : manifest::Endpoint(call.ends()->Get(fetch), 0));
+  for (size_t next = 0; next < pending.size() && !isFound; ++next) {
+    const manifest::Operation &reached = *original().operations()->Get(pending[next]);
+    for (const manifest::Endpoint *input : *reached.inputs())
+      visit(*input);
+    for (uint32_t control : *reached.controls())
+      visit({control, 0});
+  }
+  return isFound;
+}
+
+/// TensorFlow too ignores a feed that the fetches do not depend on.
+bool checkFeed(const ChosenCall &chosen, TF_Output feed, const TF_Tensor &value,
+               TF_Status &status) {
+  const manifest::Call &call = callOf(chosen.signature);
+  auto isThere = [&](const manifest::Endpoint &tensor) { return isAt(feed, tensor); };
+  uint32_t operation = feed.operation->number;
+  if (hasInput(call, isThere))
+    return true;
+  if (const manifest::Pin *pin = findPin(call, isThere))
+    return holdsPin(value, *pin) ||
+           status.fail(Code::InvalidArgument, "'%s' is fed another value; %s without --set %s",
+                       spell(feed).data(), recompile, pin->flag()->c_str());
+  return !call.runs()->Get(operation) || !dependsOn(chosen, operation) ||
          status.fail(Code::InvalidArgument, "'%s' is fed, but is no input; %s with --input %s",
                      spell(feed).data(), recompile, spell(feed).data());
 }
 
-bool checkCall(const Request &request, const Array<Goal> &goals, const manifest::Call &call,
-               TF_Status &status) {
+/// Fetches those of `goals` that the signature has, and checks that the feeds suit them.
+bool tryCall(const Request &request, std::span<const Goal> goals, ChosenCall &chosen,
+             TF_Status &status) {
+  const manifest::Call &call = callOf(chosen.signature);
+  if (!chosen.fetched.resize(call.ends()->size()))
+    return status.outOfMemory();
+  std::ranges::fill(chosen.fetched, 0);
+  for (Goal goal : goals)
+    if (std::optional<size_t> fetch = goal.findIn(call))
+      chosen.fetched[*fetch] = 1;
   for (size_t number = 0; number < request.feeds.size(); ++number)
-    if (!checkFeed(call, request.feeds[number], *request.values[number], status))
+    if (!checkFeed(chosen, request.feeds[number], *request.values[number], status))
       return false;
-  for (const manifest::Endpoint *input : *call.inputs())
-    if (!request.findFeed(*input))
+  Needs needs;
+  if (!needs.find(*linkedManifest().signatures()->Get(chosen.signature), chosen.fetched.data()))
+    return status.outOfMemory();
+  for (uint32_t number = 0; number < call.inputs()->size(); ++number)
+    if (const manifest::Endpoint &input = *call.inputs()->Get(number);
+        needs.hasInput(number) && !request.findFeed(input))
       return status.fail(Code::InvalidArgument,
                          "'%s' must be fed; if the application does without it, %s with just the "
-                         "--input and --output that it uses",
-                         spell(input->operation(), input->index()).data(), recompile);
-  // TensorFlow would not make the updates that only the other ends lead to.
-  for (uint32_t end : *call.updates())
-    if (std::ranges::none_of(goals,
-                             [&](Goal goal) { return goal.tensor.operation->number == end; }))
-      return status.fail(Code::InvalidArgument,
-                         "the run leaves out '%s', which may change variables; %s with just the "
-                         "--output that the application uses",
-                         spell(end, 0).data(), recompile);
+                         "--input that it uses",
+                         spell(input.operation(), input.index()).data(), recompile);
   return true;
 }
 
@@ -130,25 +185,25 @@ bool refuseGoal(Goal goal, TF_Status &status) {
                      *signature ? signature : name.data());
 }
 
-/// Of the signatures that meet the first goal, the one that meets most, and then does least.
-std::optional<size_t> chooseCall(const Request &request, const Array<Goal> &goals,
-                                 TF_Status &status) {
-  auto meritOf = [&](size_t signature) {
-    const manifest::Call &call = callOf(signature);
-    return std::pair(std::ranges::count_if(goals, [&](Goal goal) { return goal.isMetBy(call); }),
-                     -static_cast<int64_t>(call.ends()->size()));
-  };
-  std::optional<size_t> best, nearest;
-  for (size_t signature = 0; signature < original().calls()->size(); ++signature) {
-    if (!goals[0].isMetBy(callOf(signature)))
+/// Of the signatures that have the first goal and suit the feeds, the one that has most goals.
+std::optional<ChosenCall> chooseCall(const Request &request, std::span<const Goal> goals,
+                                     TF_Status &status) {
+  auto meritOf = [](const ChosenCall &call) { return std::ranges::count(call.fetched, 1); };
+  std::optional<ChosenCall> best;
+  bool isCompiled = false;
+  // From the last, so that the status is left with the complaint of the first.
+  for (size_t signature = original().calls()->size(); signature-- > 0;) {
+    if (!goals[0].findIn(callOf(signature)))
       continue;
-    std::optional<size_t> &rival =
-        checkCall(request, goals, callOf(signature), status) ? best : nearest;
-    if (!rival || meritOf(signature) > meritOf(*rival))
-      rival = signature;
+    isCompiled = true;
+    ChosenCall call{signature};
+    // Another goal may need a default where this one's input is fed.
+    if ((tryCall(request, goals, call, status) || tryCall(request, goals.first(1), call, status)) &&
+        (!best || meritOf(call) >= meritOf(*best)))
+      best = std::move(call);
   }
-  if (!best)
-    nearest ? checkCall(request, goals, callOf(*nearest), status) : refuseGoal(goals[0], status);
+  if (!isCompiled)
+    refuseGoal(goals[0], status);
   return best;
 }
 
@@ -168,27 +223,29 @@ std::optional<size_t> findOutput(const manifest::Call &call, TF_Output tensor) {
   return std::nullopt;
 }
 
-bool chooseCalls(const Request &request, Array<size_t> &signatures, TF_Status &status) {
+bool chooseCalls(const Request &request, Array<ChosenCall> &calls, TF_Status &status) {
   Array<Goal> goals;
   if (!listGoals(request, goals, status) || !checkOperations(request, goals, status))
     return false;
   bool changesState = false;
   while (!goals.empty()) {
-    std::optional<size_t> signature = chooseCall(request, goals, status);
-    if (!signature)
+    std::optional<ChosenCall> chosen = chooseCall(request, {goals.data(), goals.size()}, status);
+    if (!chosen)
       return false;
-    const manifest::Call &call = callOf(*signature);
+    const manifest::Call &call = callOf(chosen->signature);
     changesState |= call.changes_state();
     // What both need would be done twice.
-    if (changesState && !signatures.empty())
+    if (changesState && !calls.empty())
       return status.fail(Code::InvalidArgument,
                          "'%s' was not compiled together with the rest of the run; %s with just "
                          "the --output that the application uses",
                          goals[0].tensor.operation->name, recompile);
-    if (!signatures.push(*signature))
+    goals.truncate(std::remove_if(goals.begin(), goals.end(), [&](Goal goal) {
+      std::optional<size_t> fetch = goal.findIn(call);
+      return fetch && chosen->fetched[*fetch];
+    }));
+    if (!calls.push(std::move(*chosen)))
       return status.outOfMemory();
-    goals.truncate(
-        std::remove_if(goals.begin(), goals.end(), [&](Goal goal) { return goal.isMetBy(call); }));
   }
   return status.succeed();
 }

@@ -25,12 +25,18 @@ inline bool isAt(TF_Output tensor, const manifest::Endpoint &endpoint) {
 /// Where that tensor is among the outputs of a signature.
 std::optional<size_t> findOutput(const manifest::Call &call, TF_Output tensor);
 
-/// Lists signatures that together give what TensorFlow would. Where there are none, the status
-/// names the flag that the library should have been compiled with.
-bool chooseCalls(const Request &request, Array<size_t> &signatures, TF_Status &status);
+/// A signature, and a flag for each of its fetches.
+struct ChosenCall {
+  size_t signature;
+  Array<unsigned char> fetched;
+};
 
-/// Calls a signature, and fills those `results` that it has and that are still null.
-bool runCall(const Request &request, size_t signature, tfaot_session *session, TF_Tensor **results,
-             TF_Status &status);
+/// Lists calls that together give what TensorFlow would. Where there are none, the status names the
+/// flag that the library should have been compiled with.
+bool chooseCalls(const Request &request, Array<ChosenCall> &calls, TF_Status &status);
+
+/// Makes a call, and fills those `results` that it gives and that are still null.
+bool runCall(const Request &request, const ChosenCall &chosen, tfaot_session *session,
+             TF_Tensor **results, TF_Status &status);
 
 } // namespace tfaot::runtime::tf

@@ -1,22 +1,30 @@
+#include "runtime/session/Executor.h"
 #include "runtime/tensorflow/Request.h"
 
 #include <cstring>
 
 namespace tfaot::runtime::tf {
 
+static std::optional<size_t> findFetched(const ChosenCall &chosen, TF_Output tensor) {
+  std::optional<size_t> output = findOutput(*original().calls()->Get(chosen.signature), tensor);
+  return output && chosen.fetched[*output] ? output : std::nullopt;
+}
+
 /// Outputs of a known size are computed right in the tensor that is returned.
-static bool prepareOutputs(const Request &request, size_t signature, TF_Tensor **results,
+static bool prepareOutputs(const Request &request, const ChosenCall &chosen, TF_Tensor **results,
                            Array<tfaot_memory> &rooms) {
-  const manifest::Call &call = *original().calls()->Get(signature);
-  if (!rooms.resize(call.outputs()->size()))
+  const manifest::Signature *signature = linkedManifest().signatures()->Get(chosen.signature);
+  // A size that only another fetch fixes is open in the partial program.
+  if (signature->partial() && signature->partial()->signature())
+    signature = signature->partial()->signature();
+  if (!rooms.resize(signature->outputs()->size()))
     return false;
   std::ranges::fill(rooms, tfaot_memory{});
   for (size_t number = 0; number < request.fetches.size(); ++number) {
-    std::optional<size_t> output = findOutput(call, request.fetches[number]);
+    std::optional<size_t> output = findFetched(chosen, request.fetches[number]);
     if (!output || results[number] || rooms[*output].data)
       continue;
-    tfaot_tensor described;
-    tfaot_describe_output(signature, *output, &described);
+    tfaot_tensor described = describeTensor(*signature->outputs()->Get(*output));
     if (byteSize(described.type, shapeOf(described)).value_or(0) == 0)
       continue;
     if (results[number] = TF_Tensor::allocate(described.type, shapeOf(described)); !results[number])
@@ -26,31 +34,28 @@ static bool prepareOutputs(const Request &request, size_t signature, TF_Tensor *
   return true;
 }
 
-bool runCall(const Request &request, size_t signature, tfaot_session *session, TF_Tensor **results,
-             TF_Status &status) {
-  const manifest::Call &call = *original().calls()->Get(signature);
+bool runCall(const Request &request, const ChosenCall &chosen, tfaot_session *session,
+             TF_Tensor **results, TF_Status &status) {
   Array<tfaot_tensor> inputs;
   Array<tfaot_memory> rooms;
-  for (const manifest::Endpoint *input : *call.inputs())
-    if (!inputs.push(request.findFeed(*input)->view()))
+  for (const manifest::Endpoint *input : *original().calls()->Get(chosen.signature)->inputs())
+    if (const TF_Tensor *fed = request.findFeed(*input);
+        !inputs.push(fed ? fed->view() : tfaot_tensor{}))
       return status.outOfMemory();
-  if (!prepareOutputs(request, signature, results, rooms))
+  if (!prepareOutputs(request, chosen, results, rooms))
     return status.outOfMemory();
 
-  if (tfaot_session_run_into(session, signature, inputs.data(), inputs.size(), rooms.data(),
-                             rooms.size()) != TFAOT_OK) {
+  if (tfaot_session_fetch(session, chosen.signature, inputs.data(), inputs.size(),
+                          chosen.fetched.data(), chosen.fetched.size(), rooms.data(),
+                          rooms.size()) != TFAOT_OK) {
     const char *cause = tfaot_session_error(session);
-    bool computesMore = call.ends()->size() > request.fetches.size() + request.targets.size();
-    return status.fail(
-        strstr(cause, "out of memory") ? Code::ResourceExhausted : Code::InvalidArgument, "%s%s",
-        cause,
-        computesMore ? ". The library also computes outputs that were not fetched; if the cause is "
-                       "in those, compile it with just the --output that the application uses"
-                     : "");
+    return status.fail(strstr(cause, "out of memory") ? Code::ResourceExhausted
+                                                      : Code::InvalidArgument,
+                       "%s", cause);
   }
 
   for (size_t number = 0; number < request.fetches.size(); ++number) {
-    std::optional<size_t> output = findOutput(call, request.fetches[number]);
+    std::optional<size_t> output = findFetched(chosen, request.fetches[number]);
     if (!output || results[number])
       continue;
     tfaot_tensor tensor;

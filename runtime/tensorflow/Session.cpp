@@ -6,14 +6,14 @@ using namespace tfaot::runtime;
 
 static bool serve(const tf::Request &request, tf::SessionPool &pool, TF_Tensor **results,
                   TF_Status &status) {
-  Array<size_t> signatures;
-  if (!chooseCalls(request, signatures, status))
+  Array<tf::ChosenCall> calls;
+  if (!chooseCalls(request, calls, status))
     return false;
   tfaot_session *session = pool.take();
   if (!session)
     return status.fail(tf::Code::FailedPrecondition, "the session has been closed");
-  bool succeeded = std::ranges::all_of(signatures, [&](size_t signature) {
-    return runCall(request, signature, session, results, status);
+  bool succeeded = std::ranges::all_of(calls, [&](const tf::ChosenCall &call) {
+    return runCall(request, call, session, results, status);
   });
   pool.giveBack(session);
   return succeeded;

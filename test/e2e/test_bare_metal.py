@@ -129,3 +129,26 @@ def test_library_links_with_nothing_else(target, example, tmp_path):
     execute("ld.lld-22", "--entry=model_invoke", "model.a", cwd=tmp_path).succeeded()
     strict = "-std=c89", "-pedantic-errors", "-Wall", "-Werror", "-fsyntax-only", "-xc"
     execute("clang-22", *strict, tmp_path / "model.h").succeeded()
+
+
+def test_random_ops_take_their_seed_from_the_caller(tmp_path):
+    model = trace(lambda: tf.random.uniform([2], 0, 2**30, tf.int32), []).save(tmp_path / "m.pb")
+    tfaot(model, "--targets=x86-64-sse2", *FLAGS[1:], cwd=tmp_path).succeeded()
+    (tmp_path / "main.c").write_text("""
+        #include "model.h"
+        #include <stdio.h>
+        static _Alignas(MODEL_ARENA_ALIGNMENT) char arena[MODEL_ARENA_BYTES];
+        int main(void) {
+          for (const char *seed = "112-"; *seed; ++seed) {
+            int draw[2];
+            model_init(arena, sizeof arena);
+            if (*seed != '-')
+              model_seed(arena, *seed);
+            const char *error = model_invoke(arena, 0, NULL, (void *[]){draw});
+            error ? puts(error) : printf("%d %d\\n", draw[0], draw[1]);
+          }
+        }""")
+    execute("gcc", "main.c", "model.a", cwd=tmp_path).succeeded()
+    first, same, other, unseeded = execute(tmp_path / "a.out").succeeded().stdout.splitlines()
+    assert first == same != other
+    assert "call its seed function" in unseeded

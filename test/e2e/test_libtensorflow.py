@@ -259,6 +259,36 @@ def test_update_that_was_not_asked_for_is_not_made(application, tmp_path):
     assert re.findall("values (.*)", done.stdout) == ["-1 1.5", "-0 2.0625", "1 2.625"]
 
 
+@pytest.mark.parametrize("is_saved", [False, True], ids=["frozen", "saved"])
+def test_output_that_is_not_fetched_cannot_fail_or_need_a_feed(application, is_saved, tmp_path):
+    model = tmp_path / ("model" if is_saved else "model.pb")
+    with tf.Graph().as_default() as graph, v1.Session() as session:
+        x, y = (v1.placeholder(tf.float32, [2], name) for name in "xy")
+        scale = v1.placeholder_with_default(2.0, [], "scale")
+        outputs = {
+            "negated": tf.negative(x, "negated"),
+            "broken": tf.gather(x, tf.cast(x, tf.int32) + 9, name="broken"),
+            "other": tf.multiply(y, scale, "other"),
+        }
+        if is_saved:
+            v1.saved_model.simple_save(session, str(model), {"x": x, "y": y}, outputs)
+        else:
+            model.write_bytes(graph.as_graph_def().SerializeToString())
+    words = model, "serve" * is_saved, "x=negated", "x,scale=negated", "y=other", "x=broken"
+    expected = application(TENSORFLOW, *words).succeeded().stdout
+    assert expected.count("values") == 3
+    found = application(make_stand_in(model, tmp_path / "lib"), *words).succeeded().stdout
+    assert_same_report(found, expected)
+
+
+def test_each_session_draws_fresh_numbers(application, tmp_path):
+    graph = trace(lambda x: x + tf.random.uniform([4]), [tf.TensorSpec([4])])
+    model = graph.save(tmp_path / "model.pb")
+    make_stand_in(model, tmp_path)
+    runs = [application(tmp_path, model, "", "in0=out0").succeeded().stdout for _ in range(2)]
+    assert len({re.search("values (.*)", run)[1] for run in runs}) == 2
+
+
 def test_dropout_with_a_default_rate(application, tmp_path):
     model = tmp_path / "dropout"
     with tf.Graph().as_default(), v1.Session() as session:

@@ -76,7 +76,7 @@ struct Attempt {
     tfaot_int64 lengths[] = {std::ssize(x), std::ssize(rows)};
     tfaot_tensor inputs[] = {{nullptr, TFAOT_FLOAT32, 1, &lengths[0], x},
                              {nullptr, TFAOT_INT32, 1, &lengths[1], rows.data()}};
-    return placement.run(0, inputs);
+    return placement.run({0, inputs});
   }
 
   std::vector<float> result() const {
@@ -183,7 +183,7 @@ struct Tally : testing::Test {
     const int32_t zeros[8] = {};
     tfaot_tensor inputs[] = {{nullptr, TFAOT_FLOAT32, 1, &length, zeros},
                              {nullptr, TFAOT_INT32, 1, &otherLength, zeros}};
-    if (!placement->run(0, inputs))
+    if (!placement->run({0, inputs}))
       return -1;
     return *static_cast<const int64_t *>(placement->getExecutor()->getOutput(0).data);
   }

@@ -4,6 +4,7 @@
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
 #include "compiler/ops/families/Variables.h"
+#include "dialects/support/Calls.h"
 
 #include "llvm/Support/xxhash.h"
 
@@ -73,15 +74,25 @@ Philox Philox::skipped(const Expr &blocks) const {
   return streamOf([&] { return advanced(state, blocks); });
 }
 
+/// The key gains the session's seed only here, so that the state is without it.
+static Philox withSessionSeed(const Philox &stream) {
+  Tensor seed(findSeed(builder().getBlock()->getParent()->getParentOfType<func::FuncOp>()),
+              DType::UInt64);
+  return streamOf([&]() -> Exprs {
+    return {stream.state(Index(0)), stream.state(Index(1)), stream.state(Index(2)) ^ seed({})};
+  });
+}
+
 Philox tfaot::seededByAttributes(const Node &node, const Expr &blocks) {
   std::array<int64_t, 3> start = {0, node.intAttr("seed2", 0), node.intAttr("seed", 0)};
-  if (start[1] == 0 && start[2] == 0)
+  bool isUnseeded = start[1] == 0 && start[2] == 0;
+  if (isUnseeded)
     start[2] = static_cast<int64_t>(llvm::xxh3_64bits(node.title()));
   auto elements = DenseElementsAttr::get(tensorType(Index(3), builder().getI64Type()),
                                          ArrayRef<int64_t>(start));
   Philox stream{node.recall(constantTensor(elements, DType::UInt64))};
   node.remember(stream.skipped(blocks).state);
-  return stream;
+  return isUnseeded ? withSessionSeed(stream) : stream;
 }
 
 Philox tfaot::scrambledSeed(const Node &node, size_t number) {

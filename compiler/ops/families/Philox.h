@@ -26,7 +26,8 @@ struct Philox {
 
 /// Where a node gets its stream, of which it reserves `blocks`, a uint64.
 using Seeding = Philox (*)(const Node &, const Expr &blocks);
-/// From the attributes `seed` and `seed2`, and moved on each time that the node runs.
+/// From the attributes `seed` and `seed2`, or if both are 0 from the node's name and the session's
+/// seed. It is moved on each time that the node runs.
 Philox seededByAttributes(const Node &node, const Expr &blocks);
 /// From an input of two integers.
 Philox scrambledSeed(const Node &node, size_t number);

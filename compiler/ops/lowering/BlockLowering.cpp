@@ -18,8 +18,8 @@ Edges BlockLowering::run(Block &block, ArrayRef<Edge> arguments) {
       lower(&op);
   }
   endRun(block.getTerminator());
-  return llvm::map_to_vector<0>(block.getTerminator()->getOperands(),
-                                [&](Value value) { return yield(value); });
+  return llvm::map_to_vector<0>(block.getTerminator()->getOpOperands(),
+                                [&](OpOperand &use) { return yield(use); });
 }
 
 void BlockLowering::lower(Operation *op) {
@@ -37,10 +37,11 @@ void BlockLowering::lower(Operation *op) {
     bool isFree = entry && entry->isFree && llvm::none_of(edgesOf(node.getInputs()), readsCell);
     // Outside of the branch, a constant stays one for all later runs.
     OpBuilder outside = current ? OpBuilder(current->branch.operation()) : builder();
-    BuildScope scope(isFree ? outside : enter(path, op), op->getLoc());
-    if (isFree || path.isAlways())
-      results = lowerWork(op, path);
-    else if (!lowerUnlessItFails(op, path, results))
+    Path runs = isFree ? path : whereNeeded(op, path);
+    BuildScope scope(isFree ? outside : enter(runs, op), op->getLoc());
+    if (isFree || runs.isAlways())
+      results = lowerWork(op, runs);
+    else if (!lowerUnlessItFails(op, runs, results))
       path = Path::never();
   }
   for (auto [value, edge] : llvm::zip_first(op->getResults(), results))
@@ -105,9 +106,9 @@ Expr BlockLowering::predicateOf(graph::NodeOp op) {
   Edges inputs = edgesOf(op.getInputs());
   Node node(op, inputs, signature);
   auto read = [&] { return Exprs{convert(node.scalar(1), DType::Bool)}; };
-  Expr value = ifElse(isKnownOnHost(node.input(1)) ? boolean(true) : path.isTaken(), read, [] {
-                 return Exprs{boolean(false)};
-               }).front();
+  Expr exists = isKnownOnHost(node.input(1)) ? boolean(true)
+                                             : whereNeeded(source.getDefiningOp(), path).isTaken();
+  Expr value = ifElse(exists, read, [] { return Exprs{boolean(false)}; }).front();
   predicates[source] = {path, value};
   return value;
 }
@@ -132,7 +133,7 @@ void BlockLowering::lowerMerge(graph::NodeOp op) {
   Path path = Path::anyOf(paths);
   Results results(op.getNumResults());
   if (!path.isNever()) {
-    BuildScope scope(enter(path, op), op.getLoc());
+    BuildScope scope(enter(whereNeeded(op, path), op), op.getLoc());
     Edges inputs = edgesOf(op.getInputs());
     // References stay so only if all are to one variable.
     if (!llvm::all_equal(llvm::map_range(numbers, [&](size_t n) { return inputs[n].handle; })))
@@ -160,14 +161,19 @@ void BlockLowering::lowerMerge(graph::NodeOp op) {
     define(value, std::move(edge), path);
 }
 
-Edge BlockLowering::yield(Value value) {
+Edge BlockLowering::yield(OpOperand &use) {
+  Value value = use.get();
   Path path = pathOf(value);
   Edge edge = signature.edges.at(value).edge;
   if (path.isNever()) {
     edge = {};
     edge.unusable = "in a branch that is never taken";
-  } else if (Operation *op = value.getDefiningOp()) {
-    check(path.isTaken(), "node '" + nodeName(op) + "' is in a branch that was not taken");
+  } else if (Operation *op = value.getDefiningOp(); op && !path.isAlways()) {
+    Path needed = isa<graph::SignatureOp>(use.getOwner()->getParentOp())
+                      ? signature.flags.whereFetched(use.getOperandNumber())
+                      : whereNeeded(op, {});
+    check(path.isTaken() | !needed.isTaken(),
+          "node '" + nodeName(op) + "' is in a branch that was not taken");
   }
   return edge;
 }
@@ -177,6 +183,10 @@ Path BlockLowering::pathOf(ValueRange values) const {
   for (Value value : values)
     path &= signature.edges.at(value).path;
   return path.within(given);
+}
+
+Path BlockLowering::whereNeeded(Operation *op, Path path) const {
+  return path &= signature.flags.whereNeeded(op).within(given);
 }
 
 Edges BlockLowering::edgesOf(ValueRange values) const {

@@ -3,6 +3,9 @@
 // Switch and Merge need not nest, so no conditionals are reconstructed. Instead each edge has the
 // path on which it is alive, each run of nodes with one path becomes a branch of the host program,
 // and a Merge chooses the input that is alive.
+//
+// In a partial program a node also needs its subgraph's flag. That is no part of its edges' paths,
+// since a node that reads them runs only if they were computed.
 
 #pragma once
 
@@ -41,9 +44,11 @@ private:
   Results lowerWork(mlir::Operation *op, Path path);
   bool lowerUnlessItFails(mlir::Operation *op, const Path &path, Results &results);
   Results lowerNode(graph::NodeOp op);
-  Edge yield(mlir::Value value);
+  Edge yield(mlir::OpOperand &use);
 
   Path pathOf(mlir::ValueRange values) const;
+  /// Where `op` runs, if its inputs are alive on `path`.
+  Path whereNeeded(mlir::Operation *op, Path path) const;
   Edges edgesOf(mlir::ValueRange values) const;
   void define(mlir::Value value, Edge edge, const Path &path);
 

@@ -2,6 +2,7 @@
 
 #include "compiler/ops/Encoding.h"
 #include "compiler/ops/lowering/BlockLowering.h"
+#include "dialects/support/Calls.h"
 #include "dialects/support/Ports.h"
 
 using namespace mlir;
@@ -67,8 +68,15 @@ OwningOpRef<func::FuncOp> SignatureLowering::lowerFunction() {
   function->getOperation()->setDiscardableAttrs(signature->getDiscardableAttrDictionary());
   BuildScope scope(OpBuilder::atBlockEnd(function->addEntryBlock()), signature.getLoc());
   declareInputs(*function);
+  if (program == Program::Partial)
+    flags = SubgraphFlags(signature, *function);
+  declareSeed(*function);
   declareState(*function);
   returnOutputs(*function, BlockLowering(*this, {}).run(*signature.getBody(), {}));
+  if (program == Program::Partial)
+    flags.finish(*function, state.variables().size());
+  if (BlockArgument seed = findSeed(*function); seed.use_empty())
+    (void)function->eraseArgument(seed.getArgNumber());
   return function;
 }
 
@@ -94,6 +102,14 @@ void SignatureLowering::declareInputs(func::FuncOp function) {
   }
 }
 
+void SignatureLowering::declareSeed(func::FuncOp function) {
+  NamedAttrList attributes = Port{"seed", DType::UInt64}.toAttributes(function.getContext());
+  attributes.set(kSeedAttr, builder().getUnitAttr());
+  (void)function.insertArgument(function.getNumArguments(),
+                                RankedTensorType::get({}, builder().getI64Type()),
+                                attributes.getDictionary(function.getContext()), function.getLoc());
+}
+
 void SignatureLowering::declareState(func::FuncOp function) {
   MLIRContext *context = function.getContext();
   for (auto [number, variable] : llvm::enumerate(state.variables())) {
@@ -117,15 +133,28 @@ void SignatureLowering::returnOutputs(func::FuncOp function, ArrayRef<Edge> outp
                                 port.toAttributes(function.getContext()));
     values.push_back(encoded);
   };
-  for (auto [name, output] :
-       llvm::zip_equal(signature.getOutputNames().getAsValueRange<StringAttr>(), outputs)) {
+  std::vector<std::string> operations;
+  SmallVector<int32_t> ofOutputs;
+  SmallVector<int32_t> ofOperations;
+  ArrayRef<int32_t> subgraphs = getNumbers(signature, kFetchSubgraphsAttr);
+  for (auto [number, name, output] :
+       llvm::enumerate(signature.getOutputNames().getAsValueRange<StringAttr>(), outputs)) {
     const Edge &edge = snapshot(output);
     if (edge.tensor.exists())
       addResult(edge, {name, edge.dtype()});
-    else if (edge.unusable != noResult().unusable || state.variables().empty())
+    else if (edge.unusable == noResult().unusable && !state.variables().empty())
+      operations.push_back(name.str());
+    else
       throw Refusal{signature.getLoc(),
                     formatv("output '{0}' is {1}; choose others with --output", name, edge.kind())};
+    if (!subgraphs.empty())
+      (edge.tensor.exists() ? ofOutputs : ofOperations).push_back(subgraphs[number]);
   }
+  llvm::append_range(ofOutputs, ofOperations);
+  if (!operations.empty())
+    setNames(function, kOperationsAttr, operations);
+  if (!subgraphs.empty())
+    setNumbers(function, kFetchSubgraphsAttr, ofOutputs);
   for (auto [number, variable] : llvm::enumerate(state.variables()))
     if (!cells[number].is(stateAtEntry[number]))
       addResult(cells[number], {variable.name, variable.dtype, number});
@@ -136,14 +165,17 @@ void SignatureLowering::noteEqual(const Index &a, const Index &b) {
   if (a.constant() && !b.constant())
     return noteEqual(b, a);
   std::optional<int64_t> size = b.constant();
-  // A loop may never turn.
-  bool alwaysRuns = isa<func::FuncOp>(builder().getBlock()->getParentOp());
-  if (!size || !alwaysRuns || a.complexity() != 1)
+  if (!size || a.complexity() != 1)
     return;
   Value leaf = a.terms().front().factors.front()->leaf;
   auto dim = leaf ? leaf.getDefiningOp<prim::DimOp>() : nullptr;
   if (!dim || !a.is(Index::opaque(leaf)))
     return;
-  inputShapes[cast<BlockArgument>(dim.getInput()).getArgNumber()][dim.getAxis()] = *size;
+  unsigned input = cast<BlockArgument>(dim.getInput()).getArgNumber();
+  // A loop may never turn, and a branch may not be taken.
+  Block *block = builder().getBlock();
+  if (!isa<func::FuncOp>(block->getParentOp()) && !flags.runsWheneverInputIsNeeded(block, input))
+    return;
+  inputShapes[input][dim.getAxis()] = *size;
   learnedInputShape = true;
 }

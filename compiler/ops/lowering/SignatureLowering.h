@@ -5,6 +5,7 @@
 #include "compiler/ops/Node.h"
 #include "compiler/ops/lowering/Path.h"
 #include "compiler/ops/lowering/State.h"
+#include "compiler/ops/lowering/SubgraphFlags.h"
 
 namespace tfaot {
 
@@ -22,11 +23,13 @@ std::optional<std::string> findExcess(Indices shape);
 
 class SignatureLowering {
 public:
-  SignatureLowering(graph::SignatureOp signature, State &state)
-      : state(state), signature(signature) {}
+  enum class Program : uint8_t { Whole, Partial };
 
-  /// The function takes the state after the inputs, and returns what it changes of it after the
-  /// outputs. Throws a `Refusal`.
+  SignatureLowering(graph::SignatureOp signature, State &state, Program program = Program::Whole)
+      : state(state), signature(signature), program(program) {}
+
+  /// The function takes the inputs, a partial program's flags, the seed if it needs one, and the
+  /// state. It returns the outputs, and then what it changes of the state. Throws a `Refusal`.
   mlir::OwningOpRef<mlir::func::FuncOp> run();
 
   /// What a reference refers to now. Any other edge is itself.
@@ -47,15 +50,18 @@ public:
   /// The contents of each cell, at the node that is being lowered.
   Edges cells;
   State &state;
+  SubgraphFlags flags;
 
 private:
   void findInputShapes();
   mlir::OwningOpRef<mlir::func::FuncOp> lowerFunction();
   void declareInputs(mlir::func::FuncOp function);
+  void declareSeed(mlir::func::FuncOp function);
   void declareState(mlir::func::FuncOp function);
   void returnOutputs(mlir::func::FuncOp function, llvm::ArrayRef<Edge> outputs);
 
   graph::SignatureOp signature;
+  Program program;
   llvm::SmallVector<llvm::SmallVector<int64_t>> inputShapes;
   Edges stateAtEntry;
   bool learnedInputShape = false;

@@ -1,0 +1,32 @@
+#include "runtime/session/Needs.h"
+
+namespace tfaot::runtime {
+
+size_t countFetches(const manifest::Signature &signature) {
+  return signature.outputs()->size() + flatbuffers::VectorLength(signature.operations());
+}
+
+bool Needs::find(const manifest::Signature &chosen, const unsigned char *fetched) {
+  signature = &chosen;
+  if (!flags.resize(fetched ? flatbuffers::VectorLength(chosen.subgraphs()) : 0))
+    return false;
+  if (flags.empty())
+    return true;
+  std::ranges::fill(flags, false);
+  for (uint32_t fetch = 0; fetch < chosen.fetch_subgraphs()->size(); ++fetch)
+    flags[chosen.fetch_subgraphs()->Get(fetch)] |= fetched[fetch] != 0;
+  for (uint32_t subgraph = 0; subgraph < flags.size(); ++subgraph)
+    for (uint32_t needed : *chosen.subgraphs()->Get(subgraph)->needs())
+      flags[needed] |= flags[subgraph];
+  return true;
+}
+
+const manifest::PartialProgram *Needs::findPartialProgram() const {
+  const manifest::PartialProgram *partial = flags.empty() ? nullptr : signature->partial();
+  auto isNeeded = [&](uint32_t subgraph) { return flags[subgraph]; };
+  return !partial || std::all_of(partial->skips()->begin(), partial->skips()->end(), isNeeded)
+             ? nullptr
+             : partial;
+}
+
+} // namespace tfaot::runtime
