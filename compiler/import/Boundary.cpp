@@ -2,6 +2,7 @@
 
 #include "compiler/import/Ends.h"
 #include "compiler/import/Errors.h"
+#include "compiler/import/FunctionBody.h"
 #include "compiler/import/Pins.h"
 #include "compiler/import/TensorInfo.h"
 
@@ -71,6 +72,11 @@ Expected<Port> resolve(const FlatGraph &graph, const Signature::Tensors &keys, S
     return error;
   if (side == Side::Input && graph.afterCuts(*port) != *port)
     return refuse("{0} is given more than once by --input and --set", quote(spelling));
+  if (const Node &node = graph[port->node];
+      side == Side::Input && node.attr(kUnnumberedOutputsAttr))
+    return refuse("node {0} ({1}) has several outputs, and the file does not give their order; cut "
+                  "the graph at tensors after it, or compile the SavedModel",
+                  quote(node.name()), node.op());
   return *port;
 }
 

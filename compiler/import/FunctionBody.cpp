@@ -1,5 +1,6 @@
 #include "compiler/import/FunctionBody.h"
 
+#include "compiler/import/FlatGraph.h"
 #include "compiler/import/OutputNames.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -25,13 +26,21 @@ int64_t countNodes(const proto::FunctionDef &function) {
          signature.output_arg_size();
 }
 
-FunctionBody::FunctionBody(const proto::FunctionDef &function, const Functions &library,
+FunctionBody::FunctionBody(const proto::FunctionDef &function, const Definitions &definitions,
                            StringRef prefix)
-    : function(function), library(library), prefix(prefix) {
-  for (const proto::NodeDef &node : function.node_def())
+    : function(function), definitions(definitions), prefix(prefix) {
+  auto noteRead = [&](StringRef spelling) {
+    if (auto [name, rest] = spelling.split(':'); !rest.empty())
+      outputsRead[name].insert(rest.split(':').first);
+  };
+  for (const proto::NodeDef &node : function.node_def()) {
     nodes[node.name()] = &node;
-  for (const auto &entry : function.ret())
+    for_each(node.input(), noteRead);
+  }
+  for (const auto &entry : function.ret()) {
     results[entry.key()] = entry.value();
+    noteRead(entry.value());
+  }
 }
 
 proto::NodeDef FunctionBody::copy(const proto::NodeDef &node,
@@ -44,6 +53,8 @@ proto::NodeDef FunctionBody::copy(const proto::NodeDef &node,
     for (const proto::AttrEntry &given : callee.attr())
       if (entry.value().has_placeholder() && entry.value().placeholder() == given.key())
         *entry.mutable_value() = given.value();
+  if (hasUnnumberedOutputs(node))
+    addAttr(copy, kUnnumberedOutputsAttr).set_b(true);
   return copy;
 }
 
@@ -53,7 +64,7 @@ std::vector<std::string> FunctionBody::effects() const {
     controls.push_back("^" + prefix + entry.value());
   // TensorFlow runs these even in a function that does not list them, as old ones do not.
   for (const proto::NodeDef &node : function.node_def())
-    if (changesVariable(node.op()) || library.contains(node.op()) ||
+    if (changesVariable(node.op()) || definitions.functions.contains(node.op()) ||
         is_contained({"Assert", "StatefulPartitionedCall", "If", "While"}, node.op()))
       controls.push_back("^" + prefix + node.name());
   return controls;
@@ -100,19 +111,50 @@ constexpr std::array<StringRef, 3> kOutputsAfterLists[] = {
     {"RaggedGather", "output_dense_values", "OUTPUT_RAGGED_RANK"},
 };
 
-std::optional<unsigned> FunctionBody::positionOf(const proto::NodeDef &node,
+const proto::OpDef *FunctionBody::signatureOf(const proto::NodeDef &node) const {
+  const proto::FunctionDef *callee = definitions.functions.lookup(node.op());
+  return callee ? &callee->signature() : definitions.ops.lookup(node.op());
+}
+
+bool FunctionBody::hasUnnumberedOutputs(const proto::NodeDef &node) const {
+  if (signatureOf(node) || countOutputNames(node.op()) > 1)
+    return false;
+  return hasUnlistedOutputs(node.op()) || outputsRead.lookup(node.name()).size() > 1;
+}
+
+/// How many tensors an output stands for, since it may be a list.
+static uint64_t countTensors(const proto::NodeDef &node, const proto::OpDef &signature,
+                             const proto::OpDef::ArgDef &output) {
+  bool isCounted = !output.number_attr().empty();
+  StringRef key = isCounted ? output.number_attr() : output.type_list_attr();
+  auto lengthOf = [&](const proto::AttrValue &value) -> uint64_t {
+    return isCounted ? value.i() : value.list().type_size();
+  };
+  for (const proto::AttrEntry &entry : node.attr())
+    if (entry.key() == key)
+      return lengthOf(entry.value());
+  for (const proto::OpDef::AttrDef &attr : signature.attr())
+    if (attr.name() == key)
+      return lengthOf(attr.default_value());
+  return 1;
+}
+
+std::optional<uint64_t> FunctionBody::positionOf(const proto::NodeDef &node,
                                                  StringRef output) const {
+  if (const proto::OpDef *signature = signatureOf(node)) {
+    uint64_t position = 0;
+    for (const proto::OpDef::ArgDef &result : signature->output_arg()) {
+      if (result.name() == output)
+        return position;
+      position += countTensors(node, *signature, result);
+    }
+    return std::nullopt;
+  }
   for (auto [op, name, length] : kOutputsAfterLists)
     for (const proto::AttrEntry &entry : node.attr())
       if (node.op() == op && output == name && entry.key() == length)
         return entry.value().i();
-  const proto::FunctionDef *callee = library.lookup(node.op());
-  if (!callee)
-    return findOutput(node.op(), output);
-  for (auto [position, result] : enumerate(callee->signature().output_arg()))
-    if (result.name() == output)
-      return position;
-  return std::nullopt;
+  return findOutput(node.op(), output);
 }
 
 std::string FunctionBody::translate(StringRef spelling) const {
@@ -123,8 +165,8 @@ std::string FunctionBody::translate(StringRef spelling) const {
   const proto::NodeDef *node = nodes.lookup(name);
   unsigned offset = 0;
   if (node && !digits.getAsInteger(10, offset))
-    if (std::optional<unsigned> first = positionOf(*node, output))
-      return prefix + name.str() + ":" + utostr(uint64_t{*first} + offset);
+    if (std::optional<uint64_t> first = positionOf(*node, output))
+      return prefix + name.str() + ":" + utostr(*first + offset);
   // An argument, or else something that pruning will miss and report.
   return prefix + spelling.str();
 }

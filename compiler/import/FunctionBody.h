@@ -3,6 +3,7 @@
 #include "compiler/import/TensorFlow.pb.h"
 
 #include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <optional>
 #include <string>
@@ -14,9 +15,13 @@ namespace tfaot::importer {
 /// spells a tensor `node:output_name:0`, and a graph `node:1`.
 class FunctionBody {
 public:
-  using Functions = llvm::StringMap<const proto::FunctionDef *>;
+  /// What the file defines, by name. A bare GraphDef defines no ops.
+  struct Definitions {
+    llvm::StringMap<const proto::FunctionDef *> functions;
+    llvm::StringMap<const proto::OpDef *> ops;
+  };
 
-  FunctionBody(const proto::FunctionDef &function, const Functions &library,
+  FunctionBody(const proto::FunctionDef &function, const Definitions &definitions,
                llvm::StringRef prefix);
 
   /// `callee` gives the values of the function's own attributes.
@@ -35,15 +40,23 @@ public:
 private:
   std::optional<size_t> argumentBehind(llvm::StringRef spelling) const;
   llvm::StringRef returned(int index) const;
-  std::optional<unsigned> positionOf(const proto::NodeDef &node, llvm::StringRef output) const;
+  const proto::OpDef *signatureOf(const proto::NodeDef &node) const;
+  bool hasUnnumberedOutputs(const proto::NodeDef &node) const;
+  std::optional<uint64_t> positionOf(const proto::NodeDef &node, llvm::StringRef output) const;
   std::string translate(llvm::StringRef spelling) const;
 
   const proto::FunctionDef &function;
-  const Functions &library;
+  const Definitions &definitions;
   std::string prefix;
   llvm::StringMap<const proto::NodeDef *> nodes;
   llvm::StringMap<llvm::StringRef> results;
+  /// For each node, the names of the outputs that the function reads.
+  llvm::StringMap<llvm::StringSet<>> outputsRead;
 };
+
+/// Marks the copy of a node that has several outputs in an unknown order. Its op is not supported,
+/// and all its readers are given output 0, so the graph must not be cut there.
+constexpr llvm::StringLiteral kUnnumberedOutputsAttr = "_unnumbered_outputs";
 
 /// The nodes of one copy, with those for its arguments and results.
 int64_t countNodes(const proto::FunctionDef &function);

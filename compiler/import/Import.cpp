@@ -69,7 +69,7 @@ static Error importSignature(mlir::ModuleOp module, const Signature &signature, 
                              FlatGraph &graph, proto::FunctionDefLibrary library,
                              const ImportOptions &options) {
   Order recorded = findRecordedOrder(signature, graph, library, model.meta.object_graph_def());
-  Inliner inliner(graph, std::move(library));
+  Inliner inliner(graph, std::move(library), model.meta.meta_info_def().stripped_op_list());
   if (Error error = revealNamedTensors(graph, inliner, options))
     return error;
   Expected<Boundary> boundary = cutGraph(graph, signature, options, *module.getContext());

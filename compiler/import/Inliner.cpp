@@ -1,7 +1,6 @@
 #include "compiler/import/Inliner.h"
 
 #include "compiler/import/Errors.h"
-#include "compiler/import/FunctionBody.h"
 
 #include "llvm/ADT/DenseSet.h"
 
@@ -22,11 +21,13 @@ static const proto::NameAttrList &calleeOf(const Node &node, StringRef key) {
   return value ? value->func() : proto::NameAttrList::default_instance();
 }
 
-Inliner::Inliner(FlatGraph &graph, proto::FunctionDefLibrary library)
+Inliner::Inliner(FlatGraph &graph, proto::FunctionDefLibrary library, const proto::OpList &ops)
     : graph(graph), library(std::move(library)),
       hasSwitches(any_of(graph.ids(), [&](NodeId id) { return graph[id].role == Role::Switch; })) {
+  for (const proto::OpDef &op : ops.op())
+    definitions.ops[op.name()] = &op;
   for (const proto::FunctionDef &function : this->library.function()) {
-    functions[function.signature().name()] = &function;
+    definitions.functions[function.signature().name()] = &function;
     repeatedNodes -= countNodes(function);
     repeatedBytes -= static_cast<int64_t>(function.ByteSizeLong());
     hasSwitches |=
@@ -61,7 +62,8 @@ Expected<std::vector<NodeId>> Inliner::inlineFrom(ArrayRef<Port> roots) {
 
 Inliner::Expander Inliner::expanderFor(const Node &node) const {
   StringRef op = node.op();
-  if (op == "PartitionedCall" || op == "StatefulPartitionedCall" || functions.contains(op))
+  if (op == "PartitionedCall" || op == "StatefulPartitionedCall" ||
+      definitions.functions.contains(op))
     return &Inliner::expandCall;
   op.consume_front("Stateless");
   if (op == "If")
@@ -106,7 +108,7 @@ Error Inliner::expand(NodeId id, Expander expander) {
 }
 
 Expected<Inliner::Expansion> Inliner::expandCall(const Call &call) {
-  if (!functions.contains(call.node.op()))
+  if (!definitions.functions.contains(call.node.op()))
     return copyFunction(calleeOf(call.node, "f"), call);
   proto::NameAttrList callee;
   callee.set_name(call.node.def->op());
@@ -120,8 +122,8 @@ bool Inliner::isGuardedAssert(const Call &call) const {
   if (!ifTrue || !ifFalse ||
       ifTrue->signature().output_arg_size() != ifFalse->signature().output_arg_size())
     return false;
-  FunctionBody passing(*ifTrue, functions, "");
-  FunctionBody failing(*ifFalse, functions, "");
+  FunctionBody passing(*ifTrue, definitions, "");
+  FunctionBody failing(*ifFalse, definitions, "");
   auto isCondition = [&](size_t argument) {
     return argument + 1 < call.arguments.size() &&
            call.arguments[argument + 1] == call.arguments[0];
@@ -214,7 +216,7 @@ Expected<Inliner::Expansion> Inliner::expandWhile(const Call &call) {
 
   // What the body hands on unchanged is no variable of the loop, and so stays a constant if it is
   // one. The first is a variable in any case, to anchor the frame.
-  FunctionBody body(*function, functions, "");
+  FunctionBody body(*function, definitions, "");
   auto varies = [&](size_t index) {
     return index == 0 || body.argumentReturned(static_cast<int>(index)) != index;
   };
@@ -252,7 +254,7 @@ Expected<Inliner::Expansion> Inliner::expandWhile(const Call &call) {
 }
 
 const proto::FunctionDef *Inliner::find(const proto::NameAttrList &callee) const {
-  return functions.lookup(callee.name());
+  return definitions.functions.lookup(callee.name());
 }
 
 Expected<Inliner::Expansion> Inliner::copyFunction(const proto::NameAttrList &callee,
@@ -268,7 +270,7 @@ Expected<Inliner::Expansion> Inliner::copyFunction(const proto::NameAttrList &ca
   if (Error error = spend(*function))
     return error;
 
-  FunctionBody body(*function, functions, call.prefix);
+  FunctionBody body(*function, definitions, call.prefix);
   for (auto [parameter, argument] : zip_equal(signature.input_arg(), call.arguments))
     addNode(call.prefix + parameter.name(), "Identity", {argument, call.start});
   for (const proto::NodeDef &node : function->node_def()) {

@@ -5,12 +5,14 @@
 #pragma once
 
 #include "compiler/import/FlatGraph.h"
+#include "compiler/import/FunctionBody.h"
 
 namespace tfaot::importer {
 
 class Inliner {
 public:
-  Inliner(FlatGraph &graph, proto::FunctionDefLibrary library);
+  /// `ops` are the definitions that the file has of its ops. They must outlive this.
+  Inliner(FlatGraph &graph, proto::FunctionDefLibrary library, const proto::OpList &ops);
 
   /// Inlines the calls that `roots` reach, and returns the nodes that they then reach. Passes over
   /// inputs that the graph lacks, which pruning reports.
@@ -61,7 +63,7 @@ private:
 
   FlatGraph &graph;
   proto::FunctionDefLibrary library;
-  llvm::StringMap<const proto::FunctionDef *> functions;
+  FunctionBody::Definitions definitions;
   bool hasSwitches;
   /// For each node, how many calls it lies within.
   std::vector<unsigned> depths;

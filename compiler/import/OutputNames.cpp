@@ -83,6 +83,17 @@ constexpr std::pair<StringLiteral, StringLiteral> kOutputNames[] = {
     {"UniqueWithCountsV2 UniqueWithCounts", "y idx count"},
 };
 
+/// Words in the names of TensorFlow's other ops with several outputs. None of those is supported.
+constexpr StringLiteral kUnlistedOps =
+    "BoostedTrees BoundingBoxProposals CSRSparseMatrix CTCBeamSearch CandidateSampler "
+    "CountSparseOutput DecodeProto Deserialize Example LookupTableExport NearestNeighbors "
+    "Quantized RaggedCross RaggedFillEmptyRows RaggedTensorFromVariant ReaderRead Requantiz Sdca "
+    "SparseCross SparseSplit StringNGrams StringSplit TakeMany UnicodeDecode VocabRemapping";
+
+bool hasUnlistedOutputs(StringRef op) {
+  return any_of(split(kUnlistedOps, ' '), [&](StringRef word) { return op.contains(word); });
+}
+
 static StringRef outputNamesOf(StringRef op) {
   static const StringMap<StringRef> namesOf = [] {
     StringMap<StringRef> table;

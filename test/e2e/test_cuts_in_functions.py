@@ -1,0 +1,85 @@
+"""A function spells an op's outputs by name and --input by number, and the two must agree."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from harness.commands import run_artifact, tfaot
+from harness.compare import assert_match
+from harness.graphs import trace
+
+SPECS = [tf.TensorSpec([3], tf.int32)]
+LOW, HIGH = np.float32(2), np.float32(7)
+
+
+def unsupported(x):
+    codes = tf.bitcast(x, tf.qint32)
+    return tf.raw_ops.RequantizationRange(input=codes, input_min=-8, input_max=8, name="range")
+
+
+@tf.function(input_signature=SPECS, autograph=False)
+def reads_both(x):
+    low, high = unsupported(x)
+    return tf.multiply(high, 3, name="tripled") - tf.negative(low, name="negated")
+
+
+@tf.function(input_signature=SPECS, autograph=False)
+def reads_second(x):
+    return unsupported(x)[1] * 3
+
+
+def saved(function, folder):
+    """Returns the model, and what comes before the names of the function's nodes."""
+    module = tf.Module()
+    module.function = function
+    tf.saved_model.save(module, folder / "saved", function)
+    return folder / "saved", "PartitionedCall>PartitionedCall>"
+
+
+def frozen(function, folder):
+    return trace(function, SPECS).save(folder / "model.pb"), "PartitionedCall>"
+
+
+def cut(model, inputs):
+    flags = [
+        f"--input={name}={'x'.join(map(str, x.shape)) or 'scalar'}" for name, x in inputs.items()
+    ]
+    return tfaot(model, *flags, "--targets=x86-64-sse2", "-o", model.parent / "artifact")
+
+
+def check(model, inputs, expected):
+    cut(model, inputs).succeeded()
+    assert_match(run_artifact(model.parent / "artifact", inputs, expected), expected)
+
+
+@pytest.mark.parametrize("save", [saved, frozen])
+@pytest.mark.parametrize("function", [reads_both, reads_second], ids=["both", "second"])
+def test_output_0_does_not_stand_in_for_output_1(save, function, tmp_path):
+    model, call = save(function, tmp_path)
+    cut(model, {f"{call}range": LOW}).refused("RequantizationRange")
+
+
+def test_each_output_is_fed_by_its_number(tmp_path):
+    model, call = saved(reads_both, tmp_path)
+    inputs = {f"{call}range": LOW, f"{call}range:1": HIGH}
+    check(model, inputs, {"output_0": 3 * HIGH + LOW})
+
+
+def test_outputs_after_lists_are_counted(tmp_path):
+    @tf.function(input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
+    def parse(records):
+        features = {"ids": tf.io.VarLenFeature(tf.int64), "x": tf.io.FixedLenFeature([2], "float")}
+        return -tf.io.parse_example(records, features)["x"]
+
+    model, call = saved(parse, tmp_path)
+    x = np.float32([[1, 2]])
+    check(model, {f"{call}ParseExample/ParseExampleV2:3": x}, {"output_0": -x})
+
+
+def test_unknown_op_of_a_bare_graph_is_cut_after_its_readers(tmp_path):
+    graph = trace(reads_both, SPECS)
+    [node] = (n for n in graph.definition.library.function[0].node_def if n.name == "range")
+    node.op = "Custom"
+    model, call = graph.save(tmp_path / "model.pb"), "PartitionedCall>"
+    cut(model, {f"{call}range": LOW}).refused("Custom.*several outputs.*tensors after it")
+    check(model, {f"{call}tripled": HIGH, f"{call}negated": LOW}, {"out0": HIGH - LOW})
