@@ -1,6 +1,7 @@
 #include "compiler/import/Emit.h"
 
 #include "compiler/import/Attributes.h"
+#include "compiler/import/Decoders.h"
 #include "compiler/import/TensorInfo.h"
 #include "compiler/import/Walk.h"
 #include "dialects/support/Calls.h"
@@ -73,8 +74,10 @@ private:
       return info.takeError();
     StringRef name = graph[id].name();
     auto shape = info->shape ? builder.getDenseI64ArrayAttr(*info->shape) : nullptr;
-    results[id] = {graph::InputOp::create(builder, locate(name), edge, name, info->dtype, shape)};
-    markSubgraph(results[id].front().getDefiningOp(), id);
+    auto input = graph::InputOp::create(builder, locate(name), edge, name, info->dtype, shape);
+    traceDecoder(graph, id, input);
+    markSubgraph(input, id);
+    results[id] = {input};
     return Error::success();
   }
 
