@@ -50,6 +50,14 @@ std::unique_ptr<PlanT> makePlan() {
 
 } // namespace
 
+TensorT makeTensor(const char *name, ElementType type, std::vector<int64_t> shape) {
+  TensorT tensor;
+  tensor.name = name;
+  tensor.type = type;
+  tensor.shape = std::move(shape);
+  return tensor;
+}
+
 PackageContents handwrittenModel() {
   PackageContents contents;
   ManifestT &manifest = contents.manifest;
@@ -61,12 +69,12 @@ PackageContents handwrittenModel() {
 
   SignatureT &signature = append(manifest.signatures, {});
   signature.name = "lookup";
-  append(signature.inputs, {.name = "x:0", .type = ElementType::Float32, .shape = {-1}});
-  append(signature.inputs, {.name = "in/rows", .type = ElementType::Int32, .shape = {-1}});
-  append(signature.outputs, {.name = "y", .type = ElementType::Float32, .shape = {-1}});
-  append(signature.outputs, {.name = "echo:1", .type = ElementType::Float32, .shape = {-1}});
-  append(signature.outputs, {.name = "positives", .type = ElementType::Int32});
-  append(signature.outputs, {.name = "kept", .type = ElementType::Float32, .shape = {-1}});
+  append(signature.inputs, makeTensor("x:0", ElementType::Float32, {-1}));
+  append(signature.inputs, makeTensor("in/rows", ElementType::Int32, {-1}));
+  append(signature.outputs, makeTensor("y", ElementType::Float32, {-1}));
+  append(signature.outputs, makeTensor("echo:1", ElementType::Float32, {-1}));
+  append(signature.outputs, makeTensor("positives", ElementType::Int32, {}));
+  append(signature.outputs, makeTensor("kept", ElementType::Float32, {-1}));
 
   contents.objects = {readFile(HANDWRITTEN_OBJECT)};
   contents.entrySymbols = {"lookupEntry"};

@@ -6,6 +6,9 @@
 
 namespace tfaot::test {
 
+manifest::TensorT makeTensor(const char *name, manifest::ElementType type,
+                             std::vector<int64_t> shape);
+
 /// The model with no target yet. Its table is {2, 3, 5, -7}.
 PackageContents handwrittenModel();
 

@@ -1,6 +1,7 @@
 // Breaks a GPU at each of its calls in turn, under the handwritten program that SessionTest links.
 
 #include "runtime/session/Placement.h"
+#include "test/unit/HandwrittenModel.h"
 
 #include "runtime/session/Linked.h"
 
@@ -163,7 +164,7 @@ int32_t tallyEntry(tfaot_run *run) {
 struct Tally : testing::Test {
   Tally() {
     std::unique_ptr<manifest::ManifestT> model(linkedManifest().UnPack());
-    manifest::TensorT total{.name = "total", .type = manifest::ElementType::Int64};
+    manifest::TensorT total = test::makeTensor("total", manifest::ElementType::Int64, {});
     model->signatures[0]->outputs.resize(1);
     *model->signatures[0]->outputs[0] = total;
     model->weights.clear();
