@@ -3,6 +3,7 @@
 #include "compiler/ops/HostValues.h"
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Extremes.h"
 #include "compiler/ops/families/ListAccess.h"
 
 using namespace mlir;
@@ -162,8 +163,8 @@ static Results clipByValue(const Node &node) {
       unifyShapes(node, x.shape(), bound.shape(), "the dimensions of its input and its bounds");
   return map(x.shape(), [&](Indices i) {
     auto bound = [&](const Tensor &bounds) { return bounds(i.take_front(bounds.rank())); };
-    Expr capped = min(x(i), bound(operands[2]));
-    return max(capped, bound(operands[1]));
+    Expr capped = orderedMin(x(i), bound(operands[2]));
+    return orderedMax(capped, bound(operands[1]));
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Extremes.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -108,7 +109,7 @@ static Results dilation(const Node &node) {
       joined(x.dim(0), window.outputSizes(), node.unify(x.dim(3), filter.dim(2), kChannels));
   return reduce(prim::Combiner::Max, shape, window.taps(), [&](Indices i, Indices k) {
     Expr sum = window.read(x, i[0], spatialOf(i), k, i[3], 0) + filter(joined(k, i[3]));
-    Expr least = leastFinite(x.dtype());
+    Expr least = leastFinite(node, x.dtype());
     return select(window.isInside(spatialOf(i), k) & (sum > least), sum, least);
   });
 }

@@ -2,6 +2,7 @@
 
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Extremes.h"
 #include "compiler/ops/families/Philox.h"
 #include "compiler/ops/families/Window.h"
 
@@ -97,16 +98,15 @@ static Results fractionalPool(const Node &node, Combiner combiner) {
     return extent;
   };
   bool isAverage = combiner == Combiner::Add;
+  Expr start = isAverage ? Expr(0) : leastFinite(node, x.dtype());
   Tensor y = reduce(combiner, joined(x.dim(0), counts, x.dim(3)), taps, [&](Indices i, Indices k) {
     Shape begin = beginAt(i);
-    return x.readIf(inBounds(k, extentAt(i)), {i[0], begin[0] + k[0], begin[1] + k[1], i[3]},
-                    isAverage ? Expr(0) : leastFinite(x.dtype()));
+    Expr pixel =
+        x.readIf(inBounds(k, extentAt(i)), {i[0], begin[0] + k[0], begin[1] + k[1], i[3]}, start);
+    return isAverage ? pixel : orderedMax(start, pixel);
   });
-  Tensor pooled = map(y.shape(), [&](Indices i) {
-    return isAverage ? y(i) / convert(product(extentAt(i)), x.dtype())
-                     : max(y(i), leastFinite(x.dtype()));
-  });
-  return {pooled, cuts[0], cuts[1]};
+  auto average = [&](Indices i) { return y(i) / convert(product(extentAt(i)), x.dtype()); };
+  return {isAverage ? map(y.shape(), average) : y, cuts[0], cuts[1]};
 }
 
 static const OpFamily fractionalPoolOps([](OpTable &ops) {

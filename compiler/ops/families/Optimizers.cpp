@@ -1,6 +1,7 @@
 // The rules by which training changes one element of a variable and of its slots.
 
 #include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Extremes.h"
 #include "compiler/ops/families/Step.h"
 #include "compiler/ops/families/Variables.h"
 
@@ -50,7 +51,7 @@ Exprs adam(const Step &step) {
   v = blend(v, step.grad * step.grad, beta2);
   Exprs next{var, m, v};
   if (step.slotValues.size() > next.size())
-    next.push_back(max(step.slotValues.back(), v));
+    next.push_back(orderedMax(step.slotValues.back(), v));
   Expr direction = step.node.boolAttr("use_nesterov", false) ? blend(m, step.grad, beta1) : m;
   Expr corrected = rate * root(1 - beta2Power) / (1 - beta1Power);
   next.front() = var - direction * corrected / (root(next.back()) + epsilon);
@@ -61,7 +62,7 @@ Exprs adaMax(const Step &step) {
   auto [var, m, v] = step.slots<3>();
   auto [beta1Power, rate, beta1, beta2, epsilon] = step.scalars<5>();
   m = blend(m, step.grad, beta1);
-  v = max(beta2 * v, abs(step.grad));
+  v = orderedMax(beta2 * v, abs(step.grad));
   return {var - rate / (1 - beta1Power) * (m / (v + epsilon)), m, v};
 }
 

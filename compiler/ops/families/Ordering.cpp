@@ -1,6 +1,7 @@
 #include "compiler/ops/families/Ordering.h"
 
 #include "compiler/ops/families/Axes.h"
+#include "compiler/ops/families/DoubleWord.h"
 #include "compiler/ops/families/Scan.h"
 #include "compiler/ops/families/Sort.h"
 #include "dialects/expr/Control.h"
@@ -43,15 +44,23 @@ Tensor RowSplits::owners(const Index &items) const {
 
 Tensor RowSplits::fold(prim::Combiner combiner, const Tensor &values) const {
   bool isMax = combiner == prim::Combiner::Max;
-  auto foldRow = [&](Indices row, ArrayRef<Buffer> totals) {
+  bool compensates = combiner == prim::Combiner::Add && isFloat(values.dtype());
+  auto foldRow = [&](Indices i, ArrayRef<Buffer> totals) {
     Type element = getElementTypeOrSelf(values.value());
     Expr start =
         isMax ? lowest(element, isUnsigned(values.dtype())) : identityOf(combiner, element);
     auto step = [&](const Index &item, Carried total) {
+      Expr term = values(replaced(i, 0, item));
+      if (compensates) {
+        DoubleWord sum = addCompensated({total[0], total[1]}, term);
+        return Exprs{sum.high, sum.low};
+      }
       Expr before = convert(total[0], values.dtype());
-      return Exprs{isMax ? max(before, values(item)) : combine(combiner, before, values(item))};
+      return Exprs{isMax ? max(before, term) : combine(combiner, before, term)};
     };
-    totals[0].store(row, forRange(begin(row[0]), begin(row[0] + 1), start, step).front());
+    Exprs first(compensates ? 2 : 1, start);
+    totals[0].store(i, forRange(begin(i[0]), begin(i[0] + 1), first, step).front());
   };
-  return serial(count(), emptyTensor(count(), values.dtype()), foldRow).front();
+  Shape shape = replaced(values.shape(), 0, count());
+  return serial(shape, emptyTensor(shape, values.dtype()), foldRow).front();
 }

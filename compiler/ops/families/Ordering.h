@@ -27,7 +27,7 @@ struct RowSplits {
   Index length(const Index &row) const { return begin(row + 1) - begin(row); }
   /// The row of each of the first `items` items.
   Tensor owners(const Index &items) const;
-  /// Combines the elements of a vector in each row.
+  /// Combines the items of each row, which lie along the first axis. A float sum is compensated.
   Tensor fold(prim::Combiner combiner, const Tensor &values) const;
 
   Tensor splits;

@@ -4,6 +4,7 @@
 
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Extremes.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -31,10 +32,12 @@ Shape tfaot::pooledShape(const Window &window, Indices images) {
   return joined(images.front(), window.outputSizes(), images.back());
 }
 
-static Tensor pool(Combiner combiner, const Tensor &x, const Window &window, const Expr &fill) {
+/// Padding counts as `start`. A maximum is at least that, and passes over NaN.
+static Tensor pool(Combiner combiner, const Tensor &x, const Window &window, const Expr &start) {
   return reduce(combiner, pooledShape(window, x.shape()), window.taps(),
                 [&](Indices i, Indices tap) {
-                  return window.read(x, i[0], spatialOf(i), tap, i.back(), fill);
+                  Expr pixel = window.read(x, i[0], spatialOf(i), tap, i.back(), start);
+                  return combiner == Combiner::Max ? orderedMax(start, pixel) : pixel;
                 });
 }
 
@@ -43,8 +46,7 @@ static Expr leastOf(const Tensor &x) {
 }
 
 Tensor tfaot::winningTaps(const Window &window, const Tensor &images) {
-  Tensor numbers = mapUnary(images, [&](Expr a) { return select(isNan(a), leastOf(images), a); });
-  Tensor maxima = pool(Combiner::Max, numbers, window, leastOf(images));
+  Tensor maxima = pool(Combiner::Max, images, window, leastOf(images));
   Index count = product(window.taps());
   DType counter = (count <= INT32_MAX).isTrue() ? DType::Int32 : DType::Int64;
   return reduce(Combiner::Min, maxima.shape(), window.taps(), [&](Indices i, Indices tap) {
@@ -59,7 +61,8 @@ Tensor tfaot::winningTaps(const Window &window, const Tensor &images) {
   });
 }
 
-/// TensorFlow pools across channels only in runs that tile them, and one pixel at a time.
+/// TensorFlow pools across channels only in runs that tile them, and one pixel at a time. NaN wins
+/// only as the first of its run.
 static Tensor maxAcrossChannels(const Node &node, const ImageFormat &format, const Tensor &x) {
   SmallVector<int64_t> sizes = poolSetting(node, "ksize");
   int64_t run = sizes[format.channelAxis()];
@@ -67,7 +70,10 @@ static Tensor maxAcrossChannels(const Node &node, const ImageFormat &format, con
     node.refuse("pools across channels, so its strides must be its window, and that of one pixel");
   node.require(x.dim(3) % run == 0, "cannot pool {0} channels in runs of {1}", {x.dim(3), run});
   return reduce(Combiner::Max, replaced(x.shape(), 3, x.dim(3) / run), Index(run),
-                [&](Indices i, Indices k) { return x(replaced(i, 3, i[3] * run + k[0])); });
+                [&](Indices i, Indices k) {
+                  Expr first = x(replaced(i, 3, i[3] * run));
+                  return orderedMax(first, x(replaced(i, 3, i[3] * run + k[0])));
+                });
 }
 
 static Results maxPool(const Node &node, int64_t rank) {
@@ -76,10 +82,8 @@ static Results maxPool(const Node &node, int64_t rank) {
   SmallVector<int64_t> sizes = poolSetting(node, "ksize");
   if (rank == 4 && sizes.size() == 4 && sizes[format.channelAxis()] > 1)
     return format.output(maxAcrossChannels(node, format, x));
-  Tensor maxima = pool(Combiner::Max, x, poolWindow(node, format, x.shape()), leastOf(x));
-  if (!isFloat(x.dtype()) || rank != 4)
-    return format.output(maxima);
-  return format.output(mapUnary(maxima, [&](Expr a) { return max(a, leastFinite(x.dtype())); }));
+  Expr start = rank == 4 ? leastFinite(node, x.dtype()) : leastOf(x);
+  return format.output(pool(Combiner::Max, x, poolWindow(node, format, x.shape()), start));
 }
 
 static Results maxPoolWithArgmax(const Node &node) {

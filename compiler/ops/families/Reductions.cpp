@@ -3,6 +3,7 @@
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/BroadcastGradients.h"
 #include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Extremes.h"
 #include "compiler/ops/families/Scan.h"
 
 using namespace mlir;
@@ -74,7 +75,8 @@ static Results euclideanNorm(const Node &node) {
   return mapUnary(ReducedAxes(node).reduce(Combiner::Add, squares), apply<math::SqrtOp>);
 }
 
-/// The first position of the extreme. NaN is passed over, and a line of nothing else gives 0.
+/// The first position of the extreme. NaN is passed over, and a line in which nothing beats the
+/// finite end of the type gives 0.
 static Results positionOfExtreme(const Node &node, Combiner combiner) {
   const Tensor &x = node.input(0);
   int64_t axis = node.axis(node.integer(1), x.rank());
@@ -83,18 +85,18 @@ static Results positionOfExtreme(const Node &node, Combiner combiner) {
   node.require(size > 0, "axis " + Twine(axis) + " is empty");
 
   Shape shape = removed(x.shape(), axis);
+  bool isMax = combiner == Combiner::Max;
+  Expr start = convert((isMax ? leastFinite : greatestFinite)(node, x.dtype()), x.dtype());
   Tensor extremes = reduce(combiner, shape, size, [&](Indices i, Indices k) {
-    Expr element = x(inserted(i, axis, k[0]));
-    return select(isNan(element), identityOf(combiner, element.type()).like(element), element);
+    return (isMax ? orderedMax : orderedMin)(start, x(inserted(i, axis, k[0])));
   });
   DType counter = (size <= INT32_MAX).isTrue() ? DType::Int32 : DType::Int64;
   Tensor firsts = reduce(Combiner::Min, shape, size, [&](Indices i, Indices k) {
     Expr isExtreme = x(inserted(i, axis, k[0])) == extremes(i);
     return select(isExtreme, convert(k[0], counter), convert(size, counter));
   });
-  return mapUnary(firsts, [&](Expr first) {
-    return convert(select(first == convert(size, counter), 0, first), dtype);
-  });
+  return map(shape,
+             [&](Indices i) { return convert(select(extremes(i) == start, 0, firsts(i)), dtype); });
 }
 
 static Results runningTotals(const Node &node, Takes takes, const Expr &start,

@@ -2,6 +2,7 @@
 
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Extremes.h"
 #include "compiler/ops/families/Positions.h"
 #include "compiler/ops/families/Variables.h"
 
@@ -190,8 +191,8 @@ static const OpFamily scatterOps([](OpTable &ops) {
   addForAll("Update", Takes::Anything, [](Expr, Expr fresh) { return fresh; });
   addForAll("Add", Takes::Numbers, operator+);
   addForAll("Sub", Takes::Numbers, operator-);
-  addForAll("Min", Takes::Numbers, min);
-  addForAll("Max", Takes::Numbers, max);
+  addForAll("Min", Takes::Numbers, orderedMin);
+  addForAll("Max", Takes::Numbers, orderedMax);
   addForRows("Mul", Takes::Numbers, [](const Node &, Expr old, Expr fresh) { return old * fresh; });
   addForRows("Div", Takes::Numbers, divideRow);
   ops.add("ScatterNdNonAliasingAdd", [](const Node &node) {

@@ -1,8 +1,8 @@
 // Ops that combine the rows that have the same segment id.
 
-#include "compiler/ops/Encoding.h"
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Extremes.h"
 #include "compiler/ops/families/Ordering.h"
 #include "compiler/ops/families/Positions.h"
 #include "compiler/ops/families/Selections.h"
@@ -17,9 +17,9 @@ static Tensor combineRows(Combiner combiner, const Tensor &start, const Tensor &
   auto placeOf = [&](Indices pick) { return Shape{Index::of(ids(pick))}; };
   return updateSlices(start, 1, ids.shape(), placeOf, [&](const Expr &old, Pick pick) {
     Expr fresh = x(joined(pick.outer, pick.inner));
-    // `combine` takes the extremes of signed numbers.
+    // As in TensorFlow, NaN takes the place of an extreme, and the next row takes that of NaN.
     if (combiner == Combiner::Max || combiner == Combiner::Min)
-      return combiner == Combiner::Max ? max(old, fresh) : min(old, fresh);
+      return combiner == Combiner::Max ? orderedMax(fresh, old) : orderedMin(fresh, old);
     return combine(combiner, old, fresh);
   });
 }
@@ -50,14 +50,9 @@ static Results unsortedSegments(const Node &node, Combiner combiner) {
   requireAll(
       node, ids.shape(), [&](Indices i) { return Index::of(ids(i)) < count; },
       "a segment id is out of range for num_segments");
-  Expr start = neutralOf(combiner, x.dtype());
-  if (isFloat(x.dtype()) && combiner != Combiner::Add && combiner != Combiner::Mul) {
-    DType declared = node.declaredType("T", x.dtype());
-    auto type = cast<FloatType>(
-        storageType(isHalf(declared) ? declared : x.dtype(), builder().getContext()));
-    double largest = APFloat::getLargest(type.getFloatSemantics()).convertToDouble();
-    start = clamp(start, -largest, largest);
-  }
+  Expr start = combiner == Combiner::Max   ? leastFinite(node, x.dtype())
+               : combiner == Combiner::Min ? greatestFinite(node, x.dtype())
+                                           : neutralOf(combiner, x.dtype());
   return combineRows(combiner, filled(shape, start, x.dtype()), ids, x);
 }
 
@@ -90,10 +85,14 @@ static Tensor sortedSegments(const Node &node, const Tensor &x, const Tensor &id
   node.require(needed <= count, "a segment id is out of range for num_segments");
   Shape shape = replaced(x.shape(), 0, count);
   requireAddressable(node, shape);
-  Tensor start = filled(shape, neutralOf(combiner, x.dtype()), x.dtype());
-  Tensor totals = combineRows(combiner, start, ids, x);
-  Tensor rows = rowsPerSegment(ids, count);
-  return map(shape, [&](Indices i) { return finish(totals(i), rows(i[0])); });
+  RowSplits segments{partitionPoints(count + 1, ids.dim(0), [&](Indices i, const Index &row) {
+    return Index::of(ids(row)) < i[0];
+  })};
+  Tensor totals =
+      combiner == Combiner::Add
+          ? segments.fold(combiner, x)
+          : combineRows(combiner, filled(shape, neutralOf(combiner, x.dtype()), x.dtype()), ids, x);
+  return map(shape, [&](Indices i) { return finish(totals(i), segments.length(i[0])); });
 }
 
 static Results sparseSegments(const Node &node, SegmentFinish finish) {

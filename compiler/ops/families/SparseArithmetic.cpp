@@ -3,6 +3,7 @@
 
 #include "compiler/ops/families/Axes.h"
 #include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Extremes.h"
 #include "compiler/ops/families/Positions.h"
 #include "compiler/ops/families/Selections.h"
 #include "compiler/ops/families/SparseTensor.h"
@@ -106,6 +107,10 @@ static SparseTensor mergeRuns(const SparseTensor &x, const RowSplits &runs, Comb
 
 static SparseTensor reduceSparse(const Node &node, Combiner combiner) {
   SparseTensor x = sparseNumbers(node, 0);
+  // TensorFlow's maximum passes over NaN.
+  if (combiner == Combiner::Max && isFloat(x.values.dtype()))
+    x.values =
+        mapUnary(x.values, [](Expr value) { return orderedMax(lowest(value.type()), value); });
   SmallVector<bool> isReduced(x.rank(), false);
   for (int64_t axis : node.integers(3))
     isReduced[node.axis(axis, x.rank())] = true;

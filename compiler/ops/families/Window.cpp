@@ -169,11 +169,3 @@ Window::Cover Window::cover(Indices pixel, Indices number) const {
   found.exists = found.exists & inBounds(found.position, outputSizes());
   return found;
 }
-
-Expr tfaot::leastFinite(DType dtype) {
-  Type element = storageType(dtype, builder().getContext());
-  auto real = dyn_cast<FloatType>(element);
-  if (!real)
-    return lowest(element, isUnsigned(dtype));
-  return convert(-APFloat::getLargest(real.getFloatSemantics()).convertToDouble(), dtype);
-}

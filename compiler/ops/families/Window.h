@@ -84,7 +84,4 @@ struct Window {
   llvm::SmallVector<Axis, 3> axes;
 };
 
-/// Where TensorFlow's kernels for images start the search for a maximum, so it is never -inf.
-Expr leastFinite(DType dtype);
-
 } // namespace tfaot
