@@ -10,21 +10,29 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// Batch-major inputs and outputs have their first two axes exchanged, states too.
+static bool isTimeMajor(const Node &node) { return node.boolAttr("time_major", true); }
+
+/// A batch-major sequence has its first two axes exchanged.
 static Tensor inTimeOrder(const Node &node, const Tensor &x) {
-  return node.boolAttr("time_major", true) ? x : transposed(x, {1, 0, 2});
+  return isTimeMajor(node) ? x : transposed(x, {1, 0, 2});
 }
 
-static Tensor timeMajorInput(const Node &node, size_t number) {
+/// A batch-major state only has its first two sizes exchanged. TensorFlow hands its memory to cuDNN
+/// as it is, so the elements always lie cell by cell.
+static Tensor inCellOrder(const Node &node, const Tensor &state) {
+  return isTimeMajor(node) ? state : reshape(state, {state.dim(1), state.dim(0), state.dim(2)});
+}
+
+static Tensor networkInput(const Node &node, size_t number) {
   node.requireSameType(node.input(0), node.input(number));
-  return inTimeOrder(node, typedInput(node, number, Takes::Floats, /*rank=*/3));
+  return typedInput(node, number, Takes::Floats, /*rank=*/3);
 }
 
 /// The first state of each cell: its output, and for an LSTM its memory.
 static Tensors firstStates(const Node &node) {
-  Tensors states{timeMajorInput(node, 1)};
+  Tensors states{inCellOrder(node, networkInput(node, 1))};
   if (node.choiceAttr("rnn_mode", {"lstm", "gru", "rnn_tanh", "rnn_relu"}) == "lstm")
-    states.push_back(timeMajorInput(node, 2));
+    states.push_back(inCellOrder(node, networkInput(node, 2)));
   return states;
 }
 
@@ -56,7 +64,7 @@ private:
 } // namespace
 
 CudnnNetwork::CudnnNetwork(const Node &node)
-    : node(node), inputs(timeMajorInput(node, 0)), first(firstStates(node)),
+    : node(node), inputs(inTimeOrder(node, networkInput(node, 0))), first(firstStates(node)),
       layout(node, countLayers(node, first.front()), first.back().dim(2), inputs.dim(2)),
       parameters(layout.parameters(node, 3)) {
   node.requireSameType(inputs, parameters);
@@ -80,9 +88,9 @@ Results CudnnNetwork::run() {
       y = runCell(number + direction, x, y);
     x = y;
   }
-  Tensor memory = last.size() == 2 ? inTimeOrder(node, last[1]) : filled({}, 0, x.dtype());
+  Tensor memory = last.size() == 2 ? inCellOrder(node, last[1]) : filled({}, 0, x.dtype());
   // The last two are workspaces for cuDNN's gradient.
-  return {inTimeOrder(node, x), inTimeOrder(node, last[0]), memory, filled(Index(0), 0, x.dtype()),
+  return {inTimeOrder(node, x), inCellOrder(node, last[0]), memory, filled(Index(0), 0, x.dtype()),
           filled(Index(0), 0, DType::Int8)};
 }
 

@@ -78,12 +78,18 @@ class Network:
         def swapped(x):
             return x if options.get("time_major", True) else tf.transpose(x, [1, 0, 2])
 
+        def relabeled(state, *sizes):
+            """TensorFlow's kernel exchanges the sizes of a batch-major state, and moves nothing."""
+            is_time_major = options.get("time_major", True)
+            return state if is_time_major else tf.reshape(state, [*sizes, tf.shape(state)[2]])
+
         def function(x, h, c, lengths):
-            x, h, c = map(swapped, [x, tf.ensure_shape(h, [count, None, None]), c])
+            h = tf.ensure_shape(h, [count, None, None])
+            x, h, c = swapped(x), relabeled(h, -1, count), relabeled(c, -1, count)
             extra = {"sequence_lengths": lengths} if is_ragged else {}
             settings = self.options | options | extra
             outputs = op(input=x, input_h=h, input_c=c, params=self.parameters, **settings)
-            return [swapped(y) for y in outputs[:results]]
+            return [swapped(outputs[0]), *(relabeled(y, count, -1) for y in outputs[1:results])]
 
         shapes = [(STEPS, BATCH, DEPTH), (count, BATCH, self.width), (count, BATCH, UNITS)]
         inputs = [draw.floats(*shape, dtype=self.dtype) for shape in shapes]
@@ -113,6 +119,8 @@ test_cudnn = table_test(
     Network("lstm", layers=2, directions=2).case("deep_lstm", raw.CudnnRNNV3, is_training=False),
     Network("lstm", layers=2, projection=2).case("projection", raw.CudnnRNNV3),
     Network("gru").case("batch_major_gru", raw.CudnnRNNV3, time_major=False, dropout=0.5),
+    Network("lstm", layers=2).case("batch_major_layers", raw.CudnnRNNV3, time_major=False),
+    Network("gru", directions=2).case("batch_major_directions", raw.CudnnRNNV3, time_major=False),
     Network("rnn_tanh", directions=2).case("tanh", raw.CudnnRNNV2, input_mode="auto_select"),
     Network("rnn_relu", dtype=np.float64).case("relu", raw.CudnnRNN),
     Network("rnn_tanh", layers=2, directions=2).conversions(
