@@ -1,8 +1,9 @@
 // The features of speech: spectrograms, and their mel-frequency cepstral coefficients.
 
 #include "compiler/ops/families/Axes.h"
+#include "compiler/ops/families/Complex.h"
 #include "compiler/ops/families/Operands.h"
-#include "compiler/ops/families/Spectra.h"
+#include "compiler/ops/families/Spectrogram.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -26,21 +27,10 @@ static Results audioSpectrogram(const Node &node) {
   int64_t size = countAttr(node, "window_size", 2);
   int64_t stride = countAttr(node, "stride", 1);
   bool isSquared = node.boolAttr("magnitude_squared", false);
-  Index length = llvm::PowerOf2Ceil(size);
-  Shape frames{samples.dim(1), asExtent(max(samples.dim(0) - size + stride, 0) / stride)};
-
-  Tensor hann = map(Index(size), [&](Indices i) {
-    return (1 - rootOfUnity(i[0], size, samples.dtype()).real) / 2;
-  });
-  auto windowed = [&](Indices i) -> Complex {
-    Expr sample = samples.readIf(i[2] < size, {i[1] * stride + i[2], i[0]}, 0);
-    return {sample * hann.readPadded(i[2], 0), Expr(0).like(sample)};
-  };
-  Signal bins = halfSpectrum({joined(frames, length), samples.dtype(), windowed});
-  return map(joined(frames, length / 2 + 1), [&](Indices i) {
-    Complex z = bins.at(i);
-    return isSquared ? (z * conjugate(z)).real : abs(z);
-  });
+  if (samples.dtype() != DType::Float32)
+    node.refuse(llvm::formatv("takes float32, and was given {0}", samples.dtype()));
+  Index count = asExtent(max(samples.dim(0) - size + stride, 0) / stride);
+  return spectrogram({samples, size, stride, count}, isSquared);
 }
 
 namespace {

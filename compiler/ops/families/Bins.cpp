@@ -10,6 +10,8 @@
 using namespace mlir;
 using namespace tfaot;
 
+constexpr int64_t kMinBincountBlock = 256;
+
 static Tensor flattened(const Tensor &x) { return reshape(x, x.size()); }
 
 static Results searchSorted(const Node &node, bool passesEquals) {
@@ -92,13 +94,18 @@ static Results histogram(const Node &node) {
       [](const Expr &count, Pick) { return count + 1; });
 }
 
+static Index binCount(const Node &node) {
+  size_t number = node.inputCount() - 2;
+  node.unify(node.input(number).size(), 1, "the size of its size and a scalar's");
+  return sizesInput(node, number).front();
+}
+
 /// Counts `values` in a tensor of `rows` and bins. The size and the weights are the last inputs.
 /// A value beyond the size is passed over, and empty weights are all 1.
 static Tensor countInBins(const Node &node, const Tensor &values, Indices rows,
                           function_ref<Shape(Indices)> rowOf) {
   size_t last = node.inputCount() - 1;
-  node.unify(node.input(last - 1).size(), 1, "the size of its size and a scalar's");
-  Shape shape = joined(rows, sizesInput(node, last - 1));
+  Shape shape = joined(rows, binCount(node));
   requireAddressable(node, shape);
   Tensor weights = flattened(typedInput(node, last, Takes::Numbers));
   node.require((weights.size() == 0) | (weights.size() == values.size()),
@@ -115,9 +122,18 @@ static Tensor countInBins(const Node &node, const Tensor &values, Indices rows,
       });
 }
 
+/// TensorFlow sums on each thread apart, which keeps a float total from swallowing its terms. Here
+/// blocks do that. One is no shorter than the result, so their totals take no more room than it and
+/// the values.
 static Results bincount(const Node &node) {
-  return countInBins(node, typedInput(node, 0, Takes::Integers), {},
-                     [](Indices) { return Shape(); });
+  Tensor values = flattened(typedInput(node, 0, Takes::Integers));
+  if (!isFloat(node.input(2).dtype()) || node.boolAttr("binary_output", false))
+    return countInBins(node, values, {}, [](Indices) { return Shape(); });
+  Index block = max(binCount(node), kMinBincountBlock);
+  Tensor partial = countInBins(node, values, asExtent((values.size() + block - 1) / block),
+                               [&](Indices i) { return Shape{i[0] / block}; });
+  return reduce(prim::Combiner::Add, partial.dim(1), partial.dim(0),
+                [&](Indices bin, Indices k) { return partial({k[0], bin[0]}); });
 }
 
 static Results denseBincount(const Node &node) {

@@ -14,14 +14,7 @@ constexpr int64_t kLinesThatFillGpu = 8192;
 /// A parallel form keeps an int32 for each item, and a GPU's tensors are smaller than 2 GiB.
 constexpr int64_t kMostParallelItems = int64_t{1} << 28;
 
-SmallVector<Tensor> tfaot::inEitherForm(Indices lines, const Index &length, Form serialForm,
-                                        Form parallelForm) {
-  Index count = product(lines);
-  Expr pays = (length >= kShortestParallelLine) & (count > 0) & (count < kLinesThatFillGpu) &
-              (count * length <= kMostParallelItems);
-  if (pays.isFalse())
-    return serialForm();
-
+static SmallVector<Tensor> forkOn(const Expr &pays, Form serialForm, Form parallelForm) {
   Branch branch(pays);
   auto within = [](Block *arm, Form form) {
     BuildScope scope(arm);
@@ -39,11 +32,25 @@ SmallVector<Tensor> tfaot::inEitherForm(Indices lines, const Index &length, Form
   return results;
 }
 
+SmallVector<Tensor> tfaot::inEitherForm(Indices lines, const Index &length, Form serialForm,
+                                        Form parallelForm) {
+  Index count = product(lines);
+  Expr pays = (length >= kShortestParallelLine) & (count > 0) & (count < kLinesThatFillGpu) &
+              (count * length <= kMostParallelItems);
+  return pays.isFalse() ? serialForm() : forkOn(pays, serialForm, parallelForm);
+}
+
 Tensor tfaot::inEitherForm(Indices lines, const Index &length, function_ref<Tensor()> serialForm,
                            function_ref<Tensor()> parallelForm) {
   auto serialResults = [&] { return SmallVector<Tensor>{serialForm()}; };
   auto parallelResults = [&] { return SmallVector<Tensor>{parallelForm()}; };
   return inEitherForm(lines, length, serialResults, parallelResults).front();
+}
+
+Tensor tfaot::onCpuOrGpu(function_ref<Tensor()> cpuForm, function_ref<Tensor()> gpuForm) {
+  auto cpuResults = [&] { return SmallVector<Tensor>{cpuForm()}; };
+  auto gpuResults = [&] { return SmallVector<Tensor>{gpuForm()}; };
+  return forkOn(boolean(true), cpuResults, gpuResults).front();
 }
 
 Tensor tfaot::forGrowingSpans(int64_t first, int64_t growth, const Index &size,

@@ -17,6 +17,9 @@ llvm::SmallVector<Tensor> inEitherForm(Indices lines, const Index &length, Form 
 Tensor inEitherForm(Indices lines, const Index &length, llvm::function_ref<Tensor()> serialForm,
                     llvm::function_ref<Tensor()> parallelForm);
 
+/// The same where only the kind of device decides.
+Tensor onCpuOrGpu(llvm::function_ref<Tensor()> cpuForm, llvm::function_ref<Tensor()> gpuForm);
+
 /// A host loop with a round for each of the spans `first`, `first * growth`... that is less than
 /// `size`. Both are powers of 2. Each round hands the next a tensor of unchanging shape.
 Tensor forGrowingSpans(int64_t first, int64_t growth, const Index &size, const Tensor &initial,

@@ -32,10 +32,18 @@ def cepstrum(power, rate):
     return raw.Mfcc(spectrogram=power, sample_rate=rate)
 
 
+def features(samples):
+    """The logarithm makes the quietest bins count as much as the loudest."""
+    power = raw.AudioSpectrogram(input=samples, window_size=400, stride=160, magnitude_squared=True)
+    return tf.math.log(power), cepstrum(power, 16000)
+
+
+TONE = np.float32(np.sin(np.arange(800) * 0.1)[:, None])
 POWER = draw.floats(2, 3, 257, low=0) ** 4
 
 test_audio = table_test(
     Case("spectrograms", spectrograms, [draw.floats(300, 2)]),
+    Case("pure_tone", features, [TONE]),
     Case("fed_rate", cepstrum, [POWER, np.int32(22050)]),
     Case("up_to_the_last_bin", cepstrum, [POWER, np.int32(8000)]),
     Case("past_the_last_bin", cepstrum, [POWER, np.int32(7000)]),
