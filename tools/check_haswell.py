@@ -7,7 +7,7 @@ from pathlib import Path
 from bench import choose
 from bench.case import Case
 from harness.commands import run_artifact, tfaot
-from harness.compare import assert_match
+from harness.compare import assert_match, of_whole_model
 from harness.haswell import Haswell, planned_bytes
 
 # For the inputs and the status word.
@@ -20,7 +20,8 @@ def check(case: Case, folder: Path) -> None:
     under = ["env", *map("=".join, machine.env(TFAOT_CACHE="off").items())]
     expected = case.outputs()
     assert_match(
-        run_artifact(artifact, case.inputs(), expected, "--device=opencl", under=under), expected
+        run_artifact(artifact, case.inputs(), expected, "--device=opencl", under=under),
+        of_whole_model(expected),
     )
 
     weights, arena = planned_bytes(artifact)

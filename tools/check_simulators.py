@@ -8,7 +8,7 @@ from pathlib import Path
 from bench import choose
 from bench.case import Case
 from harness.commands import HEADLINE_TARGETS, tfaot
-from harness.compare import assert_match
+from harness.compare import assert_match, of_whole_model
 from harness.devices import Device
 
 DEVICES = (Device("cpu", "x86-64"), Device("cuda", "sm_86"), Device("amd", "gfx803"))
@@ -19,7 +19,7 @@ def check(case: Case, artifact: Path) -> None:
     inputs, expected = case.inputs(), case.outputs()
     for device in DEVICES:
         start = time.monotonic()
-        assert_match(device.run(artifact, inputs, expected), expected)
+        assert_match(device.run(artifact, inputs, expected), of_whole_model(expected))
         seconds = time.monotonic() - start
         print(f"{case.folder.name} matches on {device.name}, in {seconds:.1f} s", flush=True)
 

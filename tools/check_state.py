@@ -8,7 +8,7 @@ import numpy as np
 
 from bench.case import Case
 from harness.commands import run_artifact, tfaot
-from harness.compare import assert_match
+from harness.compare import assert_match, of_whole_model
 
 DEVICES = ("cpu", "opencl")
 
@@ -29,7 +29,7 @@ def check(case: Case, scratch: Path) -> None:
     for device in DEVICES:
         for expected, flag in calls:
             outputs = run_artifact(artifact, inputs, expected, f"--device={device}", flag)
-            assert_match(outputs, expected)
+            assert_match(outputs, of_whole_model(expected))
         print(f"{case.folder.name}: both calls match on {device}", flush=True)
 
 

@@ -12,7 +12,7 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from tensorflow.python.framework import op_def_registry
 
 from harness.commands import ROOT, execute, input_flags, run_artifact, tfaot
-from harness.compare import assert_match
+from harness.compare import assert_match, of_whole_model
 
 v1 = tf.compat.v1
 X = np.linspace(-2, 3, 12, dtype=np.float32).reshape(3, 4)
@@ -33,7 +33,7 @@ def build(tmp_path):
 def check(build, tmp_path):
     def compare(*words, inputs, expected):
         build(*words).succeeded()
-        expected = {name: np.asarray(value) for name, value in expected.items()}
+        expected = of_whole_model(expected)
         assert_match(run_artifact(tmp_path / "artifact", inputs, expected), expected)
 
     return compare

@@ -7,7 +7,7 @@ import pytest
 import tensorflow as tf
 
 from harness.commands import compile_model, run_artifact, tfaot
-from harness.compare import assert_match
+from harness.compare import assert_match, of_whole_model
 from harness.draw import Draw
 from harness.graphs import trace
 
@@ -52,7 +52,7 @@ def test_convolution_of_a_large_picture(folder):
     graph = trace(convolve, [tf.TensorSpec([1, None, 1, 16]), tf.TensorSpec(columns.shape)])
     artifact = compile_model(graph.save(folder / "model.pb"), NATIVE)
     inputs = graph.feed(np.tile(strip, (1, 1500, 1, 1)), columns)
-    assert_match(run_artifact(artifact, inputs, ["out0"]), {"out0": expected})
+    assert_match(run_artifact(artifact, inputs, ["out0"]), of_whole_model({"out0": expected}))
 
 
 def test_weights(folder):
@@ -67,7 +67,7 @@ def test_weights(folder):
     ids = np.array([0, 524_287, 524_288, 539_999], np.int32)
     signature = tf.function(call).get_concrete_function(tf.TensorSpec([None], tf.int32, "ids"))
     tf.saved_model.save(module, folder / "saved", signature)
-    expected = {"y": call(ids)["y"].numpy()}
+    expected = of_whole_model(call(ids))
     tfaot(folder / "saved", NATIVE, "-o", folder / "model").succeeded()
     assert (folder / "model").stat().st_size > 2**31
     assert_match(run_artifact(folder / "model", {"ids": ids}, expected), expected)

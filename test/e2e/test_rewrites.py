@@ -69,12 +69,12 @@ test_packed_weights = table_test(
 )
 
 test_long_sums = table_test(
-    Case("whole", tf.reduce_mean, [TENTHS], reference=lambda x: x[0, 0]),
+    Case("whole", tf.reduce_mean, [TENTHS], reference=lambda x: tf.reduce_mean(x[0])),
     Case(
         "columns",
         lambda x: tf.reduce_mean(x, 0),
         [TENTHS],
-        reference=lambda x: x[0],
+        reference=lambda x: tf.reduce_mean(x[:1], 0),
         not_on_rusticl="llvmpipe ends any loop after 65,535 rounds",
     ),
 )

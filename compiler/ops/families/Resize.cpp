@@ -16,9 +16,10 @@ constexpr int kCubicSteps = 1024;
 static Expr asFloat(const Expr &x) { return convert(x, DType::Float32); }
 static Expr roundDown(const Expr &x) { return apply<math::FloorOp>(x); }
 
-/// Keys' kernel with the slope `a` at 1, for a distance up to 1 and for one from 1 to 2.
-static Expr nearCubic(double a, const Expr &x) { return ((a + 2) * x - (a + 3)) * x * x + 1; }
-static Expr farCubic(double a, const Expr &x) { return ((a * x - 5 * a) * x + 8 * a) * x - 4 * a; }
+/// Keys' kernel with the slope `a` at 1, for a distance up to 1 and for one from 1 to 2. As
+/// products they keep their digits near their roots.
+static Expr nearCubic(double a, const Expr &x) { return (x - 1) * (((a + 2) * x - 1) * x - 1); }
+static Expr farCubic(double a, const Expr &x) { return a * (x - 1) * (x - 2) * (x - 2); }
 
 namespace {
 

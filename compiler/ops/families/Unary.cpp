@@ -29,7 +29,7 @@ static Expr hyperbolicSine(const Expr &x) { return apply<math::TanhOp>(x) * hype
 /// log(1 + excess), where that sum tends to 2x.
 static Expr logNearTwice(const Expr &x, const Expr &excess) {
   Expr isLarge = x > kDwarfsOne;
-  Expr logarithm = apply<math::Log1pOp>(select(isLarge, x, excess));
+  Expr logarithm = apply<math::Log1pOp>(select(isLarge, x - 1, excess));
   return select(isLarge, logarithm + std::numbers::ln2, logarithm);
 }
 

@@ -2,13 +2,13 @@
 
 Two right answers differ by rounding, which a comparison or a cancellation can blow up. So each
 value has two shadows, disturbed in opposite directions as rounding might. A step whose shadows
-drift from it is not taken, and what is left can be held to the usual tolerance.
+drift from it is not taken, and what is left stays within the tolerance of a whole model.
 """
 
 import contextlib
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +19,7 @@ import differential.family_moves  # noqa: F401
 from differential.dice import Dice
 from differential.moves import MOVES, Function, Move, Rounding
 from differential.openings import as_floats, draw_case, scramble
-from harness.compare import SMALLEST_PEAK, TOLERANCES, Array
+from harness.compare import TOLERANCES, Array, peak
 from harness.graphs import Graph, control_flow_v1, trace
 from harness.table import Trial
 
@@ -40,10 +40,8 @@ class Node:
     open_shape: Sequence[int | None]
     function: Function | None = None
     operands: Sequence[int] = ()
-
-
-def peak(value: Array) -> float:
-    return float(np.abs(value[np.isfinite(value)]).max(initial=SMALLEST_PEAK))
+    # The same in ops that TensorFlow can run, if it cannot run `function`.
+    reference: Function | None = None
 
 
 def open_some(dice: Dice, value: Array, openness: float) -> list[int | None]:
@@ -81,15 +79,17 @@ def draw_opening(dice: Dice, is_open: bool) -> list[Node]:
         nodes.append(Node("input", stored, (stored, stored), shape))
         restorers.append(restore)
 
-    def function(*inputs: tf.Tensor) -> tf.Tensor:
+    def call(ops: Function, *inputs: tf.Tensor) -> tf.Tensor:
         operands = (restore(x) for restore, x in zip(restorers, inputs, strict=True))
-        return as_floats(tf.identity(tf.nest.flatten(case.function(*operands))[chosen]))
+        return as_floats(tf.identity(tf.nest.flatten(ops(*operands))[chosen]))
 
+    function = functools.partial(call, case.function)
+    reference = functools.partial(call, case.reference or case.function)
     value = np.asarray(as_floats(tf.constant(results[chosen])))
     noise, shape = draw_noise(dice, value), open_some(dice, value, is_open)
     with np.errstate(over="ignore"):
         shadows = np.asarray(value + noise), np.asarray(value - noise)
-    return [*nodes, Node(case.name, value, shadows, shape, function, range(len(nodes)))]
+    return [*nodes, Node(case.name, value, shadows, shape, function, range(len(nodes)), reference)]
 
 
 def take_step(dice: Dice, move: Move, nodes: Sequence[Node], openness: float) -> Node | None:
@@ -143,24 +143,31 @@ class Program:
                 needed.update(self.nodes[number].operands)
         return sorted(needed)
 
-    @functools.cached_property
-    def built(self) -> tuple[Graph, dict[str, Array], dict[str, Array]]:
-        """The graph, its inputs and its outputs."""
-        fed = [number for number in self.needed() if self.is_fed(number)]
+    def fed(self) -> list[int]:
+        return [number for number in self.needed() if self.is_fed(number)]
 
+    def traced(self, function_of: Callable[[Node], Function | None]) -> Graph:
         def compute(*inputs: tf.Tensor) -> list[tf.Tensor]:
-            tensors: dict[int, Any] = dict(zip(fed, inputs, strict=True))
+            tensors: dict[int, Any] = dict(zip(self.fed(), inputs, strict=True))
             for number in self.needed():
-                if (function := self.nodes[number].function) and number not in tensors:
+                if (function := function_of(self.nodes[number])) and number not in tensors:
                     tensors[number] = function(*(tensors[n] for n in self.nodes[number].operands))
             return [tensors[number] for number in self.outputs]
 
-        specs = [tf.TensorSpec(self.nodes[n].open_shape, self.nodes[n].value.dtype) for n in fed]
+        fed = [self.nodes[number] for number in self.fed()]
+        specs = [tf.TensorSpec(node.open_shape, node.value.dtype) for node in fed]
         with control_flow_v1() if self.has_old_control_flow else contextlib.nullcontext():
-            graph = trace(compute, specs, f"seed{self.seed}")
+            return trace(compute, specs, f"seed{self.seed}")
+
+    @functools.cached_property
+    def built(self) -> tuple[Graph, dict[str, Array], dict[str, Array]]:
+        """The graph, its inputs and its outputs."""
+        graph = self.traced(lambda node: node.function)
+        inputs = graph.feed(*(self.nodes[number].value for number in self.fed()))
         values = (self.nodes[number].value for number in self.outputs)
-        inputs = graph.feed(*(self.nodes[number].value for number in fed))
-        return graph, inputs, dict(zip(graph.outputs, values, strict=True))
+        outputs = dict(zip(graph.outputs, values, strict=True))
+        reference = self.traced(lambda node: node.reference or node.function)
+        return graph, inputs, reference.with_rounding_bounds(inputs, outputs)
 
     def __str__(self) -> str:
         def spell(number: int) -> str:

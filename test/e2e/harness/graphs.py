@@ -1,7 +1,8 @@
 """Builds GraphDefs, and asks TensorFlow what they compute."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
+from harness import rounding
 from harness.compare import Array, Tensors
 
 
@@ -36,16 +38,29 @@ class Graph:
         return dict(zip(self.inputs, values, strict=True))
 
     def evaluate(self, inputs: Tensors) -> dict[str, Array]:
-        """Runs the nodes as they are written, without Grappler's rewrites."""
-        config = tf.compat.v1.ConfigProto()
-        config.graph_options.rewrite_options.disable_meta_optimizer = True
-        with tf.Graph().as_default(), tf.compat.v1.Session(config=config) as session:
-            tf.import_graph_def(self.definition, name="")
-            values = session.run(
-                {name: f"{name}:0" for name in self.outputs},
-                {f"{name}:0": value for name, value in inputs.items()},
-            )
-        return {name: np.asarray(value) for name, value in values.items()}
+        """TensorFlow's outputs, which tell `assert_match` how much they may be rounded."""
+        outputs = run_graph(inputs, self.definition, {name: name for name in self.outputs})
+        return self.with_rounding_bounds(inputs, outputs)
+
+    def with_rounding_bounds(self, inputs: Tensors, outputs: Tensors) -> dict[str, Array]:
+        """For outputs that are already known."""
+        run = functools.partial(run_graph, dict(inputs))
+        return rounding.with_measured_bounds(self.definition, outputs, run)
+
+
+def run_graph(
+    inputs: Tensors, definition: tf.compat.v1.GraphDef, fetches: Mapping[str, str]
+) -> dict[str, Array]:
+    """Runs the nodes as they are written, without Grappler's rewrites."""
+    config = tf.compat.v1.ConfigProto()
+    config.graph_options.rewrite_options.disable_meta_optimizer = True
+    with tf.Graph().as_default(), tf.compat.v1.Session(config=config) as session:
+        tf.import_graph_def(definition, name="")
+        values = session.run(
+            {name: f"{node}:0" for name, node in fetches.items()},
+            {f"{name}:0": value for name, value in inputs.items()},
+        )
+    return {name: np.asarray(value) for name, value in values.items()}
 
 
 def load(path: Path, inputs: Iterable[str], outputs: Iterable[str]) -> Graph:
@@ -98,6 +113,11 @@ def control_flow_v1() -> Iterator[None]:
         yield
     finally:
         tf.compat.v1.enable_control_flow_v2()
+
+
+def in_float64(function: Callable[[tf.Tensor], Any]) -> Callable[[tf.Tensor], list[tf.Tensor]]:
+    """A precise reference. Adding 0 gives its results the tolerance of one op of their own type."""
+    return lambda x: [tf.cast(y, x.dtype) + 0 for y in function(tf.cast(x, tf.float64))]
 
 
 def allow_old_ops() -> None:

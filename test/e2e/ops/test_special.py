@@ -1,6 +1,7 @@
 import numpy as np
 import tensorflow as tf
 
+from harness.graphs import in_float64
 from harness.table import Case, table_test
 
 raw = tf.raw_ops
@@ -19,13 +20,15 @@ WAVES = raw.BesselJ0, raw.BesselJ1, raw.BesselY0, raw.BesselY1
 INTEGRALS = raw.Dawsn, raw.Expint, raw.FresnelCos, raw.FresnelSin, raw.Spence
 
 
-def leveled(y):
-    """A tensor's tolerance follows its largest element, which would hide errors in small ones."""
-    return tf.asinh(y)
-
-
 def each(*functions):
-    return lambda x: [leveled(function(x=x)) for function in functions]
+    return lambda x: [function(x=x) for function in functions]
+
+
+@in_float64
+def precise_quantiles(x):
+    """TensorFlow's Erfinv adds its argument to 1, and so loses the digits of a small one."""
+    series = np.sqrt(np.pi) / 2 * x * (1 + np.pi / 12 * x**2)
+    return raw.Ndtri(x=x), tf.where(tf.abs(x) < 1e-4, series, raw.Erfinv(x=x))
 
 
 def incomplete_gammas(a, x):
@@ -33,7 +36,7 @@ def incomplete_gammas(a, x):
 
 
 def zetas(s, q):
-    return [leveled(raw.Zeta(x=s[:, None], q=q)), leveled(raw.Polygamma(a=s[:, None], x=q))]
+    return [raw.Zeta(x=s[:, None], q=q), raw.Polygamma(a=s[:, None], x=q)]
 
 
 def betas(a, x):
@@ -52,9 +55,9 @@ def neighbors(x):
     ]
 
 
-def in_both_precisions(name, function, *inputs):
+def in_both_precisions(name, function, *inputs, **options):
     return [
-        Case(f"{name}_{dtype}", function, [np.asarray(x, dtype) for x in inputs])
+        Case(f"{name}_{dtype}", function, [np.asarray(x, dtype) for x in inputs], **options)
         for dtype in ("float32", "float64")
     ]
 
@@ -65,7 +68,9 @@ def with_edges(values):
 
 test_special = table_test(
     *in_both_precisions("gammas", each(*GAMMAS), with_edges([*SIGNED, 1e30, -1e30])),
-    *in_both_precisions("quantiles", each(*QUANTILES), with_edges([*SHARES, -0.7])),
+    *in_both_precisions(
+        "quantiles", each(*QUANTILES), with_edges([*SHARES, -0.7]), reference=precise_quantiles
+    ),
     *in_both_precisions("modified_bessels", each(*MODIFIED, *DECAYING), with_edges(SIGNED)),
     *in_both_precisions("waves", each(*WAVES), [*SIGNED, *EDGES[1:]]),
     *in_both_precisions("integrals", each(*INTEGRALS), with_edges([*SIGNED, 6, 37])),
