@@ -9,6 +9,22 @@ using namespace mlir;
 using namespace tfaot;
 using llvm::formatv;
 
+/// `Index` takes int32 arithmetic on sizes to be exact, so a run must stop where that would wrap.
+static void requireNoOverflow(const Node &node, const Tensor &result) {
+  if (result.dtype() != DType::Int32 || !isKnownOnHost(result))
+    return;
+  for (const Expr &element : hostElements(result)) {
+    Operation *op = element.value().getDefiningOp();
+    if (!isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::TruncIOp>(op) ||
+        op->getLoc() != location())
+      continue;
+    // What `Index` does not see through wraps as it does in TensorFlow.
+    if (Index exact = Index::of(element); !exact.value().getDefiningOp<arith::IndexCastOp>())
+      node.require((exact >= INT32_MIN) & (exact <= INT32_MAX),
+                   "its arithmetic on sizes gives {0}, which is too large for int32", exact);
+  }
+}
+
 Edges BlockLowering::run(Block &block, ArrayRef<Edge> arguments) {
   for (auto [argument, edge] : llvm::zip_equal(block.getArguments(), arguments))
     define(argument, edge, {});
@@ -86,6 +102,7 @@ Results BlockLowering::lowerNode(graph::NodeOp op) {
     if (std::optional<std::string> excess = findExcess(edge.tensor.shape()))
       node.refuse("its result of shape " + describe(edge.tensor.shape()) + " " + *excess);
     edge.tensor = moveToHost(edge.tensor);
+    requireNoOverflow(node, edge.tensor);
   }
   return results;
 }
