@@ -54,6 +54,8 @@ std::string describeModel(const manifest::ManifestT &manifest) {
       text += formatv(" *   {0} {1} {2}: {3}\n", role, place, quoted(tensor.name),
                       describeType(tensor));
     });
+    for (auto [place, name] : enumerate(signature->operations))
+      text += formatv(" *   operation {0} {1}\n", place, quoted(name));
   }
   return text + " */\n\n";
 }

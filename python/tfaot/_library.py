@@ -5,6 +5,7 @@ model. The copy also outlives whatever becomes of the file, and is what a pickle
 """
 
 import _ctypes
+import contextlib
 import ctypes
 import hashlib
 import mmap
@@ -22,22 +23,26 @@ from ._exports import find_prefix
 
 # Elsewhere a file can be removed while it is loaded, so even a killed process leaves nothing.
 MUST_UNLOAD_AT_EXIT = sys.platform == "win32"
+_COPY_START, _COPY_END = "tfaot-", ".library"
 
 
 class Library:
     def __init__(self, image: bytes) -> None:
         prefix = find_prefix(image)
-        descriptor, name = tempfile.mkstemp(prefix="tfaot-", suffix=".library")
+        if MUST_UNLOAD_AT_EXIT:
+            _remove_abandoned_copies()
+        descriptor, name = tempfile.mkstemp(prefix=_COPY_START, suffix=_COPY_END)
         copy = Path(name)
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.write(image)
+        with contextlib.ExitStack() as on_failure:
+            on_failure.callback(copy.unlink)
+            # The file stays open from here on, so no other process takes it for abandoned.
+            with os.fdopen(descriptor, "wb") as writer, copy.open("rb") as reader:
+                writer.write(image)
+                writer.flush()
+                self._image = mmap.mmap(reader.fileno(), 0, access=mmap.ACCESS_READ)
+                on_failure.callback(self._image.close)
             loaded = _load(copy)
-        except BaseException:
-            copy.unlink()
-            raise
-        with copy.open("rb") as reader:
-            self._image = mmap.mmap(reader.fileno(), 0, access=mmap.ACCESS_READ)
+            on_failure.pop_all()
         if not MUST_UNLOAD_AT_EXIT:
             copy.unlink()
         weakref.finalize(self, _unload, loaded, self._image, copy).atexit = MUST_UNLOAD_AT_EXIT
@@ -62,6 +67,13 @@ def load_library(image: bytes) -> Library:
     return library
 
 
+def _remove_abandoned_copies() -> None:
+    """Those of killed processes. Windows refuses to remove one that is in use."""
+    for copy in Path(tempfile.gettempdir()).glob(f"{_COPY_START}*{_COPY_END}"):
+        with contextlib.suppress(OSError):
+            copy.unlink()
+
+
 def _load(copy: Path) -> ctypes.CDLL:
     try:
         return ctypes.CDLL(str(copy))
@@ -76,6 +88,7 @@ def _unload(loaded: ctypes.CDLL, image: mmap.mmap, copy: Path) -> None:
     image.close()
     if sys.platform == "win32":
         _ctypes.FreeLibrary(loaded._handle)
-        copy.unlink()
+        # Another process may be the first to remove it now.
+        copy.unlink(missing_ok=True)
     else:
         _ctypes.dlclose(loaded._handle)

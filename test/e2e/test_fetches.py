@@ -45,6 +45,7 @@ def test_fetching_the_loss_does_not_train(tmp_path):
         train = v1.train.GradientDescentOptimizer(0.25).minimize(loss, name="train")
         model = tfaot.load(build_checkpoint(session, tmp_path, outputs=["train", "loss"]))
     assert model.operations == ("train",)
+    assert 'operation 0 "train"' in (tmp_path / "net.h").read_text()
     assert [model.run("loss:0") for _ in range(3)] == [16, 16, 16]
     assert model.run("train") is None
     assert model.run({"step": train, "loss": [loss]}) == {"step": None, "loss": [4]}
@@ -157,6 +158,17 @@ def test_signature_keeps_its_side_effects_and_skips_other_outputs(tmp_path):
     model = tfaot.load(build(tmp_path / "model"))
     assert model.run("y", {"x": 2, "ids": [99]}) == -2
     assert model.run("calls") == 2
+
+
+def test_variable_without_a_checkpoint_is_not_read_unassigned(tmp_path):
+    def function(x):
+        variable = tf.raw_ops.VariableV2(shape=[], dtype=tf.float32)
+        return tf.raw_ops.Assign(ref=variable, value=x), variable + 1
+
+    model = tfaot.load(build_graph(trace(function, [tf.TensorSpec([])]), tmp_path))
+    with pytest.raises(tfaot.Error, match=r"can run only as a whole.*fetch all"):
+        model.run("out1", {"in0": 2})
+    assert model.run(["out0", "out1"], {"in0": 2}) == [2, 3]
 
 
 def test_each_output_of_random_graphs_alone(tmp_path):

@@ -65,6 +65,11 @@ def test_function_keeps_the_order_of_its_arguments_and_named_results(tmp_path):
     np.testing.assert_array_equal(found["gap"], USER - ITEM)
 
 
+def test_numbers_of_layers_are_no_order(tmp_path):
+    path = save(tmp_path, lambda x: {"dense_2": x, "dense_1": -x}, ROW)
+    assert load(path).signatures["serving_default"]._outputs.positional == []
+
+
 def test_dict_has_no_order_until_the_user_gives_one(tmp_path):
     path = save_dict(tmp_path, lambda user, item: user - item, user=ROW, item=ROW)
     model = load(path)

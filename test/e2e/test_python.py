@@ -284,6 +284,15 @@ def test_dropped_model_leaves_nothing(tmp_path, monkeypatch):
     assert copies not in Path("/proc/self/maps").read_text()
 
 
+def test_copy_that_a_killed_process_left_on_windows_is_removed(tmp_path, monkeypatch):
+    path = make_scaler(tmp_path / "net.so", 6)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr("tfaot._library.MUST_UNLOAD_AT_EXIT", True)
+    (abandoned := tmp_path / "tfaot-1234.library").touch()
+    assert tfaot.load(path)(2) == 12
+    assert not abandoned.exists()
+
+
 def test_call_releases_the_gil(counter):
     """With this interval the interpreter never takes the GIL away, so the call must give it up."""
     batch, interval = np.zeros((20_000, 256), np.float32), sys.getswitchinterval()
