@@ -8,7 +8,7 @@ import pytest
 import tensorflow as tf
 
 from harness.commands import ROOT, WRONG_USAGE, execute, tfaot
-from harness.compare import assert_match
+from harness.compare import assert_match, of_whole_model
 from harness.draw import Draw
 from harness.graphs import control_flow_v1, freeze, trace
 
@@ -34,7 +34,7 @@ def run_firmware(model, frames):
 def check_firmware(model, frames, expected):
     run_firmware(model, frames).succeeded()
     found = np.fromfile(model.parent / "output.bin", expected.dtype).reshape(expected.shape)
-    assert_match({"out": found}, {"out": expected})
+    assert_match({"out": found}, of_whole_model({"out": expected}))
 
 
 def check_graph(graph, frames, folder):

@@ -12,7 +12,7 @@ import tensorflow as tf
 from tensorflow.core.protobuf import meta_graph_pb2, saved_model_pb2
 
 from harness.commands import ROOT, execute, tfaot
-from harness.compare import assert_match
+from harness.compare import assert_match, of_whole_model
 from harness.devices import SIMULATORS
 from harness.draw import Draw
 from harness.graphs import trace
@@ -137,7 +137,7 @@ def assert_same_report(found, expected):
     *found_text, found_values = split(found)
     *expected_text, expected_values = split(expected)
     assert found_text == expected_text
-    assert_match(found_values, expected_values)
+    assert_match(found_values, of_whole_model(expected_values))
 
 
 @pytest.mark.parametrize("under", ["", "qemu-x86_64 -cpu phenom"])

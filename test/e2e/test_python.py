@@ -18,7 +18,7 @@ import tensorflow as tf
 
 import tfaot
 from harness.commands import ROOT, TFAOT, execute
-from harness.compare import assert_match
+from harness.compare import assert_match, of_whole_model
 from harness.devices import SIMULATORS
 from harness.draw import Draw
 from harness.graphs import trace
@@ -213,7 +213,7 @@ def test_run_stands_in_for_a_tensorflow_1_session(tmp_path):
     tf.nest.assert_same_structure(found, expected)
     for ours, theirs in zip(tf.nest.flatten(found), tf.nest.flatten(expected), strict=True):
         assert type(ours) is type(theirs)
-        assert_match({"fetch": ours}, {"fetch": theirs})
+        assert_match({"fetch": ours}, of_whole_model({"fetch": theirs}))
     assert model.run("peak", {"net/x:0": batch}) == found["peak"]
     with pytest.raises(tfaot.Error, match="no output 'top:0'; it has 'logits', 'top:1'"):
         model.run("top:0", {x: batch})

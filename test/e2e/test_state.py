@@ -6,7 +6,7 @@ import pytest
 import tensorflow as tf
 
 from harness.commands import WRONG_USAGE, execute, input_flags, run_artifact, tfaot
-from harness.compare import assert_match
+from harness.compare import assert_match, of_whole_model
 from harness.devices import TARGET_FLAGS, most_devices
 from harness.draw import Draw
 
@@ -30,7 +30,7 @@ def build(module, folder, names, *flags):
 
 def check(device, artifact, inputs, expected, *flags):
     outputs = run_artifact(artifact, inputs, expected, device.flag, *flags, under=device.launcher())
-    assert_match(outputs, expected)
+    assert_match(outputs, of_whole_model(expected))
 
 
 class Trainee(tf.Module):
