@@ -1,15 +1,18 @@
 // Random choices among classes and among orders.
 
 #include "compiler/ops/families/Axes.h"
+#include "compiler/ops/families/DoubleWord.h"
 #include "compiler/ops/families/Elementwise.h"
+#include "compiler/ops/families/Ordering.h"
 #include "compiler/ops/families/Philox.h"
 
 using namespace mlir;
 using namespace tfaot;
 using prim::Combiner;
 
-/// The running sums of each row's odds. A logit that is not finite has none.
-static Tensor cumulativeOdds(const Tensor &logits) {
+/// The running sums of each row's odds. A logit that is not finite has none. TensorFlow sums in
+/// float64, so these are double words: a tensor of the high ones, and one of the low.
+static SmallVector<Tensor> cumulativeOdds(const Tensor &logits) {
   Tensor greatest = reduce(Combiner::Max, logits.dim(0), logits.dim(1), [&](Indices i, Indices k) {
     Expr logit = logits({i[0], k[0]});
     return select(isFinite(logit), logit, -INFINITY);
@@ -19,21 +22,26 @@ static Tensor cumulativeOdds(const Tensor &logits) {
     return select(isFinite(logit), apply<math::ExpOp>(logit - greatest(i[0])), 0);
   });
   auto sumRow = [&](Indices row, ArrayRef<Buffer> sums) {
-    forRange(0, odds.dim(1), convert(0, odds.dtype()), [&](const Index &k, Carried before) {
-      Expr sum = before[0] + sums[0].load({row[0], k});
-      sums[0].store({row[0], k}, sum);
-      return Exprs{sum};
+    Exprs zero(2, convert(0, odds.dtype()));
+    forRange(0, odds.dim(1), zero, [&](const Index &k, Carried before) {
+      Shape at{row[0], k};
+      DoubleWord sum = DoubleWord{before[0], before[1]} + DoubleWord::exactly(sums[0].load(at));
+      sums[0].store(at, sum.high);
+      sums[1].store(at, sum.low);
+      return Exprs{sum.high, sum.low};
     });
   };
-  return serial(odds.dim(0), odds, sumRow).front();
+  return serial(odds.dim(0), {odds, emptyTensor(odds.shape(), odds.dtype())}, sumRow);
 }
 
-/// TensorFlow draws a float64. For float32 its leading 24 bits stand in.
-static Expr drawShare(const Philox &stream, const Index &draw, DType dtype) {
+/// TensorFlow draws a float64. For float32 its leading 40 bits stand in.
+static DoubleWord drawShare(const Philox &stream, const Index &draw, DType dtype) {
   Exprs words = stream.words(draw, 2);
   if (dtype == DType::Float64)
-    return unitFloat(words, dtype);
-  return convert(((words[0] << 12) >> 8) | (words[1] >> 28), dtype) * 0x1p-24;
+    return DoubleWord::exactly(unitFloat(words, dtype));
+  Expr high = convert(((words[0] << 12) >> 8) | (words[1] >> 28), dtype) * 0x1p-24;
+  Expr low = convert((words[1] << 4) >> 16, dtype) * 0x1p-40;
+  return DoubleWord::exactly(high) + DoubleWord::exactly(low);
 }
 
 static Results multinomial(const Node &node, Seeding seeding) {
@@ -45,16 +53,17 @@ static Results multinomial(const Node &node, Seeding seeding) {
   Expr reserved = convert(shape[0] * ceilDiv(shape[1], 4), DType::UInt64) * 8;
   Philox stream = seeding(node, reserved * Philox::kBlocksPerResult);
 
-  Tensor sums = cumulativeOdds(logits);
-  Tensor marks = map(shape, [&](Indices i) {
-    Expr share = drawShare(stream, linearize(i, shape), sums.dtype());
-    return share * sums({i[0], classes - 1});
+  SmallVector<Tensor> sums = cumulativeOdds(logits);
+  auto sumUpTo = [&](const Index &row, const Index &k) {
+    return DoubleWord{sums[0]({row, k}), sums[1]({row, k})};
+  };
+  Tensor chosen = partitionPoints(shape, classes, [&](Indices i, const Index &k) {
+    DoubleWord share = drawShare(stream, linearize(i, shape), logits.dtype());
+    DoubleWord mark = share * sumUpTo(i[0], classes - 1);
+    return (sumUpTo(i[0], k) - mark).high <= 0;
   });
   DType dtype = integerTypeAttr(node, "output_dtype", DType::Int64);
-  return reduce(Combiner::Add, shape, classes, [&](Indices i, Indices k) {
-    Expr mark = marks(i);
-    return convert(sums({i[0], k[0]}) <= mark, dtype);
-  });
+  return mapUnary(chosen, [&](Expr number) { return convert(number, dtype); });
 }
 
 /// Fisher and Yates's, along the first axis.
