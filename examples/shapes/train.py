@@ -45,6 +45,8 @@ def draw_examples(
 
 def build_model() -> keras.Model:
     model = keras.Sequential([keras.Input((SIZE, SIZE, 3))], name="shapes")
+    # This also shows tfaot which range of pixels the model takes.
+    model.add(keras.layers.Rescaling(2.0, offset=-1.0))
     for channels in (16, 32, 48):
         model.add(keras.layers.Conv2D(channels, 3, padding="same", use_bias=False))
         model.add(keras.layers.BatchNormalization(momentum=0.9))
