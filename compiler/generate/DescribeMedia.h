@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/abi/Manifest_generated.h"
+#include "runtime/abi/PixelOptions.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/Support/Error.h"
@@ -10,12 +11,14 @@
 namespace tfaot {
 
 /// What the user stated.
-struct MediaOptions {};
+struct MediaOptions {
+  PixelOptions pixels;
+  /// In hertz, or 0.
+  uint32_t sampleRate = 0;
+};
 
 /// Returns an error if the options contradict the model. `manifest` has its signatures.
-inline llvm::Error describeMedia(mlir::ModuleOp imported, const MediaOptions &options,
-                                 manifest::ManifestT &manifest) {
-  return llvm::Error::success();
-}
+llvm::Error describeMedia(mlir::ModuleOp imported, const MediaOptions &options,
+                          manifest::ManifestT &manifest);
 
 } // namespace tfaot

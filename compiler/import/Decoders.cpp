@@ -49,6 +49,12 @@ private:
   std::optional<int> pixelOperand(const Node &node) const {
     if (keepsPixels(node.op()) || node.role == Role::Exit || node.role == Role::NextIteration)
       return 0;
+    if (node.op() == "Pack" && !operand(node, 1))
+      return 0;
+    // A stride of -1 could swap red and blue.
+    if (node.op() == "StridedSlice" && all_of(constantOf(operand(node, 3)).value_or(PerChannel{-1}),
+                                              [](double stride) { return stride > 0; }))
+      return 0;
     if (node.op() == "TensorArrayGatherV3" || node.op() == "TensorArrayWriteV3")
       return 2;
     const Node *next = node.role == Role::Merge ? operand(node, 1) : nullptr;

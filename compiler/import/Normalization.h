@@ -91,7 +91,8 @@ inline bool keepsPixels(llvm::StringRef op) {
       "Cast",      "CheckNumerics", "CropAndResize", "EnsureShape", "ExpandDims",        "Identity",
       "MirrorPad", "Pad",           "PadV2",         "Reshape",     "ScaleAndTranslate", "Slice",
       "Squeeze",   "StopGradient",  "Switch",        "Tile",        "Transpose"};
-  return op.starts_with("Resize") || llvm::is_contained(kOps, op);
+  return op.starts_with("Resize") || op.starts_with("ImageProjectiveTransform") ||
+         llvm::is_contained(kOps, op);
 }
 
 } // namespace tfaot

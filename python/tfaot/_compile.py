@@ -11,6 +11,7 @@ from ._error import Error
 
 Names = str | Iterable[str]
 Shape = Sequence[int | None]
+Channels = float | Iterable[float]
 
 
 def compile(
@@ -27,6 +28,11 @@ def compile(
     tags: Names = (),
     checkpoint: str | PathLike[str] | None = None,
     prefix: str | None = None,
+    pixels: str | None = None,
+    mean: Channels | None = None,
+    std: Channels | None = None,
+    bgr: bool = False,
+    sample_rate: int | None = None,
     flags: Names = (),
     compiler: str | PathLike[str] | None = None,
 ) -> Path:
@@ -51,8 +57,13 @@ def compile(
         "--tags": _joined(tags),
         "--checkpoint": [fspath(checkpoint)] if checkpoint else [],
         "--prefix": [prefix] if prefix else [],
+        "--pixels": [pixels] if pixels else [],
+        "--mean": _spell_channels(mean),
+        "--std": _spell_channels(std),
+        "--sample-rate": [] if sample_rate is None else [str(sample_rate)],
     }
     words = [f"{option}={value}" for option, values in options.items() for value in values]
+    words += ["--bgr"] if bgr else []
     _run([_find_compiler(compiler), str(source), *words, *_listed(flags)])
     return artifact
 
@@ -70,6 +81,12 @@ def _listed(names: Names) -> list[str]:
 def _joined(names: Names) -> list[str]:
     text = ",".join(_listed(names))
     return [text] if text else []
+
+
+def _spell_channels(values: Channels | None) -> list[str]:
+    if values is None:
+        return []
+    return _joined(map(str, values if isinstance(values, Iterable) else [values]))
 
 
 def _spell_inputs(inputs: Names | Mapping[str, Shape | None]) -> list[str]:

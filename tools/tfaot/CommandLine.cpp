@@ -39,7 +39,13 @@ MODEL is a SavedModel, a .meta file beside its checkpoint, or a GraphDef, binary
                         (default: its only one, or serving_default)
   --tags=LIST           the SavedModel's graph (default: its only one, or serve)
   --checkpoint=PREFIX   the variables' values, as in model.ckpt-1000 (default: the model's own)
-  --winograd=on|off     off sums every convolution directly, which is slower and keeps exact zeros
+  --pixels=RANGE        what the model takes for black and white: 0..1, -1..1 or 0..255
+                        (default: what the graph shows; otherwise each run must state it)
+  --mean=M, --std=S     the same, as (pixel - M) / S, with one value or one for each channel
+  --bgr                 the model's channels are blue, green, red
+  --sample-rate=HZ      the rate of the model's sound, to which the executable resamples
+                        (default: what the graph shows; otherwise each run must state it)
+  --winograd=on|off     off sums every convolution directly, which is slower
   --ptxas=PATH|none     NVIDIA's assembler; without one, sm targets carry PTX alone
   --gpu-tile=NAME       use this tile for GPU matrix products, to compare it with the default
   --dump=DIR            write the IR after each stage, for tfaot-opt
@@ -145,6 +151,38 @@ static Error setPrefix(CommandLine &line, StringRef value) {
   return Error::success();
 }
 
+static Error setPixels(CommandLine &line, StringRef value) {
+  auto names = map_to_vector(pixelRanges, [](const PixelRange &r) { return StringRef(r.name); });
+  size_t index = 0;
+  if (Error error = choose("--pixels", value, names, index))
+    return error;
+  line.media.pixels.range = &pixelRanges[index];
+  return Error::success();
+}
+
+template <ChannelValues PixelOptions::*field>
+static Error setChannels(CommandLine &line, StringRef value) {
+  constexpr bool isDivisor = field == &PixelOptions::deviation;
+  ChannelValues &list = line.media.pixels.*field = {};
+  for (StringRef word : split(value, ',')) {
+    double number = 0;
+    if (!to_float(word.trim(), number) || word.trim().empty() || !std::isfinite(number) ||
+        (isDivisor && number <= 0) || list.count == std::size(list.values))
+      return createStringError(
+          Twine(isDivisor ? "--std takes a number above 0" : "--mean takes a number") +
+          ", or one for each channel with commas between, not '" + value + "'");
+    list.values[list.count++] = number;
+  }
+  return Error::success();
+}
+
+static Error setSampleRate(CommandLine &line, StringRef value) {
+  if (!to_integer(value, line.media.sampleRate, 10) || line.media.sampleRate == 0)
+    return createStringError("--sample-rate takes a whole number of hertz, such as 16000, not '" +
+                             value + "'");
+  return Error::success();
+}
+
 namespace {
 struct Option {
   StringRef name;
@@ -161,6 +199,10 @@ constexpr Option kOptions[] = {
     {"--signature", addSignature},
     {"--tags", addTags},
     {"--checkpoint", setCheckpoint},
+    {"--pixels", setPixels},
+    {"--mean", setChannels<&PixelOptions::mean>},
+    {"--std", setChannels<&PixelOptions::deviation>},
+    {"--sample-rate", setSampleRate},
     {"--winograd", setWinograd},
     {"--ptxas", set<&CommandLine::ptxas>},
     {"--gpu-tile", setGpuTile},
@@ -219,6 +261,8 @@ static Error checkOperands(const CommandLine &line) {
     return createStringError("extract needs a folder: -o DIR");
   if (line.json && line.command != Command::Inspect)
     return createStringError("--json goes with 'tfaot inspect'");
+  if (const char *conflict = line.media.pixels.findConflict())
+    return createStringError(conflict);
   return checkKind(line.packaging);
 }
 
@@ -241,6 +285,9 @@ Expected<CommandLine> CommandLine::parse(ArrayRef<const char *> words) {
       words.consume_front();
     } else if (word == "--no-libc") {
       line.packaging.usesLibc = false;
+      words.consume_front();
+    } else if (word == "--bgr") {
+      line.media.pixels.isBgr = true;
       words.consume_front();
     } else if (word.starts_with("-")) {
       if (Error error = takeOption(line, words))

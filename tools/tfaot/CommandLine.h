@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/generate/DescribeMedia.h"
 #include "compiler/import/Import.h"
 #include "compiler/package/Package.h"
 
@@ -15,6 +16,7 @@ struct CommandLine {
   Command command = Command::Compile;
   std::string file, output, targets = "x86-64", ptxas, gpuTile, dumpFolder;
   ImportOptions import;
+  MediaOptions media;
   /// Its architecture is not known yet, nor perhaps its prefix.
   Packaging packaging;
   bool json = false, keepsDirect = false;

@@ -134,6 +134,7 @@ Error tfaot::runCompile(const CommandLine &line, StringRef self) {
   auto start = std::chrono::steady_clock::now();
   CompileOptions options{.model = line.file,
                          .import = line.import,
+                         .media = line.media,
                          .gpuTile = line.gpuTile,
                          .dumpFolder = line.dumpFolder,
                          .compiler = "tfaot " TFAOT_VERSION,
