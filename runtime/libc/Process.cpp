@@ -34,14 +34,17 @@ int clock_gettime(clockid_t clock, timespec *time) noexcept {
   return quietCall(SYS_clock_gettime, clock, time);
 }
 
-/// It can only have a signal ignored, since a handler would need a way back.
+/// A handler has no way back, so it must end the process.
 sighandler_t signal(int number, sighandler_t handler) noexcept {
+  // On x86-64 the kernel calls no handler unless it is told that there is one.
+  constexpr long hasRestorer = 0x04000000;
   struct {
     sighandler_t handler;
     long flags, restorer;
     uint64_t mask;
-  } action{handler};
-  return call(SYS_rt_sigaction, number, &action, 0, sizeof(action.mask)) == 0 ? SIG_DFL : SIG_ERR;
+  } action{handler, hasRestorer}, old{};
+  return call(SYS_rt_sigaction, number, &action, &old, sizeof(action.mask)) == 0 ? old.handler
+                                                                                 : SIG_ERR;
 }
 
 char *strerror(int error) noexcept {

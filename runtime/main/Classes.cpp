@@ -91,6 +91,7 @@ bool Classes::loadLabels() {
 }
 
 bool Classes::rank(std::span<const tfaot_tensor> outputs) {
+  rankings.clear();
   if (!rankings.resize(outputs.size()))
     return error.outOfMemory();
   if (!options.top && !options.labels)

@@ -1,13 +1,12 @@
 #include "runtime/main/Info.h"
 
 #include "runtime/main/Options.h"
+#include "runtime/main/Ports.h"
 #include "runtime/main/Summary.h"
 #include "runtime/support/Tensors.h"
 
 namespace tfaot::runtime {
 namespace {
-
-using Describe = decltype(tfaot_describe_input);
 
 tfaot_model_info describeModel() {
   tfaot_model_info model;
@@ -15,32 +14,108 @@ tfaot_model_info describeModel() {
   return model;
 }
 
-/// The signatures share them.
-tfaot_status describeVariable(size_t /*signature*/, size_t variable, tfaot_tensor *tensor) {
-  return tfaot_describe_variable(variable, tensor);
+void printTensor(Printer &printer, const char *role, const tfaot_tensor &tensor) {
+  printer.print("  %-6s %s: %s %s", role, tensor.name, elementInfo(tensor.type).name,
+                formatShape(shapeOf(tensor)).data());
 }
 
-void printTensors(Printer &printer, const char *role, Describe describe, size_t signature) {
-  tfaot_tensor tensor;
-  for (size_t index = 0; describe(signature, index, &tensor) == TFAOT_OK; ++index)
-    printer.print("  %-6s %s: %s %s\n", role, tensor.name, elementInfo(tensor.type).name,
-                  formatShape(shapeOf(tensor)).data());
+/// Leaves out what the artifact says of a tensor whose shape rules it out.
+Media mediaOf(const Ports &ports, size_t index) {
+  Media media = ports.media[index];
+  const tfaot_tensor &tensor = ports[index];
+  if (!PixelLayout::of(shapeOf(tensor)))
+    media.pixels = {};
+  else if (!media.pixels.scale && tensor.type == TFAOT_UINT8)
+    media.pixels.scale = PixelScale();
+  media.sampleRate = tensor.rank > 0 ? media.sampleRate : 0;
+  return media;
 }
 
-void printSignatures(Printer &printer) {
-  tfaot_signature_info signature;
-  for (size_t index = 0; tfaot_describe_signature(index, &signature) == TFAOT_OK; ++index) {
-    printer.print("signature %s\n", signature.name);
-    printTensors(printer, "input", tfaot_describe_input, index);
-    printTensors(printer, "output", tfaot_describe_output, index);
+void printChannels(Printer &printer, const char *option, const ChannelValues &list) {
+  for (size_t channel = 0; channel < list.count; ++channel)
+    printer.print("%s%s", channel ? "," : option, spellReal(list[channel], 6).data());
+}
+
+void printMedia(Printer &printer, const Media &media) {
+  if (const PixelRange *range = media.pixels.findRange()) {
+    printer.print(", pixels %s", range->name);
+  } else if (media.pixels.scale) {
+    printChannels(printer, ", pixels less ", media.pixels.scale->mean);
+    printChannels(printer, " over ", media.pixels.scale->deviation);
+  }
+  if (media.pixels.isBgr)
+    printer.print(", blue first");
+  if (media.sampleRate)
+    printer.print(", sound of %u Hz", media.sampleRate);
+  if (media.isSampleRate)
+    printer.print(", the sample rate");
+}
+
+void printPorts(Printer &printer, const Ports &ports) {
+  for (size_t position = 0; position < ports.size(); ++position) {
+    size_t index = ports.order[position];
+    printTensor(printer, ports.role, ports[index]);
+    if (position >= ports.positioned)
+      printer.print(", no position");
+    else if (ports.size() > 1)
+      printer.print(", position %zu", position + 1);
+    printMedia(printer, mediaOf(ports, index));
+    printer.print("\n");
   }
 }
 
-void writeTensors(JsonWriter &json, Describe describe, size_t signature) {
+void writeChannels(JsonWriter &json, const ChannelValues &list) {
   json.array([&] {
-    tfaot_tensor tensor;
-    for (size_t index = 0; describe(signature, index, &tensor) == TFAOT_OK; ++index)
-      json.object([&] { writeDescription(json, tensor); });
+    for (size_t channel = 0; channel < list.count; ++channel)
+      json.number(list[channel]);
+  });
+}
+
+void writeMedia(JsonWriter &json, const Media &media) {
+  if (media.pixels.scale)
+    json.key("pixels").object([&] {
+      const PixelRange *range = media.pixels.findRange();
+      json.key("range").string(range ? range->name : nullptr);
+      writeChannels(json.key("mean"), media.pixels.scale->mean);
+      writeChannels(json.key("std"), media.pixels.scale->deviation);
+      json.key("bgr").boolean(media.pixels.isBgr);
+    });
+  if (media.sampleRate)
+    json.key("sample_rate").integer(media.sampleRate);
+}
+
+void writePorts(JsonWriter &json, const char *key, const char *orderKey, const Ports &ports) {
+  json.key(key).array([&] {
+    for (size_t index = 0; index < ports.size(); ++index)
+      json.object([&] {
+        writeDescription(json, ports[index]);
+        writeMedia(json, mediaOf(ports, index));
+      });
+  });
+  json.key(orderKey).array([&] {
+    for (size_t position = 0; position < ports.positioned; ++position)
+      json.string(ports[ports.order[position]].name);
+  });
+}
+
+/// Calls `visit(name, inputs, outputs)`.
+template <typename Visitor>
+bool forEachSignature(Visitor visit) {
+  tfaot_signature_info signature;
+  for (size_t index = 0; tfaot_describe_signature(index, &signature) == TFAOT_OK; ++index) {
+    Ports inputs, outputs;
+    if (!inputs.load(index, Ports::Side::Input) || !outputs.load(index, Ports::Side::Output))
+      return false;
+    visit(signature.name, inputs, outputs);
+  }
+  return true;
+}
+
+bool printSignatures(Printer &printer) {
+  return forEachSignature([&](const char *name, const Ports &inputs, const Ports &outputs) {
+    printer.print("signature %s\n", name);
+    printPorts(printer, inputs);
+    printPorts(printer, outputs);
   });
 }
 
@@ -56,13 +131,13 @@ bool forEachDeviceAndDefault(Visitor visit) {
 
 } // namespace
 
-void printHelp(Printer &printer, const char *programName) {
+bool printHelp(Printer &printer, const char *programName) {
   printer.print("usage: %s [FILE...] [options]\n\nRuns the compiled model %s.\n\n%s\n", programName,
                 describeModel().name, optionsHelp());
-  printSignatures(printer);
+  return printSignatures(printer);
 }
 
-void printModel(Printer &printer) {
+bool printModel(Printer &printer) {
   tfaot_model_info model = describeModel();
   printer.print("model     %s\ncompiler  %s\ntargets   ", model.name, model.compiler);
   for (size_t index = 0; index < model.target_count; ++index)
@@ -70,11 +145,15 @@ void printModel(Printer &printer) {
   printer.print("\nweights   %zu bytes\n", model.weight_bytes);
   if (model.state_bytes > 0)
     printer.print("state     %zu bytes\n", model.state_bytes);
-  printTensors(printer, "variable", describeVariable, 0);
-  printSignatures(printer);
+  tfaot_tensor variable;
+  for (size_t index = 0; tfaot_describe_variable(index, &variable) == TFAOT_OK; ++index) {
+    printTensor(printer, "variable", variable);
+    printer.print("\n");
+  }
+  return printSignatures(printer);
 }
 
-void writeModel(JsonWriter &json) {
+bool writeModel(JsonWriter &json) {
   tfaot_model_info model = describeModel();
   json.key("model").string(model.name);
   json.key("compiler").string(model.compiler);
@@ -83,16 +162,22 @@ void writeModel(JsonWriter &json) {
       json.string(tfaot_target(index));
   });
   json.key("weight_bytes").integer(static_cast<int64_t>(model.weight_bytes));
-  writeTensors(json.key("state"), describeVariable, 0);
-  json.key("signatures").array([&] {
-    tfaot_signature_info signature;
-    for (size_t index = 0; tfaot_describe_signature(index, &signature) == TFAOT_OK; ++index)
-      json.object([&] {
-        json.key("name").string(signature.name);
-        writeTensors(json.key("inputs"), tfaot_describe_input, index);
-        writeTensors(json.key("outputs"), tfaot_describe_output, index);
-      });
+  json.key("state").array([&] {
+    tfaot_tensor variable;
+    for (size_t index = 0; tfaot_describe_variable(index, &variable) == TFAOT_OK; ++index)
+      json.object([&] { writeDescription(json, variable); });
   });
+  bool isListed = false;
+  json.key("signatures").array([&] {
+    isListed = forEachSignature([&](const char *name, const Ports &inputs, const Ports &outputs) {
+      json.object([&] {
+        json.key("name").string(name);
+        writePorts(json, "inputs", "input_order", inputs);
+        writePorts(json, "outputs", "output_order", outputs);
+      });
+    });
+  });
+  return isListed;
 }
 
 bool printDevices(Printer &printer) {

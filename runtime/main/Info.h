@@ -7,12 +7,10 @@
 
 namespace tfaot::runtime {
 
-void printHelp(Printer &printer, const char *programName);
-
-void printModel(Printer &printer);
-void writeModel(JsonWriter &json);
-
 // These return false if memory ran out.
+bool printHelp(Printer &printer, const char *programName);
+bool printModel(Printer &printer);
+bool writeModel(JsonWriter &json);
 bool printDevices(Printer &printer);
 bool writeDevices(JsonWriter &json);
 

@@ -1,12 +1,13 @@
 #include "runtime/main/InputFile.h"
 
 #include "runtime/main/formats/Bytes.h"
-#include "runtime/main/formats/Csv.h"
-#include "runtime/main/formats/ImageCheck.h"
+#include "runtime/main/formats/Elements.h"
 #include "runtime/main/formats/Json.h"
+#include "runtime/main/formats/Magic.h"
 #include "runtime/main/formats/Npy.h"
 #include "runtime/main/formats/Npz.h"
 #include "runtime/main/formats/Raw.h"
+#include "runtime/main/formats/Shapes.h"
 #include "runtime/main/formats/Strings.h"
 #include "runtime/main/formats/Wav.h"
 
@@ -17,101 +18,122 @@ bool cannotReadFile(const char *path, Error &error) {
   return error.fail("cannot read '%s': %s", path, os::fileError().data());
 }
 
-/// `start` has as many bytes as the magic of .npy. That wins over any name, since an output is
-/// written as .npy under most.
-FileFormat recognize(std::string_view start, FileFormat named) {
-  using enum FileFormat;
-  if (start == npyMagic)
-    return Npy;
-  if (named != Unknown && named != Npy)
-    return named;
-  if (start.starts_with("PK"))
-    return Npz;
-  if (start.starts_with("\x89PNG") || start.starts_with(jpegMagic))
-    return Png;
-  if (start.starts_with("RIFF"))
-    return Wav;
-  if (start.starts_with('[') || start.starts_with('{'))
-    return Json;
-  return npyMagic.starts_with(start) ? Npy : named;
+/// Appends that many bytes, or fewer at the file's end.
+bool readMore(const os::File &file, size_t wanted, Array<char> &bytes, const char *path,
+              Error &error) {
+  if (!file.isOpen())
+    return cannotReadFile(path, error);
+  if (!bytes.resize(bytes.size() + wanted))
+    return error.fail("'%s' is too large for memory", path);
+  std::optional<size_t> count = file.read(bytes.end() - wanted, wanted);
+  bytes.truncate(bytes.end() - wanted + count.value_or(0));
+  return count || cannotReadFile(path, error);
 }
 
 } // namespace
 
 bool readToEnd(const os::File &file, const char *path, Array<char> &bytes, Error &error) {
   constexpr size_t step = 1 << 16;
-  if (!file.isOpen())
-    return cannotReadFile(path, error);
-  for (std::optional<size_t> count = step; count == step;) {
-    if (!bytes.resize(bytes.size() + step))
-      return error.fail("'%s' is too large for memory", path);
-    count = file.read(bytes.end() - step, step);
-    if (!count)
-      return cannotReadFile(path, error);
-    bytes.truncate(bytes.end() - step + *count);
-  }
+  for (size_t full = bytes.size(); bytes.size() == full; full += step)
+    if (!readMore(file, step, bytes, path, error))
+      return false;
   return true;
 }
 
-bool InputFile::load() {
-  char first[npyMagic.size()];
-  std::optional<size_t> count = file.isOpen() ? file.read(first, sizeof(first)) : std::nullopt;
-  std::string_view start(first, count.value_or(0));
+bool InputFile::load(Error &error) {
+  os::File file = os::File::openToRead(name.path);
+  bool isRead = readMore(file, magicBytes, bytes, name.path, error);
   // A stray file or folder called 1 must not change what 1 means.
-  isValue = name.format == FileFormat::Unknown && start != npyMagic && isLiteral(name.path);
+  isValue = name.format == FileFormat::Unknown && !viewOf(bytes).starts_with(npyMagic) &&
+            isLiteral(name.path);
   if (isValue)
     return true;
-  if (!count)
-    return cannotReadFile(name.path, error);
-  name.format = recognize(start, name.format);
-  if (name.format == FileFormat::Unknown)
-    return error.fail("'%s' is not a .npy file, nor .npz, PNG, JPEG, WAV or JSON; if it is a table "
-                      "or raw bytes, put csv: or raw: before its name",
-                      name.path);
-  if (!appendBytes(bytes, start))
-    return error.outOfMemory();
-  return name.format == FileFormat::Npy || readToEnd(file, name.path, bytes, error);
+  if (!isRead || !recognize(viewOf(bytes), name, error))
+    return false;
+  return name.format == FileFormat::Npy ? loadArrays(file, error)
+                                        : readToEnd(file, name.path, bytes, error);
 }
 
-bool InputFile::read(const Request &request, OwnedTensor &tensor) {
+bool InputFile::loadArrays(const os::File &file, Error &error) {
+  do {
+    if (!arrays.push({}))
+      return error.outOfMemory();
+    if (!readNpy(viewOf(bytes), &file, name.path, arrays.end()[-1], error))
+      return false;
+    bytes.clear();
+    if (!readMore(file, npyMagic.size(), bytes, name.path, error))
+      return false;
+  } while (viewOf(bytes) == npyMagic && arrays.size() < uses);
+  if (viewOf(bytes) == npyMagic)
+    return error.fail("'%s' holds more than %zu array(s), and the rest would be lost; join them "
+                      "with numpy.concatenate, or give the file once for each input that it holds",
+                      name.path, uses);
+  if (!bytes.empty())
+    return error.fail("'%s' goes on after its array; write it again with numpy.save", name.path);
+  return arrays.size() == uses || (arrays.size() == 1 && !os::isStream(name.path)) ||
+         error.fail("'%s' is given %zu times, but holds %zu array(s)", name.path, uses,
+                    arrays.size());
+}
+
+bool InputFile::read(const Request &request, const ReadOptions &options, OwnedTensor &tensor,
+                     FedPicture &fed, Error &error) {
   if (request.count > 1 && !name.isBundle())
     return error.fail("'%s' holds one array, but %zu inputs are left", name.path, request.count);
-  if (name.format == FileFormat::Npy)
-    return readNpy(viewOf(bytes), &file, name.path, tensor, error);
-  return decode(request, tensor) ||
-         failedAt(error, "input '%s' from '%s'", request.input.name, name.path);
+  size_t silence = 0;
+  // A large array is in memory only once.
+  if (arrays.size() == uses)
+    tensor = std::move(arrays[options.array]);
+  else if (!decode(request, options, tensor, fed, silence, error))
+    return blame(request, error);
+  if (silence > 0)
+    warn("'%s' is short for input '%s', so %zu samples of silence follow it", name.path,
+         request.input.name, silence);
+  return convertElements(tensor, request.input.type, error) || blame(request, error);
 }
 
-bool InputFile::decode(const Request &request, OwnedTensor &tensor) {
+bool InputFile::fits(const Request &request, const ReadOptions &options, bool isExact,
+                     Error &error) const {
+  const tfaot_tensor &input = request.input;
+  error.clear();
+  if (name.format == FileFormat::Npy && !allowsShape(input, arrays[options.array].shape))
+    return false;
+  if (isExact && name.format != FileFormat::Npy && name.format != FileFormat::Npz)
+    return false;
+  OwnedTensor tensor;
+  FedPicture fed;
+  size_t silence = 0;
+  if (!decode(request, options, tensor, fed, silence, error) ||
+      (!isExact && !convertElements(tensor, input.type, error)))
+    return blame(request, error);
+  return tensor.type == input.type && allowsShape(input, tensor.shape);
+}
+
+bool InputFile::decode(const Request &request, const ReadOptions &options, OwnedTensor &tensor,
+                       FedPicture &fed, size_t &silence, Error &error) const {
   using enum FileFormat;
   if (isValue)
     return readLiteral(name.path, request.input, tensor, error);
   switch (name.format) {
+  case Npy:
+    return tensor.copy(arrays[options.array].view()) || error.outOfMemory();
   case Npz:
     return readNpz(viewOf(bytes), request, tensor, error);
   case Json:
     return readJson(viewOf(bytes), request, tensor, error);
   case Png:
   case Jpeg:
-    return readImage(viewOf(bytes), request.input, pixels, tensor, fed, error);
+    return readImage(viewOf(bytes), request.input, options.pixels, tensor, fed, error);
   case Wav:
-    return decodeSound(request.input, tensor);
+    return readWav(viewOf(bytes), request.input, options.sampleRate, tensor, silence, error);
   case Raw:
-  case Bin:
     return readRaw(viewOf(bytes), request.input, tensor, error);
   default:
-    return readCsv(viewOf(bytes), request.input, tensor, error);
+    return readCsv(viewOf(bytes), request, options.table, tensor, error);
   }
 }
 
-bool InputFile::decodeSound(const tfaot_tensor &input, OwnedTensor &tensor) {
-  size_t silence = 0;
-  if (!readWav(viewOf(bytes), input, tensor, silence, error))
-    return false;
-  if (silence > 0)
-    warn("'%s' is short for input '%s', so %zu samples of silence follow it", name.path, input.name,
-         silence);
-  return true;
+bool InputFile::blame(const Request &request, Error &error) const {
+  return failedAt(error, "input '%s' from '%s'", request.input.name, name.path);
 }
 
 } // namespace tfaot::runtime

@@ -2,8 +2,7 @@
 
 #pragma once
 
-#include "runtime/main/Bindings.h"
-#include "runtime/main/formats/Images.h"
+#include "runtime/main/InputSources.h"
 
 namespace tfaot::runtime {
 
@@ -19,11 +18,11 @@ public:
   const FedPicture &getPicture() const { return fed; }
 
 private:
-  bool readFile(const NamedFile &name, const Options &options, const Bindings &bindings,
-                Error &error);
+  bool readFiles(const Options &options, const Bindings &bindings, Error &error);
+  bool readSounds(InputSources &sources, const Ports &inputs, Error &error);
 
   size_t signature = 0;
-  bool areMadeUp = false;
+  bool areMadeUp = false, hasSound = false;
   FedPicture fed;
   Array<OwnedTensor> owned;
   Array<tfaot_tensor> tensors;

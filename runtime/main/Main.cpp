@@ -1,8 +1,9 @@
-// The executable. It reaches the model only through the C API.
+// The executable. It runs the model only through the C API.
 
 #include "runtime/main/Damage.h"
 #include "runtime/main/DriverWatch.h"
 #include "runtime/main/Info.h"
+#include "runtime/main/OutputFiles.h"
 #include "runtime/main/Run.h"
 #include "runtime/main/SelfTest.h"
 #include "runtime/os/Files.h"
@@ -16,19 +17,17 @@ bool describe(const Options &options, const char *programName, Error &error) {
   Printer printer;
   bool isComplete = true;
   if (options.help) {
-    printHelp(printer, programName);
+    isComplete = printHelp(printer, programName);
   } else if (options.json) {
     JsonWriter json(printer);
     json.object([&] {
-      if (options.info)
-        writeModel(json);
-      isComplete = !options.listDevices || writeDevices(json);
+      isComplete =
+          (!options.info || writeModel(json)) && (!options.listDevices || writeDevices(json));
     });
     printer.print("\n");
   } else {
-    if (options.info)
-      printModel(printer);
-    isComplete = !options.listDevices || printDevices(printer);
+    isComplete =
+        (!options.info || printModel(printer)) && (!options.listDevices || printDevices(printer));
   }
   return isComplete ? printer.flush(error) : error.outOfMemory();
 }
@@ -54,6 +53,7 @@ tfaot_status runCommand(int argc, char **argv, Error &error) {
 /// The API's statuses are the exit statuses too.
 int main(int argc, char **argv) {
   os::reportWriteFailures();
+  removeTemporariesOnInterrupt();
   watchDrivers(argv);
   Error error;
   tfaot_status status = runCommand(argc, argv, error);

@@ -20,7 +20,7 @@ constexpr Option<bool> switches[] = {
     {"--help", &Options::help},          {"-h", &Options::help},
     {"--info", &Options::info},          {"--list-devices", &Options::listDevices},
     {"--json", &Options::json},          {"--profile", &Options::profile},
-    {"--self-test", &Options::selfTest}, {"--bgr", &Options::isBgr},
+    {"--self-test", &Options::selfTest},
 };
 constexpr Option<const char *> strings[] = {{"--device", &Options::device},
                                             {"--signature", &Options::signature},
@@ -31,8 +31,6 @@ constexpr Option<size_t> counts[] = {{"--threads", &Options::threads},
                                      {"--repeat", &Options::repeat},
                                      {"--bench", &Options::bench},
                                      {"--top", &Options::top}};
-constexpr Option<ChannelValues> channelLists[] = {{"--mean", &Options::mean},
-                                                  {"--std", &Options::deviation}};
 constexpr Option<Array<NamedFile>> files[] = {
     {"--input", &Options::inputs}, {"--output", &Options::outputs}, {"-o", &Options::outputs}};
 
@@ -60,6 +58,8 @@ public:
         return false;
       }
     }
+    if (const char *conflict = options.pixels.findConflict())
+      return error.fail("%s", conflict);
     if (options.selfTest &&
         (options.bench || options.repeat || options.profile || !options.outputs.empty()))
       return error.fail("--self-test does not go with --bench, --repeat, --profile or --output");
@@ -76,29 +76,51 @@ private:
   bool parseOption(const char *argument) {
     std::string_view name = Scanner(argument).takeField('=');
     attachedValue = argument[name.size()] == '=' ? argument + name.size() + 1 : nullptr;
-    if (const auto *option = find(switches, name)) {
-      options.*option->field = true;
-      return !attachedValue || error.fail("%s takes no value", option->name);
-    }
+    optionName.assign("%.*s", static_cast<int>(name.size()), argument);
+    if (const auto *option = find(switches, name))
+      return setSwitch(options.*option->field);
     if (const auto *option = find(strings, name))
-      return takeValue(*option);
+      return takeValue(options.*option->field);
     if (const auto *option = find(counts, name))
-      return takeValue(*option);
-    if (const auto *option = find(channelLists, name))
-      return takeValue(*option);
+      return takeValue(options.*option->field);
     if (const auto *option = find(files, name))
-      return takeValue(*option);
+      return takeValue(options.*option->field);
+    if (name == "--pixels" || name == "--output-pixels")
+      return takeValue(name == "--pixels" ? options.pixels.range : options.outputPixels);
+    if (name == "--mean" || name == "--std")
+      return takeValue(name == "--mean" ? options.pixels.mean : options.pixels.deviation);
+    if (name == "--bgr")
+      return setSwitch(options.pixels.isBgr);
+    if (name == "--sample-rate")
+      return takeSampleRate();
+    if (name == "--header")
+      return takeValue(options.headers);
+    if (name == "--empty-rows")
+      return takeValue(options.emptyRows);
     return error.fail("unknown option '%s'; --help lists the options", argument);
   }
 
+  bool setSwitch(bool &field) {
+    field = true;
+    return !attachedValue || error.fail("%s takes no value", optionName.data());
+  }
+
   template <typename T>
-  bool takeValue(const Option<T> &option) {
+  bool takeValue(T &field) {
     const char *value = attachedValue;
     if (!value && *next && !std::string_view(*next).starts_with("--"))
       value = *next++;
     if (!value || !*value)
-      return error.fail("%s needs a value; see --help", option.name);
-    return store(option.name, value, options.*option.field);
+      return error.fail("%s needs a value; see --help", optionName.data());
+    return store(optionName.data(), value, field);
+  }
+
+  bool takeSampleRate() {
+    size_t rate = 0;
+    if (!takeValue(rate))
+      return false;
+    options.sampleRate = rate;
+    return rate < INT32_MAX || error.fail("--sample-rate takes hertz, such as 16000");
   }
 
   static bool store(const char *name, const char *value, const char *&field) {
@@ -112,7 +134,7 @@ private:
   }
 
   bool store(const char *name, const char *value, ChannelValues &field) {
-    bool isDivisor = &field == &options.deviation;
+    bool isDivisor = &field == &options.pixels.deviation;
     field = {};
     for (Scanner list(value); !list.atEnd();) {
       std::optional<double> number = parseFinite(trim(list.takeField(',')));
@@ -125,16 +147,33 @@ private:
     return true;
   }
 
-  bool store(const char *name, const char *value, Array<NamedFile> &field) {
-    const char *equals = strchr(value, '=');
-    if (!equals)
-      return field.push({parseFileName(value)}) || error.outOfMemory();
-    if (equals == value || !equals[1])
-      return error.fail("%s takes NAME=FILE, not '%s'; --info lists the names", name, value);
-    return field.push({parseFileName(equals + 1), {value, equals}}) || error.outOfMemory();
+  bool store(const char *name, const char *value, const PixelRange *&field) {
+    field = findPixelRange(value);
+    return field || error.fail("%s takes 0..1, -1..1 or 0..255, not '%s'", name, value);
+  }
+
+  bool store(const char *name, const char *value, Array<HeaderOption> &field) {
+    const char *equals = strrchr(value, '=');
+    std::string_view answer = equals ? equals + 1 : value;
+    if (answer != "yes" && answer != "no")
+      return error.fail("%s takes yes or no, or for one input NAME=yes or NAME=no, not '%s'", name,
+                        value);
+    return field.push({{value, equals ? equals : value},
+                       answer == "yes" ? HeaderRow::Present : HeaderRow::Absent}) ||
+           error.outOfMemory();
+  }
+
+  bool store(const char *name, std::string_view value, EmptyRows &field) {
+    field = value == "skip" ? EmptyRows::Skip : EmptyRows::NotANumber;
+    return value == "skip" || value == "nan" || error.fail("%s takes skip or nan", name);
+  }
+
+  bool store(const char * /*name*/, const char *value, Array<NamedFile> &field) {
+    return field.push({parseFileName(value), value}) || error.outOfMemory();
   }
 
   const char *const *next;
+  Text<32> optionName;
   const char *attachedValue = nullptr;
   Options &options;
   Error &error;
@@ -153,18 +192,26 @@ bool parseOptions(const char *const *arguments, Options &options, Error &error) 
 }
 
 const char *optionsHelp() {
-  return R"(  FILE...              files that fill the inputs in order: .npy, .npz, .json, .csv, .png, .jpg,
-                       .wav or .raw. One .npz file or JSON object may hold them all, by name
+  return R"(  FILE...              files that fill the inputs in their order, or else where they alone fit:
+                       .npy, .npz, .json, .csv, .png, .jpg, .wav or .raw. One .npz file or JSON
+                       object may hold them all, by name
   --input NAME=FILE    the file of one input, or its value, as in 0.5 or 1,2,3; repeatable
-  --output NAME=FILE   write an output as .npz, .json, .csv, .png or .raw, and otherwise as .npy;
-                       repeatable. Without it, each is summarized
+  --output NAME=FILE   write an output as .npy, .npz, .json, .csv, .png or .raw; repeatable.
+                       Without it, each is summarized
   --output FILE, -o FILE
                        the same, for the outputs in order; .npz and .json take all that are left.
                        For any file, a prefix can name the format, as in csv:/dev/stdout
-  --mean=M, --std=S    a picture's numbers are (pixel - M) / S, with one value or one a channel.
-                       Pixels go to 255, or to 1 if M and S are fractions such as 0.485 and 0.229.
-                       With neither, floats go from 0 to 1
+  --pixels=RANGE       what the model takes for black and white: 0..1, -1..1 or 0..255
+  --mean=M, --std=S    the same, as (pixel - M) / S, with one value or one for each channel.
+                       Pixels go to 255, or to 1 if M and S are fractions such as 0.485 and 0.229
   --bgr                the model's channels are blue, green, red
+  --output-pixels=RANGE
+                       what the model gives for black and white, if that is another range
+  --sample-rate=HZ     the rate that the model takes, to which sound is resampled
+  --header=yes|no      whether a table starts with a header, even one of numbers; for one input,
+                       NAME=yes or NAME=no
+  --empty-rows=skip|nan
+                       whether an empty row of a table is passed over, or stands for missing values
   --top=N              print the N classes with the highest scores
   --labels=FILE        the names of the classes: one on each line, or as .csv or .json
   --device=DEVICE      auto, cpu, cpu:VARIANT, cuda[:N], amd[:N] or opencl[:N]

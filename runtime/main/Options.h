@@ -2,8 +2,9 @@
 
 #pragma once
 
+#include "runtime/abi/PixelOptions.h"
+#include "runtime/main/formats/Csv.h"
 #include "runtime/main/formats/FileFormat.h"
-#include "runtime/main/formats/Pixels.h"
 #include "runtime/support/Array.h"
 #include "runtime/support/Text.h"
 
@@ -11,12 +12,22 @@
 
 namespace tfaot::runtime {
 
-/// NAME=FILE, or just FILE, whose name is empty.
+/// NAME=FILE, or just FILE. Only the model's names can tell which, so `bindFiles` splits it.
 struct NamedFile : FileName {
-  std::string_view name;
+  /// All of it, if it is the value of an option. A bare file has no name.
+  const char *argument = nullptr;
+  /// The input or output that it names.
+  std::optional<size_t> tensor;
 };
 
-struct Options : PixelOptions {
+struct HeaderOption {
+  /// Empty for all.
+  std::string_view input;
+  HeaderRow header;
+};
+
+struct Options {
+  bool makesUpInputs() const { return (bench || selfTest) && inputs.empty(); }
   /// Whether a file is a pipe or the like, which cannot be read twice.
   bool readsStream() const;
 
@@ -24,6 +35,11 @@ struct Options : PixelOptions {
   const char *program = "";
   Array<NamedFile> inputs;
   Array<NamedFile> outputs;
+  PixelOptions pixels;
+  const PixelRange *outputPixels = nullptr;
+  uint32_t sampleRate = 0;
+  Array<HeaderOption> headers;
+  EmptyRows emptyRows = EmptyRows::Unknown;
   const char *device = nullptr;
   const char *signature = nullptr;
   const char *loadState = nullptr;

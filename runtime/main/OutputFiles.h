@@ -18,14 +18,17 @@ struct FileContents {
   std::string_view tail;
 };
 
+/// Tries whether a file of that many bytes could be put at `path`, and leaves no trace.
+bool checkWritable(const char *path, size_t bytes, Error &error);
+
+/// For the file systems on which a staged file has a name.
+void removeTemporariesOnInterrupt();
+
 class OutputFiles {
 public:
   explicit OutputFiles(Error &error) : error(error) {}
-  OutputFiles(const OutputFiles &) = delete;
-  /// Removes what was not committed.
-  ~OutputFiles();
 
-  /// Writes the file under a temporary name.
+  /// Writes the file, but leaves what is at `path`.
   bool stage(const char *path, FileContents contents);
   /// Writes to pipes and devices, which cannot be staged.
   bool writeStreams();
@@ -38,18 +41,16 @@ private:
     FileContents contents;
   };
 
-  struct StagedFile {
-    const char *path;
-    os::Path destination;
-    /// Empty once it has been renamed.
-    os::Path temporary;
-  };
+  struct Staged : HeapObject {
+    Staged(const char *path, const os::Path &destination) : path(path), file(destination.data()) {}
 
-  bool cannotWrite(const char *path);
+    const char *path;
+    os::StagedFile file;
+  };
 
   Error &error;
   Array<Stream> streams;
-  Array<StagedFile> files;
+  Array<std::unique_ptr<Staged>> files;
 };
 
 } // namespace tfaot::runtime

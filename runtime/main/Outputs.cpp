@@ -7,6 +7,46 @@
 #include "runtime/main/formats/Strings.h"
 
 namespace tfaot::runtime {
+namespace {
+
+/// What --pixels and its kin state is about the input, so the output's own graph comes first.
+OutputPixels pixelsOfOutput(const Options &options, const Media &media) {
+  bool isBgr = options.pixels.isBgr || media.pixels.isBgr;
+  if (options.outputPixels)
+    return {{options.outputPixels->scale(), isBgr}, /*isCertain=*/true};
+  if (media.pixels.scale && !media.isScaleStated)
+    return {{media.pixels.scale, isBgr}, /*isCertain=*/true};
+  std::optional<PixelScale> stated = options.pixels.statedScale();
+  return {{stated ? stated : media.pixels.scale, isBgr}};
+}
+
+} // namespace
+
+bool checkDestinations(const Options &options, const Bindings &bindings, Error &error) {
+  for (const auto &[file, outputs] : bindings.outputFiles) {
+    const tfaot_tensor &output = bindings.outputs[outputs[0]];
+    if (file.format == FileFormat::Png &&
+        !checkOutputPixels(output, pixelsOfOutput(options, bindings.outputs.media[outputs[0]]),
+                           error))
+      return failedAt(error, "cannot write '%s'", file.path);
+    if (!checkWritable(file.path, 0, error))
+      return false;
+  }
+  // Trying the room too takes as long as a save, which only many calls are worth.
+  tfaot_model_info model;
+  tfaot_describe_model(&model);
+  return !options.saveState ||
+         checkWritable(options.saveState, options.repeat > 1 ? model.state_bytes : 0, error);
+}
+
+bool Outputs::checkShapes(Error &error) const {
+  for (const auto &[file, outputs] : bindings.outputFiles)
+    if (file.format == FileFormat::Png &&
+        !layOutOutput(tensors[outputs[0]],
+                      pixelsOfOutput(options, bindings.outputs.media[outputs[0]]), error))
+      return failedAt(error, "cannot write '%s'", file.path);
+  return true;
+}
 
 bool Outputs::stage(const OutputBinding &binding, OutputFiles &files, Error &error) const {
   FileContents contents;
@@ -29,17 +69,14 @@ bool Outputs::encode(const OutputBinding &binding, FileContents &contents, Error
     return true;
   case Csv:
   case Tsv:
+  case Text:
     writeCsv(contents.head, chosen[0], classes[binding.outputs[0]].labels,
              format == Csv ? ',' : '\t');
     return true;
-  case Png: {
-    bool isClipped = false;
-    bool isWritten = writeImage(contents.head, chosen[0], pixels, fed, isClipped, error);
-    if (isClipped)
-      warn("much of output '%s' is beyond black or white; if its pixels go to 255, give --std 1",
-           chosen[0].name);
-    return isWritten;
-  }
+  case Png:
+    return writeImage(contents.head, chosen[0],
+                      pixelsOfOutput(options, bindings.outputs.media[binding.outputs[0]]), fed,
+                      error);
   default:
     if (format != Raw)
       writeNpyHeader(contents.head, chosen[0]);

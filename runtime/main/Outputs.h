@@ -9,13 +9,19 @@
 
 namespace tfaot::runtime {
 
+/// Finds out what would keep the outputs or the state from being written, before any call.
+bool checkDestinations(const Options &options, const Bindings &bindings, Error &error);
+
 /// What a run gave, and what it knows that helps to write that.
 struct Outputs {
+  /// Refuses a shape that does not suit its file's format, whatever the values.
+  bool checkShapes(Error &error) const;
   bool stage(const OutputBinding &binding, OutputFiles &files, Error &error) const;
 
   std::span<const tfaot_tensor> tensors;
   const Classes &classes;
-  const PixelOptions &pixels;
+  const Options &options;
+  const Bindings &bindings;
   const FedPicture &fed;
 
 private:

@@ -27,7 +27,7 @@ public:
   tfaot_status run() {
     // A bad file should not wait for a GPU, but a crash of its driver must not use up a pipe.
     bool opensFirst = options.readsStream();
-    if (!opensFirst && !readFiles())
+    if (!checkDestinations(options, bindings, error) || (!opensFirst && !readFiles()))
       return TFAOT_FAILED;
     if (tfaot_status status = open(); status != TFAOT_OK)
       return status;
@@ -69,12 +69,25 @@ private:
     return true;
   }
 
+  /// The first call shows the outputs' shapes, so a mistake there does not cost all the others.
   bool repeat() {
-    for (size_t run = 0; run < std::max<size_t>(options.repeat, 1); ++run)
+    if (!call() || (options.repeat > 1 && !(collectResults() && getOutputs().checkShapes(error))))
+      return false;
+    for (size_t run = 1; run < options.repeat; ++run)
       if (!call())
         return false;
     return true;
   }
+
+  bool collectResults() {
+    if (!results.resize(bindings.outputs.size()))
+      return error.outOfMemory();
+    for (size_t index = 0; index < results.size(); ++index)
+      results[index] = session.getOutput(index);
+    return classes.rank(results);
+  }
+
+  Outputs getOutputs() const { return {results, classes, options, bindings, inputs.getPicture()}; }
 
   /// Starts again if the session moves, so that all the times are one device's.
   bool benchmark() {
@@ -108,15 +121,11 @@ private:
 
   /// The files get their names last, so that no earlier failure can have touched them.
   bool finish() {
-    for (size_t index = 0; index < bindings.outputCount; ++index)
-      if (!results.push(session.getOutput(index)))
-        return error.outOfMemory();
-    if (!classes.rank(results))
+    if (!collectResults())
       return false;
-    Outputs outputs{results, classes, options, inputs.getPicture()};
     OutputFiles files(error);
     for (const OutputBinding &binding : bindings.outputFiles)
-      if (!outputs.stage(binding, files, error))
+      if (!getOutputs().stage(binding, files, error))
         return false;
     if (options.profile && !profile.collect(session.get(), runsOnDevice))
       return error.outOfMemory();

@@ -87,6 +87,9 @@ private:
   tfaot_status hold(Trial &trial) {
     OwnedSession session;
     tfaot_status status = session.open({trial.device.data(), options.threads}, trial.reason);
+    // The devices must draw the same random numbers.
+    if (status == TFAOT_OK)
+      status = tfaot_session_seed(session.get(), 0);
     if (status == TFAOT_OK && !session.loadState(options.loadState, error))
       return TFAOT_FAILED;
     if (status == TFAOT_OK && !time(session, trial))
@@ -138,7 +141,7 @@ private:
 
   /// Copies the outputs, so that the next device need not share a card's memory with this one.
   bool keepAsReference(const OwnedSession &session) {
-    if (!reference.resize(bindings.outputCount))
+    if (!reference.resize(bindings.outputs.size()))
       return false;
     for (size_t index = 0; index < reference.size(); ++index)
       if (!reference[index].copy(session.getOutput(index)))

@@ -8,8 +8,12 @@ namespace tfaot::runtime::os {
 /// returns, the process ends as it would have.
 void onCrash(void (*handler)());
 
-/// For such a handler: runs the command again, with a variable set. Returns only if it cannot.
-/// `arguments` are those of `main`.
+/// Calls `handler` before Ctrl-C, a hang-up or a request to terminate ends the process. Windows
+/// does not, since it cleans up staged files itself.
+void onInterrupt(void (*handler)());
+
+/// For a handler of crashes: runs the command again, with a variable set. Returns only if it
+/// cannot. `arguments` are those of `main`.
 void restart(char **arguments, const char *variable, const char *value);
 
 [[noreturn]] void exitAtOnce(int status);

@@ -19,6 +19,11 @@ EXAMPLE = ROOT / "examples/shapes"
 
 
 @pytest.fixture
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
 def example(tmp_path):
     """A copy of the example model, alone in the test's folder."""
     return shutil.copyfile(EXAMPLE / "model.pb", tmp_path / "model.pb")

@@ -2,7 +2,6 @@
 
 import io
 import struct
-import wave
 import zipfile
 import zlib
 from pathlib import Path
@@ -17,7 +16,9 @@ from harness.devices import FOREIGN_DEVICES
 from harness.draw import Draw
 from harness.echo import PAIR_OUTPUTS, build_echo, write
 from harness.graphs import trace
+from harness.media import png, read_png, wav
 
+pytestmark = pytest.mark.usefixtures("in_own_folder")
 draw = Draw()
 OPEN = "float32 ?x?x?x3"
 BYTES = "uint8 ?x?x?"
@@ -28,30 +29,15 @@ SMOOTH = np.uint8(tf.image.resize(RGB[:3, :4], [40, 56]))
 LUMA = [[0.299], [0.587], [0.114]]
 SOUND = draw.ints(20, 2, low=-128, high=128) / 128
 MONO = SOUND[:, :1]
-
-
-def png(pixels):
-    return tf.io.encode_png(pixels).numpy()
+UNIT, RATE = "--pixels=0..1", "--sample-rate=8000"
 
 
 def jpeg(pixels, **options):
     return tf.io.encode_jpeg(pixels, **options).numpy()
 
 
-def read_png(name, dtype=tf.uint8):
-    return tf.io.decode_png(Path(name).read_bytes(), dtype=dtype).numpy()
-
-
 def resized(pixels, *size):
     return tf.image.resize(np.float32(pixels), size, antialias=True).numpy()
-
-
-def wav(samples, width=2):
-    whole = np.int64(samples * 2 ** (8 * width - 1)) + (128 if width == 1 else 0)
-    with wave.open(buffer := io.BytesIO(), "wb") as file:
-        file.setparams((samples.shape[1], width, 8000, 0, "NONE", ""))
-        file.writeframes(whole.reshape(-1, 1).view(np.uint8)[:, :width].tobytes())
-    return buffer.getvalue()
 
 
 def float_wav(samples):
@@ -73,28 +59,31 @@ def flipped(contents, place):
 
 # The signature, the file, the flags, and what the model must get.
 READINGS = {
-    "open size": (OPEN, png(RGB), "", RGB[None] / 255),
-    "alpha is dropped": (OPEN, png(RGBA), "", RGB[None] / 255),
-    "grey to colour": (OPEN, png(GREY), "", GREY[None].repeat(3, -1) / 255),
-    "colour to grey": ("float32 ?x?x?x1", png(RGB), "", RGB[None] @ LUMA / 255),
-    "16 bits": ("float32 ?x?x?x1", png(DEEP), "", DEEP[None] / 65535),
+    "open size": (OPEN, png(RGB), UNIT, RGB[None] / 255),
+    "alpha is dropped": (OPEN, png(RGBA), UNIT, RGB[None] / 255),
+    "grey to colour": (OPEN, png(GREY), UNIT, GREY[None].repeat(3, -1) / 255),
+    "colour to grey": ("float32 ?x?x?x1", png(RGB), UNIT, RGB[None] @ LUMA / 255),
+    "16 bits": ("float32 ?x?x?x1", png(DEEP), UNIT, DEEP[None] / 65535),
     "16 bits whole": ("uint16 ?x?x1", png(DEEP), "", DEEP),
     "uint8": (BYTES, png(RGB), "", RGB),
     "int8": ("int8 ?x?x4", png(RGBA), "--mean=128", RGBA - 128.0),
-    "NCHW": ("float32 1x3x?x?", png(RGB), "", RGB.transpose(2, 0, 1)[None] / 255),
-    "resized": ("float32 ?x23x5x3", png(RGB), "", resized(RGB, 23, 5)[None] / 255),
-    "one open side": ("float32 5x?x3", png(RGB), "", resized(RGB, 5, 7) / 255),
-    "flattened": ("float32 ?x64", png(GREY), "", resized(GREY, 8, 8).reshape(1, 64) / 255),
+    "NCHW": ("float32 1x3x?x?", png(RGB), UNIT, RGB.transpose(2, 0, 1)[None] / 255),
+    "resized": ("float32 ?x23x5x3", png(RGB), UNIT, resized(RGB, 23, 5)[None] / 255),
+    "one open side": ("float32 5x?x3", png(RGB), UNIT, resized(RGB, 5, 7) / 255),
+    "flattened": ("float32 ?x64", png(GREY), UNIT, resized(GREY, 8, 8).reshape(1, 64) / 255),
     "mean and std": (OPEN, png(RGB), "--mean 127.5 --std 127.5", RGB[None] / 127.5 - 1),
     "caffe": (OPEN, png(RGB), "--bgr --mean=104,117,123", RGB[None, ..., ::-1] - [104, 117, 123]),
     "fractions": (OPEN, png(RGB), "--mean=.4,.5,.6 --std=.25", RGB[None] / 63.75 - [1.6, 2, 2.4]),
-    **{f"{8 * n}-bit wav": ("float32 ?x?x?", wav(SOUND, n), "", SOUND[None]) for n in (1, 2, 3, 4)},
-    "float wav": ("float32 ?", float_wav(np.float32(MONO)), "", MONO[:, 0]),
-    "double wav": ("float32 ?", float_wav(MONO), "", MONO[:, 0]),
-    "mixed down": ("float32 ?", wav(SOUND), "", SOUND.mean(axis=1)),
-    "planar wav": ("float32 2x?", wav(SOUND), "", SOUND.T),
-    "padded wav": ("float32 ?x64", wav(MONO), "", np.pad(MONO.T, [(0, 0), (0, 44)])),
-    "int16 wav": ("int16 ?x1", wav(MONO), "", MONO * 32768),
+    **{
+        f"{8 * n}-bit wav": ("float32 ?x?x?", wav(SOUND, n), RATE, SOUND[None])
+        for n in (1, 2, 3, 4)
+    },
+    "float wav": ("float32 ?", float_wav(np.float32(MONO)), RATE, MONO[:, 0]),
+    "double wav": ("float32 ?", float_wav(MONO), RATE, MONO[:, 0]),
+    "mixed down": ("float32 ?", wav(SOUND), RATE, SOUND.mean(axis=1)),
+    "planar wav": ("float32 2x?", wav(SOUND), RATE, SOUND.T),
+    "padded wav": ("float32 ?x64", wav(MONO), RATE, np.pad(MONO.T, [(0, 0), (0, 44)])),
+    "int16 wav": ("int16 ?x1", wav(MONO), RATE, MONO * 32768),
     "sample rate": ("int32", wav(MONO), "", np.array(8000)),
     "npz": (BYTES, npz(other=GREY, x=RGB), "", RGB),
     "compressed npz": (BYTES, npz(SMOOTH, save=np.savez_compressed), "", SMOOTH),
@@ -107,7 +96,7 @@ REFUSALS = [
     (OPEN, "x.jpg", jpeg(SMOOTH)[:-50], "truncated"),
     (OPEN, "x.jpg", jpeg(SMOOTH).replace(b"\0\x28\0\x38", b"\x7f\0\x7f\0"), "too many"),
     (OPEN, "x.jpg", b"\xff\xd8\xff\xc4\x10\x03\0" + b"\xff" * 4096 + b"\xff\xd9", "damaged"),
-    (OPEN, "x.jpg", b"GIF89a", "neither PNG nor JPEG"),
+    (OPEN, "x.jpg", b"<svg/>", "neither PNG nor JPEG"),
     ("float32 ?", "x.png", png(RGB), "1, 3 or 4 channels"),
     ("int8 ?x?x4", "x.png", png(RGBA), "int8 cannot hold"),
     ("float32 ?", "x.wav", wav(MONO)[:-3], "truncated"),
@@ -129,11 +118,6 @@ def echo(tmp_path_factory):
     return build_echo(tmp_path_factory.mktemp("echo"), [*signatures, "pair"])
 
 
-@pytest.fixture(autouse=True)
-def in_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def check_reading(echo, case):
     signature, contents, flags, expected = READINGS[case]
     found = echo.read(signature, write("no ending", contents), *flags.split())
@@ -149,7 +133,8 @@ def test_reads(echo, case):
 @pytest.mark.parametrize("row", REFUSALS, ids=lambda row: f"{row[1]} {row[3]}")
 def test_names_what_is_wrong(echo, row):
     signature, name, contents, cause = row
-    echo.call(signature, write(name, contents)).refused(f"{name}.*{cause}")
+    flags = {"x.wav": [RATE], "x.png": ["--pixels=0..255"]}.get(name, [])
+    echo.call(signature, write(name, contents), *flags).refused(f"{name}.*{cause}")
 
 
 def check_jpeg(echo, contents):
@@ -192,10 +177,10 @@ def test_exif_turns_a_picture_upright(echo, orientation):
 @pytest.mark.parametrize(
     ("signature", "pixels", "flags"),
     [
-        (OPEN, RGB, ""),
+        (OPEN, RGB, UNIT),
         (OPEN, RGB, "--bgr --mean=1,2,3 --std=50"),
-        ("float32 1x3x?x?", SMOOTH, ""),
-        ("float32 ?x?x?x1", GREY, ""),
+        ("float32 1x3x?x?", SMOOTH, UNIT),
+        ("float32 ?x?x?x1", GREY, UNIT),
         ("uint16 ?x?x1", DEEP, ""),
         (BYTES, np.tile(SMOOTH, (9, 9, 1)), ""),
     ],
@@ -205,12 +190,15 @@ def test_picture_comes_back_the_same(echo, signature, pixels, flags):
     assert_array_equal(read_png("y.png", pixels.dtype), pixels)
 
 
-def test_png_clips_with_a_warning_and_refuses_what_is_no_picture(echo):
-    done = echo.call(OPEN, "[[[[-9,0.5,200]]]]", "-o=y.png").succeeded()
-    assert "--std 1" in done.stderr
+def test_png_clips_to_its_own_range_and_refuses_what_is_no_picture(echo):
+    def paint(values, flag="--output-pixels=0..1"):
+        return echo.call(OPEN, values, flag, "-o=y.png")
+
+    paint("[[[[-9,0.5,200]]]]", UNIT).refused("--output-pixels=0..1")
+    paint("[[[[-9,0.5,200]]]]").succeeded()
     assert read_png("y.png").tolist() == [[[0, 128, 255]]]
-    echo.call(OPEN, "[[[[0,nan,0]]]]", "-o=y.png").refused("cannot be nan")
-    echo.call(OPEN, "[[[[0,0,0]]],[[[0,0,0]]]]", "-o=y.png").refused("2x1x1x3")
+    paint("[[[[0,nan,0]]]]").refused("cannot be nan")
+    paint("[[[[0,0,0]]],[[[0,0,0]]]]").refused("2x1x1x3")
 
 
 def test_mean_is_never_ignored(echo):
@@ -225,7 +213,7 @@ def test_enlarged_brightness_gets_its_colours_back(tmp_path):
 
     graph = trace(enlarge, [tf.TensorSpec([1, 40, 56, 1])])
     artifact = compile_model(graph.save(tmp_path / "enlarge.pb"), "--targets=x86-64-sse2")
-    execute(artifact, write("small.png", png(SMOOTH)), "-o=big.png").succeeded()
+    execute(artifact, write("small.png", png(SMOOTH)), UNIT, "-o=big.png").succeeded()
     assert_allclose(read_png("big.png"), resized(SMOOTH, 80, 112), atol=0.51)
 
 
@@ -253,13 +241,6 @@ def test_one_archive_holds_all_inputs_or_outputs(echo, monkeypatch):
     check_bundle(echo, npz(b=B, a=A, save=np.savez_compressed))
 
 
-def test_npy_files_may_follow_each_other_in_a_pipe(echo):
-    np.save("a.npy", A)
-    np.save("b.npy", B)
-    piped = 'cat a.npy b.npy | "$0" --signature=pair --input=a=/dev/stdin --input=b=/dev/stdin'
-    execute("sh", "-c", piped, echo.artifact).succeeded()
-
-
 @pytest.mark.parametrize(
     ("flags", "under"),
     [
@@ -273,6 +254,10 @@ def test_other_platforms(flags, under, tmp_path):
     echo = build_echo(tmp_path, signatures, *flags.split(), under=under)
     check_reading(echo, "resized")
     check_reading(echo, "24-bit wav")
+    steady = echo.read(
+        "float64 ?", write("x.wav", wav(np.full((400, 1), 0.5))), "--sample-rate=11025"
+    )
+    assert_allclose(steady[200:300], 0.5, atol=1e-5)
     check_jpeg(echo, jpeg(SMOOTH))
     check_bundle(echo, npz(a=A, b=B, save=np.savez_compressed))
     echo.call(BYTES, write("x.png", png(RGB)), "-o=y.png").succeeded()

@@ -131,7 +131,7 @@ def refuse(headline, tmp_path):
     [
         pytest.param(np.zeros((1, 31, 32, 3), np.float32), "(?=.*photo)(?=.*31)", id="size"),
         pytest.param(np.zeros((32, 3), np.float32), "photo", id="rank"),
-        pytest.param(np.zeros((1, 32, 32, 3), np.int64), "(?=.*int64)(?=.*float32)", id="type"),
+        pytest.param(np.zeros((1, 32, 32, 3), np.uint8), "(?=.*uint8)(?=.*float32)", id="type"),
         pytest.param(np.array(["text"]), "in.npy", id="strings"),
     ],
 )

@@ -11,6 +11,7 @@ import tensorflow as tf
 
 from harness.commands import ROOT, TFAOT, execute, tfaot
 from harness.draw import Draw
+from harness.media import wav
 
 v1 = tf.compat.v1
 draw = Draw()
@@ -109,10 +110,11 @@ def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("files")
     dense = draw.floats(3, 10)
     write_frozen(
-        folder / "model.pb", lambda x: tf.reduce_max(x, [1, 2]) @ dense, image=[1, 8, 8, 3]
+        folder / "model.pb", lambda x: tf.reduce_max(x / 255, [1, 2]) @ dense, image=[1, 8, 8, 3]
     )
     write_frozen(folder / "fsrcnn.pb", lambda x: tf.tile(x, [1, 2, 2, 1]), x=[1, None, None, 1])
     write_frozen(folder / "dropout.pb", tf.divide, x=[None, 3], keep_prob=[])
+    write_frozen(folder / "speech.pb", tf.abs, samples=[None])
     write_trainer(folder)
     shutil.copy(folder / "model.pb", folder / "kws.pb")
     for words in (
@@ -120,6 +122,7 @@ def files(tmp_path_factory):
         "model.pb --emit=shared",
         "fsrcnn.pb",
         "dropout.pb",
+        "speech.pb",
         "saved_model --signature=train --signature=predict -o trainer",
     ):
         tfaot(*words.split(), "--targets=x86-64-sse2", cwd=folder).succeeded()
@@ -129,6 +132,7 @@ def files(tmp_path_factory):
     pixels, rows = draw.ints(8, 8, 3, high=256).astype(np.uint8), draw.floats(4, 3)
     (folder / "cat.jpg").write_bytes(tf.io.encode_jpeg(pixels).numpy())
     (folder / "small.png").write_bytes(tf.io.encode_png(pixels).numpy())
+    (folder / "yes.wav").write_bytes(wav(rows[:, :1] / 2))
     (folder / "labels.txt").write_text("\n".join("abcdefghij"))
     np.save(folder / "photo.npy", draw.floats(1, 8, 8, 3))
     np.save(folder / "x.npy", rows)

@@ -227,8 +227,12 @@ def test_state_of_another_model_with_the_same_variables_is_refused(call, tmp_pat
 def test_state_that_cannot_be_read_or_written(call, tmp_path):
     output = tmp_path / "out.npy"
     call(f"--load-state={tmp_path}/none").refused("cannot read.*none")
-    call(f"--save-state={tmp_path}/none/state", "-o", output).refused("cannot write.*state")
-    call(f"--save-state={output}", "-o", output).refused("both be written", [WRONG_USAGE])
+    call(f"--save-state={tmp_path}/none/state", f"--output=total={output}").refused(
+        "cannot write.*state"
+    )
+    call(f"--save-state={output}", f"--output=total={output}").refused(
+        "both be written", [WRONG_USAGE]
+    )
     call(f"--save-state={output}", "--bench=1").refused("use --repeat", [WRONG_USAGE])
     assert not output.exists()
 
@@ -237,16 +241,16 @@ def test_state_stays_if_an_output_cannot_be_written(call, tmp_path):
     call(f"--save-state={tmp_path}/state").succeeded()
     before = (tmp_path / "state").read_bytes()
     flags = f"--load-state={tmp_path}/state", f"--save-state={tmp_path}/state"
-    call(*flags, "-o", "/dev/full").refused("No space")
+    call(*flags, "--output=total=/dev/full").refused("No space")
     assert (tmp_path / "state").read_bytes() == before
 
 
 def test_files_that_a_run_needs_are_not_written_over(ledger, call, tmp_path):
     for flags, victim in (
-        (f"--load-state={tmp_path}/state -o {tmp_path}/state", "the state"),
+        (f"--load-state={tmp_path}/state -o total={tmp_path}/state", "the state"),
         (f"--save-state={tmp_path}/in0.npy", "an input"),
-        (f"--labels={tmp_path}/names -o {tmp_path}/names", "the labels"),
-        (f"-o {ledger[0]}", "this executable"),
+        (f"--labels={tmp_path}/names -o total={tmp_path}/names", "the labels"),
+        (f"-o total={ledger[0]}", "this executable"),
     ):
         call(*flags.split()).refused(f"would destroy {victim}", [WRONG_USAGE])
 
@@ -270,3 +274,11 @@ def test_signature_without_outputs_is_refused(tmp_path):
 
     tf.saved_model.save(tf.Module(), tmp_path, {"idle": tf.function(nothing, [], autograph=False)})
     tfaot(tmp_path, "--signature=idle", "-o", tmp_path / "model").refused("'idle' has no outputs")
+
+
+def test_self_test_gives_each_device_the_same_random_numbers(tmp_path):
+    with tf.Graph().as_default() as graph:
+        tf.random.uniform([64])
+    (model := tmp_path / "noise.pb").write_bytes(graph.as_graph_def().SerializeToString())
+    tfaot(model, "--targets=x86-64", cwd=tmp_path).succeeded()
+    assert execute(tmp_path / "noise", "--self-test", "--json").json()["passed"]

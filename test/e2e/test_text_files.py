@@ -12,6 +12,7 @@ from harness.commands import WRONG_USAGE
 from harness.draw import Draw
 from harness.echo import PAIR_OUTPUTS, build_echo, spec_of, write
 
+pytestmark = pytest.mark.usefixtures("in_own_folder")
 draw = Draw()
 FLOATS = ["float16", "bfloat16", "float32", "float64"]
 INTEGERS = ["int8", "uint8", "int32", "int64", "uint64"]
@@ -27,11 +28,6 @@ JSON = "[[1.5, -2, 3e-7],\n[1234.5, 5, 0.25]]"
 def echo(tmp_path_factory):
     others = [MATRIX, "float32", "float32 2x2", "float32 ?x2x2x1", "float32 ?x?", "pair"]
     return build_echo(tmp_path_factory.mktemp("echo"), VECTORS + others)
-
-
-@pytest.fixture(autouse=True)
-def in_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def assert_same(found, expected):
@@ -117,7 +113,7 @@ def test_text_reads_back_the_same(echo, signature, file):
     else:
         values = draw.bools(9) if name == "bool" else draw.complexes(9)
     echo.call(signature, write("x.raw", values.tobytes()), "-o", file).succeeded()
-    assert_same(echo.read(signature, file), values)
+    assert_same(echo.read(signature, file, "--header=no"), values)
     if name == "float64" and file == "y.csv":
         assert_same(np.loadtxt(file), values)
 

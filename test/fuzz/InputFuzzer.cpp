@@ -46,11 +46,11 @@ void readInput(const Head &head, FileName name, Error &error) {
   const auto &types = manifest::EnumValuesElementType();
   auto type = static_cast<tfaot_type>(types[1 + head.type % (std::size(types) - 1)]);
   const tfaot_tensor input{"x", type, shape.size(), shape.data(), nullptr};
-  PixelOptions pixels;
+  const ReadOptions options{.pixels = {PixelScale()}, .sampleRate = 8000};
   FedPicture fed;
   OwnedTensor tensor;
-  InputFile file(name, pixels, fed, error);
-  if (file.load() && file.read({input, {&input, 1}}, tensor))
+  InputFile file(name);
+  if (file.load(error) && file.read({input, {&input, 1}}, options, tensor, fed, error))
     require(byteSize(tensor.type, tensor.shape) == tensor.bytes.size());
   else
     require(!error.empty());

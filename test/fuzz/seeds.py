@@ -21,7 +21,7 @@ from harness.table import Trial
 
 MOST_GRAPH_BYTES = 6000
 # As FileFormat.h has them.
-FORMATS = "unknown npy npz json csv tsv txt raw bin png jpg wav".split()  # noqa: SIM905
+FORMATS = "unknown npy npz json csv tsv txt raw png jpg wav".split()  # noqa: SIM905
 # As InputFuzzer.cpp has them.
 INPUT, LITERAL, LABELS, STATE, CONFIG = range(5)
 

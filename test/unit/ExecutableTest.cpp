@@ -42,6 +42,8 @@ class Executable : public ScratchTest {
 protected:
   void SetUp() override {
     ScratchTest::SetUp();
+    contents.manifest.signatures[0]->input_order = {0, 1};
+    contents.manifest.signatures[0]->output_order = {0, 1, 2, 3};
     writeFile("x.npy", vectorNpy<float>({1, 2, 3}));
     writeFile("rows.npy", vectorNpy<int32_t>({2, 0, 3}));
   }
@@ -290,7 +292,7 @@ TEST_F(Executable, RunsOnTheCpuWhenOpenClHasNoDevice) {
   packageForCpu();
   std::string run = "mkdir -p none && OCL_ICD_VENDORS=none ./model x.npy rows.npy --json";
   EXPECT_THAT(succeed(run), HasSubstr("\"device\": \"cpu:"));
-  expectRefusal(run + " --device=opencl", 1, "found no device");
+  expectRefusal(run + " --device=opencl", 1, "found no platform");
 }
 
 TEST_F(Executable, LinksOnlyTheDevicesThatItHasCodeFor) {

@@ -123,9 +123,14 @@ Binary toBinary(double value) {
   int biased = static_cast<int>(bits >> 52 & 0x7FF);
   if (biased == 0x7FF)
     return {bits % hiddenBit ? Binary::Kind::NotANumber : Binary::Kind::Infinite, isNegative};
-  uint64_t whole = bits % hiddenBit + (biased ? hiddenBit : 0);
+  Binary result = toBinary(isNegative, bits % hiddenBit + (biased ? hiddenBit : 0));
+  result.exponent += std::max(biased, 1) - 1075;
+  return result;
+}
+
+Binary toBinary(bool isNegative, uint64_t whole) {
   int unused = whole ? std::countl_zero(whole) : 0;
-  return {Binary::Kind::Finite, isNegative, whole << unused, std::max(biased, 1) - 1075 - unused};
+  return {Binary::Kind::Finite, isNegative, whole << unused, -unused};
 }
 
 std::optional<Binary> parseBinary(std::string_view text, char point) {

@@ -21,6 +21,7 @@ struct Binary {
 };
 
 Binary toBinary(double value);
+Binary toBinary(bool isNegative, uint64_t whole);
 /// Takes a decimal number with `point` as its mark, or nan, inf, infinity, true or false.
 std::optional<Binary> parseBinary(std::string_view text, char point = '.');
 

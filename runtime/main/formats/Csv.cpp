@@ -4,7 +4,8 @@
 #include "runtime/main/formats/Binary.h"
 #include "runtime/main/formats/Bytes.h"
 #include "runtime/main/formats/Elements.h"
-#include "runtime/main/formats/Rows.h"
+#include "runtime/main/formats/EmptyRowFinder.h"
+#include "runtime/main/formats/NumericHeader.h"
 #include "runtime/main/formats/Shapes.h"
 #include "runtime/main/formats/Strings.h"
 #include "runtime/main/formats/Unicode.h"
@@ -15,9 +16,6 @@ namespace {
 
 /// Spaces separate only where nothing else does, and one column counts as having commas.
 constexpr std::string_view csvSeparators = "\t;|, ,";
-
-/// A comma that is within a cell is no separator.
-char decimalMarkOf(std::string_view cell) { return contains(cell, ',') ? ',' : '.'; }
 
 bool isNumber(std::string_view cell) { return parseBinary(cell, decimalMarkOf(cell)).has_value(); }
 
@@ -45,31 +43,35 @@ bool mayGroupThousands(std::string_view cell) {
 
 class CsvReader {
 public:
-  CsvReader(std::string_view text, OwnedTensor &tensor, Error &error)
-      : rows(text, csvSeparators), tensor(tensor), error(error) {}
+  CsvReader(std::string_view text, const Request &request, TableOptions options,
+            OwnedTensor &tensor, Error &error)
+      : rows(text, csvSeparators), request(request), options(options), tensor(tensor),
+        error(error) {}
 
-  bool read(const tfaot_tensor &input) {
-    tensor.type = input.type;
+  bool read() {
+    tensor.type = request.input.type;
     if (!passTitles())
       return false;
     firstLine = rows.line;
     indent = rows.indent;
     width = rows.cells.size();
-    startsWithColumnNumbers = countsFromZero();
-    do {
-      if (!isComment() && !readRow())
+    EmptyRowFinder emptyRows(width, indent + width, hasHeader);
+    for (rows.rewind(); rows.nextOrEmpty();)
+      if (rows.line > titleLine && !isComment() &&
+          !(fillEmptyRows(emptyRows.addRow(rows)) && (rows.cells.empty() || readRow())))
         return false;
-    } while (rows.next());
     if (rows.isOutOfMemory)
       return error.outOfMemory();
-    const int64_t found[] = {height, static_cast<int64_t>(width)};
-    return checkDoubts() &&
-           (fitShape(found, input, FlatList::IsOneItem, tensor, error) || suspectCommas(width));
+    if (size_t line = emptyRows.findDoubtfulLine(); line && options.emptyRows == EmptyRows::Unknown)
+      return error.fail("line %zu is empty, so a value may be missing; fill it in, or give "
+                        "--empty-rows=nan or --empty-rows=skip",
+                        line);
+    return checkDecimalMark() && settleNumericHeader() && (fitRows(height) || suspectCommas(width));
   }
 
 private:
   bool isComment() const {
-    std::string_view first = rows.cells[0].written;
+    std::string_view first = rows.cells.empty() ? "" : rows.cells[0].written;
     return first == "#" || first.starts_with("# ");
   }
 
@@ -80,39 +82,66 @@ private:
     return count;
   }
 
-  /// Stops at the first row of numbers. One that has both words and numbers may be spoilt data, so
-  /// it is passed over only if a header follows.
+  /// Stops at the first row of data. One that has both words and numbers may be spoilt data, so it
+  /// is passed over only if a header follows, or the user says that it is one.
   bool passTitles() {
     bool isInDoubt = false;
-    size_t titleIndent = 0;
-    size_t titleEnd = 0;
+    bool awaitsHeader = options.header == HeaderRow::Present;
     while (rows.next()) {
-      size_t numbers = countCells(isNumber);
-      if (numbers == rows.cells.size())
-        return !isInDoubt && checkHeader(titleIndent, titleEnd);
       if (isComment())
         continue;
+      size_t numbers = countCells(isNumber);
+      hasHeader = titleLine > 0 && spansTitle();
+      awaitsHeader &= !hasHeader;
+      if (numbers == rows.cells.size() && (!awaitsHeader || lacksFirstTitle()))
+        return !isInDoubt && checkHeader();
+      titleLine = rows.line;
       titleIndent = rows.indent;
       titleEnd = rows.indent + rows.cells.size();
-      if (numbers == 0 && countCells(isSpoiltNumber) < rows.cells.size())
+      if (awaitsHeader || (numbers == 0 && countCells(isSpoiltNumber) < rows.cells.size()))
         isInDoubt = false;
       else if (!std::exchange(isInDoubt, true))
         blameFirstWord();
+      awaitsHeader &= numbers < rows.cells.size();
     }
     if (rows.isOutOfMemory)
       return error.outOfMemory();
     return !isInDoubt && error.fail("it has no row of numbers");
   }
 
+  /// A space separates the words of a title too.
+  bool spansTitle() const {
+    size_t end = rows.indent + rows.cells.size();
+    return titleIndent == rows.indent &&
+           (titleEnd == end || (rows.separator == ' ' && titleEnd > end));
+  }
+
+  bool lacksFirstTitle() const {
+    return titleIndent == rows.indent + 1 && titleEnd == rows.indent + rows.cells.size();
+  }
+
+  bool refuseIndex() {
+    return error.fail("its first column has no title, so it may be an index; remove it, as "
+                      "pandas does with index=False");
+  }
+
   /// Compares the columns that the last title spans with those of the first numbers.
-  bool checkHeader(size_t first, size_t end) {
+  bool checkHeader() {
     size_t numbersEnd = rows.indent + rows.cells.size();
-    if (first == rows.indent + 1 && end == numbersEnd)
-      return error.fail("its first column has no title, so it may be an index; remove it");
-    if (first == rows.indent && end > numbersEnd && rows.separator != ' ')
+    if (lacksFirstTitle())
+      return refuseIndex();
+    if (titleIndent == rows.indent && titleEnd > numbersEnd && rows.separator != ' ')
       return error.fail("line %zu has no value in column %zu, which has a title above it",
                         rows.line, numbersEnd + 1);
     return true;
+  }
+
+  Text<256> spellHeaderOption(const char *answer) const {
+    Text<256> option;
+    bool needsName = request.inputs.size() > 1;
+    option.assign("--header=%s%s%s", needsName ? request.input.name : "", needsName ? "=" : "",
+                  answer);
+    return option;
   }
 
   void blameFirstWord() {
@@ -120,22 +149,31 @@ private:
     while (isNumber(rows.cells[column].text))
       ++column;
     readCell(column);
+    if (!hasHeader)
+      error.append("; if that line is a header, give %s", spellHeaderOption("yes").data());
   }
 
-  bool countsFromZero() const {
-    for (size_t column = 0; column < width; ++column)
-      if (parseNumber(rows.cells[column].text) != static_cast<int64_t>(column))
-        return false;
+  bool fillEmptyRows(size_t count) {
+    for (; options.emptyRows == EmptyRows::NotANumber && count > 0; --count, ++height)
+      for (size_t column = 0; column < width; ++column)
+        if (!appendNumber("nan", '.', tensor, error))
+          return failedAt(error, "an empty row at or before line %zu", rows.line);
     return true;
   }
 
   bool readRow() {
+    // Nothing comes before a header.
+    hasHeader |= height > 0 && rows.line == firstLine;
+    if (!numericHeader.addRow(rows.cells))
+      return error.outOfMemory();
     for (size_t column = 0; column < rows.cells.size(); ++column)
       if (!readCell(column) || !noteDecimalMark(rows.cells[column].text))
         return false;
     ++height;
     if (rows.indent == indent && rows.cells.size() == width)
       return true;
+    if (height == 2 && rows.indent + 1 == indent && rows.cells.size() == width + 1)
+      return refuseIndex();
     error.fail("line %zu has values in columns %zu to %zu, but line %zu in %zu to %zu", rows.line,
                rows.indent + 1, rows.indent + rows.cells.size(), firstLine, indent + 1,
                indent + width);
@@ -150,10 +188,8 @@ private:
 
   bool noteDecimalMark(std::string_view cell) {
     char mark = decimalMarkOf(cell);
-    if (!contains(cell, mark)) {
-      hasLaterWholeNumber |= height > 0 && std::ranges::none_of(cell, isLetter);
+    if (!contains(cell, mark))
       return true;
-    }
     isMarkCertain |= !mayGroupThousands(cell);
     if (firstMarked.empty()) {
       firstMarked = cell;
@@ -166,18 +202,32 @@ private:
                       excerpt(firstMarked).data());
   }
 
-  /// Refuses what could as well mean other numbers.
-  bool checkDoubts() {
+  bool checkDecimalMark() {
     char usualMark = rows.separator == ';' ? ',' : '.';
     if (!firstMarked.empty() && !isMarkCertain && decimalMarkOf(firstMarked) != usualMark)
       return error.fail("the mark in %s on line %zu may be decimal or separate thousands; write "
                         "decimals with '%c', and thousands with none",
                         excerpt(firstMarked).data(), firstMarkedLine, usualMark);
-    // pandas numbers the columns that have no names, and gives every float a point.
-    if (startsWithColumnNumbers && width > 1 && height > 1 && !hasLaterWholeNumber)
-      return error.fail("line %zu may be a header that numbers the columns; remove it, or write "
-                        "0.0 if it is data",
-                        firstLine);
+    return true;
+  }
+
+  bool fitRows(int64_t count) {
+    const int64_t found[] = {count, static_cast<int64_t>(width)};
+    return fitShape(found, request.input, FlatList::IsOneItem, tensor, error);
+  }
+
+  /// An input with a fixed number of rows settles it. Otherwise the user must.
+  bool settleNumericHeader() {
+    if (options.header != HeaderRow::Unknown || hasHeader || height < 2 ||
+        !numericHeader.isLikely() || !fitRows(height - 1))
+      return true;
+    if (fitRows(height))
+      return error.fail("line %zu may be a header of numbers, or data; say which with %s or %s",
+                        firstLine, spellHeaderOption("yes").data(), spellHeaderOption("no").data());
+    Array<char> &bytes = tensor.bytes;
+    bytes.truncate(std::copy(bytes.begin() + width * componentOf(tensor.type).bytes, bytes.end(),
+                             bytes.begin()));
+    --height;
     return true;
   }
 
@@ -189,12 +239,17 @@ private:
   }
 
   Rows rows;
+  const Request &request;
+  TableOptions options;
   OwnedTensor &tensor;
   Error &error;
 
+  /// The last title, and whether it names the columns of the numbers.
+  size_t titleLine = 0, titleIndent = 0, titleEnd = 0;
+  bool hasHeader = false;
   size_t firstLine = 0, indent = 0, width = 0;
   int64_t height = 0;
-  bool startsWithColumnNumbers = false, hasLaterWholeNumber = false;
+  NumericHeader numericHeader;
   /// The first number with a decimal mark, and whether any proves it to be one.
   std::string_view firstMarked;
   size_t firstMarkedLine = 0;
@@ -217,9 +272,11 @@ void writeTextCell(Printer &file, std::string_view text) {
 
 } // namespace
 
-bool readCsv(std::string_view bytes, const tfaot_tensor &input, OwnedTensor &tensor, Error &error) {
+bool readCsv(std::string_view bytes, const Request &request, TableOptions options,
+             OwnedTensor &tensor, Error &error) {
   Array<char> text;
-  return decodeText(bytes, text, error) && CsvReader(viewOf(text), tensor, error).read(input);
+  return decodeText(bytes, text, error) &&
+         CsvReader(viewOf(text), request, options, tensor, error).read();
 }
 
 size_t rowLength(const tfaot_tensor &tensor) {

@@ -5,10 +5,21 @@
 #include "runtime/main/OwnedTensor.h"
 #include "runtime/main/Printer.h"
 #include "runtime/main/formats/Labels.h"
+#include "runtime/main/formats/Members.h"
 
 namespace tfaot::runtime {
 
-bool readCsv(std::string_view bytes, const tfaot_tensor &input, OwnedTensor &tensor, Error &error);
+/// Where the user has not said, a table that could be read either way is refused.
+enum class HeaderRow : uint8_t { Unknown, Present, Absent };
+enum class EmptyRows : uint8_t { Unknown, Skip, NotANumber };
+
+struct TableOptions {
+  HeaderRow header = HeaderRow::Unknown;
+  EmptyRows emptyRows = EmptyRows::Unknown;
+};
+
+bool readCsv(std::string_view bytes, const Request &request, TableOptions options,
+             OwnedTensor &tensor, Error &error);
 
 /// The size of the last axis, passing over any of size 1 after the first two.
 size_t rowLength(const tfaot_tensor &tensor);

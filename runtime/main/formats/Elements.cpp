@@ -80,6 +80,40 @@ bool roundsToZero(const Binary &number, const ElementInfo &element) {
   return isFloating(element.type) && number.mantissa != 0 && encodeMagnitude(number, element) == 0;
 }
 
+/// `spell` gives the number for a message.
+template <typename Spell>
+bool appendBinary(const Binary &number, Spell spell, OwnedTensor &tensor, Error &error) {
+  const ElementInfo &element = componentOf(tensor.type);
+  std::optional<uint64_t> bits = encodeNumber(number, element);
+  if (!bits || roundsToZero(number, element))
+    return error.fail("%s cannot hold %s%s", element.name, spell().data(),
+                      bits ? ", which would become 0" : "");
+  return appendBytes(tensor.bytes, {reinterpret_cast<const char *>(&*bits), element.bytes}) ||
+         error.outOfMemory();
+}
+
+bool isInteger(tfaot_type type) {
+  ElementKind kind = elementInfo(type).kind;
+  return kind == ElementKind::Signed || kind == ElementKind::Unsigned;
+}
+
+bool isConvertible(tfaot_type from, tfaot_type to) {
+  if (elementInfo(from).kind == ElementKind::Complex ||
+      elementInfo(to).kind == ElementKind::Complex)
+    return elementInfo(from).kind == elementInfo(to).kind;
+  return from == TFAOT_FLOAT64 || from == TFAOT_INT64 || (isInteger(from) && isInteger(to)) ||
+         (isFloating(from) && isFloating(to));
+}
+
+/// A double has too few bits for some integers.
+Binary binaryAt(const Numbers &numbers, tfaot_type type, size_t index) {
+  if (type != TFAOT_INT64 && type != TFAOT_UINT64)
+    return toBinary(numbers[index]);
+  uint64_t bits = numbers.bitsAt(index);
+  bool isNegative = type == TFAOT_INT64 && bits >> 63;
+  return toBinary(isNegative, isNegative ? -bits : bits);
+}
+
 } // namespace
 
 const ElementInfo &componentOf(tfaot_type type) {
@@ -92,6 +126,12 @@ bool isFloating(tfaot_type type) {
   return type == TFAOT_BFLOAT16 || elementInfo(type).kind == ElementKind::Float;
 }
 
+double nearestWhole(double value) {
+  // A double of this size has no fraction.
+  constexpr double coarse = 0x1.8p52;
+  return value + coarse - coarse;
+}
+
 bool storeNumber(double value, OwnedTensor &tensor, size_t index) {
   const ElementInfo &element = componentOf(tensor.type);
   std::optional<uint64_t> bits = encodeNumber(toBinary(value), element);
@@ -101,21 +141,32 @@ bool storeNumber(double value, OwnedTensor &tensor, size_t index) {
 }
 
 bool appendNumber(std::string_view text, char point, OwnedTensor &tensor, Error &error) {
-  const ElementInfo &element = componentOf(tensor.type);
   std::optional<Binary> number = parseBinary(text, point);
   if (!number)
     return text.empty() ? error.fail("a value is missing")
                         : error.fail("'%s' is not a number", excerpt(text).data());
-  std::optional<uint64_t> bits = encodeNumber(*number, element);
-  if (!bits || roundsToZero(*number, element))
-    return error.fail("%s cannot hold %s%s", element.name, excerpt(text).data(),
-                      bits ? ", which would become 0" : "");
-  return appendBytes(tensor.bytes, {reinterpret_cast<const char *>(&*bits), element.bytes}) ||
-         error.outOfMemory();
+  return appendBinary(*number, [&] { return excerpt(text); }, tensor, error);
 }
 
-std::optional<double> parseFinite(std::string_view text) {
-  std::optional<Binary> number = parseBinary(text);
+bool convertElements(OwnedTensor &tensor, tfaot_type type, Error &error) {
+  if (tensor.type == type || !isConvertible(tensor.type, type))
+    return true;
+  Numbers numbers(tensor.view());
+  OwnedTensor converted{type};
+  if (!converted.bytes.reserve(numbers.size() * componentOf(type).bytes))
+    return error.outOfMemory();
+  for (size_t index = 0; index < numbers.size(); ++index) {
+    auto spell = [&] { return spellToReadBack(tensor.view(), index); };
+    if (!appendBinary(binaryAt(numbers, tensor.type, index), spell, converted, error))
+      return failedAt(error, "number %zu of its %s array", index, elementInfo(tensor.type).name);
+  }
+  tensor.type = type;
+  tensor.bytes = std::move(converted.bytes);
+  return true;
+}
+
+std::optional<double> parseFinite(std::string_view text, char point) {
+  std::optional<Binary> number = parseBinary(text, point);
   if (!number || number->kind != Binary::Kind::Finite)
     return std::nullopt;
   std::optional<uint64_t> bits = encodeNumber(*number, elementInfo(TFAOT_FLOAT64));

@@ -2,6 +2,7 @@
 
 #include "runtime/main/formats/Strings.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace tfaot::runtime {
@@ -12,7 +13,7 @@ static FileFormat formatCalled(std::string_view name) {
     char ending[sizeof("json")];
     FileFormat format;
   } formats[] = {{"npy", Npy}, {"npz", Npz},  {"json", Json}, {"csv", Csv},
-                 {"tsv", Tsv}, {"txt", Text}, {"raw", Raw},   {"bin", Bin},
+                 {"tsv", Tsv}, {"txt", Text}, {"raw", Raw},   {"bin", Raw},
                  {"png", Png}, {"jpg", Jpeg}, {"jpeg", Jpeg}, {"wav", Wav}};
   for (const auto &[ending, format] : formats)
     if (spells(name, ending))
@@ -20,12 +21,33 @@ static FileFormat formatCalled(std::string_view name) {
   return Unknown;
 }
 
+static std::string_view endingOf(const char *path) {
+  const char *dot = strrchr(baseNameOf(path), '.');
+  return dot ? dot + 1 : "";
+}
+
+const char *baseNameOf(const char *path) {
+#ifdef _WIN32
+  constexpr const char *separators = "/\\";
+#else
+  constexpr const char *separators = "/";
+#endif
+  return path + (std::string_view(path).find_last_of(separators) + 1);
+}
+
 FileName parseFileName(const char *argument) {
   if (const char *colon = strchr(argument, ':'); colon && colon[1])
     if (FileFormat prefix = formatCalled({argument, colon}); prefix != FileFormat::Unknown)
       return {colon + 1, prefix};
-  const char *dot = strrchr(argument, '.');
-  return {argument, dot ? formatCalled(dot + 1) : FileFormat::Unknown};
+  return {argument, formatCalled(endingOf(argument))};
+}
+
+bool canBeWritten(const FileName &name) {
+  if (name.format != FileFormat::Unknown)
+    return name.format != FileFormat::Jpeg && name.format != FileFormat::Wav;
+  std::string_view ending = endingOf(name.path);
+  return std::ranges::none_of(ending, isLetter) || spells(ending, "dat") || spells(ending, "out") ||
+         spells(ending, "tmp");
 }
 
 } // namespace tfaot::runtime

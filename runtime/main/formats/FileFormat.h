@@ -6,21 +6,8 @@
 
 namespace tfaot::runtime {
 
-/// Text is read as a table and Bin as raw bytes, but both are written as Unknown is, as .npy.
-enum class FileFormat : uint8_t {
-  Unknown,
-  Npy,
-  Npz,
-  Json,
-  Csv,
-  Tsv,
-  Text,
-  Raw,
-  Bin,
-  Png,
-  Jpeg,
-  Wav
-};
+/// Unknown is read by its content, and written as .npy.
+enum class FileFormat : uint8_t { Unknown, Npy, Npz, Json, Csv, Tsv, Text, Raw, Png, Jpeg, Wav };
 
 struct FileName {
   /// Whether it can hold several tensors, by their names.
@@ -32,5 +19,11 @@ struct FileName {
 
 /// Goes by a prefix, as in csv:/dev/stdin, or else by the ending.
 FileName parseFileName(const char *argument);
+
+/// What follows the folder.
+const char *baseNameOf(const char *path);
+
+/// Whether the format is one that is written, or the ending names none at all.
+bool canBeWritten(const FileName &name);
 
 } // namespace tfaot::runtime

@@ -16,13 +16,24 @@ struct FedPicture {
 };
 
 /// Takes PNG or JPEG. An open size becomes the picture's own, and to a fixed one it is stretched.
-bool readImage(std::string_view bytes, const tfaot_tensor &input, const PixelOptions &options,
+bool readImage(std::string_view bytes, const tfaot_tensor &input, const PixelFormat &format,
                OwnedTensor &tensor, FedPicture &fed, Error &error);
 
-/// Writes PNG, and undoes the `options`. Models that enlarge a picture mostly work on its
-/// brightness alone, so such an output gets its colours back from `fed`. `isClipped` says whether
-/// much of it was far out of range.
-bool writeImage(Printer &file, const tfaot_tensor &tensor, const PixelOptions &options,
-                const FedPicture &fed, bool &isClipped, Error &error);
+struct OutputPixels : PixelFormat {
+  /// Whether the scale is known for this output. Otherwise it is the input's, and the values must
+  /// bear it out.
+  bool isCertain = false;
+};
+
+/// Refuses floats whose range is not known. It needs no values, and no sizes.
+bool checkOutputPixels(const tfaot_tensor &output, const OutputPixels &pixels, Error &error);
+/// Returns nothing if the output is no picture.
+std::optional<PixelLayout> layOutOutput(const tfaot_tensor &output, const OutputPixels &pixels,
+                                        Error &error);
+
+/// Writes PNG. Models that enlarge a picture mostly work on its brightness alone, so such an output
+/// gets its colours back from `fed`.
+bool writeImage(Printer &file, const tfaot_tensor &output, const OutputPixels &pixels,
+                const FedPicture &fed, Error &error);
 
 } // namespace tfaot::runtime

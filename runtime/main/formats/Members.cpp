@@ -13,11 +13,11 @@ bool namesTensor(std::string_view name, const tfaot_tensor &tensor) {
 
 std::optional<size_t> chooseByPlace(std::span<const std::string_view> names,
                                     const Request &request) {
-  if (names.size() != request.count)
+  if (names.size() != request.count || !request.place)
     return std::nullopt;
   Text<32> automatic;
-  automatic.assign("arr_%zu", request.place);
-  std::string_view name = names[request.place];
+  automatic.assign("arr_%zu", *request.place);
+  std::string_view name = names[*request.place];
   for (const tfaot_tensor &other : request.inputs)
     if (namesTensor(name, other))
       return std::nullopt;

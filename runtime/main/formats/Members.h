@@ -16,9 +16,9 @@ struct Request {
   const tfaot_tensor &input;
   /// All of the signature's.
   std::span<const tfaot_tensor> inputs;
-  /// How many the file fills, and which of them this is.
+  /// How many the file fills, and which of them this is, if they have an order.
   size_t count = 1;
-  size_t place = 0;
+  std::optional<size_t> place = 0;
 };
 
 /// Goes by name. Failing that, a lone array fills a lone input, and NumPy's arr_0, arr_1 and so on

@@ -1,25 +1,7 @@
 #include "runtime/main/formats/Pixels.h"
 
-#include "runtime/main/formats/Elements.h"
-
 namespace tfaot::runtime {
 namespace {
-
-/// Whether they are like the 0.485 and 0.229 of ImageNet, which are for pixels from 0 to 1.
-bool areFractions(const PixelOptions &options) {
-  bool hasFraction = false;
-  for (const ChannelValues *list : {&options.mean, &options.deviation})
-    for (double value : list->values) {
-      if (value > 1)
-        return false;
-      hasFraction |= value > 0 && value < 1;
-    }
-  return hasFraction;
-}
-
-double valueFor(const ChannelValues &list, size_t channel, double otherwise) {
-  return list.count == 0 ? otherwise : list.values[list.count == 1 ? 0 : channel];
-}
 
 bool countsChannels(int64_t dim) { return dim == 1 || dim == 3 || dim == 4; }
 bool mayBeOne(int64_t dim) { return dim == 1 || dim < 0; }
@@ -35,18 +17,15 @@ std::optional<PixelLayout> layOutFlattened(int64_t pixels) {
 
 } // namespace
 
-bool PixelOptions::suits(size_t channels) const {
-  return (mean.count <= 1 || mean.count == channels) &&
-         (deviation.count <= 1 || deviation.count == channels);
-}
-
-PixelScale::PixelScale(const PixelOptions &options, tfaot_type type) {
-  bool isZeroToOne = options.hasScale() ? areFractions(options) : isFloating(type);
-  double unit = isZeroToOne ? 255 : 1;
-  for (size_t channel = 0; channel < 4; ++channel) {
-    mean[channel] = unit * valueFor(options.mean, channel, 0);
-    deviation[channel] = unit * valueFor(options.deviation, channel, 1);
-  }
+const PixelRange *PixelFormat::findRange() const {
+  auto isSame = [](const ChannelValues &a, const ChannelValues &b) {
+    return a.count == 1 && __builtin_fabs(a[0] - b[0]) < 1e-3;
+  };
+  for (const PixelRange &range : pixelRanges)
+    if (scale && isSame(scale->mean, range.scale().mean) &&
+        isSame(scale->deviation, range.scale().deviation))
+      return &range;
+  return nullptr;
 }
 
 std::optional<PixelLayout> PixelLayout::of(Shape shape) {

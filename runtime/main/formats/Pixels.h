@@ -2,33 +2,20 @@
 
 #pragma once
 
+#include "runtime/abi/PixelOptions.h"
 #include "runtime/support/Tensors.h"
 
 namespace tfaot::runtime {
 
-/// One number for all channels, or one for each in the model's order.
-struct ChannelValues {
-  size_t count = 0;
-  double values[4] = {};
-};
-
-/// What --mean, --std and --bgr say.
-struct PixelOptions {
-  bool hasScale() const { return mean.count > 0 || deviation.count > 0; }
-  bool suits(size_t channels) const;
+struct PixelFormat {
   /// The place of the model's channel among red, green, blue and alpha.
   size_t colourOf(size_t channel) const { return isBgr && channel < 3 ? 2 - channel : channel; }
+  /// Returns null unless the scale is one that --pixels names.
+  const PixelRange *findRange() const;
 
-  ChannelValues mean, deviation;
+  /// Empty if it is not known.
+  std::optional<PixelScale> scale;
   bool isBgr = false;
-};
-
-/// The model's number is (pixel - mean) / deviation, for a pixel from 0 to 255.
-struct PixelScale {
-  /// Without --mean and --std, floats go from 0 to 1.
-  PixelScale(const PixelOptions &options, tfaot_type type);
-
-  double mean[4], deviation[4];
 };
 
 /// A size is negative where it is open.

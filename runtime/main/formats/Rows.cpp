@@ -38,6 +38,12 @@ char findSeparator(std::string_view line, std::string_view separators) {
 
 } // namespace
 
+bool Cell::isInteger() const {
+  return std::ranges::all_of(text, [](char c) { return isDigit(c) || c == '-'; });
+}
+
+char decimalMarkOf(std::string_view cell) { return contains(cell, ',') ? ',' : '.'; }
+
 Rows::Rows(std::string_view text, std::string_view separators) : unread(text) {
   if (Scanner scanner(text); scanner.take("sep=") && !scanner.take("\n")) {
     separator = scanner.takeCharacter();
@@ -45,27 +51,43 @@ Rows::Rows(std::string_view text, std::string_view separators) : unread(text) {
   } else {
     separator = findSeparator(findTypicalLine(text), separators);
   }
+  whole = unread;
+}
+
+void Rows::rewind() {
+  unread = whole;
+  linesRead = 0;
 }
 
 bool Rows::next() {
+  while (nextOrEmpty())
+    if (!cells.empty())
+      return true;
+  return false;
+}
+
+bool Rows::nextOrEmpty() {
   cells.clear();
-  while (cells.empty() && !unread.empty()) {
-    line = linesRead + 1;
-    indent = 0;
-    for (bool hasMore = true; hasMore;) {
-      Cell cell = takeCell();
-      if (cells.empty() && cell.text.empty())
-        ++indent;
-      else if (!cells.push(cell))
-        isOutOfMemory = true;
-      hasMore = unread.starts_with(separator);
-      unread.remove_prefix(unread.empty() ? 0 : 1);
+  if (unread.empty())
+    return false;
+  line = linesRead + 1;
+  indent = 0;
+  hasEmptyQuotes = false;
+  for (bool hasMore = true; hasMore;) {
+    Cell cell = takeCell();
+    if (cells.empty() && cell.text.empty()) {
+      ++indent;
+      hasEmptyQuotes |= cell.isQuoted();
+    } else if (!cells.push(cell)) {
+      isOutOfMemory = true;
     }
-    ++linesRead;
-    while (!cells.empty() && cells.end()[-1].text.empty())
-      cells.truncate(cells.end() - 1);
+    hasMore = unread.starts_with(separator);
+    unread.remove_prefix(unread.empty() ? 0 : 1);
   }
-  return !cells.empty() && !isOutOfMemory;
+  ++linesRead;
+  while (!cells.empty() && cells.end()[-1].text.empty())
+    cells.truncate(cells.end() - 1);
+  return !isOutOfMemory;
 }
 
 bool Rows::endsCell(size_t place) const {

@@ -10,12 +10,17 @@ namespace tfaot::runtime {
 
 struct Cell {
   bool isQuoted() const { return text.size() != written.size(); }
+  /// Whether it has only digits and a sign.
+  bool isInteger() const;
 
   /// With its quotes, but without the spaces around it.
   std::string_view written;
   /// Within the quotes, where a quote is still doubled.
   std::string_view text;
 };
+
+/// A comma that is within a cell is no separator.
+char decimalMarkOf(std::string_view cell);
 
 class Rows {
 public:
@@ -25,6 +30,9 @@ public:
 
   /// Moves to the next row that is not empty. Returns false at the end, or if memory ran out.
   bool next();
+  /// The same for any row. An empty one has no cells, and `indent` counts the empty ones.
+  bool nextOrEmpty();
+  void rewind();
 
   char separator;
   bool isOutOfMemory = false;
@@ -33,13 +41,15 @@ public:
   /// From the first that is not empty to the last, and how many came before.
   Array<Cell> cells;
   size_t indent = 0;
+  /// Whether one of those before is written as "".
+  bool hasEmptyQuotes = false;
 
 private:
   bool endsCell(size_t place) const;
   size_t findClosingQuote() const;
   Cell takeCell();
 
-  std::string_view unread;
+  std::string_view whole, unread;
   size_t linesRead = 0;
 };
 

@@ -3,10 +3,11 @@
 namespace tfaot::runtime {
 namespace {
 
+bool allowsDimension(int64_t limit, int64_t dim) { return limit < 0 || dim == limit; }
+
 struct ShapeFitter {
   bool matchesExactly(Shape found) const {
-    auto allows = [](int64_t limit, int64_t dim) { return limit < 0 || dim == limit; };
-    if (!std::ranges::equal(wanted, found, allows))
+    if (!std::ranges::equal(wanted, found, allowsDimension))
       return false;
     std::ranges::copy(found, fitted);
     return true;
@@ -52,6 +53,10 @@ struct ShapeFitter {
 };
 
 } // namespace
+
+bool allowsShape(const tfaot_tensor &input, Shape shape) {
+  return std::ranges::equal(shapeOf(input), shape, allowsDimension);
+}
 
 bool fitShape(Shape found, const tfaot_tensor &input, FlatList flatList, OwnedTensor &tensor,
               Error &error) {

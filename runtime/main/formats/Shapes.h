@@ -10,6 +10,9 @@ namespace tfaot::runtime {
 /// the right length is more likely a mistake.
 enum class FlatList : uint8_t { IsOneItem, MayBeBatch };
 
+/// Whether `shape` is the input's, with any size for an open dimension.
+bool allowsShape(const tfaot_tensor &input, Shape shape);
+
 /// Gives `tensor` the shape of `input`, with no dimension open. Each of the `found` dimensions
 /// stands for one or more neighbours among the input's, so the numbers keep their order. A complex
 /// element is two numbers.

@@ -2,8 +2,10 @@
 
 #include "runtime/main/formats/Bytes.h"
 #include "runtime/main/formats/Elements.h"
+#include "runtime/main/formats/Resample.h"
 
 #include <bit>
+#include <cinttypes>
 
 namespace tfaot::runtime {
 namespace {
@@ -11,6 +13,8 @@ namespace {
 constexpr unsigned integerCoding = 1, floatCoding = 3, extensibleCoding = 0xFFFE;
 /// An axis that is longer than this is time.
 constexpr int64_t mostSoundChannels = 8;
+/// A damaged rate must not make a small file fill the memory.
+constexpr uint64_t maxUpsampling = 100;
 
 struct Sound {
   size_t frames() const { return data.size() / (channels * sampleBytes); }
@@ -58,7 +62,8 @@ bool parseSoundFormat(ByteReader chunk, Sound &sound, Error &error) {
                                   : sound.coding != integerCoding || bits == 0 || bits > 32)
     return error.fail("its samples have coding %u and %zu bits; convert them to PCM", sound.coding,
                       bits);
-  return (sound.channels > 0 && frameBytes == sound.channels * sound.sampleBytes) ||
+  return (sound.channels > 0 && sound.rate > 0 &&
+          frameBytes == sound.channels * sound.sampleBytes) ||
          error.fail("its header is damaged");
 }
 
@@ -101,6 +106,9 @@ size_t findTimeAxis(Shape shape) {
 }
 
 struct SoundLayout {
+  uint32_t rate;
+  /// At that rate, before any silence.
+  uint64_t soundFrames;
   size_t frames = 0, channels = 1;
   bool isPlanar = false;
 };
@@ -112,7 +120,7 @@ bool layOutSound(const Sound &sound, std::span<int64_t> shape, SoundLayout &layo
   auto channels = static_cast<int64_t>(sound.channels);
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] < 0)
-      shape[axis] = axis == time       ? static_cast<int64_t>(sound.frames())
+      shape[axis] = axis == time       ? static_cast<int64_t>(layout.soundFrames)
                     : axis == time + 1 ? channels
                                        : 1;
     if (axis == time || shape[axis] == 1)
@@ -124,9 +132,10 @@ bool layOutSound(const Sound &sound, std::span<int64_t> shape, SoundLayout &layo
     layout.isPlanar = axis < time;
   }
   layout.frames = shape[time];
-  return sound.frames() <= layout.frames ||
-         error.fail("it has %zu samples at %u Hz, but the model takes %s; cut or resample it",
-                    sound.frames(), sound.rate, wanted.data());
+  return layout.soundFrames <= layout.frames ||
+         error.fail("it has %" PRIu64 " samples at %u Hz, but the model takes %s; cut it%s",
+                    layout.soundFrames, layout.rate, wanted.data(),
+                    layout.rate == sound.rate ? ", or give the model's own --sample-rate" : "");
 }
 
 /// An integer input does not say what its full scale is. 16 bits are usual in any wider type.
@@ -141,38 +150,62 @@ bool storeSound(const Sound &sound, const SoundLayout &layout, OwnedTensor &tens
   if (!isFloating(tensor.type) && !fitsIntegers(sound, layout, element))
     return error.fail("%s cannot hold its samples, of %zu bits in %zu channel(s), unchanged",
                       element.name, 8 * sound.sampleBytes, sound.channels);
-  double unit = isFloating(tensor.type) ? sound.fullScale() : 1;
   std::ranges::fill(tensor.bytes, 0);
-  for (size_t frame = 0; frame < sound.frames(); ++frame)
-    for (size_t channel = 0; channel < layout.channels; ++channel) {
-      double sample = layout.channels == 1 ? sound.mixAt(frame) : sound.sampleAt(frame, channel);
+  double peak = sound.fullScale();
+  for (size_t channel = 0; channel < layout.channels; ++channel) {
+    Array<double> samples;
+    if (!samples.resize(sound.frames()))
+      return error.outOfMemory();
+    for (size_t frame = 0; frame < samples.size(); ++frame)
+      samples[frame] = layout.channels == 1 ? sound.mixAt(frame) : sound.sampleAt(frame, channel);
+    if (!resample(samples, sound.rate, layout.rate))
+      return error.outOfMemory();
+    for (size_t frame = 0; frame < samples.size(); ++frame) {
+      double sample = isFloating(tensor.type)
+                          ? samples[frame] / peak
+                          : std::clamp(nearestWhole(samples[frame]), -peak, peak - 1);
       size_t index =
           layout.isPlanar ? channel * layout.frames + frame : frame * layout.channels + channel;
-      if (!storeNumber(sample / unit, tensor, index))
+      if (!storeNumber(sample, tensor, index))
         return error.fail("%s cannot hold sample %zu", element.name, frame);
     }
+  }
   return true;
+}
+
+bool storeRate(uint32_t rate, OwnedTensor &tensor, Error &error) {
+  const ElementInfo &element = elementInfo(tensor.type);
+  if (!tensor.allocate())
+    return error.outOfMemory();
+  return (element.kind != ElementKind::Complex && storeNumber(rate, tensor, 0)) ||
+         error.fail("%s cannot hold its rate, %u", element.name, rate);
 }
 
 } // namespace
 
-bool readWav(std::string_view bytes, const tfaot_tensor &input, OwnedTensor &tensor,
+bool readWav(std::string_view bytes, const tfaot_tensor &input, uint32_t rate, OwnedTensor &tensor,
              size_t &silence, Error &error) {
   Sound sound;
-  SoundLayout layout;
   if (!parseSound(bytes, sound, error))
     return false;
   if (!tensor.describe(input))
     return error.outOfMemory();
-  if (input.rank > 0 && !layOutSound(sound, tensor.shape, layout, error))
+  if (rate == 0 && input.rank > 0)
+    return error.fail("the model does not show which sample rate it takes; state the rate that it "
+                      "was trained on, here or when compiling, as in --sample-rate=16000. This "
+                      "file has %u Hz",
+                      sound.rate);
+  rate = rate == 0 || rate == ownSampleRate ? sound.rate : rate;
+  if (input.rank == 0)
+    return storeRate(rate, tensor, error);
+  if (rate > maxUpsampling * sound.rate)
+    return error.fail("its rate of %u Hz is too low to resample to %u Hz", sound.rate, rate);
+  SoundLayout layout{rate, resampledLength(sound.frames(), sound.rate, rate)};
+  if (!layOutSound(sound, tensor.shape, layout, error))
     return false;
   if (!tensor.allocate())
     return error.outOfMemory();
-  if (input.rank == 0)
-    return (elementInfo(input.type).kind != ElementKind::Complex &&
-            storeNumber(sound.rate, tensor, 0)) ||
-           error.fail("%s cannot hold its rate, %u", elementInfo(input.type).name, sound.rate);
-  silence = layout.frames - sound.frames();
+  silence = layout.frames - layout.soundFrames;
   return storeSound(sound, layout, tensor, error);
 }
 

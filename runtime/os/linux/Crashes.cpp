@@ -15,14 +15,23 @@ extern "C" int callAtExit(void (*function)(void *), void *argument,
 namespace tfaot::runtime::os {
 
 static constinit void (*crashHandler)() = nullptr;
+static constinit void (*interruptHandler)() = nullptr;
 
-static void handleCrash(int number) {
+static void handleAndRaise(int number, void (*handler)()) {
   // The signal is blocked in its handler, and would stay so in a new run.
   uint64_t mask = uint64_t{1} << (number - 1);
   signal(number, SIG_DFL);
   syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &mask, nullptr, sizeof mask);
-  crashHandler();
+  handler();
   syscall(SYS_tkill, syscall(SYS_gettid), number);
+}
+
+static void handleCrash(int number) { handleAndRaise(number, crashHandler); }
+
+static void handleInterrupt(int number) {
+  handleAndRaise(number, interruptHandler);
+  // The first process of a container survives its own signal.
+  exitAtOnce(128 + number);
 }
 
 /// A thread that has used up its stack needs another for the handler.
@@ -50,6 +59,14 @@ void onCrash(void (*handler)()) {
     handleOnSpareStack(number);
   // A driver that is built on LLVM exits when it meets another LLVM.
   callAtExit([](void *) { crashHandler(); }, nullptr, nullptr);
+}
+
+void onInterrupt(void (*handler)()) {
+  interruptHandler = handler;
+  // What is ignored, as under nohup, stays so.
+  for (int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM})
+    if (signal(number, handleInterrupt) == SIG_IGN)
+      signal(number, SIG_IGN);
 }
 
 static char **endOf(char **list) {

@@ -1,5 +1,8 @@
 #include "runtime/os/Files.h"
 
+#include "runtime/os/linux/FileStatus.h"
+
+#include <atomic>
 #include <cerrno>
 #include <climits>
 #include <csignal>
@@ -20,22 +23,55 @@ constexpr mode_t newFileMode = 0666;
 constexpr mode_t permissionBits = 0777;
 
 std::optional<mode_t> modeOf(const char *path) {
-  // glibc has exported stat only since 2.33.
-#ifdef SYS_fstatat64
-  constexpr long call = SYS_fstatat64;
-#else
-  constexpr long call = SYS_newfstatat;
-#endif
-  struct stat64 status{};
-  if (syscall(call, AT_FDCWD, path, &status, 0) != 0)
-    return std::nullopt;
-  return status.st_mode;
+  std::optional<struct stat64> status = statusOf(path);
+  return status ? std::optional(status->st_mode) : std::nullopt;
 }
 
 /// The length of the folder part of `path`, with its slash.
 int folderLength(const char *path) {
   const char *slash = strrchr(path, '/');
   return slash ? static_cast<int>(slash - path + 1) : 0;
+}
+
+Text<32> linkTo(intptr_t descriptor) {
+  Text<32> link;
+  link.assign("/proc/self/fd/%d", static_cast<int>(descriptor));
+  return link;
+}
+
+/// Returns -1 where the file system has no files without a name, or /proc could not give it one.
+int createUnnamed(const char *path) {
+  Path folder;
+  folder.assign("%.*s.", folderLength(path), path);
+  auto descriptor = static_cast<int>(
+      syscall(SYS_openat, AT_FDCWD, folder.data(), O_WRONLY | O_TMPFILE | openFlags, newFileMode));
+  if (descriptor < 0 || access(linkTo(descriptor).data(), F_OK) == 0)
+    return descriptor;
+  close(descriptor);
+  return -1;
+}
+
+/// Finds a free name beside `path` for `descriptor`, or if that is -1 for a new file. Returns the
+/// file's descriptor.
+int takeTemporaryName(int descriptor, const char *path, Path &name) {
+  static constinit std::atomic<unsigned> namesTried = 0;
+  while (true) {
+    name.assign("%.*s.tfaot-%d-%u", folderLength(path), path, getpid(), namesTried++);
+    if (temporaryWatcher)
+      temporaryWatcher(name.data());
+    if (descriptor < 0) {
+      if (int created = open(name.data(), O_WRONLY | O_CREAT | O_EXCL | openFlags, newFileMode);
+          created >= 0)
+        return created;
+    } else if (syscall(SYS_linkat, AT_FDCWD, linkTo(descriptor).data(), AT_FDCWD, name.data(),
+                       AT_SYMLINK_FOLLOW) == 0) {
+      return descriptor;
+    }
+    if (errno != EEXIST) {
+      name.clear();
+      return -1;
+    }
+  }
 }
 
 } // namespace
@@ -52,15 +88,17 @@ File File::createBeside(const char *path, Path &temporaryPath) {
   std::optional<mode_t> mode = modeOf(path);
   if (mode ? access(path, W_OK) != 0 : errno != ENOENT)
     return File(-1);
-  for (unsigned attempt = 0;; ++attempt) {
-    temporaryPath.assign("%.*s.tfaot-%d-%u", folderLength(path), path, getpid(), attempt);
-    int descriptor =
-        open(temporaryPath.data(), O_WRONLY | O_CREAT | O_EXCL | openFlags, newFileMode);
-    if (descriptor >= 0 && mode)
-      fchmod(descriptor, *mode & permissionBits);
-    if (descriptor >= 0 || errno != EEXIST)
-      return File(descriptor);
-  }
+  int descriptor = createUnnamed(path);
+  if (descriptor < 0)
+    descriptor = takeTemporaryName(-1, path, temporaryPath);
+  if (descriptor >= 0 && mode)
+    fchmod(descriptor, *mode & permissionBits);
+  return File(descriptor);
+}
+
+bool File::keep(const char *path, Path &temporaryPath) const {
+  return !temporaryPath.empty() ||
+         takeTemporaryName(static_cast<int>(descriptor), path, temporaryPath) >= 0;
 }
 
 // The copies lie above the standard descriptors, so none can stand in for one that was closed.
@@ -112,6 +150,15 @@ bool isStream(const char *path) {
   return mode && !S_ISREG(*mode);
 }
 
+bool canWriteStream(const char *path) {
+  if (!isFolder(path))
+    return isStandardOutput(path) || access(path, W_OK) == 0;
+  errno = EISDIR;
+  return false;
+}
+
+bool isFolder(const char *path) { return S_ISDIR(modeOf(path).value_or(0)); }
+
 void resolvePath(const char *path, Path &resolved) {
   char real[PATH_MAX];
   if (realpath(path, real)) {
@@ -137,7 +184,7 @@ bool createFolders(const char *path) {
     if (next[1] == '/' || next[1] == '\0')
       syscall(SYS_mkdirat, AT_FDCWD, folder.data(), S_IRWXU);
   }
-  return S_ISDIR(modeOf(path).value_or(0)) && access(path, W_OK | X_OK) == 0;
+  return isFolder(path) && access(path, W_OK | X_OK) == 0;
 }
 
 void reportWriteFailures() {

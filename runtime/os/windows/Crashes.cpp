@@ -17,6 +17,8 @@ void onCrash(void (*handler)()) {
 }
 
 /// A process cannot be replaced here, so this one waits for the new one and passes its status on.
+void onInterrupt(void (* /*handler*/)()) {}
+
 void restart(char ** /*arguments*/, const char *variable, const char *value) {
   WideText program;
   program.fillBy([](wchar_t *to, DWORD size) { return GetModuleFileNameW(nullptr, to, size); });

@@ -2,6 +2,7 @@
 
 #include "runtime/os/windows/Wide.h"
 
+#include <atomic>
 #include <string_view>
 
 namespace tfaot::runtime::os {
@@ -75,6 +76,13 @@ bool keepingError(Action action) {
   return succeeded;
 }
 
+/// Unlike the flag for that when a file is opened, this can be taken back.
+bool deleteOnClose(intptr_t descriptor, bool deletes) {
+  FILE_DISPOSITION_INFO disposition{deletes};
+  return SetFileInformationByHandle(handleOf(descriptor), FileDispositionInfo, &disposition,
+                                    sizeof disposition);
+}
+
 } // namespace
 
 File File::openToRead(const char *path) {
@@ -95,12 +103,23 @@ File File::createBeside(const char *path, Path &temporaryPath) {
     return File(-1);
   }
   int folder = static_cast<int>(std::string_view(path).find_last_of(R"(/\:)") + 1);
-  for (unsigned attempt = 0;; ++attempt) {
-    temporaryPath.assign("%.*s.tfaot-%lu-%u", folder, path, GetCurrentProcessId(), attempt);
-    intptr_t descriptor = openFile(temporaryPath.data(), GENERIC_WRITE, CREATE_NEW);
-    if (descriptor != -1 || GetLastError() != ERROR_FILE_EXISTS)
-      return File(descriptor);
-  }
+  static constinit std::atomic<unsigned> namesTried = 0;
+  intptr_t descriptor = -1;
+  do {
+    temporaryPath.assign("%.*s.tfaot-%lu-%u", folder, path, GetCurrentProcessId(), namesTried++);
+    descriptor = openFile(temporaryPath.data(), GENERIC_WRITE | DELETE, CREATE_NEW);
+  } while (descriptor == -1 && GetLastError() == ERROR_FILE_EXISTS);
+  if (descriptor == -1)
+    temporaryPath.clear();
+  else
+    deleteOnClose(descriptor, true);
+  return File(descriptor);
+}
+
+// If the file stays doomed, renaming it fails.
+bool File::keep(const char * /*path*/, Path & /*temporaryPath*/) const {
+  deleteOnClose(descriptor, false);
+  return true;
 }
 
 File File::standardOutput() { return File(copyOfStandard(STD_OUTPUT_HANDLE)); }
@@ -142,6 +161,14 @@ bool isStream(const char *path) {
          std::string_view(fullPath(path).narrow().data()).starts_with(R"(\\.\)");
 }
 
+// Only opening it would tell.
+bool canWriteStream(const char * /*path*/) { return true; }
+
+bool isFolder(const char *path) {
+  DWORD attributes = GetFileAttributesW(systemPath(path).characters);
+  return attributes != INVALID_FILE_ATTRIBUTES && attributes & FILE_ATTRIBUTE_DIRECTORY;
+}
+
 void resolvePath(const char *path, Path &resolved) {
   WideText real = systemPath(path);
   if (intptr_t file = openFile(path, 0, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS); file != -1) {
@@ -171,8 +198,7 @@ bool createFolders(const char *path) {
     if (next[1] == '/' || next[1] == '\\' || next[1] == '\0')
       CreateDirectoryW(systemPath(folder.data()).characters, nullptr);
   }
-  DWORD attributes = GetFileAttributesW(systemPath(path).characters);
-  return attributes != INVALID_FILE_ATTRIBUTES && attributes & FILE_ATTRIBUTE_DIRECTORY;
+  return isFolder(path);
 }
 
 // Windows has no signals for these.
