@@ -36,7 +36,7 @@ static void addSimplify(OpPassManager &passes, const TargetList & /*targets*/) {
   passes.addPass(createPackWeights());
   passes.addPass(createRemoveRedundancy());
   passes.addPass(createFoldConstants());
-  passes.addPass(createKeepDirect());
+  passes.addPass(createAllowWinograd());
   passes.addPass(createRemoveRedundancy());
 }
 
@@ -63,6 +63,7 @@ static void addPlanCpu(OpPassManager &passes, const TargetList &targets) {
   if (targets.platform.architecture->addressBits < 64)
     passes.addPass(createBoundIndices());
   addFusion(passes);
+  passes.addPass(createCheckFilters());
   passes.addPass(createSplitBatches());
   passes.addPass(createGroupNests());
   addOutlining(passes, /*isForCpu=*/true);
@@ -71,6 +72,7 @@ static void addPlanCpu(OpPassManager &passes, const TargetList &targets) {
 static void addPlanGpu(OpPassManager &passes, const TargetList &targets) {
   passes.addPass(createResolveForks(/*isWide=*/true));
   passes.addPass(createBoundIndices());
+  passes.addPass(createDistrustFilters());
   addFusion(passes);
   passes.addPass(createGroupRows());
   // All GPUs share the plan, so it has parts enough for the largest.
@@ -161,7 +163,7 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   // Winograd's algorithm wants megabytes of workspace.
   bool isBare = options.packaging.platform.os == Os::None;
   if (options.keepsDirect || isBare)
-    module->walk([](prim::ContractOp op) { SlidingWindow::hide(op); });
+    module->walk([](prim::ContractOp op) { setAllowsWinograd(op, false); });
 
   Plans plans;
   if (!options.targets.cpus.empty())

@@ -109,6 +109,18 @@ void Substitution::check(prim::CheckOp op, const Expr &condition) {
   Hooks::check(op, guard.exists() ? condition | !guard : condition);
 }
 
+void tfaot::replaceByBranch(prim::Nest nest, const Expr &condition, function_ref<Value()> whenTrue,
+                            function_ref<Value()> whenFalse) {
+  Type type = nest->getResult(0).getType();
+  auto branch = create<scf::IfOp>(type, condition.value(), /*withElseRegion=*/true);
+  for (auto [arm, build] : llvm::zip_equal(branch->getRegions(), std::array{whenTrue, whenFalse})) {
+    BuildScope within(&arm.front());
+    create<scf::YieldOp>(build());
+  }
+  replaceNest(nest, create<prim::ReshapeOp>(type, branch.getResult(0),
+                                            valuesOf(shapeOf(nest->getResult(0)))));
+}
+
 static void eraseUnusedReshapes(Value tensor) {
   for (Operation *user : llvm::make_early_inc_range(tensor.getUsers())) {
     if (!isa<prim::ReshapeOp>(user))

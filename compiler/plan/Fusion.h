@@ -41,6 +41,12 @@ bool readsOverwritten(prim::Nest producer, prim::Nest consumer);
 /// Makes `nest` write into `dest`, at the places that it yields.
 void setDest(prim::Nest nest, mlir::Value dest);
 
+/// Replaces `nest`, at which the scope stands, by a branch of the host between two ways to compute
+/// it.
+void replaceByBranch(prim::Nest nest, const Expr &condition,
+                     llvm::function_ref<mlir::Value()> whenTrue,
+                     llvm::function_ref<mlir::Value()> whenFalse);
+
 /// Erases the reshapes of `tensor` that nothing uses, and then its primitive if that is unused too.
 void eraseIfUnused(mlir::Value tensor);
 

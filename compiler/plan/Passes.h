@@ -15,6 +15,9 @@ std::unique_ptr<mlir::Pass> createInlineProducers();
 std::unique_ptr<mlir::Pass> createShrinkNests();
 std::unique_ptr<mlir::Pass> createFuseEpilogues();
 std::unique_ptr<mlir::Pass> createElideCopies();
+/// One for the CPU and one for GPUs.
+std::unique_ptr<mlir::Pass> createCheckFilters();
+std::unique_ptr<mlir::Pass> createDistrustFilters();
 std::unique_ptr<mlir::Pass> createSplitBatches();
 std::unique_ptr<mlir::Pass> createGroupNests();
 std::unique_ptr<mlir::Pass> createGroupRows();

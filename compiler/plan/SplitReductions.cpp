@@ -87,21 +87,13 @@ static void split(prim::Nest nest, const GpuTarget &target) {
   if (pays.isTrue())
     return replaceNest(nest, sumInParts(nest, axis, parts.count));
 
-  Type type = nest->getResult(0).getType();
-  auto branch = create<scf::IfOp>(type, pays.value(), /*withElseRegion=*/true);
-  auto yieldFrom = [&](Block *arm, function_ref<Value()> build) {
-    BuildScope within(arm);
-    create<scf::YieldOp>(build());
-  };
-  yieldFrom(branch.thenBlock(), [&] { return sumInParts(nest, axis, parts.count); });
-  yieldFrom(branch.elseBlock(), [&] {
+  auto sumWhole = [&] {
     Operation *whole = builder().clone(*nest);
     if (!results.constant())
       whole->setAttr(kLikelyFactorAttr, builder().getI64IntegerAttr(factor));
     return whole->getResult(0);
-  });
-  replaceNest(nest, create<prim::ReshapeOp>(type, branch.getResult(0),
-                                            valuesOf(shapeOf(nest->getResult(0)))));
+  };
+  replaceByBranch(nest, pays, [&] { return sumInParts(nest, axis, parts.count); }, sumWhole);
 }
 
 namespace {

@@ -1,9 +1,11 @@
 // Folds batch norm into the weights before it. Graphs spell it in many ways, so this looks for any
 // chain of maps that add, subtract or multiply by a constant for each channel.
 
+#include "compiler/plan/Filters.h"
 #include "compiler/transforms/ConstantAnalysis.h"
 #include "compiler/transforms/FoldConstants.h"
 #include "compiler/transforms/Passes.h"
+#include "dialects/expr/Floats.h"
 #include "dialects/expr/Nests.h"
 #include "dialects/expr/Replay.h"
 #include "dialects/support/SimplePass.h"
@@ -11,8 +13,7 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// How far a chain may enlarge or shrink a weight. It leaves 2^±86 of float32's range to the weight
-/// itself, which would otherwise overflow or vanish where the scaled sum does not.
+/// How far a chain may enlarge or shrink a sum, so that few terms overflow only if they are scaled.
 constexpr double kMostScaling = 0x1p40;
 
 namespace {
@@ -81,31 +82,55 @@ static Expr constantOf(Link link, const Index &channel) {
   return Replay(link.map.getFinish(), atChannel(link.map, channel)).value(link.constant);
 }
 
+static Expr weightAt(prim::Nest nest, Value weight, const Index &channel, Indices term) {
+  return Replay(nest.getBody(), joined(atChannel(nest, channel), term)).value(weight);
+}
+
+static Expr scaled(Expr weight, ArrayRef<Link> chain, const Index &channel) {
+  for (const Link &link : chain)
+    if (isa<arith::MulFOp>(link.step))
+      weight = weight * constantOf(link, channel);
+  return weight;
+}
+
 static Tensor scaledWeights(prim::Nest nest, Value weight, ArrayRef<Link> chain) {
   Shape shape = joined(indicesOf(nest.getReduction()), Index::of(nest.getExtents().back()));
   return map(shape, [&](Indices i) {
-    Expr scaled =
-        Replay(nest.getBody(), joined(atChannel(nest, i.back()), i.drop_back())).value(weight);
-    for (const Link &link : chain)
-      if (isa<arith::MulFOp>(link.step))
-        scaled = scaled * constantOf(link, i.back());
-    return scaled;
+    return scaled(weightAt(nest, weight, i.back(), i.drop_back()), chain, i.back());
   });
 }
 
-/// Whether the chain's factors are within `kMostScaling` in every channel. Zero is exact.
-static Value isModerate(prim::Nest nest, ArrayRef<Link> chain) {
+/// Whether the chain's factors are within `kMostScaling`. Zero is exact.
+static Expr isModerate(ArrayRef<Link> chain, const Index &channel) {
+  Expr scaling = 1.0;
+  for (const Link &link : chain)
+    if (isa<arith::MulFOp>(link.step)) {
+      Expr factor = abs(constantOf(link, channel));
+      scaling = scaling * select(factor == 0, 1, max(factor, 1 / factor));
+    }
+  return scaling <= kMostScaling;
+}
+
+/// Whether folding changes no more than the rounding of a sum that was not exact anyway.
+static Value isSafeToFold(prim::Nest nest, Value weight, ArrayRef<Link> chain) {
   BuildScope scope(chain.back().map);
-  auto inChannel = [&](Indices, Indices channel) {
-    Expr scaling = 1.0;
-    for (const Link &link : chain)
-      if (isa<arith::MulFOp>(link.step)) {
-        Expr factor = abs(constantOf(link, channel[0]));
-        scaling = scaling * select(factor == 0, 1, max(factor, 1 / factor));
-      }
-    return scaling <= kMostScaling;
+  Index channels = Index::of(nest.getExtents().back());
+  Shape terms = indicesOf(nest.getReduction());
+  auto weightOf = [&](Indices channel, Indices term) {
+    return weightAt(nest, weight, channel[0], term);
   };
-  return reduce(prim::Combiner::Min, {}, Index::of(nest.getExtents().back()), inChannel).value();
+  Tensor staysInRange = reduce(prim::Combiner::Min, channels, terms, [&](Indices i, Indices term) {
+    Expr before = weightOf(i, term);
+    Expr after = abs(scaled(before, chain, i[0]));
+    Expr isZero = (before == 0) | (scaled(1.0, chain, i[0]) == 0);
+    return (after < elementary::kInfinity) & ((after > 0) | isZero);
+  });
+  Tensor isExact = hasExactFilter(channels, terms, weightOf);
+  return reduce(prim::Combiner::Min, {}, channels,
+                [&](Indices, Indices i) {
+                  return isModerate(chain, i[0]) & staysInRange(i) & !isExact({});
+                })
+      .value();
 }
 
 /// What the chain makes of 0.
@@ -132,17 +157,17 @@ static void fold(prim::Nest nest, const Factors &factors, ArrayRef<Link> chain) 
   Tensor weights = scaledWeights(nest, factors.weight, chain);
   Tensor shift = shiftOf(nest, chain);
 
-  prim::Nest scaled =
+  prim::Nest folded =
       beginNestLike(nest, indicesOf(nest.getExtents()), indicesOf(nest.getReduction()), {});
-  buildBody(scaled, [&](Indices parallel, Indices reduced) {
+  buildBody(folded, [&](Indices parallel, Indices reduced) {
     Expr data = Replay(nest.getBody(), joined(parallel, reduced)).value(factors.data);
     Expr weight = weights(joined(reduced, parallel.back()));
     return isa<prim::ContractOp>(*nest) ? Exprs{data, weight} : Exprs{data * weight};
   });
-  buildFinish(scaled, [&](Indices parallel, const Expr &total) {
+  buildFinish(folded, [&](Indices parallel, const Expr &total) {
     return Placed{total + shift(parallel.back())};
   });
-  replaceNest(chain.back().map, scaled->getResult(0));
+  replaceNest(chain.back().map, folded->getResult(0));
   for (const Link &link : llvm::reverse(chain.drop_back()))
     link.map->erase();
   nest->erase();
@@ -165,12 +190,12 @@ static LogicalResult foldScales(ModuleOp module) {
 
   SmallVector<Value> conditions;
   for (auto &[nest, chain] : matches)
-    conditions.push_back(isModerate(nest, chain));
-  SmallVector<bool> areModerate = evaluateConditions(module, conditions);
+    conditions.push_back(isSafeToFold(nest, weightedSum(nest, constants).value().weight, chain));
+  SmallVector<bool> areSafe = evaluateConditions(module, conditions);
   for (Value condition : conditions)
     condition.getDefiningOp()->erase();
 
-  for (auto [match, isSafe] : llvm::zip_equal(matches, areModerate)) {
+  for (auto [match, isSafe] : llvm::zip_equal(matches, areSafe)) {
     auto &[nest, chain] = match;
     if (std::optional<Factors> factors = weightedSum(nest, constants); factors && isSafe)
       fold(nest, *factors, chain);

@@ -14,7 +14,7 @@ std::unique_ptr<mlir::Pass> createBatchRounds();
 std::unique_ptr<mlir::Pass> createBatchSteps();
 std::unique_ptr<mlir::Pass> createHoistInvariants();
 std::unique_ptr<mlir::Pass> createPackWeights();
-std::unique_ptr<mlir::Pass> createKeepDirect();
+std::unique_ptr<mlir::Pass> createAllowWinograd();
 std::unique_ptr<mlir::Pass> createFoldConstants();
 
 } // namespace tfaot

@@ -5,8 +5,10 @@
 //       for each register tile        a few rows
 //         for each tap                one pointer for each row, to the input or to zeros
 //           for each k                sums[row][vector] += left[row][k] * right[k][vector]
+//         in a long sum               move the sums into totals now and then
 //         after the last step         finish each element
 
+#include "dialects/expr/Sums.h"
 #include "dialects/support/Elements.h"
 #include "targets/cpu/ContractionTiling.h"
 #include "targets/cpu/LeftRows.h"
@@ -35,7 +37,7 @@ struct Task {
 
 struct Step {
   Index firstTap, taps, firstK, depth;
-  Expr isFirst, isLast;
+  Expr isFirst, isLast, flushes;
   /// For each vector of the tile, where its weights for this step start.
   SmallVector<Pointer> right;
   Streams ahead;
@@ -54,6 +56,7 @@ private:
   Streams nextWeights(const Step &step, const Index &tile) const;
   void emitTile(const Task &task, const Step &step, const Index &first, int64_t height,
                 const Index &active);
+  void flush(const Index &first, int64_t height) const;
   Exprs multiplyTaps(const LeftRows &left, const Step &step, Carried sums) const;
   Exprs multiplyRun(const LeftRows::Run &left, const Step &step, const Index &firstTerm,
                     const Index &terms, Carried sums) const;
@@ -79,6 +82,9 @@ private:
   Index tapSteps, depthSteps;
   /// The sums of a task's tiles between steps, and a step's right factor if that is not packed.
   Pointer sumBuffer, rightBuffer;
+  /// Whether the sums are compensated. They are partial then, and have their totals beside them.
+  Expr isLong;
+  Pointer totalBuffer;
 };
 
 } // namespace
@@ -106,8 +112,10 @@ ContractionSchedule::ContractionSchedule(prim::ContractOp op, const CpuKernel &k
       depthSteps(max(ceilDiv(allDepth, tiling.depthPerStep), 1)) {
   Type element = accumulatorType(op);
   int64_t tiles = hasOneStep() ? 1 : tiling.tilesPerTask;
-  sumBuffer =
-      kernel.scratch(element, (tiles * registers.rows + registers.lowRows()) * registers.columns());
+  int64_t sums = (tiles * registers.rows + registers.lowRows()) * registers.columns();
+  sumBuffer = kernel.scratch(element, sums);
+  isLong = boolean(isa<FloatType>(element)) & (allTaps * allDepth > kMaxTermsPerStep);
+  totalBuffer = isLong.isFalse() ? sumBuffer : kernel.scratch(element, sums);
   if (!isPacked)
     rightBuffer =
         kernel.scratch(element, tiling.tapsPerStep * tiling.depthPerStep * registers.columns());
@@ -136,6 +144,11 @@ Shape ContractionSchedule::rowAt(const Task &task, const Index &row, const Index
 }
 
 void ContractionSchedule::emitTask(const Task &task) {
+  ifThen(isLong, [&] {
+    Expr zeros = Expr(0).to(totalBuffer.element()).splat(registers.lanes);
+    forRange(0, (task.rows + registers.lowRows()) * registers.vectors,
+             [&](const Index &sum) { (totalBuffer + sum * registers.lanes).store(zeros); });
+  });
   forRange(0, tapSteps * depthSteps, [&](const Index &number) {
     Step step = stepAt(number);
     step.right = isPacked ? findPanels(task, step) : makePanels(task, step);
@@ -151,10 +164,17 @@ Step ContractionSchedule::stepAt(const Index &number) const {
   Shape place = delinearize(number, {tapSteps, depthSteps});
   Index firstTap = place[0] * tiling.tapsPerStep;
   Index firstK = place[1] * tiling.depthPerStep;
+  Expr isLast = number == tapSteps * depthSteps - 1;
+  Index stepsPerFlush =
+      max(kBlockTerms / (min(allDepth, tiling.depthPerStep) * tiling.tapsPerStep), 1);
   // The one step of an empty reduction has no terms.
-  return {firstTap,    min(pieceOf(allTaps, firstTap, tiling.tapsPerStep), allTaps),
-          firstK,      min(pieceOf(allDepth, firstK, tiling.depthPerStep), allDepth),
-          number == 0, number == tapSteps * depthSteps - 1};
+  return {firstTap,
+          min(pieceOf(allTaps, firstTap, tiling.tapsPerStep), allTaps),
+          firstK,
+          min(pieceOf(allDepth, firstK, tiling.depthPerStep), allDepth),
+          number == 0,
+          isLast,
+          isLong & (isLast | ((number + 1) % stepsPerFlush == 0))};
 }
 
 SmallVector<Pointer> ContractionSchedule::findPanels(const Task &task, const Step &step) {
@@ -222,7 +242,22 @@ void ContractionSchedule::emitTile(const Task &task, const Step &step, const Ind
       (allTaps * allDepth).constant() <= kMostTermsFinishedInRegisters)
     return task.strip.finish(op, kernel, rows, sums);
   registers.store(sums, stored);
-  ifThen(step.isLast, [&] { task.strip.finish(op, kernel, active, ownRow, stored); });
+  ifThen(step.flushes, [&] { flush(first, height); });
+  ifThen(step.isLast, [&] {
+    task.strip.finish(op, kernel, active, ownRow,
+                      select(isLong, totalBuffer + first * registers.columns(), stored));
+  });
+}
+
+void ContractionSchedule::flush(const Index &first, int64_t height) const {
+  forRange(first * registers.vectors, (first + height) * registers.vectors, [&](const Index &sum) {
+    Pointer total = totalBuffer + sum * registers.lanes;
+    Pointer partial = sumBuffer + sum * registers.lanes;
+    CompensatedSum flushed =
+        CompensatedSum{total.load(registers.lanes), partial.load(registers.lanes)}.flushed();
+    total.store(flushed.total);
+    partial.store(flushed.partial);
+  });
 }
 
 Exprs ContractionSchedule::multiplyTaps(const LeftRows &left, const Step &step,
@@ -265,10 +300,8 @@ Exprs ContractionSchedule::multiplyRun(const LeftRows::Run &left, const Step &st
 }
 
 void tfaot::scheduleContraction(prim::ContractOp op, const CpuKernel &kernel) {
-  Type element = accumulatorType(op);
-  std::optional<SlidingWindow> window = SlidingWindow::find(op);
-  if (window && isa<FloatType>(element))
-    if (auto tiling = chooseWinograd(*window, bytesPerElement(element), kernel.target))
+  if (std::optional<SlidingWindow> window = SlidingWindow::find(op))
+    if (auto tiling = chooseWinograd(*window, bytesPerElement(accumulatorType(op)), kernel.target))
       return scheduleWinograd(op, kernel, *window, *tiling);
   scheduleOneRowOr(op, kernel, [&] { ContractionSchedule(op, kernel).emit(); });
 }

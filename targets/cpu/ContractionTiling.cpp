@@ -74,7 +74,8 @@ ContractionTiling tfaot::chooseTiling(const ContractionSizes &sizes, const CpuTa
   // The weights of this step and the next take half of the cache at most.
   int64_t rowBytes = tiling.registers.columns() * sizes.elementBytes;
   int64_t scratchBytes = std::min(kMostScratchBytes, target.cacheBytes / 4);
-  int64_t terms = (sizes.isPacked ? target.cacheBytes / 4 : scratchBytes) / rowBytes;
+  int64_t terms = std::min((sizes.isPacked ? target.cacheBytes / 4 : scratchBytes) / rowBytes,
+                           kMaxTermsPerStep);
   tiling.depthPerStep = evenPiece(sizes.depth, terms);
   bool splitsDepth = sizes.depth != tiling.depthPerStep;
   tiling.tapsPerStep = splitsDepth ? 1 : evenPiece(sizes.taps, terms / tiling.depthPerStep);

@@ -21,6 +21,9 @@ struct ContractionSizes {
   bool isPacked;
 };
 
+/// A longer sum is compensated between its steps.
+constexpr int64_t kMaxTermsPerStep = 1024;
+
 struct ContractionTiling {
   RegisterTile registers;
   /// A step multiplies this much of the reduction, so that its weights stay in the cache.

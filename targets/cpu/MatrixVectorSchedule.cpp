@@ -6,6 +6,7 @@
 //     finish each element
 
 #include "dialects/expr/Nests.h"
+#include "dialects/expr/Sums.h"
 #include "dialects/support/Elements.h"
 #include "targets/cpu/Strip.h"
 
@@ -74,19 +75,19 @@ Exprs MatrixVectorSchedule::multiplyStrip(const Index &batch, const Strip &strip
   Shape taps = indicesOf(prim::ContractOp(op).getReduction());
   Index depth = taps.pop_back_val();
   Exprs zeros(chains * vectors, Expr(0).to(element).splat(tile.lanes));
-  Exprs all = forEach(taps, zeros, [&](Indices tap, Carried initial) {
-    auto addTerms = [&](const Index &first, int64_t count, Carried before) {
-      Exprs sums(before);
-      for (int64_t chain = 0; chain < count; ++chain)
-        addTerm(joined(tap, first + chain), chain, sums);
-      return sums;
-    };
-    Exprs most = forRange(0, depth / chains, initial, [&](const Index &group, Carried sums) {
-      return addTerms(group * chains, chains, sums);
-    });
-    return forRange(depth / chains * chains, depth, most,
-                    [&](const Index &k, Carried sums) { return addTerms(k, 1, sums); });
+  Exprs all = sumTerms(joined(taps, depth / chains), zeros, [&](Indices group, Carried before) {
+    Exprs sums(before);
+    for (int64_t chain : llvm::seq(chains))
+      addTerm(joined(group.drop_back(), group.back() * chains + chain), chain, sums);
+    return sums;
   });
+  zeros.truncate(vectors);
+  if (!(depth % chains).is(0))
+    all.append(sumTerms(joined(taps, depth % chains), zeros, [&](Indices rest, Carried before) {
+      Exprs sums(before);
+      addTerm(joined(rest.drop_back(), depth / chains * chains + rest.back()), 0, sums);
+      return sums;
+    }));
   for (int64_t sum = std::ssize(all) - 1; sum >= vectors; --sum)
     all[sum - vectors] = all[sum - vectors] + all[sum];
   all.truncate(vectors);

@@ -120,13 +120,11 @@ void WinogradSchedule::emit() const {
 
 void WinogradSchedule::transformInputs(const TileBlock &block) const {
   int64_t width = tiling.channelsPerStep;
-  forEach({block.tiles, product(window.planes)}, {}, [&](Indices at, Carried) {
-    tiles.evaluateInputs(tiles.at(block.batch, block.first + at[0]), at[1],
-                         [&](const Index &channel) {
-                           return inputs.at(at[1] * stepsPerPlane + channel / width,
-                                            at[0] * width + channel % width);
-                         });
-    return Exprs();
+  forRange(0, block.tiles, [&](const Index &tile) {
+    tiles.evaluateInputs(
+        tiles.at(block.batch, block.first + tile), [&](const Index &plane, const Index &channel) {
+          return inputs.at(plane * stepsPerPlane + channel / width, tile * width + channel % width);
+        });
   });
 }
 

@@ -1,11 +1,17 @@
 #include "targets/cpu/WinogradTiles.h"
 
 #include "dialects/expr/Floats.h"
+#include "targets/kernel/WinogradGuard.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 #include <numeric>
 
 using namespace mlir;
 using namespace tfaot;
+
+/// Enough independent sums to keep the multipliers busy.
+constexpr int64_t kMaxDirectSums = 8;
 
 WinogradTiles::WinogradTiles(prim::ContractOp op, const CpuKernel &kernel,
                              const SlidingWindow &window, const WinogradTiling &tiling)
@@ -126,22 +132,77 @@ WinogradTiles::Patch WinogradTiles::gatherInputs(const Tile &tile, const Index &
   return {gathered, sides[1] * paddedChannels, paddedChannels};
 }
 
-void WinogradTiles::evaluateInputs(const Tile &tile, const Index &plane,
-                                   function_ref<PointValues(const Index &)> to) const {
-  Patch patch = findInputs(tile, plane);
-  int64_t lanes = registers.lanes;
-  forRange(0, paddedChannels / lanes, [&](const Index &vector) {
-    // Left alone, LLVM would keep an address for each point on the stack.
-    SmallVector<Pointer> rows;
-    for (int64_t y = 0; y < algorithm.axes[0].points(); ++y)
-      rows.push_back(pinned(patch.first + (patch.down * y + vector * lanes)));
-    PointValues values = to(vector * lanes);
-    values.first = pinned(values.first);
-    algorithm.evaluateInputs(
-        [&](int64_t y, int64_t x) { return (rows[y] + patch.across * x).load(lanes); },
-        [&](int64_t point, const Expr &value) {
-          values[point].store(scalesWeights ? value : value * algorithm.scaleAt(point));
+/// How many of its outputs along each axis lie in the image.
+Shape WinogradTiles::outputsIn(const Tile &tile) const {
+  Shape sides;
+  for (auto [axis, own, origin] : llvm::zip_equal(window.axes, algorithm.axes, tile.origin))
+    sides.push_back((axis.outputs % (axis.dilation * own.outputs())).is(0)
+                        ? own.outputs()
+                        : min(ceilDiv(axis.outputs - origin, axis.dilation), own.outputs()));
+  return sides;
+}
+
+/// The sum of each vector's lanes. Two vectors share each addition.
+static Exprs addLanesOfEach(Exprs vectors) {
+  size_t count = vectors.size();
+  int64_t lanes = vectors.front().lanes();
+  for (int64_t run = lanes; run > 1; run /= 2) {
+    Exprs merged;
+    for (size_t first = 0; first < vectors.size(); first += 2) {
+      auto halves = [&](int64_t half) -> Expr {
+        auto picks = llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
+          return (lane / (run / 2) * run) + (half * run / 2) + (lane % (run / 2));
         });
+        const Expr &second = vectors[std::min(first + 1, vectors.size() - 1)];
+        return create<vector::ShuffleOp>(vectors[first].value(), second.value(), picks).getResult();
+      };
+      Expr low = halves(0);
+      merged.push_back(low + halves(1));
+    }
+    vectors = merged;
+  }
+  return llvm::map_to_vector(llvm::seq<int64_t>(count), [&](int64_t sum) -> Expr {
+    return lanes == 1
+               ? vectors[sum]
+               : create<vector::ExtractOp>(vectors[sum / lanes].value(), sum % lanes).getResult();
+  });
+}
+
+void WinogradTiles::evaluateInputs(const Tile &tile, Destination to) const {
+  int64_t lanes = registers.lanes;
+  WinogradGuard guard(algorithm, WinogradGuard::Measure::Square);
+  Exprs magnitudes(guard.regions(), Expr(0).to(gathered.element()).splat(lanes));
+  magnitudes =
+      forRange(0, product(window.planes), magnitudes, [&](const Index &plane, Carried start) {
+        Patch patch = findInputs(tile, plane);
+        return forRange(0, paddedChannels / lanes, start, [&](const Index &vector, Carried before) {
+          // Left alone, LLVM would keep an address for each point on the stack.
+          SmallVector<Pointer> rows;
+          for (int64_t y = 0; y < algorithm.axes[0].points(); ++y)
+            rows.push_back(pinned(patch.first + (patch.down * y + vector * lanes)));
+          PointValues values = to(plane, vector * lanes);
+          values.first = pinned(values.first);
+          Exprs after(before);
+          algorithm.evaluateInputs(
+              [&](int64_t y, int64_t x) {
+                Expr input = (rows[y] + patch.across * x).load(lanes);
+                guard.add(after, y, x, input);
+                return input;
+              },
+              [&](int64_t point, const Expr &value) {
+                values[point].store(scalesWeights ? value : value * algorithm.scaleAt(point));
+              });
+          return after;
+        });
+      });
+  ifThen(!guard.isBalanced(addLanesOfEach(magnitudes), outputsIn(tile)), [&] {
+    // Empty tiles are common, and their transform is exact.
+    Shape values{product(window.planes), paddedChannels / lanes, algorithm.points()};
+    Expr isSet = forEach(values, boolean(false).splat(lanes), [&](Indices at, Carried before) {
+      return Exprs{before[0] | (to(at[0], at[1] * lanes)[at[2]].load(lanes) != 0)};
+    })[0];
+    ifThen(elementary::anyLane(isSet),
+           [&] { to(0, 0)[0].store(Expr(elementary::kNaN).to(gathered.element())); });
   });
 }
 
@@ -176,31 +237,16 @@ Streams WinogradTiles::shareOfWeights(const Index &batch, const Index &plane, co
   return {{pinned(start + point % pieces * channels * perTerm), perTerm}};
 }
 
-Expr WinogradTiles::directSum(const Tile &tile, const SlidingWindow::Pair &pixel,
-                              const Strip &strip, const Index &vector) const {
-  Shape terms{product(window.planes), window.axes[0].taps, window.axes[1].taps, window.channels};
-  Expr zeros = Expr(0).to(outputs.element()).splat(registers.lanes);
-  return forEach(terms, zeros, [&](Indices term, Carried sum) {
-    Shape reduced = window.reducedAt(term[0], {term[1], term[2]}, term[3]);
-    Expr input = Emitter(kernel.status)
-                     .factor(op, 0, window.parallelAt(tile.batch, tile.image, pixel, 0), reduced);
-    return Exprs{mulAdd(input, strip.rightAt(op, kernel, tile.batch, vector, reduced), sum[0])};
-  })[0];
+Pointer WinogradTiles::outputAt(const Index &output, const Index &vector) const {
+  return outputs + (output * registers.vectors + vector) * registers.lanes;
 }
 
-void WinogradTiles::finish(const Tile &tile, const Strip &strip, const PointValues &sums) const {
+/// Returns the sum of all outputs.
+Expr WinogradTiles::interpolate(const PointValues &sums) const {
   int64_t lanes = registers.lanes;
   int64_t width = algorithm.axes[1].outputs();
-  auto outputAt = [&](const Index &output, const Index &vector) {
-    return outputs + (output * registers.vectors + vector) * lanes;
-  };
-  Shape sides;
-  for (auto [axis, own, origin] : llvm::zip_equal(window.axes, algorithm.axes, tile.origin))
-    sides.push_back((axis.outputs % (axis.dilation * own.outputs())).is(0)
-                        ? own.outputs()
-                        : min(ceilDiv(axis.outputs - origin, axis.dilation), own.outputs()));
-
-  forRange(0, registers.vectors, [&](const Index &vector) {
+  Expr zeros = Expr(0).to(outputs.element()).splat(lanes);
+  return forRange(0, registers.vectors, zeros, [&](const Index &vector, Carried before) {
     PointValues products{pinned(sums.first + vector * lanes), sums.stride};
     Exprs totals(width);
     algorithm.interpolate(
@@ -212,20 +258,55 @@ void WinogradTiles::finish(const Tile &tile, const Strip &strip, const PointValu
           Expr &total = totals[output % width];
           total = total.exists() ? total + value : value;
         });
-    // A NaN, an infinity or an overflow spoils a whole tile, so that is done again the plain way.
-    Expr total = std::accumulate(totals.begin() + 1, totals.end(), totals.front());
-    ifThen(elementary::anyLane(elementary::isNaN(total * 0)), [&] {
-      forEach(sides, {}, [&](Indices at, Carried) {
-        outputAt(at[0] * width + at[1], vector)
-            .store(directSum(tile, pixelOf(tile, at[0], at[1]), strip, vector));
-        return Exprs();
-      });
+    return Exprs{before[0] + std::accumulate(totals.begin() + 1, totals.end(), totals.front())};
+  })[0];
+}
+
+/// Sparse images come here for most tiles, so a few rows of outputs share each load of weights.
+void WinogradTiles::sumDirectly(const Tile &tile, const Strip &strip) const {
+  int64_t height = algorithm.axes[0].outputs();
+  int64_t width = algorithm.axes[1].outputs();
+  int64_t rows = height;
+  while (rows > 1 && (height % rows != 0 || rows * width > kMaxDirectSums))
+    --rows;
+  Expr zeros = Expr(0).to(outputs.element()).splat(registers.lanes);
+  forRange(0, algorithm.outputs() * registers.vectors,
+           [&](const Index &sum) { outputAt(0, sum).store(zeros); });
+
+  forRange(0, product(window.planes), [&](const Index &plane) {
+    Patch patch = gatherInputs(tile, plane);
+    Shape passes{registers.vectors, height / rows, window.axes[0].taps, window.axes[1].taps};
+    forEach(passes, {}, [&](Indices pass, Carried) {
+      const Index &vector = pass[0];
+      Index top = pass[1] * rows;
+      Patch tap{pinned(patch.at(top + pass[2], pass[3])), patch.down, patch.across};
+      auto addChannel = [&](const Index &channel, Carried before) {
+        Expr weights = strip.rightAt(op, kernel, tile.batch, vector,
+                                     window.reducedAt(plane, {pass[2], pass[3]}, channel));
+        Exprs after(before);
+        for (auto [output, sum] : llvm::enumerate(after))
+          sum = mulAdd((tap.at(output / width, output % width) + channel).load(), weights, sum);
+        return after;
+      };
+      Exprs sums = forRange(0, window.channels, Exprs(rows * width, zeros), addChannel);
+      for (auto [output, sum] : llvm::enumerate(sums)) {
+        Pointer total = outputAt(top * width + output, vector);
+        total.store(total.load(registers.lanes) + sum);
+      }
+      return Exprs();
     });
   });
+}
+
+void WinogradTiles::finish(const Tile &tile, const Strip &strip, const PointValues &sums) const {
+  // A NaN, an infinity or an overflow spoils a whole tile, so that is done again the plain way.
+  ifThen(elementary::anyLane(elementary::isNaN(interpolate(sums) * 0)),
+         [&] { sumDirectly(tile, strip); });
+  Shape sides = outputsIn(tile);
   forRange(0, sides[0], [&](const Index &y) {
     auto rowAt = [&](const Index &x) {
       return window.parallelAt(tile.batch, tile.image, pixelOf(tile, y, x), 0);
     };
-    strip.finish(op, kernel, sides[1], rowAt, outputAt(y * width, 0));
+    strip.finish(op, kernel, sides[1], rowAt, outputAt(y * algorithm.axes[1].outputs(), 0));
   });
 }

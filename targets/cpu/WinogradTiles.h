@@ -41,9 +41,10 @@ public:
   /// Where `finish` writes, and reads residuals.
   llvm::SmallVector<Patch, 0> outputsOf(const Tile &tile, const Strip &strip) const;
 
-  /// Does all channels, a vector at a time.
-  void evaluateInputs(const Tile &tile, const Index &plane,
-                      llvm::function_ref<PointValues(const Index &channel)> to) const;
+  /// Does all planes and channels, a vector at a time. A tile that `WinogradGuard` rejects gets a
+  /// NaN, for which `finish` sums it directly.
+  using Destination = llvm::function_ref<PointValues(const Index &plane, const Index &channel)>;
+  void evaluateInputs(const Tile &tile, Destination to) const;
   /// Does one vector of the strip.
   void evaluateWeights(const Index &batch, const Index &plane, const Index &channel,
                        const Strip &strip, const Index &vector, const PointValues &to) const;
@@ -62,8 +63,10 @@ private:
                  const Index &channel) const;
   Patch findInputs(const Tile &tile, const Index &plane) const;
   Patch gatherInputs(const Tile &tile, const Index &plane) const;
-  Expr directSum(const Tile &tile, const SlidingWindow::Pair &pixel, const Strip &strip,
-                 const Index &vector) const;
+  Shape outputsIn(const Tile &tile) const;
+  Pointer outputAt(const Index &output, const Index &vector) const;
+  Expr interpolate(const PointValues &sums) const;
+  void sumDirectly(const Tile &tile, const Strip &strip) const;
 
   prim::ContractOp op;
   const CpuKernel &kernel;

@@ -4,6 +4,7 @@
 #include "targets/gpu/ChooseTile.h"
 
 #include "dialects/expr/Nests.h"
+#include "dialects/expr/Sums.h"
 #include "dialects/prim/Kernel.h"
 #include "dialects/support/Elements.h"
 #include "targets/gpu/GenerateGpu.h"
@@ -65,10 +66,12 @@ constexpr int64_t kStepCost = 20;
 constexpr int64_t kFinishCost = 8;
 constexpr int64_t kStartCost = 100;
 /// Those of both transforms, for an item in a step of Winograd's algorithm.
-constexpr int64_t kTransformCost = 190;
+constexpr int64_t kTransformCost = 206;
 /// Registers: for counters and addresses, and for the address and bounds of a unit.
 constexpr int64_t kOtherRegisters = 16;
 constexpr int64_t kStagingRegisters = 3;
+/// Totals fit beside this many sums at no cost.
+constexpr int64_t kMaxFreelyDoubledSums = 16;
 /// A tile that leaves compute units idle is taken only if all do.
 constexpr double kIdlePenalty = 4;
 /// Bounds the memory for the parts of a sum.
@@ -81,6 +84,7 @@ struct Product {
   explicit Product(prim::ContractOp op);
 
   int64_t batch, rows, columns, depth, elementBytes;
+  bool isFloat;
   /// The most terms that it can have.
   std::optional<int64_t> knownDepth;
   /// For each factor, along the terms and along its own side.
@@ -96,7 +100,9 @@ struct Estimate {
 
 } // namespace
 
-Product::Product(prim::ContractOp op) : elementBytes(bytesPerElement(accumulatorType(op))) {
+Product::Product(prim::ContractOp op)
+    : elementBytes(bytesPerElement(accumulatorType(op))),
+      isFloat(isa<FloatType>(accumulatorType(op))) {
   ContractionAxes axes(op);
   Index terms = product(indicesOf(op.getReduction()));
   batch = likelySize(product(axes.batchShape));
@@ -125,6 +131,12 @@ static Staging stagingOf(const Product &product, size_t factor, const Side &side
   return {{side, depth, isAlongDepth}, (isAlongDepth ? deep : across) == Run::Wide ? kCell : 1};
 }
 
+static bool needsCompensation(const Tile &tile, const Product &product) {
+  bool isFree = tile.rows.lanes * tile.columns.lanes <= kMaxFreelyDoubledSums;
+  return product.isFloat && product.knownDepth.value_or(INT64_MAX) / tile.slices >
+                                (isFree ? kBlockTerms : kMaxPlainTerms);
+}
+
 /// Shortens the tile's steps to what the product needs and local memory holds.
 static std::optional<TileChoice> fit(Tile tile, const Product &product, const GpuTarget &target) {
   int64_t capacity = target.localBytes / product.elementBytes;
@@ -135,6 +147,7 @@ static std::optional<TileChoice> fit(Tile tile, const Product &product, const Gp
     TileChoice choice{tile, stagingOf(product, 0, tile.rows, tile.depth),
                       stagingOf(product, 1, tile.columns, tile.depth),
                       product.knownDepth.value_or(INT64_MAX) <= tile.depth ? 1 : 2};
+    choice.compensates = needsCompensation(tile, product);
     if (tile.isWinograd)
       choice = {tile,
                 {{tile.rows, tile.depth, true}, 1},
@@ -162,7 +175,7 @@ static double timeOf(const TileChoice &choice, const Product &product, const Gpu
   int64_t terms = tile.isWinograd ? tile.depth : tile.depth / tile.slices;
   int64_t loads = terms / kCell * (tile.rows.lanes + tile.columns.lanes);
   int64_t units = 0;
-  int64_t registers = sums;
+  int64_t registers = choice.compensates ? 2 * sums : sums;
   int64_t stepBytes = 0;
   for (const Staging &staging : {choice.left, choice.right}) {
     int64_t copies = tile.isWinograd ? tile.slices : 1;

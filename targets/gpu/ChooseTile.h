@@ -21,6 +21,8 @@ struct TileChoice {
   Staging left, right;
   /// Copies of the panels, and all the elements of local memory.
   int64_t buffers, localSize;
+  /// Whether each sum has a total beside it: see `CompensatedSum`.
+  bool compensates = false;
 };
 
 TileChoice chooseTile(prim::ContractOp op, const GpuKernel &kernel);

@@ -5,13 +5,14 @@
 //     store them in one of two buffers of local memory, and wait for the group
 //     fetch the next step's, which arrive meanwhile
 //     sums += left panel x right panel
+//     in a long sum, move them into totals now and then
 //   add up the slices' sums, and finish them
 
 #include "dialects/expr/Nests.h"
+#include "dialects/expr/Sums.h"
 #include "targets/gpu/ChooseTile.h"
 #include "targets/gpu/Schedules.h"
 #include "targets/gpu/WinogradSchedule.h"
-#include "targets/kernel/Reduce.h"
 
 #include <numeric>
 
@@ -20,8 +21,6 @@ using namespace tfaot;
 
 /// Unrolled, the loads of a short formula overlap. A long one would only add code.
 constexpr int64_t kLongestUnrolledFinish = 10;
-/// A second set of sums fits beside this many.
-constexpr int64_t kMostDoubledSums = 16;
 
 namespace {
 
@@ -53,6 +52,7 @@ private:
   Exprs fetch(Indices place, const Index &step, Carried otherwise) const;
   void stage(const Index &step, Carried fetched) const;
   Exprs multiply(const Index &step, Carried sums) const;
+  Exprs flush(Carried sums) const;
   void finish(Indices place, Carried sums) const;
 
   mutable prim::ContractOp op;
@@ -85,6 +85,8 @@ void ContractionSchedule::emitTile(Indices place) const {
   for (size_t factor : {0, 1})
     nothing.append(unitsOf(factor).size(), Expr(0).to(element).splat(stagingOf(factor).grain));
   Exprs state = item.zeros();
+  if (choice.compensates)
+    state.append(item.zeros());
   size_t sums = state.size();
   state.append(fetch(place, 0, nothing));
   state = forRange(0, terms.tiles(), state, [&](const Index &step, Carried before) {
@@ -95,7 +97,11 @@ void ContractionSchedule::emitTile(Indices place) const {
     after.append(fetched);
     return after;
   });
-  finish(place, Carried(state).take_front(sums));
+  state.truncate(sums);
+  if (choice.compensates)
+    for (size_t sum = sums / 2; sum-- > 0;)
+      state[sum] = state[sum] + state.pop_back_val();
+  finish(place, state);
 }
 
 LocalArray ContractionSchedule::panelOf(size_t factor, const Index &step) const {
@@ -166,17 +172,29 @@ void ContractionSchedule::stage(const Index &step, Carried fetched) const {
   }
 }
 
-/// Where registers allow, a long sum adds each step's products apart, so that its rounding error
-/// grows with the number of steps and not of terms.
+/// If the tile compensates, `sums` are the partial sums and then the totals.
 Exprs ContractionSchedule::multiply(const Index &step, Carried sums) const {
   int64_t count = tile.depth / tile.slices;
-  bool addsApart = tile.rows.lanes * tile.columns.lanes <= kMostDoubledSums &&
-                   !(kBlockTerms - terms.tiles() * count).isNonNegative();
+  size_t partials = choice.compensates ? sums.size() / 2 : sums.size();
   Exprs after = item.addProducts(panelOf(0, step), panelOf(1, step), item.slice * count, count,
-                                 addsApart ? item.zeros() : Exprs(sums));
-  if (addsApart)
-    for (auto [part, sum] : llvm::zip_equal(after, sums))
-      part = sum + part;
+                                 sums.take_front(partials));
+  llvm::append_range(after, sums.drop_front(partials));
+  if (!choice.compensates)
+    return after;
+  return ifElse((step + 1) % (kBlockTerms / 2 / count) == 0, [&] { return flush(after); },
+                [&] { return after; });
+}
+
+Exprs ContractionSchedule::flush(Carried sums) const {
+  Exprs after(sums);
+  size_t cells = sums.size() / 2;
+  for (size_t cell : llvm::seq(cells)) {
+    auto lanes = llvm::map_to_vector(llvm::seq(kCell), [&](int64_t lane) {
+      return CompensatedSum{laneOf(sums[cells + cell], lane), laneOf(sums[cell], lane)}.flushed();
+    });
+    after[cell] = cellOf(llvm::map_to_vector(lanes, std::mem_fn(&CompensatedSum::partial)));
+    after[cells + cell] = cellOf(llvm::map_to_vector(lanes, std::mem_fn(&CompensatedSum::total)));
+  }
   return after;
 }
 

@@ -106,6 +106,16 @@ Exprs TileItem::addProducts(const LocalArray &leftCells, const LocalArray &right
   });
 }
 
+Exprs TileItem::addToRows(Carried sums, function_ref<Expr(const Index &)> addend) const {
+  Exprs after;
+  for (int64_t lane : llvm::seq(tile.rows.lanes)) {
+    Expr own = addend(rowOf(rowItem, lane));
+    for (int64_t column = 0; column < tile.columns.lanes; column += kCell)
+      after.push_back(sums.consume_front() + own);
+  }
+  return after;
+}
+
 void TileItem::exchange(Carried sums, const LocalArray &memory, int64_t capacity, int64_t grain,
                         bool unrolls, Finish finish) const {
   int64_t passes = 1;

@@ -7,6 +7,9 @@
 
 namespace tfaot {
 
+/// An item compensates a longer sum, whatever that costs in registers.
+constexpr int64_t kMaxPlainTerms = 4096;
+
 /// One side of a tile: `items` work-items, each with `lanes` rows or columns.
 struct Side {
   int64_t items, lanes;
@@ -54,6 +57,8 @@ public:
   /// Adds the products of `count` terms, from `first` on.
   Exprs addProducts(const LocalArray &leftCells, const LocalArray &rightCells, const Index &first,
                     int64_t count, Carried sums) const;
+  /// Adds something to all sums of each row of the tile.
+  Exprs addToRows(Carried sums, llvm::function_ref<Expr(const Index &row)> addend) const;
   /// The column of the tile that lies in a slot of the right panel. A row's slot is the row.
   Index columnIn(const Index &slot) const;
 

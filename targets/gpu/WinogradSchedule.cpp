@@ -5,12 +5,14 @@
 //     each item transforms one channel of one patch, and of one column of weights
 //     fetch the next step's; inputs come for a round of two steps, which is a cache line of a pixel
 //     sums[point] += inputs[point] x weights[point]
+//   mark the patches whose inputs are unbalanced, which are summed directly
 //   interpolate each patch from the sums of all slices, and finish it
 
 #include "targets/gpu/WinogradSchedule.h"
 
+#include "dialects/expr/Floats.h"
 #include "dialects/expr/Nests.h"
-#include "targets/kernel/Winograd.h"
+#include "targets/kernel/WinogradGuard.h"
 
 #include <numeric>
 
@@ -54,6 +56,7 @@ private:
   Exprs fetch(const Place &place, const Index &step, Carried before) const;
   LocalArray panelOf(size_t factor, const Index &point) const;
   void transform(Carried inputs, Carried weights) const;
+  Exprs markUnbalanced(const Place &place, Carried magnitudes, Carried sums) const;
   Exprs directSums(const Place &place, Indices patch, const Index &column, int64_t lanes) const;
   void finish(const Place &place, const Index &number, const Index &column, Carried sums) const;
 
@@ -62,6 +65,7 @@ private:
   TileChoice choice;
   const SlidingWindow &window;
   WinogradTile algorithm{{Winograd(kInputs, kTaps), Winograd(kInputs, kTaps)}};
+  WinogradGuard guard{algorithm, WinogradGuard::Measure::Absolute};
   Type element;
   Shape grid;
   TiledAxis patches, columns, channels;
@@ -78,8 +82,9 @@ std::optional<SlidingWindow> tfaot::winogradWindowOf(prim::ContractOp op) {
     return axis.taps == kTaps && axis.dilation == 1;
   };
   if (window && window->isDeep() && (window->channels % kStepsPerRound).is(0) &&
-      product(window->planes).constant() > 0 && llvm::all_of(window->axes, fits) &&
-      accumulatorType(op).isF32())
+      product(window->planes).constant() > 0 &&
+      (product(window->planes) * window->channels).constant() <= kMaxPlainTerms &&
+      llvm::all_of(window->axes, fits) && accumulatorType(op).isF32())
     return window;
   return std::nullopt;
 }
@@ -116,10 +121,15 @@ Launch WinogradKernel::emit() const {
 void WinogradKernel::emitTile(const Place &place) const {
   Exprs state = item.zeros();
   size_t sums = state.size();
+  size_t regions = guard.regions();
+  state.append(regions, Expr(0).to(element));
   state.append(fetchInputs(place, 0));
   state.append(fetchWeights(place, 0));
   state = forRange(0, steps, state, [&](const Index &step, Carried before) {
-    Carried factors = before.drop_front(sums);
+    Exprs magnitudes(before.slice(sums, regions));
+    Carried factors = before.drop_front(sums + regions);
+    for (int64_t point : llvm::seq(kWinogradPoints))
+      guard.add(magnitudes, point / kInputs, point % kInputs, laneOf(factors[point], 0));
     barrier();
     transform(factors.take_front(kWinogradPoints), factors.drop_front(kWinogradPoints));
     barrier();
@@ -128,12 +138,14 @@ void WinogradKernel::emitTile(const Place &place) const {
         [&] { return Exprs(factors); });
     Exprs after = item.addProducts(panelOf(0, item.slice), panelOf(1, item.slice), 0,
                                    kWinogradDepth, before.take_front(sums));
+    after.append(magnitudes);
     after.append(fetched);
     return after;
   });
-  item.exchange(Carried(state).take_front(sums), memory, choice.localSize,
-                (columns.extent % kCell).is(0) ? kCell : 1, /*unrolls=*/false,
-                [&](const Index &row, const Index &column, Carried sums) {
+  Exprs marked =
+      markUnbalanced(place, Carried(state).slice(sums, regions), Carried(state).take_front(sums));
+  item.exchange(marked, memory, choice.localSize, (columns.extent % kCell).is(0) ? kCell : 1,
+                /*unrolls=*/false, [&](const Index &row, const Index &column, Carried sums) {
                   finish(place, place.firstPatch + row, place.firstColumn + column, sums);
                 });
 }
@@ -213,6 +225,33 @@ void WinogradKernel::transform(Carried inputs, Carried weights) const {
                             [&](int64_t point, const Expr &value) {
                               panelOf(1, point).store(place, value * algorithm.scaleAt(point));
                             });
+}
+
+/// Makes the sums of such a patch NaN. Each item has the magnitudes of some channels of one patch.
+Exprs WinogradKernel::markUnbalanced(const Place &place, Carried magnitudes, Carried sums) const {
+  int64_t regions = guard.regions();
+  LocalArray marks = memory + choice.tile.groupSize() * regions;
+  barrier();
+  memory.store(item.number * regions, cellOf(magnitudes));
+  barrier();
+  ifThen(item.number < patches.tile, [&] {
+    auto partOf = [&](int64_t part) {
+      // Neighbouring items start in different banks.
+      Index own = item.number * kWinogradDepth + (item.number + part) % kWinogradDepth;
+      return memory.load(own * regions, regions);
+    };
+    Expr all = partOf(0);
+    for (int64_t part = 1; part < kWinogradDepth; ++part)
+      all = all + partOf(part);
+    Shape patch = delinearize(patches.clamp(place.firstPatch + item.number), grid);
+    auto [top, left] = pixelOf(patch, 0, 0);
+    Expr isBalanced = guard.isBalanced(
+        llvm::map_to_vector(llvm::seq(regions), [&](int64_t lane) { return laneOf(all, lane); }),
+        {window.axes[0].outputs - top, window.axes[1].outputs - left});
+    marks.store(item.number, select(isBalanced, Expr(0).to(element), elementary::kNaN));
+  });
+  barrier();
+  return item.addToRows(sums, [&](const Index &row) { return marks.load(row); });
 }
 
 Exprs WinogradKernel::directSums(const Place &place, Indices patch, const Index &column,

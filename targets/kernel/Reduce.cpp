@@ -14,6 +14,8 @@ Expr tfaot::accumulate(prim::Combiner combiner, const Expr &total, const Expr &t
 
 Exprs tfaot::reduceBlocks(prim::Combiner combiner, Indices blocks, Carried identities,
                           function_ref<Exprs(Indices)> body) {
+  if (combiner == prim::Combiner::Add)
+    return sumBlocks(blocks, identities, body);
   if (product(blocks).is(1))
     return body(Shape(blocks.size()));
   return forEach(blocks, identities, [&](Indices block, Carried sofar) {
@@ -26,14 +28,6 @@ Exprs tfaot::reduceBlocks(prim::Combiner combiner, Indices blocks, Carried ident
 
 Exprs tfaot::reduceTerms(prim::Combiner combiner, Indices terms, Carried identities,
                          function_ref<Exprs(Indices, Carried)> body) {
-  if ((kBlockTerms - product(terms)).isNonNegative())
-    return forEach(terms, identities, body);
-  Shape blocks = joined(terms.drop_back(), ceilDiv(terms.back(), kBlockTerms));
-  return reduceBlocks(combiner, blocks, identities, [&](Indices block) {
-    Index first = block.back() * kBlockTerms;
-    return forRange(first, min(first + kBlockTerms, terms.back()), identities,
-                    [&](const Index &term, Carried sofar) {
-                      return body(joined(block.drop_back(), term), sofar);
-                    });
-  });
+  return combiner == prim::Combiner::Add ? sumTerms(terms, identities, body)
+                                         : forEach(terms, identities, body);
 }

@@ -1,15 +1,11 @@
-// The loops of a reduction. Adding a long row term by term would lose the small terms once the sum
-// is large, so they work in blocks.
+// The loops of a reduction.
 
 #pragma once
 
-#include "dialects/expr/Control.h"
+#include "dialects/expr/Sums.h"
 #include "dialects/expr/Tensor.h"
 
 namespace tfaot {
-
-/// The terms in a block: about the square root of the longest sums in use.
-constexpr int64_t kBlockTerms = 512;
 
 /// One step. A sum of products uses a multiply-add.
 Expr accumulate(prim::Combiner combiner, const Expr &total, const Expr &term);

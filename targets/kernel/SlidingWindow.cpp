@@ -47,15 +47,22 @@ SlidingWindow::SlidingWindow(prim::ContractOp op)
       planes(indicesOf(op.getReduction().drop_back())),
       channels(Index::of(op.getReduction().back())) {}
 
-constexpr StringLiteral kHidden = "direct";
+constexpr StringLiteral kAllowsWinograd = "winograd";
 
-void SlidingWindow::hide(prim::ContractOp op) {
-  op->setAttr(kHidden, UnitAttr::get(op.getContext()));
+bool tfaot::allowsWinograd(prim::ContractOp op) { return op->hasAttr(kAllowsWinograd); }
+
+void tfaot::setAllowsWinograd(prim::ContractOp op, bool allows) {
+  if (allows)
+    op->setAttr(kAllowsWinograd, UnitAttr::get(op.getContext()));
+  else
+    op->removeAttr(kAllowsWinograd);
 }
 
 std::optional<SlidingWindow> SlidingWindow::find(prim::ContractOp op) {
-  if (op->hasAttr(kHidden))
-    return std::nullopt;
+  return allowsWinograd(op) ? match(op) : std::nullopt;
+}
+
+std::optional<SlidingWindow> SlidingWindow::match(prim::ContractOp op) {
   SlidingWindow window(op);
   Block &body = op.getBody().front();
   Shape used = indicesBehind(prim::yieldOf(op.getBody()).getValues()[0]);

@@ -24,9 +24,9 @@ public:
   };
   using Pair = std::array<Index, 2>;
 
+  static std::optional<SlidingWindow> match(prim::ContractOp op);
+  /// The same, but only if Winograd's algorithm is allowed, as it is not at first.
   static std::optional<SlidingWindow> find(prim::ContractOp op);
-  /// Makes `op` a plain sum of products from now on, in which no window is found.
-  static void hide(prim::ContractOp op);
   /// Whether it has the channels to fill a vector, without which transforming it cannot pay.
   bool isDeep() const { return channels.constant() >= 8; }
 
@@ -48,6 +48,8 @@ private:
               const Pair &own) const;
 };
 
+bool allowsWinograd(prim::ContractOp op);
+void setAllowsWinograd(prim::ContractOp op, bool allows);
 bool hasDeepWindow(prim::Nest nest);
 
 /// Whether an `index` in a nest grows evenly with each of the nest's own.

@@ -54,7 +54,8 @@ int main(int argc, char **argv) {
   registerPass([] { return createResolveForks(/*isWide=*/false); });
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
   for (auto *create : {createBypassLoops, createSplitProducts, createBatchRounds, createBatchSteps,
-                       createHoistInvariants, createKeepDirect, createBoundIndices})
+                       createHoistInvariants, createAllowWinograd, createCheckFilters,
+                       createDistrustFilters, createBoundIndices})
     registerPass(create);
   // Plans for GPUs are made for a large one.
   TargetList targets = llvm::cantFail(TargetList::parse("sm_86"));

@@ -1,5 +1,7 @@
 #include "compiler/ops/families/Matrices.h"
 
+#include "dialects/expr/Sums.h"
+
 using namespace mlir;
 using namespace tfaot;
 
@@ -119,8 +121,9 @@ Tensor tfaot::forEachColumn(const Tensor &initial,
 
 Expr tfaot::addTerms(const Expr &first, const Index &begin, const Index &end,
                      function_ref<Expr(Index)> term) {
-  return forRange(begin, end, first,
-                  [&](const Index &k, Carried sum) { return Exprs{sum[0] + term(k)}; })[0];
+  return first + sumTerms(end - begin, Expr(0).like(first), [&](Indices k, Carried sum) {
+           return Exprs{sum[0] + term(begin + k[0])};
+         })[0];
 }
 
 Index tfaot::bestOf(const Index &begin, const Index &end, function_ref<Expr(Index)> score) {

@@ -21,8 +21,8 @@ graph.signature @few_long_sums outputs ["y"] {
 // CHECK:         prim.contract
 // CHECK-NOT:     prim.reduce
 graph.signature @enough_sums outputs ["y"] {
-  %a = graph.input "a" float32 shape [2048, 8192]
-  %b = graph.input "b" float32 shape [8192, 2048]
+  %a = graph.input "a" float32 shape [2048, 4096]
+  %b = graph.input "b" float32 shape [4096, 2048]
   %y = graph.node "MatMul"(%a, %b) {} -> !graph.edge
   graph.yield %y
 }

@@ -1,0 +1,62 @@
+// A convolution by weights that are not constant, as in training, may take Winograd's algorithm
+// only after they have been checked in that run.
+
+#include "compiler/plan/Filters.h"
+#include "compiler/plan/Fusion.h"
+#include "compiler/plan/Passes.h"
+#include "dialects/expr/Control.h"
+#include "dialects/support/SimplePass.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// With fewer pixels for each weight, the check costs what the algorithm saves.
+constexpr int64_t kMinCheckedPixels = 128;
+
+static SmallVector<prim::ContractOp> uncheckedIn(ModuleOp module) {
+  SmallVector<prim::ContractOp> unchecked;
+  module.walk([&](prim::ContractOp op) {
+    if (allowsWinograd(op) && !op.getPacked())
+      unchecked.push_back(op);
+  });
+  return unchecked;
+}
+
+static LogicalResult checkFilters(ModuleOp module) {
+  for (prim::ContractOp op : uncheckedIn(module)) {
+    BuildScope scope(op);
+    std::optional<SlidingWindow> window = SlidingWindow::find(op);
+    Expr pays =
+        window ? product(window->contraction.rowShape) >= kMinCheckedPixels : boolean(false);
+    if (pays.isFalse()) {
+      setAllowsWinograd(op, false);
+      continue;
+    }
+    Expr suits = ifElse(
+        pays, [&] { return Exprs{suitsWinograd(op, *window)({})}; },
+        [] { return Exprs{boolean(false)}; })[0];
+    auto copy = [&](bool mayTransform) -> Value {
+      auto clone = cast<prim::ContractOp>(builder().clone(*op));
+      setAllowsWinograd(clone, mayTransform);
+      return clone;
+    };
+    replaceByBranch(op, suits, [&] { return copy(true); }, [&] { return copy(false); });
+  }
+  return success();
+}
+
+static LogicalResult distrustFilters(ModuleOp module) {
+  for (prim::ContractOp op : uncheckedIn(module))
+    setAllowsWinograd(op, false);
+  return success();
+}
+
+std::unique_ptr<Pass> tfaot::createCheckFilters() {
+  return modulePass<checkFilters>("check-filters",
+                                  "Ask at run time whether weights suit Winograd's algorithm");
+}
+
+std::unique_ptr<Pass> tfaot::createDistrustFilters() {
+  return modulePass<distrustFilters>(
+      "distrust-filters", "Sum directly where the host would have to wait for that answer");
+}
