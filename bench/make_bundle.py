@@ -1,18 +1,23 @@
 """Packs the conformance suite into one file that runs wherever there is a python3.
 
 It holds the artifacts of the end-to-end tests, their inputs, and TensorFlow's outputs or refusals.
-It also holds matrix products to time.
+It also holds ResNet-50 and matrix products to time.
 Copy it to the machine with the GPU, and start it there.
 """
 
 import argparse
+import hashlib
+import io
 import json
+import lzma
 import runpy
 import shutil
 import sys
+import tarfile
 import tempfile
 import zipapp
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -20,16 +25,25 @@ from unittest import mock
 import numpy as np
 import tensorflow as tf
 
-from bench.cache import cached_case
-from bench.models import RECIPES
+from bench.cache import build_case, cached
+from bench.case import CACHE
+from bench.models import RECIPES, WEIGHT_PERIOD, repeating
+from bench.run_bundle import CONTENTS
 from harness import table
-from harness.commands import HEADLINE_TARGETS, ROOT, tfaot
-from harness.compare import SMALLEST_PEAK, TOLERANCES, Tensors
+from harness.commands import ROOT, tfaot
+from harness.compare import TOLERANCES, Array, Tensors, of_whole_model, peak, widened
 from harness.draw import Draw
 from harness.graphs import Graph, merge, trace
 
 TESTS = ROOT / "test/e2e"
-SOURCES = ("__init__.py", "run_bundle.py", "torch_race.py", "torch_twins.py")
+SOURCES = ("__init__.py", "bundle_tensors.py", "run_bundle.py", "torch_race.py", "torch_twins.py")
+# The bundle is for cards. One CPU variant shows that a failure is the card's.
+DEFAULT_TARGETS = "gfx803,sm_86,x86-64-sse2"
+DEFAULT_MODEL = "resnet50"
+# A case with more inputs and outputs than this is left out, since random numbers do not compress.
+MAX_CASE_BYTES = 1_000_000
+# One window spans many artifacts, so the runtime that each carries is stored about once.
+COMPRESSION = [{"id": lzma.FILTER_LZMA2, "preset": 4, "dict_size": 32 << 20}]
 # Rows, depth and columns: cubes, a row alone, a layer of BERT, and two of ResNet.
 PRODUCTS = (
     (1024, 1024, 1024),
@@ -42,6 +56,19 @@ PRODUCTS = (
 )
 
 
+def allowed_errors(expected: Array) -> Array:
+    """For each element, what `assert_match` lets pass. A negative error asks for equal bits."""
+    if not (tolerance := TOLERANCES.get(expected.dtype.name)):
+        return np.zeros(expected.shape)
+    loosest = np.full(expected.shape, -np.inf)
+    for bound in vars(expected)["bounds"]():
+        loosest = np.maximum(loosest, bound)
+    limits = np.finfo(np.float32 if expected.dtype.name == "bfloat16" else expected.dtype)
+    is_half = expected.dtype == np.float16
+    underflow = float(limits.smallest_subnormal if is_half else limits.smallest_normal)
+    return np.asarray(np.minimum(loosest + underflow, tolerance * peak(widened(expected))))
+
+
 class Bundle:
     """Writes the files and the index that bench/run_bundle.py reads."""
 
@@ -50,6 +77,7 @@ class Bundle:
         self._targets = targets
         self._runs: list[dict[str, Any]] = []
         self._products: list[dict[str, Any]] = []
+        self.too_large: list[str] = []
 
     def compile(self, name: str, model: Path, flags: Sequence[str]) -> None:
         print(f"compiling {name}", file=sys.stderr)
@@ -68,8 +96,12 @@ class Bundle:
         timed: bool = False,
     ) -> None:
         """`cases` has the expected outputs of each case that shares the run."""
-        run = {"artifact": artifact, "inputs": self._save(inputs), "refusal": refusal}
-        expected = {name: self._save(outputs) for name, outputs in cases.items()}
+        files = {name: self._save(value) for name, value in inputs.items()}
+        run = {"artifact": artifact, "inputs": files, "refusal": refusal}
+        expected = {
+            case: {name: self._save_expected(value) for name, value in outputs.items()}
+            for case, outputs in cases.items()
+        }
         self._runs.append({**run, "cases": expected, "timed": timed})
 
     def add_product(self, name: str, rows: int, depth: int, columns: int) -> None:
@@ -83,25 +115,34 @@ class Bundle:
             "compiler": tfaot("--version").succeeded().stdout.strip(),
             "targets": self._targets,
             "tolerances": TOLERANCES,
-            "smallest_peak": SMALLEST_PEAK,
+            "too_large": self.too_large,
             "runs": self._runs,
             "products": self._products,
         }
         (self._folder / "index.json").write_text(json.dumps(index, indent=1))
-        (self._folder / "bench").mkdir()
-        for source in SOURCES:
-            shutil.copy(ROOT / "bench" / source, self._folder / "bench")
-        start = "bench.run_bundle:main"
-        zipapp.create_archive(self._folder, archive, "/usr/bin/env python3", start, compressed=True)
+        with tempfile.TemporaryDirectory(dir=archive.parent) as scratch:
+            with (
+                lzma.open(Path(scratch, CONTENTS), "w", filters=COMPRESSION) as stream,
+                tarfile.open(mode="w", fileobj=stream) as tar,
+            ):
+                tar.add(self._folder, ".")
+            Path(scratch, "bench").mkdir()
+            for source in SOURCES:
+                shutil.copy(ROOT / "bench" / source, Path(scratch, "bench"))
+            zipapp.create_archive(scratch, archive, "/usr/bin/env python3", "bench.run_bundle:main")
 
-    def _save(self, tensors: Tensors) -> dict[str, str]:
-        folder = self._folder / "data"
-        folder.mkdir(exist_ok=True)
-        files = {}
-        for number, (name, value) in enumerate(tensors.items(), len(list(folder.iterdir()))):
-            files[name] = f"data/{number}.npy"
-            np.save(self._folder / files[name], np.asarray(value, order="C"))
-        return files
+    def _save(self, value: Array) -> str:
+        """A file is named by its contents, so fixed and open shapes share it."""
+        np.save(contents := io.BytesIO(), np.asarray(value, order="C"))
+        file = Path("data", f"{hashlib.sha256(contents.getvalue()).hexdigest()[:20]}.npy")
+        (self._folder / "data").mkdir(exist_ok=True)
+        (self._folder / file).write_bytes(contents.getvalue())
+        return str(file)
+
+    def _save_expected(self, value: Array) -> dict[str, str]:
+        # With only its first bits a bound compresses, and is at most an eighth tighter.
+        bounds = allowed_errors(value).view(np.uint64) >> np.uint64(49) << np.uint64(49)
+        return {"values": self._save(value), "bounds": self._save(bounds.view(np.float64))}
 
 
 def tables() -> Iterator[tuple[str, list[table.Case]]]:
@@ -115,7 +156,19 @@ def tables() -> Iterator[tuple[str, list[table.Case]]]:
                     yield f"{file.stem.removeprefix('test_')}.{name.removeprefix('test_')}", value
 
 
+def bytes_of(trial: table.Trial) -> int:
+    """Those of its inputs, its graph with the constants, and its outputs."""
+    total: int = sum(value.nbytes for value in trial.values)
+    if trial.case.refused_at_compile or trial.case.refused_at_run or total > MAX_CASE_BYTES:
+        return total
+    total += trial.graph.definition.ByteSize()
+    return total + sum(value.nbytes for value in trial.expected.values())
+
+
 def add_trials(bundle: Bundle, name: str, trials: Sequence[table.Trial]) -> None:
+    large = [trial for trial in trials if bytes_of(trial) > MAX_CASE_BYTES]
+    bundle.too_large += [f"{name} {trial.case.name}" for trial in large]
+    trials = [trial for trial in trials if trial not in large]
     for trial in trials:
         if refusal := trial.case.refused_at_run:
             artifact = f"{name}-{trial.case.name}"
@@ -148,20 +201,23 @@ def add_products(bundle: Bundle, word: str) -> None:
 
 
 def add_benchmark(bundle: Bundle, name: str) -> None:
-    case = cached_case(name)
+    build = partial(build_case, repeating(RECIPES[name]))
+    case = cached(CACHE / f"period{WEIGHT_PERIOD}", name, build)
     bundle.compile(name, case.model, case.flags())
-    bundle.add_run(name, case.inputs(), {"outputs": case.outputs()}, timed=True)
+    bundle.add_run(name, case.inputs(), {"outputs": of_whole_model(case.outputs())}, timed=True)
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/bundle", description=__doc__)
     parser.add_argument("file", type=Path, help="the bundle to write")
-    parser.add_argument("--targets", default=HEADLINE_TARGETS, help="default: %(default)s")
-    parser.add_argument("--models", default=[], nargs="+", choices=RECIPES, help="to time as well")
+    parser.add_argument("--targets", default=DEFAULT_TARGETS, help="default: %(default)s")
     parser.add_argument(
-        "--only", default="", metavar="WORD", help="the tests and products with it in the name"
+        "--models", nargs="*", choices=RECIPES, help=f"to time; default: {DEFAULT_MODEL}"
     )
+    parser.add_argument("--only", default="", metavar="WORD", help="what has it in its name")
     arguments = parser.parse_args()
+    if arguments.models is None:
+        arguments.models = [DEFAULT_MODEL] if arguments.only in DEFAULT_MODEL else []
     if arguments.file.is_dir() or not arguments.file.parent.is_dir():
         parser.error(f"'{arguments.file}' must name a file in a folder that exists")
     return arguments

@@ -1,7 +1,7 @@
 """The benchmark's models. Their weights are seeded, so nothing is downloaded."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import keras
@@ -13,6 +13,8 @@ IMAGE_SIZE = 224
 CLASSES = 1000
 CALIBRATION_IMAGES = 8
 ANY_IMAGE = (None, None, 3)
+# A prime, so that an index that is off by a tile, a tap or a channel count reads another weight.
+WEIGHT_PERIOD = 61
 
 # BERT-base.
 TOKENS = 128
@@ -100,6 +102,25 @@ def image_classifier(application: Callable[..., keras.Model], draw: DrawInputs) 
         return model
 
     return Recipe(build, draw)
+
+
+def repeating(recipe: Recipe) -> Recipe:
+    """The same network, whose weights repeat along each sum and so compress.
+
+    Columns stay distinct, and folding a batch norm scales whole columns, which keeps the period.
+    """
+
+    def build(random: np.random.Generator) -> keras.Model:
+        model = recipe.build(random)
+        for weight in (weight for weight in model.weights if len(weight.shape) > 1):
+            rows = weight.numpy().reshape(-1, weight.shape[-1])
+            weight.assign(rows[np.arange(len(rows)) % WEIGHT_PERIOD].reshape(weight.shape))
+        if any(isinstance(layer, keras.layers.BatchNormalization) for layer in model.layers):
+            images = [recipe.draw_inputs(random)[0] for _ in range(CALIBRATION_IMAGES)]
+            calibrate_batch_norm(model, images)
+        return model
+
+    return replace(recipe, build=build)
 
 
 def bert_initializer() -> keras.Initializer:

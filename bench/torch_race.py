@@ -19,6 +19,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
+from bench.bundle_tensors import read_npy, split_npy
 from bench.run_bundle import (
     TIMED_RUNS,
     Json,
@@ -27,8 +28,6 @@ from bench.run_bundle import (
     input_flags,
     kernel_ms,
     measure,
-    read_npy,
-    split_npy,
 )
 from bench.torch_twins import TWINS, ConvRelu
 
@@ -226,7 +225,7 @@ class Runner:
 def race_model(run: Json, name: str, device: torch.device, index: Json) -> str:
     """Both sides time whole runs, with their copies. PyTorch runs in the way that suits it best."""
     twin = TWINS[run["artifact"]]
-    (expected,) = (read_npy(Path(file)) for file in run["cases"]["outputs"].values())
+    (expected,) = (read_npy(Path(files["values"])) for files in run["cases"]["outputs"].values())
     reference, runners = None, {}
     for way, model, inputs in variants(twin.build().eval(), twin.draw_inputs(), device):
         try:
@@ -264,9 +263,10 @@ def main() -> None:
     torch.backends.cudnn.allow_tf32 = False
     torch.backends.cudnn.benchmark = True
     where = "the CPU" if device.type == "cpu" else torch.cuda.get_device_name(device)
-    print(f"  against PyTorch {torch.__version__} on {where}, in float32 without TF32:")
+    print(f"  against PyTorch {torch.__version__} on {where}, in float32 without TF32:", flush=True)
     index = json.loads(Path("index.json").read_text())
-    for entries, contest in ((index["products"], race_product), (index["runs"], race_model)):
+    # The models come first, since the race is cut off when its time is up.
+    for entries, contest in ((index["runs"], race_model), (index["products"], race_product)):
         for entry in (entry for entry in entries if entry["artifact"] in artifacts):
             try:
                 outcome = contest(entry, name, device, index)

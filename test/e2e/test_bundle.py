@@ -4,11 +4,16 @@ import json
 import re
 import shutil
 import sys
+import tarfile
 import zipapp
+import zlib
 
+import keras
 import numpy as np
 import pytest
 
+from bench import models
+from bench.run_bundle import CONTENTS, UNFINISHED, best_devices
 from harness.commands import ROOT, execute
 from harness.devices import DEVICES
 
@@ -40,22 +45,65 @@ def test_simulator_is_not_passed_off_as_hardware(bundle, device):
     assert re.findall(r"\[(.*?)\]", report) == ["SIMULATOR, not hardware"]
 
 
-def test_wrong_number_and_missing_refusal_are_reported(bundle, tmp_path):
-    copy = tmp_path / "contents"
-    shutil.unpack_archive(bundle, copy, "zip")
-    index = json.loads((copy / "index.json").read_text())
-    first, *_, last = (run for run in index["runs"] if not run["refusal"])
-    case, outputs = next(iter(first["cases"].items()))
-    file = copy / next(iter(outputs.values()))
-    np.save(file, np.load(file) * np.float32(1.001))
-    last["refusal"] = "out of range"
-    (copy / "index.json").write_text(json.dumps(index))
-    zipapp.create_archive(copy, tmp_path / "suite")
+def altered(bundle, folder, alter):
+    """A copy, after `alter` has changed the unpacked contents and their index."""
+    shutil.unpack_archive(bundle, folder / "outer", "zip")
+    shutil.unpack_archive(folder / "outer" / CONTENTS, contents := folder / "contents")
+    index = json.loads((contents / "index.json").read_text())
+    alter(contents, index)
+    (contents / "index.json").write_text(json.dumps(index))
+    with tarfile.open(folder / "outer" / CONTENTS, "w:xz", preset=0) as tar:
+        tar.add(contents, ".")
+    zipapp.create_archive(folder / "outer", folder / "suite")
+    return folder / "suite"
 
-    done = run(tmp_path / "suite", "--device=cpu")
+
+def test_wrong_number_and_missing_refusal_are_reported(bundle, tmp_path):
+    def alter(contents, index):
+        first, *_, last = (run for run in index["runs"] if not run["refusal"])
+        outputs = next(iter(first["cases"].values()))
+        file = contents / next(iter(outputs.values()))["values"]
+        values = np.load(file)
+        values.flat[0] = np.nextafter(values.flat[0], np.float32(9))  # A gather is exact.
+        np.save(file, values)
+        last["refusal"] = "out of range"
+
+    done = run(altered(bundle, tmp_path, alter), "--device=cpu")
     assert done.status == 1
-    assert re.search(rf"FAILED {first['artifact']} {case}: .* has .*TensorFlow gives", done.stdout)
-    assert re.search(rf"FAILED {last['artifact']} .*: expected an error", done.stdout)
+    assert re.search(r"FAILED .*: .* has .* at element 0, but TensorFlow gives", done.stdout)
+    assert re.search(r"FAILED .*: expected an error", done.stdout)
+
+
+def test_cases_that_outlast_the_limit_are_counted_and_do_not_pass(bundle, tmp_path):
+    def alter(contents, index):
+        # Only the first artifact is asked for the devices.
+        for entry in index["runs"][1:]:
+            (contents / entry["artifact"]).write_text("#!/bin/sh\nexec sleep 100000\n")
+
+    done = run(altered(bundle, tmp_path, alter), "--device=cpu", "--minutes=0.05")
+    assert done.status == UNFINISHED
+    assert "FAILED" not in done.stdout
+    assert re.search("time ran out", done.stdout + done.stderr)
+
+
+def test_one_card_of_each_model_gets_the_time(monkeypatch):
+    monkeypatch.delenv("TFAOT_SIMULATE", raising=False)
+    machine = {"cuda:0": "A", "cuda:1": "A", "amd:0": "B", "opencl:0": "A", "cpu:avx2": "C"}
+    devices = [{"name": n, "description": d, "reason": None} for n, d in machine.items()]
+    assert {device["name"] for device in best_devices(devices)} == {"cuda:0", "amd:0"}
+    assert [device["name"] for device in best_devices(devices[3:])] == ["opencl:0"]
+
+
+def test_repeating_weights_compress_and_tell_columns_and_near_rows_apart():
+    def build(_):
+        return keras.Sequential([keras.Input((None, None, 128)), keras.layers.Conv2D(16, 3)])
+
+    recipe = models.repeating(models.Recipe(build, models.draw_image))
+    rows = recipe.build(np.random.default_rng(0)).weights[0].numpy().reshape(-1, 16)
+    assert len(zlib.compress(rows.tobytes())) < rows.nbytes / 10
+    assert np.unique(rows, axis=1).shape == rows.shape
+    for distance in 1, 3, 4, 16, 64, 128, 3 * 128:
+        assert (rows[distance:] != rows[:-distance]).all()
 
 
 def test_device_that_is_absent_does_not_pass(bundle):
