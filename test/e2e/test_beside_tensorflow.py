@@ -30,10 +30,14 @@ for step in sys.argv[1:]:
 ALLOCATOR = "void __libc_free(void *); void free(void *block) { __libc_free(block); }"
 
 
+def product():
+    return trace(lambda x: x @ WEIGHTS, [tf.TensorSpec(X.shape)])
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("library")
-    model = trace(lambda x: x @ WEIGHTS, [tf.TensorSpec(X.shape)]).save(folder / "model.pb")
+    model = product().save(folder / "model.pb")
     tfaot(
         model, "--targets=opencl,x86-64-sse2", "--emit=shared", "-o", folder / "model.so"
     ).succeeded()
@@ -49,7 +53,7 @@ def play(folder, *steps, **env):
 
 def devices_of_right_run(folder, *steps, **env):
     done = play(folder, *steps, "run", **env).succeeded()
-    assert_match({"y": np.load(folder / "y.npy")}, {"y": X @ WEIGHTS})
+    assert_match({"out0": np.load(folder / "y.npy")}, product().evaluate({"in0": X}))
     return done.stdout.split()
 
 

@@ -122,6 +122,10 @@ def test_empty_rusticl_is_named_rather_than_a_driver_to_install(small):
     assert "install" not in done.stderr
 
 
+def test_faulty_optimization_of_pocl_7_is_turned_off(small, machine):
+    assert small.run(machine.env("haswell-pocl7"))[0] == "opencl:0"
+
+
 def test_llvmpipe_is_refused(small):
     env = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
     small.call(env, "--device=opencl").refused("llvmpipe ends loops.*--device=cpu")

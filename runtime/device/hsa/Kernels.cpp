@@ -25,12 +25,12 @@ static bool shareInstructionSet(std::string_view first, std::string_view second)
 }
 
 /// The last two characters are the minor version and the stepping, in hexadecimal.
-static void adviseOverride(std::string_view chip, Error &error) {
-  chip.remove_prefix(strlen("gfx"));
-  size_t minor = chip.size() - 2;
-  char stepping = chip.back();
-  error.append(", or set HSA_OVERRIDE_GFX_VERSION=%.*s.%c.%d", static_cast<int>(minor), chip.data(),
-               chip[minor], stepping <= '9' ? stepping - '0' : stepping - 'a' + 10);
+static void adviseOverride(const char *chip, Error &error) {
+  const char *digits = chip + strlen("gfx");
+  size_t minor = strlen(digits) - 2;
+  char stepping = digits[minor + 1];
+  error.append(", or set HSA_OVERRIDE_GFX_VERSION=%.*s.%c.%d", static_cast<int>(minor), digits,
+               digits[minor], stepping <= '9' ? stepping - '0' : stepping - 'a' + 10);
 }
 
 /// Versions 3 and 4 of a code object differ in their metadata, which ROCr does not read, and in

@@ -207,7 +207,7 @@ bool discoverDevices(Api &api, Array<DeviceInfo> &devices, Error &error) {
   }
   if (devices.empty())
     return error.fail("%s; %scheck that you may open the GPU",
-                      empty.empty() ? "the OpenCL loader found no platform" : empty.data(),
+                      empty.empty() ? "the OpenCL loader found no device" : empty.data(),
                       hasAdvice ? "" : "install your GPU's OpenCL driver, and ");
   if (hasAdvice && devices[0].isCpu)
     api.hiddenCards = empty;

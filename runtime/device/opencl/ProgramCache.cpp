@@ -44,7 +44,8 @@ void makeRoom(const os::Path &folder, uint64_t bytes) {
   Array<os::FolderEntry> entries = os::listFiles(folder.data());
   entries.truncate(std::remove_if(entries.begin(), entries.end(), [](const os::FolderEntry &file) {
     std::string_view name = file.name.data();
-    return name.size() != keyDigits || name.find_first_not_of("0123456789abcdef") != name.npos;
+    return name.size() != keyDigits ||
+           name.find_first_not_of("0123456789abcdef") != std::string_view::npos;
   }));
   for (const os::FolderEntry &entry : entries)
     bytes += entry.bytes;

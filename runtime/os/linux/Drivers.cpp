@@ -31,9 +31,10 @@ const char *libraryOf(const void *address) {
 }
 
 Path besideLibraryOf(const void *address, const char *relative) {
-  std::string_view library = libraryOf(address);
+  const char *library = libraryOf(address);
+  const char *slash = strrchr(library, '/');
   Path path;
-  path.assign("%.*s%s", static_cast<int>(library.rfind('/') + 1), library.data(), relative);
+  path.assign("%.*s%s", static_cast<int>(slash ? slash + 1 - library : 0), library, relative);
   return path;
 }
 

@@ -8,7 +8,7 @@ namespace tfaot::runtime::os {
 
 Array<FolderEntry> listFiles(const char *folder) {
   Array<FolderEntry> files;
-  int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC | O_LARGEFILE);
+  int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0)
     return files;
   alignas(dirent64) char records[4096];

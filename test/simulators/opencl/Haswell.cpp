@@ -26,6 +26,11 @@ constexpr GpuDriver gpuDrivers[] = {
      .backingLibrary = pocl,
      .claimsSpirV = true,
      .kernelGroupSize = 64},
+    {.setting = "haswell-pocl7",
+     .platform = "Portable Computing Language",
+     .version = "OpenCL 3.0 PoCL 7.1",
+     .backingLibrary = pocl,
+     .rematerializes = true},
     // The drivers of an RX 580. The device's name and limits stay the Haswell's.
     {.setting = "polaris-orca",
      .platform = "AMD Accelerated Parallel Processing",
@@ -72,9 +77,9 @@ Backing openBacking(const char *name) {
 
 } // namespace
 
-bool GpuDriver::listsDevice() const {
-  const char *found = variable ? std::getenv(variable) : nullptr;
-  return !variable || (found && std::string_view(found) == value);
+bool holdsValue(const char *variable, std::string_view value) {
+  const char *found = std::getenv(variable);
+  return found && found == value;
 }
 
 const GpuDriver &playedDriver() {

@@ -4,6 +4,8 @@
 
 #include "test/simulators/opencl/Icd.h"
 
+#include <string_view>
+
 namespace tfaot::simulator::opencl {
 
 namespace haswell {
@@ -15,6 +17,9 @@ constexpr cl_ulong localBytes = 64 << 10;
 constexpr cl_ulong globalBytes = cl_ulong{2} << 30;
 constexpr cl_ulong allocationBytes = 1 << 30;
 } // namespace haswell
+
+/// Whether the environment variable is set to `value`.
+bool holdsValue(const char *variable, std::string_view value);
 
 struct GpuDriver {
   /// As in TFAOT_SIMULATE.
@@ -29,11 +34,13 @@ struct GpuDriver {
   size_t kernelGroupSize = haswell::groupSize;
   /// SPIR is refused when it is built.
   bool failsOnSpir = false;
+  /// It miscompiles unless POCL_PREGION_VALUE_REMAT is 0.
+  bool rematerializes = false;
   /// Unless the variable holds the value, the platform lists no device.
   const char *variable = nullptr;
   const char *value = nullptr;
 
-  bool listsDevice() const;
+  bool listsDevice() const { return !variable || holdsValue(variable, value); }
 };
 
 const GpuDriver &playedDriver();

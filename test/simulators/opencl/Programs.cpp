@@ -85,6 +85,8 @@ cl_int buildProgram(cl_program handle, cl_uint, const cl_device_id *, const char
     program.log = failure;
     return CL_BUILD_PROGRAM_FAILURE;
   }
+  if (playedDriver().rematerializes && !holdsValue("POCL_PREGION_VALUE_REMAT", "0"))
+    violation("the driver could compute wrong values after a barrier");
   if (program.format == Format::Source)
     options += " -cl-std=CL1.2 -cl-denorms-are-zero";
   bool losesKernels = program.format == Format::Spir && !playedDriver().runsSpir;
