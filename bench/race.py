@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from harness.compare import Tensors, assert_match
+from harness.compare import Tensors, assert_match, of_whole_model
 
 # A ratio this close to 1 is within the noise.
 TIE = 0.97
@@ -33,7 +33,7 @@ class Engine(Protocol):
 
 def checked(engine: Engine, expected: Tensors) -> Turn:
     try:
-        assert_match(engine.outputs(), expected)
+        assert_match(engine.outputs(), of_whole_model(expected))
     except AssertionError as failure:
         raise UnavailableError(f"wrong output: {failure}") from None
     return engine.median_ms

@@ -74,6 +74,10 @@ static std::optional<Index> ofSizes(Value integer, int depth) {
   std::optional<Index> b = a ? ofSizes(op->getOperand(1), depth - 1) : std::nullopt;
   if (!a || !b)
     return std::nullopt;
+  // A factor of this size is that of a hash, which is meant to wrap.
+  auto isHuge = [](const Index &factor) { return !llvm::isInt<25>(factor.constant().value_or(0)); };
+  if (isa<arith::MulIOp>(op) && (isHuge(*a) || isHuge(*b)))
+    return std::nullopt;
   if (isa<arith::DivSIOp, arith::RemSIOp>(op) && a->isNonNegative() && b->isNonNegative())
     return isa<arith::DivSIOp>(op) ? *a / *b : *a % *b;
   return interpret(op, [&](Value operand) { return operand == op->getOperand(0) ? *a : *b; });
