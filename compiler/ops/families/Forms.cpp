@@ -4,6 +4,8 @@
 #include "compiler/ops/lowering/Repeat.h"
 #include "dialects/prim/Fork.h"
 
+#include "mlir/Transforms/RegionUtils.h"
+
 using namespace mlir;
 using namespace tfaot;
 
@@ -47,10 +49,25 @@ Tensor tfaot::inEitherForm(Indices lines, const Index &length, function_ref<Tens
   return inEitherForm(lines, length, serialResults, parallelResults).front();
 }
 
+/// Constant folding does not look into a fork, so the maps that use only numbers go before it.
+static void hoistTables(scf::IfOp fork) {
+  auto isNumber = [](Value value) { return matchPattern(value, m_Constant()); };
+  for (Block *arm : {fork.thenBlock(), fork.elseBlock()}) {
+    for (Operation &op : llvm::make_early_inc_range(*arm)) {
+      SetVector<Value> used(op.operand_begin(), op.operand_end());
+      getUsedValuesDefinedAbove(op.getRegions(), used);
+      if (isa<arith::ConstantOp, prim::MapOp>(op) && llvm::all_of(used, isNumber))
+        op.moveBefore(fork);
+    }
+  }
+}
+
 Tensor tfaot::onCpuOrGpu(function_ref<Tensor()> cpuForm, function_ref<Tensor()> gpuForm) {
   auto cpuResults = [&] { return SmallVector<Tensor>{cpuForm()}; };
   auto gpuResults = [&] { return SmallVector<Tensor>{gpuForm()}; };
-  return forkOn(boolean(true), cpuResults, gpuResults).front();
+  Tensor result = forkOn(boolean(true), cpuResults, gpuResults).front();
+  hoistTables(prim::withoutReshapes(result.value()).getDefiningOp<scf::IfOp>());
+  return result;
 }
 
 Tensor tfaot::forGrowingSpans(int64_t first, int64_t growth, const Index &size,

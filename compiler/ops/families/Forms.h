@@ -17,7 +17,7 @@ llvm::SmallVector<Tensor> inEitherForm(Indices lines, const Index &length, Form 
 Tensor inEitherForm(Indices lines, const Index &length, llvm::function_ref<Tensor()> serialForm,
                     llvm::function_ref<Tensor()> parallelForm);
 
-/// The same where only the kind of device decides.
+/// The same where only the kind of device decides. Tables that a form makes are folded.
 Tensor onCpuOrGpu(llvm::function_ref<Tensor()> cpuForm, llvm::function_ref<Tensor()> gpuForm);
 
 /// A host loop with a round for each of the spans `first`, `first * growth`... that is less than
