@@ -47,7 +47,12 @@ static Results greedyDecoder(const Node &node) {
                {blankAttr, scores.dim(2)});
   bool merges = node.boolAttr("merge_repeated", false);
 
-  Tensor best = lowerAs(node, "ArgMax", {scores, tensorOf({}, {2}, DType::Int32)})[0].tensor;
+  Tensor peaks = lowerAs(node, "ArgMax", {scores, tensorOf({}, {2}, DType::Int32)})[0].tensor;
+  // TensorFlow starts from the first score, and nothing beats NaN.
+  Tensor best = map(peaks.shape(), [&](Indices i) {
+    Expr peak = peaks(i);
+    return select(isNan(scores(joined(i, Index(0)))), 0, peak);
+  });
   auto isLive = [&](const Index &t, const Index &b) { return t < Index::of(lengths(b)); };
   Tensor isKept = map({batch, steps}, [&](Indices i) {
     Expr label = best({i[1], i[0]});

@@ -65,13 +65,17 @@ struct Ranges {
       node.requireSameType(x, least);
   }
 
+  /// NaN is passed over.
   void measure(const Tensor &x) {
     Shape others = axis < 0 ? Shape(x.shape()) : removed(x.shape(), axis);
-    auto element = [&](Indices i, Indices k) {
-      return axis < 0 ? x(k) : x(inserted(k, axis, i[0]));
+    auto extreme = [&](Combiner combiner) {
+      return reduce(combiner, channelOf(x.shape()), others, [&](Indices i, Indices k) {
+        Expr element = axis < 0 ? x(k) : x(inserted(k, axis, i[0]));
+        return select(isNan(element), identityOf(combiner, element.type()), element);
+      });
     };
-    least = reduce(Combiner::Min, channelOf(x.shape()), others, element);
-    most = reduce(Combiner::Max, channelOf(x.shape()), others, element);
+    least = extreme(Combiner::Min);
+    most = extreme(Combiner::Max);
   }
 
   void requireOrdered(const Node &node) const {

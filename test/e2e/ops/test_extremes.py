@@ -95,6 +95,15 @@ def adamax(x):
     return updated("ResourceApplyAdaMax", [ones] * 3, 0.5, 0.1, 0.8, 0.9, 0.01, x)[2]
 
 
+def greedy_labels(x):
+    (labels,), costs = tf.nn.ctc_greedy_decoder(x[None], [1] * len(ROWS), blank_index=1)
+    return labels.indices, labels.values, costs
+
+
+def measured_range(x):
+    return raw.QuantizeAndDequantizeV2(input=x, input_min=0, input_max=0)
+
+
 test_extremes = table_test(
     Case("pools", pools, [images(ROWS)]),
     Case("pools_float16", pools, [images(ROWS, np.float16)]),
@@ -108,4 +117,6 @@ test_extremes = table_test(
     Case("sparse", sparse, [EARLY_NAN]),
     Case("elementwise", elementwise, [ROWS]),
     Case("adamax", adamax, [ROWS]),
+    Case("greedy_labels", greedy_labels, [ROWS]),
+    Case("measured_range", measured_range, [ROWS[0]]),
 )
