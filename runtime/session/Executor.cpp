@@ -118,24 +118,30 @@ bool Executor::chooseProgram(const Call &call) {
 
 bool Executor::listInputs(const Call &call) {
   const auto &declared = *signature->inputs();
+  size_t count = declared.size();
   size_t ranks = 0;
   for (const manifest::Tensor *input : declared)
     ranks += input->shape()->size();
-  inputs.clear();
-  if (!inputs.reserve(declared.size() + 2) || !standInShapes.resize(ranks))
+  if (!inputs.resize(count + (partial ? 1 : 0) + (signature->takes_seed() ? 1 : 0)) ||
+      !shapes.resize(ranks + 1))
     return error.outOfMemory();
-  int64_t *shape = standInShapes.data();
-  for (uint32_t index = 0; index < declared.size(); ++index) {
-    tfaot_tensor standIn = describeTensor(*declared[index]);
-    std::ranges::transform(shapeOf(standIn), shape, [](int64_t dim) { return dim < 0 ? 0 : dim; });
-    standIn.shape = std::exchange(shape, shape + standIn.rank);
-    (void)inputs.push(needs.hasInput(index) ? call.inputs[index] : standIn);
+  int64_t *shape = shapes.data();
+  for (uint32_t index = 0; index < count; ++index) {
+    tfaot_tensor &input = inputs[index];
+    if (needs.hasInput(index)) {
+      input = call.inputs[index];
+      continue;
+    }
+    input = describeTensor(*declared[index]);
+    const int64_t *dims = std::exchange(input.shape, shape);
+    for (size_t axis = 0; axis < input.rank; ++axis)
+      *shape++ = std::max<int64_t>(dims[axis], 0);
   }
-  subgraphCount = static_cast<int64_t>(needs.getFlags().size());
+  *shape = static_cast<int64_t>(needs.getFlags().size());
   if (partial)
-    (void)inputs.push({nullptr, TFAOT_BOOL, 1, &subgraphCount, needs.getFlags().data()});
+    inputs[count++] = {nullptr, TFAOT_BOOL, 1, shape, needs.getFlags().data()};
   if (signature->takes_seed())
-    (void)inputs.push({nullptr, TFAOT_UINT64, 0, nullptr, &call.seed->get()});
+    inputs[count] = {nullptr, TFAOT_UINT64, 0, nullptr, &call.seed->get()};
   return true;
 }
 
@@ -162,7 +168,8 @@ bool Executor::checkRooms() {
     auto meetsRoom = [&](const tfaot_memory &other) {
       return overlaps(room, other.data, other.bytes);
     };
-    if (std::ranges::any_of(inputs, meetsInput) || std::any_of(rooms, rooms + index, meetsRoom))
+    if (std::ranges::any_of(inputs, meetsInput) ||
+        std::ranges::any_of(rooms, rooms + index, meetsRoom))
       return error.fail("the memory for output '%s' overlaps an input or another output",
                         output.name);
   }

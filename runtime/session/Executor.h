@@ -120,9 +120,8 @@ private:
   const manifest::PartialProgram *partial = nullptr;
   const manifest::Signature *signature = nullptr;
   Array<tfaot_tensor> inputs;
-  /// The shapes of the stand-ins, and of a partial program's flags.
-  Array<int64_t> standInShapes;
-  int64_t subgraphCount = 0;
+  /// Those of the stand-ins, whose open dimensions are 0, and of a partial program's flags.
+  Array<int64_t> shapes;
   const tfaot_memory *rooms = nullptr;
   Array<tfaot_buffer *> inputBuffers;
   /// Never shrinks, so that its elements keep their memory.

@@ -12,21 +12,24 @@ bool Needs::find(const manifest::Signature &chosen, const unsigned char *fetched
     return false;
   if (flags.empty())
     return true;
-  std::ranges::fill(flags, false);
+  std::ranges::fill(flags, 0);
   for (uint32_t fetch = 0; fetch < chosen.fetch_subgraphs()->size(); ++fetch)
-    flags[chosen.fetch_subgraphs()->Get(fetch)] |= fetched[fetch] != 0;
+    if (fetched[fetch])
+      flags[chosen.fetch_subgraphs()->Get(fetch)] = 1;
   for (uint32_t subgraph = 0; subgraph < flags.size(); ++subgraph)
-    for (uint32_t needed : *chosen.subgraphs()->Get(subgraph)->needs())
-      flags[needed] |= flags[subgraph];
+    if (flags[subgraph])
+      for (uint32_t needed : *chosen.subgraphs()->Get(subgraph)->needs())
+        flags[needed] = 1;
   return true;
 }
 
 const manifest::PartialProgram *Needs::findPartialProgram() const {
   const manifest::PartialProgram *partial = flags.empty() ? nullptr : signature->partial();
-  auto isNeeded = [&](uint32_t subgraph) { return flags[subgraph]; };
-  return !partial || std::all_of(partial->skips()->begin(), partial->skips()->end(), isNeeded)
-             ? nullptr
-             : partial;
+  if (partial)
+    for (uint32_t subgraph : *partial->skips())
+      if (!flags[subgraph])
+        return partial;
+  return nullptr;
 }
 
 } // namespace tfaot::runtime

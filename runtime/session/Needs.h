@@ -21,12 +21,12 @@ public:
   }
   /// Null if the signature's own program does no more than is needed.
   const manifest::PartialProgram *findPartialProgram() const;
-  /// One for each subgraph. Empty for a run of everything.
-  const Array<bool> &getFlags() const { return flags; }
+  /// 1 for each subgraph that is needed, else 0. Empty for a run of everything.
+  const Array<char> &getFlags() const { return flags; }
 
 private:
   const manifest::Signature *signature = nullptr;
-  Array<bool> flags;
+  Array<char> flags;
 };
 
 } // namespace tfaot::runtime

@@ -85,7 +85,8 @@ bool checkCall(const Call &call, size_t inputs, size_t fetches, size_t outputs, 
     return error.fail("the signature has %zu outputs, not %zu", wanted, outputs);
   if (size_t wanted = countFetches(*signatures[index]); call.fetched && fetches != wanted)
     return error.fail("the signature has %zu outputs and operations, not %zu", wanted, fetches);
-  return !call.fetched || std::any_of(call.fetched, call.fetched + fetches, std::identity()) ||
+  return !call.fetched ||
+         std::ranges::any_of(call.fetched, call.fetched + fetches, std::identity()) ||
          error.fail("nothing is fetched");
 }
 

@@ -35,10 +35,11 @@ bool Weights::load(Error &error) {
   const auto &segments = *manifest::GetManifest(program.manifest)->weights();
   if (!buffers.reserve(segments.size()))
     return error.outOfMemory();
-  if (device.getProperties().isHost)
-    return std::all_of(segments.begin(), segments.end(), [&](const manifest::Segment *segment) {
-      return buffers.push(asHostBuffer(program.weights + segment->offset()));
-    });
+  if (device.getProperties().isHost) {
+    for (const manifest::Segment *segment : segments)
+      std::ignore = buffers.push(asHostBuffer(program.weights + segment->offset()));
+    return true;
+  }
 
   Lock lock(listMutex);
   if (const Weights *sharer = findSharer())
@@ -61,11 +62,14 @@ const Weights *Weights::findSharer() const {
 
 bool Weights::upload(Error &error) {
   const auto &segments = *manifest::GetManifest(program.manifest)->weights();
-  return std::all_of(segments.begin(), segments.end(), [&](const manifest::Segment *segment) {
-    tfaot_buffer *buffer = allocateBuffer(device, segment->size(), error);
-    return buffer && buffers.push(buffer) &&
-           device.copyIn(buffer, program.weights + segment->offset(), segment->size());
-  });
+  for (uint32_t number = 0; number < segments.size(); ++number) {
+    const manifest::Segment &segment = *segments[number];
+    tfaot_buffer *buffer = allocateBuffer(device, segment.size(), error);
+    if (!buffer || !buffers.push(buffer) ||
+        !device.copyIn(buffer, program.weights + segment.offset(), segment.size()))
+      return false;
+  }
+  return true;
 }
 
 } // namespace tfaot::runtime

@@ -9,7 +9,7 @@ import pytest
 import tensorflow as tf
 
 from harness.commands import ROOT, WRONG_USAGE, execute, tfaot
-from harness.compare import assert_match
+from harness.compare import assert_match, of_whole_model
 from harness.devices import SIMULATORS
 from harness.draw import Draw
 from harness.graphs import trace
@@ -46,7 +46,7 @@ def check_classes(printed, classify):
     square = np.zeros((1, 32, 32, 3), np.float32)
     square[:, 8:24, 8:24] = 0.75
     found = np.float32([[line.split()[1] for line in printed.splitlines()]])
-    assert_match({"probabilities": found}, classify(square))
+    assert_match({"probabilities": found}, of_whole_model(classify(square)))
 
 
 @pytest.mark.parametrize(("kind", "name"), [("shared", "libshapes.so"), ("static", "libshapes.a")])
