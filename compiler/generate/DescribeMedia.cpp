@@ -27,15 +27,27 @@ static bool canHold(const manifest::TensorT &tensor, const PixelScale &scale) {
   return !tensor.shape.empty() && (isFloat(static_cast<DType>(tensor.type)) || scale.keepsWhole());
 }
 
-/// The user's word comes before the graph's, since a model may have been trained on other numbers
-/// than its layers were meant for.
-static llvm::Error describeInput(graph::InputOp input, const SampleRates &rates,
-                                 const MediaOptions &options, manifest::TensorT &tensor) {
-  std::optional<PixelScale> stated = options.pixels.statedScale();
-  bool isStated = stated && canHold(tensor, *stated);
-  describePixels(isStated ? stated : inferInputPixels(input), isStated, options.pixels.isBgr,
-                 tensor);
+/// The user's word is for the pictures whose range is not shown. If there are none it corrects the
+/// graph, since a model may have been trained on other numbers than its layers were meant for.
+static void describeInputPixels(const llvm::StringMap<graph::InputOp> &inputs,
+                                const PixelOptions &options, manifest::SignatureT &signature) {
+  SmallVector<std::optional<PixelScale>> shown;
+  bool hasPictureToState = false;
+  for (auto &tensor : signature.inputs) {
+    graph::InputOp input = inputs.lookup(tensor->name);
+    shown.push_back(input ? inferInputPixels(input) : std::nullopt);
+    hasPictureToState |=
+        !shown.back() && tensor->shape.size() > 2 && isFloat(static_cast<DType>(tensor->type));
+  }
+  std::optional<PixelScale> stated = options.statedScale();
+  for (auto [tensor, own] : llvm::zip(signature.inputs, shown)) {
+    bool isStated = stated && canHold(*tensor, *stated) && !(own && hasPictureToState);
+    describePixels(isStated ? stated : own, isStated, options.isBgr, *tensor);
+  }
+}
 
+static llvm::Error describeSound(graph::InputOp input, const SampleRates &rates,
+                                 const MediaOptions &options, manifest::TensorT &tensor) {
   uint32_t shown = rates.ofSounds.lookup(input);
   if (shown && options.sampleRate && shown != options.sampleRate)
     return llvm::createStringError(
@@ -58,10 +70,11 @@ static llvm::Error describeSignature(graph::SignatureOp imported, const MediaOpt
   llvm::StringMap<graph::InputOp> inputs;
   for (auto input : imported.getOps<graph::InputOp>())
     inputs[input.getName()] = input;
+  describeInputPixels(inputs, options.pixels, signature);
   SampleRates rates = inferSampleRates(imported);
   for (auto &tensor : signature.inputs)
     if (graph::InputOp input = inputs.lookup(tensor->name))
-      if (llvm::Error error = describeInput(input, rates, options, *tensor))
+      if (llvm::Error error = describeSound(input, rates, options, *tensor))
         return error;
 
   llvm::StringMap<Value> outputs;

@@ -19,7 +19,15 @@ bool InputSources::load() {
   for (size_t input = 0; input < inputs.size(); ++input)
     if (bindings.inputFiles[input].isImpliedRate && !findImpliedRate(input))
       return false;
+  for (size_t input = 0; input < inputs.size(); ++input)
+    hasPictureToState |= !showsPixels(input) && (formatOf(input) == FileFormat::Png ||
+                                                 formatOf(input) == FileFormat::Jpeg);
   return true;
+}
+
+bool InputSources::showsPixels(size_t input) const {
+  const Media &media = inputs.media[input];
+  return media.pixels.scale ? !media.isScaleStated : inputs[input].type == TFAOT_UINT8;
 }
 
 bool InputSources::loadFiles() {
@@ -92,7 +100,7 @@ bool InputSources::fits(size_t input, size_t source, size_t capacity, bool isExa
                         Error &cause) const {
   ReadOptions readOptions = readOptionsOf(input);
   readOptions.array = sources[source].array;
-  readOptions.pixels.scale = readOptions.pixels.scale.value_or(PixelScale());
+  readOptions.pixels.scale = PixelScale();
   readOptions.sampleRate = readOptions.sampleRate ? readOptions.sampleRate : ownSampleRate;
   const InputFile &file = *sources[source].file;
   Request request{inputs[input], inputs.tensors};
@@ -123,6 +131,8 @@ bool InputSources::findImpliedRate(size_t input) {
 ReadOptions InputSources::readOptionsOf(size_t input) const {
   const Media &media = inputs.media[input];
   std::optional<PixelScale> stated = options.pixels.statedScale();
+  if (hasPictureToState && showsPixels(input))
+    stated.reset();
   return {{stated ? stated : media.pixels.scale, options.pixels.isBgr || media.pixels.isBgr},
           options.sampleRate ? options.sampleRate : media.sampleRate,
           {bindings.inputFiles[input].header, options.emptyRows}};

@@ -32,6 +32,7 @@ private:
   };
 
   size_t indexOf(const NamedFile *argument) const { return argument - options.inputs.data(); }
+  bool showsPixels(size_t input) const;
   bool loadFiles();
   bool matchLooseFiles();
   bool fits(size_t input, size_t source, size_t capacity, bool isExact, Error &cause) const;
@@ -48,6 +49,8 @@ private:
   Array<Source> sources;
   /// For each input, an index into those.
   Array<size_t> sourceOf;
+  /// If so, the flags are for that picture, and leave alone those whose range the model shows.
+  bool hasPictureToState = false;
 };
 
 } // namespace tfaot::runtime

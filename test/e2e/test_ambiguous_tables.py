@@ -98,5 +98,10 @@ def test_empty_rows_that_space_a_column_out(echo, text):
     assert echo.read("int32 ?", write("x.csv", text)).tolist() == [1, 2]
 
 
+@pytest.mark.parametrize("cell", ["about 12", "-", "missing", "\uff11\uff12"])
+def test_spoilt_first_value_is_not_taken_for_a_title(echo, cell):
+    echo.call(MATRIX, write("x.csv", f"price\n{cell}\n7\n")).refused("line 2.*is not a number")
+
+
 def test_integers_cannot_be_missing(echo):
     echo.call("int32 ?", write("x.csv", "1\n\n3\n"), "--empty-rows=nan").refused("cannot hold nan")

@@ -14,7 +14,7 @@ import tfaot as package
 from harness.commands import TFAOT, WRONG_USAGE, compile_model, execute, tfaot
 from harness.draw import Draw
 from harness.echo import Echo, build_echo, write
-from harness.graphs import Graph
+from harness.graphs import Graph, trace
 from harness.media import png, read_png
 
 pytestmark = pytest.mark.usefixtures("in_own_folder")
@@ -59,7 +59,7 @@ TAILS = {
 
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
-    def trace(function):
+    def concrete(function):
         spec = tf.TensorSpec([1, 6, 6, 3], name="x")
         call = tf.function(lambda x: {"y": tf.cast(function(x), tf.float32)}, autograph=False)
         return call.get_concrete_function(spec)
@@ -69,7 +69,7 @@ def model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pixels") / "model.saved"
     for function in functions.values():
         function(tf.zeros([1, 6, 6, 3]))
-    tf.saved_model.save(tf.Module(), folder, {name: trace(f) for name, f in functions.items()})
+    tf.saved_model.save(tf.Module(), folder, {name: concrete(f) for name, f in functions.items()})
     return Echo(compile_model(folder, SSE2, *(f"--signature={name}" for name in functions)))
 
 
@@ -172,6 +172,17 @@ def test_range_that_is_stated_when_compiling_is_kept(tmp_path):
     assert_allclose(kept.read(PICTURE, "x.png")[0], expected, atol=1e-6)
     with pytest.raises(package.Error, match=r"choose from 0\.\.1, -1\.\.1, 0\.\.255"):
         build("wrong", pixels="0..2")
+
+
+@pytest.mark.parametrize("when", ["compiling", "running"])
+def test_stated_range_is_for_the_picture_that_shows_none(when, tmp_path):
+    specs = [tf.TensorSpec(RGB.shape, dtype) for dtype in ("float32", "float32", "uint8")]
+    graph = trace(lambda photo, mask, raw: [photo / 255, mask, raw], specs)
+    flags = {"compiling": [], "running": []} | {when: ["--pixels=0..1"]}
+    artifact = compile_model(graph.save(tmp_path / "inpaint.pb"), SSE2, *flags["compiling"])
+    execute(artifact, *[write("x.png", png(RGB))] * 3, *flags["running"], "-o=y.npz").succeeded()
+    with np.load("y.npz") as found:
+        assert_allclose([found["out0"], found["out1"], found["out2"] / 255], [RGB / 255] * 3, 1e-6)
 
 
 def test_cut_after_a_decoder_keeps_its_scaling(tmp_path):

@@ -151,6 +151,10 @@ Error tfaot::runCompile(const CommandLine &line, StringRef self) {
 
   Expected<manifest::ManifestT> made = [&] {
     Terminal terminal;
+    if (line.packaging.kind != ArtifactKind::Executable &&
+        (line.media.pixels.isGiven() || line.media.sampleRate))
+      terminal.note("the options for pictures and sound apply to the files that an executable "
+                    "reads; a library passes its caller's numbers to the model unchanged");
     return compile(options, terminal);
   }();
   if (!made)

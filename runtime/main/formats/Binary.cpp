@@ -71,7 +71,9 @@ private:
   int count = 0;
 };
 
-bool takeSign(Scanner &scanner) { return !scanner.take("+") && scanner.take("-"); }
+bool takeSign(Scanner &scanner) {
+  return !scanner.take("+") && (scanner.take("-") || scanner.take("\u2212"));
+}
 
 /// Takes all that follows the digits.
 std::optional<int64_t> takeExponent(Scanner &scanner) {

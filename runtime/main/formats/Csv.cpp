@@ -19,11 +19,23 @@ constexpr std::string_view csvSeparators = "\t;|, ,";
 
 bool isNumber(std::string_view cell) { return parseBinary(cell, decimalMarkOf(cell)).has_value(); }
 
-/// Such as 12 kg, n/a or #DIV/0!, which must be refused rather than passed over as a title.
+std::string_view lastWordOf(std::string_view cell) {
+  return {cell.begin() + (cell.rfind(' ') + 1), cell.end()};
+}
+
+bool endsInNumber(std::string_view cell) { return isNumber(lastWordOf(cell)); }
+
+/// Such as 12 kg, about 1.5, n/a or #DIV/0!, which must be refused rather than passed over as a
+/// title.
 bool isSpoiltNumber(std::string_view cell) {
-  for (const char *word : {"", "n/a", "#n/a", "na", "null", "none", "?"})
+  for (const char *word : {"", "n/a", "#n/a", "na", "<na>", "null", "none", "nil", "missing",
+                           "unknown", "?", "-", "--", ".", "\u2013", "\u2014"})
     if (spells(cell, word))
       return true;
+  bool startsWithWideDigit = cell.starts_with("\xEF\xBC") && cell >= "\uFF10" && cell < "\uFF1A";
+  if (std::string_view word = lastWordOf(cell);
+      startsWithWideDigit || (isNumber(word) && contains(word, decimalMarkOf(word))))
+    return true;
   if (cell.starts_with('#'))
     return contains("#!?", cell.back());
   for (char character : cell)
@@ -95,10 +107,14 @@ private:
       awaitsHeader &= !hasHeader;
       if (numbers == rows.cells.size() && (!awaitsHeader || lacksFirstTitle()))
         return !isInDoubt && checkHeader();
+      bool followsHeader = hasHeader && rows.line == titleLine + 1;
       titleLine = rows.line;
       titleIndent = rows.indent;
       titleEnd = rows.indent + rows.cells.size();
-      if (awaitsHeader || (numbers == 0 && countCells(isSpoiltNumber) < rows.cells.size()))
+      // Right below a header, "about 12" is no second one.
+      bool mayBeData = numbers > 0 || countCells(isSpoiltNumber) == rows.cells.size() ||
+                       (followsHeader && countCells(endsInNumber) == rows.cells.size());
+      if (awaitsHeader || !mayBeData)
         isInDoubt = false;
       else if (!std::exchange(isInDoubt, true))
         blameFirstWord();
@@ -172,7 +188,8 @@ private:
     ++height;
     if (rows.indent == indent && rows.cells.size() == width)
       return true;
-    if (height == 2 && rows.indent + 1 == indent && rows.cells.size() == width + 1)
+    if (height == 2 && !hasHeader && numericHeader.isLikely() && rows.indent + 1 == indent &&
+        rows.cells.size() == width + 1)
       return refuseIndex();
     error.fail("line %zu has values in columns %zu to %zu, but line %zu in %zu to %zu", rows.line,
                rows.indent + 1, rows.indent + rows.cells.size(), firstLine, indent + 1,
