@@ -56,6 +56,7 @@ private:
   Exprs fetch(const Place &place, const Index &step, Carried before) const;
   LocalArray panelOf(size_t factor, const Index &point) const;
   void transform(Carried inputs, Carried weights) const;
+  Exprs measure(Carried magnitudes, Carried inputs) const;
   Exprs markUnbalanced(const Place &place, Carried magnitudes, Carried sums) const;
   Exprs directSums(const Place &place, Indices patch, const Index &column, int64_t lanes) const;
   void finish(const Place &place, const Index &number, const Index &column, Carried sums) const;
@@ -122,14 +123,12 @@ void WinogradKernel::emitTile(const Place &place) const {
   Exprs state = item.zeros();
   size_t sums = state.size();
   size_t regions = guard.regions();
-  state.append(regions, Expr(0).to(element));
-  state.append(fetchInputs(place, 0));
+  Exprs inputs = fetchInputs(place, 0);
+  state.append(measure(Exprs(regions, Expr(0).to(element)), inputs));
+  state.append(inputs);
   state.append(fetchWeights(place, 0));
   state = forRange(0, steps, state, [&](const Index &step, Carried before) {
-    Exprs magnitudes(before.slice(sums, regions));
     Carried factors = before.drop_front(sums + regions);
-    for (int64_t point : llvm::seq(kWinogradPoints))
-      guard.add(magnitudes, point / kInputs, point % kInputs, laneOf(factors[point], 0));
     barrier();
     transform(factors.take_front(kWinogradPoints), factors.drop_front(kWinogradPoints));
     barrier();
@@ -138,7 +137,8 @@ void WinogradKernel::emitTile(const Place &place) const {
         [&] { return Exprs(factors); });
     Exprs after = item.addProducts(panelOf(0, item.slice), panelOf(1, item.slice), 0,
                                    kWinogradDepth, before.take_front(sums));
-    after.append(magnitudes);
+    // Measuring this step's inputs would keep them in registers. The last step's count twice.
+    after.append(measure(before.slice(sums, regions), fetched));
     after.append(fetched);
     return after;
   });
@@ -227,7 +227,15 @@ void WinogradKernel::transform(Carried inputs, Carried weights) const {
                             });
 }
 
-/// Makes the sums of such a patch NaN. Each item has the magnitudes of some channels of one patch.
+Exprs WinogradKernel::measure(Carried magnitudes, Carried inputs) const {
+  Exprs after(magnitudes);
+  for (int64_t point : llvm::seq(kWinogradPoints))
+    guard.add(after, point / kInputs, point % kInputs, laneOf(inputs[point], 0));
+  return after;
+}
+
+/// Makes the sums of an unbalanced patch NaN. Each item has the magnitudes of some channels of one
+/// patch.
 Exprs WinogradKernel::markUnbalanced(const Place &place, Carried magnitudes, Carried sums) const {
   int64_t regions = guard.regions();
   LocalArray marks = memory + choice.tile.groupSize() * regions;

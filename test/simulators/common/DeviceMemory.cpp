@@ -65,6 +65,9 @@ Block *DeviceMemory::allocate(uint64_t size, Placement placement) {
   // A sample reads what the groups that it left out would have written.
   if (placement == Placement::Host || isSampling())
     std::memset(block.written, 1, size);
+  // Beside zeros, its own results would look like the edge of a sparse image to a convolution.
+  if (placement != Placement::Host && isSampling())
+    std::fill_n(reinterpret_cast<float *>(block.bytes), size / sizeof(float), 0.5F);
   std::fill_n(blockOfPage + nextPage, pages, &block);
   nextPage += pages;
   return &block;
