@@ -61,12 +61,10 @@ const Weights *Weights::findSharer() const {
 }
 
 bool Weights::upload(Error &error) {
-  const auto &segments = *manifest::GetManifest(program.manifest)->weights();
-  for (uint32_t number = 0; number < segments.size(); ++number) {
-    const manifest::Segment &segment = *segments[number];
-    tfaot_buffer *buffer = allocateBuffer(device, segment.size(), error);
+  for (const manifest::Segment *segment : *manifest::GetManifest(program.manifest)->weights()) {
+    tfaot_buffer *buffer = allocateBuffer(device, segment->size(), error);
     if (!buffer || !buffers.push(buffer) ||
-        !device.copyIn(buffer, program.weights + segment.offset(), segment.size()))
+        !device.copyIn(buffer, program.weights + segment->offset(), segment->size()))
       return false;
   }
   return true;

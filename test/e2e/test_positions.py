@@ -1,6 +1,7 @@
 """Arguments go by position only in the user's order or the model's, or if just one way fits."""
 
 import collections
+import ctypes
 
 import keras
 import numpy as np
@@ -52,6 +53,7 @@ def test_keras_model_keeps_the_order_of_its_lists(tmp_path):
     keras.Model([user, item], outputs).export(tmp_path / "model", verbose=False)
     model = load(tmp_path / "model")
     assert names(model.inputs) == ["user", "item"]
+    assert 'input 0 "item"' in (tmp_path / "model.h").read_text(), "the C API's indices stay"
     found = model(USER, ITEM)
     assert list(found) == names(model.outputs) == [f"output_{n}" for n in range(12)]
     np.testing.assert_array_equal(list(found.values()), [USER - ITEM * n for n in range(12)])
@@ -67,7 +69,10 @@ def test_function_keeps_the_order_of_its_arguments_and_named_results(tmp_path):
 
 def test_numbers_of_layers_are_no_order(tmp_path):
     path = save(tmp_path, lambda x: {"dense_2": x, "dense_1": -x}, ROW)
-    assert load(path).signatures["serving_default"]._outputs.positional == []
+    assert names(load(path).outputs) == ["dense_1", "dense_2"]
+    library = ctypes.CDLL(str(path.with_suffix(".so")))
+    indices = [(ctypes.c_size_t(0), ctypes.c_size_t(n)) for n in range(2)]
+    assert [library.model_output_position(*index) for index in indices] == [-1, -1]
 
 
 def test_dict_has_no_order_until_the_user_gives_one(tmp_path):
