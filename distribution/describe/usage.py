@@ -81,7 +81,7 @@ def _read_entries(block: str, start: str) -> list[Entry]:
 
 def _options_of(entry: Entry) -> list[Option]:
     summary = entry.meaning.partition("\n")[0]
-    found = re.findall(r"(?:^|, )(-[\w-]+)(?:[= ](\S+))?", entry.spelling)
+    found = re.findall(r"(?:^|, )(-[\w-]+)(?:[= ]([^\s,]+))?", entry.spelling)
     return [Option(name, summary, value) for name, value in found]
 
 

@@ -49,9 +49,9 @@ long syscall(long number, ...) noexcept {
   va_list list;
   va_start(list, number);
   auto next = [&] { return va_arg(list, long); };
-  long words[] = {next(), next(), next(), next()};
+  long words[] = {next(), next(), next(), next(), next(), next()};
   va_end(list);
   if (number == SYS_futex)
     return tfaot::libc::quietCall(number, words[0], words[1], words[2], words[3]);
-  return tfaot::libc::call(number, words[0], words[1], words[2], words[3]);
+  return tfaot::libc::call(number, words[0], words[1], words[2], words[3], words[4], words[5]);
 }

@@ -38,7 +38,7 @@ bool checkWritable(const char *path, size_t bytes, Error &error) {
   bool isWritten = trial.get().isOpen();
   for (size_t done = 0; isWritten && done < bytes; done += zeros.size())
     isWritten = trial.get().write(zeros.data(), std::min(zeros.size(), bytes - done));
-  return isWritten || cannotWrite(path, error);
+  return (isWritten && trial.close()) || cannotWrite(path, error);
 }
 
 void removeTemporariesOnInterrupt() {

@@ -17,6 +17,21 @@ struct HeapObject {
   static void operator delete(void *memory) { os::release(memory); }
 };
 
+/// Moves `count` elements, as bytes, to a new block. Returns null if there is no room. Arrays of
+/// every plain type share it, which keeps the runtime small.
+[[gnu::noinline]] inline void *regrow(void *elements, size_t count, size_t &capacity, size_t wanted,
+                                      size_t elementBytes) {
+  wanted = std::max(wanted, 2 * capacity);
+  void *larger =
+      wanted > PTRDIFF_MAX / elementBytes ? nullptr : os::allocate(wanted * elementBytes);
+  if (!larger)
+    return nullptr;
+  std::copy_n(static_cast<char *>(elements), count * elementBytes, static_cast<char *>(larger));
+  os::release(elements);
+  capacity = wanted;
+  return larger;
+}
+
 /// A vector whose growth can fail. It keeps its memory when it shrinks.
 template <typename T>
 class Array {
@@ -81,16 +96,18 @@ private:
   bool grow(size_t wanted) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer.
     constexpr size_t elementBytes = sizeof(T);
-    wanted = std::max(wanted, 2 * capacity);
-    if (wanted > PTRDIFF_MAX / elementBytes)
-      return false;
-    T *larger = static_cast<T *>(os::allocate(wanted * elementBytes));
+    constexpr bool isPlain = std::is_trivially_copyable_v<T>;
+    void *moved = isPlain ? static_cast<void *>(elements) : nullptr;
+    auto *larger =
+        static_cast<T *>(regrow(moved, isPlain ? count : 0, capacity, wanted, elementBytes));
     if (!larger)
       return false;
-    std::uninitialized_move(begin(), end(), larger);
-    std::destroy(begin(), end());
-    os::release(static_cast<void *>(std::exchange(elements, larger)));
-    capacity = wanted;
+    if constexpr (!isPlain) {
+      std::uninitialized_move(begin(), end(), larger);
+      std::destroy(begin(), end());
+      os::release(static_cast<void *>(elements));
+    }
+    elements = larger;
     return true;
   }
 

@@ -111,6 +111,8 @@ def test_interruption_without_a_c_library(saved):
         process.send_signal(signal.SIGINT)
         assert process.wait() == -signal.SIGINT
     assert listing() == ["pipe"]
+    execute(*words).succeeded()
+    assert listing() == ["pipe", "y.npy"]
 
 
 def test_windows_keeps_only_what_is_whole(saved):

@@ -292,7 +292,7 @@ TEST_F(Executable, RunsOnTheCpuWhenOpenClHasNoDevice) {
   packageForCpu();
   std::string run = "mkdir -p none && OCL_ICD_VENDORS=none ./model x.npy rows.npy --json";
   EXPECT_THAT(succeed(run), HasSubstr("\"device\": \"cpu:"));
-  expectRefusal(run + " --device=opencl", 1, "found no platform");
+  expectRefusal(run + " --device=opencl", 1, "found no device");
 }
 
 TEST_F(Executable, LinksOnlyTheDevicesThatItHasCodeFor) {

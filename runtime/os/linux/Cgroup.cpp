@@ -37,7 +37,7 @@ size_t version2Quota(const char *root, std::string_view group) {
   SmallFile file = readSetting(root, group, "cpu.max");
   Scanner scanner = file.scan();
   std::optional<int64_t> quota = scanner.takeNumber();
-  scanner.skipSpaces();
+  scanner.takeCharacter();
   return toCores(quota, scanner.takeNumber());
 }
 
