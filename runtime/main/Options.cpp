@@ -93,6 +93,8 @@ private:
       return setSwitch(options.pixels.isBgr);
     if (name == "--sample-rate")
       return takeSampleRate();
+    if (name == "--seed")
+      return takeValue(options.seed);
     if (name == "--header")
       return takeValue(options.headers);
     if (name == "--empty-rows")
@@ -131,6 +133,11 @@ private:
   bool store(const char *name, const char *value, size_t &field) {
     field = parseNumber(value).value_or(0);
     return field > 0 || error.fail("%s takes a whole number above 0, not '%s'", name, value);
+  }
+
+  bool store(const char *name, const char *value, std::optional<int64_t> &field) {
+    field = parseNumber(value);
+    return field || error.fail("%s takes a whole number from 0 up, not '%s'", name, value);
   }
 
   bool store(const char *name, const char *value, ChannelValues &field) {
@@ -219,6 +226,7 @@ const char *optionsHelp() {
   --signature=NAME     the signature to call, where there are several
   --threads=N          default: the cores that the process may use; 1 starts no thread
   --repeat=N           call the model N times, keeping its state, and give the last outputs
+  --seed=N             make the random ops that have no seed of their own repeatable
   --load-state=FILE    start from a saved state, and not from the model's own variables
   --save-state=FILE    write the variables that calls change, after the last call
   --bench=N            time N runs after warming up; makes up inputs if none are given

@@ -45,6 +45,7 @@ struct Options {
   const char *loadState = nullptr;
   const char *saveState = nullptr;
   const char *labels = nullptr;
+  std::optional<int64_t> seed;
   /// A count is 0 if it was not given.
   size_t threads = 0;
   size_t repeat = 0;

@@ -44,6 +44,8 @@ private:
   tfaot_status open() {
     int64_t start = os::now();
     tfaot_status status = session.open({options.device, options.threads, options.profile}, error);
+    if (status == TFAOT_OK && options.seed)
+      status = tfaot_session_seed(session.get(), *options.seed);
     loadMilliseconds = millisecondsSince(start);
     device.assign("%s", status == TFAOT_OK ? session.describe().device : "");
     return status;

@@ -89,7 +89,7 @@ private:
     tfaot_status status = session.open({trial.device.data(), options.threads}, trial.reason);
     // The devices must draw the same random numbers.
     if (status == TFAOT_OK)
-      status = tfaot_session_seed(session.get(), 0);
+      status = tfaot_session_seed(session.get(), options.seed.value_or(0));
     if (status == TFAOT_OK && !session.loadState(options.loadState, error))
       return TFAOT_FAILED;
     if (status == TFAOT_OK && !time(session, trial))

@@ -110,6 +110,19 @@ def test_threads_do_not_change_a_bit(headline, classify, threads):
     assert shared["probabilities"].tobytes() == alone["probabilities"].tobytes()
 
 
+def test_seed_makes_random_numbers_repeatable(tmp_path):
+    artifact = compile_model(trace(lambda: tf.random.uniform([8]), []).save(tmp_path / "noise.pb"))
+
+    def noise(*flags):
+        return execute(artifact, "--json", *flags, cwd=tmp_path).json()["outputs"][0]["values"]
+
+    assert noise() != noise()
+    assert noise("--seed=0", "--save-state=state") == noise("--seed=0") != noise("--seed=1")
+    second = noise("--seed=0", "--repeat=2")
+    assert second == noise("--seed=0", "--load-state=state") != noise("--seed=0")
+    assert noise("--load-state=state") != noise("--load-state=state")
+
+
 @pytest.fixture
 def refuse(headline, tmp_path):
     """Requires one error, no new file, and an earlier output left as it was."""
@@ -174,7 +187,9 @@ def test_unknown_input_lists_the_known_ones(refuse, photo_file):
     )
 
 
-@pytest.mark.parametrize("flag", ["--frobnicate", "--threads=many", "--threads=-1", "--bench"])
+@pytest.mark.parametrize(
+    "flag", ["--frobnicate", "--seed=x", "--threads=many", "--threads=-1", "--bench"]
+)
 def test_wrong_usage(refuse, photo_file, flag):
     refuse(photo_file, flag, pattern=flag.split("=")[0], statuses=[WRONG_USAGE])
 

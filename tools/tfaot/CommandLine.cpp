@@ -45,7 +45,7 @@ MODEL is a SavedModel, a .meta file beside its checkpoint, or a GraphDef, binary
   --bgr                 the model's channels are blue, green, red
   --sample-rate=HZ      the rate of the model's sound, to which the executable resamples
                         (default: what the graph shows; otherwise each run must state it)
-  --winograd=on|off     off sums every convolution directly, which is slower
+  --winograd=on|off     off sums every convolution directly, which is slower and rounds less
   --ptxas=PATH|none     NVIDIA's assembler; without one, sm targets carry PTX alone
   --gpu-tile=NAME       use this tile for GPU matrix products, to compare it with the default
   --dump=DIR            write the IR after each stage, for tfaot-opt
