@@ -31,7 +31,7 @@ from bench.models import RECIPES, WEIGHT_PERIOD, repeating
 from bench.run_bundle import CONTENTS
 from harness import table
 from harness.commands import ROOT, tfaot
-from harness.compare import TOLERANCES, Array, Tensors, of_whole_model, peak, widened
+from harness.compare import TOLERANCES, Array, Tensors, of_whole_model, peak, underflow_of, widened
 from harness.draw import Draw
 from harness.graphs import Graph, merge, trace
 
@@ -63,10 +63,8 @@ def allowed_errors(expected: Array) -> Array:
     loosest = np.full(expected.shape, -np.inf)
     for bound in vars(expected)["bounds"]():
         loosest = np.maximum(loosest, bound)
-    limits = np.finfo(np.float32 if expected.dtype.name == "bfloat16" else expected.dtype)
-    is_half = expected.dtype == np.float16
-    underflow = float(limits.smallest_subnormal if is_half else limits.smallest_normal)
-    return np.asarray(np.minimum(loosest + underflow, tolerance * peak(widened(expected))))
+    loosest += underflow_of(expected.dtype)
+    return np.asarray(np.minimum(loosest, tolerance * peak(widened(expected))))
 
 
 class Bundle:

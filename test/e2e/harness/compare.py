@@ -80,6 +80,12 @@ def bits_differ(a: Array, b: Array) -> Mask:
     return np.asarray(np.asarray(a).view(as_bytes) != np.asarray(b).view(as_bytes))
 
 
+def underflow_of(dtype: np.dtype[Any]) -> float:
+    """Devices may flush denormals or keep them. Those of float16 are normal in float32."""
+    limits = np.finfo(np.float32 if dtype.name == "bfloat16" else dtype)
+    return float(limits.smallest_subnormal if dtype == np.float16 else limits.smallest_normal)
+
+
 @np.errstate(all="ignore")
 def mismatches(actual: Array, expected: Array) -> Mask:
     """Marks the elements that are wrong."""
@@ -94,9 +100,7 @@ def mismatches(actual: Array, expected: Array) -> Mask:
     bounds = getattr(expected, "bounds", None) or (lambda: [one_op_bound(expected)])
     is_same = (found == wanted) | (np.isnan(found) & np.isnan(wanted))
     error = np.where(is_same, 0, np.abs(found - wanted))
-    # Devices may flush denormals or keep them. Those of float16 are normal in float32.
-    limits = np.finfo(np.float32 if dtype.name == "bfloat16" else dtype)
-    underflow = float(limits.smallest_subnormal if dtype == np.float16 else limits.smallest_normal)
+    underflow = underflow_of(dtype)
     beyond_limit = ~(error <= TOLERANCES[dtype.name] * peak(wanted))
     for bound in bounds():
         wrong = wrong & (beyond_limit | (error > bound + underflow))
