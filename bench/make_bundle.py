@@ -16,7 +16,9 @@ import sys
 import tarfile
 import tempfile
 import zipapp
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -40,8 +42,11 @@ SOURCES = ("__init__.py", "bundle_tensors.py", "run_bundle.py", "torch_race.py",
 # The bundle is for cards. One CPU variant shows that a failure is the card's.
 DEFAULT_TARGETS = "gfx803,sm_86,x86-64-sse2"
 DEFAULT_MODEL = "resnet50"
-# A case with more inputs and outputs than this is left out, since random numbers do not compress.
+# Random numbers do not compress. A case with more of them gets inputs that repeat, with a prime
+# period. It is left out if it still has more, or if its inputs would take long to unpack.
 MAX_CASE_BYTES = 1_000_000
+INPUT_PERIOD = 4099
+MAX_UNPACKED_BYTES = 20_000_000
 # One window spans many artifacts, so the runtime that each carries is stored about once.
 COMPRESSION = [{"id": lzma.FILTER_LZMA2, "preset": 4, "dict_size": 32 << 20}]
 # Rows, depth and columns: cubes, a row alone, a layer of BERT, and two of ResNet.
@@ -154,17 +159,31 @@ def tables() -> Iterator[tuple[str, list[table.Case]]]:
                     yield f"{file.stem.removeprefix('test_')}.{name.removeprefix('test_')}", value
 
 
-def bytes_of(trial: table.Trial) -> int:
-    """Those of its inputs, its graph with the constants, and its outputs."""
-    total: int = sum(value.nbytes for value in trial.values)
-    if trial.case.refused_at_compile or trial.case.refused_at_run or total > MAX_CASE_BYTES:
-        return total
-    total += trial.graph.definition.ByteSize()
-    return total + sum(value.nbytes for value in trial.expected.values())
+def with_repeating_inputs(case: table.Case) -> table.Case:
+    """Only floats change, since integers may be indices or sizes."""
+    inputs = [np.asarray(value) for value in case.inputs]
+    if sum(value.nbytes for value in inputs) <= MAX_CASE_BYTES:
+        return case
+    repeated = [
+        np.resize(value.flat[:INPUT_PERIOD], value.shape) if value.dtype.kind == "f" else value
+        for value in inputs
+    ]
+    return replace(case, inputs=repeated)
+
+
+def is_too_large(trial: table.Trial) -> bool:
+    if trial.case.refused_at_compile:
+        return False
+    if sum(value.nbytes for value in trial.values) > MAX_UNPACKED_BYTES:
+        return True
+    outputs = [] if trial.case.refused_at_run else trial.expected.values()
+    parts = [value.tobytes() for value in (*trial.values, *outputs)]
+    parts.append(trial.graph.definition.SerializeToString())
+    return len(zlib.compress(b"".join(parts), 1)) > MAX_CASE_BYTES
 
 
 def add_trials(bundle: Bundle, name: str, trials: Sequence[table.Trial]) -> None:
-    large = [trial for trial in trials if bytes_of(trial) > MAX_CASE_BYTES]
+    large = list(filter(is_too_large, trials))
     bundle.too_large += [f"{name} {trial.case.name}" for trial in large]
     trials = [trial for trial in trials if trial not in large]
     for trial in trials:
@@ -181,8 +200,9 @@ def add_trials(bundle: Bundle, name: str, trials: Sequence[table.Trial]) -> None
 def add_suite(bundle: Bundle, word: str) -> None:
     for name, cases in tables():
         if word in name:
-            add_trials(bundle, f"{name}-fixed", table.trials_of(cases, open_shapes=False))
-            add_trials(bundle, f"{name}-open", table.trials_of(cases, open_shapes=True))
+            packed = [with_repeating_inputs(case) for case in cases]
+            add_trials(bundle, f"{name}-fixed", table.trials_of(packed, open_shapes=False))
+            add_trials(bundle, f"{name}-open", table.trials_of(packed, open_shapes=True))
     for network in runpy.run_path(str(TESTS / "test_networks.py"))["NETWORKS"]:
         if word in (name := f"networks.{network.__name__}"):
             graph, samples = network(Draw())

@@ -47,7 +47,7 @@ is_elementwise = any_of("""
 """)
 
 # The error is relative to the terms, which may cancel. A rounded sum is the exact sum of disturbed
-# terms, so the operands of these are disturbed too.
+# terms, so the operands of these are disturbed too. Special functions are sums of series.
 is_sum = any_of("""
     AccumulateNV2 AddN BiasAddGrad Cross Cum.* EuclideanNorm L2Loss Mean Prod Sum TanhGrad
     .*MatMul.* Einsum XlaLaunch .*Conv([23]D.*)? .*DepthwiseConv.* Dilation2D
@@ -76,15 +76,26 @@ def margin_of(dtype: np.dtype[Any]) -> int:
     return 1 if dtype.itemsize == 2 else MARGIN
 
 
+def inner_terms(op: str, result: Array) -> Array | int:
+    """The size of terms that cancel within an op, where no noise in its operands shows them."""
+    if op in {"Elu", "Selu"}:  # TensorFlow computes exp(x) - 1.
+        return np.asarray(result <= 0)
+    if op.endswith(("Svd", "SelfAdjointEigV2")):  # Rotations mix the largest value into each.
+        return np.asarray(np.abs(result).max(-1, keepdims=True, initial=0))
+    return 0
+
+
 @np.errstate(all="ignore")
-def disturbed(value: Array, run: int, source: str, rounds: bool) -> Array:
+def disturbed(value: Array, run: int, source: str, op: str) -> Array:
     """Every reader of one `source` gets the same noise."""
     value = np.asarray(value)
     random = np.random.default_rng([run // 2, zlib.crc32(source.encode())])
     noise = random.uniform(-1, 1, (2, *value.shape))
+    rounds = not is_exact_in_value(op)
     size = (-1) ** run * rounds * OP_TOLERANCES[value.dtype.name] / margin_of(value.dtype)
     real, imaginary = size * (noise + np.sign(noise)) / 2
     moved = value * (1 + real + (1j * imaginary if np.iscomplexobj(value) else 0))
+    moved = moved + real * inner_terms(op, value)
     moved = np.where(np.isfinite(moved.astype(value.dtype)), moved, value).astype(value.dtype)
     # Giving zeros and NaNs either sign shows that their bits are open.
     for part in (moved.real, moved.imag) if np.iscomplexobj(value) else (moved,):
@@ -151,12 +162,12 @@ class DisturbedGraph:
         """Returns the tensors that replace `results`. `suffix` spells a node's first output."""
         ops = {node.name: self._op_of(node) for node in nodes}
 
-        def add_noise(tensor: str, dtype: tf.DType | None, source: str, rounds: bool) -> str:
+        def add_noise(tensor: str, dtype: tf.DType | None, source: str, op: str) -> str:
             if dtype is None or dtype.name not in OP_TOLERANCES:
                 return tensor
             with self._owner.as_default():
                 noisy = tf.numpy_function(
-                    lambda value: disturbed(value, self.run, source, rounds),
+                    lambda value: disturbed(value, self.run, source, op),
                     [tf.compat.v1.placeholder(dtype)],
                     dtype,
                     name="disturbance",
@@ -167,9 +178,8 @@ class DisturbedGraph:
 
         def as_produced(tensor: str, dtype: tf.DType | None) -> str:
             op = ops.get(tensor.partition(":")[0], "")
-            rounds = bool(is_elementwise(op) or is_sum(op))
-            is_loose = rounds or is_exact_in_value(op)
-            return add_noise(tensor, dtype, tensor, rounds) if is_loose else tensor
+            is_loose = is_exact_in_value(op) or is_elementwise(op) or is_sum(op)
+            return add_noise(tensor, dtype, tensor, op) if is_loose else tensor
 
         for node in list(nodes):
             signature = self._signatures.get(node.op) or op_def_registry.get(node.op)
@@ -179,7 +189,7 @@ class DisturbedGraph:
             for position, dtype in enumerate(input_types(node, signature)):
                 tensor = as_produced(node.input[position], dtype)
                 if has_terms:
-                    tensor = add_noise(tensor, dtype, f"{node.name}<{position}", rounds=True)
+                    tensor = add_noise(tensor, dtype, f"{node.name}<{position}", "Sum")
                 node.input[position] = tensor
         return {name: as_produced(tensor, types[name]) for name, tensor in results.items()}
 
