@@ -27,10 +27,12 @@ static bool canHold(const manifest::TensorT &tensor, const PixelScale &scale) {
   return !tensor.shape.empty() && (isFloat(static_cast<DType>(tensor.type)) || scale.keepsWhole());
 }
 
-/// The user's word is for the pictures whose range is not shown. If there are none it corrects the
-/// graph, since a model may have been trained on other numbers than its layers were meant for.
-static void describeInputPixels(const llvm::StringMap<graph::InputOp> &inputs,
-                                const PixelOptions &options, manifest::SignatureT &signature) {
+/// The user's word is for the pictures whose range is not shown. If there are none, --mean and
+/// --std correct the graph, since a model may have been trained on other numbers than it was meant
+/// for.
+static llvm::Error describeInputPixels(const llvm::StringMap<graph::InputOp> &inputs,
+                                       const PixelOptions &options,
+                                       manifest::SignatureT &signature) {
   SmallVector<std::optional<PixelScale>> shown;
   bool hasPictureToState = false;
   for (auto &tensor : signature.inputs) {
@@ -42,8 +44,14 @@ static void describeInputPixels(const llvm::StringMap<graph::InputOp> &inputs,
   std::optional<PixelScale> stated = options.statedScale();
   for (auto [tensor, own] : llvm::zip(signature.inputs, shown)) {
     bool isStated = stated && canHold(*tensor, *stated) && !(own && hasPictureToState);
+    if (isStated && own && options.range && !own->isCloseTo(options.range->scale()))
+      return llvm::createStringError(
+          llvm::formatv("--pixels is {0}, but the graph scales '{1}' itself, from another range; "
+                        "leave the option out",
+                        options.range->name, tensor->name));
     describePixels(isStated ? stated : own, isStated, options.isBgr, *tensor);
   }
+  return llvm::Error::success();
 }
 
 static llvm::Error describeSound(graph::InputOp input, const SampleRates &rates,
@@ -55,6 +63,7 @@ static llvm::Error describeSound(graph::InputOp input, const SampleRates &rates,
                       "the option out",
                       options.sampleRate, tensor.name, shown));
   tensor.sample_rate = shown ? shown : options.sampleRate;
+  tensor.is_rate_stated = !shown;
   tensor.is_sample_rate = tensor.shape.empty() && rates.inputs.contains(input);
   return llvm::Error::success();
 }
@@ -70,7 +79,8 @@ static llvm::Error describeSignature(graph::SignatureOp imported, const MediaOpt
   llvm::StringMap<graph::InputOp> inputs;
   for (auto input : imported.getOps<graph::InputOp>())
     inputs[input.getName()] = input;
-  describeInputPixels(inputs, options.pixels, signature);
+  if (llvm::Error error = describeInputPixels(inputs, options.pixels, signature))
+    return error;
   SampleRates rates = inferSampleRates(imported);
   for (auto &tensor : signature.inputs)
     if (graph::InputOp input = inputs.lookup(tensor->name))

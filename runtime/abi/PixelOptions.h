@@ -31,6 +31,13 @@ struct PixelScale {
     return true;
   }
 
+  bool isCloseTo(const PixelScale &other) const {
+    auto areClose = [](const ChannelValues &a, const ChannelValues &b) {
+      return a.count == 1 && b.count == 1 && __builtin_fabs(a[0] - b[0]) < 1e-3;
+    };
+    return areClose(mean, other.mean) && areClose(deviation, other.deviation);
+  }
+
   ChannelValues mean{1, {0}}, deviation{1, {1}};
 };
 

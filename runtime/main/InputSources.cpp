@@ -20,9 +20,31 @@ bool InputSources::load() {
     if (bindings.inputFiles[input].isImpliedRate && !findImpliedRate(input))
       return false;
   for (size_t input = 0; input < inputs.size(); ++input)
-    hasPictureToState |= !showsPixels(input) && (formatOf(input) == FileFormat::Png ||
-                                                 formatOf(input) == FileFormat::Jpeg);
+    hasPictureToState |= !showsPixels(input) && isPicture(input);
+  for (size_t input = 0; input < inputs.size(); ++input)
+    if (!checkFlags(input))
+      return false;
   return true;
+}
+
+bool InputSources::checkFlags(size_t input) const {
+  const Media &media = inputs.media[input];
+  const PixelRange *range = options.pixels.range;
+  if (range && isPicture(input) && !hasPictureToState && media.pixels.scale &&
+      !media.pixels.scale->isCloseTo(range->scale()))
+    return error.fail("--pixels is %s, but the graph scales '%s' itself, from another range; leave "
+                      "the option out",
+                      range->name, inputs[input].name);
+  if (options.sampleRate && formatOf(input) == FileFormat::Wav && media.sampleRate &&
+      !media.isRateStated && media.sampleRate != options.sampleRate)
+    return error.fail("--sample-rate is %u, but the graph takes '%s' for sound of %u Hz; leave the "
+                      "option out",
+                      options.sampleRate, inputs[input].name, media.sampleRate);
+  return true;
+}
+
+bool InputSources::isPicture(size_t input) const {
+  return formatOf(input) == FileFormat::Png || formatOf(input) == FileFormat::Jpeg;
 }
 
 bool InputSources::showsPixels(size_t input) const {
@@ -123,8 +145,10 @@ bool InputSources::findImpliedRate(size_t input) {
     return source.file->getName().format == FileFormat::Wav;
   };
   sourceOf[input] = std::ranges::find_if(sources, isSound) - sources.begin();
-  return sourceOf[input] < sources.size() ||
-         error.fail("input '%s' is missing; give the sample rate, as in --input %s=16000",
+  // The file's own rate would be a guess: a model that is told it may still work at only one.
+  return (sourceOf[input] < sources.size() && readOptionsOf(input).sampleRate) ||
+         error.fail("input '%s' is missing; give the sample rate that the model was trained on, as "
+                    "in --input %s=16000",
                     inputs[input].name, inputs[input].name);
 }
 

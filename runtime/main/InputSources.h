@@ -32,7 +32,10 @@ private:
   };
 
   size_t indexOf(const NamedFile *argument) const { return argument - options.inputs.data(); }
+  bool isPicture(size_t input) const;
   bool showsPixels(size_t input) const;
+  /// Refuses a flag that contradicts what the graph shows.
+  bool checkFlags(size_t input) const;
   bool loadFiles();
   bool matchLooseFiles();
   bool fits(size_t input, size_t source, size_t capacity, bool isExact, Error &cause) const;

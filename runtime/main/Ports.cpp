@@ -14,7 +14,9 @@ ChannelValues readChannelValues(const flatbuffers::Vector<double> &numbers) {
 }
 
 Media readMedia(const manifest::Tensor &tensor) {
-  Media media{.sampleRate = tensor.sample_rate(), .isSampleRate = tensor.is_sample_rate()};
+  Media media{.sampleRate = tensor.sample_rate(),
+              .isRateStated = tensor.is_rate_stated(),
+              .isSampleRate = tensor.is_sample_rate()};
   const manifest::Pixels *pixels = tensor.pixels();
   if (!pixels)
     return media;

@@ -13,6 +13,7 @@ struct Media {
   /// Whether the user stated the scale when compiling. Otherwise the graph shows it.
   bool isScaleStated = false;
   uint32_t sampleRate = 0;
+  bool isRateStated = false;
   /// Whether the tensor is the scalar that tells the model the rate.
   bool isSampleRate = false;
 };

@@ -123,9 +123,19 @@ private:
 
   /// The files get their names last, so that no earlier failure can have touched them.
   bool finish() {
+    OutputFiles files(error);
+    if (writeResults(files))
+      return session.saveState(options.saveState, error) && files.commit();
+    // One call can be made again, but a closed pipe must not cost hours of training.
+    if (Error ignored;
+        options.saveState && options.repeat > 1 && session.saveState(options.saveState, ignored))
+      error.append("; the state was saved");
+    return false;
+  }
+
+  bool writeResults(OutputFiles &files) {
     if (!collectResults())
       return false;
-    OutputFiles files(error);
     for (const OutputBinding &binding : bindings.outputFiles)
       if (!getOutputs().stage(binding, files, error))
         return false;
@@ -135,8 +145,7 @@ private:
       writeReport();
     else
       printReport();
-    return printer.flush(error) && files.writeStreams() &&
-           session.saveState(options.saveState, error) && files.commit();
+    return printer.flush(error) && files.writeStreams();
   }
 
   void printReport() {

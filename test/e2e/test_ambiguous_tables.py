@@ -19,7 +19,7 @@ def echo(tmp_path_factory):
 
 
 def numbers_of(text):
-    return np.float32([line.split(",") for line in text.split()])
+    return np.float32([line.split(",") for line in text.replace('"', "").split()])
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,9 @@ def numbers_of(text):
         "0\n5.5\n",
         "0\n5\n6\n",
         "400,410,420\n0.5,0.25,1\n0,0,0\n",
+        "400.0,410.0,420.0\n0.51,0.25,0.12\n0.4,0.3,0.2\n",
+        "400,412.5,470\n0.5,0.25,1\n",
+        '"1","2","3"\n15,25,11\n',
         "17,4,230\n0.5,0.25,1\n",
         "2020\n0.5\n1.5\n",
         "2020,2021,2022\n1500,3000,2500\n",
@@ -84,6 +87,7 @@ def test_header_is_settled_for_one_input(echo):
         ('""\n1.5\n', 1, [[NAN], [1.5]]),
         ("1\r\n\r\n3\r\n", 2, [[1], [NAN], [3]]),
         ("a,b\n1.0,2.0\n,\n3.0,4.0\n", 3, [[1, 2], [NAN, NAN], [3, 4]]),
+        ("a,b\n1.0,2.0\n,\n", 3, [[1, 2], [NAN, NAN]]),
     ],
 )
 def test_empty_row_that_may_be_a_missing_value_must_be_settled(echo, text, line, filled):
@@ -105,3 +109,20 @@ def test_spoilt_first_value_is_not_taken_for_a_title(echo, cell):
 
 def test_integers_cannot_be_missing(echo):
     echo.call("int32 ?", write("x.csv", "1\n\n3\n"), "--empty-rows=nan").refused("cannot hold nan")
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "table"),
+    [
+        ("price\n1,5\n2,25\n", [[1.5], [2.25]], [[1, 5], [2, 25]]),
+        ("3,00\n2,50\n", [[3], [2.5]], [[3, 0], [2, 50]]),
+    ],
+)
+def test_commas_that_may_be_decimal_must_be_settled(echo, text, column, table):
+    done = echo.call(MATRIX, write("x.csv", text)).refused("may be decimal")
+    for line, expected in zip(re.findall("sep=.", done.stderr), [column, table], strict=True):
+        assert echo.read(MATRIX, write("x.csv", f"{line}\n{text}")).tolist() == expected
+
+
+def test_index_without_a_title_is_refused(echo):
+    echo.call(MATRIX, write("x.csv", "a,b\n0,1.5,2.5\n1,3.5,4.5\n")).refused("may be an index")

@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from harness.commands import execute, tfaot
 from harness.devices import SIMULATORS, most_devices, target_flags
+from harness.compare import of_whole_model
 from harness.draw import Draw
 from harness.graphs import control_flow_v1
 from harness.haswell import Haswell
@@ -152,7 +153,7 @@ def stateful(folder, signature, runs):
     tf.saved_model.save(module, folder / "saved", function)
     tfaot(folder / "saved", *FLAGS, "-o", folder / "model").succeeded()
     *_, last = (function(X) for _ in range(runs))
-    return Model(folder / "model", {"x": X}, {"out0": np.array(last["out0"])})
+    return Model(folder / "model", {"x": X}, of_whole_model(last))
 
 
 @on_both

@@ -117,10 +117,16 @@ def test_each_range_that_the_error_offers_works(echo):
     echo.call(PICTURE, "x.png", "--pixels=0..1", "--std=2").refused("not go with", [WRONG_USAGE])
 
 
-def test_flags_come_before_the_graph(model):
-    for flag, expected in ("--std=1", RGB / 255), ("--pixels=0..1", RGB / 255 / 255):
+def test_mean_and_std_come_before_the_graph(model):
+    for flag, factor in ("--pixels=0..255", 1), ("--std=1", 1), ("--std=255", 255):
         model.call("rescaling", write("x.png", png(RGB)), flag, "-o=y.npy").succeeded()
-        assert_allclose(np.load("y.npy")[0], expected, rtol=1e-6)
+        assert_allclose(np.load("y.npy")[0], RGB / 255 / factor, rtol=1e-6)
+
+
+def test_range_that_contradicts_the_graph_is_refused(model):
+    model.call("rescaling", write("x.png", png(RGB)), "--pixels=0..1").refused("scales 'x' itself")
+    saved = model.artifact.with_suffix(".saved")
+    tfaot(saved, SSE2, "--signature=rescaling", "--pixels=0..1").refused("scales 'x' itself")
 
 
 def test_integers_get_samples_unchanged_only_if_they_hold_them_in_one_way(echo):

@@ -120,6 +120,7 @@ def test_rate_is_the_one_that_the_graph_shows(features, name):
 def test_rate_that_contradicts_the_graph_is_refused(features):
     saved = features.artifact.with_suffix(".saved")
     tfaot(saved, SSE2, "--signature=mfcc", "--sample-rate=8000").refused("8000.*16000 Hz")
+    features.call("mfcc", write_tone(440, 44100), "--sample-rate=8000").refused("8000.*16000 Hz")
 
 
 def test_model_that_takes_the_rate_hears_what_it_is_told(tmp_path):
@@ -132,7 +133,6 @@ def test_model_that_takes_the_rate_hears_what_it_is_told(tmp_path):
     artifact = compile_model(saved, SSE2, *flags)
     write_tone(440, 44100)
     for words, rate in {
-        "x.wav": 44100,
         "x.wav x.wav": 44100,
         "x.wav 16000": 16000,
         "x.wav --sample-rate=8000": 8000,
@@ -142,4 +142,5 @@ def test_model_that_takes_the_rate_hears_what_it_is_told(tmp_path):
             assert found["told"] == rate
             assert_tone(found["heard"], 440, rate)
     execute(artifact, "x.wav", "16000", "--sample-rate=8000").refused("8000 Hz.*16000 Hz")
-    execute(artifact, "[[0]]").refused("'wav:1' is missing")
+    for sound in "x.wav", "[[0]]":
+        execute(artifact, sound).refused("'wav:1' is missing")

@@ -84,6 +84,13 @@ def test_failure_comes_before_the_work(counter, flags, cause):
     assert listing() == []
 
 
+def test_training_is_saved_although_an_output_fails(counter):
+    words = counter, "1", "--repeat=3", "--save-state=state", "-o=npy:/dev/full"
+    execute(*words).refused("the state was saved")
+    execute(counter, "1", "--load-state=state", "-o=y.npy").succeeded()
+    assert np.load("y.npy")[0] == 4
+
+
 def test_lack_of_room_comes_before_the_work(counter):
     words = "timeout", "60", "prlimit", "--fsize=1000", counter, "1", FOREVER, "--save-state=x"
     execute(*words).refused("File too large")

@@ -78,7 +78,8 @@ public:
       return error.fail("line %zu is empty, so a value may be missing; fill it in, or give "
                         "--empty-rows=nan or --empty-rows=skip",
                         line);
-    return checkDecimalMark() && settleNumericHeader() && (fitRows(height) || suspectCommas(width));
+    return checkDecimalMark() && checkDecimalCommas() && settleNumericHeader() &&
+           (fitRows(height) || suspectCommas(width));
   }
 
 private:
@@ -146,6 +147,12 @@ private:
     size_t numbersEnd = rows.indent + rows.cells.size();
     if (lacksFirstTitle())
       return refuseIndex();
+    if (titleIndent == rows.indent && titleEnd > titleIndent + 1 && titleEnd + 1 == numbersEnd &&
+        rows.separator != ' ')
+      return error.fail(
+          "line %zu has one title too few, so the first column may be an index; remove "
+          "it, or give each column a title",
+          titleLine);
     if (titleIndent == rows.indent && titleEnd > numbersEnd && rows.separator != ' ')
       return error.fail("line %zu has no value in column %zu, which has a title above it",
                         rows.line, numbersEnd + 1);
@@ -186,6 +193,8 @@ private:
       if (!readCell(column) || !noteDecimalMark(rows.cells[column].text))
         return false;
     ++height;
+    std::string_view last = rows.cells.end()[-1].text;
+    hasLeadingZero |= last.size() > 1 && last.starts_with('0');
     if (rows.indent == indent && rows.cells.size() == width)
       return true;
     if (height == 2 && !hasHeader && numericHeader.isLikely() && rows.indent + 1 == indent &&
@@ -228,6 +237,18 @@ private:
     return true;
   }
 
+  /// One column with decimal commas looks like two of integers. A single title, a leading zero
+  /// or an input of one column speaks for the one.
+  bool checkDecimalCommas() {
+    Shape shape = shapeOf(request.input);
+    bool hasOneTitle = titleLine > 0 && titleEnd == titleIndent + 1;
+    if (rows.isSeparatorStated || !mayHaveDecimalCommas(width) ||
+        !(hasOneTitle || hasLeadingZero || (height == 1 && shape.size() > 1 && shape.back() == 1)))
+      return true;
+    return error.fail("its commas may be decimal or separate two columns; add the first line sep=; "
+                      "for decimals, or sep=, for columns");
+  }
+
   bool fitRows(int64_t count) {
     const int64_t found[] = {count, static_cast<int64_t>(width)};
     return fitShape(found, request.input, FlatList::IsOneItem, tensor, error);
@@ -248,9 +269,13 @@ private:
     return true;
   }
 
-  /// One column with decimal commas has no semicolon to give it away. Returns false.
+  bool mayHaveDecimalCommas(size_t columns) const {
+    return rows.separator == ',' && columns == 2 && firstMarked.empty();
+  }
+
+  /// Returns false.
   bool suspectCommas(size_t columns) {
-    if (rows.separator == ',' && columns == 2 && firstMarked.empty())
+    if (mayHaveDecimalCommas(columns))
       error.append(". If these are decimal commas, add the first line sep=;");
     return false;
   }
@@ -271,6 +296,8 @@ private:
   std::string_view firstMarked;
   size_t firstMarkedLine = 0;
   bool isMarkCertain = false;
+  /// In the last column, as in 1,05.
+  bool hasLeadingZero = false;
 };
 
 /// A spreadsheet would compute a formula or reformat a number, even in quotes, but for an

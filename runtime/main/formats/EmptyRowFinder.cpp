@@ -12,7 +12,8 @@ size_t EmptyRowFinder::addRow(const Rows &rows) {
       return 0;
     pendingLine = pending++ == 0 ? rows.line : pendingLine;
     hasQuotes |= rows.hasEmptyQuotes;
-    if (!rows.hasEmptyQuotes)
+    // Empty lines may just end the file.
+    if (!rows.hasEmptyQuotes && width == 1)
       return 0;
   }
   firstLine = firstLine == 0 && pending > 0 ? pendingLine : firstLine;

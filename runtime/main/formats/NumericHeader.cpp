@@ -9,7 +9,8 @@ bool NumericHeader::addRow(const Array<Cell> &cells) {
   bool isFirst = !std::exchange(hasRow, true);
   hasIntegerRow |= !isFirst && areIntegers;
   hasDecimalRow |= !isFirst && !areIntegers;
-  if (!isFirst && (!startsAsAxis || hasAxisRow))
+  hasUnquotedRow |= !isFirst && std::ranges::none_of(cells, &Cell::isQuoted);
+  if (!isFirst && (!startsAsAxis || hasAxisRow) && !standsAbove())
     return true;
 
   values.clear();
@@ -17,11 +18,15 @@ bool NumericHeader::addRow(const Array<Cell> &cells) {
     if (!values.push(parseFinite(cell.text, decimalMarkOf(cell.text)).value_or(0)))
       return false;
   if (!isFirst) {
-    hasAxisRow = isAxis();
+    hasAxisRow |= isAxis();
+    for (double value : values)
+      laterMaximum = std::max(laterMaximum, __builtin_fabs(value));
     return true;
   }
   // A few small numbers are evenly spaced by chance, or because someone typed them.
   startsAsAxis = isAxis() && (values.size() > 4 || values[0] >= 100);
+  isQuoted = std::ranges::all_of(cells, &Cell::isQuoted);
+  firstMinimum = values[0];
   countsFromZero = areIntegers;
   for (size_t column = 0; column < values.size(); ++column)
     countsFromZero &= values[column] == static_cast<double>(column);
@@ -47,9 +52,14 @@ bool NumericHeader::isAxis() const {
   return true;
 }
 
+/// Whether the first row ascends and dwarfs all others, as wavelengths do their absorbances.
+bool NumericHeader::standsAbove() const {
+  return ascends && firstMinimum >= 100 && firstMinimum > 10 * laterMaximum;
+}
+
 bool NumericHeader::isLikely() const {
   // pandas numbers the columns that have no names.
-  if (countsFromZero)
+  if (countsFromZero || (isQuoted && hasUnquotedRow) || standsAbove())
     return true;
   if (hasDistinctIntegers && hasDecimalRow && (ascends || !hasIntegerRow))
     return true;

@@ -16,14 +16,18 @@ public:
 
 private:
   bool isAxis() const;
+  bool standsAbove() const;
 
   /// Of the row that is being added.
   Array<double> values;
   bool hasRow = false;
   /// What the first row is like.
   bool countsFromZero = false, hasDistinctIntegers = false, ascends = false, startsAsAxis = false;
+  bool isQuoted = false;
+  double firstMinimum = 0;
   /// What some later row is like.
-  bool hasDecimalRow = false, hasIntegerRow = false, hasAxisRow = false;
+  bool hasDecimalRow = false, hasIntegerRow = false, hasAxisRow = false, hasUnquotedRow = false;
+  double laterMaximum = 0;
 };
 
 } // namespace tfaot::runtime

@@ -18,12 +18,8 @@ std::optional<PixelLayout> layOutFlattened(int64_t pixels) {
 } // namespace
 
 const PixelRange *PixelFormat::findRange() const {
-  auto isSame = [](const ChannelValues &a, const ChannelValues &b) {
-    return a.count == 1 && __builtin_fabs(a[0] - b[0]) < 1e-3;
-  };
   for (const PixelRange &range : pixelRanges)
-    if (scale && isSame(scale->mean, range.scale().mean) &&
-        isSame(scale->deviation, range.scale().deviation))
+    if (scale && scale->isCloseTo(range.scale()))
       return &range;
   return nullptr;
 }

@@ -47,6 +47,7 @@ char decimalMarkOf(std::string_view cell) { return contains(cell, ',') ? ',' : '
 Rows::Rows(std::string_view text, std::string_view separators) : unread(text) {
   if (Scanner scanner(text); scanner.take("sep=") && !scanner.take("\n")) {
     separator = scanner.takeCharacter();
+    isSeparatorStated = true;
     unread = scanner.rest();
   } else {
     separator = findSeparator(findTypicalLine(text), separators);

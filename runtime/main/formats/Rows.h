@@ -35,6 +35,8 @@ public:
   void rewind();
 
   char separator;
+  /// Whether the first line names it.
+  bool isSeparatorStated = false;
   bool isOutOfMemory = false;
   /// Where the row starts, from 1.
   size_t line = 0;

@@ -31,9 +31,10 @@ def any_of(patterns: str) -> Callable[[str], object]:
     return re.compile("|".join(patterns.split())).fullmatch
 
 
-# The value is exact, but the sign of a zero and the bits of a NaN are not defined.
+# The value is exact, but the sign of a zero and the bits of a NaN are not defined. PTX does not
+# say which NaN even `neg` and `abs` give.
 is_exact_in_value = any_of("""
-    Cast Ceil ClipByValue Floor Max Maximum Min Minimum Relu6? Relu6?Grad Rint Round
+    Abs Cast Ceil ClipByValue Floor Max Maximum Min Minimum Neg Relu6? Relu6?Grad Rint Round
     (Fractional)?MaxPool(V2|3D)? .*(Scatter|ScatterNd|Segment|Reduce|Sparse)(Max|Min)(imum|Sparse)?
 """)
 
