@@ -1,7 +1,6 @@
 # How the compiler's libraries are declared. The runtime has rules of its own.
 
 add_library(tfaot_llvm INTERFACE)
-target_include_directories(tfaot_llvm INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(tfaot_llvm SYSTEM INTERFACE
   ${PROJECT_BINARY_DIR}/generated ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 # A timestamp in the precompiled header would defeat ccache.
@@ -46,16 +45,32 @@ function(tfaot_join target)
   endif()
 endfunction()
 
-# tfaot_library(name [RECURSE] [LINK libraries...]): a library of this folder's sources.
+# Lets `target`, and whatever links it, include the headers of this folder but not of those in it.
+function(tfaot_export_headers target scope)
+  set(root ${PROJECT_BINARY_DIR}/include/${target})
+  cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR BASE_DIRECTORY ${PROJECT_SOURCE_DIR}
+             OUTPUT_VARIABLE folder)
+  file(REMOVE_RECURSE ${root})
+  file(MAKE_DIRECTORY ${root}/${folder})
+  file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.h)
+  foreach(header ${headers})
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${header} ${root}/${folder}/${header} SYMBOLIC)
+  endforeach()
+  target_include_directories(${target} ${scope} ${root})
+endfunction()
+
+# tfaot_library(name libraries...): a library of this folder's sources. It sees only the headers of
+# what it links, and links only libraries that were declared before it, so there is no cycle.
 function(tfaot_library name)
-  cmake_parse_arguments(ARG "RECURSE" "" "LINK" ${ARGN})
-  if(ARG_RECURSE)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  else()
-    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  endif()
+  foreach(library ${ARGN})
+    if(library MATCHES "^tfaot_" AND NOT TARGET ${library})
+      message(FATAL_ERROR "${name} links ${library}, which is declared after it")
+    endif()
+  endforeach()
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_library(${name} STATIC ${sources})
-  target_link_libraries(${name} PUBLIC ${ARG_LINK})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+  tfaot_export_headers(${name} PUBLIC)
   tfaot_use_llvm(${name})
   tfaot_join(${name} ${sources})
 endfunction()
@@ -75,14 +90,17 @@ function(tfaot_tablegen target source suffix)
   target_sources(${target} PRIVATE ${output})
 endfunction()
 
+function(tfaot_enums target source)
+  tfaot_tablegen(${target} ${source} Enums.h.inc -gen-enum-decls)
+  tfaot_tablegen(${target} ${source} Enums.cpp.inc -gen-enum-defs)
+endfunction()
+
 # Generates the classes of the dialect `name`, defined in `source`.
 function(tfaot_dialect target source name)
   tfaot_tablegen(${target} ${source} Dialect.h.inc -gen-dialect-decls -dialect=${name})
   tfaot_tablegen(${target} ${source} Dialect.cpp.inc -gen-dialect-defs -dialect=${name})
   tfaot_tablegen(${target} ${source} Types.h.inc -gen-typedef-decls -typedefs-dialect=${name})
   tfaot_tablegen(${target} ${source} Types.cpp.inc -gen-typedef-defs -typedefs-dialect=${name})
-  tfaot_tablegen(${target} ${source} Enums.h.inc -gen-enum-decls)
-  tfaot_tablegen(${target} ${source} Enums.cpp.inc -gen-enum-defs)
   tfaot_tablegen(${target} ${source} Ops.h.inc -gen-op-decls)
   tfaot_tablegen(${target} ${source} Ops.cpp.inc -gen-op-defs)
 endfunction()

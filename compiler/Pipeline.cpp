@@ -2,10 +2,10 @@
 
 #include "compiler/Pipeline.h"
 
+#include "compiler/frontends/tensorflow/libtensorflow/Original.h"
 #include "compiler/generate/Describe.h"
 #include "compiler/generate/FixedMemory.h"
-#include "compiler/ops/LowerGraph.h"
-#include "compiler/original/Original.h"
+#include "compiler/lowering/LowerGraph.h"
 #include "compiler/package/Lld.h"
 #include "compiler/package/OutputFiles.h"
 #include "compiler/plan/Passes.h"
@@ -30,7 +30,7 @@ static void addSimplify(OpPassManager &passes, const TargetList & /*targets*/) {
   passes.addPass(createBypassLoops());
   passes.addPass(createFoldScales());
   passes.addPass(createSplitProducts());
-  passes.addPass(createBatchRounds());
+  passes.addPass(createBatchIterations());
   passes.addPass(createBatchSteps());
   passes.addPass(createHoistInvariants());
   passes.addPass(createPackWeights());
@@ -162,7 +162,7 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
 
   // Winograd's algorithm wants megabytes of workspace.
   bool isBare = options.packaging.platform.os == Os::None;
-  if (options.keepsDirect || isBare)
+  if (options.avoidsWinograd || isBare)
     module->walk([](prim::ContractOp op) { setAllowsWinograd(op, false); });
 
   Plans plans;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compiler/generate/DescribeMedia.h"
+#include "compiler/frontends/tensorflow/Import.h"
+#include "compiler/frontends/tensorflow/media/DescribeMedia.h"
 #include "compiler/generate/Generate.h"
-#include "compiler/import/Import.h"
 
 #include "mlir/Pass/PassManager.h"
 
@@ -30,7 +30,7 @@ struct CompileOptions {
   /// The compiler's name and version, for the manifest.
   std::string compiler;
   /// No convolution uses Winograd's algorithm.
-  bool keepsDirect = false;
+  bool avoidsWinograd = false;
 };
 
 /// Compiles a model into an artifact, and returns that file's manifest.

@@ -1,6 +1,5 @@
-tfaot_library(tfaot_dialects RECURSE)
-tfaot_dialect(tfaot_dialects graph/Graph.td graph)
-tfaot_dialect(tfaot_dialects prim/Prim.td prim)
-tfaot_tablegen(tfaot_dialects prim/Prim.td Interfaces.h.inc -gen-op-interface-decls)
-tfaot_tablegen(tfaot_dialects prim/Prim.td Interfaces.cpp.inc -gen-op-interface-defs)
-tfaot_dialect(tfaot_dialects host/Host.td host)
+foreach(folder support graph host prim expr)
+  add_subdirectory(${folder})
+endforeach()
+
+tfaot_library(tfaot_dialects tfaot_graph tfaot_host tfaot_expr)

@@ -1,6 +1,7 @@
 # The runtime: once for this machine's tests, and once for each platform that artifacts run on.
 
 add_subdirectory(abi)
+include_directories(${PROJECT_SOURCE_DIR})
 
 # These flags hold whatever the build type, since the code runs on other machines than this one.
 set(runtime_flags
@@ -20,7 +21,7 @@ file(GLOB tensorflow_sources CONFIGURE_DEPENDS tensorflow/*.cpp)
 
 add_library(tfaot_runtime STATIC ${library_sources} ${main_sources} ${linux_sources}
                                  device/cpu/X86.cpp)
-target_link_libraries(tfaot_runtime PUBLIC tfaot_schema)
+target_link_libraries(tfaot_runtime PUBLIC tfaot_abi)
 target_compile_options(tfaot_runtime PRIVATE ${runtime_flags} -fPIC)
 # Tests and fuzzers bring their own main.
 set(joinable ${library_sources} ${main_sources} ${linux_sources})
@@ -35,7 +36,7 @@ endif()
 
 # It is never built. It tells the linter these files' flags.
 add_library(tfaot_runtime_tensorflow OBJECT EXCLUDE_FROM_ALL ${tensorflow_sources})
-target_link_libraries(tfaot_runtime_tensorflow PRIVATE tfaot_schema)
+target_link_libraries(tfaot_runtime_tensorflow PRIVATE tfaot_abi)
 target_compile_options(tfaot_runtime_tensorflow PRIVATE ${runtime_flags})
 
 # A file that includes `ARGN`. As one unit the runtime compiles in a tenth of the time.
@@ -49,7 +50,7 @@ endfunction()
 tfaot_join_sources(${CMAKE_CURRENT_BINARY_DIR}/Sanitized.cpp ${library_sources} ${linux_sources}
                    ${CMAKE_CURRENT_SOURCE_DIR}/device/cpu/X86.cpp)
 add_library(tfaot_runtime_tsan STATIC ${CMAKE_CURRENT_BINARY_DIR}/Sanitized.cpp)
-target_link_libraries(tfaot_runtime_tsan PRIVATE tfaot_schema)
+target_link_libraries(tfaot_runtime_tsan PRIVATE tfaot_abi)
 target_compile_options(tfaot_runtime_tsan PRIVATE ${runtime_flags} -fPIC -fsanitize=thread)
 
 include(Platforms.cmake)

@@ -47,7 +47,7 @@ macro(tfaot_add_archive role)
   add_library(${target} STATIC ${ARGN})
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${platform}.${role}.archive
                         ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/files)
-  target_link_libraries(${target} PRIVATE tfaot_schema)
+  target_link_libraries(${target} PRIVATE tfaot_abi)
   target_compile_options(${target} PRIVATE ${runtime_flags} -fno-asynchronous-unwind-tables
                          -fno-unwind-tables ${flags})
   if(NOT "${role}" STREQUAL runtime)

@@ -1,10 +1,10 @@
 #include "compiler/generate/Describe.h"
 
 #include "dialects/host/Host.h"
-#include "dialects/prim/Kernel.h"
 #include "dialects/support/Calls.h"
 #include "dialects/support/Elements.h"
 #include "dialects/support/Ports.h"
+#include "targets/kernel/Kernel.h"
 
 #include "llvm/Support/xxhash.h"
 
@@ -160,13 +160,13 @@ std::unique_ptr<manifest::PlanT> tfaot::describePlan(ModuleOp plan, size_t first
     described->entries.push_back(describeEntry(function, firstFunction + number));
 
   // Enough to recognize a kernel in a profile, without a copy of the graph in each artifact.
-  constexpr size_t kMostNodes = 16;
+  constexpr size_t kMaxNodes = 16;
   DenseMap<StringRef, SetVector<StringRef>> nodes;
   DenseMap<StringRef, StringRef> shapes;
   plan.walk([&](host::LaunchOp op) {
     shapes.try_emplace(op.getKernel(), op.getShapes().value_or(""));
     op.getLoc()->walk([&](Location where) {
-      if (auto node = dyn_cast<NameLoc>(where); node && nodes[op.getKernel()].size() < kMostNodes)
+      if (auto node = dyn_cast<NameLoc>(where); node && nodes[op.getKernel()].size() < kMaxNodes)
         nodes[op.getKernel()].insert(node.getName());
       return WalkResult::advance();
     });

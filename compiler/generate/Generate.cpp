@@ -2,6 +2,7 @@
 
 #include "compiler/generate/Describe.h"
 #include "compiler/generate/Weights.h"
+#include "targets/GpuBackends.h"
 #include "targets/cpu/GenerateCpu.h"
 #include "targets/cpu/HostProgram.h"
 #include "targets/gpu/GenerateGpu.h"
@@ -16,8 +17,8 @@ using namespace tfaot;
 /// A variant's kernels are dealt to pieces that compile in parallel. The cut does not depend on the
 /// machine, so neither does the artifact. Each piece costs milliseconds to set up, and has its own
 /// copy of some constants.
-constexpr size_t kLeastKernelsPerPiece = 4;
-constexpr size_t kMostPieces = 12;
+constexpr size_t kMinKernelsPerPiece = 4;
+constexpr size_t kMaxPieces = 12;
 
 namespace {
 
@@ -78,7 +79,7 @@ void Generator::addCpuKernels(ModuleOp plan, const CpuTarget &target) {
   variant->first_kernel = contents.cpuKernelSymbols.size();
   std::vector<Kernel> kernels = Kernel::allIn(plan);
   std::vector<std::vector<Kernel>> pieces(
-      std::min(llvm::divideCeil(kernels.size(), kLeastKernelsPerPiece), kMostPieces));
+      std::min(llvm::divideCeil(kernels.size(), kMinKernelsPerPiece), kMaxPieces));
   for (auto [number, kernel] : llvm::enumerate(kernels)) {
     contents.cpuKernelSymbols.push_back(cpuSymbol(kernel, target));
     pieces[number % pieces.size()].push_back(kernel);
@@ -94,7 +95,7 @@ void Generator::addCpuKernels(ModuleOp plan, const CpuTarget &target) {
 
 void Generator::addGpuKernels(ModuleOp plan, const GpuTarget &target, const GpuTools &tools) {
   jobs.push_back({target.name.str(), [this, place = gpuCode.size(), plan, &target, &tools] {
-                    gpuCode[place] = generateForGpu(plan, target, tools);
+                    gpuCode[place] = generateForGpu(plan, target, backendFor(target), tools);
                   }});
   gpuCode.emplace_back();
 }

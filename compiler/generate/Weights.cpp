@@ -41,8 +41,8 @@ WeightPlaces tfaot::layOutWeights(ArrayRef<ModuleOp> plans, PackageContents &con
 
 /// Whether each launch that takes a weight moves far fewer bytes than it has, with open sizes of 1.
 static bool isBarelyRead(host::WeightsOp op) {
-  constexpr int64_t kLeastRatio = 8;
-  int64_t limit = std::ssize(storedBytes(op.getValue())) / kLeastRatio;
+  constexpr int64_t kMinRatio = 8;
+  int64_t limit = std::ssize(storedBytes(op.getValue())) / kMinRatio;
   return llvm::all_of(op->getUsers(), [&](Operation *user) {
     auto launch = dyn_cast<host::LaunchOp>(user);
     auto one = [](Value leaf) {
@@ -55,12 +55,12 @@ static bool isBarelyRead(host::WeightsOp op) {
 void tfaot::listLookupTables(ModuleOp plan, const WeightPlaces &places,
                              manifest::ManifestT &manifest) {
   // A smaller one shares its huge pages with its neighbours.
-  constexpr size_t kLeastBytes = 4 << 20;
+  constexpr size_t kMinBytes = 4 << 20;
   std::map<uint64_t, uint64_t> tables;
   DenseSet<uint64_t> readWhole;
   plan.walk([&](host::WeightsOp op) {
     size_t bytes = storedBytes(op.getValue()).size();
-    if (bytes < kLeastBytes)
+    if (bytes < kMinBytes)
       return;
     WeightPlace place = places.at(op.getValue());
     uint64_t start = manifest.weights[place.segment].offset() + place.offset;

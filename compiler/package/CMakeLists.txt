@@ -1,4 +1,4 @@
-tfaot_library(tfaot_package LINK tfaot_schema tfaot_targets lldCOFF lldELF lldCommon)
+tfaot_library(tfaot_package tfaot_cpu lldCOFF lldELF lldCommon)
 target_include_directories(tfaot_package SYSTEM PRIVATE ${LLD_INCLUDE_DIRS})
 
 get_target_property(bundle tfaot_runtime_files BUNDLE)

@@ -1,1 +1,1 @@
-tfaot_library(tfaot_plan LINK tfaot_dialects)
+tfaot_library(tfaot_plan tfaot_gpu tfaot_host)

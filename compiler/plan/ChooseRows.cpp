@@ -10,14 +10,14 @@ using namespace mlir;
 using namespace tfaot;
 
 /// All GPU rows share a plan, and the least of them has 16 KiB for this and the members' own needs.
-constexpr int64_t kMostTileBytes = 8 * 1024 + 512;
+constexpr int64_t kMaxTileBytes = 8 * 1024 + 512;
 /// A tile should give each item a few cells. A longer row than this is better cut into parts.
-constexpr int64_t kLeastTileElements = 1024;
+constexpr int64_t kMinTileElements = 1024;
 constexpr int64_t kLongestRow = 16 * 1024;
 /// The rows that share a product's right factor, and the elements of a cache line.
-constexpr int64_t kLeastProductRows = 8;
-constexpr int64_t kLeastLastAxis = 16;
-constexpr int64_t kMostProducts = 2;
+constexpr int64_t kMinProductRows = 8;
+constexpr int64_t kMinLastAxis = 16;
+constexpr int64_t kMaxProducts = 2;
 
 static bool follows(const Span &span, size_t axis) { return span.axis == axis; }
 
@@ -45,7 +45,7 @@ static bool fitsLocalMemory(Members members, const Tiling &tiling) {
   for (const Member &member : members.drop_front())
     bytes += pointsInTile(member, tiling) *
              bytesPerElement(getElementTypeOrSelf(prim::Nest(member.nest)->getResult(0)));
-  return bytes.constant().value_or(INT64_MAX) <= kMostTileBytes;
+  return bytes.constant().value_or(INT64_MAX) <= kMaxTileBytes;
 }
 
 /// Products of weights have better tiles by themselves, and windows need no help.
@@ -64,7 +64,7 @@ static bool areRowsAndProducts(Members members) {
   }
   // Only local memory is ordered by a barrier, so no member reads what another gives to the
   // outside.
-  return reductions > 0 && products <= kMostProducts &&
+  return reductions > 0 && products <= kMaxProducts &&
          llvm::none_of(members.drop_front(), [](const Member &member) { return member.isResult; });
 }
 
@@ -84,19 +84,19 @@ std::optional<Tiling> tfaot::chooseRows(Members members) {
   }
 
   int64_t row = 1;
-  int64_t leastRows = inner == extents.size() - 1 ? kLeastLastAxis : 1;
+  int64_t leastRows = inner == extents.size() - 1 ? kMinLastAxis : 1;
   for (Member member : members) {
     bool isProduct = isa<prim::ContractOp>(*member.nest);
     Index terms = isProduct ? 1 : product(indicesOf(member.nest.getReduction()));
     row = std::max(row, likelySize(pointsInTile(member, tiling) * terms));
     // A row of open length may be long, and should then have a group to itself.
     if (!terms.constant())
-      row = std::max(row, kLeastTileElements);
-    leastRows = std::max(leastRows, isProduct ? kLeastProductRows : 1);
+      row = std::max(row, kMinTileElements);
+    leastRows = std::max(leastRows, isProduct ? kMinProductRows : 1);
   }
   int64_t rows = 1;
   if (inner) {
-    int64_t wanted = std::max(leastRows, coverOf(kLeastTileElements / row, kLeastTileElements));
+    int64_t wanted = std::max(leastRows, coverOf(kMinTileElements / row, kMinTileElements));
     tiling.sizes[*inner] = rows = coverOf(extents[*inner], wanted);
     while (rows > leastRows && !fitsLocalMemory(members, tiling))
       tiling.sizes[*inner] = rows /= 2;

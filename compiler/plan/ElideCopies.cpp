@@ -14,7 +14,7 @@ using namespace tfaot;
 /// A piece with shorter runs of neighbouring elements would be read by gathers.
 constexpr int64_t kShortestRun = 8;
 /// Bounds the proofs for one copy, since a tensor may be built in thousands of steps.
-constexpr size_t kMostWriters = 64;
+constexpr size_t kMaxWriters = 64;
 
 /// The nests that write one buffer in turn.
 using Writers = SmallVector<prim::Nest>;
@@ -26,7 +26,7 @@ static std::optional<Writers> writersOf(Value tensor, Block *block) {
   Writers writers;
   while (tensor && !tensor.getDefiningOp<prim::EmptyOp>()) {
     auto nest = tensor.getDefiningOp<prim::Nest>();
-    if (!nest || nest->getBlock() != block || writers.size() == kMostWriters)
+    if (!nest || nest->getBlock() != block || writers.size() == kMaxWriters)
       return std::nullopt;
     writers.insert(writers.begin(), nest);
     tensor = nest.getDest();
@@ -39,7 +39,7 @@ static std::optional<Writers> writersOf(Value tensor, Block *block) {
 /// The nests that go on to update `tensor`, as far as there is no choice.
 static Writers laterWritersOf(Value tensor) {
   Writers writers;
-  while (writers.size() < kMostWriters) {
+  while (writers.size() < kMaxWriters) {
     auto next =
         llvm::to_vector(llvm::make_filter_range(tensor.getUsers(), llvm::IsaPred<prim::Nest>));
     if (next.size() != 1 || next.front()->getBlock() != tensor.getParentBlock())
@@ -52,12 +52,12 @@ static Writers laterWritersOf(Value tensor) {
 
 /// How far from its own indices `copy` puts each element.
 static Shape cornerOf(prim::MapOp copy) {
-  return minus(placeOf(copy), parallelIndices(copy, copy.getFinish()));
+  return minus(placeOf(copy), parallelIndices(copy, copy.getEpilogue()));
 }
 
 /// The tensor that `map` copies whole into a box of its `dest`, if it does just that.
 static Value copiedBy(prim::MapOp map) {
-  prim::YieldOp yield = prim::yieldOf(map.getFinish());
+  prim::YieldOp yield = prim::yieldOf(map.getEpilogue());
   auto read = yield.getValues()[0].getDefiningOp<prim::ReadOp>();
   if (!map.getDest() || !read || read->getParentOp() != map || read.getGuard() || hasChecks(map))
     return nullptr;
@@ -65,7 +65,7 @@ static Value copiedBy(prim::MapOp map) {
   if (!piece.getDefiningOp<prim::Nest>())
     return nullptr;
   Shape shape = shapeOf(piece);
-  Shape indices = parallelIndices(map, map.getFinish());
+  Shape indices = parallelIndices(map, map.getEpilogue());
   if (!areSame(shape, indicesOf(map.getExtents())) || yield.getPlace().size() != shape.size() ||
       !areSame(indicesUnderReshapes(read), indices))
     return nullptr;
@@ -175,7 +175,7 @@ static void elide(prim::MapOp copy) {
   if (first->isBeforeInBlock(empty))
     empty->moveBefore(first);
   for (prim::Nest writer : *piece) {
-    prim::YieldOp yield = prim::yieldOf(writer.getFinish());
+    prim::YieldOp yield = prim::yieldOf(writer.getEpilogue());
     BuildScope scope(yield);
     yield.getPlaceMutable().assign(valuesOf(plus(placeOf(writer), corner)));
   }

@@ -1,4 +1,4 @@
-// Moves a map into the `finish` of the contraction or reduction whose result it reads element by
+// Moves a map into the `epilogue` of the contraction or reduction whose result it reads element by
 // element. If the map writes into a concatenation, so does the fused nest.
 
 #include "compiler/plan/Fusion.h"
@@ -17,7 +17,7 @@ static prim::Nest soleSource(prim::ReadOp read, prim::MapOp map) {
     return nullptr;
   Shape domain = indicesOf(map.getExtents());
   bool isInOrder = product(domain).is(product(shapeOf(read.getSource()))) &&
-                   positionOf(read).is(linearize(parallelIndices(map, map.getFinish()), domain));
+                   positionOf(read).is(linearize(parallelIndices(map, map.getEpilogue()), domain));
   return isInOrder ? source : nullptr;
 }
 
@@ -29,11 +29,11 @@ static void fuse(prim::Nest source, prim::MapOp map) {
   prim::Nest fused =
       beginNestLike(source, extents, indicesOf(source.getReduction()), map.getDest());
   copyBody(fused, source);
-  buildFinish(fused, [&](Indices parallel, const Expr &total) {
+  buildEpilogue(fused, [&](Indices parallel, const Expr &total) {
     Shape indices = areSame(extents, domain) ? Shape(parallel)
                                              : delinearize(linearize(parallel, extents), domain);
     Substitution hooks(source, total);
-    return Replay(map.getFinish(), indices, {}, hooks).result();
+    return Replay(map.getEpilogue(), indices, {}, hooks).result();
   });
   replaceNest(map, fused->getResult(0));
   eraseIfUnused(source->getResult(0));
@@ -45,7 +45,7 @@ static LogicalResult fuseEpilogues(ModuleOp module) {
   for (prim::MapOp map : maps) {
     // Of several, the last keeps the fewest tensors alive.
     prim::Nest last;
-    for (auto read : map.getFinish().getOps<prim::ReadOp>())
+    for (auto read : map.getEpilogue().getOps<prim::ReadOp>())
       if (prim::Nest source = soleSource(read, map);
           source && (!last || last->isBeforeInBlock(source)))
         last = source;

@@ -4,8 +4,8 @@ using namespace mlir;
 using namespace tfaot;
 
 /// Bounds compile time, register pressure, and the 1,024 bytes of arguments of old OpenCL devices.
-constexpr size_t kMostOps = 300;
-constexpr size_t kMostReads = 24;
+constexpr size_t kMaxOps = 300;
+constexpr size_t kMaxReads = 24;
 /// An elementary function becomes a polynomial, whose coefficients a loop keeps in registers.
 constexpr size_t kOpsInFunction = 12;
 
@@ -30,8 +30,7 @@ SmallVector<Block *> tfaot::blocksWithNests(Operation *op) {
 }
 
 bool tfaot::fitInOneKernel(prim::Nest a, prim::Nest b) {
-  return countOps(a) + countOps(b) <= kMostOps &&
-         readsIn(a).size() + readsIn(b).size() <= kMostReads;
+  return countOps(a) + countOps(b) <= kMaxOps && readsIn(a).size() + readsIn(b).size() <= kMaxReads;
 }
 
 bool tfaot::readsOverwritten(prim::Nest producer, prim::Nest consumer) {
@@ -100,7 +99,7 @@ Expr Substitution::compute(const Access &access) {
     indices = delinearize(linearize(indices, seenAs), shape);
 
   guard = access.guard;
-  Expr element = Replay(producer.getFinish(), indices, total, *this).result().element;
+  Expr element = Replay(producer.getEpilogue(), indices, total, *this).result().element;
   guard = Expr();
   return fillsItself(element, access) ? element : select(access.guard, element, access.fill);
 }

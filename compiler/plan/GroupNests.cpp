@@ -15,9 +15,9 @@ using namespace mlir;
 using namespace tfaot;
 
 /// Attention has six. More would make kernels that seldom recur, and so add to the code.
-constexpr size_t kMostMembers = 6;
+constexpr size_t kMaxMembers = 6;
 /// The search for tiles is exponential in the root's rank.
-constexpr size_t kMostRootAxes = 5;
+constexpr size_t kMaxRootAxes = 5;
 
 namespace {
 
@@ -132,12 +132,12 @@ static std::optional<Member> nextMember(Members members, const Policy &policy) {
 
 static SmallVector<Candidate, 0> candidatesEndingAt(prim::Nest root, const Policy &policy) {
   SmallVector<Candidate, 0> candidates;
-  if (root.getExtents().size() > kMostRootAxes || staysWhole(root))
+  if (root.getExtents().size() > kMaxRootAxes || staysWhole(root))
     return candidates;
   SmallVector<Member, 0> members{{root, {}, true, 0}};
   for (size_t axis = 0; axis < root.getExtents().size(); ++axis)
     members.front().spans.push_back({axis});
-  while (members.size() < kMostMembers) {
+  while (members.size() < kMaxMembers) {
     std::optional<Member> next = nextMember(members, policy);
     if (!next)
       break;

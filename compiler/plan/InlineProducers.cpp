@@ -12,14 +12,14 @@ using namespace mlir;
 using namespace tfaot;
 
 /// Each reader repeats a view's index arithmetic.
-constexpr size_t kMostViewOps = 60;
+constexpr size_t kMaxViewOps = 60;
 
 static bool isView(prim::MapOp map) {
-  Value element = prim::yieldOf(map.getFinish()).getValues()[0];
+  Value element = prim::yieldOf(map.getEpilogue()).getValues()[0];
   bool isFill =
-      element.getParentRegion() != &map.getFinish() || matchPattern(element, m_Constant());
+      element.getParentRegion() != &map.getEpilogue() || matchPattern(element, m_Constant());
   return (isFill || element.getDefiningOp<prim::ReadOp>()) && readsIn(map).size() <= 1 &&
-         countOps(map) <= kMostViewOps && !hasChecks(map);
+         countOps(map) <= kMaxViewOps && !hasChecks(map);
 }
 
 /// Whether there are more evaluations of `read` than elements to read.
@@ -81,9 +81,9 @@ static prim::Nest withInlined(prim::Nest consumer, prim::MapOp producer) {
       Substitution hooks(producer);
       return Replay(consumer.getBody(), joined(parallel, reduced), {}, hooks).terms();
     });
-  buildFinish(fused, [&](Indices parallel, const Expr &total) {
+  buildEpilogue(fused, [&](Indices parallel, const Expr &total) {
     Substitution hooks(producer);
-    return Replay(consumer.getFinish(), parallel, total, hooks).result();
+    return Replay(consumer.getEpilogue(), parallel, total, hooks).result();
   });
   return fused;
 }

@@ -22,7 +22,7 @@ Index tfaot::operationsOf(Operation *primitive) {
   auto nest = dyn_cast<prim::Nest>(primitive);
   if (!nest)
     return 0;
-  Index perPoint = floatOperationsIn(nest.getFinish());
+  Index perPoint = floatOperationsIn(nest.getEpilogue());
   if (!isa<prim::MapOp>(primitive))
     perPoint += product(indicesOf(nest.getReduction())) *
                 (isa<prim::ContractOp>(primitive) ? 2 : floatOperationsIn(nest.getBody()) + 1);
@@ -44,7 +44,7 @@ static Index elementsRead(prim::Nest nest, MutableArrayRef<prim::ReadOp> reads) 
     return all;
   Index perPoint;
   for (prim::ReadOp read : reads)
-    perPoint += nest.getFinish().isAncestor(read->getParentRegion())
+    perPoint += nest.getEpilogue().isAncestor(read->getParentRegion())
                     ? 1
                     : product(indicesOf(nest.getReduction()));
   return min(all, product(indicesOf(nest.getExtents())) * perPoint);

@@ -41,7 +41,7 @@ static SmallVector<Group> groupAxes(prim::Nest nest, Indices extents, size_t beg
       Group wider = groups.back();
       wider.push_back(axis);
       if (usesOnlyPosition(nest.getBody(), wider, extents) &&
-          (!isParallel || usesOnlyPosition(nest.getFinish(), wider, extents))) {
+          (!isParallel || usesOnlyPosition(nest.getEpilogue(), wider, extents))) {
         groups.back() = wider;
         continue;
       }
@@ -94,8 +94,8 @@ prim::Nest tfaot::mergeAxes(prim::Nest nest) {
     buildBody(merged, [&](Indices outer, Indices inner) {
       return Replay(nest.getBody(), oldIndices(joined(outer, inner)), {}, hooks).terms();
     });
-  buildFinish(merged, [&](Indices outer, const Expr &total) {
-    return Replay(nest.getFinish(), oldIndices(outer), total, hooks).result();
+  buildEpilogue(merged, [&](Indices outer, const Expr &total) {
+    return Replay(nest.getEpilogue(), oldIndices(outer), total, hooks).result();
   });
   nest->replaceAllUsesWith(merged);
   nest->erase();

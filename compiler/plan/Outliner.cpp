@@ -130,11 +130,11 @@ void KernelBuilder::flattenAccesses() {
 
 void KernelBuilder::flattenPlace(prim::Nest original) {
   auto nest = cast<prim::Nest>(copies.lookup(original.getOperation()));
-  prim::YieldOp yield = prim::yieldOf(nest.getFinish());
+  prim::YieldOp yield = prim::yieldOf(nest.getEpilogue());
   BuildScope scope(yield);
   SmallVector<Value> place = yield.getPlace();
   if (!original.getDest())
-    place = valuesOf(parallelIndices(nest, nest.getFinish()));
+    place = valuesOf(parallelIndices(nest, nest.getEpilogue()));
   yield.getPlaceMutable().assign(flatten(place, original->getResult(0)));
 }
 
@@ -259,10 +259,10 @@ Index tfaot::workOf(Operation *primitive) {
   Index terms = product(indicesOf(nest.getReduction()));
   auto contraction = dyn_cast<prim::ContractOp>(primitive);
   if (!contraction)
-    return points * (terms * costOf(nest.getBody()) + costOf(nest.getFinish()));
+    return points * (terms * costOf(nest.getBody()) + costOf(nest.getEpilogue()));
   // Fetching a weight from the outer caches is most of the work where there are few rows.
   constexpr int64_t kFetch = 2;
   ContractionAxes axes(contraction);
-  return points * (terms + costOf(nest.getFinish())) +
+  return points * (terms + costOf(nest.getEpilogue())) +
          product(axes.batchShape) * axes.columns * terms * kFetch;
 }

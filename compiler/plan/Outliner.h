@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "dialects/prim/Kernel.h"
+#include "targets/kernel/Kernel.h"
 
 namespace tfaot {
 

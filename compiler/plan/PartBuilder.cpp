@@ -13,9 +13,9 @@ Value PartBuilder::build(prim::Nest nest, function_ref<Shape(Indices)> original,
     buildBody(part, [&](Indices parallel, Indices reduced) {
       return Replay(nest.getBody(), joined(original(parallel), reduced), {}, *this).terms();
     });
-  buildFinish(part, [&](Indices parallel, const Expr &total) {
+  buildEpilogue(part, [&](Indices parallel, const Expr &total) {
     Shape indices = original(parallel);
-    Placed placed = Replay(nest.getFinish(), indices, total, *this).result();
+    Placed placed = Replay(nest.getEpilogue(), indices, total, *this).result();
     if (dest)
       placed.place = minus(nest.getDest() ? placed.place : indices, origin);
     return placed;

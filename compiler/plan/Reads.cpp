@@ -39,8 +39,8 @@ Shape tfaot::allExtents(prim::Nest nest) {
 }
 
 Shape tfaot::placeOf(prim::Nest nest) {
-  return nest.getDest() ? indicesOf(prim::yieldOf(nest.getFinish()).getPlace())
-                        : parallelIndices(nest, nest.getFinish());
+  return nest.getDest() ? indicesOf(prim::yieldOf(nest.getEpilogue()).getPlace())
+                        : parallelIndices(nest, nest.getEpilogue());
 }
 
 Shape tfaot::indicesUnderReshapes(Value tensor, Indices indices) {

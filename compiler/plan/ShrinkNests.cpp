@@ -14,7 +14,7 @@ using namespace mlir;
 using namespace tfaot;
 
 /// An axis shrinks only by at least this part of it, since it then no longer merges with others.
-constexpr int64_t kLeastSkippedPart = 8;
+constexpr int64_t kMinSkippedPart = 8;
 /// An open batch counts as large enough to be worth shrinking.
 constexpr int64_t kSkippedBatch = 16;
 
@@ -83,8 +83,7 @@ static std::optional<Kept> keptOf(const Wanted &wanted, prim::Nest nest, size_t 
       !(count.constant() && (first % prim::kPanelWidth).is(0)))
     return std::nullopt;
   int64_t before = typicalSize(size, kSkippedBatch);
-  if (before - typicalSize(count, kSkippedBatch) <
-      llvm::divideCeilSigned(before, kLeastSkippedPart))
+  if (before - typicalSize(count, kSkippedBatch) < llvm::divideCeilSigned(before, kMinSkippedPart))
     return std::nullopt;
   return Kept{first, count, step};
 }

@@ -68,7 +68,7 @@ bool Run::accepts(prim::Nest nest) const {
   Shape shape = shapeOf(nest->getResult(0));
   if (nest.getExtents().size() < 2 || shape.empty() || (1 - batchOf(nest)).isNonNegative() ||
       !shape.front().is(batchOf(nest)) || !shape.back().constant() ||
-      !placeOf(nest).front().is(parallelIndices(nest, nest.getFinish()).front()) ||
+      !placeOf(nest).front().is(parallelIndices(nest, nest.getEpilogue()).front()) ||
       (!nests.empty() && !batchOf(nest).is(batchOf(cast<prim::Nest>(nests.front())))))
     return false;
   // Once it is updated, the loop no longer has the tensor's earlier value.

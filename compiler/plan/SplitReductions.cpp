@@ -11,12 +11,12 @@ using namespace tfaot;
 
 /// Parts of the last axis keep a convolution's window whole. With fewer terms than this it has too
 /// few to give.
-constexpr int64_t kLeastAxisToCut = 64;
+constexpr int64_t kMinAxisToCut = 64;
 /// An open number of terms below this is summed sooner than a second launch starts.
-constexpr int64_t kLeastOpenTerms = schedules::kLongOpenReduction / 16;
+constexpr int64_t kMinDynamicTerms = schedules::kLongDynamicReduction / 16;
 
 static size_t axisToCut(Indices reduced) {
-  if (likelySize(reduced.back()) >= kLeastAxisToCut)
+  if (likelySize(reduced.back()) >= kMinAxisToCut)
     return reduced.size() - 1;
   return llvm::max_element(reduced, [](const Index &a,
                                        const Index &b) { return likelySize(a) < likelySize(b); }) -
@@ -47,7 +47,7 @@ static Tensor sumParts(prim::Nest nest, size_t axis, int64_t parts) {
       value = select(terms.contains(position), value, identityOf(combinerOf(nest), value.type()));
     return values;
   });
-  buildFinish(first, [](Indices, const Expr &total) { return Placed{total}; });
+  buildEpilogue(first, [](Indices, const Expr &total) { return Placed{total}; });
   return Tensor(first->getResult(0));
 }
 
@@ -58,8 +58,8 @@ static Value sumInParts(prim::Nest nest, size_t axis, int64_t parts) {
   second.setCombiner(combinerOf(nest));
   buildBody(second,
             [&](Indices parallel, Indices part) { return Exprs{sums(joined(part, parallel))}; });
-  buildFinish(second, [&](Indices parallel, const Expr &total) {
-    return Replay(nest.getFinish(), parallel, total).result();
+  buildEpilogue(second, [&](Indices parallel, const Expr &total) {
+    return Replay(nest.getEpilogue(), parallel, total).result();
   });
   return second;
 }
@@ -83,7 +83,7 @@ static void split(prim::Nest nest, const GpuTarget &target) {
   Index results = product(indicesOf(nest.getExtents()));
   Expr pays = results <= parts.results * factor;
   if (!product(reduced).constant())
-    pays = pays & (product(reduced) >= kLeastOpenTerms);
+    pays = pays & (product(reduced) >= kMinDynamicTerms);
   if (pays.isTrue())
     return replaceNest(nest, sumInParts(nest, axis, parts.count));
 

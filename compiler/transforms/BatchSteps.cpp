@@ -11,7 +11,7 @@ using namespace mlir;
 using namespace tfaot;
 
 /// With more rows, a step hides the fetching of its weights by itself.
-constexpr int64_t kMostRowsInStep = 32;
+constexpr int64_t kMaxRowsInStep = 32;
 
 namespace {
 
@@ -36,9 +36,9 @@ struct Step {
 
 static std::optional<Step> asStep(prim::ContractOp op) {
   if (op.getExtents().size() != 2 || op.getReduction().size() != 1 || op.getDest() ||
-      op.getPacked() || Expr(op.getExtents()[0]).constant() > kMostRowsInStep ||
+      op.getPacked() || Expr(op.getExtents()[0]).constant() > kMaxRowsInStep ||
       llvm::range_size(op.getBody().getOps<prim::ReadOp>()) != 2 ||
-      prim::yieldOf(op.getFinish()).getValues()[0] != op.getFinish().getArguments().back())
+      prim::yieldOf(op.getEpilogue()).getValues()[0] != op.getEpilogue().getArguments().back())
     return std::nullopt;
   std::optional<Origin> left = originOf(prim::yieldOf(op.getBody()).getValues()[0]);
   std::optional<Origin> right = originOf(prim::yieldOf(op.getBody()).getValues()[1]);
@@ -102,7 +102,7 @@ static LogicalResult batchSteps(ModuleOp module) {
   for (SmallVector<Step, 0> &steps : llvm::make_second_range(groups)) {
     Step first = steps.front();
     std::optional<Index> stride =
-        steps.size() < kLeastUnrolledSteps ? std::nullopt : sortByTime(steps);
+        steps.size() < kMinUnrolledSteps ? std::nullopt : sortByTime(steps);
     if (!stride)
       continue;
     Tensor all = multiplyAll(first, steps.size(), steps.front().distance, *stride);

@@ -1,1 +1,1 @@
-tfaot_library(tfaot_transforms LINK tfaot_plan tfaot_targets)
+tfaot_library(tfaot_transforms tfaot_plan tfaot_cpu)

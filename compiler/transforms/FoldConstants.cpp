@@ -23,16 +23,16 @@ using namespace tfaot;
 
 /// A result may outgrow its sources by this much. Beyond it, as with a large Fill or Tile, running
 /// the primitive costs less than storing it.
-constexpr int64_t kMostGrowth = 2 * prim::kPanelWidth;
+constexpr int64_t kMaxGrowth = 2 * prim::kPanelWidth;
 constexpr int64_t kAlwaysStoredElements = 16384;
 /// What a whole model may spend, beyond which its primitives are left to run time. The work is
 /// seconds of a baseline core, and does not count the little that any weight may need.
-constexpr int64_t kMostWork = int64_t{1} << 34;
+constexpr int64_t kMaxWork = int64_t{1} << 34;
 constexpr int64_t kFreeWorkPerElement = 256;
 /// The constants may grow by this factor, as bytes do when they become floats, and by this much
 /// more.
-constexpr int64_t kMostWidening = 4;
-constexpr int64_t kMostAddedBytes = int64_t{1} << 28;
+constexpr int64_t kMaxWidening = 4;
+constexpr int64_t kMaxAddedBytes = int64_t{1} << 28;
 
 static int64_t sizeOf(Value tensor) { return product(shapeOf(tensor)).constant().value_or(0); }
 
@@ -49,7 +49,7 @@ static bool isWorthFolding(Operation *primitive) {
     if (isa<RankedTensorType>(value.getType()))
       sources += sizeOf(value);
   int64_t size = sizeOf(primitive->getResult(0));
-  return size <= kAlwaysStoredElements || size / kMostGrowth <= sources.constant();
+  return size <= kAlwaysStoredElements || size / kMaxGrowth <= sources.constant();
 }
 
 namespace {
@@ -65,7 +65,7 @@ public:
     module.walk([&](arith::ConstantOp op) {
       if (auto elements = dyn_cast<ElementsAttr>(op.getValue())) {
         countUses(op);
-        bytesLeft += kMostWidening * static_cast<int64_t>(storedBytes(elements).size());
+        bytesLeft += kMaxWidening * static_cast<int64_t>(storedBytes(elements).size());
       }
     });
   }
@@ -91,7 +91,7 @@ private:
   std::vector<std::pair<Operation *, KernelCall>> jobs;
   llvm::MapVector<Value, ElementsAttr> results;
   DenseMap<ElementsAttr, size_t> usesLeft;
-  int64_t workLeft = kMostWork, bytesLeft = kMostAddedBytes;
+  int64_t workLeft = kMaxWork, bytesLeft = kMaxAddedBytes;
   std::vector<CacheLine> workspace;
 };
 
@@ -238,7 +238,7 @@ static bool isBareFill(Operation *op) {
   auto map = dyn_cast<prim::MapOp>(op);
   auto isRead = [](OpOperand *use) { return isa<prim::ReadOp>(use->getOwner()); };
   return map && !map.getDest() &&
-         matchPattern(prim::yieldOf(map.getFinish()).getValues()[0], m_Constant()) &&
+         matchPattern(prim::yieldOf(map.getEpilogue()).getValues()[0], m_Constant()) &&
          llvm::all_of(prim::usesThroughReshapes(map), isRead);
 }
 

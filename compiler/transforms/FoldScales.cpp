@@ -14,7 +14,7 @@ using namespace mlir;
 using namespace tfaot;
 
 /// How far a chain may enlarge or shrink a sum, so that few terms overflow only if they are scaled.
-constexpr double kMostScaling = 0x1p40;
+constexpr double kMaxScaling = 0x1p40;
 
 namespace {
 
@@ -34,7 +34,7 @@ struct Factors {
 
 static std::optional<Factors> weightedSum(prim::Nest nest, const ConstantAnalysis &constants) {
   if (isa<prim::MapOp>(*nest) || nest.getDest() || nest.getExtents().empty() ||
-      prim::yieldOf(nest.getFinish()).getValues()[0] != nest.getFinish().getArguments().back())
+      prim::yieldOf(nest.getEpilogue()).getValues()[0] != nest.getEpilogue().getArguments().back())
     return std::nullopt;
   ValueRange factors = prim::yieldOf(nest.getBody()).getValues();
   if (auto reduce = dyn_cast<prim::ReduceOp>(*nest)) {
@@ -56,16 +56,17 @@ static std::optional<Link> nextLink(Value tensor, const ConstantAnalysis &consta
   auto read = tensor.hasOneUse() ? dyn_cast<prim::ReadOp>(*tensor.user_begin()) : nullptr;
   auto map = read ? dyn_cast<prim::MapOp>(read->getParentOp()) : nullptr;
   if (!map || map.getDest() || map->getBlock() != tensor.getParentBlock() || read.getGuard() ||
-      !map.getFinish().getOps<prim::CheckOp>().empty() || !areSame(shapeOf(map), shapeOf(tensor)) ||
-      !areSame(indicesOf(read.getIndices()), parallelIndices(map, map.getFinish())))
+      !map.getEpilogue().getOps<prim::CheckOp>().empty() ||
+      !areSame(shapeOf(map), shapeOf(tensor)) ||
+      !areSame(indicesOf(read.getIndices()), parallelIndices(map, map.getEpilogue())))
     return std::nullopt;
-  Operation *step = prim::yieldOf(map.getFinish()).getValues()[0].getDefiningOp();
+  Operation *step = prim::yieldOf(map.getEpilogue()).getValues()[0].getDefiningOp();
   if (!isa_and_present<arith::AddFOp, arith::SubFOp, arith::MulFOp>(step))
     return std::nullopt;
   bool isSecond = step->getOperand(1) == read && !isa<arith::SubFOp>(step);
   Value constant = step->getOperand(isSecond ? 0 : 1);
   auto isChannel = [&](BlockArgument index) {
-    return index == map.getFinish().getArguments().back();
+    return index == map.getEpilogue().getArguments().back();
   };
   if (step->getOperand(isSecond ? 1 : 0) != read || !constants.isFixed(constant, isChannel))
     return std::nullopt;
@@ -79,7 +80,7 @@ static Shape atChannel(prim::Nest nest, const Index &channel) {
 }
 
 static Expr constantOf(Link link, const Index &channel) {
-  return Replay(link.map.getFinish(), atChannel(link.map, channel)).value(link.constant);
+  return Replay(link.map.getEpilogue(), atChannel(link.map, channel)).value(link.constant);
 }
 
 static Expr weightAt(prim::Nest nest, Value weight, const Index &channel, Indices term) {
@@ -100,7 +101,7 @@ static Tensor scaledWeights(prim::Nest nest, Value weight, ArrayRef<Link> chain)
   });
 }
 
-/// Whether the chain's factors are within `kMostScaling`. Zero is exact.
+/// Whether the chain's factors are within `kMaxScaling`. Zero is exact.
 static Expr isModerate(ArrayRef<Link> chain, const Index &channel) {
   Expr scaling = 1.0;
   for (const Link &link : chain)
@@ -108,7 +109,7 @@ static Expr isModerate(ArrayRef<Link> chain, const Index &channel) {
       Expr factor = abs(constantOf(link, channel));
       scaling = scaling * select(factor == 0, 1, max(factor, 1 / factor));
     }
-  return scaling <= kMostScaling;
+  return scaling <= kMaxScaling;
 }
 
 /// Whether folding changes no more than the rounding of a sum that was not exact anyway.
@@ -164,7 +165,7 @@ static void fold(prim::Nest nest, const Factors &factors, ArrayRef<Link> chain) 
     Expr weight = weights(joined(reduced, parallel.back()));
     return isa<prim::ContractOp>(*nest) ? Exprs{data, weight} : Exprs{data * weight};
   });
-  buildFinish(folded, [&](Indices parallel, const Expr &total) {
+  buildEpilogue(folded, [&](Indices parallel, const Expr &total) {
     return Placed{total + shift(parallel.back())};
   });
   replaceNest(chain.back().map, folded->getResult(0));

@@ -17,7 +17,7 @@ static bool isCostly(Operation *op) {
   auto map = dyn_cast<prim::MapOp>(op);
   if (!map)
     return prim::isPrimitive(op) || prim::isFork(op);
-  return llvm::any_of(map.getFinish().getOps(),
+  return llvm::any_of(map.getEpilogue().getOps(),
                       [](Operation &step) { return isa<math::MathDialect>(step.getDialect()); });
 }
 

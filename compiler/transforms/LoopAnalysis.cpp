@@ -79,8 +79,8 @@ bool LoopAnalysis::isSafeEarly(prim::Nest nest) const {
     return isPure(&op);
   };
   return llvm::all_of(nest.getBody().getOps(), isSafe) &&
-         llvm::all_of(nest.getFinish().getOps(), isSafe) &&
-         !anyMoves(prim::yieldOf(nest.getFinish()).getPlace());
+         llvm::all_of(nest.getEpilogue().getOps(), isSafe) &&
+         !anyMoves(prim::yieldOf(nest.getEpilogue()).getPlace());
 }
 
 std::optional<int64_t> LoopAnalysis::strideOf(BlockArgument variable) const {

@@ -15,9 +15,10 @@ static prim::ReadOp soleRead(prim::MapOp map) {
   auto isPlain = [](Operation &op) {
     return prim::isIndexArithmetic(&op) || isa<arith::ConstantOp, prim::YieldOp>(op);
   };
-  if (!map || map.getDest() || llvm::count_if(map.getFinish().getOps(), std::not_fn(isPlain)) != 1)
+  if (!map || map.getDest() ||
+      llvm::count_if(map.getEpilogue().getOps(), std::not_fn(isPlain)) != 1)
     return nullptr;
-  return asPlainRead(prim::yieldOf(map.getFinish()).getValues()[0]);
+  return asPlainRead(prim::yieldOf(map.getEpilogue()).getValues()[0]);
 }
 
 std::optional<Origin> tfaot::originOf(Value formula) {
@@ -36,7 +37,7 @@ std::optional<Origin> tfaot::originOf(Value formula) {
       indices = delinearize(linearize(indices, seenAs), shapeOf(tensor));
     indices = llvm::map_to_vector<4>(next.getIndices(), [&](Value index) {
       return Index::of(index, [&](Value leaf) -> std::optional<Index> {
-        if (leaf.getParentRegion() != &view.getFinish())
+        if (leaf.getParentRegion() != &view.getEpilogue())
           return std::nullopt;
         return indices[cast<BlockArgument>(leaf).getArgNumber()];
       });

@@ -45,8 +45,8 @@ static void pack(prim::ContractOp op) {
     return Exprs{Replay(op.getBody(), joined(parallel, reduced)).yielded(0),
                  panels(joined(joined(panel, reduced), parallel.back() % kPanelWidth))};
   });
-  buildFinish(packed, [&](Indices parallel, const Expr &total) {
-    return Replay(op.getFinish(), parallel, total).result();
+  buildEpilogue(packed, [&](Indices parallel, const Expr &total) {
+    return Replay(op.getEpilogue(), parallel, total).result();
   });
   replaceNest(op, packed);
 }

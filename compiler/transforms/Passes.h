@@ -10,7 +10,7 @@ std::unique_ptr<mlir::Pass> createRemoveRedundancy();
 std::unique_ptr<mlir::Pass> createFoldScales();
 std::unique_ptr<mlir::Pass> createBypassLoops();
 std::unique_ptr<mlir::Pass> createSplitProducts();
-std::unique_ptr<mlir::Pass> createBatchRounds();
+std::unique_ptr<mlir::Pass> createBatchIterations();
 std::unique_ptr<mlir::Pass> createBatchSteps();
 std::unique_ptr<mlir::Pass> createHoistInvariants();
 std::unique_ptr<mlir::Pass> createPackWeights();

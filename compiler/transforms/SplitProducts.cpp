@@ -15,7 +15,7 @@ namespace {
 
 /// A map that writes a run of a concatenation's last axis.
 struct Part {
-  Value element() { return prim::yieldOf(map.getFinish()).getValues()[0]; }
+  Value element() { return prim::yieldOf(map.getEpilogue()).getValues()[0]; }
 
   prim::MapOp map;
   Index begin;
@@ -49,9 +49,9 @@ static SmallVector<Part> partsOf(Value whole) {
         !areSame(Indices(extents).drop_back(), Indices(shape).drop_back()))
       return {};
     end += -extents.back();
-    Shape place = parallelIndices(map, map.getFinish());
+    Shape place = parallelIndices(map, map.getEpilogue());
     place.back() += end;
-    if (!areSame(place, indicesOf(prim::yieldOf(map.getFinish()).getPlace())))
+    if (!areSame(place, indicesOf(prim::yieldOf(map.getEpilogue()).getPlace())))
       return {};
     parts.push_back({map, end});
   }
@@ -73,8 +73,9 @@ static SmallVector<Part> partsOfLeft(prim::ContractOp op) {
 }
 
 static Tensor productOfPart(prim::ContractOp op, Part part) {
-  Tensor values = map(indicesOf(part.map.getExtents()),
-                      [&](Indices i) { return Replay(part.map.getFinish(), i).result().element; });
+  Tensor values = map(indicesOf(part.map.getExtents()), [&](Indices i) {
+    return Replay(part.map.getEpilogue(), i).result().element;
+  });
   Shape reduction = indicesOf(op.getReduction());
   reduction.back() = values.dim(-1);
   return contract(indicesOf(op.getExtents()), reduction, [&](Indices i, Indices k) {
@@ -94,7 +95,7 @@ static void split(prim::ContractOp op, ArrayRef<Part> parts) {
                     Expr total = products.front()(i);
                     for (const Tensor &product : llvm::drop_begin(products))
                       total = total + product(i);
-                    return Replay(op.getFinish(), i, total).result().element;
+                    return Replay(op.getEpilogue(), i, total).result().element;
                   }).value());
 }
 
@@ -126,7 +127,7 @@ static void splitIn(Block *block) {
     const auto &[op, parts] = product;
     auto isKnownAhead = [&](Part part) {
       if (!analysis)
-        return steps.lookup(sourcesOf(op, part)) >= kLeastUnrolledSteps;
+        return steps.lookup(sourcesOf(op, part)) >= kMinUnrolledSteps;
       return analysis->changeOfFormula(weightOf(op)) == Change::None &&
              analysis->changeOfFormula(part.element()) != Change::Unpredictable;
     };

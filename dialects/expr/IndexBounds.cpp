@@ -11,7 +11,7 @@ using namespace tfaot;
 using Kind = Atom::Kind;
 
 /// Each size is built from the last, so without a bound they would grow with the model's depth.
-constexpr int64_t kMostComplexExtent = 24;
+constexpr int64_t kMaxComplexExtent = 24;
 
 /// The bound of a loop's index, which is at least 0 and less than that.
 static std::optional<Index> loopExtent(BlockArgument index) {
@@ -150,7 +150,7 @@ Index tfaot::broadcast(const Index &a, const Index &b) {
 }
 
 Index tfaot::asExtent(const Index &size) {
-  if (size.complexity() > kMostComplexExtent)
+  if (size.complexity() > kMaxComplexExtent)
     return Index::opaque(create<prim::ExtentOp>(size.value()));
   return max(size, 0);
 }

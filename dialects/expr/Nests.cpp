@@ -15,7 +15,7 @@ prim::Nest tfaot::beginNest(OperationName kind, Indices extents, Indices reducti
       prim::MapOp::getOperandSegmentSizeAttr(),
       builder().getDenseI32ArrayAttr({static_cast<int32_t>(extents.size()),
                                       static_cast<int32_t>(reduction.size()), dest ? 1 : 0}));
-  // The element type is known only once `finish` is built.
+  // The element type is known only once `epilogue` is built.
   state.addTypes(dest ? dest.getType() : tensorType(extents, builder().getF32Type()));
   state.addRegion();
   state.addRegion();
@@ -54,14 +54,14 @@ void tfaot::buildBody(prim::Nest nest, function_ref<Exprs(Indices, Indices)> ter
     product.setPacked(false);
 }
 
-void tfaot::buildFinish(prim::Nest nest, function_ref<Placed(Indices, const Expr &)> finish) {
-  Block *block = addBlock(nest.getFinish(), {});
+void tfaot::buildEpilogue(prim::Nest nest, function_ref<Placed(Indices, const Expr &)> epilogue) {
+  Block *block = addBlock(nest.getEpilogue(), {});
   BuildScope scope(block);
   Shape parallel = addIndices(block, nest.getExtents());
   Expr total;
   if (!isa<prim::MapOp>(*nest))
     total = Expr(block->addArgument(accumulatorType(nest), location()));
-  Placed placed = finish(parallel, total);
+  Placed placed = epilogue(parallel, total);
   create<prim::YieldOp>(placed.element.value(), valuesOf(placed.place));
   // Formulas leave unused ops behind, and passes judge a nest by what is in it.
   eraseDeadOps(nest);

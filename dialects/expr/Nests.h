@@ -6,7 +6,8 @@
 
 namespace tfaot {
 
-/// A nest with empty regions. `buildBody`, unless it is a map, and then `buildFinish` complete it.
+/// A nest with empty regions. `buildBody`, unless it is a map, and then `buildEpilogue` complete
+/// it.
 prim::Nest beginNest(mlir::OperationName kind, Indices extents, Indices reduction,
                      mlir::Value dest);
 
@@ -21,8 +22,8 @@ prim::Nest beginNestLike(prim::Nest model, Indices extents, Indices reduction, m
 
 /// `terms` takes the parallel and the reduction indices. One whose extent is 1 is the constant 0.
 void buildBody(prim::Nest nest, llvm::function_ref<Exprs(Indices, Indices)> terms);
-/// `finish` takes the parallel indices and the total, which a map does not have.
-void buildFinish(prim::Nest nest, llvm::function_ref<Placed(Indices, const Expr &)> finish);
+/// `epilogue` takes the parallel indices and the total, which a map does not have.
+void buildEpilogue(prim::Nest nest, llvm::function_ref<Placed(Indices, const Expr &)> epilogue);
 
 /// Builds the body of `nest` as that of `model`, which has the same axes.
 void copyBody(prim::Nest nest, prim::Nest model);

@@ -63,7 +63,7 @@ Tensor tfaot::reshape(const Tensor &source, Indices shape) {
 Tensor tfaot::map(Indices shape, function_ref<Expr(Indices)> element) {
   DType dtype = DType::Float32;
   auto op = beginNest<prim::MapOp>(extentsOf(shape), {}, {});
-  buildFinish(op, [&](Indices indices, const Expr &) {
+  buildEpilogue(op, [&](Indices indices, const Expr &) {
     Expr value = element(indices);
     dtype = dtypeOf(value);
     return Placed{toStorage(value)};
@@ -73,7 +73,7 @@ Tensor tfaot::map(Indices shape, function_ref<Expr(Indices)> element) {
 
 Tensor tfaot::mapInto(const Tensor &dest, Indices domain, function_ref<Placed(Indices)> write) {
   auto op = beginNest<prim::MapOp>(extentsOf(domain), {}, dest.value());
-  buildFinish(op, [&](Indices indices, const Expr &) {
+  buildEpilogue(op, [&](Indices indices, const Expr &) {
     Placed placed = write(indices);
     return Placed{toStorage(convert(placed.element, dest.dtype())), placed.place};
   });
@@ -95,7 +95,7 @@ Tensor tfaot::reduce(Combiner combiner, Indices shape, Indices reduction,
     combiner = combiner == Combiner::Max ? Combiner::UMax : Combiner::UMin;
   op.setCombiner(combiner);
   // "All" of nothing is the largest byte, and a bool must be 0 or 1.
-  buildFinish(op, [&](Indices, const Expr &total) {
+  buildEpilogue(op, [&](Indices, const Expr &total) {
     return Placed{toStorage(fromStorage(total.value(), dtype))};
   });
   return {op, dtype};
@@ -110,7 +110,7 @@ Tensor tfaot::contract(Indices shape, Indices reduction,
     dtype = dtypeOf(left);
     return Exprs{left, right};
   });
-  buildFinish(op, keepTotal);
+  buildEpilogue(op, keepTotal);
   return {op, dtype};
 }
 

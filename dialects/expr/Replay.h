@@ -34,7 +34,7 @@ public:
     virtual mlir::Value capture(mlir::Value outer) { return outer; }
   };
 
-  /// `total` is the last argument of a reduction's `finish`.
+  /// `total` is the last argument of a reduction's `epilogue`.
   Replay(mlir::Region &region, Indices indices, const Expr &total, Hooks &hooks);
   Replay(mlir::Region &region, Indices indices, const Expr &total = {});
 
@@ -45,7 +45,7 @@ public:
   Expr yielded(size_t number);
   /// Emits the checks, and returns all that the region yields.
   Exprs terms();
-  /// The same for a `finish`.
+  /// The same for an `epilogue`.
   Placed result();
 
 private:

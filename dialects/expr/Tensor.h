@@ -5,8 +5,8 @@
 #pragma once
 
 #include "dialects/expr/Index.h"
-#include "dialects/graph/Graph.h"
 #include "dialects/prim/Prim.h"
+#include "dialects/support/DType.h"
 
 namespace tfaot {
 

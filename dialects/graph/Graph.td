@@ -1,5 +1,5 @@
+include "dialects/support/DType.td"
 include "mlir/IR/AttrTypeBase.td"
-include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
 include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
@@ -20,23 +20,6 @@ def Graph_Edge : TypeDef<Graph_Dialect, "Edge"> {
   let summary = "whatever a node yields; its type and shape are found by lowering";
 }
 
-// The numbers are TensorFlow's own.
-def Graph_DType : I32EnumAttr<"DType", "an element type", [
-  I32EnumAttrCase<"Float32", 1, "float32">, I32EnumAttrCase<"Float64", 2, "float64">,
-  I32EnumAttrCase<"Int32", 3, "int32">, I32EnumAttrCase<"UInt8", 4, "uint8">,
-  I32EnumAttrCase<"Int16", 5, "int16">, I32EnumAttrCase<"Int8", 6, "int8">,
-  I32EnumAttrCase<"String", 7, "string">, I32EnumAttrCase<"Complex64", 8, "complex64">,
-  I32EnumAttrCase<"Int64", 9, "int64">, I32EnumAttrCase<"Bool", 10, "bool">,
-  I32EnumAttrCase<"QInt8", 11, "qint8">, I32EnumAttrCase<"QUInt8", 12, "quint8">,
-  I32EnumAttrCase<"QInt32", 13, "qint32">, I32EnumAttrCase<"BFloat16", 14, "bfloat16">,
-  I32EnumAttrCase<"QInt16", 15, "qint16">, I32EnumAttrCase<"QUInt16", 16, "quint16">,
-  I32EnumAttrCase<"UInt16", 17, "uint16">, I32EnumAttrCase<"Complex128", 18, "complex128">,
-  I32EnumAttrCase<"Float16", 19, "float16">, I32EnumAttrCase<"Resource", 20, "resource">,
-  I32EnumAttrCase<"Variant", 21, "variant">, I32EnumAttrCase<"UInt32", 22, "uint32">,
-  I32EnumAttrCase<"UInt64", 23, "uint64">]> {
-  let cppNamespace = "::tfaot";
-}
-
 class Graph_Op<string mnemonic, list<Trait> traits = []> : Op<Graph_Dialect, mnemonic, traits>;
 
 def Graph_SignatureOp : Graph_Op<"signature", [IsolatedFromAbove, Symbol, SingleBlock]> {
@@ -55,7 +38,7 @@ def Graph_InputOp : Graph_Op<"input", [HasParent<"SignatureOp">]> {
     Inputs are numbered in the order that they stand. An open dimension is -1, and an input of
     unknown rank has no `shape`.
   }];
-  let arguments = (ins StrAttr:$name, Graph_DType:$dtype, OptionalAttr<DenseI64ArrayAttr>:$shape);
+  let arguments = (ins StrAttr:$name, DType:$dtype, OptionalAttr<DenseI64ArrayAttr>:$shape);
   let results = (outs Graph_Edge:$result);
   let assemblyFormat = "$name $dtype (`shape` $shape^)? attr-dict";
 }

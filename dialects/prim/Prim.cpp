@@ -46,14 +46,14 @@ LogicalResult prim::verifyNest(Operation *op) {
       failed(verifyRegion(op, nest.getBody(), "body", rank + nest.getReduction().size(),
                           isa<ContractOp>(op) ? 2 : 1)))
     return failure();
-  if (failed(verifyRegion(op, nest.getFinish(), "finish", rank + (accumulates ? 1 : 0), 1)))
+  if (failed(verifyRegion(op, nest.getEpilogue(), "epilogue", rank + (accumulates ? 1 : 0), 1)))
     return failure();
   if (auto product = dyn_cast<ContractOp>(op);
       product && product.getPacked() && failed(verifyPanels(product)))
     return failure();
 
   auto type = cast<RankedTensorType>(op->getResult(0).getType());
-  YieldOp yield = yieldOf(nest.getFinish());
+  YieldOp yield = yieldOf(nest.getEpilogue());
   if (Type element = yield.getValues()[0].getType(); element != type.getElementType())
     return op->emitOpError() << "yields " << element << " for a " << type;
   size_t places = nest.getDest() ? yield.getPlace().size() : rank;

@@ -38,10 +38,10 @@ def Prim_Nest : OpInterface<"Nest"> {
     A loop nest that is parallel over `extents`.
 
     `body`, which a map lacks, takes those indices and then the ones of `reduction`, and yields what
-    is accumulated. `finish` takes the parallel indices and the total, if there is one, and yields
+    is accumulated. `epilogue` takes the parallel indices and the total, if there is one, and yields
     the element.
 
-    With a `dest`, the result is `dest` with each element written at the place that `finish` names.
+    With a `dest`, the result is `dest` with each element written at the place that `epilogue` names.
     No two places may be equal. Without one, the result has the shape `extents`.
   }];
   let methods = [
@@ -49,7 +49,7 @@ def Prim_Nest : OpInterface<"Nest"> {
     InterfaceMethod<"", "::mlir::OperandRange", "getReduction">,
     InterfaceMethod<"", "::mlir::TypedValue<::mlir::RankedTensorType>", "getDest">,
     InterfaceMethod<"", "::mlir::Region &", "getBody">,
-    InterfaceMethod<"", "::mlir::Region &", "getFinish">,
+    InterfaceMethod<"", "::mlir::Region &", "getEpilogue">,
   ];
   let verify = [{ return ::tfaot::prim::verifyNest($_op); }];
 }
@@ -62,10 +62,10 @@ class Prim_NestOp<string mnemonic, dag attributes = (ins), string prefix = "">
   let arguments = !con((ins Variadic<Index>:$extents, Variadic<Index>:$reduction,
                             Optional<AnyRankedTensor>:$dest), attributes);
   let results = (outs AnyRankedTensor:$result);
-  let regions = (region MaxSizedRegion<1>:$body, SizedRegion<1>:$finish);
+  let regions = (region MaxSizedRegion<1>:$body, SizedRegion<1>:$epilogue);
   let assemblyFormat = prefix # [{
     ` ` `[` $extents `]` (`over` `[` $reduction^ `]`)? (`into` $dest^ `:` type($dest))?
-    attr-dict-with-keyword `->` type($result) (`each` $body^)? $finish
+    attr-dict-with-keyword `->` type($result) (`each` $body^)? $epilogue
   }];
 }
 

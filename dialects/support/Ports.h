@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "dialects/graph/Graph.h"
+#include "dialects/support/DType.h"
 
 namespace tfaot {
 

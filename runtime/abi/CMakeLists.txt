@@ -7,6 +7,6 @@ add_custom_command(OUTPUT ${folder}/Manifest_generated.h
   COMMAND ${FLATC} --cpp --gen-object-api --scoped-enums --force-empty --cpp-std c++17
           -o ${folder} ${CMAKE_CURRENT_SOURCE_DIR}/Manifest.fbs
   DEPENDS Manifest.fbs)
-add_library(tfaot_schema INTERFACE ${folder}/Manifest_generated.h)
-target_include_directories(tfaot_schema INTERFACE ${PROJECT_SOURCE_DIR})
-target_include_directories(tfaot_schema SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated)
+add_library(tfaot_abi INTERFACE ${folder}/Manifest_generated.h)
+tfaot_export_headers(tfaot_abi INTERFACE)
+target_include_directories(tfaot_abi SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/generated)

@@ -1,8 +1,8 @@
 #include "runtime/session/StateFile.h"
 
+#include "runtime/abi/Checksum.h"
 #include "runtime/os/Files.h"
 #include "runtime/session/State.h"
-#include "runtime/support/Checksum.h"
 
 #include <cinttypes>
 #include <cstring>

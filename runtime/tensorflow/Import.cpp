@@ -1,6 +1,6 @@
 // Importing a GraphDef, which is only to check that it is the one compiled in.
 
-#include "runtime/support/Checksum.h"
+#include "runtime/abi/Checksum.h"
 #include "runtime/tensorflow/Graph.h"
 
 using namespace tfaot::runtime;

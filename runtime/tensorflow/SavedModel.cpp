@@ -1,8 +1,8 @@
 // Loading a SavedModel, which is only to check that it is the one compiled in. The index of its
 // variables has a checksum of each, so their data need not be read.
 
+#include "runtime/abi/Checksum.h"
 #include "runtime/os/Files.h"
-#include "runtime/support/Checksum.h"
 #include "runtime/tensorflow/Session.h"
 
 #include <cstring>

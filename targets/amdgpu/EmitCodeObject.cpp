@@ -76,9 +76,8 @@ static std::string emitObject(const llvm::Module &module, const llvm::StringSet<
   return backend.emit(*copy);
 }
 
-llvm::Expected<std::string> tfaot::emitCodeObject(ModuleOp scheduled, const GpuTarget &target,
-                                                  const GpuTools &tools,
-                                                  llvm::StringSet<> &spilling) {
+CodeImages tfaot::emitCodeObject(const BackendInput &input) {
+  const auto &[scheduled, target, tools, usesFloat64, spilling] = input;
   // LLVM would merge bytes into misaligned words, which works only in a mode that the driver sets.
   Backend backend("amdgcn-amd-amdhsa", target.name,
                   "-unaligned-access-mode,+wavefrontsize" + std::to_string(target.waveSize));
@@ -99,5 +98,8 @@ llvm::Expected<std::string> tfaot::emitCodeObject(ModuleOp scheduled, const GpuT
     return llvm::createStringError(
         llvm::formatv("the code for {0} could not be run: {1}; use --targets={2} for this GPU",
                       target.name, llvm::toString(std::move(error)), target.fallback));
-  return tools.linkShared(object);
+  CodeImage image{manifest::BinaryFormat::Hsaco};
+  if (llvm::Error error = tools.linkShared(object).moveInto(image.bytes))
+    return error;
+  return std::vector{image};
 }

@@ -1,13 +1,11 @@
 #pragma once
 
-#include "targets/gpu/GenerateGpu.h"
+#include "targets/gpu/GpuBackend.h"
 
 namespace tfaot {
 
-/// Compiles and links scheduled kernels, which it consumes, into what HSA loads. If it fails for
-/// want of registers, `spilling` names the kernels.
-llvm::Expected<std::string> emitCodeObject(mlir::ModuleOp scheduled, const GpuTarget &target,
-                                           const GpuTools &tools, llvm::StringSet<> &spilling);
+/// Compiles and links the kernels into what HSA loads.
+CodeImages emitCodeObject(const BackendInput &input);
 
 /// Fails if the object has an undefined symbol, scratch memory or a hidden argument. The runtime
 /// provides none of these.

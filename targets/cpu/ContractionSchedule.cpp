@@ -21,9 +21,9 @@ using namespace tfaot;
 using prim::kPanelWidth;
 
 /// After a longer sum it does not matter that the tile is finished by way of memory.
-constexpr int64_t kMostTermsFinishedInRegisters = 160;
+constexpr int64_t kMaxTermsFinishedInRegisters = 160;
 /// A window with no more channels spends as long on its guards as on its products.
-constexpr int64_t kMostShallowDepth = 16;
+constexpr int64_t kMaxShallowDepth = 16;
 
 namespace {
 
@@ -227,7 +227,7 @@ void ContractionSchedule::emitTile(const Task &task, const Step &step, const Ind
   // The tile of a group is in the cache already.
   if (tiling.streamsResult && kernel.share && active.is(height))
     ifThen(step.isLast, [&] {
-      FinishTraffic traffic(op);
+      EpilogueTraffic traffic(op);
       for (size_t number : llvm::seq(traffic.size()))
         for (int64_t row : llvm::seq(height))
           prefetch(traffic.tensor(number) +
@@ -238,14 +238,14 @@ void ContractionSchedule::emitTile(const Task &task, const Step &step, const Ind
   Pointer stored = sumBuffer + (hasOneStep() ? 0 : first * registers.columns());
   Exprs sums =
       multiplyTaps({op, kernel, rows}, step, registers.resume(step.isFirst, stored, height));
-  if (hasOneStep() && active.is(height) && task.strip.unrollsFinish(op) &&
-      (allTaps * allDepth).constant() <= kMostTermsFinishedInRegisters)
-    return task.strip.finish(op, kernel, rows, sums);
+  if (hasOneStep() && active.is(height) && task.strip.unrollsEpilogue(op) &&
+      (allTaps * allDepth).constant() <= kMaxTermsFinishedInRegisters)
+    return task.strip.emitEpilogue(op, kernel, rows, sums);
   registers.store(sums, stored);
   ifThen(step.flushes, [&] { flush(first, height); });
   ifThen(step.isLast, [&] {
-    task.strip.finish(op, kernel, active, ownRow,
-                      select(isLong, totalBuffer + first * registers.columns(), stored));
+    task.strip.emitEpilogue(op, kernel, active, ownRow,
+                            select(isLong, totalBuffer + first * registers.columns(), stored));
   });
 }
 
@@ -271,7 +271,7 @@ Exprs ContractionSchedule::multiplyTaps(const LeftRows &left, const Step &step,
       return multiplyRun(run, step, tap * step.depth, step.depth, sofar);
     });
   };
-  if (!hasOneStep() || !left.hasInterior() || allDepth.constant() > kMostShallowDepth)
+  if (!hasOneStep() || !left.hasInterior() || allDepth.constant() > kMaxShallowDepth)
     return guarded();
   auto interior = [&] {
     Shape reduction = joined(tapShape, allDepth);

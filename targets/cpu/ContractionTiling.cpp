@@ -5,14 +5,14 @@
 using namespace tfaot;
 
 /// Each row and each panel takes one of x86-64's sixteen general registers.
-constexpr int64_t kMostRows = 8;
-constexpr int64_t kMostVectors = 8;
+constexpr int64_t kMaxRows = 8;
+constexpr int64_t kMaxVectors = 8;
 /// Taken for an open size: large, and divisible by every tile.
 constexpr int64_t kOpenSize = 840 * prim::kPanelWidth;
 /// A smaller factor of an open size says nothing of how large that will be.
 constexpr int64_t kFewestRowsInImage = 16;
 /// For a task's sums, and for a right factor that has to be packed, unless the cache is tiny.
-constexpr int64_t kMostScratchBytes = int64_t{64} << 10;
+constexpr int64_t kMaxScratchBytes = int64_t{64} << 10;
 /// Where all the weights stay in the cache, short tasks share out better.
 constexpr int64_t kShortTaskTiles = 4;
 /// What finding a row among several axes costs, in issue slots.
@@ -47,8 +47,7 @@ ContractionTiling tfaot::chooseTiling(const ContractionSizes &sizes, const CpuTa
   int64_t rows = likelyRows(sizes.rows);
   int64_t columns = sizes.columns.value_or(kOpenSize);
   auto tileFor = [&](int64_t count) {
-    return RegisterTile::choose(count, columns, sizes.elementBytes, kMostRows, kMostVectors,
-                                target);
+    return RegisterTile::choose(count, columns, sizes.elementBytes, kMaxRows, kMaxVectors, target);
   };
   ContractionTiling tiling{tileFor(rows)};
 
@@ -73,7 +72,7 @@ ContractionTiling tfaot::chooseTiling(const ContractionSizes &sizes, const CpuTa
 
   // The weights of this step and the next take half of the cache at most.
   int64_t rowBytes = tiling.registers.columns() * sizes.elementBytes;
-  int64_t scratchBytes = std::min(kMostScratchBytes, target.cacheBytes / 4);
+  int64_t scratchBytes = std::min(kMaxScratchBytes, target.cacheBytes / 4);
   int64_t terms = std::min((sizes.isPacked ? target.cacheBytes / 4 : scratchBytes) / rowBytes,
                            kMaxTermsPerStep);
   tiling.depthPerStep = evenPiece(sizes.depth, terms);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dialects/prim/Kernel.h"
 #include "targets/cpu/CpuTarget.h"
+#include "targets/kernel/Kernel.h"
 
 namespace tfaot {
 

@@ -2,9 +2,9 @@
 
 #include "dialects/expr/Control.h"
 #include "dialects/host/Host.h"
-#include "dialects/prim/Kernel.h"
 #include "dialects/support/Elements.h"
 #include "targets/kernel/ExpandIndices.h"
+#include "targets/kernel/Kernel.h"
 #include "targets/kernel/Pointer.h"
 #include "targets/math/ExpandMath.h"
 

@@ -20,7 +20,7 @@ constexpr int64_t kPanelsInStrip = 4;
 /// Independent sums that keep up with two loads a cycle, at a latency of 4.
 constexpr int64_t kStripSums = 8;
 /// A batch, perhaps times a number of steps. With more, the rows are an image's pixels.
-constexpr size_t kMostOpenRowAxes = 2;
+constexpr size_t kMaxDynamicRowAxes = 2;
 
 namespace {
 
@@ -56,7 +56,7 @@ void MatrixVectorSchedule::emit() const {
     Strip strip(tile, axes.columns, task[1]);
     tile.store(multiplyStrip(task[0], strip), totals);
     auto onlyRow = [&](const Index &) { return axes.indicesAt(task[0], 0, 0); };
-    strip.finish(op, kernel, 1, onlyRow, totals);
+    strip.emitEpilogue(op, kernel, 1, onlyRow, totals);
   });
 }
 
@@ -97,7 +97,7 @@ Exprs MatrixVectorSchedule::multiplyStrip(const Index &batch, const Strip &strip
 /// Whether an open number of rows is 1 often enough to be worth the code.
 static bool isOftenOne(prim::ContractOp op, const Index &rows) {
   return op.getReduction().size() == 1 && rows.constantTerm() == 0 && rows.terms().size() == 1 &&
-         rows.terms()[0].coefficient == 1 && rows.terms()[0].factors.size() <= kMostOpenRowAxes;
+         rows.terms()[0].coefficient == 1 && rows.terms()[0].factors.size() <= kMaxDynamicRowAxes;
 }
 
 void tfaot::scheduleOneRowOr(prim::ContractOp op, const CpuKernel &kernel,

@@ -13,14 +13,14 @@ void tfaot::prefetch(const Pointer &start, int64_t elements, Cache into) {
                            /*cache=*/1U);
 }
 
-FinishTraffic::FinishTraffic(prim::Nest nest) : finish(nest.getFinish()) {
-  Shape own = parallelIndices(nest, finish);
-  Value last = finish.getArgument(own.size() - 1);
+EpilogueTraffic::EpilogueTraffic(prim::Nest nest) : epilogue(nest.getEpilogue()) {
+  Shape own = parallelIndices(nest, epilogue);
+  Value last = epilogue.getArgument(own.size() - 1);
   auto add = [&](Value tensor, Value place) {
     Index position = Index::of(place);
     std::optional<Index> stride = position.strideOf(last);
     auto isData = [&](Value leaf) {
-      return leaf.getDefiningOp() && leaf.getParentRegion() == &finish;
+      return leaf.getDefiningOp() && leaf.getParentRegion() == &epilogue;
     };
     auto isUsed = [&](const Index &index) {
       return index.is(0) || position.anyLeaf([&](Value leaf) { return index.uses(leaf); });
@@ -28,11 +28,11 @@ FinishTraffic::FinishTraffic(prim::Nest nest) : finish(nest.getFinish()) {
     if (stride && stride->is(1) && !position.anyLeaf(isData) && llvm::all_of(own, isUsed))
       accesses.emplace_back(tensor, place);
   };
-  add(nest.getDest(), prim::yieldOf(finish).getPlace().front());
-  for (auto read : finish.getOps<prim::ReadOp>())
+  add(nest.getDest(), prim::yieldOf(epilogue).getPlace().front());
+  for (auto read : epilogue.getOps<prim::ReadOp>())
     add(read.getSource(), read.getIndices().front());
 }
 
-Index FinishTraffic::place(size_t number, Indices parallel) const {
-  return Replay(finish, parallel).index(accesses[number].second).recombine();
+Index EpilogueTraffic::place(size_t number, Indices parallel) const {
+  return Replay(epilogue, parallel).index(accesses[number].second).recombine();
 }

@@ -24,18 +24,18 @@ struct Stream {
 };
 using Streams = llvm::SmallVector<Stream, 2>;
 
-/// What `finish` writes, and what it reads that is as large, such as a residual. Places that depend
-/// on data are left out.
-class FinishTraffic {
+/// What `epilogue` writes, and what it reads that is as large, such as a residual. Places that
+/// depend on data are left out.
+class EpilogueTraffic {
 public:
-  explicit FinishTraffic(prim::Nest nest);
+  explicit EpilogueTraffic(prim::Nest nest);
 
   size_t size() const { return accesses.size(); }
   Pointer tensor(size_t number) const { return pointerTo(accesses[number].first); }
   Index place(size_t number, Indices parallel) const;
 
 private:
-  mlir::Region &finish;
+  mlir::Region &epilogue;
   /// A tensor, and the place in it.
   llvm::SmallVector<std::pair<mlir::Value, mlir::Value>> accesses;
 };

@@ -63,6 +63,6 @@ void tfaot::scheduleRowReduction(prim::ReduceOp op, const CpuKernel &kernel) {
                 accumulate(op.getCombiner(), total[0], select(lanes.mask(), term, identity))};
           });
     });
-    Emitter(kernel.status).finish(op, parallel, combineLanes(op.getCombiner(), totals[0]));
+    Emitter(kernel.status).emitEpilogue(op, parallel, combineLanes(op.getCombiner(), totals[0]));
   });
 }

@@ -8,8 +8,8 @@ using namespace tfaot;
 /// Independent sums that keep two multiply-add units of latency 4 busy.
 constexpr int64_t kSumsInFlight = 8;
 /// Where a processor issues four instructions a cycle, the loop's own would hold up the products.
-constexpr int64_t kMostUnrolledRounds = 4;
-constexpr int64_t kMostUnrolledProducts = 48;
+constexpr int64_t kMaxUnrolledIterations = 4;
+constexpr int64_t kMaxUnrolledProducts = 48;
 
 static double slotsOf(int64_t rows, int64_t vectors, const CpuTarget &target) {
   // Loads overlap with arithmetic, but not for free. Those of weights come from further away.
@@ -97,8 +97,8 @@ void RegisterTile::store(Carried sums, const Pointer &to) const {
 
 Exprs RegisterTile::forTerms(const Index &terms, Carried sums, ArrayRef<Stream> ahead,
                              function_ref<Exprs(const Index &, Carried)> body) const {
-  int64_t rounds = std::ssize(sums) == rows * vectors ? kMostUnrolledRounds : 1;
-  while (rounds > 1 && (rounds * rows * vectors > kMostUnrolledProducts || !(terms % rounds).is(0)))
+  int64_t rounds = std::ssize(sums) == rows * vectors ? kMaxUnrolledIterations : 1;
+  while (rounds > 1 && (rounds * rows * vectors > kMaxUnrolledProducts || !(terms % rounds).is(0)))
     --rounds;
   return forRange(0, terms / rounds, sums, [&](const Index &group, Carried before) {
     for (const Stream &stream : ahead)

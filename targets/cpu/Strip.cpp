@@ -6,8 +6,8 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// A longer `finish` stays a loop, to keep the code small.
-constexpr size_t kMostUnrolledFinishOps = 24;
+/// A longer `epilogue` stays a loop, to keep the code small.
+constexpr size_t kMaxUnrolledEpilogueOps = 24;
 
 Index Strip::columnOf(const Index &vector) const {
   Index allVectors = ceilDiv(allColumns, tile.lanes);
@@ -30,37 +30,37 @@ Expr Strip::rightAt(prim::ContractOp op, const CpuKernel &kernel, const Index &b
       .factor(op, 1, axes.indicesAt(batch, 0, columnOf(vector) + lanes.offset()), reduced);
 }
 
-bool Strip::unrollsFinish(prim::ContractOp op) const {
-  return isWhole() && !hasFunctions(op.getFinish()) &&
-         llvm::range_size(op.getFinish().getOps()) <= kMostUnrolledFinishOps;
+bool Strip::unrollsEpilogue(prim::ContractOp op) const {
+  return isWhole() && !hasFunctions(op.getEpilogue()) &&
+         llvm::range_size(op.getEpilogue().getOps()) <= kMaxUnrolledEpilogueOps;
 }
 
 void Strip::finishVector(prim::ContractOp op, const CpuKernel &kernel, Indices row,
                          const Index &vector, const Lanes &lanes, const Expr &sum) const {
   Index column = (firstVector + vector) * tile.lanes + lanes.offset();
-  Emitter(kernel.status, lanes).finish(op, joined(row.drop_back(), column), sum);
+  Emitter(kernel.status, lanes).emitEpilogue(op, joined(row.drop_back(), column), sum);
 }
 
-void Strip::finish(prim::ContractOp op, const CpuKernel &kernel, ArrayRef<Shape> rows,
-                   Carried sums) const {
+void Strip::emitEpilogue(prim::ContractOp op, const CpuKernel &kernel, ArrayRef<Shape> rows,
+                         Carried sums) const {
   auto finishSum = [&](int64_t sum) {
     finishVector(op, kernel, rows[sum / tile.vectors], sum % tile.vectors, Lanes(tile.lanes),
                  sums[sum]);
   };
-  if (hasFunctions(op.getFinish()))
+  if (hasFunctions(op.getEpilogue()))
     interleave(std::ssize(sums), kernel.target, finishSum);
   else
     llvm::for_each(llvm::seq(std::ssize(sums)), finishSum);
 }
 
-void Strip::finish(prim::ContractOp op, const CpuKernel &kernel, const Index &rows,
-                   function_ref<Shape(const Index &)> rowAt, const Pointer &sums) const {
+void Strip::emitEpilogue(prim::ContractOp op, const CpuKernel &kernel, const Index &rows,
+                         function_ref<Shape(const Index &)> rowAt, const Pointer &sums) const {
   auto sumOf = [&](const Index &row, const Index &vector) {
     return (sums + (row * tile.vectors + vector) * tile.lanes).load(tile.lanes);
   };
-  bool isChain = hasFunctions(op.getFinish());
+  bool isChain = hasFunctions(op.getEpilogue());
   Index wholeVectors = isWhole() ? tile.vectors : allColumns / tile.lanes - firstVector;
-  Expr unrolls = boolean(isChain || unrollsFinish(op)) & (wholeVectors >= tile.vectors);
+  Expr unrolls = boolean(isChain || unrollsEpilogue(op)) & (wholeVectors >= tile.vectors);
   int64_t group = isChain && !rows.is(1) && !readsOwnDest(op)
                       ? llvm::divideCeilSigned(kChainsInFlight, tile.vectors)
                       : 1;
@@ -75,7 +75,7 @@ void Strip::finish(prim::ContractOp op, const CpuKernel &kernel, const Index &ro
         for (int64_t vector : llvm::seq(tile.vectors))
           totals.push_back(sumOf(row, vector));
       }
-      finish(op, kernel, indices, totals);
+      emitEpilogue(op, kernel, indices, totals);
     });
   });
   ifThen(!unrolls, [&] {

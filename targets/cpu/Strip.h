@@ -21,14 +21,14 @@ public:
   Expr rightAt(prim::ContractOp op, const CpuKernel &kernel, const Index &batch,
                const Index &vector, Indices reduced) const;
 
-  /// Whether `finish` is short enough to be written out for each sum of a tile.
-  bool unrollsFinish(prim::ContractOp op) const;
+  /// Whether `epilogue` is short enough to be written out for each sum of a tile.
+  bool unrollsEpilogue(prim::ContractOp op) const;
   /// Finishes rows of `op`, given by their parallel indices with any column, from their sums.
-  void finish(prim::ContractOp op, const CpuKernel &kernel, const Index &rows,
-              llvm::function_ref<Shape(const Index &)> rowAt, const Pointer &sums) const;
+  void emitEpilogue(prim::ContractOp op, const CpuKernel &kernel, const Index &rows,
+                    llvm::function_ref<Shape(const Index &)> rowAt, const Pointer &sums) const;
   /// The same from registers, for a strip that has no edge.
-  void finish(prim::ContractOp op, const CpuKernel &kernel, llvm::ArrayRef<Shape> rows,
-              Carried sums) const;
+  void emitEpilogue(prim::ContractOp op, const CpuKernel &kernel, llvm::ArrayRef<Shape> rows,
+                    Carried sums) const;
 
 private:
   void finishVector(prim::ContractOp op, const CpuKernel &kernel, Indices row, const Index &vector,

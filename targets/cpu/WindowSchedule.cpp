@@ -11,14 +11,14 @@ using namespace mlir;
 using namespace tfaot;
 
 /// Up to 3x3 is unrolled whole; of a window up to 7 wide, a row.
-constexpr int64_t kMostUnrolledTerms = 9;
+constexpr int64_t kMaxUnrolledTerms = 9;
 /// Independent sums. The most keep two units of latency 4 busy, and still fit in 16 registers.
-constexpr int64_t kFewestSums = 4, kMostSums = 8;
+constexpr int64_t kFewestSums = 4, kMaxSums = 8;
 /// Terms in a thread's smallest piece of work.
 constexpr int64_t kChunkTerms = 8192;
 /// The longest row of padding to keep in the artifact.
-constexpr int64_t kMostPaddingElements = 4096;
-static_assert(kMostPaddingElements <= kZeroElements / 2);
+constexpr int64_t kMaxPaddingElements = 4096;
+static_assert(kMaxPaddingElements <= kZeroElements / 2);
 
 namespace {
 
@@ -36,7 +36,7 @@ public:
         !matchPattern(access.fill.value(), m_Constant()))
       return Emitter::read(access);
     int64_t length = channels.constant().value_or(INT64_MAX);
-    bool isShort = length <= kMostPaddingElements;
+    bool isShort = length <= kMaxPaddingElements;
     // Zeros take no room in the artifact, so there are enough for neighbours to share a pointer.
     bool isZero =
         kernel.target.hasVirtualMemory && matchPattern(access.fill.value(), m_PosZeroFloat());
@@ -96,7 +96,7 @@ WindowSchedule::WindowSchedule(prim::ReduceOp op, const CpuKernel &kernel)
     : op(op), kernel(kernel), extents(indicesOf(op.getExtents())),
       looped(indicesOf(op.getReduction())), channels(channelAxis(op, kernel)) {
   while (!looped.empty() &&
-         (product(unrolled) * looped.back()).constant().value_or(INT64_MAX) <= kMostUnrolledTerms)
+         (product(unrolled) * looped.back()).constant().value_or(INT64_MAX) <= kMaxUnrolledTerms)
     unrolled.insert(unrolled.begin(), looped.pop_back_val());
 }
 
@@ -104,7 +104,7 @@ WindowSchedule::WindowSchedule(prim::ReduceOp op, const CpuKernel &kernel)
 std::optional<int64_t> WindowSchedule::evenPixels(const Index &width) const {
   if (unrolled.empty())
     return 1;
-  for (int64_t pixels = kMostSums; pixels > 0; --pixels)
+  for (int64_t pixels = kMaxSums; pixels > 0; --pixels)
     if (pixels >= kFewestSums ? (width % pixels).is(0) : width.is(pixels))
       return pixels;
   return std::nullopt;
@@ -166,7 +166,7 @@ void WindowSchedule::emitPixels(Indices outer, Indices pixels, const Index &chun
       InteriorEmitter unguarded(kernel.status, lanes);
       Exprs totals = isInside ? sum(unguarded, points) : sum(emitter, points);
       interleave(std::ssize(points), kernel.target,
-                 [&](int64_t point) { emitter.finish(op, points[point], totals[point]); });
+                 [&](int64_t point) { emitter.emitEpilogue(op, points[point], totals[point]); });
     };
   };
   // Without a window to slide, the independent sums are those of neighbouring channels.
@@ -178,16 +178,16 @@ static Shape pixelsFrom(const Index &first, int64_t count) {
   return llvm::map_to_vector<4>(llvm::seq(count), [&](int64_t pixel) { return first + pixel; });
 }
 
-/// Up to `kMostSums` pixels of a width that no count is known to divide.
+/// Up to `kMaxSums` pixels of a width that no count is known to divide.
 void WindowSchedule::emitRagged(Indices outer, const Index &first, const Index &chunk) const {
   Index width = extents[outer.size()];
-  Index last = first + kMostSums - 1;
+  Index last = first + kMaxSums - 1;
   SmallVector<Shape> corners;
   for (const Index &pixel : {first, last})
     for (const Index &channel : {Index(0), extents.back() - 1})
       corners.push_back(joined(outer, {pixel, channel}));
   Expr isInside = (last < width) & isInterior(op, corners);
-  ifThen(isInside, [&] { emitPixels(outer, pixelsFrom(first, kMostSums), chunk, true); });
+  ifThen(isInside, [&] { emitPixels(outer, pixelsFrom(first, kMaxSums), chunk, true); });
   ifThen(!isInside, [&] {
     Index end = min(last + 1, width);
     // The last few pixels are done together with some that come before them.
@@ -210,7 +210,7 @@ void WindowSchedule::emit() const {
 
   Index width = extents[extents.size() - 2];
   std::optional<int64_t> even = evenPixels(width);
-  int64_t count = even.value_or(kMostSums);
+  int64_t count = even.value_or(kMaxSums);
   Shape tasks = joined(Indices(extents).drop_back(2), {channels.chunks(), ceilDiv(width, count)});
   kernel.forShare(tasks, [&](Indices task) {
     Indices outer = task.drop_back(2);

@@ -146,8 +146,8 @@ void WinogradSchedule::emitStrip(const TileBlock &block, const Index &number,
                                  : fetchFactors(block, number, step));
   });
   forRange(0, block.tiles, [&](const Index &tile) {
-    tiles.finish(tiles.at(block.batch, block.first + tile), strip,
-                 sums.at(0, tile * registers.columns()));
+    tiles.emitEpilogue(tiles.at(block.batch, block.first + tile), strip,
+                       sums.at(0, tile * registers.columns()));
   });
 }
 

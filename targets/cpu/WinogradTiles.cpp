@@ -80,7 +80,7 @@ std::optional<WinogradTiles::Patch> WinogradTiles::inputsOf(const Tile &tile,
 
 SmallVector<WinogradTiles::Patch, 0> WinogradTiles::outputsOf(const Tile &tile,
                                                               const Strip &strip) const {
-  FinishTraffic traffic(op);
+  EpilogueTraffic traffic(op);
   return llvm::map_to_vector<0>(llvm::seq(traffic.size()), [&](size_t number) {
     return patchOf(traffic.tensor(number), [&](int64_t y, int64_t x) {
       return traffic.place(number, window.parallelAt(tile.batch, tile.image, pixelOf(tile, y, x),
@@ -298,7 +298,8 @@ void WinogradTiles::sumDirectly(const Tile &tile, const Strip &strip) const {
   });
 }
 
-void WinogradTiles::finish(const Tile &tile, const Strip &strip, const PointValues &sums) const {
+void WinogradTiles::emitEpilogue(const Tile &tile, const Strip &strip,
+                                 const PointValues &sums) const {
   // A NaN, an infinity or an overflow spoils a whole tile, so that is done again the plain way.
   ifThen(elementary::anyLane(elementary::isNaN(interpolate(sums) * 0)),
          [&] { sumDirectly(tile, strip); });
@@ -307,6 +308,6 @@ void WinogradTiles::finish(const Tile &tile, const Strip &strip, const PointValu
     auto rowAt = [&](const Index &x) {
       return window.parallelAt(tile.batch, tile.image, pixelOf(tile, y, x), 0);
     };
-    strip.finish(op, kernel, sides[1], rowAt, outputAt(y * algorithm.axes[1].outputs(), 0));
+    strip.emitEpilogue(op, kernel, sides[1], rowAt, outputAt(y * algorithm.axes[1].outputs(), 0));
   });
 }

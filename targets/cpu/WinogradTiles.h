@@ -38,11 +38,11 @@ public:
 
   /// Where the tile's inputs would lie if there were no padding, if they are read from a tensor.
   std::optional<Patch> inputsOf(const Tile &tile, const Index &plane) const;
-  /// Where `finish` writes, and reads residuals.
+  /// Where `epilogue` writes, and reads residuals.
   llvm::SmallVector<Patch, 0> outputsOf(const Tile &tile, const Strip &strip) const;
 
   /// Does all planes and channels, a vector at a time. A tile that `WinogradGuard` rejects gets a
-  /// NaN, for which `finish` sums it directly.
+  /// NaN, for which `epilogue` sums it directly.
   using Destination = llvm::function_ref<PointValues(const Index &plane, const Index &channel)>;
   void evaluateInputs(const Tile &tile, Destination to) const;
   /// Does one vector of the strip.
@@ -53,7 +53,7 @@ public:
   Streams shareOfWeights(const Index &batch, const Index &plane, const Index &channel,
                          int64_t channels, const Strip &strip, const Index &point) const;
   /// Computes the tile's elements from its sums, and stores them.
-  void finish(const Tile &tile, const Strip &strip, const PointValues &sums) const;
+  void emitEpilogue(const Tile &tile, const Strip &strip, const PointValues &sums) const;
 
 private:
   SlidingWindow::Pair pixelOf(const Tile &tile, const Index &y, const Index &x) const;

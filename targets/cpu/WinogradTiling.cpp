@@ -4,8 +4,8 @@ using namespace mlir;
 using namespace tfaot;
 
 /// Rows lie at fixed distances, so they take no registers; more would only grow the code.
-constexpr int64_t kMostTileRows = 16;
-constexpr int64_t kMostTileVectors = 4;
+constexpr int64_t kMaxTileRows = 16;
+constexpr int64_t kMaxTileVectors = 4;
 /// Where threads share strips, narrow ones are enough for more of them.
 constexpr int64_t kSharedVectors = 2;
 /// Taken for an open side of an image, and for the length of a sequence.
@@ -15,19 +15,19 @@ constexpr double kInputCost = 5;
 constexpr double kOutputCost = 5;
 constexpr double kWeightCost = 3;
 /// The direct sum is more accurate, and has less code.
-constexpr double kLeastGain = 1.2;
+constexpr double kMinGain = 1.2;
 /// With this many tiles for each weight loaded, the weights may as well come from the last cache.
 constexpr int64_t kTilesPerKeptWeight = 12;
 /// The most that one thread keeps of weights, and of inputs.
-constexpr int64_t kMostKeptBytes = int64_t{2560} << 10;
-constexpr int64_t kMostInputBytes = int64_t{1280} << 10;
+constexpr int64_t kMaxKeptBytes = int64_t{2560} << 10;
+constexpr int64_t kMaxInputBytes = int64_t{1280} << 10;
 /// Beyond this many tiles, transforming the weights again costs little.
-constexpr int64_t kMostTilesPerBlock = 64;
+constexpr int64_t kMaxTilesPerBlock = 64;
 /// Enough terms to hide the loading and storing of the sums.
 constexpr int64_t kFewestChannelsPerStep = 32;
-constexpr int64_t kMostChannelsPerStep = 128;
+constexpr int64_t kMaxChannelsPerStep = 128;
 /// A deeper reduction would need too large a workspace.
-constexpr int64_t kMostWinogradDepth = 8192;
+constexpr int64_t kMaxWinogradDepth = 8192;
 
 Index tfaot::tilesAlong(const SlidingWindow::Axis &axis, const Winograd &algorithm) {
   return ceilDiv(axis.outputs, axis.dilation * algorithm.outputs()) * axis.dilation;
@@ -69,19 +69,19 @@ WinogradTiling WinogradChooser::tile(const WinogradTile &algorithm) const {
   int64_t tiles = countTiles(algorithm);
 
   int64_t tileBytes = algorithm.points() * planes * channels * elementBytes;
-  bool keepsWeights = tileBytes * columns <= kMostKeptBytes && tiles > kMostTilesPerBlock;
+  bool keepsWeights = tileBytes * columns <= kMaxKeptBytes && tiles > kMaxTilesPerBlock;
   int64_t shared = std::max(kSharedVectors, prim::kPanelWidth * elementBytes / target.vectorBytes);
-  int64_t vectors = keepsWeights || tiles < kTilesPerKeptWeight ? kMostTileVectors : shared;
+  int64_t vectors = keepsWeights || tiles < kTilesPerKeptWeight ? kMaxTileVectors : shared;
   RegisterTile registers =
-      RegisterTile::choose(tiles, columns, elementBytes, kMostTileRows, vectors, target);
+      RegisterTile::choose(tiles, columns, elementBytes, kMaxTileRows, vectors, target);
 
   int64_t block = keepsWeights ? std::clamp(target.cacheBytes / 2 / tileBytes, kTilesPerKeptWeight,
                                             2 * kTilesPerKeptWeight)
-                               : std::min(kMostInputBytes / tileBytes, kMostTilesPerBlock);
+                               : std::min(kMaxInputBytes / tileBytes, kMaxTilesPerBlock);
   // One step's weights take a quarter of the cache.
   int64_t step = target.cacheBytes / 4 / (algorithm.points() * registers.columns() * elementBytes);
-  step = keepsWeights ? kMostChannelsPerStep
-                      : std::clamp(step, kFewestChannelsPerStep, kMostChannelsPerStep);
+  step = keepsWeights ? kMaxChannelsPerStep
+                      : std::clamp(step, kFewestChannelsPerStep, kMaxChannelsPerStep);
   step = llvm::divideCeilSigned(channels, llvm::divideCeilSigned(channels, step));
   auto roundUp = [](int64_t size, int64_t unit) {
     return llvm::divideCeilSigned(size, unit) * unit;
@@ -104,15 +104,15 @@ double WinogradChooser::costOf(const WinogradTiling &tiling) const {
 
 std::optional<WinogradTiling> WinogradChooser::choose() const {
   int64_t depth = planes * channels;
-  if (!window.isDeep() || depth == 0 || depth > kMostWinogradDepth || columns == 0 ||
+  if (!window.isDeep() || depth == 0 || depth > kMaxWinogradDepth || columns == 0 ||
       countTiles({}) == 0)
     return std::nullopt;
   const auto &[vertical, horizontal] = window.axes;
   int64_t pixels = countTiles({});
   double least =
-      RegisterTile::choose(pixels, columns, elementBytes, kMostTileRows, kMostTileVectors, target)
+      RegisterTile::choose(pixels, columns, elementBytes, kMaxTileRows, kMaxTileVectors, target)
           .cost(pixels, columns, target) *
-      static_cast<double>(depth * vertical.taps * horizontal.taps) / kLeastGain;
+      static_cast<double>(depth * vertical.taps * horizontal.taps) / kMinGain;
 
   auto serves = [](int64_t points, int64_t taps) {
     return taps == 1 ? points == 1 : points > taps;

@@ -73,17 +73,17 @@ static std::vector<Neighbours> neighboursIn(Block &block) {
 }
 
 /// Takes the longest aligned run from the front. A tensor starts on a cell.
-static SmallVector<Operation *, kCell> takeRun(Neighbours &group) {
+static SmallVector<Operation *, kVec4> takeRun(Neighbours &group) {
   auto &left = group.byDistance;
   int64_t first = left.begin()->first;
   auto isRun = [&](int64_t lanes) {
     return ((group.base + first) % lanes).is(0) &&
            llvm::all_of(llvm::seq(lanes), [&](int64_t lane) { return left.count(first + lane); });
   };
-  int64_t lanes = kCell;
+  int64_t lanes = kVec4;
   while (!isRun(lanes))
     lanes /= 2;
-  return llvm::map_to_vector<kCell>(llvm::seq(lanes), [&](int64_t lane) {
+  return llvm::map_to_vector<kVec4>(llvm::seq(lanes), [&](int64_t lane) {
     return left.extract(left.lower_bound(first + lane)).mapped();
   });
 }
@@ -125,7 +125,7 @@ void tfaot::lowerAccesses(ModuleOp scheduled) {
     for (Neighbours &group : neighboursIn(*block)) {
       while (!group.byDistance.empty()) {
         Index place = group.base + group.byDistance.begin()->first;
-        SmallVector<Operation *, kCell> run = takeRun(group);
+        SmallVector<Operation *, kVec4> run = takeRun(group);
         lowerRun(group, place, run, loaded);
         lowered.append(run);
       }
@@ -140,10 +140,10 @@ void tfaot::lowerAccesses(ModuleOp scheduled) {
 
 static Run runOf(const Index &place, Value index, const Index &extent) {
   auto at = [&](int64_t lane) {
-    return place.substitute(index, Index::opaque(index) * kCell + lane);
+    return place.substitute(index, Index::opaque(index) * kVec4 + lane);
   };
   Index first = at(0);
-  if ((extent % kCell).is(0) && (first % kCell).is(0) && at(kCell - 1).is(first + (kCell - 1)))
+  if ((extent % kVec4).is(0) && (first % kVec4).is(0) && at(kVec4 - 1).is(first + (kVec4 - 1)))
     return Run::Wide;
   std::optional<Index> stride = place.strideOf(index);
   return at(1).is(first + 1) || (stride && stride->is(-1)) ? Run::Narrow : Run::None;
@@ -167,6 +167,6 @@ Run tfaot::runOfNest(prim::Nest nest, size_t axis) {
     run = std::max(run, runOf(place, region.getArgument(axis), extent));
   };
   nest->walk([&](prim::ReadOp read) { add(positionOf(read), *read->getParentRegion()); });
-  add(Index::of(prim::yieldOf(nest.getFinish()).getPlace().front()), nest.getFinish());
+  add(Index::of(prim::yieldOf(nest.getEpilogue()).getPlace().front()), nest.getEpilogue());
   return run;
 }

@@ -9,7 +9,7 @@
 namespace tfaot {
 
 /// The elements in the widest access, which for floats has 128 bits.
-constexpr int64_t kCell = 4;
+constexpr int64_t kVec4 = 4;
 
 /// Leaves each access as a `prim.read` or a `prim.store`.
 class GpuEmitter : public Emitter {
@@ -32,7 +32,7 @@ Shape partsOf(const Index &offset);
 enum class Run : uint8_t {
   /// It stays in place or jumps.
   None,
-  /// Each `kCell` values of the index take an aligned cell.
+  /// Each `kVec4` values of the index take an aligned cell.
   Wide,
   /// Its elements are neighbours, which only neighbouring items can load together.
   Narrow,

@@ -5,11 +5,11 @@
 
 #include "dialects/expr/Nests.h"
 #include "dialects/expr/Sums.h"
-#include "dialects/prim/Kernel.h"
 #include "dialects/support/Elements.h"
 #include "targets/gpu/GenerateGpu.h"
 #include "targets/gpu/Schedules.h"
 #include "targets/gpu/WinogradSchedule.h"
+#include "targets/kernel/Kernel.h"
 
 #include <cmath>
 
@@ -63,7 +63,7 @@ constexpr double kLaunchSlots = 2500;
 /// output, and to start a tile.
 constexpr int64_t kStagingCost = 9;
 constexpr int64_t kStepCost = 20;
-constexpr int64_t kFinishCost = 8;
+constexpr int64_t kEpilogueCost = 8;
 constexpr int64_t kStartCost = 100;
 /// Those of both transforms, for an item in a step of Winograd's algorithm.
 constexpr int64_t kTransformCost = 206;
@@ -75,7 +75,7 @@ constexpr int64_t kMaxFreelyDoubledSums = 16;
 /// A tile that leaves compute units idle is taken only if all do.
 constexpr double kIdlePenalty = 4;
 /// Bounds the memory for the parts of a sum.
-constexpr int64_t kMostParts = 64;
+constexpr int64_t kMaxParts = 64;
 
 namespace {
 
@@ -125,10 +125,10 @@ Product::Product(prim::ContractOp op)
 /// Unless it is seen to be transposed, a factor is taken to be a row-major matrix.
 static Staging stagingOf(const Product &product, size_t factor, const Side &side, int64_t depth) {
   Run deep = product.alongDepth[factor];
-  Run across = side.lanes % kCell == 0 ? product.alongSide[factor] : Run::None;
+  Run across = side.lanes % kVec4 == 0 ? product.alongSide[factor] : Run::None;
   bool isAlongDepth = factor == 0 ? deep != Run::None || across == Run::None
                                   : deep != Run::None && across == Run::None;
-  return {{side, depth, isAlongDepth}, (isAlongDepth ? deep : across) == Run::Wide ? kCell : 1};
+  return {{side, depth, isAlongDepth}, (isAlongDepth ? deep : across) == Run::Wide ? kVec4 : 1};
 }
 
 static bool needsCompensation(const Tile &tile, const Product &product) {
@@ -140,7 +140,7 @@ static bool needsCompensation(const Tile &tile, const Product &product) {
 /// Shortens the tile's steps to what the product needs and local memory holds.
 static std::optional<TileChoice> fit(Tile tile, const Product &product, const GpuTarget &target) {
   int64_t capacity = target.localBytes / product.elementBytes;
-  int64_t leastDepth = tile.isWinograd ? tile.depth : tile.slices * kCell;
+  int64_t leastDepth = tile.isWinograd ? tile.depth : tile.slices * kVec4;
   while (tile.depth > leastDepth && product.knownDepth.value_or(tile.depth) <= tile.depth / 2)
     tile.depth /= 2;
   for (; tile.depth >= leastDepth; tile.depth /= 2) {
@@ -173,7 +173,7 @@ static double timeOf(const TileChoice &choice, const Product &product, const Gpu
                                        : std::pair(product.rows, product.depth);
   int64_t sums = tile.rows.lanes * tile.columns.lanes;
   int64_t terms = tile.isWinograd ? tile.depth : tile.depth / tile.slices;
-  int64_t loads = terms / kCell * (tile.rows.lanes + tile.columns.lanes);
+  int64_t loads = terms / kVec4 * (tile.rows.lanes + tile.columns.lanes);
   int64_t units = 0;
   int64_t registers = choice.compensates ? 2 * sums : sums;
   int64_t stepBytes = 0;
@@ -181,7 +181,7 @@ static double timeOf(const TileChoice &choice, const Product &product, const Gpu
     int64_t copies = tile.isWinograd ? tile.slices : 1;
     int64_t own = divideCeilSigned(staging.units() * copies, items);
     units += own;
-    registers += staging.panel.side.lanes * (staging.panel.isAlongDepth ? kCell : 1) +
+    registers += staging.panel.side.lanes * (staging.panel.isAlongDepth ? kVec4 : 1) +
                  own * (staging.grain + (tile.isWinograd ? 0 : kStagingRegisters));
     stepBytes += staging.units() * staging.grain * copies * product.elementBytes;
   }
@@ -191,7 +191,7 @@ static double timeOf(const TileChoice &choice, const Product &product, const Gpu
   int64_t step =
       sums * terms + loads + kStepCost + (tile.isWinograd ? kTransformCost : units * kStagingCost);
   int64_t outputs = divideCeilSigned(sums * (tile.isWinograd ? 4 : 1), tile.slices);
-  int64_t ends = kStartCost + units * kStagingCost + sums * 2 + outputs * kFinishCost;
+  int64_t ends = kStartCost + units * kStagingCost + sums * 2 + outputs * kEpilogueCost;
 
   int64_t groups = product.batch * divideCeilSigned(rows, tile.rows.length()) *
                    divideCeilSigned(product.columns, tile.columns.length());
@@ -242,17 +242,17 @@ TileChoice tfaot::chooseTile(prim::ContractOp op, const GpuKernel &kernel) {
 schedules::Parts schedules::partsOfProduct(prim::ContractOp op, const Index &axis,
                                            const GpuTarget &target) {
   // Each part should have a few steps.
-  constexpr int64_t kLeastLength = 32;
+  constexpr int64_t kMinLength = 32;
   Product whole(op);
   int64_t length = likelySize(axis);
   if (!axis.constant() && product(indicesOf(op.getExtents())).constant())
-    length = whole.depth = kLongOpenReduction;
+    length = whole.depth = kLongDynamicReduction;
   // A product that is over within a few launches' time gains nothing by filling the device.
   double least = bestFor(whole, target).time;
   if (least < kIdlePenalty * kLaunchSlots)
     return {};
   int64_t best = 1;
-  for (int64_t parts = 2; parts <= std::min(kMostParts, length / kLeastLength); parts *= 2) {
+  for (int64_t parts = 2; parts <= std::min(kMaxParts, length / kMinLength); parts *= 2) {
     Product cut = whole;
     cut.batch *= parts;
     cut.depth = llvm::divideCeilSigned(cut.depth, parts);
@@ -260,7 +260,7 @@ schedules::Parts schedules::partsOfProduct(prim::ContractOp op, const Index &axi
       cut.knownDepth = cut.depth;
     if (cut.transformed)
       cut.transformed->second /= parts;
-    if (!(axis % (parts * kCell)).is(0)) {
+    if (!(axis % (parts * kVec4)).is(0)) {
       cut.transformed.reset();
       llvm::replace(cut.alongDepth, Run::Wide, Run::Narrow);
     }

@@ -20,7 +20,7 @@ using namespace mlir;
 using namespace tfaot;
 
 /// Unrolled, the loads of a short formula overlap. A long one would only add code.
-constexpr int64_t kLongestUnrolledFinish = 10;
+constexpr int64_t kMaxUnrolledEpilogue = 10;
 
 namespace {
 
@@ -53,7 +53,7 @@ private:
   void stage(const Index &step, Carried fetched) const;
   Exprs multiply(const Index &step, Carried sums) const;
   Exprs flush(Carried sums) const;
-  void finish(Indices place, Carried sums) const;
+  void emitEpilogue(Indices place, Carried sums) const;
 
   mutable prim::ContractOp op;
   Emitter &emitter;
@@ -101,7 +101,7 @@ void ContractionSchedule::emitTile(Indices place) const {
   if (choice.compensates)
     for (size_t sum = sums / 2; sum-- > 0;)
       state[sum] = state[sum] + state.pop_back_val();
-  finish(place, state);
+  emitEpilogue(place, state);
 }
 
 LocalArray ContractionSchedule::panelOf(size_t factor, const Index &step) const {
@@ -189,7 +189,7 @@ Exprs ContractionSchedule::flush(Carried sums) const {
   Exprs after(sums);
   size_t cells = sums.size() / 2;
   for (size_t cell : llvm::seq(cells)) {
-    auto lanes = llvm::map_to_vector(llvm::seq(kCell), [&](int64_t lane) {
+    auto lanes = llvm::map_to_vector(llvm::seq(kVec4), [&](int64_t lane) {
       return CompensatedSum{laneOf(sums[cells + cell], lane), laneOf(sums[cell], lane)}.flushed();
     });
     after[cell] = cellOf(llvm::map_to_vector(lanes, std::mem_fn(&CompensatedSum::partial)));
@@ -198,11 +198,11 @@ Exprs ContractionSchedule::flush(Carried sums) const {
   return after;
 }
 
-void ContractionSchedule::finish(Indices place, Carried sums) const {
-  int64_t grain = (axes.columns % kCell).is(0) ? kCell : 1;
-  int64_t length = llvm::count_if(op.getFinish().getOps(),
+void ContractionSchedule::emitEpilogue(Indices place, Carried sums) const {
+  int64_t grain = (axes.columns % kVec4).is(0) ? kVec4 : 1;
+  int64_t length = llvm::count_if(op.getEpilogue().getOps(),
                                   [](Operation &step) { return !prim::isIndexArithmetic(&step); });
-  bool unrolls = grain == kCell && length <= kLongestUnrolledFinish;
+  bool unrolls = grain == kVec4 && length <= kMaxUnrolledEpilogue;
   auto finishCell = [&](const Index &inRows, const Index &inColumns, Carried parts) {
     Index row = place[1] * sides[0].tile + inRows;
     Index column = place[2] * sides[1].tile + inColumns;
@@ -210,7 +210,7 @@ void ContractionSchedule::finish(Indices place, Carried sums) const {
     ifThen(hasRow & sides[1].contains(column), [&] {
       Expr total = std::accumulate(parts.begin() + 1, parts.end(), parts.front());
       for (int64_t lane = 0; lane < grain; ++lane)
-        emitter.finish(op, axes.indicesAt(place[0], row, column + lane), laneOf(total, lane));
+        emitter.emitEpilogue(op, axes.indicesAt(place[0], row, column + lane), laneOf(total, lane));
     });
   };
   item.exchange(sums, memory, choice.localSize, grain, unrolls, finishCell);

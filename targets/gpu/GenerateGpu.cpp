@@ -1,13 +1,7 @@
 #include "targets/gpu/GenerateGpu.h"
 
-#include "targets/amdgpu/EmitCodeObject.h"
 #include "targets/gpu/WorkGroup.h"
 #include "targets/kernel/IndexWidth.h"
-#include "targets/nvptx/EmitPtx.h"
-#include "targets/opencl/PlainIR.h"
-#include "targets/opencl/PrintOpenClC.h"
-#include "targets/opencl/WriteSpir.h"
-#include "targets/opencl/WriteSpirV.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
@@ -57,63 +51,33 @@ static manifest::GpuBinaryT describe(ModuleOp scheduled, const GpuTarget &target
 
 /// Takes the kernels that spilled before, and leaves those that do now.
 static llvm::Expected<GpuCode> generate(ModuleOp module, const GpuTarget &target,
-                                        const GpuTools &tools, llvm::StringSet<> &spilling) {
+                                        GpuBackend backend, const GpuTools &tools,
+                                        llvm::StringSet<> &spilling) {
   OwningOpRef<ModuleOp> scheduled = scheduleForGpu(module, target, tools.tile, spilling);
   if (llvm::Error error = checkIndexWidth(*scheduled, target))
     return error;
 
-  GpuCode code;
   const manifest::GpuBinaryT description = describe(*scheduled, target);
-  auto add = [&](BinaryFormat format, StringRef bytes) {
+  CodeImages images = backend({*scheduled, target, tools, description.needs_float64, spilling});
+  if (!images)
+    return images.takeError();
+  GpuCode code;
+  for (const CodeImage &image : *images) {
     manifest::GpuBinaryT &binary = code.emplace_back(description);
-    binary.format = format;
-    binary.code.assign(bytes.begin(), bytes.end());
-  };
-
-  switch (target.lowering) {
-  case GpuLowering::Amdgpu: {
-    llvm::Expected<std::string> object = emitCodeObject(*scheduled, target, tools, spilling);
-    if (!object)
-      return object.takeError();
-    add(BinaryFormat::Hsaco, *object);
-    break;
-  }
-  case GpuLowering::Nvptx: {
-    std::string ptx = emitPtx(*scheduled, target);
-    llvm::Expected<std::string> cubin =
-        tools.ptxas.empty() ? "" : assemblePtx(ptx, target, tools.ptxas);
-    if (!cubin)
-      return cubin.takeError();
-    if (!cubin->empty())
-      add(BinaryFormat::Cubin, *cubin);
-    add(BinaryFormat::Ptx, ptx + '\0');
-    break;
-  }
-  case GpuLowering::OpenClC:
-    add(BinaryFormat::OpenClC, printOpenClC(*scheduled, description.needs_float64) + '\0');
-    break;
-  case GpuLowering::Spir:
-  case GpuLowering::SpirV: {
-    Backend backend("spirv64-unknown-unknown", /*processor=*/"", /*features=*/"");
-    std::unique_ptr<llvm::Module> plain = opencl::lowerToPlainIR(*scheduled, target, backend);
-    for (unsigned bits : {32, 64}) {
-      if (target.lowering == GpuLowering::Spir)
-        add(BinaryFormat::Spir, opencl::writeSpir(*plain, bits, description.needs_float64));
-      else
-        add(BinaryFormat::SpirV, opencl::writeSpirV(*plain, bits));
-      code.back().target += std::to_string(bits);
-      code.back().address_bits = bits;
+    binary.format = image.format;
+    binary.code.assign(image.bytes.begin(), image.bytes.end());
+    if (image.addressBits != 0) {
+      binary.target += std::to_string(image.addressBits);
+      binary.address_bits = image.addressBits;
     }
-    break;
-  }
   }
   return code;
 }
 
 llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &target,
-                                              const GpuTools &tools) {
+                                              GpuBackend backend, const GpuTools &tools) {
   llvm::StringSet<> spilling;
-  llvm::Expected<GpuCode> code = generate(module, target, tools, spilling);
+  llvm::Expected<GpuCode> code = generate(module, target, backend, tools, spilling);
   // The cost model cannot tell how many registers a fused formula will take.
   if (code || spilling.empty())
     return code;
@@ -122,7 +86,7 @@ llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &
     return llvm::createStringError("with the tile " + tools.tile +
                                    ", a kernel needs more registers than " + target.name +
                                    " has; choose another --gpu-tile");
-  return generate(module, target, tools, spilling);
+  return generate(module, target, backend, tools, spilling);
 }
 
 std::string tfaot::describeMissingCubins(const manifest::ManifestT &manifest,

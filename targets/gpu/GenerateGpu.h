@@ -1,22 +1,8 @@
 #pragma once
 
-#include "runtime/abi/Manifest_generated.h"
-#include "targets/gpu/GpuTarget.h"
-
-#include "mlir/IR/BuiltinOps.h"
-#include "llvm/ADT/StringSet.h"
-#include "llvm/Support/Error.h"
+#include "targets/gpu/GpuBackend.h"
 
 namespace tfaot {
-
-struct GpuTools {
-  /// The path of NVIDIA's assembler, or empty.
-  std::string ptxas;
-  /// Links an ELF object into a shared one.
-  std::function<llvm::Expected<std::string>(llvm::StringRef object)> linkShared;
-  /// One of `gpuTileNames`, which contractions then take wherever it fits, or empty.
-  std::string tile;
-};
 
 /// A target's binaries, best first.
 using GpuCode = std::vector<manifest::GpuBinaryT>;
@@ -32,7 +18,7 @@ mlir::OwningOpRef<mlir::ModuleOp> scheduleForGpu(mlir::ModuleOp module, const Gp
 
 /// Schedules and lowers them. Several threads may do so at once with one module.
 llvm::Expected<GpuCode> generateForGpu(mlir::ModuleOp module, const GpuTarget &target,
-                                       const GpuTools &tools);
+                                       GpuBackend backend, const GpuTools &tools);
 
 /// A sentence on the targets that have PTX and no cubin. Empty if there are none.
 std::string describeMissingCubins(const manifest::ManifestT &manifest, const GpuTools &tools);

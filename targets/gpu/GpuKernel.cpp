@@ -39,14 +39,14 @@ int64_t tfaot::likelySize(const Index &size) {
   // By the number of open dimensions: a batch or a sequence, both, and a batch of images.
   constexpr std::array<int64_t, 4> kFactors{1, 64, 512, 2048};
   // This many fixed elements are an image or a sequence, so what is open is a batch, and small.
-  constexpr int64_t kLeastItem = 32;
+  constexpr int64_t kMinItem = 32;
   llvm::SmallDenseSet<Value> open;
   size.anyLeaf([&](Value leaf) {
     open.insert(leaf);
     return false;
   });
   int64_t fixed = leastSize(size);
-  if (open.size() == 1 && fixed >= kLeastItem)
+  if (open.size() == 1 && fixed >= kMinItem)
     return fixed;
   return fixed * kFactors[std::min<size_t>(open.size(), kFactors.size() - 1)];
 }

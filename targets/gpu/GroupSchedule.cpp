@@ -11,20 +11,20 @@ using namespace mlir;
 using namespace tfaot;
 
 /// A tile has about a thousand elements, so more items would stand idle.
-constexpr int64_t kMostItems = 128;
+constexpr int64_t kMaxItems = 128;
 
 /// What is left for each matrix product, after the tensors and the trees of the reductions.
 static int64_t localBytesPerProduct(prim::SerialOp op, const GpuTarget &target) {
   int64_t bytes = target.localBytes;
   for (auto scratch : op.getBody().getOps<prim::EmptyOp>())
     bytes -=
-        llvm::alignTo(sizeOf(scratch), kCell) * bytesPerElement(scratch.getType().getElementType());
+        llvm::alignTo(sizeOf(scratch), kVec4) * bytesPerElement(scratch.getType().getElementType());
   int64_t products = 0;
   for (prim::Nest member : prim::membersOf(op)) {
     if (schedules::isMatrixProduct(member))
       ++products;
     else if (!isa<prim::MapOp>(*member))
-      bytes -= target.groupSize * kCell * bytesPerElement(accumulatorType(member));
+      bytes -= target.groupSize * kVec4 * bytesPerElement(accumulatorType(member));
   }
   return bytes / std::max<int64_t>(products, 1);
 }
@@ -33,7 +33,7 @@ Launch schedules::group(prim::SerialOp op, const GpuKernel &kernel) {
   GpuKernel member = kernel;
   member.isMember = true;
   member.target.computeUnits = 1;
-  member.target.groupSize = std::min(kernel.target.groupSize, kMostItems);
+  member.target.groupSize = std::min(kernel.target.groupSize, kMaxItems);
   member.target.localBytes = localBytesPerProduct(op, member.target);
   kernel.forTiles(indicesOf(op.getExtents()), /*usesLocalMemory=*/true, [&](Indices tile) {
     emitMembers(

@@ -11,11 +11,11 @@ using namespace tfaot;
 
 /// Each unrolled term is a copy of the fused formula. This covers a 3 x 3 window, or a row of a
 /// larger one.
-constexpr int64_t kMostUnrolledTerms = 12;
+constexpr int64_t kMaxUnrolledTerms = 12;
 /// The pixels of a patch. More would take registers from the loads that are in flight.
-constexpr int64_t kMostPixels = 4;
+constexpr int64_t kMaxPixels = 4;
 /// Each compute unit should have this many waves, to hide the latency of memory.
-constexpr int64_t kLeastWaves = 4;
+constexpr int64_t kMinWaves = 4;
 
 /// Whether a pixel reads what its neighbour does at a later tap.
 static bool hasOverlappingWindows(prim::Nest nest) {
@@ -40,11 +40,11 @@ static Patches choosePatches(prim::Nest nest, const GpuTarget &target) {
   if (wide.size() == 1 || target.registers <= kLeanRegisters || !fillsDevice(wide, 1))
     return best;
   best = wide;
-  for (int64_t pixels = 2; pixels <= kMostPixels && hasOverlappingWindows(nest); ++pixels) {
+  for (int64_t pixels = 2; pixels <= kMaxPixels && hasOverlappingWindows(nest); ++pixels) {
     if (!(indicesOf(nest.getExtents()).end()[-2] % pixels).is(0))
       continue;
     wide.stretch(pixels);
-    if (fillsDevice(wide, kLeastWaves))
+    if (fillsDevice(wide, kMinWaves))
       best = wide;
   }
   return best;
@@ -55,7 +55,7 @@ static Exprs reduceWindows(const Patches &patches, const Points &points, Emitter
   Indices looped = reduced;
   int64_t copies = 1;
   while (!looped.empty() && looped.back().constant() &&
-         copies * looped.back().constantTerm() <= kMostUnrolledTerms)
+         copies * looped.back().constantTerm() <= kMaxUnrolledTerms)
     copies *= looped.consume_back().constantTerm();
   Indices unrolled = Indices(reduced).drop_front(looped.size());
 
@@ -84,7 +84,7 @@ Launch schedules::patches(prim::Nest nest, const GpuKernel &kernel) {
       Exprs totals = isa<prim::MapOp>(*nest) ? Exprs(points.size())
                                              : reduceWindows(patches, points, kernel.emitter);
       for (auto [point, total] : llvm::zip_equal(points, totals))
-        kernel.emitter.finish(nest, point, total);
+        kernel.emitter.emitEpilogue(nest, point, total);
     });
   });
   return patches.launch(groupSize, groupSize);

@@ -1,8 +1,8 @@
 #include "targets/gpu/Patches.h"
 
 #include "dialects/expr/Nests.h"
-#include "dialects/prim/Kernel.h"
 #include "targets/gpu/Accesses.h"
+#include "targets/kernel/Kernel.h"
 #include "targets/kernel/Reduce.h"
 
 using namespace mlir;
@@ -27,7 +27,7 @@ void Patches::widen() {
   nest->walk([&](Operation *op) { length += prim::isIndexArithmetic(op) ? 0 : 1; });
   if (!runsDownRows && length <= kLongestWideFormula &&
       runOfNest(nest, nest.getExtents().size() - 1) == Run::Wide)
-    lanes = kCell;
+    lanes = kVec4;
 }
 
 Shape Patches::grid() const {

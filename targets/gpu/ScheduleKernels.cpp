@@ -1,12 +1,12 @@
 // Gives each kernel the parameters that runtime/abi/Program.h describes, and its schedule.
 
-#include "dialects/prim/Kernel.h"
 #include "targets/gpu/Accesses.h"
 #include "targets/gpu/GenerateGpu.h"
 #include "targets/gpu/MathLibrary.h"
 #include "targets/gpu/Schedules.h"
 #include "targets/kernel/ExpandIndices.h"
 #include "targets/kernel/IndexWidth.h"
+#include "targets/kernel/Kernel.h"
 #include "targets/math/ExpandMath.h"
 
 #include "mlir/IR/Dominance.h"

@@ -1,17 +1,17 @@
 #include "targets/gpu/Schedules.h"
 
 #include "dialects/prim/Group.h"
-#include "dialects/prim/Kernel.h"
+#include "targets/kernel/Kernel.h"
 
 using namespace mlir;
 using namespace tfaot;
 
 bool schedules::isMatrixProduct(prim::Nest nest) {
   // A smaller result would leave most of a wave idle.
-  constexpr int64_t kLeastOutputs = 32;
+  constexpr int64_t kMinOutputs = 32;
   Shape extents = launchExtents(nest);
   return isa<prim::ContractOp>(*nest) && !extents[1].is(1) && !extents[2].is(1) &&
-         (extents[1] * extents[2]).constant().value_or(kLeastOutputs) >= kLeastOutputs;
+         (extents[1] * extents[2]).constant().value_or(kMinOutputs) >= kMinOutputs;
 }
 
 /// The points are few and long, so small groups spread them over more compute units.

@@ -32,7 +32,7 @@ struct Parts {
 
 /// Where few results have an open number of terms, it is taken to be this. A long sum must not be
 /// slow, and a run with a much shorter one leaves it whole.
-constexpr int64_t kLongOpenReduction = 1 << 16;
+constexpr int64_t kLongDynamicReduction = 1 << 16;
 
 Parts partsOfProduct(prim::ContractOp op, const Index &axis, const GpuTarget &target);
 Parts partsOfReduction(prim::Nest nest, const GpuTarget &target);

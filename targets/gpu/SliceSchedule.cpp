@@ -3,21 +3,21 @@
 // time: of terms where those are neighbours in memory, and otherwise of outputs.
 
 #include "dialects/expr/Nests.h"
-#include "dialects/prim/Kernel.h"
 #include "targets/gpu/Accesses.h"
 #include "targets/gpu/Patches.h"
 #include "targets/gpu/Schedules.h"
+#include "targets/kernel/Kernel.h"
 #include "targets/kernel/Reduce.h"
 
 using namespace mlir;
 using namespace tfaot;
 
 /// With fewer terms than this, the tree costs more than it saves.
-constexpr int64_t kLeastSlicedTerms = 32;
+constexpr int64_t kMinSlicedTerms = 32;
 /// The same where loads coalesce without slices, and the outputs may well be many: up to 11 x 11.
 constexpr int64_t kLargestWindow = 128;
 /// A slice's loads should outweigh its share of the tree.
-constexpr int64_t kLeastLoadsPerSlice = 2;
+constexpr int64_t kMinLoadsPerSlice = 2;
 /// Elements that are loaded side by side: a cache line of floats.
 constexpr int64_t kCoalescedElements = 16;
 /// The totals that an item combines between two barriers.
@@ -76,12 +76,12 @@ static Split chooseSplit(Patches &patches, const GpuKernel &kernel) {
   std::optional<int64_t> points = (patches.lines() * patches.perLine()).constant();
   bool fillsDevice =
       points ? *points >= target.computeUnits * target.groupSize : isShorterThan(kLargestWindow);
-  if (isShorterThan(kLeastSlicedTerms) || (fillsDevice && !isContiguous))
+  if (isShorterThan(kMinSlicedTerms) || (fillsDevice && !isContiguous))
     return {.slices = 1};
 
   if (!isContiguous)
     patches.widen();
-  Split split{.slicesAreAdjacent = isContiguous, .run = run == Run::Wide ? kCell : 1};
+  Split split{.slicesAreAdjacent = isContiguous, .run = run == Run::Wide ? kVec4 : 1};
   if (kernel.isMember) {
     int64_t leastSlices = isContiguous ? kCoalescedElements / split.run : 2;
     split.patches = coverOf(patches.perLine(), target.groupSize / leastSlices);
@@ -92,7 +92,7 @@ static Split chooseSplit(Patches &patches, const GpuKernel &kernel) {
       isContiguous ? 1 : coverOf(patches.perLine(), kCoalescedElements / patches.size());
   int64_t mostSlices =
       isContiguous && fillsDevice ? target.waveSize : target.groupSize / leastPatches;
-  split.slices = coverOf(terms / (split.run * kLeastLoadsPerSlice), mostSlices);
+  split.slices = coverOf(terms / (split.run * kMinLoadsPerSlice), mostSlices);
   split.patches =
       std::max(leastPatches,
                coverOf(patches.perLine(), std::max<int64_t>(target.waveSize / split.slices, 1)));
@@ -113,7 +113,8 @@ std::optional<Launch> schedules::slices(prim::Nest nest, const GpuKernel &kernel
 schedules::Parts schedules::partsOfReduction(prim::Nest nest, const GpuTarget &target) {
   Patches patches(nest);
   int64_t points = leastSize(patches.lines() * patches.perLine());
-  int64_t terms = product(indicesOf(nest.getReduction())).constant().value_or(kLongOpenReduction);
+  int64_t terms =
+      product(indicesOf(nest.getReduction())).constant().value_or(kLongDynamicReduction);
   int64_t perGroup =
       runOfTerms(patches) == Run::None ? coverOf(patches.perLine(), kCoalescedElements) : 1;
   int64_t groups = llvm::divideCeilSigned(points, perGroup);
@@ -135,7 +136,7 @@ void SliceSchedule::emitTile(Indices tile) const {
   Expr isFirst = slice == 0;
   ifThen(isFirst & line.contains(number), [&] {
     for (auto [point, total] : llvm::zip_equal(points, totals))
-      emitter.finish(patches.nest, point, total);
+      emitter.emitEpilogue(patches.nest, point, total);
   });
 }
 

@@ -8,25 +8,25 @@ using namespace mlir;
 using namespace tfaot;
 
 /// Local memory serves 32 banks of one word at a time.
-constexpr int64_t kCellsPerCycle = 8;
+constexpr int64_t kVec4sPerCycle = 8;
 
 /// The distance between runs of `cells` cells, such that any `width` neighbours from each of
 /// several runs lie in different banks.
 static int64_t pitchFor(int64_t cells, int64_t width) {
-  return width >= kCellsPerCycle ? cells : (llvm::divideCeilSigned(cells, width) | 1) * width;
+  return width >= kVec4sPerCycle ? cells : (llvm::divideCeilSigned(cells, width) | 1) * width;
 }
 
 /// Along the depth, each cell of terms has a run of slots. A wave stores to a few slots of each.
 static int64_t pitchOf(const Panel &panel) {
   return pitchFor(panel.side.length(),
-                  std::max<int64_t>(kCellsPerCycle / (panel.depth / kCell), 1));
+                  std::max<int64_t>(kVec4sPerCycle / (panel.depth / kVec4), 1));
 }
 
 int64_t Panel::size() const { return depth * (isAlongDepth ? pitchOf(*this) : side.length()); }
 
 /// The items' cells interleave.
 static Index inCells(const Side &side, const Index &item, const Index &lane) {
-  return (lane / kCell * side.items + item) * kCell + lane % kCell;
+  return (lane / kVec4 * side.items + item) * kVec4 + lane % kVec4;
 }
 
 Index Panel::slotOf(const Index &item, int64_t lane) const {
@@ -34,7 +34,7 @@ Index Panel::slotOf(const Index &item, int64_t lane) const {
 }
 
 Index Panel::placeOf(const Index &slot, const Index &term) const {
-  return isAlongDepth ? (term / kCell * pitchOf(*this) + slot) * kCell + term % kCell
+  return isAlongDepth ? (term / kVec4 * pitchOf(*this) + slot) * kVec4 + term % kVec4
                       : term * side.length() + slot;
 }
 
@@ -59,7 +59,7 @@ TileItem::TileItem(const Tile &tile, const Panel &left, const Panel &right, Type
       columnItem(number % tile.columns.items) {}
 
 Exprs TileItem::zeros() const {
-  return Exprs(tile.rows.lanes * tile.columns.lanes / kCell, Expr(0).to(element).splat(kCell));
+  return Exprs(tile.rows.lanes * tile.columns.lanes / kVec4, Expr(0).to(element).splat(kVec4));
 }
 
 Index TileItem::rowOf(const Index &item, const Index &lane) const {
@@ -73,25 +73,25 @@ Index TileItem::columnIn(const Index &slot) const {
 
 Exprs TileItem::addProducts(const LocalArray &leftCells, const LocalArray &rightCells,
                             const Index &first, int64_t count, Carried sums) const {
-  return forUnrolled(count / kCell, sums, [&](const Index &chunk, Carried before) {
+  return forUnrolled(count / kVec4, sums, [&](const Index &chunk, Carried before) {
     Exprs after(before);
-    for (int64_t lane = 0; lane < kCell; ++lane) {
-      Index term = first + chunk * kCell + lane;
+    for (int64_t lane = 0; lane < kVec4; ++lane) {
+      Index term = first + chunk * kVec4 + lane;
       // A cell is loaded for each of its elements here, and once when the repeats are gone.
       auto elementAt = [](const LocalArray &cells, const Index &place) {
-        int64_t offset = (place % kCell).constantTerm();
-        return laneOf(cells.load(place - offset, kCell), offset);
+        int64_t offset = (place % kVec4).constantTerm();
+        return laneOf(cells.load(place - offset, kVec4), offset);
       };
       auto rightPlace = [&](int64_t column) {
         return right.placeOf(right.slotOf(columnItem, column), term);
       };
       Exprs columns;
-      for (int64_t column = 0; column < tile.columns.lanes; column += kCell) {
+      for (int64_t column = 0; column < tile.columns.lanes; column += kVec4) {
         auto gather = [&](int64_t next) {
           return elementAt(rightCells, rightPlace(column + next));
         };
-        columns.push_back(right.isAlongDepth ? cellOf(llvm::map_to_vector(llvm::seq(kCell), gather))
-                                             : rightCells.load(rightPlace(column), kCell));
+        columns.push_back(right.isAlongDepth ? cellOf(llvm::map_to_vector(llvm::seq(kVec4), gather))
+                                             : rightCells.load(rightPlace(column), kVec4));
       }
       Expr *sum = after.begin();
       for (int64_t row = 0; row < tile.rows.lanes; ++row) {
@@ -110,23 +110,23 @@ Exprs TileItem::addToRows(Carried sums, function_ref<Expr(const Index &)> addend
   Exprs after;
   for (int64_t lane : llvm::seq(tile.rows.lanes)) {
     Expr own = addend(rowOf(rowItem, lane));
-    for (int64_t column = 0; column < tile.columns.lanes; column += kCell)
+    for (int64_t column = 0; column < tile.columns.lanes; column += kVec4)
       after.push_back(sums.consume_front() + own);
   }
   return after;
 }
 
 void TileItem::exchange(Carried sums, const LocalArray &memory, int64_t capacity, int64_t grain,
-                        bool unrolls, Finish finish) const {
+                        bool unrolls, Epilogue epilogue) const {
   int64_t passes = 1;
   while (tile.exchangeSize(llvm::divideCeilSigned(tile.rows.lanes, passes)) > capacity)
     ++passes;
   int64_t lanesPerPass = llvm::divideCeilSigned(tile.rows.lanes, passes);
-  int64_t planes = tile.columns.lanes / kCell;
+  int64_t planes = tile.columns.lanes / kVec4;
   auto placeOf = [&](const Index &ownSlice, const Index &slot, const Index &plane,
                      const Index &item) {
     Index cell = (ownSlice * planes + plane) * planePitch(tile, lanesPerPass);
-    return (cell + slot * tile.columns.items + item) * kCell;
+    return (cell + slot * tile.columns.items + item) * kVec4;
   };
 
   for (int64_t first = 0; first < tile.rows.lanes; first += lanesPerPass) {
@@ -144,13 +144,13 @@ void TileItem::exchange(Carried sums, const LocalArray &memory, int64_t capacity
       Index result = round * results.tile + number;
       Index slot = result / perRow;
       Index column = result % perRow * grain;
-      Index cell = column / kCell;
+      Index cell = column / kVec4;
       ifThen(results.contains(result), [&] {
         Exprs parts = llvm::map_to_vector(llvm::seq(tile.slices), [&](int64_t each) {
           Index place = placeOf(each, slot, cell / tile.columns.items, cell % tile.columns.items);
-          return memory.load(place + column % kCell, grain);
+          return memory.load(place + column % kVec4, grain);
         });
-        finish(rowOf(slot % tile.rows.items, slot / tile.rows.items + first), column, parts);
+        epilogue(rowOf(slot % tile.rows.items, slot / tile.rows.items + first), column, parts);
       });
       return Exprs();
     };

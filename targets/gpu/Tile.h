@@ -63,11 +63,11 @@ public:
   Index columnIn(const Index &slot) const;
 
   /// Takes a row and a first column of the tile, and each slice's sums for `grain` columns there.
-  using Finish = llvm::function_ref<void(const Index &row, const Index &column, Carried sums)>;
+  using Epilogue = llvm::function_ref<void(const Index &row, const Index &column, Carried sums)>;
   /// Deals the sums out anew through `capacity` elements of local memory, so that neighbouring
   /// items finish neighbouring columns.
   void exchange(Carried sums, const LocalArray &memory, int64_t capacity, int64_t grain,
-                bool unrolls, Finish finish) const;
+                bool unrolls, Epilogue epilogue) const;
 
   Index number, slice;
 

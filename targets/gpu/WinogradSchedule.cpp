@@ -59,7 +59,8 @@ private:
   Exprs measure(Carried magnitudes, Carried inputs) const;
   Exprs markUnbalanced(const Place &place, Carried magnitudes, Carried sums) const;
   Exprs directSums(const Place &place, Indices patch, const Index &column, int64_t lanes) const;
-  void finish(const Place &place, const Index &number, const Index &column, Carried sums) const;
+  void emitEpilogue(const Place &place, const Index &number, const Index &column,
+                    Carried sums) const;
 
   prim::ContractOp op;
   Emitter &emitter;
@@ -144,9 +145,9 @@ void WinogradKernel::emitTile(const Place &place) const {
   });
   Exprs marked =
       markUnbalanced(place, Carried(state).slice(sums, regions), Carried(state).take_front(sums));
-  item.exchange(marked, memory, choice.localSize, (columns.extent % kCell).is(0) ? kCell : 1,
+  item.exchange(marked, memory, choice.localSize, (columns.extent % kVec4).is(0) ? kVec4 : 1,
                 /*unrolls=*/false, [&](const Index &row, const Index &column, Carried sums) {
-                  finish(place, place.firstPatch + row, place.firstColumn + column, sums);
+                  emitEpilogue(place, place.firstPatch + row, place.firstColumn + column, sums);
                 });
 }
 
@@ -285,8 +286,8 @@ Exprs WinogradKernel::directSums(const Place &place, Indices patch, const Index 
   });
 }
 
-void WinogradKernel::finish(const Place &place, const Index &number, const Index &column,
-                            Carried sums) const {
+void WinogradKernel::emitEpilogue(const Place &place, const Index &number, const Index &column,
+                                  Carried sums) const {
   Expr hasPatch = patches.contains(number);
   ifThen(hasPatch & columns.contains(column), [&] {
     Shape patch = delinearize(number, grid);
@@ -310,8 +311,8 @@ void WinogradKernel::finish(const Place &place, const Index &number, const Index
         exists = exists & TiledAxis{axis.outputs, kOutputs}.contains(along);
       ifThen(exists, [&] {
         for (int64_t lane = 0; lane < lanes; ++lane)
-          emitter.finish(op, window.parallelAt(place.batch, patch[0], pixel, column + lane),
-                         laneOf(totals, lane));
+          emitter.emitEpilogue(op, window.parallelAt(place.batch, patch[0], pixel, column + lane),
+                               laneOf(totals, lane));
       });
     }
   });

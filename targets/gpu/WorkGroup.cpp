@@ -56,11 +56,11 @@ Expr tfaot::laneOf(const Expr &cell, int64_t lane) {
 
 LocalArray::LocalArray(StringRef name, Type element, int64_t count) : element(element) {
   auto kernel = builder().getBlock()->getParent()->getParentOfType<func::FuncOp>();
-  Type cell = withLanes(element, kCell);
+  Type cell = withLanes(element, kVec4);
   std::string symbol =
       (kernel.getSymName() + "_" + name + Twine(localArraysOf(kernel).size())).str();
   // An empty tensor asks for none, but OpenCL C and SPIR-V have no array of length 0.
-  int64_t cells = std::max<int64_t>(llvm::divideCeilSigned(count, kCell), 1);
+  int64_t cells = std::max<int64_t>(llvm::divideCeilSigned(count, kVec4), 1);
   OpBuilder outside(kernel);
   auto array = LLVM::GlobalOp::create(outside, location(), LLVM::LLVMArrayType::get(cell, cells),
                                       /*isConstant=*/false, LLVM::Linkage::Internal, symbol,

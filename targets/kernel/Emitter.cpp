@@ -52,8 +52,8 @@ Expr Emitter::factor(prim::ContractOp op, size_t side, Indices parallel, Indices
       .splat(lanes.count());
 }
 
-void Emitter::finish(prim::Nest nest, Indices parallel, const Expr &total) {
-  Placed placed = Replay(nest.getFinish(), parallel, total, *this).result();
+void Emitter::emitEpilogue(prim::Nest nest, Indices parallel, const Expr &total) {
+  Placed placed = Replay(nest.getEpilogue(), parallel, total, *this).result();
   write(nest.getDest(), placed.place.front().recombine(), placed.element);
 }
 

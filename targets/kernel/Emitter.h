@@ -41,7 +41,7 @@ public:
   /// One factor of a contraction: 0 is the left, 1 the right. Its body has no checks.
   Expr factor(prim::ContractOp op, size_t side, Indices parallel, Indices reduced);
   /// Computes the element and stores it.
-  void finish(prim::Nest nest, Indices parallel, const Expr &total = {});
+  void emitEpilogue(prim::Nest nest, Indices parallel, const Expr &total = {});
   /// Runs the loop for one point of its batch. There must be one lane.
   void serial(prim::SerialOp op, Indices batch);
 

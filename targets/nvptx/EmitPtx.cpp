@@ -24,10 +24,23 @@ constexpr GpuSpelling kSpelling = {
     .emitBarrier = emitBarrier,
     .markKernel = markKernel};
 
-std::string tfaot::emitPtx(ModuleOp scheduled, const GpuTarget &target) {
+static std::string compileToPtx(ModuleOp scheduled, const GpuTarget &target) {
   // With no version among the features, LLVM takes the lowest.
   Backend backend("nvptx64-nvidia-cuda", target.name, /*features=*/"");
   std::unique_ptr<llvm::Module> module = translateKernels(scheduled, target, kSpelling, backend);
   backend.optimize(*module);
   return backend.emit(*module, llvm::CodeGenFileType::AssemblyFile);
+}
+
+CodeImages tfaot::emitPtx(const BackendInput &input) {
+  std::string ptx = compileToPtx(input.scheduled, input.target);
+  llvm::Expected<std::string> cubin =
+      input.tools.ptxas.empty() ? "" : assemblePtx(ptx, input.target, input.tools.ptxas);
+  if (!cubin)
+    return cubin.takeError();
+  std::vector<CodeImage> images;
+  if (!cubin->empty())
+    images.push_back({manifest::BinaryFormat::Cubin, *cubin});
+  images.push_back({manifest::BinaryFormat::Ptx, ptx + '\0'});
+  return images;
 }

@@ -68,7 +68,7 @@ static llvm::Value *testClass(IRBuilder<> &ir, llvm::Value *x, uint64_t classes)
 }
 
 /// What LLVM gained after 3.2. Like the two functions below, it returns null for any other.
-static llvm::Value *withoutNovelty(IRBuilder<> &ir, Instruction &op) {
+static llvm::Value *downgradeToLlvm32(IRBuilder<> &ir, Instruction &op) {
   if (op.getNumOperands() == 0)
     return nullptr;
   llvm::Value *x = op.getOperand(0);
@@ -143,7 +143,7 @@ static void guardLoneItem(llvm::Function &kernel) {
 static void makePlain(llvm::Function &kernel) {
   if (groupSizeOf(kernel) == 1)
     guardLoneItem(kernel);
-  for (auto *rewrite : {withoutNovelty, withoutBoolArithmetic, withoutWideOffset}) {
+  for (auto *rewrite : {downgradeToLlvm32, withoutBoolArithmetic, withoutWideOffset}) {
     for (Instruction &op : llvm::make_early_inc_range(llvm::instructions(kernel))) {
       IRBuilder<> ir(&op);
       if (llvm::Value *replacement = rewrite(ir, op)) {

@@ -277,7 +277,7 @@ def test_init_op_overrides_the_checkpoint(check, build, session, tmp_path):
 
 
 def test_functions_can_name_the_outputs_of_every_op():
-    source = re.sub(r'"\s+"', "", (ROOT / "compiler/import/OutputNames.cpp").read_text())
+    source = re.sub(r'"\s+"', "", (ROOT / "compiler/frontends/tensorflow/OutputNames.cpp").read_text())
     rows = re.findall(r'\{"([\w ]+)",\s+"([\w ]+)"\}', source)
     listed = {op: names.split() for ops, names in rows for op in ops.split()}
     ops = {*listed, *tfaot("ops").succeeded().stdout.split()}

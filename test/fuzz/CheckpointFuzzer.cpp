@@ -1,7 +1,7 @@
 // A checkpoint's index. Its shard is in this folder.
 
-#include "compiler/import/Checkpoint.h"
-#include "compiler/import/IndexTable.h"
+#include "compiler/frontends/tensorflow/Checkpoint.h"
+#include "compiler/frontends/tensorflow/IndexTable.h"
 #include "test/fuzz/Fuzzer.h"
 #include "test/fuzz/Mutator.h"
 

@@ -1,8 +1,8 @@
 // A model's file, from reading it to the plans. A SavedModel finds its variables in this folder.
 
 #include "compiler/Pipeline.h"
-#include "compiler/import/TensorFlow.pb.h"
-#include "compiler/ops/OpTable.h"
+#include "compiler/frontends/tensorflow/TensorFlow.pb.h"
+#include "compiler/lowering/OpTable.h"
 #include "dialects/Dialects.h"
 #include "test/fuzz/Fuzzer.h"
 #include "test/fuzz/Mutator.h"

@@ -1,11 +1,11 @@
 // The files that an artifact reads. The first bytes say what for, and the rest are the file.
 
+#include "runtime/abi/Checksum.h"
 #include "runtime/abi/Manifest_generated.h"
 #include "runtime/main/InputFile.h"
 #include "runtime/main/formats/Bytes.h"
 #include "runtime/main/formats/Labels.h"
 #include "runtime/session/StateFile.h"
-#include "runtime/support/Checksum.h"
 #include "runtime/tensorflow/Config.h"
 #include "test/fuzz/Fuzzer.h"
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "compiler/import/Import.h"
+#include "compiler/frontends/tensorflow/Import.h"
 
 #include <gmock/gmock.h>
 

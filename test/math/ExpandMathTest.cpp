@@ -53,7 +53,7 @@ const Function kFunctions[] = {
 /// Points in each sweep.
 constexpr int kSweep = 20'000;
 /// Every vector length divides this.
-constexpr size_t kMostLanes = 16;
+constexpr size_t kMaxLanes = 16;
 
 template <typename T>
 using Limits = std::numeric_limits<T>;
@@ -101,7 +101,7 @@ struct Samples {
         add(x, y);
     for (int i = 0; i < kSweep; ++i)
       addOneOfEachSweep(i);
-    while (xs.size() % kMostLanes != 0)
+    while (xs.size() % kMaxLanes != 0)
       add(1, 1);
   }
 

@@ -1,10 +1,11 @@
 // Runs stages, single passes and schedules on IR, for tests and for replaying `tfaot --dump`.
 
 #include "compiler/Pipeline.h"
-#include "compiler/ops/LowerGraph.h"
+#include "compiler/lowering/LowerGraph.h"
 #include "compiler/plan/Passes.h"
 #include "compiler/transforms/Passes.h"
 #include "dialects/Dialects.h"
+#include "dialects/graph/Graph.h"
 #include "dialects/host/Host.h"
 #include "targets/cpu/GenerateCpu.h"
 #include "targets/gpu/GenerateGpu.h"
@@ -53,9 +54,9 @@ int main(int argc, char **argv) {
     registerPass(create);
   registerPass([] { return createResolveForks(/*isWide=*/false); });
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
-  for (auto *create : {createBypassLoops, createSplitProducts, createBatchRounds, createBatchSteps,
-                       createHoistInvariants, createAllowWinograd, createCheckFilters,
-                       createDistrustFilters, createBoundIndices})
+  for (auto *create : {createBypassLoops, createSplitProducts, createBatchIterations,
+                       createBatchSteps, createHoistInvariants, createAllowWinograd,
+                       createCheckFilters, createDistrustFilters, createBoundIndices})
     registerPass(create);
   // Plans for GPUs are made for a large one.
   TargetList targets = llvm::cantFail(TargetList::parse("sm_86"));

@@ -120,7 +120,7 @@ static Error set(CommandLine &line, StringRef value) {
 static Error setWinograd(CommandLine &line, StringRef value) {
   if (value != "on" && value != "off")
     return createStringError("--winograd takes on or off, and was given '" + value + "'");
-  line.keepsDirect = value == "off";
+  line.avoidsWinograd = value == "off";
   return Error::success();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/generate/DescribeMedia.h"
-#include "compiler/import/Import.h"
+#include "compiler/frontends/tensorflow/Import.h"
+#include "compiler/frontends/tensorflow/media/DescribeMedia.h"
 #include "compiler/package/Package.h"
 
 namespace tfaot {
@@ -19,7 +19,7 @@ struct CommandLine {
   MediaOptions media;
   /// Its architecture is not known yet, nor perhaps its prefix.
   Packaging packaging;
-  bool json = false, keepsDirect = false;
+  bool json = false, avoidsWinograd = false;
 };
 
 } // namespace tfaot

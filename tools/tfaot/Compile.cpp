@@ -138,7 +138,7 @@ Error tfaot::runCompile(const CommandLine &line, StringRef self) {
                          .gpuTile = line.gpuTile,
                          .dumpFolder = line.dumpFolder,
                          .compiler = "tfaot " TFAOT_VERSION,
-                         .keepsDirect = line.keepsDirect};
+                         .avoidsWinograd = line.avoidsWinograd};
   if (Error error =
           TargetList::parse(line.targets, line.packaging.platform.os).moveInto(options.targets))
     return error;

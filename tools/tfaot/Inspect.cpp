@@ -3,7 +3,7 @@
 
 #include "compiler/Pipeline.h"
 #include "compiler/generate/Describe.h"
-#include "compiler/ops/LowerGraph.h"
+#include "compiler/lowering/LowerGraph.h"
 #include "compiler/package/Artifact.h"
 #include "dialects/Dialects.h"
 #include "dialects/graph/Graph.h"

@@ -1,4 +1,4 @@
-#include "compiler/ops/OpTable.h"
+#include "compiler/lowering/OpTable.h"
 #include "compiler/package/Artifact.h"
 #include "targets/TargetList.h"
 #include "tools/tfaot/Commands.h"

@@ -1,7 +1,7 @@
 #include "runtime/device/opencl/ProgramCache.h"
 
+#include "runtime/abi/Checksum.h"
 #include "runtime/os/Folders.h"
-#include "runtime/support/Checksum.h"
 
 #include <cinttypes>
 #include <cstring>

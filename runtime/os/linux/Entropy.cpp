@@ -1,7 +1,7 @@
 #include "runtime/os/Entropy.h"
 
+#include "runtime/abi/Checksum.h"
 #include "runtime/os/Process.h"
-#include "runtime/support/Checksum.h"
 
 #include <sys/random.h>
 #include <sys/syscall.h>

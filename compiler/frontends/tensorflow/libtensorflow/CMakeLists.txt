@@ -1,0 +1,1 @@
+tfaot_library(tfaot_libtensorflow tfaot_tensorflow tfaot_host tfaot_abi)

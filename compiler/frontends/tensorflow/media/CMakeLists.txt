@@ -1,0 +1,1 @@
+tfaot_library(tfaot_tensorflow_media tfaot_tensorflow tfaot_abi)

@@ -1,0 +1,1 @@
+tfaot_library(tfaot_tensorflow_ops tfaot_lowering)

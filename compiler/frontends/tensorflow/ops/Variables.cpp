@@ -1,0 +1,117 @@
+// Ops that make, read and assign variables.
+
+#include "compiler/frontends/tensorflow/ops/Variables.h"
+
+#include "compiler/frontends/tensorflow/ops/Operands.h"
+
+using namespace mlir;
+using namespace tfaot;
+using llvm::formatv;
+
+/// What TensorFlow 2 calls a variable that shares its value with no other.
+constexpr StringLiteral kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+
+static const Edge &valueOfVariable(const Node &node, size_t number) {
+  return node.edge(number).handle ? node.contents(number) : node.edge(number);
+}
+
+void tfaot::writeVariable(const Node &node, size_t number, const Tensor &value) {
+  const Edge &old = valueOfVariable(node, number);
+  if (old.list)
+    node.refuse(formatv("input {0} is {1}, and must be a variable", number, old.kind()));
+  if (!old.tensor.exists())
+    return node.assign(number, value);
+  node.requireSameType(node.input(number), value);
+  Shape shape = unifyShapes(node, old.tensor.shape(), value.shape(),
+                            "the dimensions of a variable and of its new value");
+  node.assign(number, reshape(value, shape));
+}
+
+void tfaot::addUpdate(OpTable &ops, const Twine &onReference, const Twine &onResource,
+                      const std::function<void(const Node &)> &update) {
+  for (const auto &[kind, isReference] :
+       {std::pair(onReference.str(), true), {onResource.str(), false}})
+    if (!kind.empty())
+      ops.add(kind, [update, isReference](const Node &node) {
+        update(node);
+        return isReference ? node.edge(0) : noResult();
+      });
+}
+
+/// Without a value from the importer, it is a cell that lasts for one call.
+static Results declareVariable(const Node &node) {
+  bool isReference = node.kind() != "VarHandleOp";
+  std::optional<DType> dtype = symbolizeDType(node.intAttr("dtype"));
+  Edge nothing;
+  if (!dtype || !isComputable(*dtype)) {
+    nothing.unusable = formatv("a {0} variable", dtype.value_or(DType::Variant));
+    return nothing;
+  }
+  if (auto value = dyn_cast_if_present<ElementsAttr>(node.attr("value"))) {
+    auto shared = dyn_cast_if_present<StringAttr>(node.attr("shared_name"));
+    bool isShared = shared && !shared.empty() && shared != kAnonymous;
+    return node.variable({isShared ? shared.getValue() : node.name(), *dtype, value}, isReference);
+  }
+  nothing.unusable = formatv("the variable '{0}', whose value a GraphDef does not hold; give "
+                             "--checkpoint, or pass the .meta file or the SavedModel",
+                             node.name());
+  return Edge(Handle{node.makeCell(nothing).cell, isReference});
+}
+
+/// Branches and loops carry only cells that have contents, so one that is first assigned in them
+/// must belong to them, as a temporary variable does.
+static void assignVariable(const Node &node) {
+  bool isConditional = !isa<func::FuncOp>(builder().getBlock()->getParentOp());
+  if (isConditional && StringRef(valueOfVariable(node, 0).unusable).starts_with("the variable"))
+    node.refuse("assigns, within a loop or a branch, to " + valueOfVariable(node, 0).unusable);
+  writeVariable(node, 0, node.input(1));
+}
+
+static Results temporaryVariable(const Node &node) {
+  Edge nothing;
+  nothing.unusable = "a temporary variable that has not been assigned";
+  return Edge(Handle{node.makeCell(nothing).cell, /*isReference=*/true});
+}
+
+static void accumulateVariable(const Node &node, Expr (*merge)(Expr, Expr)) {
+  Tensor old = typedInput(node, 0, Takes::Numbers);
+  const Tensor &delta = node.input(1);
+  node.requireSameType(old, delta);
+  Shape shape = unifyShapes(node, old.shape(), delta.shape(),
+                            "the dimensions of a variable and of its update");
+  writeVariable(node, 0, map(shape, [&](Indices i) { return merge(old(i), delta(i)); }));
+}
+
+static Results countUpTo(const Node &node) {
+  Tensor count = typedInput(node, 0, Takes::Integers, /*rank=*/0);
+  int64_t limit = node.intAttr("limit");
+  writeVariable(node, 0, map({}, [&](Indices) { return count({}) + 1; }));
+  node.require(convert(count({}), DType::Int64) < limit,
+               "has reached its limit of " + Twine(limit));
+  return count;
+}
+
+static Results isInitialized(const Node &node) {
+  // One that has no value yet may have had one in TensorFlow, so nothing can be said of it.
+  node.input(0);
+  return tensorOf({}, {boolean(true)}, DType::Bool);
+}
+
+static const OpFamily variableOps([](OpTable &ops) {
+  for (StringRef kind : {"Variable", "VariableV2", "VarHandleOp"})
+    ops.add(kind, declareVariable).doesNoWork();
+  ops.add("TemporaryVariable", temporaryVariable);
+  for (StringRef kind : {"ReadVariableOp", "DestroyTemporaryVariable"})
+    ops.add(kind, [](const Node &node) { return node.input(0); });
+  ops.add("IsVariableInitialized", isInitialized);
+  ops.add("VarIsInitializedOp", isInitialized);
+  ops.add("DisableCopyOnRead", [](const Node &) { return noResult(); }).doesNoWork();
+
+  addUpdate(ops, "Assign", "AssignVariableOp", assignVariable);
+  addUpdate(ops, "AssignAdd", "AssignAddVariableOp",
+            [](const Node &node) { accumulateVariable(node, operator+); });
+  addUpdate(ops, "AssignSub", "AssignSubVariableOp",
+            [](const Node &node) { accumulateVariable(node, operator-); });
+  ops.add("CountUpTo", countUpTo);
+  ops.add("ResourceCountUpTo", countUpTo);
+});

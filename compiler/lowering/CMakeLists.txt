@@ -1,0 +1,1 @@
+tfaot_library(tfaot_lowering tfaot_expr tfaot_graph)

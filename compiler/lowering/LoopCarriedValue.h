@@ -1,0 +1,62 @@
+// Loops and branches pass plain values: scalars, and buffers without a shape.
+
+#pragma once
+
+#include "compiler/lowering/TensorList.h"
+
+namespace tfaot {
+
+/// Whether `index` can be computed without anything from within `op`.
+bool isAvailableOutside(mlir::Operation *op, const Index &index);
+
+/// Whether a loop's variable, or a branch's result, may be either of the two.
+bool areOfOneKind(const Edge &a, const Edge &b);
+
+/// How edges of one kind become such values, and edges again. Whatever is the same in all of them
+/// is not passed, and so stays known.
+class LoopCarriedValue {
+public:
+  /// `first` must be of use where the values are unpacked, but for what `forget` gives up.
+  explicit LoopCarriedValue(const Edge &first);
+
+  /// Gives up what does not hold for `other`. Returns whether there was anything. Lists must have
+  /// been widened to each other.
+  bool admit(const Edge &other);
+  /// Gives up what is computed within `op`.
+  void forget(mlir::Operation *op);
+  /// Gives up the values of small tensors, which in a loop are counters.
+  void forgetElements();
+
+  void pack(const Edge &edge, llvm::SmallVectorImpl<mlir::Value> &values) const;
+  /// Appends values that nothing will read, for a branch that is not taken.
+  void packStandIn(llvm::SmallVectorImpl<mlir::Value> &values) const;
+  /// Takes its values off the front.
+  Edge unpack(mlir::ValueRange &values) const;
+
+private:
+  /// Numbers of which some vary, and so are passed.
+  struct Numbers {
+    explicit Numbers(Indices values = {}) : values(values), varies(values.size()) {}
+    bool admit(Indices others);
+    void forget(mlir::Operation *op);
+    void pack(Indices others, llvm::SmallVectorImpl<mlir::Value> &packed) const;
+    Shape unpack(mlir::ValueRange &packed) const;
+    Shape withZeros() const;
+
+    Shape values;
+    llvm::SmallBitVector varies;
+  };
+
+  struct Part {
+    DType dtype;
+    Numbers shape;
+    /// Set if it is passed as scalars, so that a counter or a size never waits for a device.
+    std::optional<Numbers> elements;
+  };
+
+  Edge model;
+  llvm::SmallVector<Part, 0> parts;
+  Numbers listSize;
+};
+
+} // namespace tfaot

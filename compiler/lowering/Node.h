@@ -1,0 +1,111 @@
+// What an op's lowering sees of its node.
+
+#pragma once
+
+#include "compiler/lowering/Edge.h"
+#include "dialects/expr/Control.h"
+#include "dialects/graph/Graph.h"
+
+namespace tfaot {
+
+/// Thrown when a model cannot be compiled. It is caught before it leaves the lowering pass.
+struct Refusal {
+  mlir::Location where;
+  std::string reason;
+};
+
+class SignatureLowering;
+
+class Node {
+public:
+  Node(graph::NodeOp op, llvm::ArrayRef<Edge> edges, SignatureLowering &signature)
+      : op(op), edges(edges), signature(signature) {}
+
+  /// The same node on other edges, which must outlive it.
+  Node withInputs(llvm::ArrayRef<Edge> others) const { return {op, others, signature}; }
+
+  llvm::StringRef kind() const { return node().getKind(); }
+  llvm::StringRef name() const;
+  /// As in "node 'conv1' (Conv2D)".
+  std::string title() const;
+  size_t inputCount() const { return edges.size(); }
+  /// One more than the last output that is used. A lowering may return more.
+  size_t usedOutputCount() const { return op->getNumResults(); }
+
+  const Edge &edge(size_t number) const;
+  /// The same, but for a reference what it refers to.
+  const Edge &snapshot(size_t number) const;
+  /// For a variable, its value.
+  const Tensor &input(size_t number) const;
+  /// Refuses any other rank.
+  const Tensor &input(size_t number, int64_t rank) const;
+  /// Inputs from `begin` up to `end`, which must have one type.
+  llvm::SmallVector<Tensor> inputs(size_t begin, size_t end) const;
+  /// The values of a small integer input, such as a shape. They may be known only at run time.
+  Shape indices(size_t number) const;
+  Index index(size_t number) const;
+  /// The values of an input that must be known when compiling, such as axes.
+  llvm::SmallVector<int64_t> integers(size_t number) const;
+  int64_t integer(size_t number) const;
+  /// The one element of an input, on the host.
+  Expr scalar(size_t number) const;
+
+  /// The cell that an input names. See `Handle`.
+  const Edge &contents(size_t number) const;
+  void assign(size_t number, Edge contents) const;
+  Handle makeCell(Edge contents) const;
+
+  /// A handle to a variable if some signature changes it, and otherwise its constant value.
+  Edge variable(const Persistent &declared, bool isReference) const;
+  /// What this node last remembered, in this call or an earlier one. `initial` is a small
+  /// constant.
+  Tensor recall(const Tensor &initial) const;
+  /// `next` has the type and shape of what was recalled.
+  void remember(const Tensor &next) const;
+
+  /// Attributes. One without a fallback must be there.
+  mlir::Attribute attr(llvm::StringRef name) const { return node().getAttrs().get(name); }
+  int64_t intAttr(llvm::StringRef name, std::optional<int64_t> fallback = {}) const;
+  double floatAttr(llvm::StringRef name, std::optional<double> fallback = {}) const;
+  bool boolAttr(llvm::StringRef name, bool fallback) const;
+  /// The type that an op computes in, which is the `computedType` of the declared one.
+  DType typeAttr(llvm::StringRef name, std::optional<DType> fallback = {}) const;
+  DType declaredType(llvm::StringRef name, std::optional<DType> fallback = {}) const;
+  mlir::DictionaryAttr attrs() const { return node().getAttrs(); }
+  llvm::SmallVector<int64_t> intsAttr(llvm::StringRef name,
+                                      llvm::ArrayRef<int64_t> fallback = {}) const;
+  /// A string that must be one of `choices`, of which the first is the default.
+  llvm::StringRef choiceAttr(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> choices) const;
+
+  [[noreturn]] void refuse(const llvm::Twine &reason) const;
+  /// Refuses now if `condition` is known to be false, and otherwise checks it at run time, on the
+  /// host or in the kernel. On the host, two `values` may replace {0} and {1} in `reason`.
+  void require(const Expr &condition, const llvm::Twine &reason, Indices values = {}) const;
+  /// Requires two sizes to be equal, and returns the better known. `what` is a plural, such as
+  /// "the inner dimensions".
+  Index unify(const Index &a, const Index &b, const llvm::Twine &what) const;
+  /// Counts a negative axis from the end, and refuses one out of range.
+  int64_t axis(int64_t value, int64_t rank) const;
+  void requireSameType(const Tensor &a, const Tensor &b) const;
+  void requireFloat(const Tensor &tensor) const;
+
+private:
+  graph::NodeOp node() const { return op; }
+  template <typename Attr>
+  Attr typedAttr(llvm::StringRef name, bool isOptional) const;
+
+  graph::NodeOp op;
+  llvm::ArrayRef<Edge> edges;
+  SignatureLowering &signature;
+};
+
+/// As in [1,?,?,3].
+std::string describe(Indices shape);
+
+/// The result of a node without outputs, such as a NoOp. As an output, it is only run.
+Edge noResult();
+
+/// Whether tensors of this type are supported.
+bool isComputable(DType dtype);
+
+} // namespace tfaot

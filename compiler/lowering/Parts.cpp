@@ -1,0 +1,102 @@
+#include "compiler/lowering/Parts.h"
+
+#include "compiler/lowering/OpTable.h"
+#include "compiler/lowering/TensorList.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+static void keepPart(Part part, Tensor &real, Tensor &imaginary) {
+  if (part == Part::Imaginary && imaginary.exists())
+    real = imaginary;
+  imaginary = {};
+}
+
+Edge tfaot::partOf(Edge edge, Part part) {
+  keepPart(part, edge.tensor, edge.imaginary);
+  if (!edge.list || !edge.list->imaginary.exists())
+    return edge;
+  TensorList list = *edge.list;
+  keepPart(part, list.storage, list.imaginary);
+  return list;
+}
+
+Edge tfaot::joinParts(const Edge &real, const Edge &imaginary) {
+  if (real.list && real.list->hasStorage()) {
+    TensorList list = *real.list;
+    list.imaginary = reshape(imaginary.list->storage, list.storage.shape());
+    return list;
+  }
+  Edge edge = real;
+  if (real.tensor.exists() && isFloat(real.tensor.dtype()))
+    edge.imaginary = reshape(imaginary.tensor, real.tensor.shape());
+  return edge;
+}
+
+Results tfaot::lowerAs(StringRef kind, const Node &node) {
+  return OpTable::get().find(kind)->lower(node);
+}
+
+Results tfaot::lowerOn(const Node &node, ArrayRef<Edge> inputs) {
+  return lowerAs(node.kind(), node.withInputs(inputs));
+}
+
+Edges tfaot::cellsOf(const Node &node) {
+  Edges cells(node.inputCount());
+  for (auto [number, cell] : llvm::enumerate(cells))
+    if (node.edge(number).handle)
+      cell = node.contents(number);
+  return cells;
+}
+
+static void assignCells(const Node &node, ArrayRef<Edge> cells) {
+  for (auto [number, cell] : llvm::enumerate(cells))
+    if (node.edge(number).handle)
+      node.assign(number, cell);
+}
+
+namespace {
+
+/// What a node makes of one part of its inputs, and of the cells that they name.
+struct LoweredPart {
+  LoweredPart(const Node &node, ArrayRef<Edge> cellsBefore, Part part) {
+    Edges inputs;
+    Edges given;
+    for (auto [number, cell] : llvm::enumerate(cellsBefore)) {
+      inputs.push_back(partOf(node.edge(number), part));
+      given.push_back(partOf(cell, part));
+    }
+    assignCells(node, given);
+    given = cellsOf(node);
+    results = lowerOn(node, inputs);
+    cells = cellsOf(node);
+    changesCells = !llvm::equal(given, cells, std::mem_fn(&Edge::is));
+  }
+
+  Results results;
+  Edges cells;
+  bool changesCells;
+};
+
+} // namespace
+
+Results tfaot::lowerByParts(const Node &node) {
+  Edges cells = cellsOf(node);
+  LoweredPart real(node, cells, Part::Real);
+  LoweredPart imaginary(node, cells, Part::Imaginary);
+  if (real.changesCells)
+    llvm::transform(llvm::zip_equal(real.cells, imaginary.cells), cells.begin(),
+                    [](const auto &parts) { return std::apply(joinParts, parts); });
+  assignCells(node, cells);
+
+  for (auto [first, second] : llvm::zip_equal(real.results, imaginary.results)) {
+    // Of two new cells, the first takes both parts.
+    if (first.handle != second.handle) {
+      Edges handles{first, second};
+      Node made = node.withInputs(handles);
+      made.assign(0, joinParts(partOf(made.contents(0), Part::Real), made.contents(1)));
+    }
+    first = joinParts(first, second);
+  }
+  return real.results;
+}

@@ -1,1 +1,0 @@
-tfaot_library(tfaot_ops RECURSE LINK tfaot_dialects)

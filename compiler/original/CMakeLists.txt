@@ -1,1 +1,0 @@
-tfaot_library(tfaot_original LINK tfaot_import tfaot_schema)

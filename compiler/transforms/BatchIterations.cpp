@@ -1,0 +1,202 @@
+// A recurrent cell multiplies its input by a matrix in every round, which reads all the weights for
+// a row or a few. Here one round does so for a block of rounds, in one large product.
+//
+// Blocks bound the memory, and the work that is wasted if the loop ends early. Rounds that will
+// never come are computed from clamped indices, so the number of rounds need only be a guess.
+
+#include "compiler/transforms/LoopAnalysis.h"
+#include "compiler/transforms/LoopMemory.h"
+#include "compiler/transforms/Passes.h"
+#include "dialects/expr/Nests.h"
+#include "dialects/expr/Replay.h"
+#include "dialects/prim/DeadOps.h"
+#include "dialects/support/SimplePass.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// Of a block's largest tensor. Hundreds of rows of a usual cell, which hide the fetching of its
+/// weights, in 2 MB of floats, which the last cache keeps until they are read.
+constexpr int64_t kMaxBlockElements = 1 << 19;
+
+/// For a predictable tensor, its values in a block of rounds, along a new first axis.
+using Stacks = DenseMap<Value, Tensor>;
+
+namespace {
+
+/// Replays a formula as it will be some rounds later.
+class LaterRound : public Replay::Hooks {
+public:
+  LaterRound(const LoopAnalysis &analysis, const Stacks &stacks, Index ahead)
+      : analysis(analysis), stacks(stacks), ahead(std::move(ahead)) {}
+
+  Value capture(Value outer) override {
+    if (analysis.changeOf(outer) == Change::None)
+      return outer;
+    if (later.contains(outer))
+      return later.lookup(outer);
+    if (auto counter = dyn_cast<BlockArgument>(outer)) {
+      later.map(outer,
+                (Expr(outer) + Expr(ahead).like(outer) * *analysis.strideOf(counter)).value());
+    } else {
+      for (Value operand : outer.getDefiningOp()->getOperands())
+        capture(operand);
+      builder().clone(*outer.getDefiningOp(), later);
+    }
+    return later.lookup(outer);
+  }
+
+  Expr read(const Access &access) override {
+    Shape indices = access.indices;
+    Value round = ahead.value();
+    for (auto [index, size] : llvm::zip_equal(indices, shapeOf(access.source)))
+      if (index.anyLeaf([&](Value leaf) { return prim::dependsOn(leaf, round); }))
+        index = max(min(index, size - 1), 0);
+    auto stack = stacks.find(access.source);
+    if (stack == stacks.end())
+      return Hooks::read({access.source, indices, access.guard, access.fill});
+    return stack->second.readIf(access.guard, joined(ahead, indices), access.fill);
+  }
+
+private:
+  const LoopAnalysis &analysis;
+  const Stacks &stacks;
+  Index ahead;
+  IRMapping later;
+};
+
+} // namespace
+
+static Tensor stacked(Operation *op, const Index &rounds, const LoopAnalysis &analysis,
+                      const Stacks &stacks);
+
+/// What a predictable nest writes into may be the same in every round.
+static Tensor stackedDest(Value dest, const Index &rounds, const LoopAnalysis &analysis,
+                          const Stacks &stacks) {
+  if (stacks.contains(dest))
+    return stacks.at(dest);
+  // The first pieces of a concatenation leave the rest unwritten, so that cannot be copied.
+  if (auto piece = dest.getDefiningOp<prim::MapOp>(); piece && piece.getDest())
+    return stacked(piece, rounds, analysis, stacks);
+  Tensor one(dest);
+  Shape shape = joined(rounds, one.shape());
+  if (dest.getDefiningOp<prim::EmptyOp>())
+    return emptyTensor(shape, one.dtype());
+  return map(shape, [&](Indices i) { return one(i.drop_front()); });
+}
+
+static Tensor stacked(Operation *op, const Index &rounds, const LoopAnalysis &analysis,
+                      const Stacks &stacks) {
+  BuildScope scope(builder(), op->getLoc());
+  if (auto view = dyn_cast<prim::ReshapeOp>(op))
+    return reshape(stacks.at(view.getSource()), joined(rounds, shapeOf(view)));
+  auto nest = cast<prim::Nest>(op);
+  Value dest =
+      nest.getDest() ? stackedDest(nest.getDest(), rounds, analysis, stacks).value() : Value();
+  prim::Nest all = beginNestLike(nest, joined(rounds, indicesOf(nest.getExtents())),
+                                 indicesOf(nest.getReduction()), dest);
+  if (!nest.getBody().empty())
+    buildBody(all, [&](Indices parallel, Indices reduced) {
+      LaterRound hooks(analysis, stacks, parallel.front());
+      return Replay(nest.getBody(), joined(parallel.drop_front(), reduced), {}, hooks).terms();
+    });
+  buildEpilogue(all, [&](Indices parallel, const Expr &total) {
+    LaterRound hooks(analysis, stacks, parallel.front());
+    Placed placed = Replay(nest.getEpilogue(), parallel.drop_front(), total, hooks).result();
+    return Placed{placed.element, dest ? joined(parallel.front(), placed.place) : Shape()};
+  });
+  return Tensor(all->getResult(0));
+}
+
+/// How many rounds make a block, or 1 if `slice` does not walk along a sequence.
+static Index roundsPerBlock(ArrayRef<Operation *> slice, const LoopAnalysis &analysis) {
+  Shape limits;
+  Index largest = 1;
+  for (Operation *op : slice) {
+    largest = max(largest, product(shapeOf(op->getResult(0))));
+    op->walk([&](prim::ReadOp read) {
+      for (auto [index, size] : llvm::zip_equal(read.getIndices(), shapeOf(read.getSource())))
+        if (analysis.moves(index))
+          limits.push_back(size);
+    });
+  }
+  if (limits.empty())
+    return 1;
+  Index rounds = limits.front();
+  for (const Index &limit : joined(limits, analysis.limits()))
+    rounds = min(rounds, limit);
+  if ((rounds <= 1).isTrue())
+    return 1;
+  rounds = max(rounds, 1);
+  Index even = ceilDiv(rounds, ceilDiv(rounds, max(kMaxBlockElements / largest, 1)));
+  return even.constant() ? even : Index::opaque(create<prim::ExtentOp>(even.value()));
+}
+
+/// The end of the chain of predictable maps, such as a bias, that alone use `tensor`.
+static Value withEpilogue(Value tensor, const LoopAnalysis &analysis) {
+  SmallVector<OpOperand *> uses = prim::usesThroughReshapes(tensor);
+  auto map = uses.size() == 1 ? dyn_cast<prim::MapOp>(uses[0]->getOwner()->getParentOp()) : nullptr;
+  bool follows = map && !map.getDest() && analysis.changeOf(map) == Change::Predictable &&
+                 product(shapeOf(map)).is(product(shapeOf(tensor)));
+  return follows ? withEpilogue(map, analysis) : tensor;
+}
+
+/// Whether every round multiplies something predictable by the same weights.
+static bool isInputProduct(Operation &op, const LoopAnalysis &analysis) {
+  auto product = dyn_cast<prim::ContractOp>(op);
+  return product && analysis.changeOf(product) == Change::Predictable &&
+         analysis.changeOfFormula(prim::yieldOf(product.getBody()).getValues()[1]) == Change::None;
+}
+
+static void batchIterationsOf(scf::WhileOp loop) {
+  LoopAnalysis analysis(loop);
+  SmallVector<Value> products;
+  for (Operation &op : *loop.getAfterBody())
+    if (isInputProduct(op, analysis))
+      products.push_back(op.getResult(0));
+
+  LoopMemory memory(loop);
+  SmallVector<std::pair<Value, Value>> replacements;
+  // The last first, since it takes along the products that it reads.
+  DenseSet<Operation *> taken;
+  for (Value product : llvm::reverse(products)) {
+    if (taken.contains(product.getDefiningOp()))
+      continue;
+    Value tensor = withEpilogue(product, analysis);
+    SmallVector<Operation *> slice = analysis.sliceOf(tensor);
+    BuildScope scope(tensor.getDefiningOp());
+    Index rounds = roundsPerBlock(slice, analysis);
+    if (rounds.is(1))
+      continue;
+    taken.insert_range(slice);
+    Index place = memory.round() % rounds;
+    Tensor block = memory.remember(place == 0, joined(rounds, shapeOf(tensor)), [&] {
+      Stacks stacks;
+      for (Operation *op : slice)
+        stacks.try_emplace(op->getResult(0), stacked(op, rounds, analysis, stacks));
+      return stacks.at(tensor);
+    });
+    replacements.emplace_back(
+        tensor, map(shapeOf(tensor), [&](Indices i) { return block(joined(place, i)); }).value());
+  }
+  // Only now, since the analysis does not know the new tensors.
+  for (auto [tensor, replacement] : replacements)
+    tensor.replaceAllUsesWith(replacement);
+  memory.finish();
+}
+
+static LogicalResult batchIterations(ModuleOp module) {
+  SmallVector<scf::WhileOp> loops = hostLoopsIn(module);
+  if (loops.empty())
+    return success();
+  // Unused readers would hide an epilogue.
+  eraseDeadOps(module);
+  llvm::for_each(loops, batchIterationsOf);
+  eraseDeadOps(module);
+  return success();
+}
+
+std::unique_ptr<Pass> tfaot::createBatchIterations() {
+  return modulePass<batchIterations>("batch-iterations",
+                                     "Multiply the inputs of many rounds of a loop at once");
+}

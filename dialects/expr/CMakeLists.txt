@@ -1,0 +1,1 @@
+tfaot_library(tfaot_expr tfaot_prim tfaot_support)

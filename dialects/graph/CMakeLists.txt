@@ -1,0 +1,2 @@
+tfaot_library(tfaot_graph tfaot_support)
+tfaot_dialect(tfaot_graph Graph.td graph)

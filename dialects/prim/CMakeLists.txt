@@ -1,0 +1,5 @@
+tfaot_library(tfaot_prim)
+tfaot_dialect(tfaot_prim Prim.td prim)
+tfaot_enums(tfaot_prim Prim.td)
+tfaot_tablegen(tfaot_prim Prim.td Interfaces.h.inc -gen-op-interface-decls)
+tfaot_tablegen(tfaot_prim Prim.td Interfaces.cpp.inc -gen-op-interface-defs)

@@ -1,0 +1,1 @@
+tfaot_library(tfaot_cpu tfaot_kernel tfaot_math tfaot_llvm_backend tfaot_host tfaot_abi)

@@ -1,0 +1,1 @@
+tfaot_library(tfaot_kernel tfaot_expr)

@@ -1,0 +1,1 @@
+tfaot_library(tfaot_llvm_backend)
