@@ -3,6 +3,7 @@
 #include "compiler/Pipeline.h"
 
 #include "compiler/frontends/tensorflow/libtensorflow/Original.h"
+#include "compiler/generate/CpuEvaluator.h"
 #include "compiler/generate/Describe.h"
 #include "compiler/generate/FixedMemory.h"
 #include "compiler/lowering/LowerGraph.h"
@@ -22,21 +23,21 @@ using namespace mlir;
 using namespace tfaot;
 
 static void addLower(OpPassManager &passes, const TargetList & /*targets*/) {
-  passes.addPass(createLowerGraph());
+  passes.addPass(createLowerGraph(createCpuEvaluator));
   passes.addPass(createRemoveRedundancy());
 }
 
 static void addSimplify(OpPassManager &passes, const TargetList & /*targets*/) {
   passes.addPass(createBypassLoops());
-  passes.addPass(createFoldScales());
+  passes.addPass(createFoldScales(createCpuEvaluator));
   passes.addPass(createSplitProducts());
   passes.addPass(createBatchIterations());
   passes.addPass(createBatchSteps());
   passes.addPass(createHoistInvariants());
   passes.addPass(createPackWeights());
   passes.addPass(createRemoveRedundancy());
-  passes.addPass(createFoldConstants());
-  passes.addPass(createAllowWinograd());
+  passes.addPass(createFoldConstants(createCpuEvaluator));
+  passes.addPass(createAllowWinograd(createCpuEvaluator));
   passes.addPass(createRemoveRedundancy());
 }
 

@@ -1,1 +1,1 @@
-tfaot_library(tfaot_lowering tfaot_expr tfaot_graph)
+tfaot_library(tfaot_lowering tfaot_constants tfaot_graph)

@@ -1,5 +1,6 @@
 #include "compiler/lowering/HostValues.h"
 
+#include "compiler/constants/Evaluate.h"
 #include "dialects/expr/Nests.h"
 #include "dialects/expr/Replay.h"
 #include "dialects/support/Elements.h"
@@ -12,6 +13,25 @@ constexpr int64_t kMaxHostElements = 32;
 /// The most primitives traced at once. Integer results are traced node by node, so only float
 /// arithmetic on sizes gets deep.
 constexpr size_t kMaxPrimitives = 64;
+
+/// For a value that a run could read instead. Most depend on an input, which must be quick to see.
+constexpr EvaluationLimits kOptionalEvaluation{.ops = 256, .work = int64_t{1} << 24};
+
+static thread_local Evaluator *currentEvaluator = nullptr;
+
+EvaluatorScope::EvaluatorScope(std::unique_ptr<Evaluator> evaluator)
+    : evaluator(std::move(evaluator)) {
+  currentEvaluator = this->evaluator.get();
+}
+
+EvaluatorScope::~EvaluatorScope() { currentEvaluator = nullptr; }
+
+static Exprs scalarsOf(ElementsAttr elements) {
+  Exprs scalars;
+  for (int64_t position = 0; position < elements.getNumElements(); ++position)
+    scalars.push_back(create<arith::ConstantOp>(elementAt(elements, position)).getResult());
+  return scalars;
+}
 
 static bool isSmall(Indices shape) {
   return constantsOf(shape) && product(shape).constant() <= kMaxHostElements;
@@ -97,11 +117,9 @@ private:
       return {readBack(Tensor(tensor), 0)};
     if (auto nest = tensor.getDefiningOp<prim::Nest>())
       return evaluate(nest);
-    Exprs elements(*product(shapeOf(tensor)).constant(), Expr(0).to(getElementTypeOrSelf(tensor)));
     if (ElementsAttr constant; matchPattern(tensor, m_Constant(&constant)))
-      for (auto [position, element] : llvm::enumerate(elements))
-        element = create<arith::ConstantOp>(elementAt(constant, position)).getResult();
-    return elements;
+      return scalarsOf(constant);
+    return Exprs(*product(shapeOf(tensor)).constant(), Expr(0).to(getElementTypeOrSelf(tensor)));
   }
 
   Exprs evaluate(prim::Nest nest) {
@@ -151,17 +169,34 @@ bool tfaot::isKnownOnHost(const Tensor &tensor) {
   return fitsOnHost(tensor) && isKnown(tensor.value(), visited);
 }
 
+static std::optional<Exprs> storedElementsIfKnown(const Tensor &tensor) {
+  if (!fitsOnHost(tensor))
+    return std::nullopt;
+  auto loop = tensor.value().getParentRegion()->getParentOfType<scf::WhileOp>();
+  if (DenseSet<Value> visited; isKnown(tensor.value(), visited, loop))
+    return Tracer(loop).elementsOf(tensor.value());
+  if (ElementsAttr elements = evaluate(tensor.value(), *currentEvaluator, kOptionalEvaluation))
+    return scalarsOf(elements);
+  return std::nullopt;
+}
+
 Exprs tfaot::hostElements(const Tensor &tensor) {
   Exprs elements;
-  auto loop = tensor.value().getParentRegion()->getParentOfType<scf::WhileOp>();
-  if (DenseSet<Value> visited; fitsOnHost(tensor) && isKnown(tensor.value(), visited, loop)) {
-    for (const Expr &stored : Tracer(loop).elementsOf(tensor.value()))
+  if (std::optional<Exprs> known = storedElementsIfKnown(tensor)) {
+    for (const Expr &stored : *known)
       elements.push_back(fromStorage(stored.value(), tensor.dtype()));
     return elements;
   }
   for (int64_t position = 0; position < tensor.size().constant(); ++position)
     elements.push_back(readBack(tensor, position));
   return elements;
+}
+
+Tensor tfaot::evaluateIfConstant(const Tensor &tensor) {
+  if (!fitsOnHost(tensor) || isKnownOnHost(tensor))
+    return tensor;
+  ElementsAttr elements = evaluate(tensor.value(), *currentEvaluator);
+  return elements ? reshape(constantTensor(elements, tensor.dtype()), tensor.shape()) : tensor;
 }
 
 Tensor tfaot::moveToHost(const Tensor &tensor) {

@@ -1,5 +1,6 @@
 #include "compiler/lowering/LowerGraph.h"
 
+#include "compiler/lowering/HostValues.h"
 #include "compiler/lowering/OpTable.h"
 #include "compiler/lowering/SignatureLowering.h"
 #include "compiler/lowering/TieGradientSums.h"
@@ -66,7 +67,8 @@ static void addPartialProgram(ModuleOp module, graph::SignatureOp signature, siz
   }
 }
 
-static LogicalResult lowerGraph(ModuleOp module) {
+static LogicalResult lowerGraph(ModuleOp module, EvaluatorFactory createEvaluator) {
+  EvaluatorScope evaluator(createEvaluator(module.getContext()));
   auto signatures = llvm::to_vector(module.getOps<graph::SignatureOp>());
   llvm::for_each(signatures, tieGradientSums);
   State state;
@@ -94,6 +96,7 @@ static LogicalResult lowerGraph(ModuleOp module) {
   return success();
 }
 
-std::unique_ptr<Pass> tfaot::createLowerGraph() {
-  return modulePass<lowerGraph>("lower-graph", "Infer shapes and expand each op into primitives");
+std::unique_ptr<Pass> tfaot::createLowerGraph(EvaluatorFactory createEvaluator) {
+  return modulePass<lowerGraph>("lower-graph", "Infer shapes and expand each op into primitives",
+                                createEvaluator);
 }

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "compiler/constants/Evaluator.h"
+
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 
@@ -16,6 +18,6 @@ struct UnsupportedOp {
 /// In alphabetical order.
 std::vector<UnsupportedOp> findUnsupportedOps(mlir::ModuleOp module);
 
-std::unique_ptr<mlir::Pass> createLowerGraph();
+std::unique_ptr<mlir::Pass> createLowerGraph(EvaluatorFactory createEvaluator);
 
 } // namespace tfaot

@@ -83,7 +83,10 @@ Index Node::index(size_t number) const {
 }
 
 SmallVector<int64_t> Node::integers(size_t number) const {
-  std::optional<SmallVector<int64_t>> values = constantsOf(indices(number));
+  Tensor known = evaluateIfConstant(input(number));
+  Edges evaluated(edges);
+  evaluated[number] = known;
+  std::optional<SmallVector<int64_t>> values = constantsOf(withInputs(evaluated).indices(number));
   if (!values)
     refuse(
         formatv("input {0} must be known when compiling; if it is fed, pin it with --set", number));

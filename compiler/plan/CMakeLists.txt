@@ -1,1 +1,1 @@
-tfaot_library(tfaot_plan tfaot_gpu tfaot_host)
+tfaot_library(tfaot_plan tfaot_transforms tfaot_gpu tfaot_host)

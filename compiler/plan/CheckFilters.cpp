@@ -1,9 +1,9 @@
 // A convolution by weights that are not constant, as in training, may take Winograd's algorithm
 // only after they have been checked in that run.
 
-#include "compiler/plan/Filters.h"
 #include "compiler/plan/Fusion.h"
 #include "compiler/plan/Passes.h"
+#include "compiler/transforms/Filters.h"
 #include "dialects/expr/Control.h"
 #include "dialects/support/SimplePass.h"
 

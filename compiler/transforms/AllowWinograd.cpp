@@ -1,8 +1,8 @@
 // Marks the convolutions that a schedule may compute by Winograd's algorithm. Constant weights are
 // checked here, and others by `check-filters`. The inputs are checked in the kernel.
 
-#include "compiler/plan/Filters.h"
-#include "compiler/transforms/FoldConstants.h"
+#include "compiler/constants/Evaluate.h"
+#include "compiler/transforms/Filters.h"
 #include "compiler/transforms/Passes.h"
 #include "dialects/prim/DeadOps.h"
 #include "dialects/support/SimplePass.h"
@@ -10,7 +10,7 @@
 using namespace mlir;
 using namespace tfaot;
 
-static LogicalResult allowWinograd(ModuleOp module) {
+static LogicalResult allowWinograd(ModuleOp module, EvaluatorFactory createEvaluator) {
   SmallVector<prim::ContractOp> packed;
   SmallVector<Value> conditions;
   module.walk([&](prim::ContractOp op) {
@@ -23,13 +23,15 @@ static LogicalResult allowWinograd(ModuleOp module) {
     packed.push_back(op);
     conditions.push_back(suitsWinograd(op, *window).value());
   });
-  for (auto [op, suits] : llvm::zip_equal(packed, evaluateConditions(module, conditions)))
+  for (auto [op, suits] : llvm::zip_equal(
+           packed, evaluateConditions(conditions, *createEvaluator(module.getContext()))))
     setAllowsWinograd(op, suits);
   eraseDeadOps(module);
   return success();
 }
 
-std::unique_ptr<Pass> tfaot::createAllowWinograd() {
+std::unique_ptr<Pass> tfaot::createAllowWinograd(EvaluatorFactory createEvaluator) {
   return modulePass<allowWinograd>("allow-winograd",
-                                   "Mark the convolutions whose weights suit Winograd's algorithm");
+                                   "Mark the convolutions whose weights suit Winograd's algorithm",
+                                   createEvaluator);
 }

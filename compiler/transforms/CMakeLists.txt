@@ -1,1 +1,1 @@
-tfaot_library(tfaot_transforms tfaot_plan tfaot_cpu)
+tfaot_library(tfaot_transforms tfaot_constants tfaot_kernel tfaot_host)

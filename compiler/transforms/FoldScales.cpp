@@ -1,9 +1,9 @@
 // Folds batch norm into the weights before it. Graphs spell it in many ways, so this looks for any
 // chain of maps that add, subtract or multiply by a constant for each channel.
 
-#include "compiler/plan/Filters.h"
-#include "compiler/transforms/ConstantAnalysis.h"
-#include "compiler/transforms/FoldConstants.h"
+#include "compiler/constants/ConstantAnalysis.h"
+#include "compiler/constants/Evaluate.h"
+#include "compiler/transforms/Filters.h"
 #include "compiler/transforms/Passes.h"
 #include "dialects/expr/Floats.h"
 #include "dialects/expr/Nests.h"
@@ -174,7 +174,7 @@ static void fold(prim::Nest nest, const Factors &factors, ArrayRef<Link> chain) 
   nest->erase();
 }
 
-static LogicalResult foldScales(ModuleOp module) {
+static LogicalResult foldScales(ModuleOp module, EvaluatorFactory createEvaluator) {
   // Every match is found first, because the analysis does not follow changes.
   ConstantAnalysis constants(module);
   SmallVector<std::pair<prim::Nest, SmallVector<Link>>, 0> matches;
@@ -192,7 +192,7 @@ static LogicalResult foldScales(ModuleOp module) {
   SmallVector<Value> conditions;
   for (auto &[nest, chain] : matches)
     conditions.push_back(isSafeToFold(nest, weightedSum(nest, constants).value().weight, chain));
-  SmallVector<bool> areSafe = evaluateConditions(module, conditions);
+  SmallVector<bool> areSafe = evaluateConditions(conditions, *createEvaluator(module.getContext()));
   for (Value condition : conditions)
     condition.getDefiningOp()->erase();
 
@@ -204,6 +204,7 @@ static LogicalResult foldScales(ModuleOp module) {
   return success();
 }
 
-std::unique_ptr<Pass> tfaot::createFoldScales() {
-  return modulePass<foldScales>("fold-scales", "Fold batch norm into the weights before it");
+std::unique_ptr<Pass> tfaot::createFoldScales(EvaluatorFactory createEvaluator) {
+  return modulePass<foldScales>("fold-scales", "Fold batch norm into the weights before it",
+                                createEvaluator);
 }

@@ -1,7 +1,7 @@
 // Computes in a loop's first round alone what is the same in all of them, such as the keys that a
 // decoder attends to.
 
-#include "compiler/transforms/ConstantAnalysis.h"
+#include "compiler/constants/ConstantAnalysis.h"
 #include "compiler/transforms/LoopAnalysis.h"
 #include "compiler/transforms/LoopMemory.h"
 #include "compiler/transforms/Passes.h"

@@ -1,7 +1,7 @@
 // Lays a contraction's weights out in panels, the one stored form that every target reads. The new
 // layout is just a map of the old, so folding constants does the work.
 
-#include "compiler/transforms/ConstantAnalysis.h"
+#include "compiler/constants/ConstantAnalysis.h"
 #include "compiler/transforms/Passes.h"
 #include "dialects/expr/Nests.h"
 #include "dialects/expr/Replay.h"

@@ -1,4 +1,4 @@
-// Most passes have no options and no state, so they are plain functions.
+// Most passes have no state, so they are plain functions.
 
 #pragma once
 
@@ -7,29 +7,34 @@
 
 namespace tfaot {
 
-template <mlir::LogicalResult (*body)(mlir::ModuleOp)>
-class SimplePass : public mlir::PassWrapper<SimplePass<body>, mlir::OperationPass<mlir::ModuleOp>> {
+template <auto body, typename... Arguments>
+class SimplePass : public mlir::PassWrapper<SimplePass<body, Arguments...>,
+                                            mlir::OperationPass<mlir::ModuleOp>> {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SimplePass)
 
-  SimplePass(llvm::StringRef flag, llvm::StringRef summary) : flag(flag), summary(summary) {}
+  SimplePass(llvm::StringRef flag, llvm::StringRef summary, Arguments... arguments)
+      : flag(flag), summary(summary), arguments(arguments...) {}
   llvm::StringRef getName() const override { return flag; }
   llvm::StringRef getArgument() const override { return flag; }
   llvm::StringRef getDescription() const override { return summary; }
 
   void runOnOperation() override {
-    if (failed(body(this->getOperation())))
+    if (failed(std::apply(std::bind_front(body, this->getOperation()), arguments)))
       this->signalPassFailure();
   }
 
 private:
   llvm::StringRef flag, summary;
+  std::tuple<Arguments...> arguments;
 };
 
-/// The pass that runs `body`. It may use any dialect that `loadDialects` loads.
-template <mlir::LogicalResult (*body)(mlir::ModuleOp)>
-std::unique_ptr<mlir::Pass> modulePass(llvm::StringRef flag, llvm::StringRef summary) {
-  return std::make_unique<SimplePass<body>>(flag, summary);
+/// The pass that runs `body(module, arguments...)`. It may use any dialect that `makeContext`
+/// loads.
+template <auto body, typename... Arguments>
+std::unique_ptr<mlir::Pass> modulePass(llvm::StringRef flag, llvm::StringRef summary,
+                                       Arguments... arguments) {
+  return std::make_unique<SimplePass<body, Arguments...>>(flag, summary, arguments...);
 }
 
 } // namespace tfaot

@@ -1,6 +1,7 @@
 // Runs stages, single passes and schedules on IR, for tests and for replaying `tfaot --dump`.
 
 #include "compiler/Pipeline.h"
+#include "compiler/generate/CpuEvaluator.h"
 #include "compiler/lowering/LowerGraph.h"
 #include "compiler/plan/Passes.h"
 #include "compiler/transforms/Passes.h"
@@ -47,17 +48,18 @@ private:
 
 int main(int argc, char **argv) {
   for (auto *create :
-       {createLowerGraph, createRemoveRedundancy, createFoldScales, createPackWeights,
-        createFoldConstants, createInlineProducers, createShrinkNests, createFuseEpilogues,
-        createElideCopies, createSplitBatches, createGroupNests, createGroupRows,
-        createInsertCopies, createOutlineKernels, createReleaseBuffers, createPlaceOutputs})
+       {createLowerGraph, createFoldScales, createFoldConstants, createAllowWinograd})
+    registerPass([=] { return create(createCpuEvaluator); });
+  for (auto *create :
+       {createRemoveRedundancy, createBypassLoops,     createSplitProducts,  createBatchIterations,
+        createBatchSteps,       createHoistInvariants, createPackWeights,    createBoundIndices,
+        createInlineProducers,  createShrinkNests,     createFuseEpilogues,  createElideCopies,
+        createCheckFilters,     createDistrustFilters, createSplitBatches,   createGroupNests,
+        createGroupRows,        createInsertCopies,    createOutlineKernels, createReleaseBuffers,
+        createPlaceOutputs})
     registerPass(create);
   registerPass([] { return createResolveForks(/*isWide=*/false); });
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
-  for (auto *create : {createBypassLoops, createSplitProducts, createBatchIterations,
-                       createBatchSteps, createHoistInvariants, createAllowWinograd,
-                       createCheckFilters, createDistrustFilters, createBoundIndices})
-    registerPass(create);
   // Plans for GPUs are made for a large one.
   TargetList targets = llvm::cantFail(TargetList::parse("sm_86"));
   registerPass([=] { return createSplitReductions(targets.largestGpu()); });

@@ -19,4 +19,16 @@ private:
   llvm::DenseSet<mlir::Value> tensors;
 };
 
+/// Its operands, and what its regions capture.
+llvm::SetVector<mlir::Value> usedBy(mlir::Operation *op);
+
+/// Whether the results of `op` are constant if all that it uses is.
+bool isFoldable(mlir::Operation *op);
+
+/// In order.
+llvm::SmallVector<mlir::Operation *> constantPrimitivesIn(mlir::Operation *root);
+
+/// Replaces each fork that uses only constants by its serial form, which the compiler can run.
+void resolveConstantForks(mlir::Operation *root);
+
 } // namespace tfaot

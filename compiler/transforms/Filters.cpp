@@ -1,4 +1,4 @@
-#include "compiler/plan/Filters.h"
+#include "compiler/transforms/Filters.h"
 
 #include "dialects/expr/Replay.h"
 

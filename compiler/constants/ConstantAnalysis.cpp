@@ -1,0 +1,69 @@
+#include "compiler/constants/ConstantAnalysis.h"
+
+#include "dialects/prim/Fork.h"
+
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+ConstantAnalysis::ConstantAnalysis(Operation *root) {
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!isFoldable(op))
+      return WalkResult::advance();
+    if (llvm::all_of(usedBy(op), [&](Value value) { return isConstant(value); }))
+      tensors.insert_range(op->getResults());
+    return WalkResult::skip();
+  });
+}
+
+bool ConstantAnalysis::isConstant(Value value) const {
+  return tensors.contains(value) || matchPattern(value, m_Constant());
+}
+
+bool ConstantAnalysis::isFixed(Value formula, function_ref<bool(BlockArgument)> mayUse) const {
+  SetVector<Value> used;
+  used.insert(formula);
+  for (size_t next = 0; next < used.size(); ++next) {
+    Value value = used[next];
+    if (isConstant(value))
+      continue;
+    if (!isa<prim::Nest>(value.getParentBlock()->getParentOp()))
+      return false;
+    if (Operation *op = value.getDefiningOp())
+      used.insert_range(op->getOperands());
+    else if (!mayUse(cast<BlockArgument>(value)))
+      return false;
+  }
+  return true;
+}
+
+SetVector<Value> tfaot::usedBy(Operation *op) {
+  SetVector<Value> used(op->operand_begin(), op->operand_end());
+  getUsedValuesDefinedAbove(op->getRegions(), used);
+  return used;
+}
+
+bool tfaot::isFoldable(Operation *op) {
+  return prim::isPrimitive(op) || prim::isFork(op) || isa<prim::ReshapeOp, prim::EmptyOp>(op);
+}
+
+SmallVector<Operation *> tfaot::constantPrimitivesIn(Operation *root) {
+  ConstantAnalysis constants(root);
+  SmallVector<Operation *> found;
+  root->walk([&](Operation *op) {
+    if (prim::isPrimitive(op) && constants.isConstant(op->getResult(0)))
+      found.push_back(op);
+  });
+  return found;
+}
+
+void tfaot::resolveConstantForks(Operation *root) {
+  SmallVector<scf::IfOp> forks = prim::forksIn(root);
+  if (forks.empty())
+    return;
+  ConstantAnalysis constants(root);
+  for (scf::IfOp fork : forks)
+    if (constants.isConstant(fork.getResult(0)))
+      prim::resolveFork(fork, /*isWide=*/false);
+}
