@@ -49,8 +49,8 @@ void BlockLowering::lower(Operation *op) {
   Results results(op->getNumResults());
   if (!path.isNever()) {
     const OpEntry *entry = node ? OpTable::get().find(node.getKind()) : nullptr;
-    auto readsCell = [](const Edge &edge) { return edge.handle && edge.handle->isReference; };
-    bool isFree = entry && entry->isFree && llvm::none_of(edgesOf(node.getInputs()), readsCell);
+    bool isFree = entry && entry->isFree &&
+                  llvm::none_of(edgesOf(node.getInputs()), std::mem_fn(&Edge::isReference));
     // Outside of the branch, a constant stays one for all later runs.
     OpBuilder outside = current ? OpBuilder(current->branch.operation()) : builder();
     Path runs = isFree ? path : whereNeeded(op, path);
@@ -97,12 +97,12 @@ Results BlockLowering::lowerNode(graph::NodeOp op) {
   if (results.size() < op.getNumResults())
     node.refuse(formatv("has no output {0}", op.getNumResults() - 1));
   for (Edge &edge : results) {
-    if (!edge.tensor.exists() || (entry->isFree && !inputs.empty()))
+    if (!edge.tensor().exists() || (entry->isFree && !inputs.empty()))
       continue;
-    if (std::optional<std::string> excess = findExcess(edge.tensor.shape()))
-      node.refuse("its result of shape " + describe(edge.tensor.shape()) + " " + *excess);
-    edge.tensor = moveToHost(edge.tensor);
-    requireNoOverflow(node, edge.tensor);
+    if (std::optional<std::string> excess = findExcess(edge.tensor().shape()))
+      node.refuse("its result of shape " + describe(edge.tensor().shape()) + " " + *excess);
+    edge = edge.withTensor(moveToHost(edge.tensor()));
+    requireNoOverflow(node, edge.tensor());
   }
   return results;
 }
@@ -113,7 +113,7 @@ Expr BlockLowering::predicateOf(graph::NodeOp op) {
   Path path = pathOf(source);
   for (graph::NodeOp copy; (copy = source.getDefiningOp<graph::NodeOp>()) &&
                            copy.getKind() == "Identity" && copy.getInputs().size() == 1 &&
-                           signature.edges.at(copy.getInputs()[0]).edge.tensor.exists();)
+                           signature.edges.at(copy.getInputs()[0]).edge.tensor().exists();)
     source = copy.getInputs()[0];
   if (auto known = predicates.find(source);
       known != predicates.end() && path.implies(known->second.path))
@@ -153,7 +153,8 @@ void BlockLowering::lowerMerge(graph::NodeOp op) {
     BuildScope scope(enter(whereNeeded(op, path), op), op.getLoc());
     Edges inputs = edgesOf(op.getInputs());
     // References stay so only if all are to one variable.
-    if (!llvm::all_equal(llvm::map_range(numbers, [&](size_t n) { return inputs[n].handle; })))
+    if (!llvm::all_of(numbers,
+                      [&](size_t n) { return inputs[n].hasSameHandle(inputs[numbers[0]]); }))
       for (Edge &input : inputs)
         input = Edge(signature.snapshot(input));
     Node node(op, inputs, signature);
@@ -183,8 +184,7 @@ Edge BlockLowering::yield(OpOperand &use) {
   Path path = pathOf(value);
   Edge edge = signature.edges.at(value).edge;
   if (path.isNever()) {
-    edge = {};
-    edge.unusable = "in a branch that is never taken";
+    edge = Unusable{"in a branch that is never taken"};
   } else if (Operation *op = value.getDefiningOp(); op && !path.isAlways()) {
     Path needed = isa<graph::SignatureOp>(use.getOwner()->getParentOp())
                       ? signature.flags.whereFetched(use.getOperandNumber())
@@ -247,7 +247,7 @@ void BlockLowering::endRun(Operation *next) {
   }
   for (auto [number, cell] : llvm::enumerate(signature.cells)) {
     std::optional<Edge> before;
-    if (number < current->cellsBefore.size() && current->cellsBefore[number].unusable.empty())
+    if (number < current->cellsBefore.size() && !current->cellsBefore[number].unusable())
       before = current->cellsBefore[number];
     if (before ? !cell.is(*before) : current->branch.defines(cell)) {
       outcomes.push_back({cell, before});

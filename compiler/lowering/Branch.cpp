@@ -15,17 +15,17 @@ bool Branch::defines(const Edge &edge) const {
   auto isWithin = [&](const Tensor &tensor) {
     return tensor.exists() && draft->isAncestor(tensor.value().getParentBlock()->getParentOp());
   };
-  if (!edge.list)
-    return isWithin(edge.tensor) || isWithin(edge.imaginary);
-  return isWithin(edge.list->storage) || isWithin(edge.list->imaginary) ||
-         isWithin(edge.list->dims) || !isAvailableOutside(draft, edge.list->size);
+  if (!edge.list())
+    return isWithin(edge.tensor()) || isWithin(edge.imaginary());
+  return isWithin(edge.list()->storage) || isWithin(edge.list()->imaginary) ||
+         isWithin(edge.list()->dims) || !isAvailableOutside(draft, edge.list()->size);
 }
 
 void Branch::widenLists(Edge &ifTrue, Edge &ifFalse) {
   auto widen = [&](Edge &edge, const Edge &other, Block *arm) {
     BuildScope scope(arm);
-    TensorList list = *edge.list;
-    if (list.widenTo(*other.list, [&](const Index &x) { return isAvailableOutside(draft, x); }))
+    TensorList list = *edge.list();
+    if (list.widenTo(*other.list(), [&](const Index &x) { return isAvailableOutside(draft, x); }))
       edge = list;
   };
   // Getting storage may make either list ragged, and then the other has to follow.
@@ -39,7 +39,7 @@ Edges Branch::close(MutableArrayRef<Outcome> outcomes) {
   SmallVector<Value> trueValues;
   SmallVector<Value> falseValues;
   for (auto &[ifTrue, ifFalse] : outcomes) {
-    if (ifFalse && ifTrue.list)
+    if (ifFalse && ifTrue.list())
       widenLists(ifTrue, *ifFalse);
     BuildScope inTrueArm(trueArm());
     LoopCarriedValue &carrier = carriers.emplace_back(ifTrue);

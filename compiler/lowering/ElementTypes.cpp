@@ -58,8 +58,8 @@ static std::optional<DType> typeIn(Attribute attribute) {
 
 static bool meetsComplex(const Node &node) {
   for (size_t number = 0; number < node.inputCount(); ++number) {
-    const Edge &edge = node.edge(number).handle ? node.contents(number) : node.edge(number);
-    if (edge.imaginary.exists() || (edge.list && edge.list->imaginary.exists()))
+    const Edge &edge = node.edge(number).handle() ? node.contents(number) : node.edge(number);
+    if (edge.imaginary().exists() || (edge.list() && edge.list()->imaginary.exists()))
       return true;
   }
   return llvm::any_of(node.attrs(), [](NamedAttribute attribute) {
@@ -86,32 +86,45 @@ static DType floatTypeOfResults(const Node &node) {
   return DType::Float32;
 }
 
-static Edge asHalf(const Node &node, Edge edge, DType half) {
-  const Tensor &x = edge.tensor;
-  if (!x.exists() || edge.dtype() != DType::Float32)
-    return edge;
-  if (!passesEdgesOn(node) && !onlyMoves(node.kind()))
-    edge.tensor = map(x.shape(), [&](Indices i) { return roundToHalf(x(i), half); });
-  edge.half = half;
-  return edge;
+static Edge converted(const Edge &edge, DType dtype) {
+  const Tensor &x = edge.tensor();
+  return edge.withTensor(map(x.shape(), [&](Indices i) { return convert(x(i), dtype); }));
 }
 
-/// What the op computes in float32 is rounded, in its results and in the cells that it writes.
-static Results lowerForHalves(const Node &node, DType half) {
-  Edges cellsBefore = cellsOf(node);
-  Results results = lowerAnyNumbers(node);
-  // The statistics of batch norm stay float32.
-  size_t count = node.kind().contains("FusedBatchNorm") ? 1 : results.size();
-  for (Edge &edge : MutableArrayRef<Edge>(results).take_front(count))
-    edge = asHalf(node, edge, half);
-  for (auto [number, before, cell] : llvm::enumerate(cellsBefore, cellsOf(node)))
-    if (!cell.is(before) || cell.half != before.half)
-      node.assign(number, asHalf(node, cell, half));
+static bool holdsHalves(const Edge &edge) { return edge.tensor().exists() && isHalf(edge.dtype()); }
+
+static Edge widened(const Edge &edge) {
+  return holdsHalves(edge) ? converted(edge, DType::Float32) : edge;
+}
+
+/// The op sees its halves as float32, in its inputs and in the cells that they name.
+static Results lowerInFloat32(const Node &node) {
+  Edges stored = cellsOf(node);
+  Edges inputs;
+  for (auto [number, cell] : llvm::enumerate(stored)) {
+    inputs.push_back(widened(node.edge(number)));
+    if (holdsHalves(cell))
+      node.assign(number, widened(cell));
+  }
+  Edges given = cellsOf(node);
+  Results results = lowerAnyNumbers(node.withInputs(inputs));
+  for (auto [number, before, wide, after] : llvm::enumerate(stored, given, cellsOf(node)))
+    if (holdsHalves(before))
+      node.assign(number, after.is(wide) ? before : converted(after, before.dtype()));
   return results;
 }
 
 Results tfaot::lowerForItsTypes(const Node &node) {
+  bool keepsHalves = passesEdgesOn(node) || onlyMoves(node.kind()) ||
+                     OpTable::get().find(node.kind())->readsStoredBits;
+  Results results = keepsHalves ? lowerAnyNumbers(node) : lowerInFloat32(node);
   DType dtype = floatTypeOfResults(node);
-  return isHalf(dtype) && !isAmong(node.kind(), kWideningOps) ? lowerForHalves(node, dtype)
-                                                              : lowerAnyNumbers(node);
+  if (!isHalf(dtype) || isAmong(node.kind(), kWideningOps))
+    return results;
+  // The statistics of batch norm stay float32.
+  size_t count = node.kind().contains("FusedBatchNorm") ? 1 : results.size();
+  for (Edge &edge : MutableArrayRef<Edge>(results).take_front(count))
+    if (edge.tensor().exists() && edge.dtype() == DType::Float32)
+      edge = converted(edge, dtype);
+  return results;
 }

@@ -7,21 +7,19 @@ using namespace tfaot;
 
 /// The tensors that an edge is made of.
 static SmallVector<Tensor, 2> tensorsOf(const Edge &edge) {
-  SmallVector<Tensor, 2> tensors{edge.tensor, edge.imaginary};
-  if (edge.list)
-    tensors = {edge.list->storage, edge.list->imaginary, edge.list->dims};
+  SmallVector<Tensor, 2> tensors{edge.tensor(), edge.imaginary()};
+  if (edge.list())
+    tensors = {edge.list()->storage, edge.list()->imaginary, edge.list()->dims};
   llvm::erase_if(tensors, [](const Tensor &tensor) { return !tensor.exists(); });
   return tensors;
 }
 
-static Edge withParts(Edge edge, ArrayRef<Tensor> tensors, Indices listSize) {
-  if (edge.tensor.exists())
-    edge.tensor = tensors.front();
-  if (edge.imaginary.exists())
-    edge.imaginary = reshape(tensors[1], edge.tensor.shape());
-  if (!edge.list)
-    return edge;
-  TensorList list = *edge.list;
+static Edge withParts(const Edge &edge, ArrayRef<Tensor> tensors, Indices listSize) {
+  if (edge.imaginary().exists())
+    return edge.withParts(tensors[0], reshape(tensors[1], tensors[0].shape()));
+  if (!edge.list())
+    return edge.tensor().exists() ? edge.withTensor(tensors[0]) : edge;
+  TensorList list = *edge.list();
   list.size = listSize.front();
   if (list.hasStorage())
     list.storage = tensors.front();
@@ -32,11 +30,13 @@ static Edge withParts(Edge edge, ArrayRef<Tensor> tensors, Indices listSize) {
   return list;
 }
 
-static Shape listSizeOf(const Edge &edge) { return edge.list ? Shape{edge.list->size} : Shape(); }
+static Shape listSizeOf(const Edge &edge) {
+  return edge.list() ? Shape{edge.list()->size} : Shape();
+}
 
 /// A list's tensors are updated in place, so they stay on the device.
 static bool mayBeScalars(const Edge &edge) {
-  return edge.tensor.exists() && !isFloat(edge.tensor.dtype()) && isKnownOnHost(edge.tensor);
+  return edge.tensor().exists() && !isFloat(edge.tensor().dtype()) && isKnownOnHost(edge.tensor());
 }
 
 static Value takeFirst(ValueRange &values) {
@@ -49,8 +49,8 @@ bool tfaot::isAvailableOutside(Operation *op, const Index &index) {
 }
 
 bool tfaot::areOfOneKind(const Edge &a, const Edge &b) {
-  if (a.handle != b.handle || !a.list != !b.list || a.tensor.exists() != b.tensor.exists() ||
-      a.imaginary.exists() != b.imaginary.exists())
+  if (!a.hasSameHandle(b) || !a.list() != !b.list() || a.tensor().exists() != b.tensor().exists() ||
+      a.imaginary().exists() != b.imaginary().exists())
     return false;
   return llvm::all_of(llvm::zip(tensorsOf(a), tensorsOf(b)), [](const auto &pair) {
     const auto &[x, y] = pair;
@@ -99,7 +99,7 @@ LoopCarriedValue::LoopCarriedValue(const Edge &first) : model(first), listSize(l
   for (const Tensor &tensor : tensorsOf(first))
     parts.push_back({tensor.dtype(), Numbers(tensor.shape())});
   if (mayBeScalars(first))
-    parts.front().elements.emplace(elementsAsIndices(first.tensor));
+    parts.front().elements.emplace(elementsAsIndices(first.tensor()));
 }
 
 bool LoopCarriedValue::admit(const Edge &other) {

@@ -82,7 +82,7 @@ bool LoopLowering::tryBody(scf::WhileOp candidate) {
   Edges cellsAtEntry = signature.cells;
   Edges next = lowerRegion(loop.getLoopBody(), arguments);
   for (auto [edge, argument] : llvm::zip_first(next, arguments))
-    if (!argument.handle)
+    if (!argument.handle())
       edge = Edge(signature.snapshot(edge));
   bool carriesMore = carryChangedCells(candidate, cellsAtEntry);
   for (size_t cell : carriedCells)
@@ -111,17 +111,17 @@ bool LoopLowering::admit(scf::WhileOp candidate, MutableArrayRef<Edge> next) {
     if (!areOfOneKind(variable.initial, edge))
       refuse("has a variable that changes from " + variable.initial.kind() + " to " + edge.kind() +
              ", which is not supported");
-    changed |= !edge.list && variable.carrier.admit(edge);
+    changed |= !edge.list() && variable.carrier.admit(edge);
   }
   // A list's elements get their shape only from variables whose own is settled.
   if (changed)
     return true;
   auto isAvailable = [&](const Index &size) { return isAvailableOutside(candidate, size); };
   for (auto [variable, edge] : llvm::zip_equal(variables, next)) {
-    if (!edge.list)
+    if (!edge.list())
       continue;
-    TensorList first = *variable.initial.list;
-    TensorList later = *edge.list;
+    TensorList first = *variable.initial.list();
+    TensorList later = *edge.list();
     {
       BuildScope scope(candidate);
       if (first.widenTo(later, isAvailable)) {
@@ -140,7 +140,7 @@ bool LoopLowering::admit(scf::WhileOp candidate, MutableArrayRef<Edge> next) {
 /// only the body holds tensors.
 SmallVector<Value> LoopLowering::pack(ArrayRef<Edge> edges) {
   Edges cells = signature.cells;
-  Tensor goOn = signature.snapshot(lowerRegion(loop.getCondition(), edges).front()).tensor;
+  Tensor goOn = signature.snapshot(lowerRegion(loop.getCondition(), edges).front()).tensor();
   if (!goOn.exists() || goOn.dtype() != DType::Bool || !goOn.size().is(1))
     refuse("has a condition that is not one bool");
   for (auto [before, after] : llvm::zip(cells, signature.cells))

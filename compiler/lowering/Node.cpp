@@ -16,11 +16,7 @@ std::string tfaot::describe(Indices shape) {
   return "[" + llvm::join(llvm::map_range(shape, text), ",") + "]";
 }
 
-Edge tfaot::noResult() {
-  Edge edge;
-  edge.unusable = "not a tensor";
-  return edge;
-}
+Edge tfaot::noResult() { return Unusable{"not a tensor", Unusable::Cause::NoResult}; }
 
 bool tfaot::isComputable(DType dtype) {
   using enum DType;
@@ -41,10 +37,10 @@ const Edge &Node::edge(size_t number) const {
 const Edge &Node::snapshot(size_t number) const { return signature.snapshot(edge(number)); }
 
 const Tensor &Node::input(size_t number) const {
-  const Edge &found = edge(number).handle ? contents(number) : edge(number);
-  if (!found.tensor.exists() || found.imaginary.exists())
+  const Edge &found = edge(number).handle() ? contents(number) : edge(number);
+  if (!found.tensor().exists() || found.imaginary().exists())
     refuse(formatv("cannot use input {0}, which is {1}", number, found.kind()));
-  return found.tensor;
+  return found.tensor();
 }
 
 const Tensor &Node::input(size_t number, int64_t rank) const {
@@ -107,15 +103,15 @@ Expr Node::scalar(size_t number) const {
 
 static size_t cellOf(const Node &node, size_t number) {
   const Edge &found = node.edge(number);
-  if (!found.handle)
+  if (!found.handle())
     node.refuse(formatv("input {0} is {1}, and must be a handle", number, found.kind()));
-  return found.handle->cell;
+  return found.handle()->cell;
 }
 
 const Edge &Node::contents(size_t number) const { return signature.cells[cellOf(*this, number)]; }
 
 void Node::assign(size_t number, Edge contents) const {
-  if (const auto &variable = edge(number).variable)
+  if (const Persistent *variable = edge(number).variable())
     return signature.state.add(*variable);
   signature.cells[cellOf(*this, number)] = std::move(contents);
 }
@@ -133,13 +129,12 @@ Edge Node::variable(const Persistent &declared, bool isReference) const {
     return Handle{*cell, isReference};
   }
   Edge edge = constantEdge(declared.initial, declared.dtype);
-  edge.variable = std::make_shared<const Persistent>(declared);
-  return edge;
+  return TensorValue{edge.tensor(), edge.imaginary(), std::make_shared<const Persistent>(declared)};
 }
 
 Tensor Node::recall(const Tensor &initial) const {
   if (std::optional<size_t> cell = signature.state.find(name()))
-    return signature.cells[*cell].tensor;
+    return signature.cells[*cell].tensor();
   SmallVector<Attribute> elements;
   for (const Expr &element : hostElements(initial))
     if (!matchPattern(toStorage(element).value(), m_Constant(&elements.emplace_back())))
@@ -182,6 +177,8 @@ bool Node::boolAttr(StringRef name, bool fallback) const {
 DType Node::typeAttr(StringRef name, std::optional<DType> fallback) const {
   return computedType(declaredType(name, fallback));
 }
+
+DType Node::storedTypeAttr(StringRef name) const { return partType(declaredType(name)); }
 
 DType Node::declaredType(StringRef name, std::optional<DType> fallback) const {
   int64_t number = fallback ? intAttr(name, static_cast<int64_t>(*fallback)) : intAttr(name);

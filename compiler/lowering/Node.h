@@ -70,6 +70,8 @@ public:
   bool boolAttr(llvm::StringRef name, bool fallback) const;
   /// The type that an op computes in, which is the `computedType` of the declared one.
   DType typeAttr(llvm::StringRef name, std::optional<DType> fallback = {}) const;
+  /// The type that an op stores, which is the `partType` of the declared one.
+  DType storedTypeAttr(llvm::StringRef name) const;
   DType declaredType(llvm::StringRef name, std::optional<DType> fallback = {}) const;
   mlir::DictionaryAttr attrs() const { return node().getAttrs(); }
   llvm::SmallVector<int64_t> intsAttr(llvm::StringRef name,
@@ -102,7 +104,7 @@ private:
 /// As in [1,?,?,3].
 std::string describe(Indices shape);
 
-/// The result of a node without outputs, such as a NoOp. As an output, it is only run.
+/// See `Unusable::Cause::NoResult`.
 Edge noResult();
 
 /// Whether tensors of this type are supported.

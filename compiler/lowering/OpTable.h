@@ -26,11 +26,17 @@ struct OpEntry {
     isFree = true;
     return *this;
   }
+  /// Says that it needs halves as they are stored, rather than as float32.
+  OpEntry &readsBits() {
+    readsStoredBits = true;
+    return *this;
+  }
 
   std::function<Results(const Node &)> lower;
   std::map<size_t, int64_t> inputRanks;
   bool passesRank = false;
   bool isFree = false;
+  bool readsStoredBits = false;
 };
 
 class OpTable {

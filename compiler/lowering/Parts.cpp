@@ -6,31 +6,27 @@
 using namespace mlir;
 using namespace tfaot;
 
-static void keepPart(Part part, Tensor &real, Tensor &imaginary) {
-  if (part == Part::Imaginary && imaginary.exists())
-    real = imaginary;
-  imaginary = {};
-}
-
-Edge tfaot::partOf(Edge edge, Part part) {
-  keepPart(part, edge.tensor, edge.imaginary);
-  if (!edge.list || !edge.list->imaginary.exists())
+Edge tfaot::partOf(const Edge &edge, Part part) {
+  if (edge.imaginary().exists())
+    return edge.withParts(part == Part::Real ? edge.tensor() : edge.imaginary(), {});
+  if (!edge.list() || !edge.list()->imaginary.exists())
     return edge;
-  TensorList list = *edge.list;
-  keepPart(part, list.storage, list.imaginary);
+  TensorList list = *edge.list();
+  Tensor imaginary = std::exchange(list.imaginary, {});
+  if (part == Part::Imaginary)
+    list.storage = imaginary;
   return list;
 }
 
 Edge tfaot::joinParts(const Edge &real, const Edge &imaginary) {
-  if (real.list && real.list->hasStorage()) {
-    TensorList list = *real.list;
-    list.imaginary = reshape(imaginary.list->storage, list.storage.shape());
+  if (real.list() && real.list()->hasStorage()) {
+    TensorList list = *real.list();
+    list.imaginary = reshape(imaginary.list()->storage, list.storage.shape());
     return list;
   }
-  Edge edge = real;
-  if (real.tensor.exists() && isFloat(real.tensor.dtype()))
-    edge.imaginary = reshape(imaginary.tensor, real.tensor.shape());
-  return edge;
+  if (real.tensor().exists() && isFloat(real.tensor().dtype()))
+    return real.withParts(real.tensor(), reshape(imaginary.tensor(), real.tensor().shape()));
+  return real;
 }
 
 Results tfaot::lowerAs(StringRef kind, const Node &node) {
@@ -44,14 +40,14 @@ Results tfaot::lowerOn(const Node &node, ArrayRef<Edge> inputs) {
 Edges tfaot::cellsOf(const Node &node) {
   Edges cells(node.inputCount());
   for (auto [number, cell] : llvm::enumerate(cells))
-    if (node.edge(number).handle)
+    if (node.edge(number).handle())
       cell = node.contents(number);
   return cells;
 }
 
 static void assignCells(const Node &node, ArrayRef<Edge> cells) {
   for (auto [number, cell] : llvm::enumerate(cells))
-    if (node.edge(number).handle)
+    if (node.edge(number).handle())
       node.assign(number, cell);
 }
 
@@ -91,7 +87,7 @@ Results tfaot::lowerByParts(const Node &node) {
 
   for (auto [first, second] : llvm::zip_equal(real.results, imaginary.results)) {
     // Of two new cells, the first takes both parts.
-    if (first.handle != second.handle) {
+    if (!first.hasSameHandle(second)) {
       Edges handles{first, second};
       Node made = node.withInputs(handles);
       made.assign(0, joinParts(partOf(made.contents(0), Part::Real), made.contents(1)));

@@ -9,7 +9,7 @@ namespace tfaot {
 enum class Part : uint8_t { Real, Imaginary };
 
 /// One part of a complex tensor, or of a list of them. Any other edge is left as it is.
-Edge partOf(Edge edge, Part part);
+Edge partOf(const Edge &edge, Part part);
 /// The reverse. The shapes must be equal at run time.
 Edge joinParts(const Edge &real, const Edge &imaginary);
 

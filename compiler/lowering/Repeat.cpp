@@ -19,7 +19,7 @@ Tensors tfaot::repeat(const Index &count, ArrayRef<Tensor> initial,
   auto unpack = [&](ValueRange values) {
     values = values.drop_front(2);
     return llvm::map_to_vector<0>(
-        carriers, [&](const LoopCarriedValue &one) { return one.unpack(values).tensor; });
+        carriers, [&](const LoopCarriedValue &one) { return one.unpack(values).tensor(); });
   };
 
   SmallVector<Value> first = pack(0, initial);

@@ -140,15 +140,15 @@ void SignatureLowering::returnOutputs(func::FuncOp function, ArrayRef<Edge> outp
   for (auto [number, name, output] :
        llvm::enumerate(signature.getOutputNames().getAsValueRange<StringAttr>(), outputs)) {
     const Edge &edge = snapshot(output);
-    if (edge.tensor.exists())
+    if (edge.tensor().exists())
       addResult(edge, {name, edge.dtype()});
-    else if (edge.unusable == noResult().unusable && !state.variables().empty())
+    else if (edge.isUnusable(Unusable::Cause::NoResult) && !state.variables().empty())
       operations.push_back(name.str());
     else
       throw Refusal{signature.getLoc(),
                     formatv("output '{0}' is {1}; choose others with --output", name, edge.kind())};
     if (!subgraphs.empty())
-      (edge.tensor.exists() ? ofOutputs : ofOperations).push_back(subgraphs[number]);
+      (edge.tensor().exists() ? ofOutputs : ofOperations).push_back(subgraphs[number]);
   }
   llvm::append_range(ofOutputs, ofOperations);
   if (!operations.empty())

@@ -34,7 +34,7 @@ public:
 
   /// What a reference refers to now. Any other edge is itself.
   const Edge &snapshot(const Edge &edge) const {
-    return edge.handle && edge.handle->isReference ? cells[edge.handle->cell] : edge;
+    return edge.isReference() ? cells[edge.handle()->cell] : edge;
   }
   const Edge &snapshot(Edge &&) const = delete;
 

@@ -41,7 +41,7 @@ void TensorList::reserve(const Index &count, Indices shape) {
       grown.dims = paddedTo(dims, {larger.front(), dims.dim(1)}, kUnwritten);
     return grown;
   };
-  *this = *choose(fits, [&]() -> Edge { return *this; }, grow).list;
+  *this = *choose(fits, [&]() -> Edge { return *this; }, grow).list();
 }
 
 bool TensorList::widenTo(const TensorList &other, function_ref<bool(const Index &)> isAvailable) {

@@ -55,8 +55,7 @@ Shape tfaot::indicesUnderReshapes(prim::ReadOp read) {
 
 bool tfaot::readsPanels(Operation *op) {
   auto contraction = dyn_cast<prim::ContractOp>(op->getParentOp());
-  return contraction && contraction.getPacked() &&
-         prim::yieldOf(contraction.getBody()).getValues()[1].getDefiningOp() == op;
+  return contraction && contraction.getPacked() && prim::rightRead(contraction) == op;
 }
 
 std::optional<SmallVector<prim::ReadOp>> tfaot::readsByNests(Value tensor) {

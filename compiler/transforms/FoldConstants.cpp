@@ -3,6 +3,7 @@
 #include "compiler/constants/ConstantAnalysis.h"
 #include "compiler/constants/ConstantFolder.h"
 #include "compiler/transforms/Passes.h"
+#include "dialects/expr/Tensor.h"
 #include "dialects/prim/DeadOps.h"
 #include "dialects/support/Elements.h"
 #include "dialects/support/SimplePass.h"
@@ -28,6 +29,22 @@ static bool isBareFill(Operation *op) {
          llvm::all_of(prim::usesThroughReshapes(map), isRead);
 }
 
+/// Whether it only widens a large table, which its readers can do to the elements that they read.
+/// Only a map is sure to read each about once.
+static bool isWidenedByReaders(Operation *op, const ConstantAnalysis &constants) {
+  constexpr int64_t kMinElements = 16384;
+  auto map = dyn_cast<prim::MapOp>(op);
+  if (!map || map.getDest() || product(shapeOf(map)).constant() < kMinElements)
+    return false;
+  Value element = prim::yieldOf(map.getEpilogue()).getValues()[0];
+  Value stored = prim::withoutWidening(element);
+  return stored != element && stored.getDefiningOp<prim::ReadOp>() &&
+         llvm::all_of(prim::usesThroughReshapes(map), [&](OpOperand *use) {
+           auto reader = dyn_cast<prim::MapOp>(use->getOwner()->getParentOp());
+           return reader && !constants.isConstant(reader);
+         });
+}
+
 static LogicalResult foldConstants(ModuleOp module, EvaluatorFactory createEvaluator) {
   std::unique_ptr<Evaluator> evaluator = createEvaluator(module.getContext());
   SetVector<ElementsAttr> blobs = constantsIn(module);
@@ -37,7 +54,10 @@ static LogicalResult foldConstants(ModuleOp module, EvaluatorFactory createEvalu
   eraseDeadOps(module);
 
   SmallVector<Operation *> primitives = constantPrimitivesIn(module);
-  llvm::erase_if(primitives, isBareFill);
+  ConstantAnalysis constants(module);
+  llvm::erase_if(primitives, [&](Operation *op) {
+    return isBareFill(op) || isWidenedByReaders(op, constants);
+  });
   ConstantFolder folder(module, /*keepsSources=*/false);
   folder.fold(primitives, *evaluator);
   folder.replaceResults();

@@ -8,6 +8,7 @@
 #include "dialects/expr/Floats.h"
 #include "dialects/expr/Nests.h"
 #include "dialects/expr/Replay.h"
+#include "dialects/expr/Widening.h"
 #include "dialects/support/SimplePass.h"
 
 using namespace mlir;
@@ -48,6 +49,9 @@ static std::optional<Factors> weightedSum(prim::Nest nest, const ConstantAnalysi
   if (!constantsOf(indicesOf(nest.getReduction())) || !Expr(nest.getExtents().back()).constant() ||
       !nest.getBody().getOps<prim::CheckOp>().empty() ||
       !constants.isFixed(factors[1], isChannelOrReduced))
+    return std::nullopt;
+  // Scaled weights would not fit the narrow type that they are stored in.
+  if (isa<prim::ContractOp>(*nest) && Widening::behind(factors[1]).exists())
     return std::nullopt;
   return Factors{factors[0], factors[1]};
 }

@@ -47,10 +47,9 @@ void tfaot::buildBody(prim::Nest nest, function_ref<Exprs(Indices, Indices)> ter
   BuildScope scope(block);
   Shape parallel = addIndices(block, nest.getExtents());
   Shape reduced = addIndices(block, nest.getReduction());
-  auto yield = create<prim::YieldOp>(valuesOf(terms(parallel, reduced)), ValueRange());
+  create<prim::YieldOp>(valuesOf(terms(parallel, reduced)), ValueRange());
   // A single weight is folded to its value, and leaves no panel to load.
-  if (auto product = dyn_cast<prim::ContractOp>(*nest);
-      product && !yield.getValues()[1].getDefiningOp<prim::ReadOp>())
+  if (auto product = dyn_cast<prim::ContractOp>(*nest); product && !prim::rightRead(product))
     product.setPacked(false);
 }
 

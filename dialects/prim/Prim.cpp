@@ -31,7 +31,7 @@ static LogicalResult verifyRegion(Operation *op, Region &region, StringRef name,
 
 /// Schedules load whole panels, so a pass that narrowed them would have them read other memory.
 static LogicalResult verifyPanels(ContractOp op) {
-  auto read = yieldOf(op.getBody()).getValues()[1].getDefiningOp<ReadOp>();
+  ReadOp read = rightRead(op);
   ArrayRef<int64_t> shape = read ? read.getSource().getType().getShape() : ArrayRef<int64_t>();
   if (shape.empty() || (ShapedType::isStatic(shape.back()) && shape.back() % kPanelWidth != 0))
     return op.emitOpError() << "is packed, but reads no panels of " << kPanelWidth << " columns";
@@ -94,6 +94,19 @@ bool prim::isIndexArithmetic(Operation *op) {
 }
 
 YieldOp prim::yieldOf(Region &region) { return cast<YieldOp>(region.front().getTerminator()); }
+
+Value prim::withoutWidening(Value element) {
+  Operation *op = element.getDefiningOp();
+  bool widens = isa_and_present<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp, arith::SIToFPOp,
+                                arith::UIToFPOp>(op) &&
+                op->getOperand(0).getType().getIntOrFloatBitWidth() <
+                    element.getType().getIntOrFloatBitWidth();
+  return widens ? op->getOperand(0) : element;
+}
+
+ReadOp prim::rightRead(ContractOp op) {
+  return withoutWidening(yieldOf(op.getBody()).getValues()[1]).getDefiningOp<ReadOp>();
+}
 
 Value prim::withoutReshapes(Value tensor) {
   while (auto reshape = tensor.getDefiningOp<ReshapeOp>())

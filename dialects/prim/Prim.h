@@ -37,6 +37,12 @@ bool isIndexArithmetic(mlir::Operation *op);
 
 YieldOp yieldOf(mlir::Region &region);
 
+/// What `element` is an exact conversion of to a wider type, or else itself.
+mlir::Value withoutWidening(mlir::Value element);
+
+/// The read of a contraction's right operand, perhaps in a narrower type. Null if it is computed.
+ReadOp rightRead(ContractOp op);
+
 /// The tensor under any reshapes.
 mlir::Value withoutReshapes(mlir::Value tensor);
 

@@ -84,8 +84,11 @@ def Prim_ContractOp : Prim_NestOp<"contract", (ins UnitAttr:$packed)> {
     `body` yields two factors. The last parallel index, the column, is not used by the left one.
     Another is a row if the right factor does not use it, and otherwise a batch index.
 
-    If `packed`, the right factor is a plain read of panels: `kPanelWidth` neighbouring columns lie
-    side by side, the last panel is filled up, and the last reduction index steps by that width.
+    The operands have the accumulator's type. As in `linalg`, one that is stored in a narrower type
+    is widened in `body`, by an op that also says whether it is signed: see `withoutWidening`.
+
+    If `packed`, the right operand is read from panels: `kPanelWidth` neighbouring columns lie side
+    by side, the last panel is filled up, and the last reduction index steps by that width.
   }];
 }
 

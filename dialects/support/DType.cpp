@@ -51,6 +51,8 @@ bool tfaot::isFloat(DType dtype) {
                             dtype);
 }
 
+bool tfaot::isHalf(DType dtype) { return dtype == DType::Float16 || dtype == DType::BFloat16; }
+
 bool tfaot::isUnsigned(DType dtype) {
   return llvm::is_contained(
       {DType::Bool, DType::UInt8, DType::UInt16, DType::UInt32, DType::UInt64}, dtype);

@@ -13,6 +13,8 @@ namespace tfaot {
 mlir::Type storageType(DType dtype, mlir::MLIRContext *context);
 
 bool isFloat(DType dtype);
+/// Whether it is float16 or bfloat16.
+bool isHalf(DType dtype);
 bool isUnsigned(DType dtype);
 
 } // namespace tfaot

@@ -71,6 +71,7 @@ private:
   prim::ContractOp op;
   const CpuKernel &kernel;
   ContractionAxes axes;
+  /// Panels of a narrower type are widened into `rightBuffer`, once for all the rows of a task.
   bool isPacked;
   Shape tapShape;
   Index allTaps, allDepth;
@@ -97,7 +98,8 @@ static std::optional<Index> lineOf(const ContractionAxes &axes, bool isImage) {
 }
 
 ContractionSchedule::ContractionSchedule(prim::ContractOp op, const CpuKernel &kernel)
-    : op(op), kernel(kernel), axes(op), isPacked(op.getPacked()),
+    : op(op), kernel(kernel), axes(op),
+      isPacked(op.getPacked() && prim::rightRead(op).getType() == accumulatorType(op)),
       tapShape(indicesOf(op.getReduction().drop_back())), allTaps(product(tapShape)),
       allDepth(Index::of(op.getReduction().back())),
       tiling(chooseTiling({product(axes.rowShape), lineOf(axes, !tapShape.empty() || !kernel.share),

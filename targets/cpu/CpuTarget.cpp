@@ -9,7 +9,8 @@ using namespace tfaot;
 
 constexpr auto kAvx = static_cast<uint32_t>(manifest::CpuFeature::Avx);
 constexpr auto kAvx2 = kAvx | static_cast<uint32_t>(manifest::CpuFeature::Avx2) |
-                       static_cast<uint32_t>(manifest::CpuFeature::Fma);
+                       static_cast<uint32_t>(manifest::CpuFeature::Fma) |
+                       static_cast<uint32_t>(manifest::CpuFeature::F16c);
 constexpr auto kAvx512 = kAvx2 | static_cast<uint32_t>(manifest::CpuFeature::Avx512);
 constexpr auto kNeon = static_cast<uint32_t>(manifest::CpuFeature::Neon);
 constexpr int64_t kKiB = 1024;
@@ -31,6 +32,7 @@ constexpr CpuTarget kAvx512Target = {
     .hasBroadcastLoad = true,
     .hasMaskedMemory = true,
     .hasRounding = true,
+    .convertsFloat16 = true,
     .cacheBytes = 1024 * kKiB};
 constexpr CpuTarget kAvx2Target = {
     .name = "x86-64-avx2",
@@ -39,7 +41,7 @@ constexpr CpuTarget kAvx2Target = {
     .architecture = &kAmd64,
     .processor = "x86-64",
     // Gathers are slow on Zen and on patched Intel cores, and QEMU 7.2 gets some of them wrong.
-    .features = "+avx2,+fma,+prefer-no-gather",
+    .features = "+avx2,+fma,+f16c,+prefer-no-gather",
     .tuning = "skylake",
     .requirements = kAvx2,
     .vectorBytes = 32,
@@ -48,6 +50,7 @@ constexpr CpuTarget kAvx2Target = {
     .hasBroadcastLoad = true,
     .hasMaskedMemory = true,
     .hasRounding = true,
+    .convertsFloat16 = true,
     .cacheBytes = 256 * kKiB};
 
 constexpr CpuTarget kWideTarget = [] {
@@ -125,6 +128,7 @@ static constexpr CpuTarget kTargets[] = {
      .hasBroadcastLoad = true,
      .hasMaskedMemory = false,
      .hasRounding = true,
+     .convertsFloat16 = true,
      .cacheBytes = 256 * kKiB},
     {.name = "armv7",
      .variant = "neon",

@@ -32,6 +32,8 @@ struct CpuTarget {
   bool hasMaskedMemory;
   /// Vectors can be rounded to whole numbers, in one instruction.
   bool hasRounding;
+  /// So can they be converted between float16 and float32.
+  bool convertsFloat16;
   /// The second-level cache of the smallest common processor of this kind.
   int64_t cacheBytes;
   /// Without it, even memory that is never written takes room.

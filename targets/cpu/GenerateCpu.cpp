@@ -8,6 +8,7 @@
 #include "targets/kernel/IndexWidth.h"
 #include "targets/llvm/Backend.h"
 #include "targets/math/ExpandMath.h"
+#include "targets/math/LowerHalves.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -113,6 +114,7 @@ static std::unique_ptr<llvm::Module> translate(Backend &backend, ModuleOp schedu
     indexBits = 64;
   if (indexBits < 64)
     saturateIndexCasts(scheduled, indexBits);
+  lowerHalves(scheduled, target.convertsFloat16);
   expandMath(scheduled, target.nativeMath());
   return backend.translate(scheduled, indexBits);
 }

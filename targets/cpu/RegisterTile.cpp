@@ -139,7 +139,7 @@ Index tfaot::pieceOf(const Index &all, const Index &first, const Index &size) {
 }
 
 Pointer tfaot::panelAt(prim::ContractOp op, Indices parallel, Indices reduced) {
-  auto read = prim::yieldOf(op.getBody()).getValues()[1].getDefiningOp<prim::ReadOp>();
+  prim::ReadOp read = prim::rightRead(op);
   Index place = Replay(op.getBody(), joined(parallel, reduced)).index(read.getIndices().front());
   return pointerTo(read.getSource()) + place.recombine();
 }

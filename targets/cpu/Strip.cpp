@@ -1,6 +1,7 @@
 #include "targets/cpu/Strip.h"
 
 #include "dialects/expr/Nests.h"
+#include "dialects/expr/Widening.h"
 #include "targets/cpu/Interleave.h"
 
 using namespace mlir;
@@ -23,8 +24,10 @@ Lanes Strip::lanesOf(const Index &vector) const {
 Expr Strip::rightAt(prim::ContractOp op, const CpuKernel &kernel, const Index &batch,
                     const Index &vector, Indices reduced) const {
   ContractionAxes axes(op);
-  if (op.getPacked())
-    return panelAt(op, axes.indicesAt(batch, 0, columnOf(vector)), reduced).load(tile.lanes);
+  if (op.getPacked()) {
+    Pointer panel = panelAt(op, axes.indicesAt(batch, 0, columnOf(vector)), reduced);
+    return Widening::of(prim::yieldOf(op.getBody()).getValues()[1]).apply(panel.load(tile.lanes));
+  }
   Lanes lanes = lanesOf(vector);
   return Emitter(kernel.status, lanes)
       .factor(op, 1, axes.indicesAt(batch, 0, columnOf(vector) + lanes.offset()), reduced);

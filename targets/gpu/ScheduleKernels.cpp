@@ -8,6 +8,7 @@
 #include "targets/kernel/IndexWidth.h"
 #include "targets/kernel/Kernel.h"
 #include "targets/math/ExpandMath.h"
+#include "targets/math/LowerHalves.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
@@ -87,6 +88,7 @@ OwningOpRef<ModuleOp> tfaot::scheduleForGpu(ModuleOp module, const GpuTarget &ta
   tidy(*scheduled);
   expandIndices(*scheduled);
   saturateIndexCasts(*scheduled, target.indexBits);
+  lowerHalves(*scheduled, /*convertsFloat16=*/false);
   callMathLibrary(*scheduled, target);
   expandMath(*scheduled, {.rounding = true, .fma = true});
   tidy(*scheduled);

@@ -116,11 +116,9 @@ private:
 };
 
 Text<64> nameFeatures(uint32_t features) {
-  static constexpr std::pair<CpuFeature, const char *> names[] = {{CpuFeature::Avx, "AVX"},
-                                                                  {CpuFeature::Avx2, "AVX2"},
-                                                                  {CpuFeature::Fma, "FMA"},
-                                                                  {CpuFeature::Avx512, "AVX-512"},
-                                                                  {CpuFeature::Neon, "NEON"}};
+  static constexpr std::pair<CpuFeature, const char *> names[] = {
+      {CpuFeature::Avx, "AVX"},   {CpuFeature::Avx2, "AVX2"},      {CpuFeature::Fma, "FMA"},
+      {CpuFeature::F16c, "F16C"}, {CpuFeature::Avx512, "AVX-512"}, {CpuFeature::Neon, "NEON"}};
   Text<64> text;
   for (auto [feature, name] : names)
     if (features & static_cast<uint32_t>(feature))

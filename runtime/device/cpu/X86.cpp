@@ -58,6 +58,8 @@ uint32_t supportedFeatures() {
   CpuFeature features = CpuFeature::Avx;
   if (hasAll(basic.ecx, bit_FMA))
     features |= CpuFeature::Fma;
+  if (hasAll(basic.ecx, bit_F16C))
+    features |= CpuFeature::F16c;
   if (hasAll(extended.ebx, bit_AVX2))
     features |= CpuFeature::Avx2;
   if (hasAll(extended.ebx, avx512Bits) && hasAll(savedState(), avx512State))

@@ -113,7 +113,7 @@ static Edge addLists(const Node &node) {
 }
 
 static Results addN(const Node &node) {
-  if (node.edge(0).list)
+  if (node.edge(0).list())
     return addLists(node);
   Shape shape(typedInput(node, 0, Takes::Numbers).shape());
   SmallVector<Tensor> terms = node.inputs(0, node.inputCount());

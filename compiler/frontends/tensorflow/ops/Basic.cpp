@@ -10,9 +10,8 @@ static Results constant(const Node &node) {
   std::optional<DType> dtype = symbolizeDType(node.intAttr("dtype"));
   if (!dtype || !isComputable(*dtype)) {
     // Not yet a refusal: an Assert's message is a string that nothing computes with.
-    Edge edge;
-    edge.unusable = dtype ? ("a " + stringifyDType(*dtype) + " tensor").str() : "of unknown type";
-    return edge;
+    return Edge(
+        Unusable{dtype ? ("a " + stringifyDType(*dtype) + " tensor").str() : "of unknown type"});
   }
   auto elements = dyn_cast_if_present<ElementsAttr>(node.attr("value"));
   if (!elements || elements.getElementType() != storageType(*dtype, elements.getContext()))

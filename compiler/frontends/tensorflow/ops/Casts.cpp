@@ -26,7 +26,7 @@ static Expr truncateToInteger(const Expr &x, DType dtype) {
 }
 
 static int precisionOf(DType dtype) {
-  Type type = storageType(isComplex(dtype) ? computedType(dtype) : dtype, builder().getContext());
+  Type type = storageType(partType(dtype), builder().getContext());
   return static_cast<int>(cast<FloatType>(type).getFPMantissaWidth());
 }
 
@@ -62,7 +62,7 @@ static Results castComplex(const Node &node) {
   Tensor real = converted(node, node.withInputs(parts).input(0));
   if (!isComplex(node.declaredType("DstT")))
     return real;
-  const Tensor &imaginary = node.snapshot(0).imaginary;
+  const Tensor &imaginary = node.snapshot(0).imaginary();
   return imaginary.exists() ? joinParts(real, converted(node, imaginary)) : asComplex(real);
 }
 
@@ -91,18 +91,15 @@ static Tensor regrouped(const Tensor &x, DType dtype) {
 
 /// A narrower type adds a last axis, and a wider one takes it away.
 static Results reinterpretBits(const Node &node) {
-  Edge x =
-      node.snapshot(0).imaginary.exists() ? node.snapshot(0) : typedInput(node, 0, Takes::Numbers);
+  Edge x = node.snapshot(0).imaginary().exists() ? node.snapshot(0)
+                                                 : typedInput(node, 0, Takes::Numbers);
   DType from = node.declaredType("T", x.dtype());
   DType to = node.declaredType("type");
   if (to == DType::Bool)
     node.refuse("cannot make bools");
-  if (isHalf(from) ? computedType(from) != x.tensor.dtype() || x.imaginary.exists()
-                   : from != x.dtype())
+  if (from != x.dtype())
     node.refuse(llvm::formatv("has T={0}, and was given {1}", from, x.kind()));
-  if (isHalf(from))
-    x.half = from;
-  Shape shape(x.tensor.shape());
+  Shape shape(x.tensor().shape());
   if (bitsIn(from) > bitsIn(to)) {
     shape.push_back(bitsIn(from) / bitsIn(to));
   } else if (bitsIn(from) < bitsIn(to)) {
@@ -119,6 +116,6 @@ static Results reinterpretBits(const Node &node) {
 static const OpFamily castOps([](OpTable &ops) {
   ops.add("Cast", [](const Node &node) { return converted(node, node.input(0)); }).keepsRank();
   ops.addComplex("Cast", castComplex);
-  ops.add("Bitcast", reinterpretBits);
+  ops.add("Bitcast", reinterpretBits).readsBits();
   ops.addComplex("Bitcast", reinterpretBits);
 });

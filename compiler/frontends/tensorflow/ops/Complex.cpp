@@ -83,9 +83,9 @@ Edge ComplexTensor::edge() const { return joinParts(real, imaginary); }
 
 ComplexTensor tfaot::complexInput(const Node &node, size_t number) {
   const Edge &edge = node.snapshot(number);
-  if (!edge.imaginary.exists())
+  if (!edge.imaginary().exists())
     node.refuse(llvm::formatv("input {0} is {1}, and must be complex", number, edge.kind()));
-  return {edge.tensor, edge.imaginary};
+  return {edge.tensor(), edge.imaginary()};
 }
 
 Edge tfaot::asComplex(const Tensor &real) {

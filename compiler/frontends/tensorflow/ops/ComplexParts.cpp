@@ -31,13 +31,13 @@ static Results transposeConjugate(const Node &node) {
 
 /// For an op that is linear in its last input, and in the others together.
 static Results multiplyByParts(const Node &node) {
-  if (node.inputCount() == 0 || !node.snapshot(node.inputCount() - 1).imaginary.exists())
+  if (node.inputCount() == 0 || !node.snapshot(node.inputCount() - 1).imaginary().exists())
     node.refuse("it has a complex type, and a real operand");
   auto operand = [&](size_t number, StringRef adjoint, StringRef alias) {
     bool conjugates = node.boolAttr(adjoint, false) || node.boolAttr(alias, false);
     const Edge &edge = node.snapshot(number);
-    return conjugates && edge.imaginary.exists() ? conjugated(complexInput(node, number)).edge()
-                                                 : edge;
+    return conjugates && edge.imaginary().exists() ? conjugated(complexInput(node, number)).edge()
+                                                   : edge;
   };
   auto times = [&](Part part) {
     Edges inputs;
@@ -45,7 +45,7 @@ static Results multiplyByParts(const Node &node) {
       inputs.push_back(partOf(operand(number, "adj_x", "adjoint_a"), part));
     inputs.push_back(operand(inputs.size(), "adj_y", "adjoint_b"));
     Edge product = lowerByParts(node.withInputs(inputs)).front();
-    return ComplexTensor{product.tensor, product.imaginary};
+    return ComplexTensor{product.tensor(), product.imaginary()};
   };
   ComplexTensor first = times(Part::Real);
   ComplexTensor second = times(Part::Imaginary);
@@ -58,7 +58,7 @@ static Tensor lowerOnEach(const Node &node, StringRef kind, Expr (*formula)(cons
   Edges inputs{map(z.shape(), [&](Indices i) { return formula(z(i)); })};
   for (size_t number = 1; number < node.inputCount(); ++number)
     inputs.push_back(node.edge(number));
-  return lowerAs(kind, node.withInputs(inputs)).front().tensor;
+  return lowerAs(kind, node.withInputs(inputs)).front().tensor();
 }
 
 /// Magnitudes are multiplied, and angles added by the op `sum`.
@@ -73,8 +73,8 @@ static void addPolarProduct(OpTable &ops, StringRef kind, StringRef sum) {
 static Results compareParts(const Node &node, Expr (*both)(Expr, Expr)) {
   ComplexTensor a = complexInput(node, 0);
   ComplexTensor b = complexInput(node, 1);
-  Tensor first = lowerOn(node, {a.real, b.real}).front().tensor;
-  Tensor second = lowerOn(node, {a.imaginary, b.imaginary}).front().tensor;
+  Tensor first = lowerOn(node, {a.real, b.real}).front().tensor();
+  Tensor second = lowerOn(node, {a.imaginary, b.imaginary}).front().tensor();
   return map(first.shape(), [&](Indices i) { return both(first(i), second(i)); });
 }
 

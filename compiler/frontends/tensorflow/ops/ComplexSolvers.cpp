@@ -34,7 +34,7 @@ static ComplexTensor solveInBlocks(const Node &node, const ComplexTensor &a) {
   Edges inputs{asBlocks(a)};
   for (size_t number = 1; number < node.inputCount(); ++number)
     inputs.push_back(number == 1 ? asBlocks(complexMatrices(node, 1)) : node.edge(number));
-  Tensor x = lowerOn(node, inputs).front().tensor;
+  Tensor x = lowerOn(node, inputs).front().tensor();
   return mapComplex(joined(batchOf(x), x.dim(-2) / 2, x.dim(-1) / 2), [&](Indices i) -> Complex {
     Index row = 2 * i[i.size() - 2];
     return {x(joined(i.drop_back(2), row, 2 * i.back())),

@@ -47,7 +47,7 @@ static Results greedyDecoder(const Node &node) {
                {blankAttr, scores.dim(2)});
   bool merges = node.boolAttr("merge_repeated", false);
 
-  Tensor peaks = lowerAs(node, "ArgMax", {scores, tensorOf({}, {2}, DType::Int32)})[0].tensor;
+  Tensor peaks = lowerAs(node, "ArgMax", {scores, tensorOf({}, {2}, DType::Int32)})[0].tensor();
   // TensorFlow starts from the first score, and nothing beats NaN.
   Tensor best = map(peaks.shape(), [&](Indices i) {
     Expr peak = peaks(i);
@@ -199,7 +199,7 @@ static Tensor sweepBackward(const CtcStates &states, const Tensor &emits, const 
 
 /// The forward-backward algorithm, in logarithms.
 static Results ctcLoss(const Node &node) {
-  Tensor logs = lowerAs(node, "LogSoftmax", {ctcScores(node)})[0].tensor;
+  Tensor logs = lowerAs(node, "LogSoftmax", {ctcScores(node)})[0].tensor();
   const Index &steps = logs.dim(0);
   const Index &batch = logs.dim(1);
   const Tensor &lengths = lengthsInput(node, 3, steps, batch);

@@ -29,7 +29,7 @@ static SmallVector<Tensor> forkOn(const Expr &pays, Form serialForm, Form parall
     outcomes.push_back({ifTrue, Edge(ifFalse)});
   SmallVector<Tensor> results;
   for (const Edge &edge : branch.close(outcomes))
-    results.push_back(edge.tensor);
+    results.push_back(edge.tensor());
   prim::markAsFork(prim::withoutReshapes(results.front().value()).getDefiningOp<scf::IfOp>());
   return results;
 }

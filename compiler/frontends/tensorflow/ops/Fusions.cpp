@@ -19,7 +19,7 @@ constexpr StringRef kFusedFunctions[] = {
     "Sinh", "Softplus", "Sqrt",       "Square", "Tan",   "Tanh"};
 
 static Tensor resultOf(const Node &node, StringRef kind, ArrayRef<Edge> inputs) {
-  return lowerAs(node, kind, inputs).front().tensor;
+  return lowerAs(node, kind, inputs).front().tensor();
 }
 
 static SmallVector<StringRef> namesAttr(const Node &node, StringRef name) {

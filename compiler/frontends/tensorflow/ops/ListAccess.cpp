@@ -15,10 +15,10 @@ static bool isComplete(const std::optional<Shape> &shape) {
 }
 
 const TensorList &tfaot::listInput(const Node &node, size_t number) {
-  if (!node.edge(number).list)
+  if (!node.edge(number).list())
     node.refuse(formatv("input {0} is {1}, and must be a list of tensors", number,
                         node.edge(number).kind()));
-  return *node.edge(number).list;
+  return *node.edge(number).list();
 }
 
 TensorList tfaot::makeList(const Node &node, const Index &size, DType dtype,

@@ -177,7 +177,7 @@ private:
 } // namespace
 
 Tensor tfaot::normalizeWithGivenMoments(const Node &node) {
-  return BatchNorm(node, 0).withGivenMoments().front().tensor;
+  return BatchNorm(node, 0).withGivenMoments().front().tensor();
 }
 
 static Results fusedBatchNorm(const Node &node) {

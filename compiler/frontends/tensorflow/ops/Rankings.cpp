@@ -38,7 +38,7 @@ static Results nthElement(const Node &node) {
   Index n = node.index(1);
   node.require(inBounds(n, x.dim(-1)), "has no element {0} in a row of {1}", {n, x.dim(-1)});
   Index k = node.boolAttr("reverse", false) ? n + 1 : x.dim(-1) - n;
-  Tensor best = lowerAs(node, "TopKV2", {x, tensorOf({}, {k}, DType::Int64)}).front().tensor;
+  Tensor best = lowerAs(node, "TopKV2", {x, tensorOf({}, {k}, DType::Int64)}).front().tensor();
   return map(x.shape().drop_back(), [&](Indices line) { return best(joined(line, k - 1)); });
 }
 

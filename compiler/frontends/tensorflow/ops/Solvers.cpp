@@ -113,8 +113,8 @@ static Results logDeterminant(const Node &node) {
 
 static Results determinant(const Node &node) {
   Results parts = logDeterminant(node);
-  const Tensor &sign = parts[0].tensor;
-  const Tensor &logarithm = parts[1].tensor;
+  const Tensor &sign = parts[0].tensor();
+  const Tensor &logarithm = parts[1].tensor();
   return map(sign.shape(), [&](Indices i) { return sign(i) * apply<math::ExpOp>(logarithm(i)); });
 }
 

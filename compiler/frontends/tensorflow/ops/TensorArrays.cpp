@@ -9,9 +9,9 @@ using namespace mlir;
 using namespace tfaot;
 
 static const TensorList &arrayOf(const Node &node) {
-  if (!node.contents(0).list)
+  if (!node.contents(0).list())
     node.refuse("input 0 must be a TensorArray");
-  return *node.contents(0).list;
+  return *node.contents(0).list();
 }
 
 static std::optional<Shape> shapeAttr(const Node &node, StringRef name) {
@@ -20,7 +20,7 @@ static std::optional<Shape> shapeAttr(const Node &node, StringRef name) {
 }
 
 static TensorList readableArray(const Node &node, std::optional<Shape> shape) {
-  return readable(node, arrayOf(node), node.typeAttr("dtype"), std::move(shape));
+  return readable(node, arrayOf(node), node.storedTypeAttr("dtype"), std::move(shape));
 }
 
 /// Returns the flow, which is the last input.
@@ -31,7 +31,7 @@ static Results updateArray(const Node &node, TensorList list) {
 
 static Results makeArray(const Node &node) {
   TensorList list =
-      makeList(node, node.index(0), node.typeAttr("dtype"), shapeAttr(node, "element_shape"));
+      makeList(node, node.index(0), node.storedTypeAttr("dtype"), shapeAttr(node, "element_shape"));
   list.grows = node.boolAttr("dynamic_size", false);
   list.isUniform = node.boolAttr("identical_element_shapes", false);
   Handle handle = node.makeCell(list);

@@ -17,11 +17,12 @@ static std::optional<Shape> elementShapeInput(const Node &node, size_t number) {
 }
 
 static TensorList newList(const Node &node, const Index &size, size_t shapeInput) {
-  return makeList(node, size, node.typeAttr("element_dtype"), elementShapeInput(node, shapeInput));
+  return makeList(node, size, node.storedTypeAttr("element_dtype"),
+                  elementShapeInput(node, shapeInput));
 }
 
 static TensorList readableList(const Node &node, size_t shapeInput) {
-  return readable(node, listInput(node), node.typeAttr("element_dtype"),
+  return readable(node, listInput(node), node.storedTypeAttr("element_dtype"),
                   elementShapeInput(node, shapeInput));
 }
 
@@ -127,8 +128,8 @@ static Results concatList(const Node &node) {
     shape.emplace(given.asArrayRef());
   if (shape && !shape->empty() && shape->front().is(-1) && listInput(node).size.is(0))
     shape->front() = 0;
-  return concatElements(node,
-                        readable(node, listInput(node), node.typeAttr("element_dtype"), shape));
+  return concatElements(
+      node, readable(node, listInput(node), node.storedTypeAttr("element_dtype"), shape));
 }
 
 static Results splitIntoList(const Node &node) {

@@ -12,17 +12,17 @@ using llvm::formatv;
 constexpr StringLiteral kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
 static const Edge &valueOfVariable(const Node &node, size_t number) {
-  return node.edge(number).handle ? node.contents(number) : node.edge(number);
+  return node.edge(number).handle() ? node.contents(number) : node.edge(number);
 }
 
 void tfaot::writeVariable(const Node &node, size_t number, const Tensor &value) {
   const Edge &old = valueOfVariable(node, number);
-  if (old.list)
+  if (old.list())
     node.refuse(formatv("input {0} is {1}, and must be a variable", number, old.kind()));
-  if (!old.tensor.exists())
+  if (!old.tensor().exists())
     return node.assign(number, value);
   node.requireSameType(node.input(number), value);
-  Shape shape = unifyShapes(node, old.tensor.shape(), value.shape(),
+  Shape shape = unifyShapes(node, old.tensor().shape(), value.shape(),
                             "the dimensions of a variable and of its new value");
   node.assign(number, reshape(value, shape));
 }
@@ -42,19 +42,17 @@ void tfaot::addUpdate(OpTable &ops, const Twine &onReference, const Twine &onRes
 static Results declareVariable(const Node &node) {
   bool isReference = node.kind() != "VarHandleOp";
   std::optional<DType> dtype = symbolizeDType(node.intAttr("dtype"));
-  Edge nothing;
-  if (!dtype || !isComputable(*dtype)) {
-    nothing.unusable = formatv("a {0} variable", dtype.value_or(DType::Variant));
-    return nothing;
-  }
+  if (!dtype || !isComputable(*dtype))
+    return Edge(Unusable{formatv("a {0} variable", dtype.value_or(DType::Variant))});
   if (auto value = dyn_cast_if_present<ElementsAttr>(node.attr("value"))) {
     auto shared = dyn_cast_if_present<StringAttr>(node.attr("shared_name"));
     bool isShared = shared && !shared.empty() && shared != kAnonymous;
     return node.variable({isShared ? shared.getValue() : node.name(), *dtype, value}, isReference);
   }
-  nothing.unusable = formatv("the variable '{0}', whose value a GraphDef does not hold; give "
-                             "--checkpoint, or pass the .meta file or the SavedModel",
-                             node.name());
+  Unusable nothing{formatv("the variable '{0}', whose value a GraphDef does not hold; give "
+                           "--checkpoint, or pass the .meta file or the SavedModel",
+                           node.name()),
+                   Unusable::Cause::UnknownVariable};
   return Edge(Handle{node.makeCell(nothing).cell, isReference});
 }
 
@@ -62,14 +60,13 @@ static Results declareVariable(const Node &node) {
 /// must belong to them, as a temporary variable does.
 static void assignVariable(const Node &node) {
   bool isConditional = !isa<func::FuncOp>(builder().getBlock()->getParentOp());
-  if (isConditional && StringRef(valueOfVariable(node, 0).unusable).starts_with("the variable"))
-    node.refuse("assigns, within a loop or a branch, to " + valueOfVariable(node, 0).unusable);
+  if (isConditional && valueOfVariable(node, 0).isUnusable(Unusable::Cause::UnknownVariable))
+    node.refuse("assigns, within a loop or a branch, to " + valueOfVariable(node, 0).kind());
   writeVariable(node, 0, node.input(1));
 }
 
 static Results temporaryVariable(const Node &node) {
-  Edge nothing;
-  nothing.unusable = "a temporary variable that has not been assigned";
+  Unusable nothing{"a temporary variable that has not been assigned"};
   return Edge(Handle{node.makeCell(nothing).cell, /*isReference=*/true});
 }
 
