@@ -30,13 +30,14 @@ static std::string nodeOf(Operation *op) {
   return node ? node.getName().str() : "?";
 }
 
-static const manifest::TensorT *findOpen(ArrayRef<std::unique_ptr<manifest::TensorT>> tensors) {
-  const auto *open = llvm::find_if(tensors, [](const auto &tensor) { return isOpen(*tensor); });
-  return open == tensors.end() ? nullptr : open->get();
+static const manifest::TensorT *findDynamic(ArrayRef<std::unique_ptr<manifest::TensorT>> tensors) {
+  const auto *dynamic =
+      llvm::find_if(tensors, [](const auto &tensor) { return isDynamic(*tensor); });
+  return dynamic == tensors.end() ? nullptr : dynamic->get();
 }
 
 /// Joins the values through which one buffer may flow. Returns the variables of loops that are
-/// given another buffer in each round.
+/// given another buffer in each iteration.
 static SmallVector<Value> traceBuffers(func::FuncOp function,
                                        llvm::EquivalenceClasses<Value> &flows) {
   auto join = [&](ValueRange from, ValueRange to) {
@@ -62,7 +63,7 @@ static SmallVector<Value> traceBuffers(func::FuncOp function,
 }
 
 /// A block is held by the value that allocated it, or else by a loop's variable, which keeps it
-/// while the next round allocates another.
+/// while the next iteration allocates another.
 static llvm::Expected<Counts> countBlocksOf(func::FuncOp function) {
   llvm::EquivalenceClasses<Value> flows;
   SmallVector<Value> holders = traceBuffers(function, flows);
@@ -88,27 +89,27 @@ static llvm::Expected<Counts> countBlocksOf(func::FuncOp function) {
 llvm::Expected<std::vector<uint64_t>> tfaot::countBlocks(ModuleOp plan,
                                                          const manifest::ManifestT &manifest) {
   for (const auto &signature : manifest.signatures)
-    if (const manifest::TensorT *input = findOpen(signature->inputs))
+    if (const manifest::TensorT *input = findDynamic(signature->inputs))
       return refuse("the shape of the input '" + input->name + "'",
                     "give it with --input " + input->name + "=SHAPE");
-  Counts most;
+  Counts needed;
   for (func::FuncOp function : host::entriesOf(plan)) {
     llvm::Expected<Counts> counts = countBlocksOf(function);
     if (!counts)
       return counts.takeError();
     for (auto [size, count] : *counts)
-      most[size] = std::max(most[size], count);
+      needed[size] = std::max(needed[size], count);
   }
   for (const auto &signature : manifest.signatures)
-    if (const manifest::TensorT *output = findOpen(signature->outputs))
+    if (const manifest::TensorT *output = findDynamic(signature->outputs))
       return refuse("the shape of the output '" + output->name + "'",
                     "cut the graph before it with --output");
 
   if (manifest.state)
     for (const auto &variable : manifest.state->variables)
-      ++most[blockSize(bytesOf(*variable))];
+      ++needed[blockSize(bytesOf(*variable))];
   std::vector<uint64_t> blocks;
-  for (auto [size, count] : most)
+  for (auto [size, count] : needed)
     blocks.insert(blocks.end(), count, size);
   return blocks;
 }

@@ -9,7 +9,7 @@
 namespace tfaot {
 
 /// The sizes of blocks, in ascending order, that are enough for the state and for all that the
-/// CPU's plan takes from the pool. Fails, and names the cause, if any size is open.
+/// CPU's plan takes from the pool. Fails, and names the cause, if any size is dynamic.
 llvm::Expected<std::vector<uint64_t>> countBlocks(mlir::ModuleOp plan,
                                                   const manifest::ManifestT &manifest);
 

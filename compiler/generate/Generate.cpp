@@ -14,9 +14,9 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// A variant's kernels are dealt to pieces that compile in parallel. The cut does not depend on the
-/// machine, so neither does the artifact. Each piece costs milliseconds to set up, and has its own
-/// copy of some constants.
+/// A variant's kernels are distributed over pieces that compile in parallel. The cut does not
+/// depend on the machine, so neither does the artifact. Each piece costs milliseconds to set up,
+/// and has its own copy of some constants.
 constexpr size_t kMinKernelsPerPiece = 4;
 constexpr size_t kMaxPieces = 12;
 

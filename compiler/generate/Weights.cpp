@@ -39,7 +39,8 @@ WeightPlaces tfaot::layOutWeights(ArrayRef<ModuleOp> plans, PackageContents &con
   return places;
 }
 
-/// Whether each launch that takes a weight moves far fewer bytes than it has, with open sizes of 1.
+/// Whether each launch that takes a weight moves far fewer bytes than it has, with dynamic sizes
+/// of 1.
 static bool isBarelyRead(host::WeightsOp op) {
   constexpr int64_t kMinRatio = 8;
   int64_t limit = std::ssize(storedBytes(op.getValue())) / kMinRatio;

@@ -70,7 +70,8 @@ Results BlockLowering::lowerWork(Operation *op, Path path) {
   return lowerLoop(cast<graph::WhileOp>(op), edgesOf(op->getOperands()), path &= given, signature);
 }
 
-/// A branch may be there to avoid just what would fail, as `x[-1]` would in a loop's first round.
+/// A branch may be there to avoid just what would fail, as `x[-1]` would in a loop's first
+/// iteration.
 bool BlockLowering::lowerUnlessItFails(Operation *op, const Path &path, Results &results) {
   Block *arm = builder().getBlock();
   Operation *last = arm->empty() ? nullptr : &arm->back();

@@ -35,25 +35,25 @@ void Branch::widenLists(Edge &ifTrue, Edge &ifFalse) {
 }
 
 Edges Branch::close(MutableArrayRef<Outcome> outcomes) {
-  SmallVector<LoopCarriedValue, 0> carriers;
+  SmallVector<LoopCarriedValue, 0> carriedValues;
   SmallVector<Value> trueValues;
   SmallVector<Value> falseValues;
   for (auto &[ifTrue, ifFalse] : outcomes) {
     if (ifFalse && ifTrue.list())
       widenLists(ifTrue, *ifFalse);
     BuildScope inTrueArm(trueArm());
-    LoopCarriedValue &carrier = carriers.emplace_back(ifTrue);
-    carrier.forget(draft);
+    LoopCarriedValue &carried = carriedValues.emplace_back(ifTrue);
+    carried.markVaryingWithin(draft);
     {
       BuildScope inFalseArm(falseArm());
       if (ifFalse) {
-        carrier.admit(*ifFalse);
-        carrier.pack(*ifFalse, falseValues);
+        carried.join(*ifFalse);
+        carried.pack(*ifFalse, falseValues);
       } else {
-        carrier.packStandIn(falseValues);
+        carried.packUndefined(falseValues);
       }
     }
-    carrier.pack(ifTrue, trueValues);
+    carried.pack(ifTrue, trueValues);
   }
   for (auto [arm, values] : {std::pair(trueArm(), &trueValues), {falseArm(), &falseValues}}) {
     BuildScope scope(arm);
@@ -66,8 +66,8 @@ Edges Branch::close(MutableArrayRef<Outcome> outcomes) {
   branch.getElseRegion().takeBody(draft.getElseRegion());
   ValueRange results = branch.getResults();
   Edges edges;
-  for (const LoopCarriedValue &carrier : carriers)
-    edges.push_back(carrier.unpack(results));
+  for (const LoopCarriedValue &carried : carriedValues)
+    edges.push_back(carried.unpack(results));
   draft.erase();
   return edges;
 }

@@ -58,7 +58,7 @@ bool tfaot::areOfOneKind(const Edge &a, const Edge &b) {
   });
 }
 
-bool LoopCarriedValue::Numbers::admit(Indices others) {
+bool LoopCarriedValue::Numbers::join(Indices others) {
   llvm::SmallBitVector before = varies;
   for (auto [number, value, other] : llvm::enumerate(values, others))
     if (!value.is(other))
@@ -66,7 +66,7 @@ bool LoopCarriedValue::Numbers::admit(Indices others) {
   return varies != before;
 }
 
-void LoopCarriedValue::Numbers::forget(Operation *op) {
+void LoopCarriedValue::Numbers::markVaryingWithin(Operation *op) {
   for (auto [number, value] : llvm::enumerate(values))
     if (!isAvailableOutside(op, value))
       varies.set(number);
@@ -102,14 +102,14 @@ LoopCarriedValue::LoopCarriedValue(const Edge &first) : model(first), listSize(l
     parts.front().elements.emplace(elementsAsIndices(first.tensor()));
 }
 
-bool LoopCarriedValue::admit(const Edge &other) {
-  bool changed = listSize.admit(listSizeOf(other));
+bool LoopCarriedValue::join(const Edge &other) {
+  bool changed = listSize.join(listSizeOf(other));
   for (auto [part, tensor] : llvm::zip_equal(parts, tensorsOf(other))) {
-    changed |= part.shape.admit(tensor.shape());
+    changed |= part.shape.join(tensor.shape());
     if (!part.elements)
       continue;
     if (part.shape.varies.none() && mayBeScalars(other)) {
-      changed |= part.elements->admit(elementsAsIndices(tensor));
+      changed |= part.elements->join(elementsAsIndices(tensor));
     } else {
       part.elements.reset();
       changed = true;
@@ -118,16 +118,16 @@ bool LoopCarriedValue::admit(const Edge &other) {
   return changed;
 }
 
-void LoopCarriedValue::forget(Operation *op) {
-  listSize.forget(op);
+void LoopCarriedValue::markVaryingWithin(Operation *op) {
+  listSize.markVaryingWithin(op);
   for (Part &part : parts) {
-    part.shape.forget(op);
+    part.shape.markVaryingWithin(op);
     if (part.elements)
-      part.elements->forget(op);
+      part.elements->markVaryingWithin(op);
   }
 }
 
-void LoopCarriedValue::forgetElements() {
+void LoopCarriedValue::markElementsVarying() {
   for (Part &part : parts)
     if (part.elements)
       part.elements->varies.set();
@@ -152,7 +152,7 @@ void LoopCarriedValue::pack(const Edge &edge, SmallVectorImpl<Value> &values) co
   }
 }
 
-void LoopCarriedValue::packStandIn(SmallVectorImpl<Value> &values) const {
+void LoopCarriedValue::packUndefined(SmallVectorImpl<Value> &values) const {
   listSize.pack(listSize.withZeros(), values);
   for (const Part &part : parts) {
     Shape shape = part.shape.withZeros();

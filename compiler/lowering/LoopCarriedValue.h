@@ -12,24 +12,24 @@ bool isAvailableOutside(mlir::Operation *op, const Index &index);
 /// Whether a loop's variable, or a branch's result, may be either of the two.
 bool areOfOneKind(const Edge &a, const Edge &b);
 
-/// How edges of one kind become such values, and edges again. Whatever is the same in all of them
-/// is not passed, and so stays known.
+/// How edges of one kind become such values, and edges again. It is a lattice: each size or scalar
+/// is either known, and so not passed, or varying.
 class LoopCarriedValue {
 public:
-  /// `first` must be of use where the values are unpacked, but for what `forget` gives up.
+  /// Whatever stays known of `first` must be available where the values are unpacked.
   explicit LoopCarriedValue(const Edge &first);
 
-  /// Gives up what does not hold for `other`. Returns whether there was anything. Lists must have
-  /// been widened to each other.
-  bool admit(const Edge &other);
-  /// Gives up what is computed within `op`.
-  void forget(mlir::Operation *op);
-  /// Gives up the values of small tensors, which in a loop are counters.
-  void forgetElements();
+  /// The lattice join: what differs in `other` becomes varying. Returns whether anything did. Lists
+  /// must have been widened to each other.
+  bool join(const Edge &other);
+  /// For what is computed within `op`.
+  void markVaryingWithin(mlir::Operation *op);
+  /// For the values of small tensors, which in a loop are counters.
+  void markElementsVarying();
 
   void pack(const Edge &edge, llvm::SmallVectorImpl<mlir::Value> &values) const;
   /// Appends values that nothing will read, for a branch that is not taken.
-  void packStandIn(llvm::SmallVectorImpl<mlir::Value> &values) const;
+  void packUndefined(llvm::SmallVectorImpl<mlir::Value> &values) const;
   /// Takes its values off the front.
   Edge unpack(mlir::ValueRange &values) const;
 
@@ -37,8 +37,8 @@ private:
   /// Numbers of which some vary, and so are passed.
   struct Numbers {
     explicit Numbers(Indices values = {}) : values(values), varies(values.size()) {}
-    bool admit(Indices others);
-    void forget(mlir::Operation *op);
+    bool join(Indices others);
+    void markVaryingWithin(mlir::Operation *op);
     void pack(Indices others, llvm::SmallVectorImpl<mlir::Value> &packed) const;
     Shape unpack(mlir::ValueRange &packed) const;
     Shape withZeros() const;

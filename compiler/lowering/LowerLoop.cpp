@@ -19,17 +19,17 @@ public:
 
 private:
   struct Variable {
-    explicit Variable(const Edge &initial) : initial(initial), carrier(initial) {
-      carrier.forgetElements();
+    explicit Variable(const Edge &initial) : initial(initial), carried(initial) {
+      carried.markElementsVarying();
     }
 
     Edge initial;
-    LoopCarriedValue carrier;
+    LoopCarriedValue carried;
   };
 
   bool tryBody(scf::WhileOp candidate);
   bool carryChangedCells(scf::WhileOp candidate, ArrayRef<Edge> atEntry);
-  bool admit(scf::WhileOp candidate, MutableArrayRef<Edge> next);
+  bool join(scf::WhileOp candidate, MutableArrayRef<Edge> next);
   SmallVector<Value> pack(ArrayRef<Edge> edges);
   Edges unpack(ValueRange values);
   Edges lowerRegion(Region &region, ArrayRef<Edge> edges);
@@ -75,7 +75,7 @@ Results LoopLowering::run() {
   }
 }
 
-/// Lowers one round. Returns false if it has to be done again.
+/// Lowers one iteration. Returns false if it has to be done again.
 bool LoopLowering::tryBody(scf::WhileOp candidate) {
   BuildScope scope(candidate.getAfterBody());
   Edges arguments = unpack(candidate.getAfterArguments());
@@ -87,7 +87,7 @@ bool LoopLowering::tryBody(scf::WhileOp candidate) {
   bool carriesMore = carryChangedCells(candidate, cellsAtEntry);
   for (size_t cell : carriedCells)
     next.push_back(signature.cells[cell]);
-  if (admit(candidate, next) || carriesMore)
+  if (join(candidate, next) || carriesMore)
     return false;
   create<scf::YieldOp>(pack(next));
   return true;
@@ -105,13 +105,13 @@ bool LoopLowering::carryChangedCells(scf::WhileOp candidate, ArrayRef<Edge> atEn
 }
 
 /// Makes each variable fit its next value too. Returns whether one had to change.
-bool LoopLowering::admit(scf::WhileOp candidate, MutableArrayRef<Edge> next) {
+bool LoopLowering::join(scf::WhileOp candidate, MutableArrayRef<Edge> next) {
   bool changed = false;
   for (auto [variable, edge] : llvm::zip_equal(variables, next)) {
     if (!areOfOneKind(variable.initial, edge))
       refuse("has a variable that changes from " + variable.initial.kind() + " to " + edge.kind() +
              ", which is not supported");
-    changed |= !edge.list() && variable.carrier.admit(edge);
+    changed |= !edge.list() && variable.carried.join(edge);
   }
   // A list's elements get their shape only from variables whose own is settled.
   if (changed)
@@ -131,13 +131,13 @@ bool LoopLowering::admit(scf::WhileOp candidate, MutableArrayRef<Edge> next) {
     }
     later.widenTo(first, isAvailable);
     edge = later;
-    changed |= variable.carrier.admit(edge);
+    changed |= variable.carried.join(edge);
   }
   return changed;
 }
 
-/// The condition comes first. It is tested before the loop and at the end of each round, so that
-/// only the body holds tensors.
+/// The condition comes first. It is tested before the loop and at the end of each iteration, so
+/// that only the body holds tensors.
 SmallVector<Value> LoopLowering::pack(ArrayRef<Edge> edges) {
   Edges cells = signature.cells;
   Tensor goOn = signature.snapshot(lowerRegion(loop.getCondition(), edges).front()).tensor();
@@ -149,7 +149,7 @@ SmallVector<Value> LoopLowering::pack(ArrayRef<Edge> edges) {
   signature.cells = cells;
   SmallVector<Value> values = valuesOf(hostElements(goOn));
   for (auto [variable, edge] : llvm::zip_equal(variables, edges))
-    variable.carrier.pack(edge, values);
+    variable.carried.pack(edge, values);
   return values;
 }
 
@@ -158,7 +158,7 @@ Edges LoopLowering::unpack(ValueRange values) {
   values = values.drop_front();
   Edges edges;
   for (const Variable &variable : variables)
-    edges.push_back(variable.carrier.unpack(values));
+    edges.push_back(variable.carried.unpack(values));
   for (auto [cell, edge] :
        llvm::zip_equal(carriedCells, ArrayRef(edges).drop_front(loop.getNumResults())))
     signature.cells[cell] = edge;

@@ -7,7 +7,7 @@ Path::Path(const Expr &predicate, bool value) {
   if (predicate.constant())
     isDead = predicate.isTrue() != value;
   else
-    turns.push_back({predicate.value(), value});
+    literals.push_back({predicate.value(), value});
 }
 
 Path Path::never() {
@@ -20,13 +20,13 @@ bool Path::absorb(const Path &other) {
   if (other.implies(*this))
     return true;
   Path own = within(other);
-  if (!own.isNever() || turns.size() != other.turns.size())
+  if (!own.isNever() || literals.size() != other.literals.size())
     return false;
   Path common;
-  for (Turn turn : turns)
-    if (llvm::is_contained(other.turns, turn))
-      common.turns.push_back(turn);
-  if (common.turns.size() + 1 != turns.size())
+  for (Literal literal : literals)
+    if (llvm::is_contained(other.literals, literal))
+      common.literals.push_back(literal);
+  if (common.literals.size() + 1 != literals.size())
     return false;
   *this = common;
   return true;
@@ -60,25 +60,25 @@ bool Path::implies(const Path &other) const { return isDead || other.within(*thi
 Path Path::within(const Path &given) const {
   Path rest;
   rest.isDead = isDead;
-  for (Turn turn : turns) {
-    if (llvm::is_contained(given.turns, turn.opposite()))
+  for (Literal literal : literals) {
+    if (llvm::is_contained(given.literals, literal.negated()))
       return never();
-    if (!llvm::is_contained(given.turns, turn))
-      rest.turns.push_back(turn);
+    if (!llvm::is_contained(given.literals, literal))
+      rest.literals.push_back(literal);
   }
   return rest;
 }
 
 Expr Path::isTaken() const {
   Expr taken = boolean(!isDead);
-  for (Turn turn : turns)
-    taken = taken & (turn.value ? Expr(turn.predicate) : !Expr(turn.predicate));
+  for (Literal literal : literals)
+    taken = taken & (literal.value ? Expr(literal.predicate) : !Expr(literal.predicate));
   return taken;
 }
 
 Path &Path::operator&=(const Path &other) {
   Path added = other.within(*this);
   isDead |= added.isDead;
-  turns.append(added.turns);
+  literals.append(added.literals);
   return *this;
 }

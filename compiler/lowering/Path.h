@@ -15,7 +15,7 @@ public:
   /// Where any of the paths is taken.
   static Path anyOf(llvm::ArrayRef<Path> paths);
 
-  bool isAlways() const { return !isDead && turns.empty(); }
+  bool isAlways() const { return !isDead && literals.empty(); }
   bool isNever() const { return isDead; }
   bool implies(const Path &other) const;
   bool is(const Path &other) const { return implies(other) && other.implies(*this); }
@@ -27,18 +27,18 @@ public:
   Path &operator&=(const Path &other);
 
 private:
-  struct Turn {
+  struct Literal {
     mlir::Value predicate;
     bool value;
 
-    bool operator==(const Turn &) const = default;
-    Turn opposite() const { return {predicate, !value}; }
+    bool operator==(const Literal &) const = default;
+    Literal negated() const { return {predicate, !value}; }
   };
 
-  /// If the two differ only in the side of one turn, drops that turn.
+  /// If the two differ only in the sign of one literal, drops that literal.
   bool absorb(const Path &other);
 
-  llvm::SmallVector<Turn, 0> turns;
+  llvm::SmallVector<Literal, 0> literals;
   bool isDead = false;
 };
 

@@ -6,20 +6,20 @@ using namespace mlir;
 using namespace tfaot;
 
 Tensors tfaot::repeat(const Index &count, ArrayRef<Tensor> initial,
-                      function_ref<Tensors(const Index &, ArrayRef<Tensor>)> round) {
-  auto carriers =
+                      function_ref<Tensors(const Index &, ArrayRef<Tensor>)> iteration) {
+  auto carriedValues =
       llvm::map_to_vector<0>(initial, [](const Tensor &x) { return LoopCarriedValue(x); });
   // As in a graph's loops, the condition comes first.
   auto pack = [&](const Index &step, ArrayRef<Tensor> tensors) {
     SmallVector<Value> values{(step < count).value(), step.value()};
-    for (auto [carrier, tensor] : llvm::zip_equal(carriers, tensors))
-      carrier.pack(tensor, values);
+    for (auto [carried, tensor] : llvm::zip_equal(carriedValues, tensors))
+      carried.pack(tensor, values);
     return values;
   };
   auto unpack = [&](ValueRange values) {
     values = values.drop_front(2);
     return llvm::map_to_vector<0>(
-        carriers, [&](const LoopCarriedValue &one) { return one.unpack(values).tensor(); });
+        carriedValues, [&](const LoopCarriedValue &one) { return one.unpack(values).tensor(); });
   };
 
   SmallVector<Value> first = pack(0, initial);
@@ -34,7 +34,7 @@ Tensors tfaot::repeat(const Index &count, ArrayRef<Tensor> initial,
     Block *body = addBlock(loop.getAfter(), types);
     BuildScope scope(body);
     Index step = Index::opaque(create<prim::ExtentOp>(body->getArgument(1)));
-    create<scf::YieldOp>(pack(step + 1, round(step, unpack(body->getArguments()))));
+    create<scf::YieldOp>(pack(step + 1, iteration(step, unpack(body->getArguments()))));
   }
   return unpack(loop.getResults());
 }

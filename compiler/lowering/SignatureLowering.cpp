@@ -172,7 +172,7 @@ void SignatureLowering::noteEqual(const Index &a, const Index &b) {
   if (!dim || !a.is(Index::opaque(leaf)))
     return;
   unsigned input = cast<BlockArgument>(dim.getInput()).getArgNumber();
-  // A loop may never turn, and a branch may not be taken.
+  // A loop may never run, and a branch may not be taken.
   Block *block = builder().getBlock();
   if (!isa<func::FuncOp>(block->getParentOp()) && !flags.runsWheneverInputIsNeeded(block, input))
     return;

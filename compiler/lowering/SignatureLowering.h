@@ -38,7 +38,7 @@ public:
   }
   const Edge &snapshot(Edge &&) const = delete;
 
-  /// Learns from a requirement: an input's open dimension that must equal a constant is not open.
+  /// Learns from a requirement: an input's dynamic dimension that must equal a constant is static.
   void noteEqual(const Index &a, const Index &b);
 
   /// What each value of the graph has become, and where it is alive.

@@ -30,14 +30,14 @@ struct TensorList {
   bool widenTo(const TensorList &other, llvm::function_ref<bool(const Index &)> isAvailable);
 
   Index size;
-  /// What the model says of each element's shape, with -1 where it is open.
+  /// What the model says of each element's shape, with -1 where it is dynamic.
   std::optional<llvm::SmallVector<int64_t>> declared;
   /// The model promises that all elements have one shape.
   bool isUniform = false;
   /// A write past the end makes it longer.
   bool grows = false;
   /// What the model limits appends to, if that is a constant.
-  int64_t mostElements = -1;
+  int64_t maxElements = -1;
 
   /// It exists once the elements' rank is known. Any rows past `size` are zeros.
   Tensor storage;

@@ -5,8 +5,8 @@
 namespace tfaot {
 
 /// The gradient of a broadcast is a Sum over the axes that BroadcastGradientArgs lists, and with
-/// open shapes that list is known only at run time. Gives each such Sum the operand's shape and the
-/// other's as inputs 2 and 3, if it keeps its dimensions or nothing can tell that it does not.
+/// dynamic shapes that list is known only at run time. Gives each such Sum the operand's shape and
+/// the other's as inputs 2 and 3, if it keeps its dimensions or nothing can tell that it does not.
 void tieGradientSums(graph::SignatureOp signature);
 
 } // namespace tfaot

@@ -77,7 +77,7 @@ std::string defineSizes(const PackageContents &contents) {
     define(stem + "input_count", signature->inputs.size());
     define(stem + "output_count", signature->outputs.size());
     forEachTensor(*signature, [&](StringRef role, size_t place, const manifest::TensorT &tensor) {
-      if (!isOpen(tensor))
+      if (!isDynamic(tensor))
         define(stem + role + Twine(place) + "_bytes", bytesOf(tensor));
     });
   }

@@ -227,7 +227,7 @@ Error checkTensors(const PackageContents &contents) {
   for (const auto &signature : contents.manifest.signatures)
     for (const auto *tensors : {&signature->inputs, &signature->outputs})
       for (const auto &tensor : *tensors)
-        if (!isOpen(*tensor) && bytesOf(*tensor) > INT32_MAX)
+        if (!isDynamic(*tensor) && bytesOf(*tensor) > INT32_MAX)
           return refuse("'" + tensor->name + "'", bytesOf(*tensor));
   if (contents.manifest.cpu_plan)
     for (const auto &entry : contents.manifest.cpu_plan->entries)

@@ -11,7 +11,7 @@ static std::string nameOf(manifest::ElementType type) {
   return StringRef(manifest::EnumNameElementType(type)).lower();
 }
 
-bool isOpen(const manifest::TensorT &tensor) { return is_contained(tensor.shape, -1); }
+bool isDynamic(const manifest::TensorT &tensor) { return is_contained(tensor.shape, -1); }
 
 uint64_t bytesOf(const manifest::TensorT &tensor) {
   uint64_t bits = 8;

@@ -6,8 +6,8 @@
 
 namespace tfaot {
 
-bool isOpen(const manifest::TensorT &tensor);
-/// Its shape must not be open.
+bool isDynamic(const manifest::TensorT &tensor);
+/// Its shape must be static.
 uint64_t bytesOf(const manifest::TensorT &tensor);
 /// As in "float32 ?x224x224x3".
 std::string describeType(const manifest::TensorT &tensor);

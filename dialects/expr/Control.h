@@ -11,7 +11,7 @@ using Carried = llvm::ArrayRef<Expr>;
 /// for (i = begin; i < end; ++i) body(i)
 void forRange(const Index &begin, const Index &end, llvm::function_ref<void(Index)> body);
 
-/// The same, with values that each round hands to the next. Returns the last ones.
+/// The same, with values that each iteration hands to the next. Returns the last ones.
 Exprs forRange(const Index &begin, const Index &end, Carried initial,
                llvm::function_ref<Exprs(Index, Carried)> body);
 

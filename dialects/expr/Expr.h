@@ -99,7 +99,7 @@ Expr select(const Expr &condition, Expr whenTrue, Expr whenFalse);
 /// NaN if either is. One instruction where the other is a constant.
 Expr max(Expr a, Expr b);
 Expr min(Expr a, Expr b);
-Expr clamp(const Expr &x, const Expr &least, const Expr &most);
+Expr clamp(const Expr &x, const Expr &low, const Expr &high);
 Expr abs(const Expr &x);
 /// a * b + c, fused where the target can.
 Expr mulAdd(Expr a, Expr b, Expr c);

@@ -101,8 +101,8 @@ Expr tfaot::min(Expr a, Expr b) {
   return a.isFloat() ? extreme(a, b, operator<) : bitwise<arith::MinSIOp, arith::MinUIOp>(a, b);
 }
 
-Expr tfaot::clamp(const Expr &x, const Expr &least, const Expr &most) {
-  return min(max(x, least), most);
+Expr tfaot::clamp(const Expr &x, const Expr &low, const Expr &high) {
+  return min(max(x, low), high);
 }
 
 Expr tfaot::abs(const Expr &x) {

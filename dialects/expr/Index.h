@@ -1,5 +1,5 @@
-// Sizes and positions as polynomials. The algebra is what proves two open dimensions equal, undoes
-// a reshape, drops a bounds test and tells a contiguous access from a gather.
+// Sizes and positions as polynomials. The algebra is what proves two dynamic dimensions equal,
+// undoes a reshape, drops a bounds test and tells a contiguous access from a gather.
 
 #pragma once
 

@@ -102,11 +102,11 @@ Tensor tfaot::reduce(Combiner combiner, Indices shape, Indices reduction,
 }
 
 Tensor tfaot::contract(Indices shape, Indices reduction,
-                       function_ref<std::pair<Expr, Expr>(Indices, Indices)> factors) {
+                       function_ref<std::pair<Expr, Expr>(Indices, Indices)> operands) {
   DType dtype = DType::Float32;
   auto op = beginNest<prim::ContractOp>(extentsOf(shape), extentsOf(reduction), {});
   buildBody(op, [&](Indices parallel, Indices reduced) {
-    auto [left, right] = factors(parallel, reduced);
+    auto [left, right] = operands(parallel, reduced);
     dtype = dtypeOf(left);
     return Exprs{left, right};
   });

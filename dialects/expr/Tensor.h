@@ -10,7 +10,7 @@
 
 namespace tfaot {
 
-/// A tensor value with what its type does not say: its open dimensions, and whether its integers
+/// A tensor value with what its type does not say: its dynamic dimensions, and whether its integers
 /// are signed, unsigned or bools.
 class Tensor {
 public:
@@ -84,10 +84,10 @@ Tensor mapInto(const Tensor &dest, Indices domain, llvm::function_ref<Placed(Ind
 Tensor reduce(prim::Combiner combiner, Indices shape, Indices reduction,
               llvm::function_ref<Expr(Indices, Indices)> term);
 
-/// A sum of products. The left factor must not use the last index of `shape`. It is fastest where
+/// A sum of products. The left operand must not use the last index of `shape`. It is fastest where
 /// the last index of `reduction` runs along the left tensor's last axis.
 Tensor contract(Indices shape, Indices reduction,
-                llvm::function_ref<std::pair<Expr, Expr>(Indices, Indices)> factors);
+                llvm::function_ref<std::pair<Expr, Expr>(Indices, Indices)> operands);
 
 /// Runs `body` once for each point of `batch`, and returns what became of `initial`.
 llvm::SmallVector<Tensor> serial(Indices batch, llvm::ArrayRef<Tensor> initial,

@@ -36,7 +36,7 @@ static Edge whileGrowing(TensorList list, function_ref<TensorList(TensorList)> w
 
 static Results emptyList(const Node &node) {
   TensorList list = newList(node, 0, /*shapeInput=*/0);
-  list.mostElements = node.index(1).constant().value_or(-1);
+  list.maxElements = node.index(1).constant().value_or(-1);
   return Edge(list);
 }
 
@@ -64,8 +64,8 @@ static Results setItem(const Node &node) {
 
 static Results pushBack(const Node &node) {
   const TensorList &list = listInput(node);
-  if (list.mostElements >= 0)
-    node.require(list.size < list.mostElements, "its list is full, with {0} elements", list.size);
+  if (list.maxElements >= 0)
+    node.require(list.size < list.maxElements, "its list is full, with {0} elements", list.size);
   return whileGrowing(list, [&](const TensorList &grown) {
     return setElement(node, grown, list.size, node.input(1));
   });
