@@ -8,14 +8,6 @@ using namespace mlir;
 using namespace tfaot;
 using llvm::formatv;
 
-std::string tfaot::describe(Indices shape) {
-  auto text = [](const Index &size) {
-    std::optional<int64_t> number = size.constant();
-    return number ? std::to_string(*number) : "?";
-  };
-  return "[" + llvm::join(llvm::map_range(shape, text), ",") + "]";
-}
-
 Edge tfaot::noResult() { return Unusable{"not a tensor", Unusable::Cause::NoResult}; }
 
 bool tfaot::isComputable(DType dtype) {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "compiler/lowering/Checker.h"
 #include "compiler/lowering/Edge.h"
 #include "dialects/expr/Control.h"
 #include "dialects/graph/Graph.h"
@@ -16,7 +17,7 @@ struct Refusal {
 
 class SignatureLowering;
 
-class Node {
+class Node final : public Checker {
 public:
   Node(graph::NodeOp op, llvm::ArrayRef<Edge> edges, SignatureLowering &signature)
       : op(op), edges(edges), signature(signature) {}
@@ -79,13 +80,10 @@ public:
   /// A string that must be one of `choices`, of which the first is the default.
   llvm::StringRef choiceAttr(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> choices) const;
 
-  [[noreturn]] void refuse(const llvm::Twine &reason) const;
-  /// Refuses now if `condition` is known to be false, and otherwise checks it at run time, on the
-  /// host or in the kernel. On the host, two `values` may replace {0} and {1} in `reason`.
-  void require(const Expr &condition, const llvm::Twine &reason, Indices values = {}) const;
-  /// Requires two sizes to be equal, and returns the better known. `what` is a plural, such as
-  /// "the inner dimensions".
-  Index unify(const Index &a, const Index &b, const llvm::Twine &what) const;
+  [[noreturn]] void refuse(const llvm::Twine &reason) const override;
+  void require(const Expr &condition, const llvm::Twine &reason,
+               Indices values = {}) const override;
+  Index unify(const Index &a, const Index &b, const llvm::Twine &what) const override;
   /// Counts a negative axis from the end, and refuses one out of range.
   int64_t axis(int64_t value, int64_t rank) const;
   void requireSameType(const Tensor &a, const Tensor &b) const;
@@ -100,9 +98,6 @@ private:
   llvm::ArrayRef<Edge> edges;
   SignatureLowering &signature;
 };
-
-/// As in [1,?,?,3].
-std::string describe(Indices shape);
 
 /// See `Unusable::Cause::NoResult`.
 Edge noResult();

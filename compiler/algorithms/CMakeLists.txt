@@ -1,0 +1,2 @@
+tfaot_library(tfaot_algorithms tfaot_lowering)
+add_subdirectory(linalg)

@@ -1,0 +1,84 @@
+#include "compiler/algorithms/Fork.h"
+
+#include "compiler/lowering/Branch.h"
+#include "compiler/lowering/Repeat.h"
+#include "dialects/prim/Fork.h"
+
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// One work-item gets through a shorter line in about the time that several launches take.
+constexpr int64_t kShortestParallelLine = 512;
+/// This many give each compute unit of a large GPU a few waves, and the serial form does less work.
+constexpr int64_t kLinesThatFillGpu = 8192;
+/// A parallel form keeps an int32 for each item, and a GPU's tensors are smaller than 2 GiB.
+constexpr int64_t kMaxParallelItems = int64_t{1} << 28;
+
+static SmallVector<Tensor> forkOn(const Expr &pays, Form serialForm, Form parallelForm) {
+  Branch branch(pays);
+  auto within = [](Block *arm, Form form) {
+    BuildScope scope(arm);
+    return form();
+  };
+  SmallVector<Tensor> serialResults = within(branch.falseArm(), serialForm);
+  SmallVector<Tensor> parallelResults = within(branch.trueArm(), parallelForm);
+  SmallVector<Branch::Outcome, 0> outcomes;
+  for (auto [ifTrue, ifFalse] : llvm::zip_equal(parallelResults, serialResults))
+    outcomes.push_back({ifTrue, Edge(ifFalse)});
+  SmallVector<Tensor> results;
+  for (const Edge &edge : branch.close(outcomes))
+    results.push_back(edge.tensor());
+  prim::markAsFork(prim::withoutReshapes(results.front().value()).getDefiningOp<scf::IfOp>());
+  return results;
+}
+
+SmallVector<Tensor> tfaot::inEitherForm(Indices lines, const Index &length, Form serialForm,
+                                        Form parallelForm) {
+  Index count = product(lines);
+  Expr pays = (length >= kShortestParallelLine) & (count > 0) & (count < kLinesThatFillGpu) &
+              (count * length <= kMaxParallelItems);
+  return pays.isFalse() ? serialForm() : forkOn(pays, serialForm, parallelForm);
+}
+
+Tensor tfaot::inEitherForm(Indices lines, const Index &length, function_ref<Tensor()> serialForm,
+                           function_ref<Tensor()> parallelForm) {
+  auto serialResults = [&] { return SmallVector<Tensor>{serialForm()}; };
+  auto parallelResults = [&] { return SmallVector<Tensor>{parallelForm()}; };
+  return inEitherForm(lines, length, serialResults, parallelResults).front();
+}
+
+/// Constant folding does not look into a fork, so the maps that use only numbers go before it.
+static void hoistTables(scf::IfOp fork) {
+  auto isNumber = [](Value value) { return matchPattern(value, m_Constant()); };
+  for (Block *arm : {fork.thenBlock(), fork.elseBlock()}) {
+    for (Operation &op : llvm::make_early_inc_range(*arm)) {
+      SetVector<Value> used(op.operand_begin(), op.operand_end());
+      getUsedValuesDefinedAbove(op.getRegions(), used);
+      if (isa<arith::ConstantOp, prim::MapOp>(op) && llvm::all_of(used, isNumber))
+        op.moveBefore(fork);
+    }
+  }
+}
+
+Tensor tfaot::onCpuOrGpu(function_ref<Tensor()> cpuForm, function_ref<Tensor()> gpuForm) {
+  auto cpuResults = [&] { return SmallVector<Tensor>{cpuForm()}; };
+  auto gpuResults = [&] { return SmallVector<Tensor>{gpuForm()}; };
+  Tensor result = forkOn(boolean(true), cpuResults, gpuResults).front();
+  hoistTables(prim::withoutReshapes(result.value()).getDefiningOp<scf::IfOp>());
+  return result;
+}
+
+Tensor tfaot::forGrowingSpans(int64_t first, int64_t growth, const Index &size,
+                              const Tensor &initial,
+                              function_ref<Tensor(const Index &, const Tensor &)> round) {
+  Expr rounds = convert(0, DType::Int64);
+  for (int64_t span = first; span < kMaxParallelItems; span *= growth)
+    rounds = select(span < size, rounds + 1, rounds);
+  auto grow = [&](const Index &step, ArrayRef<Tensor> last) {
+    Expr span = first << convert(step * llvm::Log2_64(growth), DType::Int64);
+    return Tensors{round(asExtent(Index::of(span)), last.front())};
+  };
+  return repeat(Index::of(rounds), initial, grow).front();
+}

@@ -1,0 +1,14 @@
+// The fast Fourier transform, for lengths that have only small prime factors.
+
+#pragma once
+
+#include "compiler/algorithms/Fft.h"
+
+namespace tfaot {
+
+bool hasOnlySmallFactors(int64_t length);
+
+/// The first `count` elements of the spectrum, or more.
+Signal byButterflies(const Signal &x, int64_t count);
+
+} // namespace tfaot

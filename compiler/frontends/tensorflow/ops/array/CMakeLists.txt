@@ -1,0 +1,1 @@
+tfaot_library(tfaot_array_ops tfaot_ops_common)

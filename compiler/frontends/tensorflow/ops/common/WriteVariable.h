@@ -1,0 +1,20 @@
+// What ops share that change a variable, be it a resource or a reference. `Node::input` reads one.
+
+#pragma once
+
+#include "compiler/lowering/OpTable.h"
+
+namespace tfaot {
+
+/// What an input holds, whether it is a handle or a variable that is taken for a constant.
+const Edge &valueOfVariable(const Node &node, size_t number);
+
+/// The type and the shape must be the variable's.
+void writeVariable(const Node &node, size_t number, const Tensor &value);
+
+/// Adds an op that changes variables, in its two forms. The one on references returns its first.
+/// An empty name leaves a form out.
+void addUpdate(OpTable &ops, const llvm::Twine &onReference, const llvm::Twine &onResource,
+               const std::function<void(const Node &)> &update);
+
+} // namespace tfaot

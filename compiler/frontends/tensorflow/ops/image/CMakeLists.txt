@@ -1,0 +1,1 @@
+tfaot_library(tfaot_image_ops tfaot_ops_common)

@@ -1,0 +1,97 @@
+// Conversions and adjustments of colour. The last axis holds the three channels.
+
+#include "compiler/algorithms/Axes.h"
+#include "compiler/algorithms/Coordinates.h"
+#include "compiler/frontends/tensorflow/ops/common/Inputs.h"
+#include "compiler/lowering/OpTable.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+namespace {
+/// A colour as its place on the wheel, from 0 to 6, and its weakest and strongest channel. The
+/// roundings are those of TensorFlow's AdjustHue.
+struct Color {
+  static Color fromRgb(ArrayRef<Expr> rgb) {
+    const Expr &red = rgb[0], &green = rgb[1], &blue = rgb[2];
+    Expr least = min(min(red, green), blue);
+    Expr most = max(max(red, green), blue);
+    // From one sixth of the wheel to the next, the middle channel rises and falls in turn.
+    Expr rising = (clamp(blue, min(red, green), max(red, green)) - least) / (most - least);
+    Expr falling = 1 - rising;
+    Expr hue = select(
+        red < green, select(blue < red, 1 + falling, select(blue > green, 3 + falling, 2 + rising)),
+        select(blue <= green, rising, select(blue > red, 4 + rising, 5 + falling)));
+    return {select(most > least, hue, 0), least, most};
+  }
+
+  static Color fromHsv(ArrayRef<Expr> hsv) { return {6 * hsv[0], (1 - hsv[1]) * hsv[2], hsv[2]}; }
+
+  Expr saturation() const { return select(most > 0, (most - least) / most, 0); }
+
+  Exprs hsv() const { return {hue / 6, saturation(), most}; }
+
+  /// In float32 it is rounded once on every target, as by TensorFlow where there is an FMA. The
+  /// last bit shows when the result is widened for a float64 image.
+  Expr blend(const Expr &share) const {
+    Expr range = most - least;
+    if (!share.elementType().isF32())
+      return share * range + least;
+    return create<math::FmaOp>(share.value(), range.value(), least.value()).getResult();
+  }
+
+  Exprs rgb() const {
+    auto channel = [&](const Expr &share) {
+      return select(share >= 1, most, blend(max(share, 0)));
+    };
+    return {channel(max(2 - hue, hue - 4)), channel(min(hue, 4 - hue)),
+            channel(min(hue - 2, 6 - hue))};
+  }
+
+  Expr hue, least, most;
+};
+} // namespace
+
+static Tensor mapPixels(const Node &node, int64_t leastRank,
+                        function_ref<Exprs(ArrayRef<Expr>)> formula) {
+  const Tensor &images = inputOfRankAtLeast(node, 0, leastRank, Takes::Floats);
+  node.unify(images.dim(-1), 3, "the number of channels and 3");
+  return mapTuples(images.shape().drop_back(), 3, images.dtype(), [&](Indices pixel) {
+    auto channel = [&](int number) { return images(joined(pixel, Index(number))); };
+    return formula({channel(0), channel(1), channel(2)});
+  });
+}
+
+static Results adjustHue(const Node &node) {
+  Tensor turn = scalarInput(node, 1);
+  return mapPixels(node, 3, [&](ArrayRef<Expr> rgb) {
+    Color color = Color::fromRgb(rgb);
+    Expr turned = color.hue + 6 * turn({}).like(color.hue);
+    color.hue = turned - 6 * apply<math::FloorOp>(turned / 6);
+    return color.rgb();
+  });
+}
+
+static Results adjustSaturation(const Node &node) {
+  Tensor factor = scalarInput(node, 1);
+  return mapPixels(node, 3, [&](ArrayRef<Expr> rgb) {
+    Exprs hsv = Color::fromRgb(rgb).hsv();
+    hsv[1] = clamp(hsv[1] * factor({}).like(hsv[1]), 0, 1);
+    return Color::fromHsv(hsv).rgb();
+  });
+}
+
+static Results rgbToHsv(const Node &node) {
+  return mapPixels(node, 1, [](ArrayRef<Expr> rgb) { return Color::fromRgb(rgb).hsv(); });
+}
+
+static Results hsvToRgb(const Node &node) {
+  return mapPixels(node, 1, [](ArrayRef<Expr> hsv) { return Color::fromHsv(hsv).rgb(); });
+}
+
+static const OpFamily hsvOps([](OpTable &ops) {
+  ops.add("RGBToHSV", rgbToHsv).keepsRank();
+  ops.add("HSVToRGB", hsvToRgb).keepsRank();
+  ops.add("AdjustHue", adjustHue).keepsRank().needsRank(1, 0);
+  ops.add("AdjustSaturation", adjustSaturation).keepsRank().needsRank(1, 0);
+});

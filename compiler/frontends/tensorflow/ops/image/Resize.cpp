@@ -1,0 +1,260 @@
+// Resizing images. Coordinates are float32 and computed in TensorFlow's order, because their
+// rounding decides which pixel is read.
+
+#include "compiler/algorithms/Axes.h"
+#include "compiler/algorithms/Checks.h"
+#include "compiler/algorithms/ScalarMath.h"
+#include "compiler/frontends/tensorflow/ops/common/Inputs.h"
+#include "compiler/frontends/tensorflow/ops/common/ListAccess.h"
+#include "compiler/lowering/OpTable.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// Up to here a float32 tells every pixel from the next.
+constexpr int64_t kLargestCroppedImage = 1 << 24;
+/// TensorFlow takes cubic weights from a table with this many steps from one pixel to the next.
+constexpr int kCubicSteps = 1024;
+
+static Expr asFloat(const Expr &x) { return convert(x, DType::Float32); }
+static Expr roundDown(const Expr &x) { return apply<math::FloorOp>(x); }
+
+/// Keys' kernel with the slope `a` at 1, for a distance up to 1 and for one from 1 to 2. As
+/// products they keep their digits near their roots.
+static Expr nearCubic(double a, const Expr &x) { return (x - 1) * (((a + 2) * x - 1) * x - 1); }
+static Expr farCubic(double a, const Expr &x) { return a * (x - 1) * (x - 2) * (x - 2); }
+
+namespace {
+
+struct WeightedPixel {
+  Index pixel;
+  Expr weight;
+};
+using WeightedPixels = SmallVector<WeightedPixel, 4>;
+
+struct Neighbours {
+  Index lower, upper;
+  Expr fraction;
+};
+
+/// The height or the width.
+class ResizedAxis {
+public:
+  ResizedAxis(const Node &node, const Index &from, const Index &to)
+      : inputSize(from),
+        alignsCorners(node.boolAttr("align_corners", node.boolAttr("resize_align_corners", false))),
+        usesCentres(node.boolAttr("half_pixel_centers", false)) {
+    if (alignsCorners && usesCentres)
+      node.refuse("cannot have both align_corners and half_pixel_centers");
+    node.require((from > 0) & (to > 0) & (max(from, to) < INT32_MAX),
+                 "cannot resize from size {0} to {1}", {from, to});
+    Index corner = alignsCorners ? oneIfPositive(to - 1) : Index(0);
+    scale = asFloat(from - corner) / asFloat(to - corner);
+  }
+
+  Index nearest(const Index &output) const {
+    Expr at = scaled(output);
+    return pixel(alignsCorners ? roundHalfUp(at) : at);
+  }
+
+  Neighbours neighbours(const Index &output) const {
+    Expr at = usesCentres ? scaled(output) - 0.5 : scaled(output);
+    Expr below = roundDown(at);
+    return {pixel(below), pixel(apply<math::CeilOp>(at)), at - below};
+  }
+
+  WeightedPixels nearestTaps(const Index &output) const { return {{nearest(output), asFloat(1)}}; }
+
+  WeightedPixels linearTaps(const Index &output) const {
+    auto [lower, upper, fraction] = neighbours(output);
+    return {{lower, 1 - fraction}, {upper, fraction}};
+  }
+
+  /// With centres, a tap outside the image counts for nothing; otherwise it reads the edge.
+  WeightedPixels cubicTaps(const Index &output) const {
+    // `max` keeps the product from being fused with a subtraction, which could change the step.
+    Expr at = max(scaled(output), 0) - (usesCentres ? 0.5 : 0.0);
+    Expr below = roundDown(at);
+    Expr t = apply<math::RoundEvenOp>((at - below) * kCubicSteps) / kCubicSteps;
+    double a = usesCentres ? -0.5 : -0.75;
+    Exprs weights{farCubic(a, 1 + t), nearCubic(a, t), nearCubic(a, 1 - t), farCubic(a, 2 - t)};
+    WeightedPixels taps;
+    Expr total = asFloat(0);
+    for (auto [number, weight] : llvm::enumerate(weights)) {
+      Expr source = below - 1 + number;
+      Expr counts = boolean(!usesCentres) | ((source >= 0) & (source < asFloat(inputSize)));
+      taps.push_back({pixel(source), select(counts, weight, 0)});
+      total = total + taps.back().weight;
+    }
+    if (usesCentres)
+      for (WeightedPixel &tap : taps)
+        tap.weight = tap.weight / total;
+    return taps;
+  }
+
+private:
+  Expr scaled(const Index &output) const {
+    return (usesCentres ? asFloat(output) + 0.5 : asFloat(output)) * scale;
+  }
+  Index pixel(const Expr &at) const {
+    return min(max(Index::of(convert(at, DType::Int32)), 0), inputSize - 1);
+  }
+
+  Index inputSize;
+  bool alignsCorners, usesCentres;
+  Expr scale;
+};
+
+/// The height or the width of a box, whose ends are fractions of the image.
+class CroppedAxis {
+public:
+  CroppedAxis(const Expr &begin, const Expr &end, const Index &from, Index to)
+      : begin(begin), end(end), last(asFloat(from - 1)), outputSize(std::move(to)) {}
+
+  Expr isInside(const Index &output) const {
+    Expr at = scaled(output);
+    return (at >= 0) & (at <= last);
+  }
+  Index nearest(const Index &output) const { return pixel(roundHalfUp(scaled(output))); }
+  Neighbours neighbours(const Index &output) const {
+    Expr at = scaled(output);
+    Expr below = roundDown(at);
+    return {pixel(below), pixel(apply<math::CeilOp>(at)), at - below};
+  }
+
+private:
+  Expr scaled(const Index &output) const {
+    Expr step = (end - begin) * last / asFloat(outputSize - 1);
+    return select(outputSize > 1, begin * last + asFloat(output) * step, (begin + end) / 2 * last);
+  }
+  Index pixel(const Expr &at) const {
+    return Index::of(convert(select((at >= 0) & (at <= last), at, 0), DType::Int32));
+  }
+
+  Expr begin, end, last;
+  Index outputSize;
+};
+
+} // namespace
+
+using Sampler = Expr (*)(const Tensor &, const ResizedAxis &, const ResizedAxis &, Indices);
+
+template <typename Axis>
+static Expr sampleNearest(const Tensor &images, const Axis &y, const Axis &x, Indices i) {
+  return images({i[0], y.nearest(i[1]), x.nearest(i[2]), i[3]});
+}
+
+template <typename Axis>
+static Expr sampleBilinear(const Tensor &images, const Axis &y, const Axis &x, Indices i) {
+  auto blend = [](const Neighbours &around, function_ref<Expr(Index)> valueAt) {
+    Expr lower = valueAt(around.lower);
+    return lower + (valueAt(around.upper) - lower) * around.fraction;
+  };
+  Neighbours columns = x.neighbours(i[2]);
+  return blend(y.neighbours(i[1]), [&](const Index &row) {
+    return blend(columns,
+                 [&](const Index &column) { return asFloat(images({i[0], row, column, i[3]})); });
+  });
+}
+
+static Expr sampleBicubic(const Tensor &images, const ResizedAxis &y, const ResizedAxis &x,
+                          Indices i) {
+  auto blend = [](const WeightedPixels &taps, function_ref<Expr(Index)> valueAt) {
+    Expr sum = asFloat(0);
+    for (const WeightedPixel &tap : taps)
+      sum = sum + valueAt(tap.pixel) * tap.weight;
+    return sum;
+  };
+  WeightedPixels rows = y.cubicTaps(i[1]);
+  return blend(x.cubicTaps(i[2]), [&](const Index &column) {
+    return blend(rows,
+                 [&](const Index &row) { return asFloat(images({i[0], row, column, i[3]})); });
+  });
+}
+
+static Results resize(const Node &node, Sampler sample) {
+  const Tensor &images = typedInput(node, 0, Takes::Numbers, /*rank=*/4);
+  Shape sizes = countedIndices(node, 1, 2);
+  ResizedAxis y(node, images.dim(1), sizes[0]);
+  ResizedAxis x(node, images.dim(2), sizes[1]);
+  return map(joined(images.dim(0), sizes, images.dim(3)),
+             [&](Indices i) { return sample(images, y, x, i); });
+}
+
+using TapsOf = WeightedPixels (ResizedAxis::*)(const Index &) const;
+
+/// Hands each gradient back to the pixels that it was read from, one axis after the other.
+static Tensor resizeGradient(const Node &node, TapsOf tapsOf) {
+  Tensor gradients = typedInput(node, 0, Takes::Numbers, /*rank=*/4);
+  const Tensor &original = node.input(1);
+  bool isSize = tapsOf == &ResizedAxis::nearestTaps;
+  Shape sizes = isSize ? countedIndices(node, 1, 2) : Shape(node.input(1, 4).shape().slice(1, 2));
+  DType dtype = isSize ? gradients.dtype() : original.dtype();
+  for (int64_t axis : {2, 1}) {
+    ResizedAxis resized(node, sizes[axis - 1], gradients.dim(axis));
+    Shape shape = replaced(gradients.shape(), axis, asExtent(sizes[axis - 1]));
+    requireAddressable(node, shape);
+    auto spreadLine = [&](Indices line, ArrayRef<Buffer> sums) {
+      forRange(0, gradients.dim(axis), [&](const Index &output) {
+        Expr gradient = convert(gradients(inserted(line, axis, output)), dtype);
+        for (const WeightedPixel &tap : (resized.*tapsOf)(output)) {
+          Shape at = inserted(line, axis, tap.pixel);
+          sums[0].store(at, sums[0].load(at) + gradient * tap.weight.like(gradient));
+        }
+      });
+    };
+    gradients = serial(removed(shape, axis), filled(shape, 0, dtype), spreadLine).front();
+  }
+  return gradients;
+}
+
+static Results cropAndResize(const Node &node) {
+  const Tensor &images = typedInput(node, 0, Takes::Numbers, /*rank=*/4);
+  const Tensor &boxes = typedInput(node, 1, Takes::Floats, /*rank=*/2);
+  const Tensor &owners = typedInput(node, 2, Takes::Integers, /*rank=*/1);
+  Index count = node.unify(boxes.dim(0), owners.dim(0), "the numbers of boxes and of box indices");
+  node.unify(boxes.dim(1), 4, "the number of a box's coordinates and 4");
+  Shape sizes = countedIndices(node, 3, 2);
+  for (auto [from, to] : llvm::zip_equal(images.shape().slice(1, 2), sizes))
+    node.require((from > 0) & (from <= kLargestCroppedImage) & (to > 0),
+                 "cannot crop from size {0} to {1}", {from, to});
+  Shape shape = joined(count, sizes, images.dim(3));
+  requireAddressable(node, shape);
+  requireAll(
+      node, count, [&](Indices i) { return inBounds(Index::of(owners(i)), images.dim(0)); },
+      "a box index is out of range");
+  requireAll(
+      node, boxes.shape(), [&](Indices i) { return isFinite(boxes(i)); }, "a box is not finite");
+  bool isBilinear = node.choiceAttr("method", {"bilinear", "nearest"}) == "bilinear";
+  double outside = node.floatAttr("extrapolation_value", 0);
+
+  return map(shape, [&](Indices i) {
+    auto cropped = [&](int axis) {
+      Expr begin = asFloat(boxes({i[0], axis}));
+      return CroppedAxis(begin, asFloat(boxes({i[0], axis + 2})), images.dim(axis + 1),
+                         sizes[axis]);
+    };
+    CroppedAxis y = cropped(0);
+    CroppedAxis x = cropped(1);
+    Shape at = replaced(i, 0, Index::of(owners(i[0])));
+    Expr sample =
+        isBilinear ? sampleBilinear(images, y, x, at) : asFloat(sampleNearest(images, y, x, at));
+    return select(y.isInside(i[1]) & x.isInside(i[2]), sample, outside);
+  });
+}
+
+static const OpFamily resizeOps([](OpTable &ops) {
+  ops.add("CropAndResize", cropAndResize).needsRank(0, 4).needsRank(1, 2).needsRank(2, 1);
+  ops.add("ResizeBicubic", [](const Node &node) { return resize(node, sampleBicubic); })
+      .needsRank(0, 4);
+  ops.add("ResizeBilinear", [](const Node &node) { return resize(node, sampleBilinear); })
+      .needsRank(0, 4);
+  ops.add("ResizeNearestNeighbor", [](const Node &node) { return resize(node, sampleNearest); })
+      .needsRank(0, 4);
+  auto addGradient = [&](StringRef kind, TapsOf tapsOf) {
+    ops.add(kind, [=](const Node &node) { return resizeGradient(node, tapsOf); }).needsRank(0, 4);
+  };
+  addGradient("ResizeNearestNeighborGrad", &ResizedAxis::nearestTaps);
+  addGradient("ResizeBilinearGrad", &ResizedAxis::linearTaps);
+  addGradient("ResizeBicubicGrad", &ResizedAxis::cubicTaps);
+});

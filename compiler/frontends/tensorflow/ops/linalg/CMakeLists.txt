@@ -1,0 +1,1 @@
+tfaot_library(tfaot_linalg_ops tfaot_ops_common tfaot_linalg)

@@ -1,0 +1,1 @@
+tfaot_library(tfaot_math_ops tfaot_ops_common)

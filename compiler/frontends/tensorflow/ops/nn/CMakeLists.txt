@@ -1,0 +1,1 @@
+tfaot_library(tfaot_nn_ops tfaot_ops_common)

@@ -1,0 +1,116 @@
+// The gradients of pools. Each pixel collects from the windows that cover it.
+
+#include "compiler/algorithms/Axes.h"
+#include "compiler/algorithms/Checks.h"
+#include "compiler/frontends/tensorflow/ops/common/Inputs.h"
+#include "compiler/frontends/tensorflow/ops/common/Window.h"
+#include "compiler/frontends/tensorflow/ops/nn/Pooling.h"
+#include "compiler/lowering/OpTable.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+/// In a volume, TensorFlow gives the gradient to all that lies this close to the maximum.
+constexpr double kTieInVolumes = 1e-5;
+
+namespace {
+/// A pixel, a window that may cover it, and that window's place in the pooled images.
+struct Covered : Window::Cover {
+  Expr read(const Tensor &pooled) const { return pooled.readIf(exists, output, 0); }
+
+  Indices pixel;
+  Shape output;
+};
+} // namespace
+
+static Tensor sumOverCovers(const Window &window, Indices images,
+                            function_ref<Expr(const Covered &)> share) {
+  return reduce(prim::Combiner::Add, images, window.mostCovers(), [&](Indices i, Indices k) {
+    Window::Cover cover = window.cover(spatialOf(i), k);
+    return share({cover, i, joined(i[0], cover.position, i.back())});
+  });
+}
+
+static Tensor pooledInput(const Node &node, const ImageFormat &format, size_t number,
+                          const Window &window, Indices images) {
+  Tensor pooled = format.input(number, Takes::Numbers);
+  unifyShapes(node, pooled.shape(), pooledShape(window, images),
+              "the dimensions of input " + Twine(number) + " and of the pool's result");
+  return pooled;
+}
+
+static Results maxPoolGrad(const Node &node) {
+  ImageFormat format(node, 4);
+  Tensor x = format.input(0, Takes::Numbers);
+  Window window = poolWindow(node, format, x.shape());
+  pooledInput(node, format, 1, window, x.shape());
+  Tensor dy = pooledInput(node, format, 2, window, x.shape());
+  Tensor winners = winningTaps(window, x);
+  return format.output(sumOverCovers(window, x.shape(), [&](const Covered &at) {
+    Expr wins = at.read(winners) == convert(linearize(at.tap, window.taps()), winners.dtype());
+    return select(wins, at.read(dy), 0);
+  }));
+}
+
+static Results volumeMaxPoolGrad(const Node &node) {
+  ImageFormat format(node, 5);
+  Tensor x = format.input(0, Takes::Floats);
+  Window window = poolWindow(node, format, x.shape());
+  Tensor y = pooledInput(node, format, 1, window, x.shape());
+  Tensor dy = pooledInput(node, format, 2, window, x.shape());
+  node.requireSameType(x, y);
+  return format.output(sumOverCovers(window, x.shape(), [&](const Covered &at) {
+    Expr wins = abs(x(at.pixel) - at.read(y)) < kTieInVolumes;
+    return select(wins, at.read(dy), 0);
+  }));
+}
+
+static Results averagePoolGrad(const Node &node, int64_t rank) {
+  ImageFormat format(node, rank);
+  Shape shape = format.channelsLast(sizesInput(node, 0));
+  requireAddressable(node, shape);
+  Window window = poolWindow(node, format, shape);
+  Tensor dy = pooledInput(node, format, 1, window, shape);
+  node.requireFloat(dy);
+  Tensor shares = map(dy.shape(), [&](Indices i) {
+    return dy(i) / convert(window.tapsInside(spatialOf(i)), dy.dtype());
+  });
+  return format.output(
+      sumOverCovers(window, shape, [&](const Covered &at) { return at.read(shares); }));
+}
+
+/// The positions need not lie in their windows, so this is a scatter within each image.
+static Results maxPoolGradWithArgmax(const Node &node) {
+  ImageFormat format(node, 4);
+  Tensor x = format.input(0, Takes::Numbers);
+  Window window = poolWindow(node, format, x.shape());
+  Tensor dy = pooledInput(node, format, 1, window, x.shape());
+  typedInput(node, 2, Takes::Integers);
+  Tensor positions = pooledInput(node, format, 2, window, x.shape());
+  Index area = product(x.shape().drop_front());
+  Index imageStep = node.boolAttr("include_batch_in_index", false) ? area : Index(0);
+  auto placeOf = [&](Indices i) { return Index::of(positions(i)) - i[0] * imageStep; };
+  requireAll(
+      node, dy.shape(), [&](Indices i) { return inBounds(placeOf(i), area); },
+      "a position lies outside its image");
+  auto scatterImage = [&](Indices image, ArrayRef<Buffer> dx) {
+    forEach(dy.shape().drop_front(), {}, [&](Indices rest, Carried) {
+      Shape from = joined(image, rest);
+      Shape to = joined(image, placeOf(from));
+      dx[0].store(to, dx[0].load(to) + dy(from));
+      return Exprs();
+    });
+  };
+  Tensor zeros = filled({x.dim(0), area}, 0, dy.dtype());
+  return reshape(serial(x.dim(0), zeros, scatterImage).front(), x.shape());
+}
+
+static const OpFamily poolingGradientOps([](OpTable &ops) {
+  for (StringRef kind : {"MaxPoolGrad", "MaxPoolGradV2"})
+    ops.add(kind, maxPoolGrad).needsRank(0, 4);
+  ops.add("MaxPool3DGrad", volumeMaxPoolGrad).needsRank(0, 5);
+  ops.add("MaxPoolGradWithArgmax", maxPoolGradWithArgmax).needsRank(0, 4);
+  for (auto [kind, rank] : {std::pair{"AvgPoolGrad", 4}, {"AvgPool3DGrad", 5}})
+    ops.add(kind, [rank](const Node &node) { return averagePoolGrad(node, rank); })
+        .needsRank(1, rank);
+});

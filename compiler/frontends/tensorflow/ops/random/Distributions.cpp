@@ -1,0 +1,138 @@
+// Tensors of random numbers. Each distribution takes from its stream what TensorFlow's does.
+
+#include "compiler/algorithms/Checks.h"
+#include "compiler/frontends/tensorflow/ops/common/Inputs.h"
+#include "compiler/frontends/tensorflow/ops/common/Philox.h"
+#include "compiler/lowering/Encoding.h"
+#include "compiler/lowering/OpTable.h"
+
+#include <numbers>
+
+using namespace mlir;
+using namespace tfaot;
+
+/// A truncated normal keeps the values nearer to 0 than this.
+constexpr double kTruncatedAt = 2;
+
+static int wordsPerDraw(DType dtype) {
+  return storageType(dtype, builder().getContext()).getIntOrFloatBitWidth() == 64 ? 2 : 1;
+}
+
+static DType drawnFloatType(const Node &node) {
+  DType dtype = node.declaredType("dtype", DType::Float32);
+  if (!isFloat(dtype))
+    node.refuse(llvm::formatv("has dtype={0}, which must be a floating-point type", dtype));
+  return dtype;
+}
+
+static Tensor uniformFloats(const Node &node, const Philox &stream, const Index &count) {
+  DType dtype = drawnFloatType(node);
+  return map(count,
+             [&](Indices i) { return unitFloat(stream.words(i[0], wordsPerDraw(dtype)), dtype); });
+}
+
+/// Unsigned, and as wide as `dtype`.
+static Expr uniformBits(const Philox &stream, const Index &draw, DType dtype) {
+  Exprs words = stream.words(draw, wordsPerDraw(dtype));
+  return words.size() == 1 ? words[0] : joinWords(words[0], words[1]);
+}
+
+static Tensor fullIntegers(const Node &node, const Philox &stream, const Index &count) {
+  DType dtype = integerTypeAttr(node, "dtype", DType::UInt64);
+  return map(count, [&](Indices i) { return convert(uniformBits(stream, i[0], dtype), dtype); });
+}
+
+/// The bounds are the node's last two inputs.
+static Tensor boundedIntegers(const Node &node, const Philox &stream, const Index &count) {
+  const Tensor &least = typedInput(node, node.inputCount() - 2, Takes::Integers, /*rank=*/0);
+  const Tensor &end = node.input(node.inputCount() - 1, /*rank=*/0);
+  node.requireSameType(least, end);
+  return map(count, [&](Indices i) {
+    Expr from = least({});
+    Expr to = end({});
+    node.require((from < to) | (count == 0), "its minval must be less than its maxval");
+    Expr bits = uniformBits(stream, i[0], least.dtype());
+    return from + (bits % max((to - from).like(bits), 1)).like(from);
+  });
+}
+
+/// Box and Muller's: two normal values from the words of two uniform ones.
+static std::array<Expr, 2> normalPair(ArrayRef<Expr> words) {
+  size_t each = words.size() / 2;
+  DType dtype = each == 2 ? DType::Float64 : DType::Float32;
+  Expr share = max(unitFloat(words.take_front(each), dtype), 1e-7);
+  Expr radius = apply<math::SqrtOp>(-2 * apply<math::LogOp>(share));
+  Expr angle = 2 * std::numbers::pi * unitFloat(words.take_back(each), dtype);
+  return {radius * apply<math::SinOp>(angle), radius * apply<math::CosOp>(angle)};
+}
+
+static Tensor normalFloats(const Node &node, const Philox &stream, const Index &count) {
+  DType dtype = computedType(drawnFloatType(node));
+  return map(count, [&](Indices i) {
+    auto [even, odd] = normalPair(stream.words(i[0] / 2, 2 * wordsPerDraw(dtype)));
+    return convert(select(i[0] % 2 == 0, even, odd), dtype);
+  });
+}
+
+/// Each group of results, as many as a block gives, has its own stretch of the stream to reject
+/// values from.
+static Tensor truncatedNormalFloats(const Node &node, const Philox &stream, const Index &count) {
+  DType dtype = computedType(drawnFloatType(node));
+  size_t pairWords = size_t{2} * wordsPerDraw(dtype);
+  int groupSize = 4 / wordsPerDraw(dtype);
+  auto fillGroup = [&](Indices group, ArrayRef<Buffer> result) {
+    Index first = group[0] * groupSize;
+    Expr end = min(first + groupSize, count);
+    auto tryBlock = [&](Carried state) {
+      Expr next = state[0];
+      RandomBlock block = stream.block(state[1]);
+      for (size_t word = 0; word < block.size(); word += pairWords)
+        for (const Expr &value : normalPair(ArrayRef(block).slice(word, pairWords))) {
+          Expr isKept = (abs(value) < kTruncatedAt) & (next < end);
+          ifThen(isKept, [&] { result[0].store(Index::of(next), value); });
+          next = select(isKept, next + 1, next);
+        }
+      return Exprs{next, state[1] + 1};
+    };
+    Expr position = convert(first, DType::UInt64) * (Philox::kBlocksPerResult / 4);
+    whileLoop({first, position}, [&](Carried state) { return state[0] < end; }, tryBlock);
+  };
+  return serial(ceilDiv(count, groupSize), emptyTensor(count, dtype), fillGroup).front();
+}
+
+using Distribution = Tensor (*)(const Node &, const Philox &, const Index &count);
+
+static void addRandom(OpTable &ops, const Twine &kind, Distribution distribution, Seeding seeding,
+                      size_t shapeInput = 0) {
+  auto lower = [=](const Node &node) -> Results {
+    Shape shape = sizesInput(node, shapeInput);
+    requireAddressable(node, shape);
+    Index count = product(shape);
+    Philox stream = seeding(node, convert(count, DType::UInt64) * Philox::kBlocksPerResult);
+    return reshape(distribution(node, stream, count), shape);
+  };
+  ops.add(kind.str(), lower);
+}
+
+static void addStateless(OpTable &ops, StringRef name, Distribution distribution) {
+  addRandom(ops, "Stateless" + name, distribution,
+            [](const Node &node, const Expr &) { return scrambledSeed(node, 1); });
+  addRandom(ops, "Stateless" + name + "V2", distribution, seededByKey);
+}
+
+static const OpFamily distributionOps([](OpTable &ops) {
+  addRandom(ops, "RandomUniform", uniformFloats, seededByAttributes);
+  addRandom(ops, "RandomUniformInt", boundedIntegers, seededByAttributes);
+  addRandom(ops, "RandomStandardNormal", normalFloats, seededByAttributes);
+  addRandom(ops, "TruncatedNormal", truncatedNormalFloats, seededByAttributes);
+  addRandom(ops, "StatefulUniform", uniformFloats, seededByVariable, 2);
+  addRandom(ops, "StatefulUniformInt", boundedIntegers, seededByVariable, 2);
+  addRandom(ops, "StatefulUniformFullInt", fullIntegers, seededByVariable, 2);
+  addRandom(ops, "StatefulStandardNormalV2", normalFloats, seededByVariable, 2);
+  addRandom(ops, "StatefulTruncatedNormal", truncatedNormalFloats, seededByVariable, 2);
+  addStateless(ops, "RandomUniform", uniformFloats);
+  addStateless(ops, "RandomUniformInt", boundedIntegers);
+  addStateless(ops, "RandomUniformFullInt", fullIntegers);
+  addStateless(ops, "RandomNormal", normalFloats);
+  addStateless(ops, "TruncatedNormal", truncatedNormalFloats);
+});
