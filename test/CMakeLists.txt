@@ -12,6 +12,7 @@ function(tfaot_library_tests folder library)
 endfunction()
 
 tfaot_library_tests(expr tfaot_expr)
+tfaot_library_tests(algorithms tfaot_algorithms)
 tfaot_library_tests(import tfaot_tensorflow)
 tfaot_library_tests(math tfaot_targets)
 tfaot_library_tests(gpu tfaot_targets)

@@ -22,4 +22,9 @@ Tensor sliced(const Tensor &x, int64_t axis, const Index &begin, const Index &si
 
 Tensor flattened(const Tensor &x);
 
+/// What is added to both ends of one axis, or taken from them.
+struct Margin {
+  Index before, after;
+};
+
 } // namespace tfaot

@@ -7,7 +7,7 @@
 
 namespace tfaot {
 
-/// `Node::unify` for whole shapes.
+/// `Checker::unify` for whole shapes.
 Shape unifyShapes(const Checker &checker, Indices a, Indices b, const llvm::Twine &what);
 
 /// Sizes that are fed may be anything, and a product of them that wrapped would pass other checks.
@@ -17,7 +17,7 @@ void requireAddressable(const Checker &checker, Indices factors);
 Index indexOnHost(const Tensor &x);
 
 /// Requires that a condition holds at every point of `shape`. The host waits for the answer, so it
-/// is checked even if the node's results are empty.
+/// is checked even if the op's results are empty.
 void requireAll(const Checker &checker, Indices shape, llvm::function_ref<Expr(Indices)> holds,
                 const llvm::Twine &reason);
 

@@ -66,7 +66,7 @@ Tensor tfaot::positionsWhere(const Tensor &isKept) {
   if (std::optional<Tensor> known = constantPositions(isKept))
     return *known;
   Compaction compaction{isKept};
-  SmallVector<Tensor> found = inEitherForm(
+  SmallVector<Tensor> found = serialOrParallel(
       {}, isKept.size(), [&] { return compaction.serially(); },
       [&] { return compaction.byScan(); });
   return sliced(found[Compaction::Kept], 0, 0, indexOnHost(found[Compaction::Total]));

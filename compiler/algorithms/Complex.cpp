@@ -82,3 +82,7 @@ ComplexTensor tfaot::mapComplex(Indices shape, function_ref<Complex(Indices)> el
   return {map(shape, [&](Indices i) { return element(i).real; }),
           map(shape, [&](Indices i) { return element(i).imaginary; })};
 }
+
+ComplexTensor tfaot::conjugated(const ComplexTensor &z) {
+  return {z.real, mapUnary(z.imaginary, [](Expr y) { return -y; })};
+}

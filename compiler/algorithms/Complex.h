@@ -48,4 +48,6 @@ struct ComplexTensor {
 
 ComplexTensor mapComplex(Indices shape, llvm::function_ref<Complex(Indices)> element);
 
+ComplexTensor conjugated(const ComplexTensor &z);
+
 } // namespace tfaot

@@ -41,8 +41,8 @@ DoubleWord tfaot::operator*(const DoubleWord &a, const DoubleWord &b) {
   Expr b2 = b.high - b1;
   Expr middle = a1 * b2;
   DoubleWord cross = twoSum(middle, a2 * b1);
-  Expr least = mulAdd(a.high, b.low, mulAdd(a.low, b.high, a2 * b2));
-  return DoubleWord{a1 * b1, least} + cross;
+  Expr minimum = mulAdd(a.high, b.low, mulAdd(a.low, b.high, a2 * b2));
+  return DoubleWord{a1 * b1, minimum} + cross;
 }
 
 DoubleWord tfaot::addCompensated(const DoubleWord &total, const Expr &term) {

@@ -11,7 +11,7 @@ using namespace mlir;
 using namespace tfaot;
 
 /// The real matrix of this length is the largest that constant folding always stores.
-constexpr int64_t kLargestRadix = 64;
+constexpr int64_t kMaxRadix = 64;
 /// The cube of a number with this many bits is beyond the size of any tensor.
 constexpr int kCubeRootBits = 17;
 
@@ -29,7 +29,7 @@ Signal tfaot::conjugate(const Signal &x) {
 }
 
 /// With both parts of a signal in one row, this is a single real contraction.
-static Signal byMatrix(const Signal &x) {
+static Signal dftByMatMul(const Signal &x) {
   const Index &n = x.length();
   Indices batch = Indices(x.shape).drop_back();
   Tensor parts = map(joined(batch, Index(2), n), [&](Indices i) {
@@ -53,13 +53,13 @@ static Signal byMatrix(const Signal &x) {
 }
 
 /// Sees the signal as a matrix, and transforms its columns and then, by `rest`, its rows.
-static Signal bySplitting(const Signal &x, const Index &rows, const Index &columns,
+static Signal cooleyTukey(const Signal &x, const Index &rows, const Index &columns,
                           Transform rest) {
   Indices batch = Indices(x.shape).drop_back();
   size_t rank = batch.size();
-  Signal first = byMatrix({joined(batch, columns, rows), x.dtype, [&](Indices i) {
-                             return x.at(joined(i.drop_back(2), i.back() * columns + i[rank]));
-                           }});
+  Signal first = dftByMatMul({joined(batch, columns, rows), x.dtype, [&](Indices i) {
+                                return x.at(joined(i.drop_back(2), i.back() * columns + i[rank]));
+                              }});
   ComplexTensor twiddles = mapComplex(
       {rows, columns}, [&](Indices i) { return rootOfUnity(i[0] * i[1], x.length(), x.dtype); });
   Signal second =
@@ -73,7 +73,7 @@ static Signal bySplitting(const Signal &x, const Index &rows, const Index &colum
 
 /// Since 2jk = j² + k² - (k - j)², the transform is a convolution with a chirp. That is done by
 /// transforms of any `length` from 2n - 1 on.
-static Signal byConvolution(const Signal &x, const Index &length, Transform transform) {
+static Signal bluestein(const Signal &x, const Index &length, Transform transform) {
   const Index &n = x.length();
   ComplexTensor chirp = mapComplex(n, [&](Indices i) {
     Expr j = convert(i[0], DType::UInt64);
@@ -106,9 +106,9 @@ static Index cubeRootAbove(const Index &size) {
 /// The number of stages has to be fixed, but their radix need not be.
 static Signal ofUnknownLength(const Signal &x) {
   Index radix = cubeRootAbove(2 * x.length() - 1);
-  auto ofSquare = [&](const Signal &y) { return bySplitting(y, radix, radix, byMatrix); };
-  auto ofCube = [&](const Signal &y) { return bySplitting(y, radix, radix * radix, ofSquare); };
-  return byConvolution(x, radix * radix * radix, ofCube);
+  auto ofSquare = [&](const Signal &y) { return cooleyTukey(y, radix, radix, dftByMatMul); };
+  auto ofCube = [&](const Signal &y) { return cooleyTukey(y, radix, radix * radix, ofSquare); };
+  return bluestein(x, radix * radix * radix, ofCube);
 }
 
 Signal tfaot::spectrum(const Signal &x) {
@@ -117,21 +117,74 @@ Signal tfaot::spectrum(const Signal &x) {
     return ofUnknownLength(x);
   if (*n <= 1)
     return x;
-  if (*n <= kLargestRadix)
-    return byMatrix(x);
+  if (*n <= kMaxRadix)
+    return dftByMatMul(x);
   if (hasOnlySmallFactors(*n))
-    return byButterflies(x, *n);
+    return stockham(x, *n);
   // Stages cost least where their radices are about equal.
-  for (int64_t radix = kLargestRadix; radix > 1; --radix)
+  for (int64_t radix = kMaxRadix; radix > 1; --radix)
     if (*n % radix == 0 && radix * radix <= 2 * *n)
-      return bySplitting(x, radix, *n / radix, spectrum);
-  return byConvolution(x, llvm::PowerOf2Ceil(2 * *n - 1), spectrum);
+      return cooleyTukey(x, radix, *n / radix, spectrum);
+  return bluestein(x, llvm::PowerOf2Ceil(2 * *n - 1), spectrum);
 }
 
 Signal tfaot::halfSpectrum(const Signal &x) {
   int64_t n = x.length().constant().value_or(0);
-  Signal half =
-      n > kLargestRadix && hasOnlySmallFactors(n) ? byButterflies(x, (n / 2) + 1) : spectrum(x);
+  Signal half = n > kMaxRadix && hasOnlySmallFactors(n) ? stockham(x, (n / 2) + 1) : spectrum(x);
   half.shape.back() = min(x.length() / 2 + 1, x.length());
   return half;
+}
+
+static Signal withLastAxis(const Signal &x, int64_t axis) {
+  auto exchanged = [=](Indices i) {
+    return replaced(replaced(i, axis, i.back()), std::ssize(i) - 1, i[axis]);
+  };
+  return {exchanged(x.shape), x.dtype, [=](Indices i) { return x.at(exchanged(i)); }};
+}
+
+static Signal spectrumAlong(Signal x, ArrayRef<int64_t> axes) {
+  for (int64_t axis : axes)
+    x = withLastAxis(spectrum(withLastAxis(x, axis)), axis);
+  return x;
+}
+
+static Expr inverseScale(const Fft &fft, DType dtype) {
+  Index count = 1;
+  for (int64_t axis : fft.axes)
+    count = count * fft.shape[axis];
+  return 1 / convert(count, dtype);
+}
+
+Shape Fft::halfShape() const {
+  const Index &length = shape[axes.back()];
+  return replaced(shape, axes.back(), min(length / 2 + 1, length));
+}
+
+ComplexTensor Fft::forward(const ComplexTensor &z) const {
+  return spectrumAlong(signalOf(z, shape), axes).stored();
+}
+
+/// The inverse is the forward transform between two conjugations.
+ComplexTensor Fft::inverse(const ComplexTensor &z) const {
+  Signal x = conjugate(spectrumAlong(conjugate(signalOf(z, shape)), axes));
+  return mapComplex(x.shape, [&](Indices i) { return x.at(i) * inverseScale(*this, x.dtype); });
+}
+
+ComplexTensor Fft::forwardReal(const Tensor &x) const {
+  int64_t last = axes.back();
+  Signal half = withLastAxis(halfSpectrum(withLastAxis(signalOf({x}, shape), last)), last);
+  return spectrumAlong(half, ArrayRef(axes).drop_back()).stored();
+}
+
+Tensor Fft::inverseReal(const ComplexTensor &z) const {
+  int64_t last = axes.back();
+  Signal half = spectrumAlong(conjugate(signalOf(z, halfShape())), ArrayRef(axes).drop_back());
+  // The missing half would add the conjugate of this one, and so double the real part.
+  ComplexTensor doubled = mapComplex(half.shape, [&](Indices i) -> Complex {
+    Expr hasMirror = (i[last] > 0) & (2 * i[last] < shape[last]);
+    Complex bin = half.at(i);
+    return {select(hasMirror, bin.real * 2, bin.real), select(hasMirror, bin.imaginary * 2, 0)};
+  });
+  Signal x = spectrumAlong(signalOf(doubled, shape), last);
+  return map(x.shape, [&](Indices i) { return x.at(i).real * inverseScale(*this, x.dtype); });
 }

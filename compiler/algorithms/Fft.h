@@ -1,4 +1,4 @@
-// The discrete Fourier transform, of any length.
+// The fast Fourier transform (FFT), of any length.
 
 #pragma once
 
@@ -26,5 +26,23 @@ Signal conjugate(const Signal &x);
 Signal spectrum(const Signal &x);
 /// Its elements up to the middle one, which for a real signal determine the rest.
 Signal halfSpectrum(const Signal &x);
+
+/// The transforms of whole tensors, along some of their axes. An input is cropped or padded with
+/// zeros to the shape that it needs.
+struct Fft {
+  ComplexTensor forward(const ComplexTensor &z) const;
+  ComplexTensor inverse(const ComplexTensor &z) const;
+  /// Gives `halfShape`.
+  ComplexTensor forwardReal(const Tensor &x) const;
+  /// Takes `halfShape`.
+  Tensor inverseReal(const ComplexTensor &z) const;
+
+  /// A real signal's spectrum is symmetric, so only half of it is kept along the last of `axes`.
+  Shape halfShape() const;
+
+  llvm::SmallVector<int64_t> axes;
+  /// The signal's, with the lengths of the transforms.
+  Shape shape;
+};
 
 } // namespace tfaot

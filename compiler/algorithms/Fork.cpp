@@ -10,9 +10,9 @@ using namespace mlir;
 using namespace tfaot;
 
 /// One work-item gets through a shorter line in about the time that several launches take.
-constexpr int64_t kShortestParallelLine = 512;
+constexpr int64_t kMinParallelLength = 512;
 /// This many give each compute unit of a large GPU a few waves, and the serial form does less work.
-constexpr int64_t kLinesThatFillGpu = 8192;
+constexpr int64_t kMaxParallelLines = 8192;
 /// A parallel form keeps an int32 for each item, and a GPU's tensors are smaller than 2 GiB.
 constexpr int64_t kMaxParallelItems = int64_t{1} << 28;
 
@@ -34,19 +34,20 @@ static SmallVector<Tensor> forkOn(const Expr &pays, Form serialForm, Form parall
   return results;
 }
 
-SmallVector<Tensor> tfaot::inEitherForm(Indices lines, const Index &length, Form serialForm,
-                                        Form parallelForm) {
+SmallVector<Tensor> tfaot::serialOrParallel(Indices lines, const Index &length, Form serialForm,
+                                            Form parallelForm) {
   Index count = product(lines);
-  Expr pays = (length >= kShortestParallelLine) & (count > 0) & (count < kLinesThatFillGpu) &
+  Expr pays = (length >= kMinParallelLength) & (count > 0) & (count < kMaxParallelLines) &
               (count * length <= kMaxParallelItems);
   return pays.isFalse() ? serialForm() : forkOn(pays, serialForm, parallelForm);
 }
 
-Tensor tfaot::inEitherForm(Indices lines, const Index &length, function_ref<Tensor()> serialForm,
-                           function_ref<Tensor()> parallelForm) {
+Tensor tfaot::serialOrParallel(Indices lines, const Index &length,
+                               function_ref<Tensor()> serialForm,
+                               function_ref<Tensor()> parallelForm) {
   auto serialResults = [&] { return SmallVector<Tensor>{serialForm()}; };
   auto parallelResults = [&] { return SmallVector<Tensor>{parallelForm()}; };
-  return inEitherForm(lines, length, serialResults, parallelResults).front();
+  return serialOrParallel(lines, length, serialResults, parallelResults).front();
 }
 
 /// Constant folding does not look into a fork, so the maps that use only numbers go before it.
@@ -72,13 +73,13 @@ Tensor tfaot::onCpuOrGpu(function_ref<Tensor()> cpuForm, function_ref<Tensor()> 
 
 Tensor tfaot::forGrowingSpans(int64_t first, int64_t growth, const Index &size,
                               const Tensor &initial,
-                              function_ref<Tensor(const Index &, const Tensor &)> round) {
-  Expr rounds = convert(0, DType::Int64);
+                              function_ref<Tensor(const Index &, const Tensor &)> iteration) {
+  Expr iterations = convert(0, DType::Int64);
   for (int64_t span = first; span < kMaxParallelItems; span *= growth)
-    rounds = select(span < size, rounds + 1, rounds);
+    iterations = select(span < size, iterations + 1, iterations);
   auto grow = [&](const Index &step, ArrayRef<Tensor> last) {
     Expr span = first << convert(step * llvm::Log2_64(growth), DType::Int64);
-    return Tensors{round(asExtent(Index::of(span)), last.front())};
+    return Tensors{iteration(asExtent(Index::of(span)), last.front())};
   };
-  return repeat(Index::of(rounds), initial, grow).front();
+  return repeat(Index::of(iterations), initial, grow).front();
 }

@@ -7,10 +7,6 @@
 
 namespace tfaot {
 
-/// `x` times a matrix, along its last axis.
-Tensor timesMatrix(const Tensor &x, const Tensor &matrix);
-/// Adds a vector along the last axis.
-Tensor plusBias(const Tensor &x, const Tensor &bias);
 /// `sequence`, with `values` at one time.
 Tensor withStep(const Tensor &sequence, const Index &time, const Tensor &values);
 
@@ -18,7 +14,7 @@ Tensor withStep(const Tensor &sequence, const Index &time, const Tensor &values)
 struct Lstm {
   /// In the order of TensorFlow's outputs.
   struct Step {
-    Tensor input, state, forget, output, candidate, squashed, h;
+    Tensor input, state, forget, output, candidate, tanhState, h;
   };
 
   /// `sums` gives what flows into the gates, which lie side by side along the last axis.
@@ -30,7 +26,7 @@ struct Lstm {
   /// Bounds the state, if it is positive.
   double limit = 0;
   /// The weights of the peepholes, if they exist.
-  Tensor inputPeep, forgetPeep, outputPeep;
+  Tensor inputPeephole, forgetPeephole, outputPeephole;
 };
 
 } // namespace tfaot

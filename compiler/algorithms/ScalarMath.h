@@ -22,19 +22,9 @@ inline Expr roundHalfAway(const Expr &x) {
   return select(x < 0, -magnitude, magnitude);
 }
 
-/// A coordinate, rounded toward zero. One that is enormous or NaN lies outside any image.
-inline Index pixelAt(const Expr &coordinate) {
-  constexpr double kFarAway = 0x1p30;
-  Expr bounded = select(coordinate > -kFarAway, min(coordinate, kFarAway), -kFarAway);
-  return Index::of(convert(bounded, DType::Int32));
-}
-
 /// As `std::max` and `std::min`: `a`, unless `b` beats it. So NaN wins only as `a`.
 Expr orderedMax(Expr a, Expr b);
 Expr orderedMin(Expr a, Expr b);
-
-constexpr double kSeluScale = 1.0507009873554805;
-constexpr double kSeluAlpha = 1.6732632423543772;
 
 Expr sigmoid(const Expr &x);
 

@@ -21,8 +21,8 @@ static Expr walkLine(const Scan &scan, Indices line, const Index &begin, const I
   return forRange(begin, end, start, advance).front();
 }
 
-/// The running totals along the first axis. After a round, each has `kScanBlock` times the `span`
-/// of terms that it had.
+/// The running totals along the first axis. After an iteration, each has `kScanBlock` times the
+/// `span` of terms that it had.
 static Tensor scanTotals(const Scan &scan, const Tensor &totals) {
   auto widen = [&](const Index &span, const Tensor &partial) {
     auto addUp = [&](Indices i, ArrayRef<Buffer> wider) {
@@ -60,7 +60,7 @@ SmallVector<Tensor> Scan::inBlocks(ArrayRef<Tensor> initial, Visit visit) const 
 }
 
 SmallVector<Tensor> Scan::run(ArrayRef<Tensor> initial, Visit visit) const {
-  return inEitherForm(
+  return serialOrParallel(
       lines, length, [&] { return serially(initial, visit); },
       [&] { return inBlocks(initial, visit); });
 }

@@ -1,4 +1,4 @@
-// Running totals along lines.
+// Prefix sums, and scans with any other operator.
 
 #pragma once
 
@@ -16,11 +16,11 @@ struct Scan {
   /// Stores what is wanted of a step. No two steps may touch the same element.
   using Visit = llvm::function_ref<void(const Step &, llvm::ArrayRef<Buffer>)>;
 
-  /// Each visits every step, and returns what became of `initial`.
+  /// Each of these three visits every step, and returns what became of `initial`.
   llvm::SmallVector<Tensor> serially(llvm::ArrayRef<Tensor> initial, Visit visit) const;
   /// The parallel form: totals blocks, scans those totals, and goes through each block again.
   llvm::SmallVector<Tensor> inBlocks(llvm::ArrayRef<Tensor> initial, Visit visit) const;
-  /// Whichever suits the device and the sizes.
+  /// The serial or the parallel form, whichever suits the device and the sizes.
   llvm::SmallVector<Tensor> run(llvm::ArrayRef<Tensor> initial, Visit visit) const;
 
   Shape lines;

@@ -79,7 +79,7 @@ Tensor tfaot::updateSlices(const Tensor &dest, size_t depth, Indices picks,
                            function_ref<Shape(Indices)> placeOf,
                            function_ref<Expr(const Expr &, Pick)> update) {
   SliceUpdates updates{dest, depth, picks, placeOf, update};
-  return inEitherForm(
+  return serialOrParallel(
       updates.sliceShape(), product(picks), [&] { return updates.serially(); },
       [&] { return updates.bySorting(); });
 }

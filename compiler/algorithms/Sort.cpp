@@ -6,12 +6,13 @@
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Fork.h"
 #include "compiler/algorithms/Heap.h"
+#include "compiler/algorithms/ScalarMath.h"
 #include "dialects/expr/Control.h"
 
 using namespace mlir;
 using namespace tfaot;
 
-/// In the first runs each item is held against all others. That costs about as much as one level
+/// In the first runs each item is compared with all others. That costs about as much as one level
 /// of merging, since a wave reads the same items, and spares five.
 constexpr int64_t kFirstRun = 32;
 
@@ -93,20 +94,20 @@ static Tensor heapSort(Indices lines, const Index &count, const Index &size, IsL
 }
 
 Tensor tfaot::sortPositions(Indices lines, const Index &count, const Index &size, IsLater isLater) {
-  return inEitherForm(
+  return serialOrParallel(
       lines, size, [&] { return heapSort(lines, count, size, isLater); },
       [&] { return mergeSort(lines, count, size, isLater); });
 }
 
 Expr tfaot::bisect(const Index &size, DType dtype, function_ref<Expr(const Index &)> holds) {
   enum : uint8_t { Low, High };
-  auto isOpen = [](Carried ends) { return ends[Low] < ends[High]; };
+  auto isUndecided = [](Carried ends) { return ends[Low] < ends[High]; };
   auto halve = [&](Carried ends) {
     Expr middle = (ends[Low] + ends[High]) >> 1;
     Expr passes = holds(Index::of(middle));
     return Exprs{select(passes, middle + 1, ends[Low]), select(passes, ends[High], middle)};
   };
-  return whileLoop({convert(0, dtype), convert(size, dtype)}, isOpen, halve)[Low];
+  return whileLoop({convert(0, dtype), convert(size, dtype)}, isUndecided, halve)[Low];
 }
 
 Tensor tfaot::firstInOrder(Indices lines, const Index &count, const Index &size,
@@ -124,4 +125,14 @@ Tensor tfaot::partitionPoints(Indices shape, const Index &size,
     counts[0].store(i, bisect(size, DType::Int64, [&](const Index &k) { return holds(i, k); }));
   };
   return serial(shape, emptyTensor(shape, DType::Int64), search).front();
+}
+
+Tensor tfaot::topKPositions(const Tensor &x, const Index &k) {
+  auto isWorse = [&](Indices line, const Expr &first, const Expr &second) {
+    Expr a = x(joined(line, Index::of(first)));
+    Expr b = x(joined(line, Index::of(second)));
+    Expr areTied = (a == b) | (isNan(a) & isNan(b));
+    return select(areTied, first > second, (a < b) | isNan(b));
+  };
+  return sortPositions(x.shape().drop_back(), k, x.dim(-1), isWorse);
 }

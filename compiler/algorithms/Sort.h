@@ -13,7 +13,7 @@ using IsLater = llvm::function_ref<Expr(Indices line, const Expr &, const Expr &
 /// For each line, the int32 positions of the first `count` of `size` items, in order.
 Tensor sortPositions(Indices lines, const Index &count, const Index &size, IsLater isLater);
 
-/// The parallel form of that alone, for use in another.
+/// The parallel form of `sortPositions`, for use within the parallel form of another algorithm.
 Tensor mergeSort(Indices lines, const Index &count, const Index &size, IsLater isLater);
 
 /// In a serial loop: at how many of `size` positions a test holds, as a `dtype`. It must hold for
@@ -25,6 +25,10 @@ using Precedes = llvm::function_ref<Expr(Indices line, const Index &, const Inde
 
 /// For each line, the int32 positions of the first `count` of `size` items. Ties keep their order.
 Tensor firstInOrder(Indices lines, const Index &count, const Index &size, Precedes precedes);
+
+/// The int32 positions of the `k` greatest elements along the last axis, from the greatest down.
+/// Of equal elements the first wins, and NaN is the greatest.
+Tensor topKPositions(const Tensor &x, const Index &k);
 
 /// For each point of `shape`, at how many of `size` positions a test holds. It must hold for the
 /// first few and for no others. The counts are int64.

@@ -67,8 +67,8 @@ private:
 /// one.
 constexpr int kRealPlane = 0, kImaginaryPlane = 2, kPlanes = 4;
 
-/// Stockham's transform of radix 2, along the last axis. Each round joins pairs of transforms of
-/// length `span`.
+/// Stockham's transform of radix 2, along the last axis. Each iteration joins pairs of transforms
+/// of length `span`.
 static Tensor transformDoubleWords(const Tensor &signal) {
   const Index &length = signal.dim(-1);
   Index half = length / 2;

@@ -17,7 +17,7 @@ constexpr int64_t kSmallPrimes[] = {2, 3, 5, 7, 11, 13};
 /// The first pass makes runs of this length, which fill the widest vector in the later ones.
 constexpr int64_t kFirstRadix = 16;
 /// Beyond it, spilling registers costs more than another pass. Doubles take twice as many.
-constexpr int64_t kLargestButterfly = 32;
+constexpr int64_t kMaxButterfly = 32;
 
 using Points = SmallVector<Complex, 0>;
 
@@ -164,10 +164,10 @@ bool tfaot::hasOnlySmallFactors(int64_t length) {
   return length == 1;
 }
 
-Signal tfaot::byButterflies(const Signal &x, int64_t count) {
+Signal tfaot::stockham(const Signal &x, int64_t count) {
   int64_t length = *x.length().constant();
   int64_t first = std::gcd(length, kFirstRadix);
-  int64_t largest = kLargestButterfly / (x.dtype == DType::Float64 ? 2 : 1);
+  int64_t largest = kMaxButterfly / (x.dtype == DType::Float64 ? 2 : 1);
   SmallVector<int64_t> radices = radicesOf(length / first, largest);
   if (first > 1)
     radices.insert(radices.begin(), first);

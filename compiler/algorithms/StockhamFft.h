@@ -9,6 +9,6 @@ namespace tfaot {
 bool hasOnlySmallFactors(int64_t length);
 
 /// The first `count` elements of the spectrum, or more.
-Signal byButterflies(const Signal &x, int64_t count);
+Signal stockham(const Signal &x, int64_t count);
 
 } // namespace tfaot

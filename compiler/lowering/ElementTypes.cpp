@@ -8,45 +8,7 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// Each number in their results is one from their inputs, or 0.
-constexpr StringRef kMovingOps =
-    "Assign AssignVariableOp BatchToSpace BatchToSpaceND BroadcastTo Concat ConcatV2 DepthToSpace "
-    "DestroyTemporaryVariable Diag DiagPart DynamicPartition DynamicStitch Empty EnsureShape "
-    "ExpandDims ExtractImagePatches Fill Gather GatherNd GatherV2 InplaceUpdate "
-    "IsVariableInitialized MatrixBandPart MatrixDiag MatrixDiagPart MatrixDiagPartV2 "
-    "MatrixDiagPartV3 MatrixDiagV2 MatrixDiagV3 MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3 "
-    "MirrorPad OneHot Pack Pad PadV2 ParallelConcat ParallelDynamicStitch RaggedGather "
-    "RaggedTensorToSparse RaggedTensorToTensor Rank ReadVariableOp Reshape ResourceGather "
-    "ResourceGatherNd ResourceScatterNdUpdate ResourceScatterUpdate ResourceStridedSliceAssign "
-    "Reverse ReverseSequence ReverseV2 Roll ScatterNdUpdate ScatterUpdate Select SelectV2 Shape "
-    "ShapeN Size Slice SpaceToBatch SpaceToBatchND SpaceToDepth SparseConcat SparseFillEmptyRows "
-    "SparseReorder SparseSlice SparseToDense Split SplitV Squeeze StridedSlice "
-    "StridedSliceAssign StridedSliceGrad TemporaryVariable TensorScatterUpdate "
-    "TensorStridedSliceUpdate Tile Transpose Unpack VarIsInitializedOp VariableShape ZerosLike";
-
-/// Each number in their results is a sum of those in their inputs, with real weights.
-constexpr StringRef kLinearOps =
-    "AccumulateNV2 Add AddN AddV2 AssignAdd AssignAddVariableOp AssignSub AssignSubVariableOp "
-    "BiasAdd BiasAddGrad BiasAddV1 Cumsum InplaceAdd InplaceSub Mean MirrorPadGrad Neg "
-    "ResourceScatterAdd ResourceScatterNdAdd ResourceScatterNdSub ResourceScatterSub ScatterAdd "
-    "ScatterNd ScatterNdAdd ScatterNdNonAliasingAdd ScatterNdSub ScatterSub SegmentMean "
-    "SegmentSum SparseFillEmptyRowsGrad SparseReduceSum SparseReduceSumSparse "
-    "SparseTensorDenseAdd Sub Sum TensorScatterAdd TensorScatterSub UnsortedSegmentSum";
-
-/// Their results are float32 whatever their input is.
-constexpr StringRef kWideningOps = "CropAndResize CropAndResizeGradBoxes ResizeArea ResizeBicubic "
-                                   "ResizeBilinear ScaleAndTranslate";
-
-static bool isAmong(StringRef kind, StringRef kinds) {
-  return llvm::is_contained(llvm::split(kinds, ' '), kind);
-}
-
-static bool onlyMoves(StringRef kind) {
-  return isAmong(kind, kMovingOps) || kind.starts_with("TensorArray") ||
-         kind.contains("TensorList") || kind.starts_with("Optional");
-}
-
-static bool passesEdgesOn(const Node &node) { return OpTable::get().find(node.kind())->isFree; }
+static const OpEntry &entryOf(const Node &node) { return *OpTable::get().find(node.kind()); }
 
 /// Integer attributes have 64 bits, and types 32.
 static std::optional<DType> typeIn(Attribute attribute) {
@@ -68,11 +30,11 @@ static bool meetsComplex(const Node &node) {
 }
 
 static Results lowerAnyNumbers(const Node &node) {
-  if (passesEdgesOn(node) || !meetsComplex(node))
+  if (entryOf(node).isFree || !meetsComplex(node))
     return lowerAs(node.kind(), node);
   if (auto lower = OpTable::get().findComplex(node.kind()))
     return lower(node);
-  if (!onlyMoves(node.kind()) && !isAmong(node.kind(), kLinearOps))
+  if (entryOf(node).arithmetic == Arithmetic::General)
     node.refuse("this op is not supported for complex numbers");
   return lowerByParts(node);
 }
@@ -115,15 +77,13 @@ static Results lowerInFloat32(const Node &node) {
 }
 
 Results tfaot::lowerForItsTypes(const Node &node) {
-  bool keepsHalves = passesEdgesOn(node) || onlyMoves(node.kind()) ||
-                     OpTable::get().find(node.kind())->readsStoredBits;
+  const OpEntry &entry = entryOf(node);
+  bool keepsHalves = entry.isFree || entry.arithmetic == Arithmetic::None || entry.readsStoredBits;
   Results results = keepsHalves ? lowerAnyNumbers(node) : lowerInFloat32(node);
   DType dtype = floatTypeOfResults(node);
-  if (!isHalf(dtype) || isAmong(node.kind(), kWideningOps))
+  if (!isHalf(dtype))
     return results;
-  // The statistics of batch norm stay float32.
-  size_t count = node.kind().contains("FusedBatchNorm") ? 1 : results.size();
-  for (Edge &edge : MutableArrayRef<Edge>(results).take_front(count))
+  for (Edge &edge : MutableArrayRef<Edge>(results).take_front(entry.firstFloat32Result))
     if (edge.tensor().exists() && edge.dtype() == DType::Float32)
       edge = converted(edge, dtype);
   return results;

@@ -6,12 +6,16 @@
 using namespace mlir;
 using namespace tfaot;
 
+static bool returnsItsInput(graph::NodeOp op) {
+  const OpEntry *entry = OpTable::get().find(op.getKind());
+  return entry && entry->isIdentity && !op.getInputs().empty();
+}
+
 /// Whether `op` could get its rank from an operand other than `from`, as in `image * scale`.
 static bool hasOtherSource(graph::NodeOp op, const SetVector<Value> &from) {
   return llvm::any_of(op.getInputs(), [&](Value operand) {
     auto node = operand.getDefiningOp<graph::NodeOp>();
-    while (node && llvm::is_contained({"Identity", "ReadVariableOp"}, node.getKind()) &&
-           !node.getInputs().empty())
+    while (node && returnsItsInput(node))
       node = node.getInputs().front().getDefiningOp<graph::NodeOp>();
     // Constants and variables have a value.
     return !from.contains(operand) && !(node && node.getAttrs().contains("value"));
@@ -30,8 +34,7 @@ std::optional<int64_t> tfaot::inferRank(graph::InputOp input) {
       if (auto need = entry->inputRanks.find(use.getOperandNumber());
           need != entry->inputRanks.end())
         return need->second;
-      if (auto shape = op.getAttrs().getAs<DenseI64ArrayAttr>("shape");
-          shape && op.getKind() == "EnsureShape")
+      if (auto shape = op.getAttrs().getAs<DenseI64ArrayAttr>(entry->rankAttribute))
         return shape.size();
       if (entry->passesRank && op.getNumResults() == 1 && !hasOtherSource(op, sameRank))
         sameRank.insert(op.getResult(0));

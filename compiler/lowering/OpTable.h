@@ -1,5 +1,5 @@
-// Every supported TensorFlow op. An entry holds an op's defaults, its shape rule and its lowering,
-// and knows no target.
+// Every supported TensorFlow op. An entry holds an op's lowering and its traits, and knows no
+// target.
 
 #pragma once
 
@@ -7,13 +7,33 @@
 
 #include <functional>
 #include <map>
+#include <source_location>
 
 namespace tfaot {
+
+/// What an op does to the numbers in its inputs. It decides how halves and complex numbers are
+/// lowered.
+enum class Arithmetic : uint8_t {
+  /// Halves are computed as float32. Complex numbers need a lowering of their own.
+  General,
+  /// Each number in a result is a sum of those in the inputs, with real weights. So it serves the
+  /// real and the imaginary part in turn.
+  Linear,
+  /// Each number in a result is one from the inputs, or 0. So it serves every type as it is stored.
+  None
+};
+
+using Lowering = std::function<Results(const Node &)>;
 
 struct OpEntry {
   /// Says that an input must have this rank, which gives one to a placeholder without a shape.
   OpEntry &needsRank(size_t input, int64_t rank) {
     inputRanks[input] = rank;
+    return *this;
+  }
+  /// Says that input 0 must have the rank of the shape in this attribute, if it holds one.
+  OpEntry &needsRankOf(llvm::StringRef attribute) {
+    rankAttribute = attribute;
     return *this;
   }
   /// Says that the result has the rank of its highest input, so such a need passes through it.
@@ -32,9 +52,34 @@ struct OpEntry {
     return *this;
   }
 
-  std::function<Results(const Node &)> lower;
+  OpEntry &does(Arithmetic what) {
+    arithmetic = what;
+    return *this;
+  }
+  OpEntry &movesData() { return does(Arithmetic::None); }
+  OpEntry &linear() { return does(Arithmetic::Linear); }
+  /// Says that its results from `first` on are float32, even if it is given halves.
+  OpEntry &givesFloat32(size_t first = 0) {
+    firstFloat32Result = first;
+    return *this;
+  }
+  /// Says that its first result is the value of its first input.
+  OpEntry &returnsInput() {
+    isIdentity = true;
+    return *this;
+  }
+
+  Lowering lower;
+  /// The source file that adds it, by its folder and stem, as in "array/Pad".
+  std::string family;
   std::map<size_t, int64_t> inputRanks;
+  llvm::StringRef rankAttribute;
+  Arithmetic arithmetic = Arithmetic::General;
+  size_t firstFloat32Result = SIZE_MAX;
   bool passesRank = false;
+  bool isIdentity = false;
+  /// Whether it is a function of one element, without attributes.
+  bool isUnary = false;
   bool isFree = false;
   bool readsStoredBits = false;
 };
@@ -43,25 +88,33 @@ class OpTable {
 public:
   static const OpTable &get();
 
-  OpEntry &add(llvm::StringRef kind, std::function<Results(const Node &)> lower);
+  OpEntry &add(llvm::StringRef kind, Lowering lower);
+  /// For a lowering that several ops share. `variant` is what tells this one from the others.
+  template <typename Variant>
+  OpEntry &add(llvm::StringRef kind, Results (*lower)(const Node &, Variant), Variant variant) {
+    return add(kind, [=](const Node &node) { return lower(node, variant); });
+  }
   /// Null if the op is not supported.
   const OpEntry *find(llvm::StringRef kind) const;
   /// Gives an op, which may be another family's, its lowering for complex numbers. One that only
   /// moves or adds them needs none: see `Parts.h`.
-  void addComplex(llvm::StringRef kind, std::function<Results(const Node &)> lower);
+  void addComplex(llvm::StringRef kind, Lowering lower);
   /// Empty if there is none.
-  std::function<Results(const Node &)> findComplex(llvm::StringRef kind) const;
+  Lowering findComplex(llvm::StringRef kind) const;
   /// In alphabetical order.
   std::vector<std::string> kinds() const;
 
 private:
   std::map<std::string, OpEntry, std::less<>> entries;
-  llvm::StringMap<std::function<Results(const Node &)>> complexLowerings;
+  llvm::StringMap<Lowering> complexLowerings;
+  /// The family whose ops are being added.
+  std::string family;
 };
 
-/// Each file in families/ defines one of these, which adds its ops to the table.
+/// Each source file of ops defines one of these, which adds them to the table.
 struct OpFamily {
-  explicit OpFamily(void (*addOps)(OpTable &));
+  explicit OpFamily(void (*addOps)(OpTable &),
+                    std::source_location where = std::source_location::current());
 };
 
 } // namespace tfaot

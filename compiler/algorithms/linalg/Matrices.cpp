@@ -39,7 +39,7 @@ Tensor tfaot::columnProducts(const Tensor &a, const Tensor &b, const Index &dept
   });
 }
 
-Tensor tfaot::uprightMatrices(const Tensor &a) {
+Tensor tfaot::tallMatrices(const Tensor &a) {
   const Index &m = a.dim(-2);
   const Index &n = a.dim(-1);
   return mapMatrices(batchOf(a), max(m, n), min(m, n),

@@ -20,14 +20,14 @@ Tensor rowVectors(const Tensor &a);
 /// The transpose of the first times the second, over their first `depth` rows.
 Tensor columnProducts(const Tensor &a, const Tensor &b, const Index &depth);
 /// `a` if it has no more columns than rows, and otherwise its transpose.
-Tensor uprightMatrices(const Tensor &a);
+Tensor tallMatrices(const Tensor &a);
 /// One of two tensors, of which the chosen one has this shape. Whether a matrix is wide may be
-/// open.
+/// known only at run time.
 Tensor eitherOf(const Expr &condition, const Tensor &a, const Tensor &b, Indices shape);
 /// For each matrix, its largest magnitude, or 1 if that is 0. Dividing by it keeps squares finite.
 Tensor scalesOf(const Tensor &a);
 
-/// The plane rotation that takes (cosine, sine) to (1, 0).
+/// The Givens rotation that takes (cosine, sine) to (1, 0).
 struct Rotation {
   std::pair<Expr, Expr> operator()(const Expr &x, const Expr &y) const {
     return {cosine * x + sine * y, cosine * y - sine * x};

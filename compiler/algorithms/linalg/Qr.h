@@ -6,7 +6,8 @@
 
 namespace tfaot {
 
-/// I - weight v v', where v is 0 above row `top`, 1 in it, and `below(row)` further down.
+/// The Householder reflection I - weight v v', where v is 0 above row `top`, 1 in it, and
+/// `below(row)` further down.
 struct Reflection {
   /// The one that clears a column of `a` below row `top`. Its v takes the place of those zeros.
   static Reflection clearing(const WorkMatrix &a, const Index &top, const Index &column);

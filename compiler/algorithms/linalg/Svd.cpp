@@ -57,8 +57,8 @@ static Exprs sweepPairs(const WorkMatrix &a, const WorkMatrix &u, const WorkMatr
 
 static void decomposeSquare(const WorkMatrix &a, const WorkMatrix &u, const WorkMatrix &v,
                             const WorkMatrix &values, DType dtype) {
-  Expr largest = forRange(0, a.rows, convert(0, dtype), [&](const Index &k, Carried most) {
-    return Exprs{max(most[0], abs(a(k, k)))};
+  Expr largest = forRange(0, a.rows, convert(0, dtype), [&](const Index &k, Carried maximum) {
+    return Exprs{max(maximum[0], abs(a(k, k)))};
   })[0];
   whileLoop(
       {largest, convert(kMaxSweeps, DType::Int32)}, [](Carried state) { return state[1] > 0; },
@@ -98,7 +98,7 @@ SingularFactors tfaot::singularFactors(const Tensor &a, SingularVectors vectors)
   Index k = min(m, n);
   Tensor scales = scalesOf(a);
   Tensor scaled = map(a.shape(), [&](Indices i) { return a(i) / scales(i.drop_back(2)); });
-  QrFactors qr(uprightMatrices(scaled), k * oneIfPositive(max(m, n) - k), /*pivots=*/true);
+  QrFactors qr(tallMatrices(scaled), k * oneIfPositive(max(m, n) - k), /*pivots=*/true);
   Tensor square = mapMatrices(batch, k, k, [&](Indices i, const Index &row, const Index &column) {
     return select(m < n, qr.r(i, column, row), qr.r(i, row, column));
   });

@@ -28,5 +28,5 @@ static Results broadcastTo(const Node &node) {
 
 static const OpFamily broadcastToOps([](OpTable &ops) {
   ops.add("BroadcastArgs", broadcastArgs).needsRank(0, 1).needsRank(1, 1);
-  ops.add("BroadcastTo", broadcastTo);
+  ops.add("BroadcastTo", broadcastTo).movesData();
 });

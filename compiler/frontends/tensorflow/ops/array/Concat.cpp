@@ -75,9 +75,9 @@ static Results concatOffset(const Node &node) {
 }
 
 static const OpFamily concatOps([](OpTable &ops) {
-  ops.add("Concat", concatAxisFirst);
-  ops.add("ConcatV2", concatAxisLast);
+  ops.add("Concat", concatAxisFirst).movesData();
+  ops.add("ConcatV2", concatAxisLast).movesData();
   ops.add("ConcatOffset", concatOffset);
-  ops.add("ParallelConcat", concatRows);
-  ops.add("Pack", pack);
+  ops.add("ParallelConcat", concatRows).movesData();
+  ops.add("Pack", pack).movesData();
 });

@@ -11,7 +11,7 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// Each one is a kernel, and a wait for its size.
+/// Each partition costs a kernel, and a wait on the host for its size.
 constexpr int64_t kMaxPartitions = 1024;
 
 static Results dynamicPartition(const Node &node) {
@@ -61,7 +61,7 @@ static Results dynamicStitch(const Node &node) {
 }
 
 static const OpFamily dynamicPartitionOps([](OpTable &ops) {
-  ops.add("DynamicPartition", dynamicPartition);
-  ops.add("DynamicStitch", dynamicStitch);
-  ops.add("ParallelDynamicStitch", dynamicStitch);
+  ops.add("DynamicPartition", dynamicPartition).movesData();
+  ops.add("DynamicStitch", dynamicStitch).movesData();
+  ops.add("ParallelDynamicStitch", dynamicStitch).movesData();
 });

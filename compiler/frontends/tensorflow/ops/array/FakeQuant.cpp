@@ -10,19 +10,19 @@ using namespace mlir;
 using namespace tfaot;
 
 namespace {
-/// The range from `least` to `most`, moved so that 0 is one of its levels.
+/// The range from `minimum` to `maximum`, moved so that 0 is one of its levels.
 class NudgedRange {
 public:
-  NudgedRange(const Node &node, const Expr &least, const Expr &most)
-      : isEmpty((least == 0) & (most == 0)) {
+  NudgedRange(const Node &node, const Expr &minimum, const Expr &maximum)
+      : isEmpty((minimum == 0) & (maximum == 0)) {
     int64_t bits = node.intAttr("num_bits", 8);
     if (bits < 2 || bits > 16)
       node.refuse("has num_bits=" + Twine(bits) + ", which must be from 2 to 16");
     int first = node.boolAttr("narrow_range", false) ? 1 : 0;
     int last = (1 << bits) - 1;
-    step = (most - least) / (last - first);
-    scale = (last - first) / (most - least);
-    Expr zero = roundHalfUp(clamp(first - least / step, first, last));
+    step = (maximum - minimum) / (last - first);
+    scale = (last - first) / (maximum - minimum);
+    Expr zero = roundHalfUp(clamp(first - minimum / step, first, last));
     levelsBelowZero = zero - first;
     low = (first - zero) * step;
     high = (last - zero) * step;
@@ -52,13 +52,13 @@ struct Bounded {
       double to = node.floatAttr("max", 6);
       if (!(from < to))
         node.refuse(llvm::formatv("has min={0}, which must be less than max={1}", from, to));
-      least = filled({}, from, x.dtype());
-      most = filled({}, to, x.dtype());
+      minimum = filled({}, from, x.dtype());
+      maximum = filled({}, to, x.dtype());
       return;
     }
-    least = node.input(number + 1);
-    most = node.input(number + 2);
-    for (const Tensor &bounds : {least, most}) {
+    minimum = node.input(number + 1);
+    maximum = node.input(number + 2);
+    for (const Tensor &bounds : {minimum, maximum}) {
       node.requireSameType(x, bounds);
       unifyShapes(node, x.shape().take_back(boundsRank), bounds.shape(),
                   "the dimensions of its channels and its bounds");
@@ -66,12 +66,12 @@ struct Bounded {
   }
 
   NudgedRange rangeAt(Indices i) const {
-    Indices channel = i.take_back(least.rank());
-    return {node, least(channel), most(channel)};
+    Indices channel = i.take_back(minimum.rank());
+    return {node, minimum(channel), maximum(channel)};
   }
 
   const Node &node;
-  Tensor x, least, most;
+  Tensor x, minimum, maximum;
 };
 } // namespace
 
@@ -94,7 +94,7 @@ static Results fakeQuantizeGradient(const Node &node, int64_t boundsRank) {
   Results results = map(shape, [&](Indices i) { return share(&NudgedRange::holds, i); });
   for (auto test : {&NudgedRange::isAbove, &NudgedRange::isBelow})
     results.emplace_back(
-        reduce(prim::Combiner::Add, input.least.shape(), Indices(shape).drop_back(boundsRank),
+        reduce(prim::Combiner::Add, input.minimum.shape(), Indices(shape).drop_back(boundsRank),
                [&](Indices channel, Indices k) { return share(test, joined(k, channel)); }));
   return results;
 }

@@ -31,8 +31,8 @@ static Results zerosLike(const Node &node) {
 }
 
 static const OpFamily fillOps([](OpTable &ops) {
-  ops.add("Fill", fillWithValue).needsRank(1, 0);
-  ops.add("Empty", allocateZeros);
-  ops.add("ZerosLike", zerosLike).keepsRank();
+  ops.add("Fill", fillWithValue).needsRank(1, 0).movesData();
+  ops.add("Empty", allocateZeros).movesData();
+  ops.add("ZerosLike", zerosLike).keepsRank().movesData();
   ops.add("OnesLike", [](const Node &node) { return filledLike(node, 1); }).keepsRank();
 });

@@ -29,12 +29,11 @@ static Tensor gatherAlong(const Node &node, int64_t axis, int64_t batchRank) {
   });
 }
 
-/// A gather from a resource has no axis but the first after the batch.
-static Results gatherWithBatch(const Node &node) {
+/// Without an input for the axis, it is the first after the batch.
+static Results gatherWithBatch(const Node &node, bool hasAxis) {
   int64_t given = node.intAttr("batch_dims", 0);
   int64_t batchRank = given < 0 ? given + node.input(1).rank() : given;
-  int64_t axis = node.axis(node.kind() == "ResourceGather" ? batchRank : node.integer(2),
-                           node.input(0).rank());
+  int64_t axis = node.axis(hasAxis ? node.integer(2) : batchRank, node.input(0).rank());
   if (batchRank < 0 || batchRank > std::min(axis, node.input(1).rank()))
     node.refuse(llvm::formatv("has batch_dims={0}, which must be within the rank of its indices "
                               "and at most its axis, {1}",
@@ -59,9 +58,9 @@ static Results gatherNd(const Node &node) {
 }
 
 static const OpFamily gatherOps([](OpTable &ops) {
-  ops.add("Gather", [](const Node &node) { return gatherAlong(node, 0, 0); });
-  ops.add("GatherV2", gatherWithBatch);
-  ops.add("ResourceGather", gatherWithBatch);
-  ops.add("GatherNd", gatherNd);
-  ops.add("ResourceGatherNd", gatherNd);
+  ops.add("Gather", [](const Node &node) { return gatherAlong(node, 0, 0); }).movesData();
+  ops.add("GatherV2", gatherWithBatch, /*hasAxis=*/true).movesData();
+  ops.add("ResourceGather", gatherWithBatch, /*hasAxis=*/false).movesData();
+  ops.add("GatherNd", gatherNd).movesData();
+  ops.add("ResourceGatherNd", gatherNd).movesData();
 });

@@ -13,8 +13,8 @@ static Results passOn(const Node &node) {
 }
 
 static const OpFamily identityOps([](OpTable &ops) {
-  for (StringRef kind :
-       {"Identity", "IdentityN", "StopGradient", "PreventGradient", "Snapshot", "DeepCopy"})
-    ops.add(kind, passOn).keepsRank().doesNoWork();
+  for (StringRef kind : {"Identity", "StopGradient", "PreventGradient", "Snapshot", "DeepCopy"})
+    ops.add(kind, passOn).keepsRank().doesNoWork().returnsInput();
+  ops.add("IdentityN", passOn).keepsRank().doesNoWork();
   ops.add("RefIdentity", [](const Node &node) { return node.edge(0); }).keepsRank().doesNoWork();
 });

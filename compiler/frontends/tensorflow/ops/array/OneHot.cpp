@@ -21,4 +21,6 @@ static Results oneHot(const Node &node) {
   });
 }
 
-static const OpFamily oneHotOps([](OpTable &ops) { ops.add("OneHot", oneHot).needsRank(1, 0); });
+static const OpFamily oneHotOps([](OpTable &ops) {
+  ops.add("OneHot", oneHot).needsRank(1, 0).movesData();
+});

@@ -81,8 +81,8 @@ static Results mirrorPadGrad(const Node &node) {
 }
 
 static const OpFamily padOps([](OpTable &ops) {
-  ops.add("Pad", [](const Node &node) { return padWith(node, 0); }).keepsRank();
-  ops.add("PadV2", padWithValue).keepsRank();
-  ops.add("MirrorPad", mirrorPad).keepsRank();
-  ops.add("MirrorPadGrad", mirrorPadGrad).keepsRank();
+  ops.add("Pad", [](const Node &node) { return padWith(node, 0); }).keepsRank().movesData();
+  ops.add("PadV2", padWithValue).keepsRank().movesData();
+  ops.add("MirrorPad", mirrorPad).keepsRank().movesData();
+  ops.add("MirrorPadGrad", mirrorPadGrad).keepsRank().linear();
 });

@@ -30,14 +30,14 @@ struct Codes {
   double steps() const { return last - first; }
 
   /// The greatest factor that maps both ends of a range to codes, and 0 to 0.
-  Expr scaleFor(const Expr &least, const Expr &most) const {
+  Expr scaleFor(const Expr &minimum, const Expr &maximum) const {
     auto limit = [](double code, const Expr &end) {
       double largest = dtypeOf(end) == DType::Float64 ? std::numeric_limits<double>::max()
                                                       : std::numeric_limits<float>::max();
       return select(code * end > 0, code / end, largest);
     };
-    Expr below = limit(first, least);
-    return min(below, limit(last, most));
+    Expr below = limit(first, minimum);
+    return min(below, limit(last, maximum));
   }
 
   double first, last;
@@ -60,11 +60,11 @@ struct Ranges {
       node.unify(given.size(), product(channelOf(x.shape())), "the numbers of bounds and channels");
       return reshape(given, channelOf(x.shape()));
     };
-    least = bound(first);
-    most = bound(first + 1);
-    node.requireSameType(least, most);
+    minimum = bound(first);
+    maximum = bound(first + 1);
+    node.requireSameType(minimum, maximum);
     if (isFloat(x.dtype()))
-      node.requireSameType(x, least);
+      node.requireSameType(x, minimum);
   }
 
   /// NaN is passed over.
@@ -76,20 +76,20 @@ struct Ranges {
         return select(isNan(element), identityOf(combiner, element.type()), element);
       });
     };
-    least = extreme(Combiner::Min);
-    most = extreme(Combiner::Max);
+    minimum = extreme(Combiner::Min);
+    maximum = extreme(Combiner::Max);
   }
 
   void requireOrdered(const Node &node) const {
     requireAll(
-        node, least.shape(), [&](Indices i) { return !(most(i) < least(i)); },
+        node, minimum.shape(), [&](Indices i) { return !(maximum(i) < minimum(i)); },
         "the maximum of its range is less than the minimum");
   }
 
   Tensor map(function_ref<Expr(const Expr &, const Expr &)> formula) const {
-    return tfaot::map(least.shape(), [&](Indices i) {
-      Expr low = least(i);
-      return formula(low, most(i));
+    return tfaot::map(minimum.shape(), [&](Indices i) {
+      Expr low = minimum(i);
+      return formula(low, maximum(i));
     });
   }
 
@@ -98,13 +98,13 @@ struct Ranges {
              function_ref<Expr(const Expr &, const Expr &, const Expr &)> formula) const {
     return tfaot::map(x.shape(), [&](Indices i) {
       Expr element = x(i);
-      Expr low = least(channelOf(i));
-      return formula(element, low, most(channelOf(i)));
+      Expr low = minimum(channelOf(i));
+      return formula(element, low, maximum(channelOf(i)));
     });
   }
 
   int64_t axis;
-  Tensor least, most;
+  Tensor minimum, maximum;
 };
 
 } // namespace
@@ -122,20 +122,20 @@ static Results dequantize(const Node &node) {
   ranges.read(node, x, 1);
   StringRef mode = quantizationMode(node, ranges);
   Codes codes = Codes::of(x.dtype());
-  auto level = [&](const Expr &code, const Expr &least, const Expr &most) {
+  auto level = [&](const Expr &code, const Expr &minimum, const Expr &maximum) {
     if (mode == "SCALED") {
-      Expr step = most / codes.last;
-      return code * (codes.first == 0 ? step : max(least / codes.narrowed(node).first, step));
+      Expr step = maximum / codes.last;
+      return code * (codes.first == 0 ? step : max(minimum / codes.narrowed(node).first, step));
     }
-    Expr step = (most - least) / codes.steps();
+    Expr step = (maximum - minimum) / codes.steps();
     if (mode == "MIN_COMBINED")
-      return (code - codes.first) * step + least;
-    Expr start = select(least == most, least, roundHalfAway(least / step) * step);
+      return (code - codes.first) * step + minimum;
+    Expr start = select(minimum == maximum, minimum, roundHalfAway(minimum / step) * step);
     return start - codes.first * step + code * step;
   };
   DType dtype = node.typeAttr("dtype", DType::Float32);
-  return ranges.map(x, [&](const Expr &code, const Expr &least, const Expr &most) {
-    return convert(level(code.like(least), least, most), dtype);
+  return ranges.map(x, [&](const Expr &code, const Expr &minimum, const Expr &maximum) {
+    return convert(level(code.like(minimum), minimum, maximum), dtype);
   });
 }
 
@@ -154,33 +154,35 @@ static Results quantize(const Node &node) {
   Codes codes = mode == "SCALED" ? Codes::of(dtype).narrowed(node) : Codes::of(dtype);
 
   Ranges wide = given;
-  wide.least = given.map([](const Expr &least, const Expr &) { return min(least, 0); });
-  wide.most = given.map([&](const Expr &least, const Expr &most) {
-    Expr gap = max(max(abs(least), abs(most)), 1) * node.floatAttr("ensure_minimum_range", 0.01);
-    return max(max(most, min(least, 0) + gap), 0);
+  wide.minimum = given.map([](const Expr &minimum, const Expr &) { return min(minimum, 0); });
+  wide.maximum = given.map([&](const Expr &minimum, const Expr &maximum) {
+    Expr gap =
+        max(max(abs(minimum), abs(maximum)), 1) * node.floatAttr("ensure_minimum_range", 0.01);
+    return max(max(maximum, min(minimum, 0) + gap), 0);
   });
-  auto codeOf = [&](const Expr &value, const Expr &least, const Expr &most) {
+  auto codeOf = [&](const Expr &value, const Expr &minimum, const Expr &maximum) {
     if (mode == "SCALED") {
-      Expr scaled = value * codes.scaleFor(least, most);
+      Expr scaled = value * codes.scaleFor(minimum, maximum);
       return tiesToEven ? apply<math::RoundEvenOp>(scaled) : roundHalfAway(scaled);
     }
-    Expr scale = codes.steps() / (most - least);
+    Expr scale = codes.steps() / (maximum - minimum);
     if (mode == "MIN_FIRST")
-      return roundHalfAway(value * scale) - (roundHalfAway(least * scale) - codes.first);
+      return roundHalfAway(value * scale) - (roundHalfAway(minimum * scale) - codes.first);
     // `max` keeps the product from being fused with the sum, which could change a tie.
-    return roundHalfAway(max((clamp(value, least, most) - least) * scale, 0) + codes.first);
+    return roundHalfAway(max((clamp(value, minimum, maximum) - minimum) * scale, 0) + codes.first);
   };
-  Tensor quantized = wide.map(x, [&](const Expr &value, const Expr &least, const Expr &most) {
-    constexpr double kLargestFloatInInt32 = 0x1p31 - 0x1p7;
-    Expr code = codeOf(value, least, most);
-    Expr last = std::min(codes.last, kLargestFloatInInt32);
+  Tensor quantized = wide.map(x, [&](const Expr &value, const Expr &minimum, const Expr &maximum) {
+    constexpr double kMaxFloatInInt32 = 0x1p31 - 0x1p7;
+    Expr code = codeOf(value, minimum, maximum);
+    Expr last = std::min(codes.last, kMaxFloatInInt32);
     return convert(select(code > codes.first, min(code, last), codes.first), dtype);
   });
   if (mode != "SCALED")
-    return {quantized, wide.least, wide.most};
+    return {quantized, wide.minimum, wide.maximum};
   auto levelOf = [&](double code) {
-    return wide.map(
-        [&](const Expr &least, const Expr &most) { return code / codes.scaleFor(least, most); });
+    return wide.map([&](const Expr &minimum, const Expr &maximum) {
+      return code / codes.scaleFor(minimum, maximum);
+    });
   };
   return {quantized, levelOf(codes.first), levelOf(codes.last)};
 }
@@ -203,17 +205,17 @@ static Results quantizeAndDequantize(const Node &node) {
   if (!isGiven) {
     ranges.measure(x);
   } else if (isOldest) {
-    ranges.least = filled({}, node.floatAttr("input_min", 0), x.dtype());
-    ranges.most = filled({}, node.floatAttr("input_max", 0), x.dtype());
+    ranges.minimum = filled({}, node.floatAttr("input_min", 0), x.dtype());
+    ranges.maximum = filled({}, node.floatAttr("input_max", 0), x.dtype());
   } else {
     ranges.read(node, x, 1);
   }
   if (isGiven)
     ranges.requireOrdered(node);
-  return ranges.map(x, [&](const Expr &value, const Expr &least, const Expr &most) {
-    Expr scale = codes.scaleFor(least, most);
-    Expr step = select(scale == codes.scaleFor(Expr(0).like(most), most), most / codes.last,
-                       least / codes.first);
+  return ranges.map(x, [&](const Expr &value, const Expr &minimum, const Expr &maximum) {
+    Expr scale = codes.scaleFor(minimum, maximum);
+    Expr step = select(scale == codes.scaleFor(Expr(0).like(maximum), maximum),
+                       maximum / codes.last, minimum / codes.first);
     Expr inside = isGiven ? max(min(value, codes.last * step), codes.first * step) : value;
     Expr scaled = inside * scale;
     return (tiesToEven ? apply<math::RoundEvenOp>(scaled) : roundHalfUp(scaled)) * step;
@@ -227,10 +229,10 @@ static Results quantizeAndDequantizeGradient(const Node &node) {
   Shape shape = unifyShapes(node, gradients.shape(), x.shape(), "the dimensions of its inputs");
   Ranges ranges(node, x);
   ranges.read(node, x, 2);
-  Tensor passes = ranges.map(x, [](const Expr &value, const Expr &least, const Expr &most) {
-    return ((value >= least) & (value <= most)).like(value);
+  Tensor passes = ranges.map(x, [](const Expr &value, const Expr &minimum, const Expr &maximum) {
+    return ((value >= minimum) & (value <= maximum)).like(value);
   });
-  Tensor zeros = filled(ranges.least.shape(), 0, x.dtype());
+  Tensor zeros = filled(ranges.minimum.shape(), 0, x.dtype());
   return {map(shape, [&](Indices i) { return gradients(i) * passes(i); }), zeros, zeros};
 }
 

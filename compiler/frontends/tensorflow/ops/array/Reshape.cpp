@@ -7,7 +7,7 @@
 using namespace mlir;
 using namespace tfaot;
 
-static Results reshapeAsAsked(const Node &node) {
+static Results lowerReshape(const Node &node) {
   const Tensor &x = node.input(0);
   return reshape(x, completedShape(node, x.shape(), node.indices(1)));
 }
@@ -17,7 +17,7 @@ static Results squeeze(const Node &node) {
   auto axes = llvm::map_to_vector(node.intsAttr("squeeze_dims"),
                                   [&](int64_t axis) { return node.axis(axis, x.rank()); });
   if (axes.empty() && !constantsOf(x.shape()))
-    node.refuse("names no axes, so the rank of its result depends on the open dimensions of " +
+    node.refuse("names no axes, so the rank of its result depends on the dynamic dimensions of " +
                 describe(x.shape()) + "; give the model's inputs fixed shapes with --input");
   Shape shape;
   for (auto [axis, size] : llvm::enumerate(x.shape())) {
@@ -47,8 +47,8 @@ static Results ensureShape(const Node &node) {
 }
 
 static const OpFamily reshapeOps([](OpTable &ops) {
-  ops.add("Reshape", reshapeAsAsked);
-  ops.add("Squeeze", squeeze);
-  ops.add("ExpandDims", expandDims);
-  ops.add("EnsureShape", ensureShape).keepsRank();
+  ops.add("Reshape", lowerReshape).movesData();
+  ops.add("Squeeze", squeeze).movesData();
+  ops.add("ExpandDims", expandDims).movesData();
+  ops.add("EnsureShape", ensureShape).keepsRank().needsRankOf("shape").movesData();
 });

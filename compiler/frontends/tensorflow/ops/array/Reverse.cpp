@@ -9,17 +9,17 @@ using namespace mlir;
 using namespace tfaot;
 
 /// The first version has a flag for each axis, where the second lists axes.
-static Exprs reversedAxesInput(const Node &node, int64_t rank) {
-  if (node.kind() == "ReverseV2")
+static Exprs reversedAxesInput(const Node &node, int64_t rank, bool listsAxes) {
+  if (listsAxes)
     return llvm::map_to_vector(axisSetInput(node, 1, rank), boolean);
   const Tensor &flags = typedInput(node, 1, Takes::Bools, /*rank=*/1);
   node.unify(flags.dim(0), rank, "the number of flags and the rank");
   return hostElements(reshape(flags, Index(rank)));
 }
 
-static Results reverseAxes(const Node &node) {
+static Results reverseAxes(const Node &node, bool listsAxes) {
   const Tensor &x = node.input(0);
-  Exprs isReversed = reversedAxesInput(node, x.rank());
+  Exprs isReversed = reversedAxesInput(node, x.rank(), listsAxes);
   return map(x.shape(), [&](Indices i) {
     Shape source;
     for (auto [index, size, reversed] : llvm::zip_equal(i, x.shape(), isReversed))
@@ -46,7 +46,7 @@ static Results reverseSequence(const Node &node) {
 }
 
 static const OpFamily reverseOps([](OpTable &ops) {
-  ops.add("Reverse", reverseAxes).keepsRank();
-  ops.add("ReverseV2", reverseAxes).keepsRank();
-  ops.add("ReverseSequence", reverseSequence).needsRank(1, 1);
+  ops.add("Reverse", reverseAxes, /*listsAxes=*/false).keepsRank().movesData();
+  ops.add("ReverseV2", reverseAxes, /*listsAxes=*/true).keepsRank().movesData();
+  ops.add("ReverseSequence", reverseSequence).needsRank(1, 1).movesData();
 });

@@ -23,4 +23,4 @@ static Results roll(const Node &node) {
   });
 }
 
-static const OpFamily rollOps([](OpTable &ops) { ops.add("Roll", roll).keepsRank(); });
+static const OpFamily rollOps([](OpTable &ops) { ops.add("Roll", roll).keepsRank().movesData(); });

@@ -48,7 +48,7 @@ static Results scatterIntoZeros(const Node &node) {
   return scatterNd(node, filled(shape, 0, dtype), 0, dtype == DType::Bool ? either : sum);
 }
 
-/// The rows are counted round, so any number names one.
+/// Row numbers wrap around, so none is out of range.
 static Results updateRows(const Node &node, Takes takes, Merge merge) {
   const Tensor &x = inputOfRankAtLeast(node, 0, 1, takes);
   const Tensor &rows = typedInput(node, 1, Takes::Integers, /*rank=*/1);
@@ -85,41 +85,51 @@ static void scatterRows(const Node &node, Takes takes, const RowMerge &merge) {
   writeVariable(node, 0, updateSlices(dest, 1, rows.shape(), placeOf, update));
 }
 
-static Expr divideRow(const Node &node, const Expr &old, const Expr &fresh) {
-  if (node.kind().starts_with("Resource"))
-    node.require(fresh != 0, "an update is 0");
+/// Only for a resource does TensorFlow refuse to divide floats by 0.
+static Expr divideByNonzero(const Node &node, const Expr &old, const Expr &fresh) {
+  node.require(fresh != 0, "an update is 0");
   return checkedQuotient(node, old, fresh);
 }
 
+static Results scatterNdAdd(const Node &node) {
+  return scatterNd(node, typedInput(node, 0, Takes::Numbers), 1, operator+);
+}
+
 static const OpFamily scatterOps([](OpTable &ops) {
-  auto addForRows = [&](StringRef how, Takes takes, const RowMerge &merge) {
-    addUpdate(ops, "Scatter" + how, "ResourceScatter" + how,
+  Merge overwrite = [](Expr, Expr fresh) { return fresh; };
+  auto addForRows = [&](StringRef how, Takes takes, Arithmetic arithmetic, const RowMerge &merge) {
+    addUpdate(ops, "Scatter" + how, "ResourceScatter" + how, arithmetic,
               [=](const Node &node) { scatterRows(node, takes, merge); });
   };
-  auto addForAll = [&](StringRef how, Takes takes, Merge merge) {
+  auto addForAll = [&](StringRef how, Takes takes, Arithmetic arithmetic, Merge merge) {
     auto scatter = [=](const Node &node) {
       return scatterNd(node, typedInput(node, 0, takes), 1, merge);
     };
-    ops.add(("TensorScatter" + how).str(), scatter);
-    addUpdate(ops, "ScatterNd" + how, "ResourceScatterNd" + how,
+    ops.add(("TensorScatter" + how).str(), scatter).does(arithmetic);
+    addUpdate(ops, "ScatterNd" + how, "ResourceScatterNd" + how, arithmetic,
               [=](const Node &node) { writeVariable(node, 0, scatter(node)); });
-    addForRows(how, takes, [=](const Node &, Expr old, Expr fresh) { return merge(old, fresh); });
+    addForRows(how, takes, arithmetic,
+               [=](const Node &, Expr old, Expr fresh) { return merge(old, fresh); });
   };
-  addForAll("Update", Takes::Anything, [](Expr, Expr fresh) { return fresh; });
-  addForAll("Add", Takes::Numbers, operator+);
-  addForAll("Sub", Takes::Numbers, operator-);
-  addForAll("Min", Takes::Numbers, orderedMin);
-  addForAll("Max", Takes::Numbers, orderedMax);
-  addForRows("Mul", Takes::Numbers, [](const Node &, Expr old, Expr fresh) { return old * fresh; });
-  addForRows("Div", Takes::Numbers, divideRow);
-  ops.add("ScatterNdNonAliasingAdd", [](const Node &node) {
-    return scatterNd(node, typedInput(node, 0, Takes::Numbers), 1, operator+);
-  });
-  ops.add("ScatterNd", scatterIntoZeros);
-  auto addRowUpdate = [&](StringRef kind, Takes takes, Merge merge) {
-    ops.add(kind, [=](const Node &node) { return updateRows(node, takes, merge); }).needsRank(1, 1);
+  addForAll("Update", Takes::Anything, Arithmetic::None, overwrite);
+  addForAll("Add", Takes::Numbers, Arithmetic::Linear, operator+);
+  addForAll("Sub", Takes::Numbers, Arithmetic::Linear, operator-);
+  addForAll("Min", Takes::Numbers, Arithmetic::General, orderedMin);
+  addForAll("Max", Takes::Numbers, Arithmetic::General, orderedMax);
+  addForRows("Mul", Takes::Numbers, Arithmetic::General,
+             [](const Node &, Expr old, Expr fresh) { return old * fresh; });
+  addUpdate(ops, "ScatterDiv", "", Arithmetic::General,
+            [](const Node &node) { scatterRows(node, Takes::Numbers, checkedQuotient); });
+  addUpdate(ops, "", "ResourceScatterDiv", Arithmetic::General,
+            [](const Node &node) { scatterRows(node, Takes::Numbers, divideByNonzero); });
+
+  ops.add("ScatterNdNonAliasingAdd", scatterNdAdd).linear();
+  ops.add("ScatterNd", scatterIntoZeros).linear();
+  auto addRowUpdate = [&](StringRef kind, Takes takes, Merge merge) -> OpEntry & {
+    return ops.add(kind, [=](const Node &node) { return updateRows(node, takes, merge); })
+        .needsRank(1, 1);
   };
-  addRowUpdate("InplaceUpdate", Takes::Anything, [](Expr, Expr fresh) { return fresh; });
-  addRowUpdate("InplaceAdd", Takes::Numbers, operator+);
-  addRowUpdate("InplaceSub", Takes::Numbers, operator-);
+  addRowUpdate("InplaceUpdate", Takes::Anything, overwrite).movesData();
+  addRowUpdate("InplaceAdd", Takes::Numbers, operator+).linear();
+  addRowUpdate("InplaceSub", Takes::Numbers, operator-).linear();
 });

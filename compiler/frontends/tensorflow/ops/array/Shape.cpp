@@ -34,9 +34,9 @@ static Results rankOfInput(const Node &node) {
 }
 
 static const OpFamily shapeOps([](OpTable &ops) {
-  ops.add("Shape", shapesOfInputs);
-  ops.add("ShapeN", shapesOfInputs);
-  ops.add("VariableShape", shapesOfInputs);
-  ops.add("Size", sizeOfInput);
-  ops.add("Rank", rankOfInput);
+  ops.add("Shape", shapesOfInputs).movesData();
+  ops.add("ShapeN", shapesOfInputs).movesData();
+  ops.add("VariableShape", shapesOfInputs).movesData();
+  ops.add("Size", sizeOfInput).movesData();
+  ops.add("Rank", rankOfInput).movesData();
 });

@@ -25,4 +25,4 @@ static Results slice(const Node &node) {
   });
 }
 
-static const OpFamily sliceOps([](OpTable &ops) { ops.add("Slice", slice); });
+static const OpFamily sliceOps([](OpTable &ops) { ops.add("Slice", slice).movesData(); });

@@ -2,8 +2,8 @@
 
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Checks.h"
+#include "compiler/frontends/tensorflow/ops/common/ImageFormat.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
-#include "compiler/frontends/tensorflow/ops/common/Window.h"
 #include "compiler/lowering/OpTable.h"
 
 using namespace mlir;
@@ -105,10 +105,10 @@ static Results batchToSpace(const Node &node) {
 }
 
 static const OpFamily spaceToBatchAndDepthOps([](OpTable &ops) {
-  ops.add("DepthToSpace", depthToSpace).needsRank(0, 4);
-  ops.add("SpaceToDepth", spaceToDepth).needsRank(0, 4);
-  ops.add("SpaceToBatchND", spaceToBatch).keepsRank();
-  ops.add("BatchToSpaceND", batchToSpace).keepsRank();
-  ops.add("SpaceToBatch", spaceToBatch).needsRank(0, 4);
-  ops.add("BatchToSpace", batchToSpace).needsRank(0, 4);
+  ops.add("DepthToSpace", depthToSpace).needsRank(0, 4).movesData();
+  ops.add("SpaceToDepth", spaceToDepth).needsRank(0, 4).movesData();
+  ops.add("SpaceToBatchND", spaceToBatch).keepsRank().movesData();
+  ops.add("BatchToSpaceND", batchToSpace).keepsRank().movesData();
+  ops.add("SpaceToBatch", spaceToBatch).needsRank(0, 4).movesData();
+  ops.add("BatchToSpace", batchToSpace).needsRank(0, 4).movesData();
 });

@@ -59,7 +59,7 @@ static Results unpack(const Node &node) {
 }
 
 static const OpFamily splitOps([](OpTable &ops) {
-  ops.add("Split", splitEvenly);
-  ops.add("SplitV", splitBySizes);
-  ops.add("Unpack", unpack);
+  ops.add("Split", splitEvenly).movesData();
+  ops.add("SplitV", splitBySizes).movesData();
+  ops.add("Unpack", unpack).movesData();
 });

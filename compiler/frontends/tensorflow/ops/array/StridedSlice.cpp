@@ -145,9 +145,9 @@ static Tensor withSliceReplaced(const Node &node) {
 }
 
 static const OpFamily stridedSliceOps([](OpTable &ops) {
-  ops.add("StridedSlice", stridedSlice);
-  ops.add("StridedSliceGrad", stridedSliceGrad);
-  ops.add("TensorStridedSliceUpdate", withSliceReplaced);
-  addUpdate(ops, "StridedSliceAssign", "ResourceStridedSliceAssign",
+  ops.add("StridedSlice", stridedSlice).movesData();
+  ops.add("StridedSliceGrad", stridedSliceGrad).movesData();
+  ops.add("TensorStridedSliceUpdate", withSliceReplaced).movesData();
+  addUpdate(ops, "StridedSliceAssign", "ResourceStridedSliceAssign", Arithmetic::None,
             [](const Node &node) { writeVariable(node, 0, withSliceReplaced(node)); });
 });

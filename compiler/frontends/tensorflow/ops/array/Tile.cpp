@@ -23,4 +23,4 @@ static Results tile(const Node &node) {
   });
 }
 
-static const OpFamily tileOps([](OpTable &ops) { ops.add("Tile", tile); });
+static const OpFamily tileOps([](OpTable &ops) { ops.add("Tile", tile).movesData(); });

@@ -33,6 +33,6 @@ static Results invertPermutation(const Node &node) {
 }
 
 static const OpFamily transposeOps([](OpTable &ops) {
-  ops.add("Transpose", transpose).keepsRank();
+  ops.add("Transpose", transpose).keepsRank().movesData();
   ops.add("InvertPermutation", invertPermutation).needsRank(0, 1);
 });

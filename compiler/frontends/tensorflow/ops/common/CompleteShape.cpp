@@ -14,8 +14,8 @@ static Index inferredSize(Indices old, Indices given) {
   if (cancels || (divisor > 0).isTrue())
     return count / divisor;
   // If a given size is 0, TensorFlow leaves the zeros out of both shapes.
-  auto productFrom = [](Indices sizes, const Index &least) {
-    return product(llvm::map_to_vector<4>(sizes, [&](auto &size) { return max(size, least); }));
+  auto productFrom = [](Indices sizes, const Index &minimum) {
+    return product(llvm::map_to_vector<4>(sizes, [&](auto &size) { return max(size, minimum); }));
   };
   return productFrom(old, 1 - oneIfPositive(divisor)) / productFrom(given, 1);
 }

@@ -13,7 +13,10 @@ Edge complexEdge(const ComplexTensor &z);
 Edge asComplex(const Tensor &real);
 
 /// Adds an op that has only this one lowering, for complex numbers.
-OpEntry &addComplexOnly(OpTable &ops, llvm::StringRef kind,
-                        const std::function<Results(const Node &)> &lower);
+OpEntry &addComplexOnly(OpTable &ops, llvm::StringRef kind, const Lowering &lower);
+
+/// The complex lowering of a product: an op that is linear in its last input, and in the others
+/// together.
+Results multiplyByParts(const Node &node);
 
 } // namespace tfaot

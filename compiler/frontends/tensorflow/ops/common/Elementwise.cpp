@@ -17,13 +17,16 @@ Tensor tfaot::mapBinary(const Node &node, Takes takes, function_ref<Expr(Expr, E
   });
 }
 
-void tfaot::addUnary(OpTable &ops, StringRef kind, Takes takes, Expr (*formula)(const Expr &)) {
+OpEntry &tfaot::addUnary(OpTable &ops, StringRef kind, Takes takes, Expr (*formula)(const Expr &)) {
   auto lower = [=](const Node &node) { return mapUnary(typedInput(node, 0, takes), formula); };
-  ops.add(kind, lower).keepsRank();
+  OpEntry &entry = ops.add(kind, lower);
+  entry.isUnary = true;
+  return entry.keepsRank();
 }
 
-void tfaot::addBinary(OpTable &ops, StringRef kind, Takes takes, Expr (*formula)(Expr, Expr)) {
-  ops.add(kind, [=](const Node &node) { return mapBinary(node, takes, formula); }).keepsRank();
+OpEntry &tfaot::addBinary(OpTable &ops, StringRef kind, Takes takes, Expr (*formula)(Expr, Expr)) {
+  return ops.add(kind, [=](const Node &node) { return mapBinary(node, takes, formula); })
+      .keepsRank();
 }
 
 Expr tfaot::safeDivisor(const Node &node, const Expr &b) {

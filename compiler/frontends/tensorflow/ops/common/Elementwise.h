@@ -10,8 +10,8 @@ namespace tfaot {
 /// Applies `formula` to the node's first two inputs, broadcast together.
 Tensor mapBinary(const Node &node, Takes takes, llvm::function_ref<Expr(Expr, Expr)> formula);
 
-void addUnary(OpTable &ops, llvm::StringRef kind, Takes takes, Expr (*formula)(const Expr &));
-void addBinary(OpTable &ops, llvm::StringRef kind, Takes takes, Expr (*formula)(Expr, Expr));
+OpEntry &addUnary(OpTable &ops, llvm::StringRef kind, Takes takes, Expr (*formula)(const Expr &));
+OpEntry &addBinary(OpTable &ops, llvm::StringRef kind, Takes takes, Expr (*formula)(Expr, Expr));
 
 /// Checks an integer divisor, and replaces those that could trap: 0 and -1.
 Expr safeDivisor(const Node &node, const Expr &b);

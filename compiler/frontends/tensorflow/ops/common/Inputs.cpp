@@ -1,6 +1,5 @@
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
 
-#include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Checks.h"
 #include "compiler/lowering/Encoding.h"
 
@@ -103,13 +102,13 @@ const Tensor &tfaot::lengthsInput(const Node &node, size_t number, const Index &
   return lengths;
 }
 
-Expr tfaot::leastFinite(const Node &node, DType computed) {
+Expr tfaot::lowestFinite(const Node &node, DType computed) {
   if (isFloat(computed))
-    return -greatestFinite(node, computed);
+    return -highestFinite(node, computed);
   return lowest(storageType(computed, builder().getContext()), isUnsigned(computed));
 }
 
-Expr tfaot::greatestFinite(const Node &node, DType computed) {
+Expr tfaot::highestFinite(const Node &node, DType computed) {
   if (!isFloat(computed))
     return highest(storageType(computed, builder().getContext()), isUnsigned(computed));
   DType declared = node.declaredType("T", computed);

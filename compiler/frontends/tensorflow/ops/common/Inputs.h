@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "compiler/algorithms/Axes.h"
 #include "compiler/lowering/Node.h"
 
 namespace tfaot {
@@ -22,10 +23,6 @@ Shape countedIndices(const Node &node, size_t number, int64_t count);
 /// `Node::indices`, none of which may be negative or enormous.
 Shape sizesInput(const Node &node, size_t number);
 
-/// What is added to both ends of one axis, or taken from them.
-struct Margin {
-  Index before, after;
-};
 /// An input of shape [count,2].
 llvm::SmallVector<Margin, 4> marginsInput(const Node &node, size_t number, int64_t count);
 
@@ -43,7 +40,7 @@ const Tensor &lengthsInput(const Node &node, size_t number, const Index &steps, 
 
 /// The finite ends of the node's type `T`, from which many kernels start. `computed` is that type,
 /// or float32 for a half.
-Expr leastFinite(const Node &node, DType computed);
-Expr greatestFinite(const Node &node, DType computed);
+Expr lowestFinite(const Node &node, DType computed);
+Expr highestFinite(const Node &node, DType computed);
 
 } // namespace tfaot

@@ -106,12 +106,12 @@ static Shape commonShape(const Node &node, const TensorList &list, const Index &
     if (axis < first)
       continue;
     auto extent = [&](const Index &row) { return list.dims({positionOf(row), axis}); };
-    Tensor most =
+    Tensor maximum =
         reduce(Combiner::Max, {}, count, [&](Indices, Indices r) { return extent(r[0]); });
     Index declared = list.declared ? (*list.declared)[axis] : -1;
-    shape[axis] = declared.is(-1) ? asExtent(indexOnHost(most)) : declared;
+    shape[axis] = declared.is(-1) ? asExtent(indexOnHost(maximum)) : declared;
     requireAll(
-        node, count, [&](Indices i) { return (extent(i[0]) == most({})) | (extent(i[0]) < 0); },
+        node, count, [&](Indices i) { return (extent(i[0]) == maximum({})) | (extent(i[0]) < 0); },
         "the elements of its list differ in shape");
   }
   return shape;

@@ -8,7 +8,7 @@ namespace tfaot {
 
 const TensorList &listInput(const Node &node, size_t number = 0);
 
-/// A list of `size` elements, none of them written. `shape` has -1 where it is open.
+/// A list of `size` elements, none of them written. `shape` has -1 for a dynamic dimension.
 TensorList makeList(const Node &node, const Index &size, DType dtype, std::optional<Shape> shape);
 
 /// Gives a list that has never been written its storage, from what the reading node knows of the
@@ -34,7 +34,7 @@ TensorList scatterElements(const Node &node, TensorList list, const Tensor &posi
 
 /// All elements joined along their first axis, and the length of each.
 Results concatElements(const Node &node, const TensorList &list);
-/// The reverse.
+/// The reverse of `concatElements`.
 TensorList splitIntoElements(const Node &node, TensorList list, const Tensor &values,
                              const Tensor &lengths);
 

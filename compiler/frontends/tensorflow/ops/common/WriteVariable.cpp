@@ -23,12 +23,14 @@ void tfaot::writeVariable(const Node &node, size_t number, const Tensor &value) 
 }
 
 void tfaot::addUpdate(OpTable &ops, const Twine &onReference, const Twine &onResource,
-                      const std::function<void(const Node &)> &update) {
+                      Arithmetic arithmetic, const std::function<void(const Node &)> &update) {
   for (const auto &[kind, isReference] :
        {std::pair(onReference.str(), true), {onResource.str(), false}})
     if (!kind.empty())
-      ops.add(kind, [update, isReference](const Node &node) {
-        update(node);
-        return isReference ? node.edge(0) : noResult();
-      });
+      ops.add(kind,
+              [update, isReference](const Node &node) {
+                update(node);
+                return isReference ? node.edge(0) : noResult();
+              })
+          .does(arithmetic);
 }

@@ -15,6 +15,6 @@ void writeVariable(const Node &node, size_t number, const Tensor &value);
 /// Adds an op that changes variables, in its two forms. The one on references returns its first.
 /// An empty name leaves a form out.
 void addUpdate(OpTable &ops, const llvm::Twine &onReference, const llvm::Twine &onResource,
-               const std::function<void(const Node &)> &update);
+               Arithmetic arithmetic, const std::function<void(const Node &)> &update);
 
 } // namespace tfaot

@@ -1,7 +1,7 @@
 // Drawing the outlines of boxes on images.
 
-#include "compiler/algorithms/ScalarMath.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
+#include "compiler/frontends/tensorflow/ops/image/PixelAt.h"
 #include "compiler/lowering/OpTable.h"
 
 using namespace mlir;

@@ -2,18 +2,19 @@
 
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Checks.h"
-#include "compiler/algorithms/ScalarMath.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
+#include "compiler/frontends/tensorflow/ops/image/PixelAt.h"
 #include "compiler/lowering/OpTable.h"
 
 using namespace mlir;
 using namespace tfaot;
 
 /// Where a glimpse of `size` begins in an axis of the image.
-static Expr glimpseStart(const Node &node, Expr at, const Expr &size, const Expr &whole) {
+static Expr glimpseStart(const Node &node, bool isV2, Expr at, const Expr &size,
+                         const Expr &whole) {
   bool isNormalized = node.boolAttr("normalized", true);
   bool isCentred = node.boolAttr("centered", true);
-  bool namesMiddle = node.kind() == "ExtractGlimpse" || (isNormalized && isCentred);
+  bool namesMiddle = !isV2 || (isNormalized && isCentred);
   if (isNormalized)
     at = at * whole;
   if (isCentred)
@@ -21,7 +22,7 @@ static Expr glimpseStart(const Node &node, Expr at, const Expr &size, const Expr
   return namesMiddle ? at - size / 2 : at;
 }
 
-static Results extractGlimpses(const Node &node) {
+static Results extractGlimpses(const Node &node, bool isV2) {
   const Tensor &images = typedInput(node, 0, Takes::Floats, /*rank=*/4);
   const Tensor &offsets = typedInput(node, 2, Takes::Floats, /*rank=*/2);
   Shape corners = unifyShapes(node, offsets.shape(), {images.dim(0), 2},
@@ -32,8 +33,8 @@ static Results extractGlimpses(const Node &node) {
   requireAddressable(node, shape);
   auto startOf = [&](const Index &image, int axis) {
     Expr at = offsets({image, axis});
-    return pixelAt(
-        glimpseStart(node, at, Expr(sizes[axis]).like(at), Expr(images.dim(axis + 1)).like(at)));
+    return pixelAt(glimpseStart(node, isV2, at, Expr(sizes[axis]).like(at),
+                                Expr(images.dim(axis + 1)).like(at)));
   };
   auto fits = [&](const Index &image, int axis) {
     return inBounds(startOf(image, axis), images.dim(axis + 1) - sizes[axis] + 1);
@@ -48,6 +49,8 @@ static Results extractGlimpses(const Node &node) {
 }
 
 static const OpFamily extractGlimpseOps([](OpTable &ops) {
-  for (StringRef kind : {"ExtractGlimpse", "ExtractGlimpseV2"})
-    ops.add(kind, extractGlimpses).needsRank(0, 4).needsRank(2, 2);
+  for (bool isV2 : {false, true})
+    ops.add(isV2 ? "ExtractGlimpseV2" : "ExtractGlimpse", extractGlimpses, isV2)
+        .needsRank(0, 4)
+        .needsRank(2, 2);
 });

@@ -2,8 +2,9 @@
 
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Checks.h"
+#include "compiler/algorithms/Window.h"
+#include "compiler/frontends/tensorflow/ops/common/ImageFormat.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
-#include "compiler/frontends/tensorflow/ops/common/Window.h"
 #include "compiler/lowering/OpTable.h"
 
 using namespace mlir;
@@ -12,8 +13,8 @@ using namespace tfaot;
 static Results extractPatches(const Node &node, int64_t rank) {
   ImageFormat format(node, rank);
   Tensor images = format.input(0, Takes::Anything);
-  Window window(node, format, spatialOf(images.shape()), format.stepsAttr("ksizes"),
-                format.stepsAttr("strides"));
+  Shape taps = format.stepsAttr("ksizes");
+  Window window(node, spatialOf(images.shape()), taps, format.windowOptions());
   Shape grid = joined(images.dim(0), window.outputSizes());
   Shape patch = joined(window.taps(), images.dim(-1));
   requireAddressable(node, joined(grid, patch));
@@ -26,7 +27,8 @@ static Results extractPatches(const Node &node, int64_t rank) {
 
 static const OpFamily extractPatcheOps([](OpTable &ops) {
   ops.add("ExtractImagePatches", [](const Node &node) { return extractPatches(node, 4); })
-      .needsRank(0, 4);
+      .needsRank(0, 4)
+      .movesData();
   ops.add("ExtractVolumePatches", [](const Node &node) { return extractPatches(node, 5); })
       .needsRank(0, 5);
 });

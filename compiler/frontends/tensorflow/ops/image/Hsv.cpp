@@ -14,47 +14,47 @@ namespace {
 struct Color {
   static Color fromRgb(ArrayRef<Expr> rgb) {
     const Expr &red = rgb[0], &green = rgb[1], &blue = rgb[2];
-    Expr least = min(min(red, green), blue);
-    Expr most = max(max(red, green), blue);
+    Expr minimum = min(min(red, green), blue);
+    Expr maximum = max(max(red, green), blue);
     // From one sixth of the wheel to the next, the middle channel rises and falls in turn.
-    Expr rising = (clamp(blue, min(red, green), max(red, green)) - least) / (most - least);
+    Expr rising = (clamp(blue, min(red, green), max(red, green)) - minimum) / (maximum - minimum);
     Expr falling = 1 - rising;
     Expr hue = select(
         red < green, select(blue < red, 1 + falling, select(blue > green, 3 + falling, 2 + rising)),
         select(blue <= green, rising, select(blue > red, 4 + rising, 5 + falling)));
-    return {select(most > least, hue, 0), least, most};
+    return {select(maximum > minimum, hue, 0), minimum, maximum};
   }
 
   static Color fromHsv(ArrayRef<Expr> hsv) { return {6 * hsv[0], (1 - hsv[1]) * hsv[2], hsv[2]}; }
 
-  Expr saturation() const { return select(most > 0, (most - least) / most, 0); }
+  Expr saturation() const { return select(maximum > 0, (maximum - minimum) / maximum, 0); }
 
-  Exprs hsv() const { return {hue / 6, saturation(), most}; }
+  Exprs hsv() const { return {hue / 6, saturation(), maximum}; }
 
   /// In float32 it is rounded once on every target, as by TensorFlow where there is an FMA. The
   /// last bit shows when the result is widened for a float64 image.
   Expr blend(const Expr &share) const {
-    Expr range = most - least;
+    Expr range = maximum - minimum;
     if (!share.elementType().isF32())
-      return share * range + least;
-    return create<math::FmaOp>(share.value(), range.value(), least.value()).getResult();
+      return share * range + minimum;
+    return create<math::FmaOp>(share.value(), range.value(), minimum.value()).getResult();
   }
 
   Exprs rgb() const {
     auto channel = [&](const Expr &share) {
-      return select(share >= 1, most, blend(max(share, 0)));
+      return select(share >= 1, maximum, blend(max(share, 0)));
     };
     return {channel(max(2 - hue, hue - 4)), channel(min(hue, 4 - hue)),
             channel(min(hue - 2, 6 - hue))};
   }
 
-  Expr hue, least, most;
+  Expr hue, minimum, maximum;
 };
 } // namespace
 
-static Tensor mapPixels(const Node &node, int64_t leastRank,
+static Tensor mapPixels(const Node &node, int64_t minRank,
                         function_ref<Exprs(ArrayRef<Expr>)> formula) {
-  const Tensor &images = inputOfRankAtLeast(node, 0, leastRank, Takes::Floats);
+  const Tensor &images = inputOfRankAtLeast(node, 0, minRank, Takes::Floats);
   node.unify(images.dim(-1), 3, "the number of channels and 3");
   return mapTuples(images.shape().drop_back(), 3, images.dtype(), [&](Indices pixel) {
     auto channel = [&](int number) { return images(joined(pixel, Index(number))); };

@@ -5,6 +5,7 @@
 #include "compiler/algorithms/Checks.h"
 #include "compiler/algorithms/ScalarMath.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
+#include "compiler/frontends/tensorflow/ops/image/PixelAt.h"
 #include "compiler/lowering/OpTable.h"
 
 using namespace mlir;

@@ -12,7 +12,7 @@ using namespace mlir;
 using namespace tfaot;
 
 /// Up to here a float32 tells every pixel from the next.
-constexpr int64_t kLargestCroppedImage = 1 << 24;
+constexpr int64_t kMaxCroppedSize = 1 << 24;
 /// TensorFlow takes cubic weights from a table with this many steps from one pixel to the next.
 constexpr int kCubicSteps = 1024;
 
@@ -216,7 +216,7 @@ static Results cropAndResize(const Node &node) {
   node.unify(boxes.dim(1), 4, "the number of a box's coordinates and 4");
   Shape sizes = countedIndices(node, 3, 2);
   for (auto [from, to] : llvm::zip_equal(images.shape().slice(1, 2), sizes))
-    node.require((from > 0) & (from <= kLargestCroppedImage) & (to > 0),
+    node.require((from > 0) & (from <= kMaxCroppedSize) & (to > 0),
                  "cannot crop from size {0} to {1}", {from, to});
   Shape shape = joined(count, sizes, images.dim(3));
   requireAddressable(node, shape);
@@ -244,11 +244,17 @@ static Results cropAndResize(const Node &node) {
 }
 
 static const OpFamily resizeOps([](OpTable &ops) {
-  ops.add("CropAndResize", cropAndResize).needsRank(0, 4).needsRank(1, 2).needsRank(2, 1);
+  ops.add("CropAndResize", cropAndResize)
+      .needsRank(0, 4)
+      .needsRank(1, 2)
+      .needsRank(2, 1)
+      .givesFloat32();
   ops.add("ResizeBicubic", [](const Node &node) { return resize(node, sampleBicubic); })
-      .needsRank(0, 4);
+      .needsRank(0, 4)
+      .givesFloat32();
   ops.add("ResizeBilinear", [](const Node &node) { return resize(node, sampleBilinear); })
-      .needsRank(0, 4);
+      .needsRank(0, 4)
+      .givesFloat32();
   ops.add("ResizeNearestNeighbor", [](const Node &node) { return resize(node, sampleNearest); })
       .needsRank(0, 4);
   auto addGradient = [&](StringRef kind, TapsOf tapsOf) {

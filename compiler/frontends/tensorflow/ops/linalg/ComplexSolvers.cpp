@@ -4,7 +4,7 @@
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Broadcast.h"
 #include "compiler/algorithms/Complex.h"
-#include "compiler/algorithms/linalg/Matrices.h"
+#include "compiler/algorithms/linalg/Lu.h"
 #include "compiler/frontends/tensorflow/ops/common/ComplexEdges.h"
 #include "compiler/lowering/Parts.h"
 
@@ -69,66 +69,13 @@ static Results solveComplexTriangle(const Node &node) {
   return complexEdge(mapComplex(x.shape(), restored));
 }
 
-/// Eliminates with partial pivoting. Exchanging two rows also negates one, so the product of the
-/// pivots is the determinant, whose phase the blocks would have lost.
-static ComplexTensor pivotsOf(const ComplexTensor &matrices) {
-  auto eliminateOne = [&](ArrayRef<WorkMatrix> parts) {
-    const Index &n = parts[0].rows;
-    auto a = [&](const Index &row, const Index &column) {
-      return Complex{parts[0](row, column), parts[1](row, column)};
-    };
-    auto set = [&](const Index &row, const Index &column, const Complex &z) {
-      parts[0].set(row, column, z.real);
-      parts[1].set(row, column, z.imaginary);
-    };
-    forRange(0, n, [&](const Index &k) {
-      Index best = bestOf(k, n, [&](const Index &row) { return abs(a(row, k)); });
-      forRange(k, n, [&](const Index &column) {
-        Complex old = a(k, column);
-        Complex chosen = a(best, column);
-        set(best, column, -old);
-        set(k, column, chosen);
-      });
-      forRange(k + 1, n, [&](const Index &row) {
-        Complex pivot = a(k, k);
-        Complex factor = select(pivot == Complex{0, 0}, pivot, a(row, k) / pivot);
-        forRange(k + 1, n, [&](const Index &column) {
-          Complex multiple = factor * a(k, column);
-          set(row, column, a(row, column) - multiple);
-        });
-      });
-    });
-  };
-  SmallVector<Tensor> parts = forEachMatrix({matrices.real, matrices.imaginary}, eliminateOne);
-  return mapComplex(matrices.shape().drop_back(), [&](Indices i) {
-    return ComplexTensor{parts[0], parts[1]}(joined(i, i.back()));
-  });
-}
-
-/// Its direction, and the logarithm of its magnitude.
-static std::pair<ComplexTensor, Tensor> polarDeterminant(const Node &node) {
-  ComplexTensor pivots = pivotsOf(complexSquares(node));
-  Indices batch = pivots.shape().drop_back();
-  const Index &n = pivots.real.dim(-1);
-  Tensor logarithms = reduce(prim::Combiner::Add, batch, n, [&](Indices i, Indices k) {
-    return apply<math::LogOp>(abs(pivots(joined(i, k))));
-  });
-  Tensor angles = reduce(prim::Combiner::Add, batch, n,
-                         [&](Indices i, Indices k) { return angle(pivots(joined(i, k))); });
-  auto sign = [&](Indices i) {
-    Expr isRegular = logarithms(i) != lowest(logarithms(i).type());
-    return polar(convert(isRegular, angles.dtype()), angles(i));
-  };
-  return {mapComplex(batch, sign), logarithms};
-}
-
 static Results complexLogDeterminant(const Node &node) {
-  auto [sign, logarithms] = polarDeterminant(node);
+  auto [sign, logarithms] = logDeterminant(complexSquares(node));
   return {complexEdge(sign), asComplex(logarithms)};
 }
 
 static Results complexDeterminant(const Node &node) {
-  auto [sign, logarithms] = polarDeterminant(node);
+  auto [sign, logarithms] = logDeterminant(complexSquares(node));
   auto element = [&](Indices i) { return sign(i) * apply<math::ExpOp>(logarithms(i)); };
   return complexEdge(mapComplex(sign.shape(), element));
 }

@@ -3,8 +3,9 @@
 
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Broadcast.h"
+#include "compiler/frontends/tensorflow/ops/common/ComplexEdges.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
-#include "compiler/lowering/OpTable.h"
+#include "compiler/lowering/Parts.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -190,4 +191,7 @@ Tensor Einsum::lower() {
 
 static const OpFamily einsumOps([](OpTable &ops) {
   ops.add("Einsum", [](const Node &node) { return Einsum(node).lower(); });
+  ops.addComplex("Einsum", [](const Node &node) {
+    return node.inputCount() == 1 ? lowerByParts(node) : multiplyByParts(node);
+  });
 });

@@ -4,8 +4,8 @@
 #include "compiler/algorithms/Broadcast.h"
 #include "compiler/algorithms/Checks.h"
 #include "compiler/algorithms/ScalarMath.h"
+#include "compiler/frontends/tensorflow/ops/common/ComplexEdges.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
-#include "compiler/lowering/OpTable.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -55,17 +55,22 @@ static Matrices batchOperand(const Node &node, size_t number, StringRef flag) {
   return {x, node.boolAttr(flag, false)};
 }
 
-static Results batchMatMul(const Node &node) {
+static Results batchMatMul(const Node &node, bool broadcasts) {
   Matrices a = batchOperand(node, 0, "adj_x");
   Matrices b = batchOperand(node, 1, "adj_y");
-  Shape batch = node.kind() == "BatchMatMul"
-                    ? unifyShapes(node, a.batch(), b.batch(), "the batch dimensions")
-                    : broadcastShapes(node, a.batch(), b.batch());
+  Shape batch = broadcasts ? broadcastShapes(node, a.batch(), b.batch())
+                           : unifyShapes(node, a.batch(), b.batch(), "the batch dimensions");
   return multiply(node, batch, a, b);
 }
 
 static const OpFamily matMulOps([](OpTable &ops) {
   ops.add("MatMul", matMul).needsRank(0, 2).needsRank(1, 2);
-  for (StringRef kind : {"BatchMatMul", "BatchMatMulV2", "BatchMatMulV3"})
-    ops.add(kind, batchMatMul);
+  ops.addComplex("MatMul", multiplyByParts);
+  auto addBatched = [&](StringRef kind, bool broadcasts) {
+    ops.add(kind, batchMatMul, broadcasts);
+    ops.addComplex(kind, multiplyByParts);
+  };
+  addBatched("BatchMatMul", /*broadcasts=*/false);
+  addBatched("BatchMatMulV2", /*broadcasts=*/true);
+  addBatched("BatchMatMulV3", /*broadcasts=*/true);
 });

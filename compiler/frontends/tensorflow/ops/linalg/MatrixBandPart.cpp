@@ -21,5 +21,5 @@ static Results bandPart(const Node &node) {
 }
 
 static const OpFamily matrixBandPartOps([](OpTable &ops) {
-  ops.add("MatrixBandPart", bandPart).keepsRank();
+  ops.add("MatrixBandPart", bandPart).keepsRank().movesData();
 });

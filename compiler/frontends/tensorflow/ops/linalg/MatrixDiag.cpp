@@ -58,7 +58,7 @@ namespace {
 
 /// Diagonal `d` is where the column less the row is `d`.
 struct DiagonalBand {
-  DiagonalBand(const Node &node, size_t input) {
+  DiagonalBand(const Node &node, size_t input, bool canAlign) {
     SmallVector<int64_t> ends = node.integers(input);
     if (ends.empty() || ends.size() > 2 || ends.front() > ends.back())
       node.refuse("k must be one diagonal, or the lowest and the highest");
@@ -66,7 +66,6 @@ struct DiagonalBand {
     high = ends.back();
     StringRef align =
         node.choiceAttr("align", {"RIGHT_LEFT", "LEFT_RIGHT", "LEFT_LEFT", "RIGHT_RIGHT"});
-    bool canAlign = node.kind().ends_with("V3");
     upperEndsRight = canAlign && align.starts_with("RIGHT");
     lowerEndsRight = canAlign && align.ends_with("RIGHT");
   }
@@ -112,18 +111,18 @@ struct DiagonalBand {
 } // namespace
 
 /// A size of -1 is the least that fits, and if both are, the matrices are square.
-static Results makeBanded(const Node &node) {
-  DiagonalBand band(node, 1);
+static Results makeBanded(const Node &node, bool canAlign) {
+  DiagonalBand band(node, 1, canAlign);
   size_t packedRank = band.low == band.high ? 1 : 2;
   const Tensor &diagonals = inputOfRankAtLeast(node, 0, static_cast<int64_t>(packedRank));
   Tensor padding = scalarInput(node, 4);
   node.requireSameType(diagonals, padding);
   Shape asked{node.index(2), node.index(3)};
-  Shape least{diagonals.dim(-1) - std::min<int64_t>(band.high, 0),
-              diagonals.dim(-1) + std::max<int64_t>(band.low, 0)};
-  Index side = oneIfNegative(max(asked[0], asked[1])) * max(least[0], least[1]);
+  Shape minimum{diagonals.dim(-1) - std::min<int64_t>(band.high, 0),
+                diagonals.dim(-1) + std::max<int64_t>(band.low, 0)};
+  Index side = oneIfNegative(max(asked[0], asked[1])) * max(minimum[0], minimum[1]);
   Shape matrix;
-  for (auto [size, needed] : llvm::zip_equal(asked, least)) {
+  for (auto [size, needed] : llvm::zip_equal(asked, minimum)) {
     node.require((size == -1) | (size >= needed), "a size of {0} is less than the {1} needed",
                  {size, needed});
     matrix.push_back(asExtent(max(max(size, needed), side)));
@@ -137,11 +136,11 @@ static Results makeBanded(const Node &node) {
   return map(shape, [&](Indices i) { return band.unpack(diagonals, i, padding({})); });
 }
 
-static Results takeBand(const Node &node) {
+static Results takeBand(const Node &node, bool canAlign) {
   const Tensor &x = inputOfRankAtLeast(node, 0, 2);
   Tensor padding = scalarInput(node, 2);
   node.requireSameType(x, padding);
-  DiagonalBand band(node, 1);
+  DiagonalBand band(node, 1, canAlign);
   band.setMatrix(node, x.shape());
   Indices batch = x.shape().drop_back(2);
   return map(joined(batch, band.packedShape()), [&](Indices i) {
@@ -153,11 +152,11 @@ static Results takeBand(const Node &node) {
   });
 }
 
-static Results replaceBand(const Node &node) {
+static Results replaceBand(const Node &node, bool canAlign) {
   const Tensor &x = inputOfRankAtLeast(node, 0, 2);
   const Tensor &diagonals = node.input(1);
   node.requireSameType(x, diagonals);
-  DiagonalBand band(node, 2);
+  DiagonalBand band(node, 2, canAlign);
   band.setMatrix(node, x.shape());
   unifyShapes(node, joined(x.shape().drop_back(2), band.packedShape()), diagonals.shape(),
               "the dimensions of the old diagonals and the new");
@@ -165,14 +164,15 @@ static Results replaceBand(const Node &node) {
 }
 
 static const OpFamily matrixDiagOps([](OpTable &ops) {
-  ops.add("MatrixDiag", matrixDiag);
-  ops.add("MatrixDiagPart", matrixDiagPart);
-  ops.add("MatrixSetDiag", matrixSetDiag);
-  ops.add("Diag", tensorDiag);
-  ops.add("DiagPart", tensorDiagPart);
-  for (std::string version : {"V2", "V3"}) {
-    ops.add("MatrixDiag" + version, makeBanded);
-    ops.add("MatrixDiagPart" + version, takeBand);
-    ops.add("MatrixSetDiag" + version, replaceBand);
+  ops.add("MatrixDiag", matrixDiag).movesData();
+  ops.add("MatrixDiagPart", matrixDiagPart).movesData();
+  ops.add("MatrixSetDiag", matrixSetDiag).movesData();
+  ops.add("Diag", tensorDiag).movesData();
+  ops.add("DiagPart", tensorDiagPart).movesData();
+  for (bool canAlign : {false, true}) {
+    std::string version = canAlign ? "V3" : "V2";
+    ops.add("MatrixDiag" + version, makeBanded, canAlign).movesData();
+    ops.add("MatrixDiagPart" + version, takeBand, canAlign).movesData();
+    ops.add("MatrixSetDiag" + version, replaceBand, canAlign).movesData();
   }
 });

@@ -11,7 +11,7 @@ using prim::Combiner;
 
 /// The first position of the extreme. NaN is passed over, and a line in which nothing beats the
 /// finite end of the type gives 0.
-static Results positionOfExtreme(const Node &node, Combiner combiner) {
+static Results argMinOrMax(const Node &node, Combiner combiner) {
   const Tensor &x = node.input(0);
   int64_t axis = node.axis(node.integer(1), x.rank());
   DType dtype = integerTypeAttr(node, "output_type", DType::Int64);
@@ -20,7 +20,7 @@ static Results positionOfExtreme(const Node &node, Combiner combiner) {
 
   Shape shape = removed(x.shape(), axis);
   bool isMax = combiner == Combiner::Max;
-  Expr start = convert((isMax ? leastFinite : greatestFinite)(node, x.dtype()), x.dtype());
+  Expr start = convert((isMax ? lowestFinite : highestFinite)(node, x.dtype()), x.dtype());
   Tensor extremes = reduce(combiner, shape, size, [&](Indices i, Indices k) {
     return (isMax ? orderedMax : orderedMin)(start, x(inserted(i, axis, k[0])));
   });
@@ -34,6 +34,6 @@ static Results positionOfExtreme(const Node &node, Combiner combiner) {
 }
 
 static const OpFamily argMaxOps([](OpTable &ops) {
-  ops.add("ArgMax", [](const Node &node) { return positionOfExtreme(node, Combiner::Max); });
-  ops.add("ArgMin", [](const Node &node) { return positionOfExtreme(node, Combiner::Min); });
+  ops.add("ArgMax", [](const Node &node) { return argMinOrMax(node, Combiner::Max); });
+  ops.add("ArgMin", [](const Node &node) { return argMinOrMax(node, Combiner::Min); });
 });

@@ -143,9 +143,9 @@ static void addDivision(OpTable &ops, StringRef kind,
 
 static const OpFamily arithmeticOps([](OpTable &ops) {
   using enum Takes;
-  addBinary(ops, "Add", Numbers, operator+);
-  addBinary(ops, "AddV2", Numbers, operator+);
-  addBinary(ops, "Sub", Numbers, operator-);
+  addBinary(ops, "Add", Numbers, operator+).linear();
+  addBinary(ops, "AddV2", Numbers, operator+).linear();
+  addBinary(ops, "Sub", Numbers, operator-).linear();
   addBinary(ops, "Mul", Numbers, operator*);
   addBinary(ops, "Maximum", Numbers, max);
   addBinary(ops, "Minimum", Numbers, min);
@@ -168,7 +168,7 @@ static const OpFamily arithmeticOps([](OpTable &ops) {
   ops.add("FloorDiv", floorDiv).keepsRank();
   ops.add("FloorMod", floorMod).keepsRank();
   ops.add("Pow", power).keepsRank();
-  ops.add("AddN", addN).keepsRank();
-  ops.add("AccumulateNV2", addN).keepsRank();
+  ops.add("AddN", addN).keepsRank().linear();
+  ops.add("AccumulateNV2", addN).keepsRank().linear();
   ops.add("ClipByValue", clipByValue).keepsRank();
 });

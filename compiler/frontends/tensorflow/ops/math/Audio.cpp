@@ -1,7 +1,7 @@
 // The features of speech: spectrograms, and their mel-frequency cepstral coefficients.
 
-#include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Complex.h"
+#include "compiler/algorithms/MatMul.h"
 #include "compiler/algorithms/Spectrogram.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
 #include "compiler/lowering/OpTable.h"
@@ -14,12 +14,12 @@ constexpr double kMinEnergy = 1e-12;
 /// The mel scale is proportional to log(1 + hertz / this).
 constexpr double kMelCorner = 700;
 
-static int64_t countAttr(const Node &node, StringRef name, int64_t least,
+static int64_t countAttr(const Node &node, StringRef name, int64_t minimum,
                          std::optional<int64_t> fallback = {}) {
   int64_t count = node.intAttr(name, fallback);
-  if (count < least || count > INT32_MAX)
+  if (count < minimum || count > INT32_MAX)
     node.refuse(llvm::formatv("has {0}={1}, which must be at least {2} and fit in 32 bits", name,
-                              count, least));
+                              count, minimum));
   return count;
 }
 
@@ -75,14 +75,7 @@ private:
 };
 } // namespace
 
-static Tensor timesMelMatrix(const Tensor &x, const Tensor &matrix) {
-  return contract(joined(x.shape().drop_back(), matrix.dim(1)), x.dim(-1),
-                  [&](Indices i, Indices k) {
-                    return std::pair{x(joined(i.drop_back(), k)), matrix({k[0], i.back()})};
-                  });
-}
-
-static Results melCepstrum(const Node &node) {
+static Results mfcc(const Node &node) {
   const Tensor &power = node.input(0, /*rank=*/3);
   if (power.dtype() != DType::Float32)
     node.refuse(llvm::formatv("takes float32, and was given {0}", power.dtype()));
@@ -96,7 +89,7 @@ static Results melCepstrum(const Node &node) {
   });
   Tensor filters =
       map({power.dim(2), bands.count}, [&](Indices i) { return bands.weight(i[0], i[1]); });
-  Tensor energies = timesMelMatrix(amplitudes, filters);
+  Tensor energies = timesMatrix(amplitudes, filters);
   Tensor logarithms = map(energies.shape(), [&](Indices i) {
     // TensorFlow gives zeros if the bands reach past the highest frequency.
     return select(bands.liesWithin(power.dim(2)), apply<math::LogOp>(max(energies(i), kMinEnergy)),
@@ -107,10 +100,10 @@ static Results melCepstrum(const Node &node) {
     return rootOfUnity((2 * i[0] + 1) * i[1] % period, period, DType::Float32).real *
            std::sqrt(2.0 / bands.count);
   });
-  return timesMelMatrix(logarithms, cosines);
+  return timesMatrix(logarithms, cosines);
 }
 
 static const OpFamily audioOps([](OpTable &ops) {
   ops.add("AudioSpectrogram", audioSpectrogram).needsRank(0, 2);
-  ops.add("Mfcc", melCepstrum).needsRank(0, 3).needsRank(1, 0);
+  ops.add("Mfcc", mfcc).needsRank(0, 3).needsRank(1, 0);
 });

@@ -121,10 +121,10 @@ static void addBesselsOfOrder(OpTable &ops) {
   std::string digit = std::to_string(order);
   addUnary(ops, "BesselI" + digit, Takes::Floats, besselI<order>);
   addUnary(ops, "BesselI" + digit + "e", Takes::Floats, scaledBesselI<order>);
-  addIterated(ops, "BesselJ" + digit, besselJ<order>);
-  addIterated(ops, "BesselK" + digit, besselK<order>);
-  addIterated(ops, "BesselK" + digit + "e", scaledBesselK<order>);
-  addIterated(ops, "BesselY" + digit, besselY<order>);
+  addIterative(ops, "BesselJ" + digit, besselJ<order>);
+  addIterative(ops, "BesselK" + digit, besselK<order>);
+  addIterative(ops, "BesselK" + digit + "e", scaledBesselK<order>);
+  addIterative(ops, "BesselY" + digit, besselY<order>);
 }
 
 static const OpFamily besselOps([](OpTable &ops) {

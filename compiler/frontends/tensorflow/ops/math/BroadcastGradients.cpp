@@ -44,7 +44,7 @@ static Results broadcastGradientArgs(const Node &node) {
   return {listFor(a), listFor(b)};
 }
 
-bool tfaot::undoesOpenBroadcast(const Node &node) {
+bool tfaot::undoesDynamicBroadcast(const Node &node) {
   return node.inputCount() == 4 && !constantsOf(node.input(1).shape());
 }
 

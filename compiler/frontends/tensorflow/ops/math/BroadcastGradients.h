@@ -6,8 +6,9 @@
 
 namespace tfaot {
 
-/// Whether this is a Sum that `tieGradientSums` has tied, over axes that depend on open dimensions.
-bool undoesOpenBroadcast(const Node &node);
+/// Whether this is a Sum that `tieGradientSums` has tied, over axes that depend on dynamic
+/// dimensions.
+bool undoesDynamicBroadcast(const Node &node);
 /// Lowers such a Sum. It keeps its dimensions.
 Tensor undoBroadcast(const Node &node);
 

@@ -1,7 +1,6 @@
 // Between complex numbers and their parts, and the ops that combine results for each part.
 
 #include "compiler/algorithms/Complex.h"
-#include "compiler/algorithms/ScalarMath.h"
 #include "compiler/frontends/tensorflow/ops/common/ComplexEdges.h"
 #include "compiler/frontends/tensorflow/ops/common/Compose.h"
 #include "compiler/frontends/tensorflow/ops/common/Elementwise.h"
@@ -24,38 +23,9 @@ static void addRealFunction(OpTable &ops, StringRef kind, Expr (*formula)(const 
   addComplexOnly(ops, kind, lower).keepsRank();
 }
 
-static ComplexTensor conjugated(const ComplexTensor &z) {
-  return {z.real, mapUnary(z.imaginary, [](Expr y) { return -y; })};
-}
-
 static Results transposeConjugate(const Node &node) {
   Edges inputs{complexEdge(conjugated(complexInput(node, 0))), node.edge(1)};
   return lowerByParts(node.withInputs(inputs));
-}
-
-/// For an op that is linear in its last input, and in the others together.
-static Results multiplyByParts(const Node &node) {
-  if (node.inputCount() == 0 || !node.snapshot(node.inputCount() - 1).imaginary().exists())
-    node.refuse("it has a complex type, and a real operand");
-  auto operand = [&](size_t number, StringRef adjoint, StringRef alias) {
-    bool conjugates = node.boolAttr(adjoint, false) || node.boolAttr(alias, false);
-    const Edge &edge = node.snapshot(number);
-    return conjugates && edge.imaginary().exists()
-               ? complexEdge(conjugated(complexInput(node, number)))
-               : edge;
-  };
-  auto times = [&](Part part) {
-    Edges inputs;
-    for (size_t number = 0; number + 1 < node.inputCount(); ++number)
-      inputs.push_back(partOf(operand(number, "adj_x", "adjoint_a"), part));
-    inputs.push_back(operand(inputs.size(), "adj_y", "adjoint_b"));
-    Edge product = lowerByParts(node.withInputs(inputs)).front();
-    return ComplexTensor{product.tensor(), product.imaginary()};
-  };
-  ComplexTensor first = times(Part::Real);
-  ComplexTensor second = times(Part::Imaginary);
-  return complexEdge(
-      mapComplex(first.shape(), [&](Indices i) { return first(i) + timesI(second(i)); }));
 }
 
 /// Applies the real op `kind` with a function of each number in the place of input 0.
@@ -101,12 +71,6 @@ static const OpFamily complexPartOps([](OpTable &ops) {
   ops.add("ConjugateTranspose", [](const Node &node) { return lowerAs("Transpose", node); })
       .keepsRank();
   ops.addComplex("ConjugateTranspose", transposeConjugate);
-  for (StringRef kind : {"MatMul", "BatchMatMul", "BatchMatMulV2", "BatchMatMulV3",
-                         "SparseTensorDenseMatMul", "TridiagonalMatMul"})
-    ops.addComplex(kind, multiplyByParts);
-  ops.addComplex("Einsum", [](const Node &node) {
-    return node.inputCount() == 1 ? lowerByParts(node) : multiplyByParts(node);
-  });
   addPolarProduct(ops, "Prod", "Sum");
   addPolarProduct(ops, "Cumprod", "Cumsum");
   addPolarProduct(ops, "SegmentProd", "SegmentSum");

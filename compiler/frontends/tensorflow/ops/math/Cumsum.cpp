@@ -8,8 +8,10 @@
 using namespace mlir;
 using namespace tfaot;
 
-static Results runningTotals(const Node &node, Takes takes, const Expr &start,
-                             Expr (*accumulate)(Expr, Expr)) {
+using Accumulate = Expr (*)(Expr, Expr);
+
+static Results cumulativeScan(const Node &node, Takes takes, const Expr &start,
+                              Accumulate accumulate) {
   const Tensor &x = typedInput(node, 0, takes);
   int64_t axis = node.axis(node.integer(1), x.rank());
   bool isExclusive = node.boolAttr("exclusive", false);
@@ -25,22 +27,23 @@ static Results runningTotals(const Node &node, Takes takes, const Expr &start,
   Scan scan{removed(x.shape(), axis), size, term, convert(start, x.dtype()), accumulate};
   Tensor totals = emptyTensor(x.shape(), x.dtype());
   // The product of a block may overflow where no running product does, as after a 0.
-  bool keepsOrder = node.kind() == "Cumprod" && isFloat(x.dtype());
+  bool keepsOrder = accumulate == Accumulate(operator*) && isFloat(x.dtype());
   return (keepsOrder ? scan.serially(totals, keep) : scan.run(totals, keep)).front();
 }
 
 static Expr logOfSumOfExps(Expr a, Expr b) {
-  Expr most = max(a, b);
-  Expr sum = most + apply<math::Log1pOp>(apply<math::ExpOp>(min(a, b) - most));
-  return select(most == lowest(most.type()), most, sum);
+  Expr maximum = max(a, b);
+  Expr sum = maximum + apply<math::Log1pOp>(apply<math::ExpOp>(min(a, b) - maximum));
+  return select(maximum == lowest(maximum.type()), maximum, sum);
 }
 
 static const OpFamily cumsumOps([](OpTable &ops) {
-  auto addScan = [&](StringRef kind, Takes takes, Expr start, Expr (*accumulate)(Expr, Expr)) {
-    ops.add(kind, [=](const Node &node) { return runningTotals(node, takes, start, accumulate); })
+  auto addScan = [&](StringRef kind, Takes takes, Expr start, Accumulate accumulate) -> OpEntry & {
+    return ops
+        .add(kind, [=](const Node &node) { return cumulativeScan(node, takes, start, accumulate); })
         .keepsRank();
   };
-  addScan("Cumsum", Takes::Numbers, 0, operator+);
+  addScan("Cumsum", Takes::Numbers, 0, operator+).linear();
   addScan("Cumprod", Takes::Numbers, 1, operator*);
   addScan("CumulativeLogsumexp", Takes::Floats, -std::numeric_limits<double>::infinity(),
           logOfSumOfExps);

@@ -83,7 +83,8 @@ static Expr zetaOfPositive(const Expr &s, const Expr &q) {
   return head[0] + select(last == 0, 0, last * tail);
 }
 
-/// Hurwitz's. The terms with a negative base, which need a whole `s`, are a difference of two more.
+/// The Hurwitz zeta function. The terms with a negative base, which need a whole `s`, are a
+/// difference of two more.
 static Expr zeta(const Expr &s, const Expr &q) {
   Expr isEven = isWhole(s / 2);
   Expr sum = zetaOfPositive(s, select(q < 0, q - floor(q), q));
@@ -108,6 +109,6 @@ static Expr polygamma(const Expr &n, const Expr &x) {
 static const OpFamily gammaOps([](OpTable &ops) {
   addUnary(ops, "Lgamma", Takes::Floats, logGamma);
   addUnary(ops, "Digamma", Takes::Floats, digamma);
-  addIterated(ops, "Polygamma", polygamma);
-  addIterated(ops, "Zeta", zeta);
+  addIterative(ops, "Polygamma", polygamma);
+  addIterative(ops, "Zeta", zeta);
 });

@@ -33,7 +33,7 @@ static Expr logGammaWeight(const Expr &a, const Expr &x) {
 }
 
 /// The share of the gamma integral that lies above x, or else below it.
-static Expr gammaShare(const Expr &a, const Expr &x, const Expr &isAbove) {
+static Expr incompleteGamma(const Expr &a, const Expr &x, const Expr &isAbove) {
   Expr weight = exp(logGammaWeight(a, x));
   auto above = [&] {
     return weight / continuedFraction(x - a + 1, [&](const Expr &k) {
@@ -54,18 +54,18 @@ static Expr gammaShare(const Expr &a, const Expr &x, const Expr &isAbove) {
 
 static Expr lowerGamma(const Expr &a, const Expr &x) {
   Expr isAbove = (x > 1) & (x > a);
-  Expr share = gammaShare(a, x, isAbove);
+  Expr share = incompleteGamma(a, x, isAbove);
   return select(x == 0, 0, select(isAbove, 1 - share, share));
 }
 
 static Expr upperGamma(const Expr &a, const Expr &x) {
   Expr isAbove = (x >= 1) & (x >= a);
-  Expr share = gammaShare(a, x, isAbove);
+  Expr share = incompleteGamma(a, x, isAbove);
   return select(isAbove, share, 1 - share);
 }
 
 /// The share of the beta integral below x, by DiDonato and Morris's fraction. `y` is 1 - x.
-static Expr betaShare(const Expr &a, const Expr &b, const Expr &x, const Expr &y) {
+static Expr betaContinuedFraction(const Expr &a, const Expr &b, const Expr &x, const Expr &y) {
   Expr sum = a + b;
   Expr weight =
       exp(logGammaWeight(a, x * sum) + logGammaWeight(b, y * sum) - logGammaWeight(sum, sum));
@@ -81,8 +81,8 @@ static Expr betaShare(const Expr &a, const Expr &b, const Expr &x, const Expr &y
 /// The fraction converges quickly on the near side of the mean.
 static Expr lowerBeta(const Expr &a, const Expr &b, const Expr &x) {
   Expr mirrors = x > (a + 1) / (a + b + 2);
-  Expr share = betaShare(select(mirrors, b, a), select(mirrors, a, b), select(mirrors, 1 - x, x),
-                         select(mirrors, x, 1 - x));
+  Expr share = betaContinuedFraction(select(mirrors, b, a), select(mirrors, a, b),
+                                     select(mirrors, 1 - x, x), select(mirrors, x, 1 - x));
   Expr value = select((x == 0) | (x == 1), x, select(mirrors, 1 - share, share));
   return select((a <= 0) | (b <= 0) | (x < 0) | (x > 1), kNaN, value);
 }
@@ -103,7 +103,7 @@ static Results incompleteBeta(const Node &node) {
 }
 
 static const OpFamily incompleteGammaAndBetaOps([](OpTable &ops) {
-  addIterated(ops, "Igamma", lowerGamma);
-  addIterated(ops, "Igammac", upperGamma);
+  addIterative(ops, "Igamma", lowerGamma);
+  addIterative(ops, "Igammac", upperGamma);
   ops.add("Betainc", incompleteBeta).keepsRank();
 });

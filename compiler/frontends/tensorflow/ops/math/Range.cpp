@@ -8,7 +8,7 @@ using namespace tfaot;
 
 constexpr llvm::StringLiteral kNeverArrives = "steps of delta do not lead from start to limit";
 /// Beyond any memory, and safe to convert from a float to an index.
-constexpr double kLongestRange = 0x1p48;
+constexpr double kMaxRangeLength = 0x1p48;
 
 static Tensor integerRange(const Node &node, DType dtype) {
   Index start = node.index(0);
@@ -26,7 +26,7 @@ static Tensor floatRange(const Node &node) {
   Expr limit = node.scalar(1);
   Expr delta = node.scalar(2);
   Expr steps = (limit - start) / delta;
-  node.require((steps >= 0) & (steps < kLongestRange), kNeverArrives);
+  node.require((steps >= 0) & (steps < kMaxRangeLength), kNeverArrives);
   Expr whole = convert(steps, DType::Int64);
   Index size = Index::of(select(whole.like(steps) < steps, whole + 1, whole));
   return map(size, [&](Indices i) { return start + Expr(i[0]).like(delta) * delta; });

@@ -52,7 +52,7 @@ private:
 } // namespace
 
 static Results sumAlongAxes(const Node &node) {
-  if (undoesOpenBroadcast(node))
+  if (undoesDynamicBroadcast(node))
     return undoBroadcast(node);
   return ReducedAxes(node).reduce(Combiner::Add, typedInput(node, 0, Takes::Numbers));
 }
@@ -82,12 +82,12 @@ static const OpFamily reductionOps([](OpTable &ops) {
       return ReducedAxes(node).reduce(combiner, typedInput(node, 0, takes));
     });
   };
-  ops.add("Sum", sumAlongAxes);
+  ops.add("Sum", sumAlongAxes).linear();
   addReduction("Prod", Takes::Numbers, Combiner::Mul);
   addReduction("Max", Takes::Numbers, Combiner::Max);
   addReduction("Min", Takes::Numbers, Combiner::Min);
   addReduction("Any", Takes::Bools, Combiner::Max);
   addReduction("All", Takes::Bools, Combiner::Min);
-  ops.add("Mean", mean);
+  ops.add("Mean", mean).linear();
   ops.add("EuclideanNorm", euclideanNorm);
 });

@@ -53,8 +53,8 @@ static Results unsortedSegments(const Node &node, Combiner combiner) {
   requireAll(
       node, ids.shape(), [&](Indices i) { return Index::of(ids(i)) < count; },
       "a segment id is out of range for num_segments");
-  Expr start = combiner == Combiner::Max   ? leastFinite(node, x.dtype())
-               : combiner == Combiner::Min ? greatestFinite(node, x.dtype())
+  Expr start = combiner == Combiner::Max   ? lowestFinite(node, x.dtype())
+               : combiner == Combiner::Min ? highestFinite(node, x.dtype())
                                            : neutralOf(combiner, x.dtype());
   return combineRows(combiner, filled(shape, start, x.dtype()), ids, x);
 }
@@ -145,31 +145,31 @@ static Results sparseSegmentsGradient(const Node &node, SegmentEpilogue epilogue
 }
 
 static const OpFamily segmentReductionOps([](OpTable &ops) {
-  auto addUnsorted = [&](StringRef kind, Combiner combiner) {
-    ops.add(kind, [=](const Node &node) { return unsortedSegments(node, combiner); })
+  auto addUnsorted = [&](StringRef kind, Combiner combiner) -> OpEntry & {
+    return ops.add(kind, [=](const Node &node) { return unsortedSegments(node, combiner); })
         .needsRank(2, 0);
   };
-  addUnsorted("UnsortedSegmentSum", Combiner::Add);
+  addUnsorted("UnsortedSegmentSum", Combiner::Add).linear();
   addUnsorted("UnsortedSegmentProd", Combiner::Mul);
   addUnsorted("UnsortedSegmentMin", Combiner::Min);
   addUnsorted("UnsortedSegmentMax", Combiner::Max);
 
-  auto addSorted = [&](StringRef kind, Combiner combiner, SegmentEpilogue epilogue) {
+  auto addSorted = [&](StringRef kind, Combiner combiner, SegmentEpilogue epilogue) -> OpEntry & {
     auto lower = [=](const Node &node) {
       const Tensor &x = inputOfRankAtLeast(node, 0, 1, Takes::Numbers);
       const Tensor &ids = typedInput(node, 1, Takes::Integers, /*rank=*/1);
       return sortedSegments(node, x, ids, combiner, epilogue);
     };
-    ops.add(kind, lower).needsRank(1, 1);
+    return ops.add(kind, lower).needsRank(1, 1);
   };
-  addSorted("SegmentSum", Combiner::Add, totalAsItIs);
-  addSorted("SegmentMean", Combiner::Add, overCount);
+  addSorted("SegmentSum", Combiner::Add, totalAsItIs).linear();
+  addSorted("SegmentMean", Combiner::Add, overCount).linear();
   addSorted("SegmentProd", Combiner::Mul, totalAsItIs);
   addSorted("SegmentMin", Combiner::Min, zeroIfEmpty);
   addSorted("SegmentMax", Combiner::Max, zeroIfEmpty);
 
   auto addSparse = [&](StringRef kind, SegmentEpilogue epilogue) {
-    auto add = [&](StringRef suffix, std::function<Results(const Node &)> lower) {
+    auto add = [&](StringRef suffix, Lowering lower) {
       ops.add((kind + suffix).str(), std::move(lower)).needsRank(1, 1).needsRank(2, 1);
     };
     for (StringRef suffix : {"", "WithNumSegments"})

@@ -37,6 +37,6 @@ static Results selectBroadcast(const Node &node) {
 }
 
 static const OpFamily selectOps([](OpTable &ops) {
-  ops.add("Select", selectRows).keepsRank();
-  ops.add("SelectV2", selectBroadcast).keepsRank();
+  ops.add("Select", selectRows).keepsRank().movesData();
+  ops.add("SelectV2", selectBroadcast).keepsRank().movesData();
 });

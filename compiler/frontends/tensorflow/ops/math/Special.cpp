@@ -6,7 +6,8 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// Near its mean, the expansions of a gamma or beta law need a few times its parameter's root.
+/// Near its mean, the expansions of a gamma or beta distribution need a few times its parameter's
+/// root.
 constexpr int kMaxExpansionTerms = 100'000;
 
 Expr special::powerSeries(const Expr &x, Terms terms, function_ref<double(int)> coefficient) {
@@ -20,7 +21,7 @@ Tensor special::mapSerially(Indices shape, DType dtype, function_ref<Expr(Indice
   return serial(shape, emptyTensor(shape, dtype), storeOne).front();
 }
 
-void special::addIterated(OpTable &ops, StringRef kind, Expr (*formula)(const Expr &)) {
+void special::addIterative(OpTable &ops, StringRef kind, Expr (*formula)(const Expr &)) {
   auto lower = [=](const Node &node) {
     const Tensor &x = typedInput(node, 0, Takes::Floats);
     return mapSerially(x.shape(), x.dtype(), [&](Indices i) { return formula(x(i)); });
@@ -28,8 +29,8 @@ void special::addIterated(OpTable &ops, StringRef kind, Expr (*formula)(const Ex
   ops.add(kind, lower).keepsRank();
 }
 
-void special::addIterated(OpTable &ops, StringRef kind,
-                          Expr (*formula)(const Expr &, const Expr &)) {
+void special::addIterative(OpTable &ops, StringRef kind,
+                           Expr (*formula)(const Expr &, const Expr &)) {
   auto lower = [=](const Node &node) {
     const Tensor &a = typedInput(node, 0, Takes::Floats);
     const Tensor &b = node.input(1);

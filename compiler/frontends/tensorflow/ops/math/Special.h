@@ -32,8 +32,8 @@ double factorial(int n);
 /// Like `map`, for a formula with loops or branches.
 Tensor mapSerially(Indices shape, DType dtype, llvm::function_ref<Expr(Indices)> element);
 /// Adds an op of one or two floats that has such a formula.
-void addIterated(OpTable &ops, llvm::StringRef kind, Expr (*formula)(const Expr &));
-void addIterated(OpTable &ops, llvm::StringRef kind, Expr (*formula)(const Expr &, const Expr &));
+void addIterative(OpTable &ops, llvm::StringRef kind, Expr (*formula)(const Expr &));
+void addIterative(OpTable &ops, llvm::StringRef kind, Expr (*formula)(const Expr &, const Expr &));
 /// Evaluates only the formula that is chosen.
 Expr branch(const Expr &condition, llvm::function_ref<Expr()> whenTrue,
             llvm::function_ref<Expr()> whenFalse);

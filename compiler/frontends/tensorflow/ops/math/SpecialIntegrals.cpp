@@ -85,9 +85,9 @@ static Expr spence(const Expr &x) {
 }
 
 static const OpFamily specialIntegralOps([](OpTable &ops) {
-  addIterated(ops, "Dawsn", dawson);
-  addIterated(ops, "Expint", exponentialIntegral);
-  addIterated(ops, "FresnelCos", fresnel<0>);
-  addIterated(ops, "FresnelSin", fresnel<1>);
+  addIterative(ops, "Dawsn", dawson);
+  addIterative(ops, "Expint", exponentialIntegral);
+  addIterative(ops, "FresnelCos", fresnel<0>);
+  addIterative(ops, "FresnelSin", fresnel<1>);
   addUnary(ops, "Spence", Takes::Floats, spence);
 });

@@ -30,15 +30,15 @@ static Expr logNearTwice(const Expr &x, const Expr &excess) {
   return select(isLarge, logarithm + std::numbers::ln2, logarithm);
 }
 
-static Expr areaSine(const Expr &x) {
+static Expr inverseSinh(const Expr &x) {
   return signum(x) * logNearTwice(abs(x), abs(x) + x * x / (1 + apply<math::SqrtOp>(1 + x * x)));
 }
 
-static Expr areaCosine(const Expr &x) {
+static Expr inverseCosh(const Expr &x) {
   return logNearTwice(x, x - 1 + apply<math::SqrtOp>(x - 1) * apply<math::SqrtOp>(x + 1));
 }
 
-static Expr areaTangent(const Expr &x) {
+static Expr inverseTanh(const Expr &x) {
   return signum(x) * apply<math::Log1pOp>(2 * abs(x) / (1 - abs(x))) / 2;
 }
 
@@ -53,9 +53,9 @@ static const OpFamily trigonometryOps([](OpTable &ops) {
   addUnary(ops, "Sinh", Floats, hyperbolicSine);
   addUnary(ops, "Cosh", Floats, hyperbolicCosine);
   addUnary(ops, "Tanh", Floats, apply<math::TanhOp>);
-  addUnary(ops, "Asinh", Floats, areaSine);
-  addUnary(ops, "Acosh", Floats, areaCosine);
-  addUnary(ops, "Atanh", Floats, areaTangent);
+  addUnary(ops, "Asinh", Floats, inverseSinh);
+  addUnary(ops, "Acosh", Floats, inverseCosh);
+  addUnary(ops, "Atanh", Floats, inverseTanh);
   addUnary(ops, "Asin", Floats, [](const Expr &x) { return arcTangent2(x, otherLeg(x)); });
   addUnary(ops, "Acos", Floats, [](const Expr &x) { return arcTangent2(otherLeg(x), x); });
   addUnary(ops, "Atan", Floats, [](const Expr &x) { return arcTangent2(x, Expr(1).like(x)); });

@@ -19,7 +19,7 @@ static Results checkNumerics(const Node &node) {
 
 static const OpFamily unaryOps([](OpTable &ops) {
   using enum Takes;
-  addUnary(ops, "Neg", Numbers, [](const Expr &x) { return -x; });
+  addUnary(ops, "Neg", Numbers, [](const Expr &x) { return -x; }).linear();
   addUnary(ops, "Abs", Numbers, tfaot::abs);
   addUnary(ops, "Sign", Numbers, signum);
   addUnary(ops, "Square", Numbers, [](const Expr &x) { return x * x; });

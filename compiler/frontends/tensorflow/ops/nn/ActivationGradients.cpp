@@ -4,6 +4,7 @@
 #include "compiler/algorithms/Checks.h"
 #include "compiler/algorithms/ScalarMath.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
+#include "compiler/frontends/tensorflow/ops/nn/Activations.h"
 #include "compiler/lowering/OpTable.h"
 
 using namespace mlir;
@@ -21,9 +22,9 @@ static Tensor mapPairs(const Node &node, Takes takes, function_ref<Expr(Expr, Ex
              });
 }
 
-/// A product, so that a gradient that is not finite shows even where it is stopped.
-static Expr passedIf(const Expr &isOpen, const Expr &dy) {
-  return dy * select(isOpen, Expr(1).like(dy), 0);
+/// Multiplies by 0 or 1, so that a NaN or infinite gradient gives NaN even where it is masked.
+static Expr passedIf(const Expr &passes, const Expr &dy) {
+  return dy * select(passes, Expr(1).like(dy), 0);
 }
 
 static Results leakyReluGrad(const Node &node) {
@@ -48,7 +49,7 @@ static const OpFamily activationGradientOps([](OpTable &ops) {
 
   add("SigmoidGrad", Floats, [](Expr y, Expr dy) { return dy * y * (1 - y); });
   add("TanhGrad", Floats, [](Expr y, Expr dy) { return dy * (1 - y * y); });
-  // No gradient stays none, even at a pole.
+  // A gradient of 0 stays 0, even at a pole.
   add("SqrtGrad", Floats, [](Expr y, Expr dy) { return select(dy == 0, 0, 0.5 * dy / y); });
   add("RsqrtGrad", Floats,
       [](Expr y, Expr dy) { return select(dy == 0, 0, -0.5 * (dy * y) * (y * y)); });

@@ -1,5 +1,7 @@
 // Activation functions.
 
+#include "compiler/frontends/tensorflow/ops/nn/Activations.h"
+
 #include "compiler/algorithms/ScalarMath.h"
 #include "compiler/frontends/tensorflow/ops/common/Elementwise.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"

@@ -26,6 +26,6 @@ static Results biasAddGrad(const Node &node) {
 
 static const OpFamily biasAddOps([](OpTable &ops) {
   for (StringRef kind : {"BiasAdd", "BiasAddV1"})
-    ops.add(kind, biasAdd).keepsRank().needsRank(1, 1);
-  ops.add("BiasAddGrad", biasAddGrad);
+    ops.add(kind, biasAdd).keepsRank().needsRank(1, 1).linear();
+  ops.add("BiasAddGrad", biasAddGrad).linear();
 });

@@ -3,6 +3,7 @@
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Checks.h"
 #include "compiler/algorithms/Lstm.h"
+#include "compiler/algorithms/MatMul.h"
 #include "compiler/algorithms/ScalarMath.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
 #include "compiler/lowering/OpTable.h"
@@ -31,19 +32,19 @@ public:
   Tensor gateSums(const Tensor &h, int count, size_t w, size_t b) const {
     const Index &depth = x.dim(1);
     const Tensor &both = weights(w, count);
-    Tensor fed = plusBias(timesMatrix(x, sliced(both, 0, 0, depth)), vector(b, count));
-    Tensor echo = timesMatrix(h, sliced(both, 0, depth, units));
-    return map(echo.shape(), [&](Indices i) { return fed(i) + echo(i); });
+    Tensor fromInput = plusBias(timesMatrix(x, sliced(both, 0, 0, depth)), vector(b, count));
+    Tensor fromState = timesMatrix(h, sliced(both, 0, depth, units));
+    return map(fromState.shape(), [&](Indices i) { return fromInput(i) + fromState(i); });
   }
 
-  Lstm lstm() const {
-    bool isV2 = node.kind() == "BlockLSTMV2";
+  /// BlockLSTMV2 orders its gates differently, and has no forget bias.
+  Lstm lstm(bool isV2) const {
     Lstm cell{isV2, isV2 ? 0 : node.floatAttr("forget_bias", 1),
               node.floatAttr("cell_clip", isV2 ? 0 : 3)};
     if (node.boolAttr("use_peephole", false)) {
-      cell.inputPeep = vector(4, 1);
-      cell.forgetPeep = vector(5, 1);
-      cell.outputPeep = vector(6, 1);
+      cell.inputPeephole = vector(4, 1);
+      cell.forgetPeephole = vector(5, 1);
+      cell.outputPeephole = vector(6, 1);
     }
     return cell;
   }
@@ -70,18 +71,19 @@ private:
 static Results lstmCell(const Node &node) {
   CellInputs in(node, 0, /*rank=*/2);
   Tensor sums = in.gateSums(in.state(2), /*count=*/4, /*w=*/3, /*b=*/7);
-  Lstm::Step next = in.lstm().step(sums, in.state(1));
-  return {next.input, next.state, next.forget, next.output, next.candidate, next.squashed, next.h};
+  Lstm::Step next = in.lstm(/*isV2=*/false).step(sums, in.state(1));
+  return {next.input, next.state, next.forget, next.output, next.candidate, next.tanhState, next.h};
 }
 
-static Results lstmSequence(const Node &node) {
+static Results lstmSequence(const Node &node, bool isV2) {
   CellInputs in(node, 1, /*rank=*/3);
   Index length = node.index(0);
   node.require(inBounds(length, in.x.dim(0) + 1), "cannot take {0} steps of a sequence of {1}",
                {length, in.x.dim(0)});
-  Lstm cell = in.lstm();
+  Lstm cell = in.lstm(isV2);
   const Tensor &weights = in.weights(3, 4);
-  Tensor fed = plusBias(timesMatrix(in.x, sliced(weights, 0, 0, in.x.dim(2))), in.vector(7, 4));
+  Tensor fromInput =
+      plusBias(timesMatrix(in.x, sliced(weights, 0, 0, in.x.dim(2))), in.vector(7, 4));
   Tensor recurrent = sliced(weights, 0, in.x.dim(2), in.units);
 
   enum : uint8_t { State, H, States, Hs };
@@ -89,9 +91,9 @@ static Results lstmSequence(const Node &node) {
   Tensors first{in.state(1), in.state(2), filled(shape, 0, in.x.dtype()),
                 filled(shape, 0, in.x.dtype())};
   Tensors last = repeat(length, first, [&](const Index &time, ArrayRef<Tensor> now) -> Tensors {
-    Tensor echo = timesMatrix(now[H], recurrent);
+    Tensor fromState = timesMatrix(now[H], recurrent);
     Lstm::Step next =
-        cell.step([&](Indices i) { return fed(joined(time, i)) + echo(i); }, now[State]);
+        cell.step([&](Indices i) { return fromInput(joined(time, i)) + fromState(i); }, now[State]);
     return {next.state, next.h, withStep(now[States], time, next.state),
             withStep(now[Hs], time, next.h)};
   });
@@ -102,14 +104,14 @@ static Results lstmSequence(const Node &node) {
       return sequence.readIf(i[0] > 0, replaced(i, 0, i[0] - 1), start(i.drop_front()));
     });
   };
-  Tensor echoes = timesMatrix(before(last[Hs], first[H]), recurrent);
-  Lstm::Step all =
-      cell.step([&](Indices i) { return fed(i) + echoes(i); }, before(last[States], first[State]));
+  Tensor fromStates = timesMatrix(before(last[Hs], first[H]), recurrent);
+  Lstm::Step all = cell.step([&](Indices i) { return fromInput(i) + fromStates(i); },
+                             before(last[States], first[State]));
   auto cut = [&](const Tensor &gate) {
     return map(shape, [&](Indices i) { return select(i[0] < length, gate(i), 0); });
   };
-  return {cut(all.input),     last[States],      cut(all.forget), cut(all.output),
-          cut(all.candidate), cut(all.squashed), last[Hs]};
+  return {cut(all.input),     last[States],       cut(all.forget), cut(all.output),
+          cut(all.candidate), cut(all.tanhState), last[Hs]};
 }
 
 static Results gruCell(const Node &node) {
@@ -130,6 +132,10 @@ static Results gruCell(const Node &node) {
 static const OpFamily blockRnnOps([](OpTable &ops) {
   ops.add("GRUBlockCell", gruCell).needsRank(0, 2).needsRank(1, 2);
   ops.add("LSTMBlockCell", lstmCell).needsRank(0, 2).needsRank(1, 2).needsRank(2, 2);
-  for (StringRef kind : {"BlockLSTM", "BlockLSTMV2"})
-    ops.add(kind, lstmSequence).needsRank(0, 0).needsRank(1, 3).needsRank(2, 2).needsRank(3, 2);
+  for (bool isV2 : {false, true})
+    ops.add(isV2 ? "BlockLSTMV2" : "BlockLSTM", lstmSequence, isV2)
+        .needsRank(0, 0)
+        .needsRank(1, 3)
+        .needsRank(2, 2)
+        .needsRank(3, 2);
 });

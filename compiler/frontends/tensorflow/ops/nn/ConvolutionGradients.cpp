@@ -2,181 +2,74 @@
 
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Checks.h"
+#include "compiler/algorithms/Convolution.h"
+#include "compiler/frontends/tensorflow/ops/common/ImageFormat.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
-#include "compiler/frontends/tensorflow/ops/common/Window.h"
-#include "compiler/frontends/tensorflow/ops/nn/Convolution.h"
 #include "compiler/lowering/OpTable.h"
 
 using namespace mlir;
 using namespace tfaot;
-using prim::Combiner;
 
 namespace {
-/// One axis of a transposed convolution. Outputs that are a stride apart meet the same taps, so
-/// each such phase is a small convolution by itself, and no zeros are inserted between the inputs.
-/// An output is `block * stride + phase`.
-struct PhasedAxis : Window::Axis {
-  /// How many inputs apart a phase's taps are.
-  Index step() const { return stride.is(1) ? dilation : Index(1); }
-  Index tapsPerPhase() const { return ceilDiv(span(), stride * step()); }
-  /// Where in the window a phase has that tap. It may be in a gap, or past the end.
-  Index offsetOf(const Index &phase, const Index &tap) const {
-    return (padding.before + phase) % stride + tap * stride * step();
-  }
-  Index blocks() const { return ceilDiv(inputSize, stride); }
-  Index sourceOf(const Index &block, const Index &phase, const Index &tap) const {
-    return (padding.before + phase) / stride + block - tap * step();
-  }
-  bool phasesShareInputs() const { return (padding.before % stride).is(0); }
+
+/// What tells one pair of gradient ops from another.
+struct GradientVariant {
+  int64_t rank;
+  Convolution::Kind kind;
+  /// The first ops for volumes take a tensor where the others take its shape.
+  bool takesTensor = false;
 };
 
-struct PhasedWindow {
-  explicit PhasedWindow(const Window &window) {
-    for (const Window::Axis &whole : window.axes) {
-      const PhasedAxis &axis = axes.emplace_back(whole);
-      phases.push_back(axis.stride);
-      taps.push_back(axis.tapsPerPhase());
-      blocksAndPhases.append({axis.blocks(), axis.stride});
-      covered.push_back(axis.blocks() * axis.stride);
-    }
-  }
-
-  SmallVector<PhasedAxis, 3> axes;
-  Shape phases, taps, blocksAndPhases;
-  /// The sizes of the result, rounded up to whole blocks.
-  Shape covered;
-};
 } // namespace
 
-/// The filter as [phases..., taps..., its output channels, its input channels].
-static Tensor splitIntoPhases(const Tensor &filter, const PhasedWindow &window) {
-  size_t count = window.axes.size();
-  return map(joined(window.phases, window.taps, {filter.dim(-1), filter.dim(-2)}), [&](Indices i) {
-    Shape tap;
-    Expr isTap = boolean(true);
-    for (auto [number, axis] : llvm::enumerate(window.axes)) {
-      Index offset = axis.offsetOf(i[number], i[count + number]);
-      isTap = isTap & (offset < axis.span()) & (offset % axis.dilation == 0);
-      tap.push_back(offset / axis.dilation);
-    }
-    return filter.readIf(isTap, joined(tap, i.back(), i[2 * count]), 0);
-  });
-}
-
-/// The sums come out in the order of the result's elements, so what follows can be fused.
-static Tensor denseInputGradient(const Convolution &conv, const Tensor &filter, const Tensor &dy) {
-  PhasedWindow window(conv.window);
-  Tensor weights = splitIntoPhases(filter, window);
-  Shape shape = joined(dy.dim(0), window.blocksAndPhases, conv.grouped(filter.dim(-2)));
-  // The last axis's phases lie side by side, so they can be further columns of one product.
-  bool widens = conv.groups == 1 && window.axes.back().phasesShareInputs() &&
-                filter.dim(-2).constant() && (filter.dim(-2) % prim::kPanelWidth).is(0);
-  Shape domain =
-      widens ? joined(Indices(shape).drop_back(2), product(Indices(shape).take_back(2))) : shape;
-  Tensor sums = contract(domain, joined(window.taps, conv.width()), [&](Indices at, Indices k) {
-    Shape i = widens ? joined(at.drop_back(), delinearize(at.back(), Indices(shape).take_back(2)))
-                     : Shape(at);
-    Shape source;
-    Shape phase;
-    for (auto [number, axis] : llvm::enumerate(window.axes)) {
-      phase.push_back(i[(2 * number) + 2]);
-      source.push_back(axis.sourceOf(i[(2 * number) + 1],
-                                     axis.phasesShareInputs() ? 0 : phase.back(), k[number]));
-    }
-    Index channel = conv.groupAt(i) * conv.width() + k.back();
-    Expr inside = inBounds(source, spatialOf(dy.shape()));
-    return std::pair{dy.readIf(inside, joined(i[0], source, channel), 0),
-                     weights(joined(phase, k.drop_back(), {channel, i.back()}))};
-  });
-  sums = reshape(sums, joined(dy.dim(0), window.covered, conv.input.back()));
-  return map(conv.input, [&](Indices i) { return sums(i); });
-}
-
-static Tensor denseFilterGradient(const Convolution &conv, const Tensor &x, const Tensor &dy) {
-  Indices rows = Indices(conv.filter).drop_back();
-  Shape shape = joined(rows, conv.grouped(conv.width()));
-  Tensor sums = contract(shape, Indices(conv.output).drop_back(), [&](Indices i, Indices k) {
-    Indices tap = i.take_front(rows.size() - 1);
-    Index channel = conv.groupAt(i) * rows.back() + i[tap.size()];
-    return std::pair{conv.window.read(x, k[0], k.drop_front(), tap, channel, 0),
-                     dy(joined(k, conv.groupAt(i) * conv.width() + i.back()))};
-  });
-  return reshape(sums, conv.filter);
-}
-
-static Tensor depthwiseInputGradient(const Convolution &conv, const Tensor &filter,
-                                     const Tensor &dy) {
-  const Index &multiplier = filter.dim(-1);
-  Shape terms = joined(conv.window.mostCovers(), multiplier);
-  return reduce(Combiner::Add, conv.input, terms, [&](Indices i, Indices k) {
-    Window::Cover cover = conv.window.cover(spatialOf(i), k.drop_back());
-    Shape output = joined(i[0], cover.position, i.back() * multiplier + k.back());
-    Expr weight = filter.readIf(cover.exists, joined(cover.tap, i.back(), k.back()), 0);
-    return weight * dy.readIf(cover.exists, output, 0);
-  });
-}
-
-static Tensor depthwiseFilterGradient(const Convolution &conv, const Tensor &x, const Tensor &dy) {
-  Shape shape = joined(conv.window.taps(), conv.output.back());
-  Indices pixels = Indices(conv.output).drop_back();
-  Tensor sums = reduce(Combiner::Add, shape, pixels, [&](Indices i, Indices k) {
-    Index channel = i.back() / conv.filter.back();
-    Expr pixel = conv.window.read(x, k[0], k.drop_front(), i.drop_back(), channel, 0);
-    return pixel * dy(joined(k, i.back()));
-  });
-  return reshape(sums, conv.filter);
-}
-
-/// The first ops for volumes take a tensor where the later ones take its shape.
-static Shape gradientShape(const Node &node, size_t number) {
-  bool isTensor = node.kind() == "Conv3DBackpropInput" || node.kind() == "Conv3DBackpropFilter";
-  Shape shape = isTensor ? Shape(node.input(number).shape()) : sizesInput(node, number);
+static Shape gradientShape(const Node &node, size_t number, GradientVariant variant) {
+  Shape shape = variant.takesTensor ? Shape(node.input(number).shape()) : sizesInput(node, number);
   requireAddressable(node, shape);
   return shape;
 }
 
-static Results inputGradient(const Node &node, int64_t rank, Convolution::Kind kind) {
+static Results inputGradient(const Node &node, GradientVariant variant) {
+  int64_t rank = variant.rank;
   ImageFormat format(node, rank);
   Tensor dy = format.input(2, Takes::Numbers);
   const Tensor &filter = node.input(1, rank);
   node.requireSameType(dy, filter);
-  Shape sizes = gradientShape(node, 0);
+  Shape sizes = gradientShape(node, 0, variant);
   // Conv2DBackpropInput may be given just the height and the width.
   Shape shape = rank == 4 && sizes.size() == 2 ? joined(dy.dim(0), sizes, filter.dim(-2))
                                                : format.channelsLast(sizes);
   shape[0] = node.unify(shape[0], dy.dim(0), "the batch sizes of its result and its input");
-  Convolution conv(node, format, kind, shape, filter.shape());
+  Convolution conv(node, variant.kind, shape, filter.shape(), format.windowOptions());
   unifyShapes(node, dy.shape(), conv.output,
               "the size of its input and the one that its result implies");
-  bool isDense = kind == Convolution::Kind::Dense;
-  return format.output((isDense ? denseInputGradient : depthwiseInputGradient)(conv, filter, dy));
+  return format.output(conv.inputGradient(filter, dy));
 }
 
-static Results filterGradient(const Node &node, int64_t rank, Convolution::Kind kind) {
+static Results filterGradient(const Node &node, GradientVariant variant) {
+  int64_t rank = variant.rank;
   ImageFormat format(node, rank);
   Tensor x = format.input(0, Takes::Floats);
   Tensor dy = format.input(2, Takes::Floats);
   node.requireSameType(x, dy);
-  Shape shape = gradientShape(node, 1);
+  Shape shape = gradientShape(node, 1, variant);
   node.unify(shape.size(), rank, "the ranks of its filter and its images");
-  Convolution conv(node, format, kind, x.shape(), shape);
+  Convolution conv(node, variant.kind, x.shape(), shape, format.windowOptions());
   unifyShapes(node, dy.shape(), conv.output, "the dimensions of the gradient and the convolution");
-  bool isDense = kind == Convolution::Kind::Dense;
-  return (isDense ? denseFilterGradient : depthwiseFilterGradient)(conv, x, dy);
+  return conv.filterGradient(x, dy);
 }
 
 static const OpFamily convolutionGradientOps([](OpTable &ops) {
   using enum Convolution::Kind;
-  auto add = [&](StringRef ofInput, StringRef ofFilter, int64_t rank, Convolution::Kind kind) {
-    ops.add(ofInput, [=](const Node &node) { return inputGradient(node, rank, kind); })
-        .needsRank(1, rank)
-        .needsRank(2, rank);
-    ops.add(ofFilter, [=](const Node &node) { return filterGradient(node, rank, kind); })
-        .needsRank(0, rank)
-        .needsRank(2, rank);
+  auto add = [&](StringRef ofInput, StringRef ofFilter, GradientVariant variant) {
+    ops.add(ofInput, [=](const Node &node) { return inputGradient(node, variant); })
+        .needsRank(1, variant.rank)
+        .needsRank(2, variant.rank);
+    ops.add(ofFilter, [=](const Node &node) { return filterGradient(node, variant); })
+        .needsRank(0, variant.rank)
+        .needsRank(2, variant.rank);
   };
-  add("Conv2DBackpropInput", "Conv2DBackpropFilter", 4, Dense);
-  add("Conv3DBackpropInput", "Conv3DBackpropFilter", 5, Dense);
-  add("Conv3DBackpropInputV2", "Conv3DBackpropFilterV2", 5, Dense);
-  add("DepthwiseConv2dNativeBackpropInput", "DepthwiseConv2dNativeBackpropFilter", 4, Depthwise);
+  add("Conv2DBackpropInput", "Conv2DBackpropFilter", {4, Dense});
+  add("Conv3DBackpropInput", "Conv3DBackpropFilter", {5, Dense, /*takesTensor=*/true});
+  add("Conv3DBackpropInputV2", "Conv3DBackpropFilterV2", {5, Dense});
+  add("DepthwiseConv2dNativeBackpropInput", "DepthwiseConv2dNativeBackpropFilter", {4, Depthwise});
 });

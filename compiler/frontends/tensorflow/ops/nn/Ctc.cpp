@@ -31,10 +31,10 @@ static Tensor countPassing(Indices shape, const Index &count,
                 [&](Indices i, Indices k) { return convert(passes(i, k[0]), DType::Int64); });
 }
 
-static Tensor greatestCount(const Tensor &counts) {
-  Tensor most =
+static Tensor maxCount(const Tensor &counts) {
+  Tensor maximum =
       reduce(Combiner::Max, {}, counts.shape(), [&](Indices, Indices k) { return counts(k); });
-  return mapUnary(most, [](Expr count) { return max(count, 0); });
+  return mapUnary(maximum, [](Expr count) { return max(count, 0); });
 }
 
 static Results greedyDecoder(const Node &node) {
@@ -48,10 +48,10 @@ static Results greedyDecoder(const Node &node) {
                {blankAttr, scores.dim(2)});
   bool merges = node.boolAttr("merge_repeated", false);
 
-  Tensor peaks = lowerAs(node, "ArgMax", {scores, tensorOf({}, {2}, DType::Int32)})[0].tensor();
+  Tensor maxima = lowerAs(node, "ArgMax", {scores, tensorOf({}, {2}, DType::Int32)})[0].tensor();
   // TensorFlow starts from the first score, and nothing beats NaN.
-  Tensor best = map(peaks.shape(), [&](Indices i) {
-    Expr peak = peaks(i);
+  Tensor best = map(maxima.shape(), [&](Indices i) {
+    Expr peak = maxima(i);
     return select(isNan(scores(joined(i, Index(0)))), 0, peak);
   });
   auto isLive = [&](const Index &t, const Index &b) { return t < Index::of(lengths(b)); };
@@ -66,7 +66,7 @@ static Results greedyDecoder(const Node &node) {
     Shape place = placeOf(n[0]);
     return (t < place[1]) & isKept({place[0], t});
   });
-  Tensor longest = greatestCount(
+  Tensor longest = maxCount(
       countPassing(batch, steps, [&](Indices b, const Index &t) { return isKept({b[0], t}); }));
 
   auto pair = [](const Index &which, const Index &first, const Expr &second) {
@@ -146,7 +146,7 @@ CtcStates::CtcStates(const Node &node, const Index &batch, const Index &blank)
                         [&](Indices b, const Index &n) { return ownerOf(n) == b[0]; });
   Tensor begins = countPassing(batch, kept.dim(0),
                                [&](Indices b, const Index &n) { return ownerOf(n) < b[0]; });
-  classes = map({batch, 2 * asExtent(indexOnHost(greatestCount(counts))) + 1}, [&](Indices i) {
+  classes = map({batch, 2 * asExtent(indexOnHost(maxCount(counts))) + 1}, [&](Indices i) {
     Expr isLabel = (i[1] % 2 == 1) & (i[1] / 2 < Index::of(counts(i[0])));
     Expr source = kept.readIf(isLabel, Index::of(begins(i[0])) + i[1] / 2, 0);
     return labels.readIf(isLabel, Index::of(source), blank);
@@ -176,8 +176,8 @@ static Tensor sweepForward(const CtcStates &states, const Tensor &emits) {
   return sweep(emits, /*isBackward=*/false, [&](const Index &t, const Tensor &before, Indices i) {
     Exprs ways;
     for (int hop : {0, 1, 2}) {
-      Expr isOpen = (i[1] >= hop) & states.canEnter(i[0], i[1], hop);
-      ways.push_back(before.readIf(isOpen, {i[0], i[1] - hop}, kImpossible));
+      Expr isAllowed = (i[1] >= hop) & states.canEnter(i[0], i[1], hop);
+      ways.push_back(before.readIf(isAllowed, {i[0], i[1] - hop}, kImpossible));
     }
     return logOfSum(ways) + emits(joined(t, i));
   });

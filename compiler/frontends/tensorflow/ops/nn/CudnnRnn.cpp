@@ -3,6 +3,7 @@
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Checks.h"
 #include "compiler/algorithms/Lstm.h"
+#include "compiler/algorithms/MatMul.h"
 #include "compiler/algorithms/ScalarMath.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
 #include "compiler/frontends/tensorflow/ops/nn/CudnnRnnParams.h"
@@ -48,13 +49,14 @@ static int64_t countLayers(const Node &node, const Tensor &states) {
 namespace {
 class CudnnNetwork {
 public:
-  explicit CudnnNetwork(const Node &node);
+  CudnnNetwork(const Node &node, bool hasLengths);
   Results run();
 
 private:
   Tensor matrixAt(const Index &begin, const Index &rows, const Index &depth) const;
   Tensor runCell(int64_t number, const Tensor &x, const Tensor &outputs);
-  Tensors advance(function_ref<Expr(Indices)> fed, const Tensor &echo, ArrayRef<Tensor> now) const;
+  Tensors advance(function_ref<Expr(Indices)> fromInput, const Tensor &fromState,
+                  ArrayRef<Tensor> now) const;
 
   const Node &node;
   Tensor inputs;
@@ -65,7 +67,7 @@ private:
 };
 } // namespace
 
-CudnnNetwork::CudnnNetwork(const Node &node)
+CudnnNetwork::CudnnNetwork(const Node &node, bool hasLengths)
     : node(node), inputs(inTimeOrder(node, networkInput(node, 0))), first(firstStates(node)),
       layout(node, countLayers(node, first.front()), first.back().dim(2), inputs.dim(2)),
       parameters(layout.parameters(node, 3)) {
@@ -75,7 +77,7 @@ CudnnNetwork::CudnnNetwork(const Node &node)
     unifyShapes(node, state.shape(), shape, "the dimensions of a state and those that it needs");
     last.push_back(emptyTensor(shape, inputs.dtype()));
   }
-  if (node.kind() == "CudnnRNNV3")
+  if (hasLengths)
     lengths = lengthsInput(node, 4, inputs.dim(0), inputs.dim(1));
   bool isDeep = std::ssize(layout.cells) > layout.directions;
   if (isDeep && node.boolAttr("is_training", true) && node.floatAttr("dropout", 0) != 0)
@@ -107,8 +109,8 @@ Tensor CudnnNetwork::runCell(int64_t number, const Tensor &x, const Tensor &outp
   const CudnnLayout::Cell &cell = layout.cells[number];
   int64_t direction = number % layout.directions;
   Index rows = layout.rows();
-  Tensor fed = plusBias(timesMatrix(x, matrixAt(cell.inputWeights, rows, cell.depth)),
-                        sliced(parameters, 0, cell.biases, rows));
+  Tensor fromInput = plusBias(timesMatrix(x, matrixAt(cell.inputWeights, rows, cell.depth)),
+                              sliced(parameters, 0, cell.biases, rows));
   Tensor weights = matrixAt(cell.stateWeights, rows, layout.width);
   Tensor bias = sliced(parameters, 0, cell.biases + rows, rows);
   Tensor projection =
@@ -124,8 +126,8 @@ Tensor CudnnNetwork::runCell(int64_t number, const Tensor &x, const Tensor &outp
     auto isLive = [&](Indices i) {
       return lengths.exists() ? time < Index::of(lengths(i[0])) : boolean(true);
     };
-    Tensor echo = plusBias(timesMatrix(now[0], weights), bias);
-    Tensors next = advance([&](Indices i) { return fed(joined(time, i)); }, echo, now);
+    Tensor fromState = plusBias(timesMatrix(now[0], weights), bias);
+    Tensors next = advance([&](Indices i) { return fromInput(joined(time, i)); }, fromState, now);
     if (layout.projects)
       next[0] = timesMatrix(next[0], projection);
     for (auto [fresh, old] : llvm::zip(next, now))
@@ -142,9 +144,9 @@ Tensor CudnnNetwork::runCell(int64_t number, const Tensor &x, const Tensor &outp
 }
 
 /// The next states, from what the input and the last output give to each gate.
-Tensors CudnnNetwork::advance(function_ref<Expr(Indices)> fed, const Tensor &echo,
+Tensors CudnnNetwork::advance(function_ref<Expr(Indices)> fromInput, const Tensor &fromState,
                               ArrayRef<Tensor> now) const {
-  auto sum = [&](Indices i) { return fed(i) + echo(i); };
+  auto sum = [&](Indices i) { return fromInput(i) + fromState(i); };
   if (layout.mode == "lstm") {
     Lstm::Step next = Lstm().step(sum, now[1]);
     return {next.h, next.state};
@@ -155,16 +157,20 @@ Tensors CudnnNetwork::advance(function_ref<Expr(Indices)> fed, const Tensor &ech
     auto gate = [&](int number) { return Shape{i[0], number * layout.units + i[1]}; };
     Expr reset = sigmoid(sum(gate(0)));
     Expr update = sigmoid(sum(gate(1)));
-    Expr candidate = apply<math::TanhOp>(fed(gate(2)) + reset * echo(gate(2)));
+    Expr candidate = apply<math::TanhOp>(fromInput(gate(2)) + reset * fromState(gate(2)));
     return candidate + update * (now[0](i) - candidate);
   })};
 }
 
 static const OpFamily cudnnRnnOps([](OpTable &ops) {
-  for (StringRef kind : {"CudnnRNN", "CudnnRNNV2", "CudnnRNNV3"})
-    ops.add(kind, [](const Node &node) { return CudnnNetwork(node).run(); })
+  auto add = [&](StringRef kind, bool hasLengths) {
+    ops.add(kind, [=](const Node &node) { return CudnnNetwork(node, hasLengths).run(); })
         .needsRank(0, 3)
         .needsRank(1, 3)
         .needsRank(3, 1)
         .needsRank(4, 1);
+  };
+  add("CudnnRNN", /*hasLengths=*/false);
+  add("CudnnRNNV2", /*hasLengths=*/false);
+  add("CudnnRNNV3", /*hasLengths=*/true);
 });

@@ -60,7 +60,8 @@ static CudnnLayout layoutFromSizes(const Node &node) {
 }
 
 /// The canonical list has a matrix and a bias for each gate, in the order that the vector has them.
-static SmallVector<Shape, 0> canonicalShapes(const Node &node, const CudnnLayout &layout) {
+static SmallVector<Shape, 0> canonicalShapes(const Node &node, const CudnnLayout &layout,
+                                             bool isV2) {
   SmallVector<Shape, 0> shapes;
   for (const CudnnLayout::Cell &cell : layout.cells) {
     shapes.append(layout.gates, {layout.units, cell.depth});
@@ -68,7 +69,6 @@ static SmallVector<Shape, 0> canonicalShapes(const Node &node, const CudnnLayout
     shapes.append(layout.projects ? 1 : 0, {layout.width, layout.units});
   }
   size_t biasCount = 2 * layout.gates * layout.cells.size();
-  bool isV2 = node.kind().ends_with("V2");
   node.unify(node.intAttr(isV2 ? "num_params_weights" : "num_params"), shapes.size(),
              "the numbers of matrices that it has and that it needs");
   node.unify(node.intAttr(isV2 ? "num_params_biases" : "num_params"), biasCount,
@@ -81,9 +81,9 @@ static Results cudnnParameterCount(const Node &node) {
   return tensorOf(Index(1), {layoutFromSizes(node).size}, integerTypeAttr(node, "S", DType::Int32));
 }
 
-static Results fromCanonical(const Node &node) {
+static Results fromCanonical(const Node &node, bool isV2) {
   CudnnLayout layout = layoutFromSizes(node);
-  SmallVector<Shape, 0> shapes = canonicalShapes(node, layout);
+  SmallVector<Shape, 0> shapes = canonicalShapes(node, layout, isV2);
   SmallVector<Tensor> parts = node.inputs(3, 3 + shapes.size());
   Tensor all = emptyTensor(layout.size, parts.front().dtype());
   Index begin = 0;
@@ -96,12 +96,12 @@ static Results fromCanonical(const Node &node) {
   return all;
 }
 
-static Results toCanonical(const Node &node) {
+static Results toCanonical(const Node &node, bool isV2) {
   CudnnLayout layout = layoutFromSizes(node);
   const Tensor &all = layout.parameters(node, 3);
   Results parts;
   Index begin = 0;
-  for (const Shape &shape : canonicalShapes(node, layout)) {
+  for (const Shape &shape : canonicalShapes(node, layout, isV2)) {
     parts.emplace_back(reshape(sliced(all, 0, begin, product(shape)), shape));
     begin += product(shape);
   }
@@ -110,8 +110,9 @@ static Results toCanonical(const Node &node) {
 
 static const OpFamily cudnnRnnParamOps([](OpTable &ops) {
   ops.add("CudnnRNNParamsSize", cudnnParameterCount);
-  for (std::string version : {"", "V2"}) {
-    ops.add("CudnnRNNCanonicalToParams" + version, fromCanonical);
-    ops.add("CudnnRNNParamsToCanonical" + version, toCanonical).needsRank(3, 1);
+  for (bool isV2 : {false, true}) {
+    std::string version = isV2 ? "V2" : "";
+    ops.add("CudnnRNNCanonicalToParams" + version, fromCanonical, isV2);
+    ops.add("CudnnRNNParamsToCanonical" + version, toCanonical, isV2).needsRank(3, 1);
   }
 });

@@ -2,9 +2,9 @@
 
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/ScalarMath.h"
+#include "compiler/algorithms/Window.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
 #include "compiler/frontends/tensorflow/ops/common/Philox.h"
-#include "compiler/frontends/tensorflow/ops/common/Window.h"
 #include "compiler/lowering/OpTable.h"
 
 using namespace mlir;
@@ -17,8 +17,8 @@ constexpr int64_t kMaxCutBlocks = int64_t{1} << 32;
 /// Evenly spread, with one random shift. The paper's formula, multiplied out into integers.
 static Tensor shiftedCuts(const Philox &stream, const Index &size, const Index &count) {
   constexpr int kHighBits = 20;
-  Index least = size / count;
-  Index range = min((least + 2) * count - size, size - (least - 1) * count);
+  Index minimum = size / count;
+  Index range = min((minimum + 2) * count - size, size - (minimum - 1) * count);
   return map(count + 1, [&](Indices i) {
     // A float64 from 0 up to 1 has these 52 bits.
     Exprs words = stream.words(0, 2);
@@ -99,7 +99,7 @@ static Results fractionalPool(const Node &node, Combiner combiner) {
     return extent;
   };
   bool isAverage = combiner == Combiner::Add;
-  Expr start = isAverage ? Expr(0) : leastFinite(node, x.dtype());
+  Expr start = isAverage ? Expr(0) : lowestFinite(node, x.dtype());
   Tensor y = reduce(combiner, joined(x.dim(0), counts, x.dim(3)), taps, [&](Indices i, Indices k) {
     Shape begin = beginAt(i);
     Expr pixel =

@@ -11,13 +11,6 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// The functions of one element that can be fused, and are ops too.
-constexpr StringRef kFusedFunctions[] = {
-    "Abs",  "Acos",     "Acosh",      "Asin",   "Asinh", "Atan",  "Atanh", "Ceil",    "Cos",
-    "Cosh", "Elu",      "Exp",        "Expm1",  "Floor", "Inv",   "Log",   "Log1p",   "Neg",
-    "Relu", "Relu6",    "Reciprocal", "Rint",   "Round", "Rsqrt", "Selu",  "Sigmoid", "Sin",
-    "Sinh", "Softplus", "Sqrt",       "Square", "Tan",   "Tanh"};
-
 static Tensor resultOf(const Node &node, StringRef kind, ArrayRef<Edge> inputs) {
   return lowerAs(node, kind, inputs).front().tensor();
 }
@@ -46,7 +39,7 @@ static Expr fusedActivation(const Node &node, StringRef name, const Expr &x) {
 }
 
 static Tensor applyFused(const Node &node, StringRef name, const Tensor &x) {
-  if (llvm::is_contained(kFusedFunctions, name))
+  if (const OpEntry *entry = OpTable::get().find(name); entry && entry->isUnary)
     return resultOf(node, name, {x});
   return mapUnary(x, [&](Expr element) { return fusedActivation(node, name, element); });
 }
@@ -111,7 +104,7 @@ static const OpFamily fusedOpOps([](OpTable &ops) {
         .needsRank(0, rank)
         .needsRank(1, rank)
         .needsRank(2, 1);
-  ops.add("_FusedBatchNormEx", batchNormWithActivation).needsRank(0, 4);
+  ops.add("_FusedBatchNormEx", batchNormWithActivation).needsRank(0, 4).givesFloat32(/*first=*/1);
   ops.add("_UnaryOpsComposition", composedFunctions).keepsRank();
   ops.add("FusedPadConv2D", [](const Node &node) { return padAndConvolve(node, node.input(0), 1); })
       .needsRank(0, 4);

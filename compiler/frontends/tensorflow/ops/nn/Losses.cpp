@@ -8,7 +8,7 @@ using namespace mlir;
 using namespace tfaot;
 using prim::Combiner;
 
-static Results halfSumOfSquares(const Node &node) {
+static Results l2Loss(const Node &node) {
   const Tensor &x = typedInput(node, 0, Takes::Floats);
   Tensor flat = reshape(x, x.size());
   return reduce(Combiner::Add, {}, flat.shape(), [&](Indices, Indices k) {
@@ -23,8 +23,8 @@ static Results crossEntropy(const Tensor &logits, function_ref<Expr(Indices, Exp
     return reduce(combiner, logits.dim(0), logits.dim(1),
                   [&](Indices row, Indices column) { return term({row[0], column[0]}); });
   };
-  Tensor peaks = alongRows(Combiner::Max, logits);
-  auto shifted = [&](Indices i) { return logits(i) - peaks(i[0]); };
+  Tensor maxima = alongRows(Combiner::Max, logits);
+  auto shifted = [&](Indices i) { return logits(i) - maxima(i[0]); };
   auto odds = [&](Indices i) { return apply<math::ExpOp>(shifted(i)); };
   Tensor sums = alongRows(Combiner::Add, odds);
   Tensor logSums = mapUnary(sums, apply<math::LogOp>);
@@ -57,7 +57,7 @@ static Results sparseCrossEntropy(const Node &node) {
 }
 
 static const OpFamily losseOps([](OpTable &ops) {
-  ops.add("L2Loss", halfSumOfSquares);
+  ops.add("L2Loss", l2Loss);
   ops.add("SoftmaxCrossEntropyWithLogits", denseCrossEntropy).keepsRank();
   ops.add("SparseSoftmaxCrossEntropyWithLogits", sparseCrossEntropy)
       .needsRank(0, 2)

@@ -13,9 +13,9 @@ using prim::Combiner;
 namespace {
 
 /// Divides by a power of `bias + alpha * (the sum of the squares of nearby channels)`.
-class ResponseNorm {
+class LocalResponseNorm {
 public:
-  ResponseNorm(const Node &node, size_t input)
+  LocalResponseNorm(const Node &node, size_t input)
       : node(node), x(typedInput(node, input, Takes::Floats, /*rank=*/4)),
         alpha(node.floatAttr("alpha", 1)), beta(node.floatAttr("beta", 0.5)) {
     int64_t depthRadius = node.intAttr("depth_radius", 5);
@@ -64,7 +64,8 @@ private:
 } // namespace
 
 static const OpFamily lrnOps([](OpTable &ops) {
-  ops.add("LRN", [](const Node &node) { return ResponseNorm(node, 0).result(); }).needsRank(0, 4);
-  ops.add("LRNGrad", [](const Node &node) { return ResponseNorm(node, 1).gradient(); })
+  ops.add("LRN", [](const Node &node) { return LocalResponseNorm(node, 0).result(); })
+      .needsRank(0, 4);
+  ops.add("LRNGrad", [](const Node &node) { return LocalResponseNorm(node, 1).gradient(); })
       .needsRank(1, 4);
 });

@@ -2,24 +2,24 @@
 
 #include "compiler/frontends/tensorflow/ops/nn/Pooling.h"
 
-#include "compiler/algorithms/Axes.h"
+#include "compiler/algorithms/Pooling.h"
 #include "compiler/lowering/OpTable.h"
 
 using namespace mlir;
 using namespace tfaot;
-using prim::Combiner;
 
-static SmallVector<int64_t> poolSetting(const Node &node, StringRef name) {
-  if (!node.kind().ends_with("V2"))
+static SmallVector<int64_t> poolSetting(const Node &node, StringRef name, WindowFrom from) {
+  if (from == WindowFrom::Attributes)
     return node.intsAttr(name);
   return node.integers(node.inputCount() - (name == "ksize" ? 2 : 1));
 }
 
-Window tfaot::poolWindow(const Node &node, const ImageFormat &format, Indices images) {
-  auto steps = [&](StringRef name) { return format.steps(name, poolSetting(node, name)); };
+Window tfaot::poolWindow(const Node &node, const ImageFormat &format, Indices images,
+                         WindowFrom from) {
+  auto steps = [&](StringRef name) { return format.steps(name, poolSetting(node, name, from)); };
   if (node.attr("dilations"))
     node.refuse("has the attribute 'dilations', which a pool does not take");
-  Window window{node, format, spatialOf(images), steps("ksize"), steps("strides")};
+  Window window{node, spatialOf(images), steps("ksize"), format.windowOptions(steps("strides"))};
   for (const Window::Axis &axis : window.axes)
     if (Index widest = max(axis.padding.before, axis.padding.after); widest.constant())
       node.require(widest < axis.taps, "its padding of {0} must be less than its window of {1}",
@@ -27,62 +27,24 @@ Window tfaot::poolWindow(const Node &node, const ImageFormat &format, Indices im
   return window;
 }
 
-Shape tfaot::pooledShape(const Window &window, Indices images) {
-  return joined(images.front(), window.outputSizes(), images.back());
-}
-
-/// Padding counts as `start`. A maximum is at least that, and passes over NaN.
-static Tensor pool(Combiner combiner, const Tensor &x, const Window &window, const Expr &start) {
-  return reduce(combiner, pooledShape(window, x.shape()), window.taps(),
-                [&](Indices i, Indices tap) {
-                  Expr pixel = window.read(x, i[0], spatialOf(i), tap, i.back(), start);
-                  return combiner == Combiner::Max ? orderedMax(start, pixel) : pixel;
-                });
-}
-
-static Expr leastOf(const Tensor &x) {
-  return lowest(getElementTypeOrSelf(x.value()), isUnsigned(x.dtype()));
-}
-
-Tensor tfaot::winningTaps(const Window &window, const Tensor &images) {
-  Tensor maxima = pool(Combiner::Max, images, window, leastOf(images));
-  Index count = product(window.taps());
-  DType counter = (count <= INT32_MAX).isTrue() ? DType::Int32 : DType::Int64;
-  return reduce(Combiner::Min, maxima.shape(), window.taps(), [&](Indices i, Indices tap) {
-    Expr isFirst = boolean(true);
-    for (auto [offset, at] : llvm::zip_equal(tap, window.pixelAt(spatialOf(i), tap)))
-      isFirst = isFirst & (min(offset, at) == 0);
-    Expr pixel = window.read(images, i[0], spatialOf(i), tap, i.back(), 0);
-    Expr wins =
-        window.isInside(spatialOf(i), tap) & ((pixel == maxima(i)) | (isNan(pixel) & isFirst));
-    return select(wins, convert(linearize(tap, window.taps()), counter),
-                  convert(count - 1, counter));
-  });
-}
-
-/// TensorFlow pools across channels only in runs that tile them, and one pixel at a time. NaN wins
-/// only as the first of its run.
-static Tensor maxAcrossChannels(const Node &node, const ImageFormat &format, const Tensor &x) {
-  SmallVector<int64_t> sizes = poolSetting(node, "ksize");
-  int64_t run = sizes[format.channelAxis()];
-  if (sizes != poolSetting(node, "strides") || llvm::count(sizes, 1) != 3)
+/// TensorFlow pools across channels only in runs that tile them, and one pixel at a time.
+static Tensor maxAcrossChannels(const Node &node, const ImageFormat &format, const Tensor &x,
+                                WindowFrom from) {
+  SmallVector<int64_t> sizes = poolSetting(node, "ksize", from);
+  if (sizes != poolSetting(node, "strides", from) || llvm::count(sizes, 1) != 3)
     node.refuse("pools across channels, so its strides must be its window, and that of one pixel");
-  node.require(x.dim(3) % run == 0, "cannot pool {0} channels in runs of {1}", {x.dim(3), run});
-  return reduce(Combiner::Max, replaced(x.shape(), 3, x.dim(3) / run), Index(run),
-                [&](Indices i, Indices k) {
-                  Expr first = x(replaced(i, 3, i[3] * run));
-                  return orderedMax(first, x(replaced(i, 3, i[3] * run + k[0])));
-                });
+  return maxPoolChannels(node, x, sizes[format.channelAxis()]);
 }
 
-static Results maxPool(const Node &node, int64_t rank) {
+static Results lowerMaxPool(const Node &node, int64_t rank, WindowFrom from) {
   ImageFormat format(node, rank);
   Tensor x = format.input(0, Takes::Numbers);
-  SmallVector<int64_t> sizes = poolSetting(node, "ksize");
+  SmallVector<int64_t> sizes = poolSetting(node, "ksize", from);
   if (rank == 4 && sizes.size() == 4 && sizes[format.channelAxis()] > 1)
-    return format.output(maxAcrossChannels(node, format, x));
-  Expr start = rank == 4 ? leastFinite(node, x.dtype()) : leastOf(x);
-  return format.output(pool(Combiner::Max, x, poolWindow(node, format, x.shape()), start));
+    return format.output(maxAcrossChannels(node, format, x, from));
+  Window window = poolWindow(node, format, x.shape(), from);
+  return format.output(rank == 4 ? maxPool(window, x, lowestFinite(node, x.dtype()))
+                                 : maxPool(window, x));
 }
 
 static Results maxPoolWithArgmax(const Node &node) {
@@ -103,21 +65,22 @@ static Results maxPoolWithArgmax(const Node &node) {
   return {map(winners.shape(), [&](Indices i) { return x.readPadded(winner(i), 0); }), places};
 }
 
-/// The padding does not count towards an average.
-static Results averagePool(const Node &node, int64_t rank) {
+static Results lowerAveragePool(const Node &node, int64_t rank) {
   ImageFormat format(node, rank);
   Tensor x = format.input(0, Takes::Floats);
-  Window window = poolWindow(node, format, x.shape());
-  Tensor sums = pool(Combiner::Add, x, window, 0);
-  return format.output(map(sums.shape(), [&](Indices i) {
-    return sums(i) / convert(window.tapsInside(spatialOf(i)), x.dtype());
-  }));
+  return format.output(averagePool(poolWindow(node, format, x.shape()), x));
 }
 
 static const OpFamily poolingOps([](OpTable &ops) {
-  for (auto [kind, rank] : {std::pair{"MaxPool", 4}, {"MaxPoolV2", 4}, {"MaxPool3D", 5}})
-    ops.add(kind, [rank](const Node &node) { return maxPool(node, rank); }).needsRank(0, rank);
+  auto addMaxPool = [&](StringRef kind, int64_t rank, WindowFrom from) {
+    ops.add(kind, [=](const Node &node) { return lowerMaxPool(node, rank, from); })
+        .needsRank(0, rank);
+  };
+  addMaxPool("MaxPool", 4, WindowFrom::Attributes);
+  addMaxPool("MaxPoolV2", 4, WindowFrom::Inputs);
+  addMaxPool("MaxPool3D", 5, WindowFrom::Attributes);
   ops.add("MaxPoolWithArgmax", maxPoolWithArgmax).needsRank(0, 4);
   for (auto [kind, rank] : {std::pair{"AvgPool", 4}, {"AvgPool3D", 5}})
-    ops.add(kind, [rank](const Node &node) { return averagePool(node, rank); }).needsRank(0, rank);
+    ops.add(kind, [rank](const Node &node) { return lowerAveragePool(node, rank); })
+        .needsRank(0, rank);
 });

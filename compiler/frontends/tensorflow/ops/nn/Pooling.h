@@ -2,17 +2,16 @@
 
 #pragma once
 
-#include "compiler/frontends/tensorflow/ops/common/Window.h"
+#include "compiler/algorithms/Window.h"
+#include "compiler/frontends/tensorflow/ops/common/ImageFormat.h"
 
 namespace tfaot {
 
-/// The window that a node slides over images of this shape, whose channels are last. The ops named
-/// V2 have as their last inputs what the others have as attributes.
-Window poolWindow(const Node &node, const ImageFormat &format, Indices images);
-Shape pooledShape(const Window &window, Indices images);
+/// Where a pool has `ksize` and `strides`. The ops named V2 take them as their last two inputs.
+enum class WindowFrom : uint8_t { Attributes, Inputs };
 
-/// For each window, the row-major number of the first tap that sees its maximum. As in TensorFlow,
-/// NaN wins if it is the first pixel in a window, and otherwise never.
-Tensor winningTaps(const Window &window, const Tensor &images);
+/// The window that a node slides over images of this shape, whose channels are last.
+Window poolWindow(const Node &node, const ImageFormat &format, Indices images,
+                  WindowFrom from = WindowFrom::Attributes);
 
 } // namespace tfaot

@@ -1,9 +1,11 @@
-// The gradients of pools. Each pixel collects from the windows that cover it.
+// The gradients of pools.
 
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Checks.h"
+#include "compiler/algorithms/Pooling.h"
+#include "compiler/algorithms/Window.h"
+#include "compiler/frontends/tensorflow/ops/common/ImageFormat.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
-#include "compiler/frontends/tensorflow/ops/common/Window.h"
 #include "compiler/frontends/tensorflow/ops/nn/Pooling.h"
 #include "compiler/lowering/OpTable.h"
 
@@ -13,24 +15,6 @@ using namespace tfaot;
 /// In a volume, TensorFlow gives the gradient to all that lies this close to the maximum.
 constexpr double kTieInVolumes = 1e-5;
 
-namespace {
-/// A pixel, a window that may cover it, and that window's place in the pooled images.
-struct Covered : Window::Cover {
-  Expr read(const Tensor &pooled) const { return pooled.readIf(exists, output, 0); }
-
-  Indices pixel;
-  Shape output;
-};
-} // namespace
-
-static Tensor sumOverCovers(const Window &window, Indices images,
-                            function_ref<Expr(const Covered &)> share) {
-  return reduce(prim::Combiner::Add, images, window.mostCovers(), [&](Indices i, Indices k) {
-    Window::Cover cover = window.cover(spatialOf(i), k);
-    return share({cover, i, joined(i[0], cover.position, i.back())});
-  });
-}
-
 static Tensor pooledInput(const Node &node, const ImageFormat &format, size_t number,
                           const Window &window, Indices images) {
   Tensor pooled = format.input(number, Takes::Numbers);
@@ -39,17 +23,13 @@ static Tensor pooledInput(const Node &node, const ImageFormat &format, size_t nu
   return pooled;
 }
 
-static Results maxPoolGrad(const Node &node) {
+static Results maxPoolGrad(const Node &node, WindowFrom from) {
   ImageFormat format(node, 4);
   Tensor x = format.input(0, Takes::Numbers);
-  Window window = poolWindow(node, format, x.shape());
+  Window window = poolWindow(node, format, x.shape(), from);
   pooledInput(node, format, 1, window, x.shape());
   Tensor dy = pooledInput(node, format, 2, window, x.shape());
-  Tensor winners = winningTaps(window, x);
-  return format.output(sumOverCovers(window, x.shape(), [&](const Covered &at) {
-    Expr wins = at.read(winners) == convert(linearize(at.tap, window.taps()), winners.dtype());
-    return select(wins, at.read(dy), 0);
-  }));
+  return format.output(maxPoolGradient(window, x, dy));
 }
 
 static Results volumeMaxPoolGrad(const Node &node) {
@@ -59,10 +39,7 @@ static Results volumeMaxPoolGrad(const Node &node) {
   Tensor y = pooledInput(node, format, 1, window, x.shape());
   Tensor dy = pooledInput(node, format, 2, window, x.shape());
   node.requireSameType(x, y);
-  return format.output(sumOverCovers(window, x.shape(), [&](const Covered &at) {
-    Expr wins = abs(x(at.pixel) - at.read(y)) < kTieInVolumes;
-    return select(wins, at.read(dy), 0);
-  }));
+  return format.output(maxPoolGradientWithTies(window, x, y, dy, kTieInVolumes));
 }
 
 static Results averagePoolGrad(const Node &node, int64_t rank) {
@@ -72,11 +49,7 @@ static Results averagePoolGrad(const Node &node, int64_t rank) {
   Window window = poolWindow(node, format, shape);
   Tensor dy = pooledInput(node, format, 1, window, shape);
   node.requireFloat(dy);
-  Tensor shares = map(dy.shape(), [&](Indices i) {
-    return dy(i) / convert(window.tapsInside(spatialOf(i)), dy.dtype());
-  });
-  return format.output(
-      sumOverCovers(window, shape, [&](const Covered &at) { return at.read(shares); }));
+  return format.output(averagePoolGradient(window, shape, dy));
 }
 
 /// The positions need not lie in their windows, so this is a scatter within each image.
@@ -106,8 +79,8 @@ static Results maxPoolGradWithArgmax(const Node &node) {
 }
 
 static const OpFamily poolingGradientOps([](OpTable &ops) {
-  for (StringRef kind : {"MaxPoolGrad", "MaxPoolGradV2"})
-    ops.add(kind, maxPoolGrad).needsRank(0, 4);
+  ops.add("MaxPoolGrad", maxPoolGrad, WindowFrom::Attributes).needsRank(0, 4);
+  ops.add("MaxPoolGradV2", maxPoolGrad, WindowFrom::Inputs).needsRank(0, 4);
   ops.add("MaxPool3DGrad", volumeMaxPoolGrad).needsRank(0, 5);
   ops.add("MaxPoolGradWithArgmax", maxPoolGradWithArgmax).needsRank(0, 4);
   for (auto [kind, rank] : {std::pair{"AvgPoolGrad", 4}, {"AvgPool3DGrad", 5}})

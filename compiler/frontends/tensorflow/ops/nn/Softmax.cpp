@@ -16,17 +16,17 @@ static Tensor reduceRows(Combiner combiner, const Tensor &x) {
 
 namespace {
 
-/// What both kinds of softmax start from. Taking away each row's peak keeps `exp` in range.
+/// What Softmax and LogSoftmax start from. Subtracting each row's maximum keeps `exp` in range.
 struct Exponentials {
   explicit Exponentials(const Node &node)
       : logits(inputOfRankAtLeast(node, 0, 1, Takes::Floats)),
-        peaks(reduceRows(Combiner::Max, logits)),
+        maxima(reduceRows(Combiner::Max, logits)),
         terms(map(logits.shape(), [&](Indices i) { return apply<math::ExpOp>(shifted(i)); })),
         totals(reduceRows(Combiner::Add, terms)) {}
 
-  Expr shifted(Indices i) const { return logits(i) - peaks(i.drop_back()); }
+  Expr shifted(Indices i) const { return logits(i) - maxima(i.drop_back()); }
 
-  Tensor logits, peaks, terms, totals;
+  Tensor logits, maxima, terms, totals;
 };
 
 } // namespace

@@ -4,31 +4,22 @@
 #include "compiler/algorithms/Heap.h"
 #include "compiler/algorithms/ScalarMath.h"
 #include "compiler/algorithms/Sort.h"
-#include "compiler/frontends/tensorflow/ops/common/Compose.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
+#include "compiler/lowering/OpTable.h"
 
 using namespace mlir;
 using namespace tfaot;
 
-/// Of equal elements the first wins. What TensorFlow leaves open is settled: NaN is the greatest,
-/// and the results are in order even if `sorted` is false.
-static Results topK(const Node &node) {
+/// The results are in order even if `sorted` is false.
+static Results topK(const Node &node, const Index &asked) {
   const Tensor &x = inputOfRankAtLeast(node, 0, 1, Takes::Numbers);
   DType placeType = integerTypeAttr(node, "index_type", DType::Int32);
   const Index &size = x.dim(-1);
-  Index asked = node.kind() == "TopK" ? node.intAttr("k") : node.index(1);
   node.require((asked >= 0) & (asked <= size), "cannot take the top {0} of {1}", {asked, size});
-  int64_t most = placeType == DType::Int16 ? INT16_MAX : kMaxHeapItems;
-  node.require(size <= most, "takes rows of at most {0} elements, and has {1}", {most, size});
-  Index k = asExtent(asked);
+  int64_t maximum = placeType == DType::Int16 ? INT16_MAX : kMaxHeapItems;
+  node.require(size <= maximum, "takes rows of at most {0} elements, and has {1}", {maximum, size});
 
-  auto isWorse = [&](Indices line, const Expr &first, const Expr &second) {
-    Expr a = x(joined(line, Index::of(first)));
-    Expr b = x(joined(line, Index::of(second)));
-    Expr areTied = (a == b) | (isNan(a) & isNan(b));
-    return select(areTied, first > second, (a < b) | isNan(b));
-  };
-  Tensor places = sortPositions(x.shape().drop_back(), k, size, isWorse);
+  Tensor places = topKPositions(x, asExtent(asked));
   return {map(places.shape(),
               [&](Indices i) { return x(joined(i.drop_back(), Index::of(places(i)))); }),
           mapUnary(places, [&](Expr place) { return convert(place, placeType); })};
@@ -39,7 +30,7 @@ static Results nthElement(const Node &node) {
   Index n = node.index(1);
   node.require(inBounds(n, x.dim(-1)), "has no element {0} in a row of {1}", {n, x.dim(-1)});
   Index k = node.boolAttr("reverse", false) ? n + 1 : x.dim(-1) - n;
-  Tensor best = lowerAs(node, "TopKV2", {x, tensorOf({}, {k}, DType::Int64)}).front().tensor();
+  Tensor best = topK(node, k).front().tensor();
   return map(x.shape().drop_back(), [&](Indices line) { return best(joined(line, k - 1)); });
 }
 
@@ -63,8 +54,8 @@ static Results inTopK(const Node &node, const Index &k) {
 }
 
 static const OpFamily topKOps([](OpTable &ops) {
-  ops.add("TopK", topK);
-  ops.add("TopKV2", topK).needsRank(1, 0);
+  ops.add("TopK", [](const Node &node) { return topK(node, node.intAttr("k")); });
+  ops.add("TopKV2", [](const Node &node) { return topK(node, node.index(1)); }).needsRank(1, 0);
   ops.add("NthElement", nthElement).needsRank(1, 0);
   ops.add("InTopK", [](const Node &node) { return inTopK(node, node.intAttr("k")); })
       .needsRank(0, 2)

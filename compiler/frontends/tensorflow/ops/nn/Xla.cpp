@@ -146,7 +146,7 @@ static Results xlaConvolution(const Node &node) {
     positions.push_back(asExtent((room - reach) / strides[axis] + 1));
   }
   requireAddressable(node, joined(positions, kernel.dim(-1)));
-  auto factors = [&](Indices i, Indices k) {
+  auto operands = [&](Indices i, Indices k) {
     const Index &group = i[rank + 1];
     Shape source{i[0]};
     Expr exists = boolean(true);
@@ -159,7 +159,7 @@ static Results xlaConvolution(const Node &node) {
     source.push_back(group * kernel.dim(-2) + k.back());
     return std::pair{x.readIf(exists, source, 0), kernel(joined(k, group * width + i.back()))};
   };
-  Tensor sums = contract(joined(positions, groups, width), kernel.shape().drop_back(), factors);
+  Tensor sums = contract(joined(positions, groups, width), kernel.shape().drop_back(), operands);
 
   AxisList places = axisOrder(
       node, x.rank(),

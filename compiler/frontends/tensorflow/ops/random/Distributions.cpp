@@ -44,20 +44,20 @@ static Tensor fullIntegers(const Node &node, const Philox &stream, const Index &
 
 /// The bounds are the node's last two inputs.
 static Tensor boundedIntegers(const Node &node, const Philox &stream, const Index &count) {
-  const Tensor &least = typedInput(node, node.inputCount() - 2, Takes::Integers, /*rank=*/0);
+  const Tensor &minimum = typedInput(node, node.inputCount() - 2, Takes::Integers, /*rank=*/0);
   const Tensor &end = node.input(node.inputCount() - 1, /*rank=*/0);
-  node.requireSameType(least, end);
+  node.requireSameType(minimum, end);
   return map(count, [&](Indices i) {
-    Expr from = least({});
+    Expr from = minimum({});
     Expr to = end({});
     node.require((from < to) | (count == 0), "its minval must be less than its maxval");
-    Expr bits = uniformBits(stream, i[0], least.dtype());
+    Expr bits = uniformBits(stream, i[0], minimum.dtype());
     return from + (bits % max((to - from).like(bits), 1)).like(from);
   });
 }
 
-/// Box and Muller's: two normal values from the words of two uniform ones.
-static std::array<Expr, 2> normalPair(ArrayRef<Expr> words) {
+/// The Box-Muller transform: two normal values from the words of two uniform ones.
+static std::array<Expr, 2> boxMuller(ArrayRef<Expr> words) {
   size_t each = words.size() / 2;
   DType dtype = each == 2 ? DType::Float64 : DType::Float32;
   Expr share = max(unitFloat(words.take_front(each), dtype), 1e-7);
@@ -69,7 +69,7 @@ static std::array<Expr, 2> normalPair(ArrayRef<Expr> words) {
 static Tensor normalFloats(const Node &node, const Philox &stream, const Index &count) {
   DType dtype = computedType(drawnFloatType(node));
   return map(count, [&](Indices i) {
-    auto [even, odd] = normalPair(stream.words(i[0] / 2, 2 * wordsPerDraw(dtype)));
+    auto [even, odd] = boxMuller(stream.words(i[0] / 2, 2 * wordsPerDraw(dtype)));
     return convert(select(i[0] % 2 == 0, even, odd), dtype);
   });
 }
@@ -87,7 +87,7 @@ static Tensor truncatedNormalFloats(const Node &node, const Philox &stream, cons
       Expr next = state[0];
       RandomBlock block = stream.block(state[1]);
       for (size_t word = 0; word < block.size(); word += pairWords)
-        for (const Expr &value : normalPair(ArrayRef(block).slice(word, pairWords))) {
+        for (const Expr &value : boxMuller(ArrayRef(block).slice(word, pairWords))) {
           Expr isKept = (abs(value) < kTruncatedAt) & (next < end);
           ifThen(isKept, [&] { result[0].store(Index::of(next), value); });
           next = select(isKept, next + 1, next);

@@ -15,13 +15,13 @@ using prim::Combiner;
 /// The running sums of each row's odds. A logit that is not finite has none. TensorFlow sums in
 /// float64, so these are double words: a tensor of the high ones, and one of the low.
 static SmallVector<Tensor> cumulativeOdds(const Tensor &logits) {
-  Tensor greatest = reduce(Combiner::Max, logits.dim(0), logits.dim(1), [&](Indices i, Indices k) {
+  Tensor maxima = reduce(Combiner::Max, logits.dim(0), logits.dim(1), [&](Indices i, Indices k) {
     Expr logit = logits({i[0], k[0]});
     return select(isFinite(logit), logit, -INFINITY);
   });
   Tensor odds = map(logits.shape(), [&](Indices i) {
     Expr logit = logits(i);
-    return select(isFinite(logit), apply<math::ExpOp>(logit - greatest(i[0])), 0);
+    return select(isFinite(logit), apply<math::ExpOp>(logit - maxima(i[0])), 0);
   });
   auto sumRow = [&](Indices row, ArrayRef<Buffer> sums) {
     Exprs zero(2, convert(0, odds.dtype()));
@@ -68,7 +68,7 @@ static Results multinomial(const Node &node, Seeding seeding) {
   return mapUnary(chosen, [&](Expr number) { return convert(number, dtype); });
 }
 
-/// Fisher and Yates's, along the first axis.
+/// The Fisher-Yates shuffle, along the first axis.
 static Results shuffleRows(const Node &node, Seeding seeding) {
   const Tensor &x = node.input(0);
   if (x.rank() == 0)

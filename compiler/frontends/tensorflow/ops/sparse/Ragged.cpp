@@ -42,7 +42,7 @@ static Levels levelsInput(const Node &node, int64_t count) {
   return levels;
 }
 
-/// The host waits for this, and for the next.
+/// This and `longestRow` make the host wait for the device.
 static Index itemCount(const Node &node, const RowSplits &rows) {
   Index count = indexOnHost(map({}, [&](Indices) { return rows.splits(rows.count()); }));
   requireAddressable(node, count);
@@ -66,10 +66,10 @@ static Tensor splitsResult(const Node &node, const RowSplits &rows, const Index 
 /// How many steps of `delta`, which is not 0, stay short of the end of `span`.
 static Expr stepsWithin(const Expr &span, const Expr &delta) {
   // So that the sum of the lengths cannot overflow.
-  constexpr int64_t kLongestRow = int64_t{1} << 31;
+  constexpr int64_t kMaxRowLength = int64_t{1} << 31;
   Expr steps = span.isFloat() ? apply<math::CeilOp>(span / delta)
                               : (select(delta < 0, -span, span) + abs(delta) - 1) / abs(delta);
-  return convert(select(steps > 0, min(steps, kLongestRow), 0), DType::Int64);
+  return convert(select(steps > 0, min(steps, kMaxRowLength), 0), DType::Int64);
 }
 
 static Results raggedRange(const Node &node) {
@@ -247,7 +247,7 @@ static Results raggedToDense(const Node &node) {
 
 static const OpFamily raggedOps([](OpTable &ops) {
   ops.add("RaggedRange", raggedRange);
-  ops.add("RaggedGather", raggedGather).needsRank(0, 1);
-  ops.add("RaggedTensorToSparse", raggedToSparse).needsRank(0, 1);
-  ops.add("RaggedTensorToTensor", raggedToDense);
+  ops.add("RaggedGather", raggedGather).needsRank(0, 1).movesData();
+  ops.add("RaggedTensorToSparse", raggedToSparse).needsRank(0, 1).movesData();
+  ops.add("RaggedTensorToTensor", raggedToDense).movesData();
 });

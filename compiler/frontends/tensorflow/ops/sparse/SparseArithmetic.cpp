@@ -8,9 +8,10 @@
 #include "compiler/algorithms/RowSplits.h"
 #include "compiler/algorithms/ScalarMath.h"
 #include "compiler/algorithms/Scatter.h"
+#include "compiler/frontends/tensorflow/ops/common/ComplexEdges.h"
+#include "compiler/frontends/tensorflow/ops/common/Elementwise.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
 #include "compiler/frontends/tensorflow/ops/common/SparseTensor.h"
-#include "compiler/lowering/OpTable.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -66,7 +67,7 @@ static Results multiplyByDense(const Node &node) {
 }
 
 /// Its operands are dense: that they hold many zeros is only a hint.
-static Results multiplyMostlyZeros(const Node &node) {
+static Results sparseMatMul(const Node &node) {
   auto operand = [&](size_t number, StringRef flag) {
     Tensor x = mapUnary(typedInput(node, number, Takes::Floats, /*rank=*/2),
                         [](Expr element) { return convert(element, DType::Float32); });
@@ -90,16 +91,6 @@ static Results combineWithDense(const Node &node, function_ref<Expr(Expr, Expr)>
   return map(a.count(), [&](Indices i) {
     Expr value = a.values(i);
     return formula(value, readBroadcast(b, a.shape, a.placeOf(i[0])));
-  });
-}
-
-static Results divideByDense(const Node &node) {
-  return combineWithDense(node, [&](const Expr &a, const Expr &b) {
-    if (a.isFloat())
-      return a / b;
-    node.require(b != 0, "integer division by zero");
-    Expr negates = b.isUnsigned() ? boolean(false) : b == -1;
-    return select(negates, -a, a / select(negates | (b == 0), 1, b));
   });
 }
 
@@ -145,9 +136,9 @@ static Results sparseSoftmax(const Node &node) {
     node.refuse("its input must have rank 2 or more");
   RowSplits rows = x.runs(x.rank() - 1);
   Tensor owners = rows.owners(x.count());
-  Tensor peaks = rows.fold(Combiner::Max, x.values);
+  Tensor maxima = rows.fold(Combiner::Max, x.values);
   Tensor powers = map(x.count(), [&](Indices i) {
-    Expr peak = peaks(Index::of(owners(i)));
+    Expr peak = maxima(Index::of(owners(i)));
     return apply<math::ExpOp>(x.values(i) - peak);
   });
   Tensor sums = rows.fold(Combiner::Add, powers);
@@ -199,22 +190,27 @@ static Results sparseExtreme(const Node &node, Combiner combiner, EntryFormula e
 }
 
 static const OpFamily sparseArithmeticOps([](OpTable &ops) {
-  auto add = [&](const Twine &kind, std::function<Results(const Node &)> lower) -> OpEntry & {
+  auto add = [&](const Twine &kind, Lowering lower) -> OpEntry & {
     return ops.add(kind.str(), std::move(lower)).needsRank(0, 2).needsRank(1, 1).needsRank(2, 1);
   };
-  add("SparseTensorDenseAdd", addToDense);
+  add("SparseTensorDenseAdd", addToDense).linear();
   add("SparseTensorDenseMatMul", multiplyByDense).needsRank(3, 2);
-  ops.add("SparseMatMul", multiplyMostlyZeros).needsRank(0, 2).needsRank(1, 2);
+  ops.addComplex("SparseTensorDenseMatMul", multiplyByParts);
+  ops.add("SparseMatMul", sparseMatMul).needsRank(0, 2).needsRank(1, 2);
   add("SparseDenseCwiseAdd", [](const Node &node) { return combineWithDense(node, std::plus()); });
   add("SparseDenseCwiseMul",
       [](const Node &node) { return combineWithDense(node, std::multiplies()); });
-  add("SparseDenseCwiseDiv", divideByDense);
-  auto addReduction = [&](StringRef kind, Combiner combiner) {
-    add(kind, [=](const Node &node) { return reduceToDense(node, combiner); });
-    add(kind + "Sparse", [=](const Node &node) { return reduceSparse(node, combiner).results(); });
+  add("SparseDenseCwiseDiv", [](const Node &node) {
+    return combineWithDense(node, [&](Expr a, Expr b) { return checkedQuotient(node, a, b); });
+  });
+  auto addReduction = [&](StringRef kind, Combiner combiner, Arithmetic arithmetic) {
+    add(kind, [=](const Node &node) { return reduceToDense(node, combiner); }).does(arithmetic);
+    add(kind + "Sparse", [=](const Node &node) {
+      return reduceSparse(node, combiner).results();
+    }).does(arithmetic);
   };
-  addReduction("SparseReduceSum", Combiner::Add);
-  addReduction("SparseReduceMax", Combiner::Max);
+  addReduction("SparseReduceSum", Combiner::Add, Arithmetic::Linear);
+  addReduction("SparseReduceMax", Combiner::Max, Arithmetic::General);
   add("SparseSoftmax", sparseSoftmax);
   add("SparseAdd", addSparse);
   add("SparseSparseMaximum",

@@ -79,6 +79,13 @@ static Results fillEmptyRowsGradient(const Node &node) {
 }
 
 static const OpFamily sparseFillEmptyRowOps([](OpTable &ops) {
-  ops.add("SparseFillEmptyRows", fillEmptyRows).needsRank(0, 2).needsRank(1, 1).needsRank(2, 1);
-  ops.add("SparseFillEmptyRowsGrad", fillEmptyRowsGradient).needsRank(0, 1).needsRank(1, 1);
+  ops.add("SparseFillEmptyRows", fillEmptyRows)
+      .needsRank(0, 2)
+      .needsRank(1, 1)
+      .needsRank(2, 1)
+      .movesData();
+  ops.add("SparseFillEmptyRowsGrad", fillEmptyRowsGradient)
+      .needsRank(0, 1)
+      .needsRank(1, 1)
+      .linear();
 });

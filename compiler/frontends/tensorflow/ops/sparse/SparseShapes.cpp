@@ -70,7 +70,11 @@ static Results sparseConcat(const Node &node) {
 
 static const OpFamily sparseShapeOps([](OpTable &ops) {
   ops.add("SparseReshape", sparseReshape).needsRank(0, 2).needsRank(1, 1).needsRank(2, 1);
-  ops.add("SparseReorder", sparseReorder).needsRank(0, 2).needsRank(1, 1).needsRank(2, 1);
-  ops.add("SparseSlice", sparseSlice).needsRank(0, 2).needsRank(1, 1).needsRank(2, 1);
-  ops.add("SparseConcat", sparseConcat).needsRank(0, 2);
+  ops.add("SparseReorder", sparseReorder)
+      .needsRank(0, 2)
+      .needsRank(1, 1)
+      .needsRank(2, 1)
+      .movesData();
+  ops.add("SparseSlice", sparseSlice).needsRank(0, 2).needsRank(1, 1).needsRank(2, 1).movesData();
+  ops.add("SparseConcat", sparseConcat).needsRank(0, 2).movesData();
 });

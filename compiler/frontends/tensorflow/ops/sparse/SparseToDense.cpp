@@ -41,5 +41,5 @@ static Results sparseToDense(const Node &node) {
 }
 
 static const OpFamily sparseToDenseOps([](OpTable &ops) {
-  ops.add("SparseToDense", sparseToDense).needsRank(3, 0);
+  ops.add("SparseToDense", sparseToDense).needsRank(3, 0).movesData();
 });

@@ -10,8 +10,8 @@ using namespace tfaot;
 
 namespace {
 
-struct StepOperands {
-  StepOperands(const Node &node, const Optimizer &optimizer, bool hasRows)
+struct OptimizerOperands {
+  OptimizerOperands(const Node &node, const Optimizer &optimizer, bool hasRows)
       : node(node), slots(node.inputs(0, optimizer.slotCount)),
         grad(node.input(optimizer.gradient)) {
     node.requireFloat(slots.front());
@@ -24,7 +24,7 @@ struct StepOperands {
         scalars.push_back(node.input(number, /*rank=*/0));
   }
 
-  Step stepAt(Exprs slotValues, Indices inGradient) const {
+  OptimizerStep stepAt(Exprs slotValues, Indices inGradient) const {
     auto read = [&](const Tensor &scalar) { return convert(scalar({}), grad.dtype()); };
     return {node, std::move(slotValues), grad(inGradient), Exprs(llvm::map_range(scalars, read))};
   }
@@ -38,7 +38,7 @@ struct StepOperands {
 } // namespace
 
 void Optimizer::applyToAll(const Node &node) const {
-  StepOperands operands(node, *this, /*hasRows=*/false);
+  OptimizerOperands operands(node, *this, /*hasRows=*/false);
   Shape shape = unifyShapes(node, operands.slots.front().shape(), operands.grad.shape(),
                             "the dimensions of a variable and of its gradient");
   for (size_t number = 0; number < slotCount; ++number) {
@@ -51,7 +51,7 @@ void Optimizer::applyToAll(const Node &node) const {
 }
 
 void Optimizer::applyToRows(const Node &node) const {
-  StepOperands operands(node, *this, /*hasRows=*/true);
+  OptimizerOperands operands(node, *this, /*hasRows=*/true);
   Shape shape(inputOfRankAtLeast(node, 0, 1).shape());
   Indices rowShape = Indices(shape).drop_front();
   const Tensor &rows = typedInput(node, gradient + 1, Takes::Integers, /*rank=*/1);

@@ -9,7 +9,7 @@
 namespace tfaot {
 
 /// What a rule sees of one element.
-struct Step {
+struct OptimizerStep {
   /// The elements of the variable and of its slots, and the scalars, in the order of the inputs.
   template <size_t Count>
   std::array<Expr, Count> slots() const {
@@ -39,7 +39,7 @@ struct Step {
 /// form the rows follow the gradient.
 struct Optimizer {
   /// Returns the next element of each slot.
-  Exprs (*rule)(const Step &);
+  Exprs (*rule)(const OptimizerStep &);
   size_t slotCount;
   size_t gradient;
 

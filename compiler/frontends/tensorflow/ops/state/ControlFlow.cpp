@@ -6,7 +6,7 @@ using namespace mlir;
 using namespace tfaot;
 
 static Results assertion(const Node &node) {
-  // Even one that is known to fail waits for the run: it may stand in a loop that never turns.
+  // Even one that is known to fail waits for the run: it may stand in a loop with no iterations.
   check(convert(node.scalar(0), DType::Bool), node.title() + ": the assertion failed");
   return noResult();
 }

@@ -20,13 +20,13 @@ Expr blend(const Expr &average, const Expr &x, const Expr &decay) {
 /// Moves `x` toward 0 by `amount`, and no further.
 Expr shrink(const Expr &x, const Expr &amount) { return signum(x) * max(abs(x) - amount, 0); }
 
-Exprs gradientDescent(const Step &step) {
+Exprs gradientDescent(const OptimizerStep &step) {
   auto [var] = step.slots<1>();
   auto [rate] = step.scalars<1>();
   return {var - step.grad * rate};
 }
 
-Exprs momentum(const Step &step) {
+Exprs momentum(const OptimizerStep &step) {
   auto [var, velocity] = step.slots<2>();
   auto [rate, decay] = step.scalars<2>();
   velocity = velocity * decay + step.grad;
@@ -34,7 +34,7 @@ Exprs momentum(const Step &step) {
   return {var - (looksAhead ? step.grad + velocity * decay : velocity) * rate, velocity};
 }
 
-Exprs kerasMomentum(const Step &step) {
+Exprs kerasMomentum(const OptimizerStep &step) {
   auto [var, velocity] = step.slots<2>();
   auto [rate, decay] = step.scalars<2>();
   velocity = velocity * decay - step.grad * rate;
@@ -43,7 +43,7 @@ Exprs kerasMomentum(const Step &step) {
 }
 
 /// With a fourth slot it is AMSGrad, which divides by the largest `v` so far.
-Exprs adam(const Step &step) {
+Exprs adam(const OptimizerStep &step) {
   auto [var, m, v] = step.slots<3>();
   auto [beta1Power, beta2Power, rate, beta1, beta2, epsilon] = step.scalars<6>();
   m = blend(m, step.grad, beta1);
@@ -57,7 +57,7 @@ Exprs adam(const Step &step) {
   return next;
 }
 
-Exprs adaMax(const Step &step) {
+Exprs adaMax(const OptimizerStep &step) {
   auto [var, m, v] = step.slots<3>();
   auto [beta1Power, rate, beta1, beta2, epsilon] = step.scalars<5>();
   m = blend(m, step.grad, beta1);
@@ -66,7 +66,7 @@ Exprs adaMax(const Step &step) {
 }
 
 /// The second version adds an epsilon.
-Exprs adagrad(const Step &step) {
+Exprs adagrad(const OptimizerStep &step) {
   auto [var, squares] = step.slots<2>();
   auto [rate] = step.scalars<1>();
   if (step.node.boolAttr("update_slots", true))
@@ -75,7 +75,7 @@ Exprs adagrad(const Step &step) {
   return {var - step.grad * rate / (root(squares) + epsilon), squares};
 }
 
-Exprs adagradDualAveraging(const Step &step) {
+Exprs adagradDualAveraging(const OptimizerStep &step) {
   auto [var, sum, squares] = step.slots<3>();
   auto [rate, l1, l2, count] = step.scalars<4>();
   sum = sum + step.grad;
@@ -84,7 +84,7 @@ Exprs adagradDualAveraging(const Step &step) {
           squares};
 }
 
-Exprs adadelta(const Step &step) {
+Exprs adadelta(const OptimizerStep &step) {
   auto [var, squares, moves] = step.slots<3>();
   auto [rate, decay, epsilon] = step.scalars<3>();
   squares = blend(squares, step.grad * step.grad, decay);
@@ -92,7 +92,7 @@ Exprs adadelta(const Step &step) {
   return {var - move * rate, squares, blend(moves, move * move, decay)};
 }
 
-Exprs rmsProp(const Step &step) {
+Exprs rmsProp(const OptimizerStep &step) {
   auto [var, squares, velocity] = step.slots<3>();
   auto [rate, decay, inertia, epsilon] = step.scalars<4>();
   squares = blend(squares, step.grad * step.grad, decay);
@@ -100,7 +100,7 @@ Exprs rmsProp(const Step &step) {
   return {var - velocity, squares, velocity};
 }
 
-Exprs centeredRmsProp(const Step &step) {
+Exprs centeredRmsProp(const OptimizerStep &step) {
   auto [var, mean, squares, velocity] = step.slots<4>();
   auto [rate, decay, inertia, epsilon] = step.scalars<4>();
   mean = blend(mean, step.grad, decay);
@@ -110,11 +110,11 @@ Exprs centeredRmsProp(const Step &step) {
 }
 
 /// The second version has a shrinkage before its last scalar.
-Exprs ftrl(const Step &step) {
+Exprs ftrl(const OptimizerStep &step) {
   auto [var, squares, linear] = step.slots<3>();
   auto [rate, l1, l2, fourth] = step.scalars<4>();
   Expr ratePower = step.scalarValues.back();
-  Expr shrinkage = step.node.kind().ends_with("V2") ? fourth : Expr(0).like(var);
+  Expr shrinkage = step.scalarValues.size() > 4 ? fourth : Expr(0).like(var);
   bool isScaled = step.node.boolAttr("multiply_linear_by_lr", false);
   step.node.require(
       (isScaled ? rate >= 0 : rate > 0) & (l1 >= 0) & (l2 >= 0) & (shrinkage >= 0) &
@@ -134,18 +134,18 @@ Exprs ftrl(const Step &step) {
   return {select(abs(linear) > l1 * scale, moved, 0), next, linear};
 }
 
-Expr proximalStep(const Step &step, const Expr &var, const Expr &rate) {
+Expr proximalStep(const OptimizerStep &step, const Expr &var, const Expr &rate) {
   auto [baseRate, l1, l2] = step.scalars<3>();
   return shrink(var - step.grad * rate, rate * max(l1, 0)) / (1 + l2 * rate);
 }
 
-Exprs proximalGradientDescent(const Step &step) {
+Exprs proximalGradientDescent(const OptimizerStep &step) {
   auto [var] = step.slots<1>();
   auto [rate] = step.scalars<1>();
   return {proximalStep(step, var, rate)};
 }
 
-Exprs proximalAdagrad(const Step &step) {
+Exprs proximalAdagrad(const OptimizerStep &step) {
   auto [var, squares] = step.slots<2>();
   auto [rate, l1, l2] = step.scalars<3>();
   step.node.require((rate > 0) & (l1 >= 0) & (l2 >= 0),
@@ -155,13 +155,13 @@ Exprs proximalAdagrad(const Step &step) {
 }
 
 /// AddSign and PowerSign go faster where the gradient has the sign of its average.
-Exprs bySign(const Step &step) {
+template <bool isAdditive>
+Exprs bySign(const OptimizerStep &step) {
   auto [var, m] = step.slots<2>();
   auto [rate, base, signDecay, beta] = step.scalars<4>();
   m = blend(m, step.grad, beta);
   Expr agreement = signDecay * signum(step.grad) * signum(m);
-  Expr factor = step.node.kind().ends_with("AddSign") ? base + agreement
-                                                      : apply<math::ExpOp>(base * agreement);
+  Expr factor = isAdditive ? base + agreement : apply<math::ExpOp>(base * agreement);
   return {var - rate * factor * step.grad, m};
 }
 
@@ -173,7 +173,7 @@ static const OpFamily optimizerOps([](OpTable &ops) {
   auto add = [&](StringRef name, Optimizer optimizer, unsigned forms) {
     auto addForm = [&](StringRef form, void (Optimizer::*apply)(const Node &) const) {
       std::string kind = (form + name).str();
-      addUpdate(ops, forms & ResourcesOnly ? "" : kind, "Resource" + kind,
+      addUpdate(ops, forms & ResourcesOnly ? "" : kind, "Resource" + kind, Arithmetic::General,
                 [=](const Node &node) { (optimizer.*apply)(node); });
     };
     addForm("Apply", &Optimizer::applyToAll);
@@ -197,6 +197,6 @@ static const OpFamily optimizerOps([](OpTable &ops) {
   add("FtrlV2", {rules::ftrl, 3, 3}, Sparse);
   add("ProximalGradientDescent", {rules::proximalGradientDescent, 1, 4}, Sparse);
   add("ProximalAdagrad", {rules::proximalAdagrad, 2, 5}, Sparse);
-  add("AddSign", {rules::bySign, 2, 6}, Dense);
-  add("PowerSign", {rules::bySign, 2, 6}, Dense);
+  add("AddSign", {rules::bySign<true>, 2, 6}, Dense);
+  add("PowerSign", {rules::bySign<false>, 2, 6}, Dense);
 });

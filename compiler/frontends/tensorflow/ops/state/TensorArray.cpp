@@ -73,15 +73,16 @@ static Results sizeOfArray(const Node &node) {
 }
 
 static const OpFamily tensorArrayOps([](OpTable &ops) {
+  auto add = [&](StringRef kind, Lowering lower) { ops.add(kind, std::move(lower)).movesData(); };
   for (std::string version : {"V2", "V3"}) {
-    ops.add("TensorArray" + version, makeArray);
-    ops.add("TensorArrayWrite" + version, writeArray);
-    ops.add("TensorArrayRead" + version, readArray);
-    ops.add("TensorArrayScatter" + version, scatterArray);
-    ops.add("TensorArrayGather" + version, gatherArray);
-    ops.add("TensorArrayConcat" + version, concatArray);
-    ops.add("TensorArraySplit" + version, splitArray);
-    ops.add("TensorArraySize" + version, sizeOfArray);
-    ops.add("TensorArrayClose" + version, [](const Node &) -> Results { return Edge(); });
+    add("TensorArray" + version, makeArray);
+    add("TensorArrayWrite" + version, writeArray);
+    add("TensorArrayRead" + version, readArray);
+    add("TensorArrayScatter" + version, scatterArray);
+    add("TensorArrayGather" + version, gatherArray);
+    add("TensorArrayConcat" + version, concatArray);
+    add("TensorArraySplit" + version, splitArray);
+    add("TensorArraySize" + version, sizeOfArray);
+    add("TensorArrayClose" + version, [](const Node &) -> Results { return Edge(); });
   }
 });

@@ -109,8 +109,8 @@ static Edge scatterInto(const Node &node, const TensorList &list, size_t values,
   });
 }
 
-static Results scatterList(const Node &node) {
-  Index size = node.kind() == "TensorListScatter" ? -1 : node.index(3);
+/// A `size` of -1 is as large as the indices need.
+static Results scatterList(const Node &node, const Index &size) {
   node.require(size >= -1, "num_elements is {0}", size);
   TensorList list = newList(node, max(size, 0), /*shapeInput=*/2);
   const Tensor &positions = typedInput(node, 1, Takes::Integers, /*rank=*/1);
@@ -120,9 +120,9 @@ static Results scatterList(const Node &node) {
   return scatterInto(node, list, /*values=*/0, /*positions=*/1);
 }
 
-static Results concatList(const Node &node) {
+static Results concatList(const Node &node, bool hasShapeInput) {
   std::optional<Shape> shape;
-  if (node.kind() == "TensorListConcatV2")
+  if (hasShapeInput)
     shape = elementShapeInput(node, 1);
   else if (auto given = dyn_cast_if_present<DenseI64ArrayAttr>(node.attr("element_shape")))
     shape.emplace(given.asArrayRef());
@@ -170,30 +170,33 @@ static Results valueOfOptional(const Node &node) {
 }
 
 static const OpFamily tensorListOps([](OpTable &ops) {
-  ops.add("EmptyTensorList", emptyList);
-  ops.add("TensorListReserve", reserveList);
-  ops.add("TensorListFromTensor", listFromTensor);
-  ops.add("TensorListGetItem", getItem);
-  ops.add("TensorListSetItem", setItem);
-  ops.add("TensorListPushBack", pushBack);
-  ops.add("TensorListPopBack", popBack);
-  ops.add("TensorListStack", stackList);
-  ops.add("TensorListGather", gatherList);
-  ops.add("TensorListScatter", scatterList);
-  ops.add("TensorListScatterV2", scatterList);
-  ops.add("TensorListScatterIntoExistingList", [](const Node &node) -> Results {
+  auto add = [&](StringRef kind, Lowering lower) { ops.add(kind, std::move(lower)).movesData(); };
+  add("EmptyTensorList", emptyList);
+  add("TensorListReserve", reserveList);
+  add("TensorListFromTensor", listFromTensor);
+  add("TensorListGetItem", getItem);
+  add("TensorListSetItem", setItem);
+  add("TensorListPushBack", pushBack);
+  add("TensorListPopBack", popBack);
+  add("TensorListStack", stackList);
+  add("TensorListGather", gatherList);
+  add("TensorListScatter", [](const Node &node) { return scatterList(node, -1); });
+  add("TensorListScatterV2", [](const Node &node) { return scatterList(node, node.index(3)); });
+  add("TensorListScatterIntoExistingList", [](const Node &node) -> Results {
     return scatterInto(node, listInput(node), /*values=*/1, /*positions=*/2);
   });
-  ops.add("TensorListConcat", concatList);
-  ops.add("TensorListConcatV2", concatList);
-  ops.add("TensorListSplit", splitIntoList);
-  ops.add("TensorListResize", resizeList);
-  ops.add("TensorListLength", lengthOfList);
-  ops.add("TensorListElementShape", elementShapeOfList);
-  ops.add("OptionalFromValue", optionalOf);
-  ops.add("OptionalNone", [](const Node &) -> Results { return Edge(TensorList{0}); });
-  ops.add("OptionalGetValue", valueOfOptional);
-  ops.add("OptionalHasValue", [](const Node &node) -> Results {
+  add("TensorListConcat",
+      [](const Node &node) { return concatList(node, /*hasShapeInput=*/false); });
+  add("TensorListConcatV2",
+      [](const Node &node) { return concatList(node, /*hasShapeInput=*/true); });
+  add("TensorListSplit", splitIntoList);
+  add("TensorListResize", resizeList);
+  add("TensorListLength", lengthOfList);
+  add("TensorListElementShape", elementShapeOfList);
+  add("OptionalFromValue", optionalOf);
+  add("OptionalNone", [](const Node &) -> Results { return Edge(TensorList{0}); });
+  add("OptionalGetValue", valueOfOptional);
+  add("OptionalHasValue", [](const Node &node) -> Results {
     return tensorOf({}, {listInput(node).size > 0}, DType::Bool);
   });
 });

@@ -12,8 +12,7 @@ using llvm::formatv;
 constexpr StringLiteral kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
 /// Without a value from the importer, it is a cell that lasts for one call.
-static Results declareVariable(const Node &node) {
-  bool isReference = node.kind() != "VarHandleOp";
+static Results declareVariable(const Node &node, bool isReference) {
   std::optional<DType> dtype = symbolizeDType(node.intAttr("dtype"));
   if (!dtype || !isComputable(*dtype))
     return Edge(Unusable{formatv("a {0} variable", dtype.value_or(DType::Variant))});
@@ -62,24 +61,25 @@ static Results countUpTo(const Node &node) {
 }
 
 static Results isInitialized(const Node &node) {
-  // One that has no value yet may have had one in TensorFlow, so nothing can be said of it.
+  // Refuses a variable without a value, because in TensorFlow it may have had one.
   node.input(0);
   return tensorOf({}, {boolean(true)}, DType::Bool);
 }
 
 static const OpFamily variableOps([](OpTable &ops) {
-  for (StringRef kind : {"Variable", "VariableV2", "VarHandleOp"})
-    ops.add(kind, declareVariable).doesNoWork();
-  ops.add("TemporaryVariable", temporaryVariable);
+  for (StringRef kind : {"Variable", "VariableV2"})
+    ops.add(kind, declareVariable, /*isReference=*/true).doesNoWork();
+  ops.add("VarHandleOp", declareVariable, /*isReference=*/false).doesNoWork();
+  ops.add("TemporaryVariable", temporaryVariable).movesData();
   for (StringRef kind : {"ReadVariableOp", "DestroyTemporaryVariable"})
-    ops.add(kind, [](const Node &node) { return node.input(0); });
-  ops.add("IsVariableInitialized", isInitialized);
-  ops.add("VarIsInitializedOp", isInitialized);
+    ops.add(kind, [](const Node &node) { return node.input(0); }).movesData().returnsInput();
+  ops.add("IsVariableInitialized", isInitialized).movesData();
+  ops.add("VarIsInitializedOp", isInitialized).movesData();
   ops.add("DisableCopyOnRead", [](const Node &) { return noResult(); }).doesNoWork();
-  addUpdate(ops, "Assign", "AssignVariableOp", assignVariable);
-  addUpdate(ops, "AssignAdd", "AssignAddVariableOp",
+  addUpdate(ops, "Assign", "AssignVariableOp", Arithmetic::None, assignVariable);
+  addUpdate(ops, "AssignAdd", "AssignAddVariableOp", Arithmetic::Linear,
             [](const Node &node) { accumulateVariable(node, operator+); });
-  addUpdate(ops, "AssignSub", "AssignSubVariableOp",
+  addUpdate(ops, "AssignSub", "AssignSubVariableOp", Arithmetic::Linear,
             [](const Node &node) { accumulateVariable(node, operator-); });
   ops.add("CountUpTo", countUpTo);
   ops.add("ResourceCountUpTo", countUpTo);
