@@ -1,20 +1,46 @@
-"""Rewrites the list in docs/ops.md from what the built compiler supports."""
+"""Rewrites the table in docs/ops.md from what the built compiler supports."""
 
+import json
 import re
 import subprocess
-import textwrap
+from collections import defaultdict
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# From the sentence that introduces the list up to the next heading.
-LIST = re.compile(r"(?<=from `tfaot ops`\.\n\n).*?(?=^## )", re.DOTALL | re.MULTILINE)
+HEADER = "| Area | Family | Ops |\n|---|---|---|\n"
+TABLE = re.compile(re.escape(HEADER) + r"(?:\|.*\n)*")
+# Each folder of ops, in the order of the table.
+AREAS = {
+    "array": "Arrays",
+    "math": "Math",
+    "nn": "Neural networks",
+    "image": "Images",
+    "linalg": "Linear algebra",
+    "sparse": "Sparse and ragged",
+    "random": "Random numbers",
+    "state": "State and control",
+}
+
+
+def table_of(families: dict[str, str]) -> str:
+    """`families` maps each op to its family, as in "Pad": "array/Pad"."""
+    folders: dict[str, dict[str, list[str]]] = {folder: defaultdict(list) for folder in AREAS}
+    for op, family in sorted(families.items()):
+        folder, name = family.split("/")
+        folders[folder][name].append(f"`{op}`")
+
+    rows = []
+    for folder, members in folders.items():
+        for number, (name, ops) in enumerate(sorted(members.items())):
+            area = f"**{AREAS[folder]}**" if number == 0 else ""
+            rows.append(f"| {area} | {name} | {', '.join(ops)} |\n")
+    return HEADER + "".join(rows)
 
 
 def main() -> None:
-    ops = subprocess.check_output([ROOT / "build/bin/tfaot", "ops"], text=True).split()
-    listing = textwrap.fill(", ".join(f"`{op}`" for op in ops), width=100)
+    families = json.loads(subprocess.check_output([ROOT / "build/bin/tfaot", "ops", "--json"]))
     page = ROOT / "docs/ops.md"
-    page.write_text(LIST.sub(listing + "\n\n", page.read_text(), count=1))
+    page.write_text(TABLE.sub(table_of(families), page.read_text(), count=1))
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ usage: tfaot MODEL [options]
        tfaot inspect MODEL|ARTIFACT [--json]   inputs, outputs and unsupported ops; or the code carried
        tfaot extract ARTIFACT -o DIR           write out each GPU binary
        tfaot targets                           list the targets
-       tfaot ops                               list the supported TensorFlow ops
+       tfaot ops [--json]                      list the supported TensorFlow ops; or each with its family
 
 MODEL is a SavedModel, a .meta file beside its checkpoint, or a GraphDef, binary or text.
 
@@ -259,8 +259,8 @@ static Error checkOperands(const CommandLine &line) {
     return createStringError("unexpected argument '" + line.file + "'");
   if (line.command == Command::Extract && line.output.empty())
     return createStringError("extract needs a folder: -o DIR");
-  if (line.json && line.command != Command::Inspect)
-    return createStringError("--json goes with 'tfaot inspect'");
+  if (line.json && line.command != Command::Inspect && line.command != Command::Ops)
+    return createStringError("--json goes with 'tfaot inspect' or 'tfaot ops'");
   if (const char *conflict = line.media.pixels.findConflict())
     return createStringError(conflict);
   return checkKind(line.packaging);

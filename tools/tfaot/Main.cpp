@@ -5,6 +5,7 @@
 #include "tools/tfaot/Version.h"
 
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/Signals.h"
 
 #include <csignal>
@@ -59,6 +60,17 @@ static Error runExtract(const CommandLine &line) {
   return Error::success();
 }
 
+static void listOps(bool asJson) {
+  const OpTable &ops = OpTable::get();
+  json::Object families;
+  for (const std::string &kind : ops.kinds())
+    families[kind] = ops.find(kind)->family;
+  if (asJson)
+    outs() << formatv("{0:2}\n", json::Value(std::move(families)));
+  else
+    outs() << join(ops.kinds(), "\n") << "\n";
+}
+
 static Error run(const CommandLine &line, StringRef self) {
   switch (line.command) {
   case Command::Compile:
@@ -72,8 +84,7 @@ static Error run(const CommandLine &line, StringRef self) {
       outs() << formatv("{0,-15}{1}\n", target.name, target.meaning);
     break;
   case Command::Ops:
-    for (const std::string &kind : OpTable::get().kinds())
-      outs() << kind << "\n";
+    listOps(line.json);
     break;
   case Command::Help:
     outs() << CommandLine::usage();

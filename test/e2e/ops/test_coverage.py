@@ -1,4 +1,4 @@
-import re
+import json
 import runpy
 from pathlib import Path
 
@@ -27,5 +27,14 @@ def test_every_supported_op_is_compared_with_tensorflow(monkeypatch):
 
 def test_the_manual_lists_the_supported_ops():
     page = (ROOT / "docs/ops.md").read_text()
-    listing = page.split("`tfaot ops`.")[1].split("## ")[0]
-    assert re.findall(r"`(\w+)`", listing) == tfaot("ops").succeeded().stdout.split()
+    families = json.loads(tfaot("ops", "--json").succeeded().stdout)
+    script = runpy.run_path(str(ROOT / "tools/write_ops_page.py"))
+    assert script["TABLE"].findall(page) == [script["table_of"](families)]
+
+
+def test_a_family_is_the_source_file_that_adds_the_op():
+    families = json.loads(tfaot("ops", "--json").succeeded().stdout)
+    assert list(families) == tfaot("ops").succeeded().stdout.split()
+    assert families["Pad"] == "array/Pad"
+    folder = ROOT / "compiler/frontends/tensorflow/ops"
+    assert all((folder / f"{family}.cpp").is_file() for family in families.values())
