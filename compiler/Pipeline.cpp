@@ -49,9 +49,9 @@ static void addFusion(OpPassManager &passes) {
   passes.addPass(createElideCopies());
 }
 
-static void addOutlining(OpPassManager &passes, bool isForCpu) {
+static void addBufferization(OpPassManager &passes, bool isForCpu) {
   passes.addPass(createInsertCopies());
-  passes.addPass(createOutlineKernels());
+  passes.addPass(createBufferize());
   passes.addPass(createReleaseBuffers());
   if (isForCpu)
     passes.addPass(createPlaceOutputs());
@@ -60,25 +60,25 @@ static void addOutlining(OpPassManager &passes, bool isForCpu) {
 }
 
 static void addPlanCpu(OpPassManager &passes, const TargetList &targets) {
-  passes.addPass(createResolveForks(/*isWide=*/false));
+  passes.addPass(createResolveForks(/*isGpu=*/false));
   if (targets.platform.architecture->addressBits < 64)
     passes.addPass(createBoundIndices());
   addFusion(passes);
   passes.addPass(createCheckFilters());
   passes.addPass(createSplitBatches());
   passes.addPass(createGroupNests());
-  addOutlining(passes, /*isForCpu=*/true);
+  addBufferization(passes, /*isForCpu=*/true);
 }
 
 static void addPlanGpu(OpPassManager &passes, const TargetList &targets) {
-  passes.addPass(createResolveForks(/*isWide=*/true));
+  passes.addPass(createResolveForks(/*isGpu=*/true));
   passes.addPass(createBoundIndices());
   passes.addPass(createDistrustFilters());
   addFusion(passes);
   passes.addPass(createGroupRows());
   // All GPUs share the plan, so it has parts enough for the largest.
-  passes.addPass(createSplitReductions(targets.largestGpu()));
-  addOutlining(passes, /*isForCpu=*/false);
+  passes.addPass(createSplitK(targets.largestGpu()));
+  addBufferization(passes, /*isForCpu=*/false);
 }
 
 const Stage tfaot::kLower{"lower", "From the graph to primitives", addLower};
@@ -164,7 +164,7 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   // Winograd's algorithm wants megabytes of workspace.
   bool isBare = options.packaging.platform.os == Os::None;
   if (options.avoidsWinograd || isBare)
-    module->walk([](prim::ContractOp op) { setAllowsWinograd(op, false); });
+    module->walk([](prim::ContractOp op) { op.setAllowsWinograd(false); });
 
   Plans plans;
   if (!options.targets.cpus.empty())

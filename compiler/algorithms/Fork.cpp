@@ -2,7 +2,6 @@
 
 #include "compiler/lowering/Branch.h"
 #include "compiler/lowering/Repeat.h"
-#include "dialects/prim/Fork.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -28,9 +27,8 @@ static SmallVector<Tensor> forkOn(const Expr &pays, Form serialForm, Form parall
   for (auto [ifTrue, ifFalse] : llvm::zip_equal(parallelResults, serialResults))
     outcomes.push_back({ifTrue, Edge(ifFalse)});
   SmallVector<Tensor> results;
-  for (const Edge &edge : branch.close(outcomes))
+  for (const Edge &edge : branch.close(outcomes, Branch::Kind::Fork))
     results.push_back(edge.tensor());
-  prim::markAsFork(prim::withoutReshapes(results.front().value()).getDefiningOp<scf::IfOp>());
   return results;
 }
 
@@ -51,9 +49,9 @@ Tensor tfaot::serialOrParallel(Indices lines, const Index &length,
 }
 
 /// Constant folding does not look into a fork, so the maps that use only numbers go before it.
-static void hoistTables(scf::IfOp fork) {
+static void hoistTables(prim::ForkOp fork) {
   auto isNumber = [](Value value) { return matchPattern(value, m_Constant()); };
-  for (Block *arm : {fork.thenBlock(), fork.elseBlock()}) {
+  for (Block *arm : {&fork.getParallel().front(), &fork.getSerial().front()}) {
     for (Operation &op : llvm::make_early_inc_range(*arm)) {
       SetVector<Value> used(op.operand_begin(), op.operand_end());
       getUsedValuesDefinedAbove(op.getRegions(), used);
@@ -67,7 +65,7 @@ Tensor tfaot::onCpuOrGpu(function_ref<Tensor()> cpuForm, function_ref<Tensor()> 
   auto cpuResults = [&] { return SmallVector<Tensor>{cpuForm()}; };
   auto gpuResults = [&] { return SmallVector<Tensor>{gpuForm()}; };
   Tensor result = forkOn(boolean(true), cpuResults, gpuResults).front();
-  hoistTables(prim::withoutReshapes(result.value()).getDefiningOp<scf::IfOp>());
+  hoistTables(prim::withoutReshapes(result.value()).getDefiningOp<prim::ForkOp>());
   return result;
 }
 

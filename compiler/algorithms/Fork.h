@@ -11,7 +11,7 @@ using Form = llvm::function_ref<llvm::SmallVector<Tensor>()>;
 
 /// The results of an algorithm on `lines` of `length` items each. The serial form takes a line for
 /// each point. The parallel one runs only on a GPU, where there are few lines and they are long; it
-/// may count on some items, and on twice their number fitting int32. See `prim::isFork`.
+/// may count on some items, and on twice their number fitting int32. See `prim.fork`.
 llvm::SmallVector<Tensor> serialOrParallel(Indices lines, const Index &length, Form serialForm,
                                            Form parallelForm);
 Tensor serialOrParallel(Indices lines, const Index &length, llvm::function_ref<Tensor()> serialForm,

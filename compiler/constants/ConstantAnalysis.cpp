@@ -45,7 +45,7 @@ SetVector<Value> tfaot::usedBy(Operation *op) {
 }
 
 bool tfaot::isFoldable(Operation *op) {
-  return prim::isPrimitive(op) || prim::isFork(op) || isa<prim::ReshapeOp, prim::EmptyOp>(op);
+  return prim::isPrimitive(op) || isa<prim::ForkOp, prim::ReshapeOp, prim::EmptyOp>(op);
 }
 
 SmallVector<Operation *> tfaot::constantPrimitivesIn(Operation *root) {
@@ -59,11 +59,11 @@ SmallVector<Operation *> tfaot::constantPrimitivesIn(Operation *root) {
 }
 
 void tfaot::resolveConstantForks(Operation *root) {
-  SmallVector<scf::IfOp> forks = prim::forksIn(root);
+  SmallVector<prim::ForkOp> forks = prim::forksIn(root);
   if (forks.empty())
     return;
   ConstantAnalysis constants(root);
-  for (scf::IfOp fork : forks)
+  for (prim::ForkOp fork : forks)
     if (constants.isConstant(fork.getResult(0)))
-      prim::resolveFork(fork, /*isWide=*/false);
+      prim::resolveFork(fork, /*isGpu=*/false);
 }

@@ -43,7 +43,7 @@ std::vector<CompiledPrimitive> CpuEvaluator::compile(ArrayRef<Operation *> primi
   std::vector<CompiledPrimitive> compiled;
   for (Operation *primitive : primitives) {
     KernelCall call = outliner.outline(primitive);
-    auto run = [this, name = call.kernel.name(), isEmpty = product(call.extents).is(0)](
+    auto run = [this, name = call.kernel.getSymName(), isEmpty = product(call.extents).is(0)](
                    ArrayRef<const char *> buffers) { return isEmpty || launch(name, buffers); };
     compiled.push_back({call.written, call.read, workOf(primitive).constant().value_or(0), run});
   }
@@ -52,16 +52,17 @@ std::vector<CompiledPrimitive> CpuEvaluator::compile(ArrayRef<Operation *> primi
 }
 
 void CpuEvaluator::loadNewKernels() {
-  std::vector<Kernel> all = Kernel::allIn(*kernels);
-  ArrayRef<Kernel> added = ArrayRef(all).drop_front(loaded.size());
+  std::vector<prim::KernelOp> all = kernelsOf(*kernels);
+  ArrayRef<prim::KernelOp> added = ArrayRef(all).drop_front(loaded.size());
   if (added.empty())
     return;
   CpuCode code = generateForCpu(added, baselineCpu());
   workspace.resize(
       std::max<size_t>(workspace.size(), llvm::divideCeil(code.workspaceBytes, sizeof(CacheLine))));
   LoadedObject &object = objects.emplace_back(code.object);
-  for (Kernel kernel : added)
-    loaded[kernel.name()] = object.function<tfaot_cpu_kernel>(cpuSymbol(kernel, baselineCpu()));
+  for (prim::KernelOp kernel : added)
+    loaded[kernel.getSymName()] =
+        object.function<tfaot_cpu_kernel>(cpuSymbol(kernel, baselineCpu()));
 }
 
 bool CpuEvaluator::launch(StringRef kernel, ArrayRef<const char *> buffers) {

@@ -171,13 +171,13 @@ std::unique_ptr<manifest::PlanT> tfaot::describePlan(ModuleOp plan, size_t first
       return WalkResult::advance();
     });
   });
-  for (Kernel kernel : Kernel::allIn(plan)) {
+  for (prim::KernelOp kernel : kernelsOf(plan)) {
     auto &entry = described->kernels.emplace_back(std::make_unique<manifest::KernelT>());
-    entry->name = kernel.name();
-    entry->tensors = kernel.tensors().size();
-    entry->scalars = kernel.scalars().size();
-    entry->shapes = shapes.lookup(kernel.name());
-    for (StringRef node : nodes[kernel.name()])
+    entry->name = kernel.getSymName();
+    entry->tensors = kernel.getTensors().size();
+    entry->scalars = kernel.getScalars().size();
+    entry->shapes = shapes.lookup(kernel.getSymName());
+    for (StringRef node : nodes[kernel.getSymName()])
       entry->nodes.push_back(node.str());
   }
   return described;

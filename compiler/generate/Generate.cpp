@@ -77,14 +77,14 @@ void Generator::addCpuKernels(ModuleOp plan, const CpuTarget &target) {
   variant->name = target.variant;
   variant->features = static_cast<manifest::CpuFeature>(target.requirements);
   variant->first_kernel = contents.cpuKernelSymbols.size();
-  std::vector<Kernel> kernels = Kernel::allIn(plan);
-  std::vector<std::vector<Kernel>> pieces(
+  std::vector<prim::KernelOp> kernels = kernelsOf(plan);
+  std::vector<std::vector<prim::KernelOp>> pieces(
       std::min(llvm::divideCeil(kernels.size(), kMinKernelsPerPiece), kMaxPieces));
   for (auto [number, kernel] : llvm::enumerate(kernels)) {
     contents.cpuKernelSymbols.push_back(cpuSymbol(kernel, target));
     pieces[number % pieces.size()].push_back(kernel);
   }
-  for (const std::vector<Kernel> &piece : pieces)
+  for (const std::vector<prim::KernelOp> &piece : pieces)
     addObject(target.name, [this, piece, &target, &bytes = variant->workspace_bytes] {
       CpuCode code = generateForCpu(piece, target, contents.packaging.platform.os);
       std::scoped_lock lock(manifestMutex);

@@ -1,6 +1,7 @@
 #include "compiler/lowering/Branch.h"
 
 #include "compiler/lowering/LoopCarriedValue.h"
+#include "dialects/prim/Fork.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -34,7 +35,7 @@ void Branch::widenLists(Edge &ifTrue, Edge &ifFalse) {
   widen(ifTrue, ifFalse, trueArm());
 }
 
-Edges Branch::close(MutableArrayRef<Outcome> outcomes) {
+Edges Branch::close(MutableArrayRef<Outcome> outcomes, Kind kind) {
   SmallVector<LoopCarriedValue, 0> carriedValues;
   SmallVector<Value> trueValues;
   SmallVector<Value> falseValues;
@@ -64,7 +65,8 @@ Edges Branch::close(MutableArrayRef<Outcome> outcomes) {
   scf::IfOp branch = createIf(ValueRange(trueValues).getTypes(), draft.getCondition());
   branch.getThenRegion().takeBody(draft.getThenRegion());
   branch.getElseRegion().takeBody(draft.getElseRegion());
-  ValueRange results = branch.getResults();
+  ValueRange results =
+      kind == Kind::Fork ? prim::convertToFork(branch).getResults() : branch.getResults();
   Edges edges;
   for (const LoopCarriedValue &carried : carriedValues)
     edges.push_back(carried.unpack(results));

@@ -14,6 +14,9 @@ public:
     std::optional<Edge> ifFalse;
   };
 
+  /// A fork has the true arm as its parallel form.
+  enum class Kind : uint8_t { If, Fork };
+
   explicit Branch(const Expr &condition);
 
   mlir::Operation *operation() const { return draft; }
@@ -23,7 +26,7 @@ public:
   bool defines(const Edge &edge) const;
 
   /// Ends both arms, and returns an edge for each outcome, whose two sides must be of one kind.
-  Edges close(llvm::MutableArrayRef<Outcome> outcomes);
+  Edges close(llvm::MutableArrayRef<Outcome> outcomes, Kind kind = Kind::If);
 
 private:
   void widenLists(Edge &ifTrue, Edge &ifFalse);

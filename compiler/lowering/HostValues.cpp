@@ -91,7 +91,8 @@ static Expr readBack(const Tensor &tensor, int64_t position) {
       if (linearize(indicesOf(read.getIndices()), tensor.shape()).is(position))
         return fromStorage(read, tensor.dtype());
   OpBuilder early = builder();
-  if (!isInBranchOf(home) || !prim::withoutReshapes(tensor.value()).getDefiningOp<scf::IfOp>())
+  if (!isInBranchOf(home) || !isa_and_present<scf::IfOp, prim::ForkOp>(
+                                 prim::withoutReshapes(tensor.value()).getDefiningOp()))
     early.setInsertionPointAfterValue(tensor.value());
   BuildScope scope(early, location());
   return tensor(delinearize(position, tensor.shape()));

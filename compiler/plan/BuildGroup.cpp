@@ -30,14 +30,14 @@ static Part partOf(const Member &member, const Member &root, const Tiling &tilin
   Shape zeros(whole.size());
   Part part{zeros, whole, whole, zeros};
   for (auto [axis, span] : llvm::enumerate(member.spans)) {
-    std::optional<int64_t> most = tiling.along(span);
-    if (!most || !span.axis)
+    std::optional<int64_t> maximum = tiling.along(span);
+    if (!maximum || !span.axis)
       continue;
     Index origin = corner[*span.axis] * span.stride + span.offset;
     Index begin = max(origin, 0);
     Index extent = min(origin + span.lengthFor(sizes[*span.axis]), whole[axis]) - begin;
     part.origin[axis] = origin;
-    part.room[axis] = span.lengthFor(*most);
+    part.room[axis] = span.lengthFor(*maximum);
     part.begin[axis] = begin;
     bool isExact = span.isIdentity() && whole[axis].is(extentsOf(root)[*span.axis]);
     part.extents[axis] = isExact ? sizes[*span.axis] : opaqueExtent(extent);
@@ -45,17 +45,17 @@ static Part partOf(const Member &member, const Member &root, const Tiling &tilin
   return part;
 }
 
-static void buildMembers(prim::SerialOp group, Members members, const Tiling &tiling) {
+static void buildMembers(prim::GroupOp group, Members members, const Tiling &tiling) {
   Block *block = addBlock(group.getBody(), group.getOperandTypes());
   BuildScope scope(block);
   Shape sizes = extentsOf(members.front());
   Shape corner(sizes.size());
   const BlockArgument *argument = block->args_begin();
-  for (auto [size, begin, most] : llvm::zip_equal(sizes, corner, tiling.sizes)) {
-    if (!most)
+  for (auto [size, begin, maximum] : llvm::zip_equal(sizes, corner, tiling.sizes)) {
+    if (!maximum)
       continue;
-    begin = Index::opaque(*argument++) * *most;
-    size = opaqueExtent(min(size - begin, *most));
+    begin = Index::opaque(*argument++) * *maximum;
+    size = opaqueExtent(min(size - begin, *maximum));
   }
 
   PartBuilder parts;
@@ -79,9 +79,9 @@ void tfaot::buildGroup(Members members, const Tiling &tiling) {
   OpBuilder after(root->getNextNode());
   BuildScope scope(after, after.getFusedLoc(nodes));
   Shape tiles;
-  for (auto [extent, most] : llvm::zip_equal(root.getExtents(), tiling.sizes))
-    if (most)
-      tiles.push_back(ceilDiv(Index::of(extent), *most));
+  for (auto [extent, maximum] : llvm::zip_equal(root.getExtents(), tiling.sizes))
+    if (maximum)
+      tiles.push_back(ceilDiv(Index::of(extent), *maximum));
   SmallVector<Value> results;
   SmallVector<Value> inits;
   for (Member member : llvm::reverse(members)) {
@@ -92,7 +92,7 @@ void tfaot::buildGroup(Members members, const Tiling &tiling) {
     inits.push_back(dest ? dest : emptyLike(member.nest, shapeOf(results.back())));
   }
 
-  auto group = create<prim::SerialOp>(ValueRange(inits).getTypes(), valuesOf(tiles), inits);
+  auto group = create<prim::GroupOp>(ValueRange(inits).getTypes(), valuesOf(tiles), inits);
   buildMembers(group, members, tiling);
   for (auto [old, result] : llvm::zip_equal(results, group.getResults()))
     replaceByLater(old, result);

@@ -16,7 +16,7 @@ constexpr int64_t kMinCheckedPixels = 128;
 static SmallVector<prim::ContractOp> uncheckedIn(ModuleOp module) {
   SmallVector<prim::ContractOp> unchecked;
   module.walk([&](prim::ContractOp op) {
-    if (allowsWinograd(op) && !op.getPacked())
+    if (op.getAllowsWinograd() && !op.getPacked())
       unchecked.push_back(op);
   });
   return unchecked;
@@ -29,7 +29,7 @@ static LogicalResult checkFilters(ModuleOp module) {
     Expr pays =
         window ? product(window->contraction.rowShape) >= kMinCheckedPixels : boolean(false);
     if (pays.isFalse()) {
-      setAllowsWinograd(op, false);
+      op.setAllowsWinograd(false);
       continue;
     }
     Expr suits = ifElse(
@@ -37,7 +37,7 @@ static LogicalResult checkFilters(ModuleOp module) {
         [] { return Exprs{boolean(false)}; })[0];
     auto copy = [&](bool mayTransform) -> Value {
       auto clone = cast<prim::ContractOp>(builder().clone(*op));
-      setAllowsWinograd(clone, mayTransform);
+      clone.setAllowsWinograd(mayTransform);
       return clone;
     };
     replaceByBranch(op, suits, [&] { return copy(true); }, [&] { return copy(false); });
@@ -47,7 +47,7 @@ static LogicalResult checkFilters(ModuleOp module) {
 
 static LogicalResult distrustFilters(ModuleOp module) {
   for (prim::ContractOp op : uncheckedIn(module))
-    setAllowsWinograd(op, false);
+    op.setAllowsWinograd(false);
   return success();
 }
 

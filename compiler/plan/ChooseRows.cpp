@@ -1,6 +1,6 @@
 // The groups that pay on a GPU: reductions of rows with what uses them, as in a softmax or a layer
 // norm, and the products on either side of them in an attention. They save launches, and a tile of
-// a few whole rows stays in local memory.
+// a few whole rows stays in shared memory.
 
 #include "compiler/plan/Tiling.h"
 #include "dialects/support/Elements.h"
@@ -11,10 +11,10 @@ using namespace tfaot;
 
 /// All GPU rows share a plan, and the least of them has 16 KiB for this and the members' own needs.
 constexpr int64_t kMaxTileBytes = 8 * 1024 + 512;
-/// A tile should give each item a few cells. A longer row than this is better cut into parts.
+/// A tile should give each item a few vec4s. A longer row than this is better cut into parts.
 constexpr int64_t kMinTileElements = 1024;
-constexpr int64_t kLongestRow = 16 * 1024;
-/// The rows that share a product's right factor, and the elements of a cache line.
+constexpr int64_t kMaxRowElements = 16 * 1024;
+/// The rows that share a product's right operand, and the elements of a cache line.
 constexpr int64_t kMinProductRows = 8;
 constexpr int64_t kMinLastAxis = 16;
 constexpr int64_t kMaxProducts = 2;
@@ -40,7 +40,7 @@ static Index pointsInTile(Member member, const Tiling &tiling) {
   return points;
 }
 
-static bool fitsLocalMemory(Members members, const Tiling &tiling) {
+static bool fitsSharedMemory(Members members, const Tiling &tiling) {
   Index bytes;
   for (const Member &member : members.drop_front())
     bytes += pointsInTile(member, tiling) *
@@ -62,7 +62,7 @@ static bool areRowsAndProducts(Members members) {
     products += product ? 1 : 0;
     reductions += isa<prim::ReduceOp>(*member.nest) ? 1 : 0;
   }
-  // Only local memory is ordered by a barrier, so no member reads what another gives to the
+  // Only shared memory is ordered by a barrier, so no member reads what another gives to the
   // outside.
   return reductions > 0 && products <= kMaxProducts &&
          llvm::none_of(members.drop_front(), [](const Member &member) { return member.isResult; });
@@ -84,24 +84,24 @@ std::optional<Tiling> tfaot::chooseRows(Members members) {
   }
 
   int64_t row = 1;
-  int64_t leastRows = inner == extents.size() - 1 ? kMinLastAxis : 1;
+  int64_t minRows = inner == extents.size() - 1 ? kMinLastAxis : 1;
   for (Member member : members) {
     bool isProduct = isa<prim::ContractOp>(*member.nest);
     Index terms = isProduct ? 1 : product(indicesOf(member.nest.getReduction()));
     row = std::max(row, likelySize(pointsInTile(member, tiling) * terms));
-    // A row of open length may be long, and should then have a group to itself.
+    // A row of dynamic length may be long, and should then have a group to itself.
     if (!terms.constant())
       row = std::max(row, kMinTileElements);
-    leastRows = std::max(leastRows, isProduct ? kMinProductRows : 1);
+    minRows = std::max(minRows, isProduct ? kMinProductRows : 1);
   }
   int64_t rows = 1;
   if (inner) {
-    int64_t wanted = std::max(leastRows, coverOf(kMinTileElements / row, kMinTileElements));
+    int64_t wanted = std::max(minRows, coverOf(kMinTileElements / row, kMinTileElements));
     tiling.sizes[*inner] = rows = coverOf(extents[*inner], wanted);
-    while (rows > leastRows && !fitsLocalMemory(members, tiling))
+    while (rows > minRows && !fitsSharedMemory(members, tiling))
       tiling.sizes[*inner] = rows /= 2;
   }
-  bool fits = fitsLocalMemory(members, tiling) && rows * row <= kLongestRow;
+  bool fits = fitsSharedMemory(members, tiling) && rows * row <= kMaxRowElements;
   return fits && llvm::any_of(tiling.sizes, [](auto size) { return size.has_value(); })
              ? std::optional(tiling)
              : std::nullopt;

@@ -12,7 +12,7 @@ using namespace tfaot;
 /// What a tile may touch. All CPU variants share a plan, so it is the least of their caches.
 constexpr double kTileBytes = 256 * 1024;
 /// Enough to keep that many cores busy.
-constexpr int64_t kFewestTiles = 8;
+constexpr int64_t kMinTiles = 8;
 /// A byte that is written to or read from the cache that cores share.
 constexpr double kByteCost = 2;
 /// A tensor that fits in a core's own cache costs only when another core reads it.
@@ -21,18 +21,18 @@ constexpr double kNearByteCost = 0.3;
 constexpr double kLaunchCost = 20'000;
 /// Starting and ending the loops of a member.
 constexpr double kStartCost = 1000;
-/// A contraction loses about this many rows and columns of each tile, to ragged register tiles and
-/// to reading its factors again.
+/// A contraction loses about this many rows and columns of each tile, to ragged microkernels and
+/// to reading its operands again.
 constexpr double kLostRows = 2;
 constexpr double kLostColumns = 3;
 /// A window loses this many pixels of each row, whose neighbours would have shared their loads.
 constexpr double kLostPixels = 1;
 /// Larger tiles would not fit in the cache anyway.
-constexpr int64_t kLongestTile = 1024;
+constexpr int64_t kMaxTileSize = 1024;
 
 namespace {
 
-/// What the model needs to know of a member, with open sizes guessed and a batch of one.
+/// What the model needs to know of a member, with dynamic sizes guessed and a batch of one.
 struct Load {
   explicit Load(const Member &member, Members members);
 
@@ -141,12 +141,12 @@ static double operandBytes(const Load &load, ArrayRef<double> box,
 static std::optional<double> gainOf(ArrayRef<Load> loads, const Tiling &tiling) {
   double tiles = 1;
   SmallVector<double, 4> evenSizes;
-  for (auto [most, size] : llvm::zip_equal(tiling.sizes, loads.front().sizes)) {
-    auto count = static_cast<double>(most ? llvm::divideCeilSigned(size, *most) : 1);
+  for (auto [maximum, size] : llvm::zip_equal(tiling.sizes, loads.front().sizes)) {
+    auto count = static_cast<double>(maximum ? llvm::divideCeilSigned(size, *maximum) : 1);
     tiles *= count;
     evenSizes.push_back(static_cast<double>(size) / count);
   }
-  if (tiles < kFewestTiles)
+  if (tiles < kMinTiles)
     return std::nullopt;
 
   double gain = -kLaunchCost;
@@ -180,9 +180,11 @@ static SmallVector<std::optional<int64_t>> sizesFor(const Load &root, size_t axi
   int64_t size = root.sizes[axis];
   bool isFixed = root.extents[axis].constant().has_value();
   int64_t unit = axis + 1 == root.sizes.size() && size > 1 ? prim::kPanelWidth : 1;
-  for (int64_t most = unit; most <= std::min(isFixed ? size - 1 : size, kLongestTile); most += unit)
-    if ((isFixed && size % most == 0) || (llvm::isPowerOf2_64(most) && (unit == 1 || !isFixed)))
-      sizes.emplace_back(most);
+  for (int64_t maximum = unit; maximum <= std::min(isFixed ? size - 1 : size, kMaxTileSize);
+       maximum += unit)
+    if ((isFixed && size % maximum == 0) ||
+        (llvm::isPowerOf2_64(maximum) && (unit == 1 || !isFixed)))
+      sizes.emplace_back(maximum);
   return sizes;
 }
 

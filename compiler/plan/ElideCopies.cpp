@@ -12,7 +12,7 @@ using namespace mlir;
 using namespace tfaot;
 
 /// A piece with shorter runs of neighbouring elements would be read by gathers.
-constexpr int64_t kShortestRun = 8;
+constexpr int64_t kMinRunLength = 8;
 /// Bounds the proofs for one copy, since a tensor may be built in thousands of steps.
 constexpr size_t kMaxWriters = 64;
 
@@ -79,7 +79,7 @@ static Value copiedBy(prim::MapOp map) {
     if (!own.is(whole))
       break;
   }
-  return typicalSize(run) >= kShortestRun ? piece : nullptr;
+  return typicalSize(run) >= kMinRunLength ? piece : nullptr;
 }
 
 /// Moves the host's scalar work from between two ops to before the first, so that the sizes of a

@@ -1,5 +1,5 @@
 // Fuses through the cache. Nests that hand large tensors to each other become a group, which takes
-// them a tile at a time: see dialects/prim/Group.h.
+// them a tile at a time: see `prim.group`.
 //
 // Each nest is tried as the root of a group that grows through its producers. Of all the groups
 // that gain, those are built that gain most together.

@@ -62,12 +62,12 @@ static bool mayInline(prim::MapOp producer, prim::ReadOp read, bool viewsOnly) {
       readsOverwritten(producer, consumer))
     return false;
   auto contraction = dyn_cast<prim::ContractOp>(*consumer);
-  bool isFactor = contraction && read->getParentRegion() == &contraction.getBody();
+  bool isOperand = contraction && read->getParentRegion() == &contraction.getBody();
   if (readsPanels(read))
     return false;
   if (isView(producer))
     return true;
-  return !viewsOnly && !isFactor && producer->getBlock() == consumer->getBlock() &&
+  return !viewsOnly && !isOperand && producer->getBlock() == consumer->getBlock() &&
          prim::usesThroughReshapes(producer).size() == 1 && !repeats(read);
 }
 

@@ -24,7 +24,7 @@ static bool mayTakeOver(OpOperand &use) {
   bool isInput = isa<BlockArgument>(tensor) && isa<func::FuncOp>(home->getParentOp());
   if (isInput || matchPattern(tensor, m_Constant()))
     return false;
-  // A loop would need it again in its next round.
+  // A loop would need it again in its next iteration.
   for (Operation *op = taker; op->getBlock() != home; op = op->getParentOp())
     if (!isa<scf::IfOp>(op->getParentOp()))
       return false;

@@ -2,7 +2,6 @@
 
 #include "compiler/plan/Outliner.h"
 #include "dialects/expr/Nests.h"
-#include "dialects/prim/Group.h"
 #include "dialects/support/Elements.h"
 
 using namespace mlir;
@@ -17,8 +16,8 @@ static int64_t floatOperationsIn(Region &region) {
 }
 
 Index tfaot::operationsOf(Operation *primitive) {
-  if (prim::isGroup(primitive))
-    return sumOverGroup(primitive, operationsOf);
+  if (auto group = dyn_cast<prim::GroupOp>(primitive))
+    return sumOverGroup(group, operationsOf);
   auto nest = dyn_cast<prim::Nest>(primitive);
   if (!nest)
     return 0;

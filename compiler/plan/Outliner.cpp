@@ -4,7 +4,6 @@
 #include "dialects/expr/Nests.h"
 #include "dialects/prim/DeadOps.h"
 #include "dialects/prim/Formulas.h"
-#include "dialects/prim/Group.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -17,14 +16,12 @@ static Type flatTypeOf(Value tensor) {
 
 namespace {
 
-/// Copies one primitive into a function of its own, whose arguments it adds as it meets them.
+/// Copies one primitive into an empty kernel, whose arguments it adds as it meets them.
 class KernelBuilder {
 public:
-  explicit KernelBuilder(Operation *primitive)
-      : primitive(primitive),
-        function(func::FuncOp::create(primitive->getLoc(), "kernel",
-                                      FunctionType::get(primitive->getContext(), {}, {}))),
-        block(function.addEntryBlock()), call{Kernel(function)} {}
+  KernelBuilder(Operation *primitive, prim::KernelOp kernel)
+      : primitive(primitive), kernel(kernel), block(&kernel.getBody().emplaceBlock()),
+        call{kernel} {}
 
   KernelCall build();
 
@@ -38,7 +35,7 @@ private:
   void writeToArguments(Operation *copy);
 
   Operation *primitive;
-  func::FuncOp function;
+  prim::KernelOp kernel;
   Block *block;
   KernelCall call;
   IRMapping copies;
@@ -142,7 +139,7 @@ void KernelBuilder::writeToArguments(Operation *copy) {
   ValueRange written = block->getArguments().take_front(copy->getNumResults());
   if (auto nest = dyn_cast<prim::Nest>(copy))
     return setDest(nest, written.front());
-  auto loop = cast<prim::SerialOp>(copy);
+  auto loop = cast<prim::GridLoop>(copy);
   loop.getInitsMutable().assign(written);
   for (Value buffer : loop.getBody().getArguments().take_back(written.size()))
     buffer.setType(flatTypeOf(buffer));
@@ -159,7 +156,7 @@ KernelCall KernelBuilder::build() {
   if (nest)
     call.written.push_back(nest.getDest());
   else
-    llvm::append_range(call.written, cast<prim::SerialOp>(primitive).getInits());
+    llvm::append_range(call.written, cast<prim::GridLoop>(primitive).getInits());
   for (Value result : primitive->getResults())
     block->addArgument(flatTypeOf(result), location());
 
@@ -178,14 +175,13 @@ KernelCall KernelBuilder::build() {
   Operation *copy = builder().clone(*primitive, copies);
   flattenAccesses();
   writeToArguments(copy);
-  create<func::ReturnOp>(copy->getResults());
-  eraseDeadOps(function);
+  create<prim::YieldOp>(copy->getResults(), ValueRange());
+  eraseDeadOps(kernel);
   if (nest)
     copy = mergeAxes(cast<prim::Nest>(copy));
-  llvm::for_each(prim::membersOf(copy), mergeAxes);
-  eraseDeadOps(function);
-  function.setType(builder().getFunctionType(block->getArgumentTypes(), copy->getResultTypes()));
-  function.setPrivate();
+  if (auto group = dyn_cast<prim::GroupOp>(copy))
+    llvm::for_each(group.getMembers(), mergeAxes);
+  eraseDeadOps(kernel);
 
   for (const Index &extent : launchExtents(copy))
     call.extents.push_back(extent.substitute([&](Value leaf) {
@@ -198,20 +194,21 @@ KernelCall KernelBuilder::build() {
 
 KernelCall Outliner::outline(Operation *primitive) {
   hoistSizes(primitive);
-  KernelCall call = KernelBuilder(primitive).build();
-  func::FuncOp function = call.kernel.function();
+  OpBuilder detached(primitive->getContext());
+  auto kernel = prim::KernelOp::create(detached, primitive->getLoc(), "kernel");
+  KernelCall call = KernelBuilder(primitive, kernel).build();
   std::string text;
   llvm::raw_string_ostream stream(text);
-  function.print(stream, OpPrintingFlags().printGenericOpForm().useLocalScope());
+  kernel->print(stream, OpPrintingFlags().printGenericOpForm().useLocalScope());
 
-  auto [entry, isNew] = byText.try_emplace(text, function);
+  auto [entry, isNew] = byText.try_emplace(text, kernel);
   if (isNew) {
-    StringRef kind = prim::isGroup(primitive) ? "group" : primitive->getName().stripDialect();
-    function.setName((kind + "_" + Twine(byText.size() - 1)).str());
-    module.push_back(function);
+    StringRef kind = primitive->getName().stripDialect();
+    kernel.setSymName((kind + "_" + Twine(byText.size() - 1)).str());
+    module.push_back(kernel);
   } else {
-    function.erase();
-    call.kernel = Kernel(entry->second);
+    kernel.erase();
+    call.kernel = entry->second;
   }
   return call;
 }
@@ -237,16 +234,16 @@ static Index atFirstTile(const Index &size, Operation *group) {
   });
 }
 
-Index tfaot::sumOverGroup(Operation *group, function_ref<Index(Operation *)> measure) {
+Index tfaot::sumOverGroup(prim::GroupOp group, function_ref<Index(Operation *)> measure) {
   Index sum;
-  for (prim::Nest member : prim::membersOf(group))
+  for (prim::Nest member : group.getMembers())
     sum += atFirstTile(measure(member), group);
   return sum * product(launchExtents(group));
 }
 
 Index tfaot::workOf(Operation *primitive) {
-  if (prim::isGroup(primitive))
-    return sumOverGroup(primitive, workOf);
+  if (auto group = dyn_cast<prim::GroupOp>(primitive))
+    return sumOverGroup(group, workOf);
   auto nest = dyn_cast<prim::Nest>(primitive);
   if (auto loop = dyn_cast<prim::SerialOp>(primitive); loop && isFormula(loop))
     return product(indicesOf(loop.getExtents())) * costOf(loop.getBody());

@@ -8,7 +8,7 @@ namespace tfaot {
 
 /// A kernel, and what to pass it to do the work of one primitive.
 struct KernelCall {
-  Kernel kernel;
+  prim::KernelOp kernel;
   /// For each result, the tensor that it updates in place, or null if it starts afresh.
   llvm::SmallVector<mlir::Value> written;
   llvm::SmallVector<mlir::Value> read;
@@ -27,14 +27,14 @@ public:
 
 private:
   mlir::ModuleOp module;
-  llvm::StringMap<mlir::func::FuncOp> byText;
+  llvm::StringMap<prim::KernelOp> byText;
 };
 
 /// See `tfaot_launch_size::work`.
 Index workOf(mlir::Operation *primitive);
 
 /// Adds up a measure of the members of a group, taking all tiles to be like the first.
-Index sumOverGroup(mlir::Operation *group, llvm::function_ref<Index(mlir::Operation *)> measure);
+Index sumOverGroup(prim::GroupOp group, llvm::function_ref<Index(mlir::Operation *)> measure);
 
 /// Replaces a kernel's nest by one with as few axes as its formulas allow, but at least one of each
 /// kind, so that inner loops are long and few indices have to be taken apart.

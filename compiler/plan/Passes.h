@@ -8,8 +8,7 @@
 
 namespace tfaot {
 
-/// GPUs are wide.
-std::unique_ptr<mlir::Pass> createResolveForks(bool isWide);
+std::unique_ptr<mlir::Pass> createResolveForks(bool isGpu);
 std::unique_ptr<mlir::Pass> createBoundIndices();
 std::unique_ptr<mlir::Pass> createInlineProducers();
 std::unique_ptr<mlir::Pass> createShrinkNests();
@@ -21,9 +20,9 @@ std::unique_ptr<mlir::Pass> createDistrustFilters();
 std::unique_ptr<mlir::Pass> createSplitBatches();
 std::unique_ptr<mlir::Pass> createGroupNests();
 std::unique_ptr<mlir::Pass> createGroupRows();
-std::unique_ptr<mlir::Pass> createSplitReductions(const GpuTarget &target);
+std::unique_ptr<mlir::Pass> createSplitK(const GpuTarget &target);
 std::unique_ptr<mlir::Pass> createInsertCopies();
-std::unique_ptr<mlir::Pass> createOutlineKernels();
+std::unique_ptr<mlir::Pass> createBufferize();
 std::unique_ptr<mlir::Pass> createReleaseBuffers();
 /// For the CPU alone.
 std::unique_ptr<mlir::Pass> createPlaceOutputs();

@@ -1,5 +1,5 @@
 // Gives every buffer of fixed size a place in one arena, shared with those that are not alive at
-// the same time. Open sizes, state, and what a loop or a branch passes on, stay with the pool.
+// the same time. Dynamic sizes, state, and what a loop or a branch passes on, stay with the pool.
 
 #include "compiler/plan/Passes.h"
 #include "dialects/expr/Index.h"

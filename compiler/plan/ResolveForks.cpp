@@ -15,26 +15,26 @@ class ResolveForks : public PassWrapper<ResolveForks, OperationPass<ModuleOp>> {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ResolveForks)
 
-  explicit ResolveForks(bool wide) { isWide = wide; }
+  explicit ResolveForks(bool gpu) { isGpu = gpu; }
   ResolveForks(const ResolveForks &other) : PassWrapper(other) {}
   StringRef getName() const override { return getArgument(); }
   StringRef getArgument() const override { return "resolve-forks"; }
   StringRef getDescription() const override { return "Choose serial or parallel algorithms"; }
 
   void runOnOperation() override {
-    SmallVector<scf::IfOp> forks = prim::forksIn(getOperation());
-    for (scf::IfOp fork : forks)
-      prim::resolveFork(fork, isWide);
+    SmallVector<prim::ForkOp> forks = prim::forksIn(getOperation());
+    for (prim::ForkOp fork : forks)
+      prim::resolveFork(fork, isGpu);
     if (!forks.empty())
       eraseDeadOps(getOperation());
   }
 
 private:
-  Option<bool> isWide{*this, "wide", llvm::cl::desc("Whether the devices are GPUs")};
+  Option<bool> isGpu{*this, "gpu", llvm::cl::desc("Whether the devices are GPUs")};
 };
 
 } // namespace
 
-std::unique_ptr<Pass> tfaot::createResolveForks(bool isWide) {
-  return std::make_unique<ResolveForks>(isWide);
+std::unique_ptr<Pass> tfaot::createResolveForks(bool isGpu) {
+  return std::make_unique<ResolveForks>(isGpu);
 }

@@ -15,7 +15,7 @@ using namespace tfaot;
 
 /// An axis shrinks only by at least this part of it, since it then no longer merges with others.
 constexpr int64_t kMinSkippedPart = 8;
-/// An open batch counts as large enough to be worth shrinking.
+/// A dynamic batch counts as large enough to be worth shrinking.
 constexpr int64_t kSkippedBatch = 16;
 
 namespace {

@@ -18,14 +18,14 @@ static LogicalResult allowWinograd(ModuleOp module, EvaluatorFactory createEvalu
     if (!window || !window->isDeep() || !isa<FloatType>(accumulatorType(op)))
       return;
     if (!op.getPacked())
-      return setAllowsWinograd(op, true);
+      return op.setAllowsWinograd(true);
     BuildScope scope(op);
     packed.push_back(op);
     conditions.push_back(suitsWinograd(op, *window).value());
   });
   for (auto [op, suits] : llvm::zip_equal(
            packed, evaluateConditions(conditions, *createEvaluator(module.getContext()))))
-    setAllowsWinograd(op, suits);
+    op.setAllowsWinograd(suits);
   eraseDeadOps(module);
   return success();
 }

@@ -1,8 +1,8 @@
-// A recurrent cell multiplies its input by a matrix in every round, which reads all the weights for
-// a row or a few. Here one round does so for a block of rounds, in one large product.
+// A recurrent cell multiplies its input by a matrix in every iteration, which reads all the weights
+// for a row or a few. Here one iteration does so for a block of iterations, in one large product.
 //
-// Blocks bound the memory, and the work that is wasted if the loop ends early. Rounds that will
-// never come are computed from clamped indices, so the number of rounds need only be a guess.
+// Blocks bound the memory, and the work that is wasted if the loop ends early. Iterations that will
+// never come are computed from clamped indices, so the number of iterations need only be a guess.
 
 #include "compiler/transforms/LoopAnalysis.h"
 #include "compiler/transforms/LoopMemory.h"
@@ -19,15 +19,15 @@ using namespace tfaot;
 /// weights, in 2 MB of floats, which the last cache keeps until they are read.
 constexpr int64_t kMaxBlockElements = 1 << 19;
 
-/// For a predictable tensor, its values in a block of rounds, along a new first axis.
+/// For a predictable tensor, its values in a block of iterations, along a new first axis.
 using Stacks = DenseMap<Value, Tensor>;
 
 namespace {
 
-/// Replays a formula as it will be some rounds later.
-class LaterRound : public Replay::Hooks {
+/// Replays a formula as it will be some iterations later.
+class LaterIteration : public Replay::Hooks {
 public:
-  LaterRound(const LoopAnalysis &analysis, const Stacks &stacks, Index ahead)
+  LaterIteration(const LoopAnalysis &analysis, const Stacks &stacks, Index ahead)
       : analysis(analysis), stacks(stacks), ahead(std::move(ahead)) {}
 
   Value capture(Value outer) override {
@@ -48,9 +48,9 @@ public:
 
   Expr read(const Access &access) override {
     Shape indices = access.indices;
-    Value round = ahead.value();
+    Value iteration = ahead.value();
     for (auto [index, size] : llvm::zip_equal(indices, shapeOf(access.source)))
-      if (index.anyLeaf([&](Value leaf) { return prim::dependsOn(leaf, round); }))
+      if (index.anyLeaf([&](Value leaf) { return prim::dependsOn(leaf, iteration); }))
         index = max(min(index, size - 1), 0);
     auto stack = stacks.find(access.source);
     if (stack == stacks.end())
@@ -67,49 +67,49 @@ private:
 
 } // namespace
 
-static Tensor stacked(Operation *op, const Index &rounds, const LoopAnalysis &analysis,
+static Tensor stacked(Operation *op, const Index &iterations, const LoopAnalysis &analysis,
                       const Stacks &stacks);
 
-/// What a predictable nest writes into may be the same in every round.
-static Tensor stackedDest(Value dest, const Index &rounds, const LoopAnalysis &analysis,
+/// What a predictable nest writes into may be the same in every iteration.
+static Tensor stackedDest(Value dest, const Index &iterations, const LoopAnalysis &analysis,
                           const Stacks &stacks) {
   if (stacks.contains(dest))
     return stacks.at(dest);
   // The first pieces of a concatenation leave the rest unwritten, so that cannot be copied.
   if (auto piece = dest.getDefiningOp<prim::MapOp>(); piece && piece.getDest())
-    return stacked(piece, rounds, analysis, stacks);
+    return stacked(piece, iterations, analysis, stacks);
   Tensor one(dest);
-  Shape shape = joined(rounds, one.shape());
+  Shape shape = joined(iterations, one.shape());
   if (dest.getDefiningOp<prim::EmptyOp>())
     return emptyTensor(shape, one.dtype());
   return map(shape, [&](Indices i) { return one(i.drop_front()); });
 }
 
-static Tensor stacked(Operation *op, const Index &rounds, const LoopAnalysis &analysis,
+static Tensor stacked(Operation *op, const Index &iterations, const LoopAnalysis &analysis,
                       const Stacks &stacks) {
   BuildScope scope(builder(), op->getLoc());
   if (auto view = dyn_cast<prim::ReshapeOp>(op))
-    return reshape(stacks.at(view.getSource()), joined(rounds, shapeOf(view)));
+    return reshape(stacks.at(view.getSource()), joined(iterations, shapeOf(view)));
   auto nest = cast<prim::Nest>(op);
   Value dest =
-      nest.getDest() ? stackedDest(nest.getDest(), rounds, analysis, stacks).value() : Value();
-  prim::Nest all = beginNestLike(nest, joined(rounds, indicesOf(nest.getExtents())),
+      nest.getDest() ? stackedDest(nest.getDest(), iterations, analysis, stacks).value() : Value();
+  prim::Nest all = beginNestLike(nest, joined(iterations, indicesOf(nest.getExtents())),
                                  indicesOf(nest.getReduction()), dest);
   if (!nest.getBody().empty())
     buildBody(all, [&](Indices parallel, Indices reduced) {
-      LaterRound hooks(analysis, stacks, parallel.front());
+      LaterIteration hooks(analysis, stacks, parallel.front());
       return Replay(nest.getBody(), joined(parallel.drop_front(), reduced), {}, hooks).terms();
     });
   buildEpilogue(all, [&](Indices parallel, const Expr &total) {
-    LaterRound hooks(analysis, stacks, parallel.front());
+    LaterIteration hooks(analysis, stacks, parallel.front());
     Placed placed = Replay(nest.getEpilogue(), parallel.drop_front(), total, hooks).result();
     return Placed{placed.element, dest ? joined(parallel.front(), placed.place) : Shape()};
   });
   return Tensor(all->getResult(0));
 }
 
-/// How many rounds make a block, or 1 if `slice` does not walk along a sequence.
-static Index roundsPerBlock(ArrayRef<Operation *> slice, const LoopAnalysis &analysis) {
+/// How many iterations make a block, or 1 if `slice` does not walk along a sequence.
+static Index iterationsPerBlock(ArrayRef<Operation *> slice, const LoopAnalysis &analysis) {
   Shape limits;
   Index largest = 1;
   for (Operation *op : slice) {
@@ -122,13 +122,13 @@ static Index roundsPerBlock(ArrayRef<Operation *> slice, const LoopAnalysis &ana
   }
   if (limits.empty())
     return 1;
-  Index rounds = limits.front();
+  Index iterations = limits.front();
   for (const Index &limit : joined(limits, analysis.limits()))
-    rounds = min(rounds, limit);
-  if ((rounds <= 1).isTrue())
+    iterations = min(iterations, limit);
+  if ((iterations <= 1).isTrue())
     return 1;
-  rounds = max(rounds, 1);
-  Index even = ceilDiv(rounds, ceilDiv(rounds, max(kMaxBlockElements / largest, 1)));
+  iterations = max(iterations, 1);
+  Index even = ceilDiv(iterations, ceilDiv(iterations, max(kMaxBlockElements / largest, 1)));
   return even.constant() ? even : Index::opaque(create<prim::ExtentOp>(even.value()));
 }
 
@@ -141,7 +141,7 @@ static Value withEpilogue(Value tensor, const LoopAnalysis &analysis) {
   return follows ? withEpilogue(map, analysis) : tensor;
 }
 
-/// Whether every round multiplies something predictable by the same weights.
+/// Whether every iteration multiplies something predictable by the same weights.
 static bool isInputProduct(Operation &op, const LoopAnalysis &analysis) {
   auto product = dyn_cast<prim::ContractOp>(op);
   return product && analysis.changeOf(product) == Change::Predictable &&
@@ -165,15 +165,15 @@ static void batchIterationsOf(scf::WhileOp loop) {
     Value tensor = withEpilogue(product, analysis);
     SmallVector<Operation *> slice = analysis.sliceOf(tensor);
     BuildScope scope(tensor.getDefiningOp());
-    Index rounds = roundsPerBlock(slice, analysis);
-    if (rounds.is(1))
+    Index iterations = iterationsPerBlock(slice, analysis);
+    if (iterations.is(1))
       continue;
     taken.insert_range(slice);
-    Index place = memory.round() % rounds;
-    Tensor block = memory.remember(place == 0, joined(rounds, shapeOf(tensor)), [&] {
+    Index place = memory.iteration() % iterations;
+    Tensor block = memory.remember(place == 0, joined(iterations, shapeOf(tensor)), [&] {
       Stacks stacks;
       for (Operation *op : slice)
-        stacks.try_emplace(op->getResult(0), stacked(op, rounds, analysis, stacks));
+        stacks.try_emplace(op->getResult(0), stacked(op, iterations, analysis, stacks));
       return stacks.at(tensor);
     });
     replacements.emplace_back(

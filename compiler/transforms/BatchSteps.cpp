@@ -28,7 +28,7 @@ struct Step {
 
   prim::ContractOp op;
   Origin left, right;
-  /// How far its left factor lies from that of the first step in the block.
+  /// How far its left operand lies from that of the first step in the block.
   Index distance;
 };
 
@@ -82,7 +82,7 @@ static Tensor multiplyAll(Step first, const Index &count, const Index &start, co
   auto flat = [](Value tensor) { return reshape(Tensor(tensor), product(shapeOf(tensor))); };
   Tensor sequence = flat(first.left.tensor);
   Shape sizes = first.sizes();
-  // As a map of its own, the left factor is copied if its rows do not lie in one piece.
+  // As a map of its own, the left operand is copied if its rows do not lie in one piece.
   Tensor rows = map({count, sizes[0], sizes[2]}, [&](Indices i) {
     return sequence(first.at(first.left.position, {i[1], 0, i[2]}) + start + stride * i[0]);
   });

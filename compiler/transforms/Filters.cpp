@@ -39,10 +39,10 @@ static Tensor ignoresPart(Indices filters, const Index &parts, const Index &part
     return reduce(combiner, filters, parts,
                   [&](Indices filter, Indices part) { return magnitudes(joined(part, filter)); });
   };
-  Tensor least = extreme(prim::Combiner::Min);
-  Tensor greatest = extreme(prim::Combiner::Max);
+  Tensor minimum = extreme(prim::Combiner::Min);
+  Tensor maximum = extreme(prim::Combiner::Max);
   return reduce(prim::Combiner::Max, {}, filters, [&](Indices, Indices filter) {
-    return (least(filter) == 0) & (greatest(filter) > 0);
+    return (minimum(filter) == 0) & (maximum(filter) > 0);
   });
 }
 

@@ -1,12 +1,11 @@
-// Computes in a loop's first round alone what is the same in all of them, such as the keys that a
-// decoder attends to.
+// Computes in a loop's first iteration alone what is the same in all of them, such as the keys that
+// a decoder attends to.
 
 #include "compiler/constants/ConstantAnalysis.h"
 #include "compiler/transforms/LoopAnalysis.h"
 #include "compiler/transforms/LoopMemory.h"
 #include "compiler/transforms/Passes.h"
 #include "dialects/prim/DeadOps.h"
-#include "dialects/prim/Fork.h"
 #include "dialects/support/SimplePass.h"
 
 using namespace mlir;
@@ -16,7 +15,7 @@ using namespace tfaot;
 static bool isCostly(Operation *op) {
   auto map = dyn_cast<prim::MapOp>(op);
   if (!map)
-    return prim::isPrimitive(op) || prim::isFork(op);
+    return prim::isPrimitive(op) || isa<prim::ForkOp>(op);
   return llvm::any_of(map.getEpilogue().getOps(),
                       [](Operation &step) { return isa<math::MathDialect>(step.getDialect()); });
 }
@@ -24,7 +23,8 @@ static bool isCostly(Operation *op) {
 /// A fork's results are flat, and get their shapes from reshapes.
 static bool givesNewTensors(Operation &op) {
   auto reshape = dyn_cast<prim::ReshapeOp>(op);
-  return reshape ? prim::isFork(reshape.getSource().getDefiningOp()) : prim::isPrimitive(&op);
+  return reshape ? isa_and_present<prim::ForkOp>(reshape.getSource().getDefiningOp())
+                 : prim::isPrimitive(&op);
 }
 
 /// The costly tensors that do not change, and are used by something that does.
@@ -55,7 +55,7 @@ static void hoistFrom(scf::WhileOp loop, const ConstantAnalysis &constants) {
   // In order, so that each finds those before it remembered.
   for (Value tensor : invariantsOf(loop, analysis, constants)) {
     BuildScope scope(tensor.getDefiningOp());
-    Tensor kept = memory.remember(memory.round() == 0, shapeOf(tensor), [&] {
+    Tensor kept = memory.remember(memory.iteration() == 0, shapeOf(tensor), [&] {
       IRMapping copies;
       for (Operation *op : analysis.sliceOf(tensor))
         if (!isa<arith::ConstantOp>(op))

@@ -1,7 +1,5 @@
 #include "compiler/transforms/LoopAnalysis.h"
 
-#include "dialects/prim/Fork.h"
-
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -38,10 +36,10 @@ LoopAnalysis::LoopAnalysis(scf::WhileOp loop) : loop(loop) {
 Change LoopAnalysis::changeOf(Value value) const { return changes.lookup(value); }
 
 Change LoopAnalysis::changeOfFormula(Value formula) const {
-  Change most = Change::None;
+  Change maximum = Change::None;
   for (Value value : ingredientsOf(formula))
-    most = std::max(most, changeOf(value));
-  return most;
+    maximum = std::max(maximum, changeOf(value));
+  return maximum;
 }
 
 bool LoopAnalysis::moves(Value formula) const {
@@ -51,24 +49,24 @@ bool LoopAnalysis::moves(Value formula) const {
 }
 
 Change LoopAnalysis::classify(Operation *op) const {
-  if (isa<scf::WhileOp, scf::IfOp>(op) && !prim::isFork(op))
+  if (isa<scf::WhileOp, scf::IfOp>(op))
     return Change::Unpredictable;
-  Change most = Change::None;
+  Change maximum = Change::None;
   for (Value value : inputsOf(op))
-    most = std::max(most, changeOf(value));
-  if (most != Change::Predictable)
-    return most;
+    maximum = std::max(maximum, changeOf(value));
+  if (maximum != Change::Predictable)
+    return maximum;
   if (llvm::none_of(op->getResults(), holdsTensor))
-    return isPure(op) ? most : Change::Unpredictable;
+    return isPure(op) ? maximum : Change::Unpredictable;
   bool keepsShape = llvm::all_of(op->getOperands(), [&](Value operand) {
     return holdsTensor(operand) || changeOf(operand) == Change::None;
   });
   auto nest = dyn_cast<prim::Nest>(op);
   bool isSafe = nest ? isSafeEarly(nest) : isa<prim::ReshapeOp>(op);
-  return keepsShape && isSafe ? most : Change::Unpredictable;
+  return keepsShape && isSafe ? maximum : Change::Unpredictable;
 }
 
-/// The host's checks have been made for the present round alone.
+/// The host's checks have been made for the present iteration alone.
 bool LoopAnalysis::isSafeEarly(prim::Nest nest) const {
   auto anyMoves = [&](ValueRange values) {
     return llvm::any_of(values, [&](Value value) { return moves(value); });

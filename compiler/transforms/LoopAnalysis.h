@@ -5,11 +5,11 @@
 
 namespace tfaot {
 
-/// How a value differs between the rounds of a host loop.
+/// How a value differs between the iterations of a host loop.
 enum class Change : uint8_t {
   None,
-  /// It follows from the loop's counters, and computing it for a later round can neither fail nor
-  /// leave a tensor, as long as the indices that move are clamped.
+  /// It follows from the loop's counters, and computing it for a later iteration can neither fail
+  /// nor leave a tensor, as long as the indices that move are clamped.
   Predictable,
   Unpredictable
 };
@@ -25,9 +25,9 @@ public:
   /// Whether a value in a nest's region is computed from a scalar that changes.
   bool moves(mlir::Value formula) const;
 
-  /// What each round adds to a variable of the loop, if that is a constant.
+  /// What each iteration adds to a variable of the loop, if that is a constant.
   std::optional<int64_t> strideOf(mlir::BlockArgument variable) const;
-  /// The limits on the number of rounds that the loop's condition is seen to set.
+  /// The limits on the number of iterations that the loop's condition is seen to set.
   Shape limits() const;
 
   /// The ops of the body that `tensor` is computed from and that change as it does, in order.

@@ -3,7 +3,7 @@
 using namespace mlir;
 using namespace tfaot;
 
-Index LoopMemory::round() {
+Index LoopMemory::iteration() {
   if (counter)
     return *counter;
   {

@@ -15,7 +15,7 @@ struct Origin {
 std::optional<Origin> originOf(mlir::Value formula);
 
 /// Products with the same weights and input are taken for an unrolled loop from this many on. Fewer
-/// rows than a register tile's would gain little from being multiplied together.
+/// rows than a microkernel's would gain little from being multiplied together.
 constexpr size_t kMinUnrolledSteps = 4;
 
 } // namespace tfaot

@@ -82,8 +82,9 @@ private:
 
 static LogicalResult removeRedundancy(ModuleOp module) {
   eraseDeadOps(module);
-  for (auto function : module.getOps<func::FuncOp>())
-    Merger().visit(function.front());
+  for (Operation &op : module.getOps())
+    if (isa<func::FuncOp, prim::KernelOp>(op))
+      Merger().visit(op.getRegion(0).front());
   eraseDeadOps(module);
   return success();
 }

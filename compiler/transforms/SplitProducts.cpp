@@ -58,7 +58,7 @@ static SmallVector<Part> partsOf(Value whole) {
   return end.is(0) ? parts : SmallVector<Part>();
 }
 
-/// The parts of the left factor, if its last axis is the last reduced one and nothing else.
+/// The parts of the left operand, if its last axis is the last reduced one and nothing else.
 static SmallVector<Part> partsOfLeft(prim::ContractOp op) {
   auto read = prim::yieldOf(op.getBody()).getValues()[0].getDefiningOp<prim::ReadOp>();
   if (!read || read->getParentOp() != op || read.getIndices().empty() ||

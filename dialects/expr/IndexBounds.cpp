@@ -24,8 +24,8 @@ static std::optional<Index> loopExtent(BlockArgument index) {
     if (index.getParentRegion() == &nest.getBody())
       return Index::of(nest.getReduction()[number - rank]);
   }
-  if (auto serial = dyn_cast<prim::SerialOp>(loop))
-    return Index::of(serial.getExtents()[number]);
+  if (auto grid = dyn_cast<prim::GridLoop>(loop))
+    return Index::of(grid.getExtents()[number]);
   auto counted = dyn_cast<scf::ForOp>(loop);
   if (counted && number == 0 && Index::of(counted.getLowerBound()).isNonNegative())
     return Index::of(counted.getUpperBound());

@@ -24,11 +24,9 @@ prim::Nest tfaot::beginNest(OperationName kind, Indices extents, Indices reducti
 
 prim::Nest tfaot::beginNestLike(prim::Nest model, Indices extents, Indices reduction, Value dest) {
   prim::Nest nest = beginNest(model->getName(), extents, reduction, dest);
-  if (auto reduce = dyn_cast<prim::ReduceOp>(*model))
-    cast<prim::ReduceOp>(*nest).setCombiner(reduce.getCombiner());
-  if (auto contract = dyn_cast<prim::ContractOp>(*model))
-    cast<prim::ContractOp>(*nest).setPacked(contract.getPacked());
-  nest->setDiscardableAttrs(model->getDiscardableAttrDictionary());
+  for (NamedAttribute attribute : model->getAttrDictionary())
+    if (attribute.getName() != prim::MapOp::getOperandSegmentSizeAttr())
+      nest->setAttr(attribute.getName(), attribute.getValue());
   return nest;
 }
 

@@ -34,10 +34,10 @@ Shape tfaot::shapeOf(Value tensor) {
       return indicesOf(view.getExtents());
     } else if (auto empty = dyn_cast_if_present<prim::EmptyOp>(op)) {
       return indicesOf(empty.getExtents());
-    } else if (auto loop = dyn_cast_if_present<prim::SerialOp>(op)) {
+    } else if (auto loop = dyn_cast_if_present<prim::GridLoop>(op)) {
       tensor = loop.getInits()[cast<OpResult>(tensor).getResultNumber()];
-    } else if (auto owner = dyn_cast<prim::SerialOp>(tensor.getParentBlock()->getParentOp())) {
-      tensor = owner.getOperand(cast<BlockArgument>(tensor).getArgNumber());
+    } else if (auto owner = dyn_cast<prim::GridLoop>(tensor.getParentBlock()->getParentOp())) {
+      tensor = owner->getOperand(cast<BlockArgument>(tensor).getArgNumber());
     } else {
       llvm::report_fatal_error("nothing names this tensor's dimensions");
     }

@@ -22,8 +22,7 @@ void HostDialect::initialize() {
 }
 
 SmallVector<func::FuncOp> host::entriesOf(ModuleOp module) {
-  return llvm::filter_to_vector(module.getOps<func::FuncOp>(),
-                                [](func::FuncOp function) { return function.isPublic(); });
+  return llvm::to_vector(module.getOps<func::FuncOp>());
 }
 
 SmallVector<Value> host::valuesDefinedBy(Operation *op) {

@@ -22,7 +22,7 @@ constexpr int64_t kBufferAlignment = 128;
 /// The least that OpenCL promises for one allocation.
 constexpr int64_t kGpuSegmentBytes = int64_t{128} << 20;
 
-/// The functions of the signatures, in order; the private ones are kernels.
+/// The functions of the signatures, in order.
 llvm::SmallVector<mlir::func::FuncOp> entriesOf(mlir::ModuleOp module);
 
 /// The results of a loop or a branch, and the arguments of its regions.

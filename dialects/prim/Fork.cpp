@@ -5,34 +5,47 @@
 using namespace mlir;
 using namespace tfaot;
 
-constexpr StringLiteral kForkAttr = "prim.fork";
-
-bool prim::isFork(Operation *op) {
-  return isa_and_present<scf::IfOp>(op) && op->hasAttr(kForkAttr);
+prim::ForkOp prim::convertToFork(scf::IfOp branch) {
+  IRRewriter rewriter(branch);
+  auto fork =
+      ForkOp::create(rewriter, branch.getLoc(), branch.getResultTypes(), branch.getCondition());
+  for (auto [form, arm] : llvm::zip_equal(fork->getRegions(), branch->getRegions())) {
+    form.takeBody(arm);
+    Operation *yield = form.front().getTerminator();
+    rewriter.setInsertionPoint(yield);
+    rewriter.replaceOpWithNewOp<YieldOp>(yield, yield->getOperands(), ValueRange());
+  }
+  rewriter.replaceOp(branch, fork);
+  return fork;
 }
 
-void prim::markAsFork(scf::IfOp branch) {
-  branch->setAttr(kForkAttr, UnitAttr::get(branch.getContext()));
-}
-
-SmallVector<scf::IfOp> prim::forksIn(Operation *root) {
-  SmallVector<scf::IfOp> forks;
-  root->walk([&](scf::IfOp branch) {
-    if (isFork(branch))
-      forks.push_back(branch);
-  });
+SmallVector<prim::ForkOp> prim::forksIn(Operation *root) {
+  SmallVector<ForkOp> forks;
+  root->walk([&](ForkOp fork) { forks.push_back(fork); });
   return forks;
 }
 
-void prim::resolveFork(scf::IfOp fork, bool isWide) {
-  if (isWide && !matchPattern(fork.getCondition(), m_One())) {
-    fork->removeAttr(kForkAttr);
-    return;
-  }
-  Block *arm = isWide ? fork.thenBlock() : fork.elseBlock();
-  Operation *yield = arm->getTerminator();
+static void convertToBranch(prim::ForkOp fork) {
   IRRewriter rewriter(fork);
-  rewriter.inlineBlockBefore(arm, fork);
-  rewriter.replaceOp(fork, yield->getOperands());
+  auto branch = scf::IfOp::create(rewriter, fork.getLoc(), fork.getResultTypes(),
+                                  fork.getCondition(), /*addThenBlock=*/false,
+                                  /*addElseBlock=*/false);
+  for (auto [arm, form] : llvm::zip_equal(branch->getRegions(), fork->getRegions())) {
+    arm.takeBody(form);
+    prim::YieldOp yield = prim::yieldOf(arm);
+    rewriter.setInsertionPoint(yield);
+    rewriter.replaceOpWithNewOp<scf::YieldOp>(yield, yield.getValues());
+  }
+  rewriter.replaceOp(fork, branch);
+}
+
+void prim::resolveFork(ForkOp fork, bool isGpu) {
+  if (isGpu && !matchPattern(fork.getCondition(), m_One()))
+    return convertToBranch(fork);
+  Region &form = isGpu ? fork.getParallel() : fork.getSerial();
+  YieldOp yield = yieldOf(form);
+  IRRewriter rewriter(fork);
+  rewriter.inlineBlockBefore(&form.front(), fork);
+  rewriter.replaceOp(fork, yield.getValues());
   rewriter.eraseOp(yield);
 }

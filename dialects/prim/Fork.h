@@ -1,8 +1,4 @@
-// A fork is a branch of the host program whose arms are two forms of one algorithm. The true arm is
-// for a wide device, which is fast only with thousands of points at once, and the condition says
-// whether it pays there. The false arm is serial, and is all that any other device runs.
-//
-// Until a plan resolves it, a fork counts as one primitive.
+// Making and resolving a `prim.fork`.
 
 #pragma once
 
@@ -10,11 +6,13 @@
 
 namespace tfaot::prim {
 
-bool isFork(mlir::Operation *op);
-void markAsFork(mlir::scf::IfOp branch);
-llvm::SmallVector<mlir::scf::IfOp> forksIn(mlir::Operation *root);
+/// Replaces `branch` by a fork whose parallel form is the true arm.
+ForkOp convertToFork(mlir::scf::IfOp branch);
 
-/// Replaces `fork` by its serial arm, or for a wide device by what its condition leaves open.
-void resolveFork(mlir::scf::IfOp fork, bool isWide);
+llvm::SmallVector<ForkOp> forksIn(mlir::Operation *root);
+
+/// On a CPU, replaces `fork` by its serial form. On a GPU, replaces it by a branch on its
+/// condition, or by the parallel form if that is always true.
+void resolveFork(ForkOp fork, bool isGpu);
 
 } // namespace tfaot::prim

@@ -1,7 +1,5 @@
 #include "dialects/prim/Prim.h"
 
-#include "dialects/prim/Group.h"
-
 using namespace mlir;
 using namespace tfaot;
 using namespace tfaot::prim;
@@ -62,11 +60,52 @@ LogicalResult prim::verifyNest(Operation *op) {
   return success();
 }
 
-LogicalResult SerialOp::verify() {
-  if (getInits().getTypes() != getResultTypes())
-    return emitOpError("needs results of its inits' types");
-  return verifyRegion(*this, getBody(), "body", getNumOperands(),
-                      isGroup(*this) ? getNumResults() : 0);
+static LogicalResult verifyGridLoop(GridLoop loop, size_t yielded) {
+  if (loop.getInits().getTypes() != loop->getResultTypes())
+    return loop.emitOpError("needs results of its inits' types");
+  return verifyRegion(loop, loop.getBody(), "body", loop->getNumOperands(), yielded);
+}
+
+LogicalResult SerialOp::verifyRegions() {
+  if (!getBody().getOps<Nest>().empty())
+    return emitOpError("holds a nest, which only a group may");
+  return verifyGridLoop(*this, /*yielded=*/0);
+}
+
+/// Whether `tensor` lasts for one tile of `group`, and has a static size.
+static bool isTileScratch(Value tensor, GroupOp group) {
+  auto empty = tensor.getDefiningOp<EmptyOp>();
+  return empty && empty->getParentOp() == group &&
+         llvm::all_of(empty.getExtents(),
+                      [](Value extent) { return matchPattern(extent, m_Constant()); });
+}
+
+LogicalResult GroupOp::verifyRegions() {
+  if (failed(verifyGridLoop(*this, getNumResults())))
+    return failure();
+  if (getMembers().empty())
+    return emitOpError("has no members");
+  ValueRange buffers = getBody().getArguments().take_back(getNumResults());
+  for (Nest member : getMembers()) {
+    Value dest = member.getDest();
+    if (!dest || !(llvm::is_contained(buffers, dest) || isTileScratch(dest, *this)))
+      return emitOpError("has a member that writes neither a buffer nor a static 'prim.empty'");
+  }
+  for (auto [value, buffer] : llvm::zip_equal(yieldOf(getBody()).getValues(), buffers))
+    if (auto member = value.getDefiningOp<Nest>(); !member || member.getDest() != buffer)
+      return emitOpError("must yield, for each buffer, the member that writes it");
+  return success();
+}
+
+LogicalResult ForkOp::verifyRegions() {
+  if (enclosingPrimitive(*this))
+    return emitOpError("must stand in the host program");
+  for (Region &form : (*this)->getRegions()) {
+    auto yield = dyn_cast<YieldOp>(form.front().back());
+    if (!yield || yield.getValues().getTypes() != getResultTypes())
+      return emitOpError("needs both forms to yield its result types");
+  }
+  return success();
 }
 
 LogicalResult ReadOp::verify() {
@@ -78,7 +117,7 @@ LogicalResult ReadOp::verify() {
   return success();
 }
 
-bool prim::isPrimitive(Operation *op) { return isa<Nest, SerialOp>(op); }
+bool prim::isPrimitive(Operation *op) { return isa<Nest, GridLoop>(op); }
 
 Operation *prim::enclosingPrimitive(Operation *op) {
   Operation *parent = op->getParentOp();

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/PatternMatch.h"
 
@@ -26,7 +27,7 @@ mlir::LogicalResult verifyNest(mlir::Operation *op);
 
 namespace tfaot::prim {
 
-/// Whether `op` is work for a device: a nest or a serial loop.
+/// Whether `op` is work for a device: a nest, a serial loop or a group.
 bool isPrimitive(mlir::Operation *op);
 
 /// The primitive that `op` stands in, or null if it runs on the host.

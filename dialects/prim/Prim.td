@@ -1,5 +1,6 @@
 include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
+include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
@@ -54,6 +55,20 @@ def Prim_Nest : OpInterface<"Nest"> {
   let verify = [{ return ::tfaot::prim::verifyNest($_op); }];
 }
 
+def Prim_GridLoop : OpInterface<"GridLoop"> {
+  let cppNamespace = "::tfaot::prim";
+  let description = [{
+    A loop that is parallel over `extents`, and updates tensors in place. `body` takes the indices
+    and then a buffer for each of `inits`. The results are what the buffers hold at the end.
+  }];
+  let methods = [
+    InterfaceMethod<"", "::mlir::OperandRange", "getExtents">,
+    InterfaceMethod<"", "::mlir::OperandRange", "getInits">,
+    InterfaceMethod<"", "::mlir::MutableOperandRange", "getInitsMutable">,
+    InterfaceMethod<"", "::mlir::Region &", "getBody">,
+  ];
+}
+
 class Prim_Op<string mnemonic, list<Trait> traits = []> : Op<Prim_Dialect, mnemonic, traits>;
 
 // A check inside a nest does not keep it alive: TensorFlow too skips what nothing uses.
@@ -78,17 +93,23 @@ def Prim_ReduceOp : Prim_NestOp<"reduce", (ins Prim_Combiner:$combiner), "$combi
   let description = [{ `max` and `min` of floats give NaN if any value is NaN. }];
 }
 
-def Prim_ContractOp : Prim_NestOp<"contract", (ins UnitAttr:$packed)> {
+def Prim_ContractOp : Prim_NestOp<"contract", (ins UnitAttr:$packed, UnitAttr:$allows_winograd,
+    OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$size_scale)> {
   let summary = "A sum of products: a matrix product or a convolution";
   let description = [{
-    `body` yields two factors. The last parallel index, the column, is not used by the left one.
-    Another is a row if the right factor does not use it, and otherwise a batch index.
+    `body` yields two operands. The last parallel index, the column, is not used by the left one.
+    Another is a row if the right operand does not use it, and otherwise a batch index.
 
     The operands have the accumulator's type. As in `linalg`, one that is stored in a narrower type
     is widened in `body`, by an op that also says whether it is signed: see `withoutWidening`.
 
     If `packed`, the right operand is read from panels: `kPanelWidth` neighbouring columns lie side
     by side, the last panel is filled up, and the last reduction index steps by that width.
+
+    `allows_winograd` says that Winograd's algorithm is accurate for these weights.
+
+    `size_scale` says that the op runs only if its dynamic dimensions are that many times their
+    usual estimate, because a split-K form takes the smaller sizes.
   }];
 }
 
@@ -97,18 +118,72 @@ def Prim_YieldOp : Prim_Op<"yield", [Pure, Terminator, AttrSizedOperandSegments]
   let assemblyFormat = "($values^ `:` type($values))? (`at` `[` $place^ `]`)? attr-dict";
 }
 
-def Prim_SerialOp : Prim_Op<"serial", [NoMemoryEffect, AttrSizedOperandSegments]> {
-  let summary = "An algorithm that is parallel over a batch and serial inside";
-  let description = [{
-    The region takes the batch indices and then a buffer for each of `inits`, on which it may use
-    `prim.load` and `prim.store`. The results are what the buffers hold at the end.
-  }];
+class Prim_GridLoopOp<string mnemonic>
+    : Prim_Op<mnemonic, [Prim_GridLoop, NoMemoryEffect, AttrSizedOperandSegments]> {
   let arguments = (ins Variadic<Index>:$extents, Variadic<AnyRankedTensor>:$inits);
   let results = (outs Variadic<AnyRankedTensor>:$outputs);
   let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = [{
+    ` ` `[` $extents `]` `into` $inits `:` type($inits) `->` type($outputs) attr-dict-with-keyword
+    $body
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Prim_SerialOp : Prim_GridLoopOp<"serial"> {
+  let summary = "An algorithm that is parallel over a batch and serial inside";
+  let description = [{ `body` is scalar code, with `prim.load` and `prim.store` on the buffers. }];
+}
+
+def Prim_GroupOp : Prim_GridLoopOp<"group"> {
+  let summary = "Nests that are tiled and fused, so that each finds its input in the cache";
+  let description = [{
+    `extents` is a grid of tiles. The nests in `body`, the members, each compute one tile's part of
+    a tensor. Their extents may depend on the tile.
+
+    A member writes either into one of the group's buffers, and its result is then yielded, or into
+    a `prim.empty` of static size, which lasts for one tile.
+  }];
+  let extraClassDeclaration = [{
+    ::llvm::SmallVector<Nest> getMembers() { return ::llvm::to_vector(getBody().getOps<Nest>()); }
+  }];
+}
+
+def Prim_ForkOp : Prim_Op<"fork", [RecursiveMemoryEffects, RecursivelySpeculatable,
+                                   NoRegionArguments]> {
+  let summary = "A parallel and a serial form of one algorithm";
+  let description = [{
+    `parallel` is for a GPU, which is fast only with thousands of points at once, and `condition`
+    says whether that form pays there. A CPU always runs `serial`. A fork stands in the host
+    program, and counts as one primitive until `resolve-forks` replaces it.
+  }];
+  let arguments = (ins I1:$condition);
+  let results = (outs Variadic<AnyType>:$outputs);
+  let regions = (region SizedRegion<1>:$parallel, SizedRegion<1>:$serial);
   let assemblyFormat =
-      "`[` $extents `]` `into` $inits `:` type($inits) `->` type($outputs) $body attr-dict";
-  let hasVerifier = 1;
+      "$condition `->` type($outputs) `parallel` $parallel `serial` $serial attr-dict";
+  let hasRegionVerifier = 1;
+}
+
+def Prim_KernelOp : Prim_Op<"kernel", [IsolatedFromAbove, Symbol, HasParent<"::mlir::ModuleOp">]> {
+  let summary = "One primitive, in the form that a plan hands to the targets";
+  let description = [{
+    The arguments are flat tensors and then scalars, so every read, load and store has one index.
+    The tensors that the primitive writes come first, as its `dest` or `inits`, and overlap no
+    other. The body yields the primitive's results.
+
+    A nest has at least one parallel axis, and a reduction or contraction at least one reduced axis.
+    A parallel extent is never 0 at run time, but a reduced one may be.
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name);
+  let regions = (region SizedRegion<1>:$body);
+  let extraClassDeclaration = [{
+    ::mlir::Operation *getPrimitive();
+    ::llvm::ArrayRef<::mlir::BlockArgument> getTensors();
+    ::llvm::ArrayRef<::mlir::BlockArgument> getScalars();
+  }];
+  let hasCustomAssemblyFormat = 1;
+  let hasRegionVerifier = 1;
 }
 
 class Prim_ElementOf<string tensor, string element> : TypesMatchWith<
@@ -173,7 +248,7 @@ def Prim_ReshapeOp : Prim_Op<"reshape", [Pure]> {
 }
 
 def Prim_DimOp : Prim_Op<"dim", [Pure]> {
-  let summary = "An open dimension of an input";
+  let summary = "A dynamic dimension of an input";
   let arguments = (ins AnyRankedTensor:$input, I64Attr:$axis);
   let results = (outs Index:$result);
   let assemblyFormat = "$input `,` $axis attr-dict `:` type($input)";

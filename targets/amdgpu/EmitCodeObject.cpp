@@ -1,8 +1,8 @@
 #include "targets/amdgpu/EmitCodeObject.h"
 
 #include "dialects/expr/Scope.h"
+#include "targets/gpu/SharedMemory.h"
 #include "targets/gpu/TranslateKernels.h"
-#include "targets/gpu/WorkGroup.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/IR/Constants.h"
@@ -54,14 +54,14 @@ static void configureOcml(llvm::Module &module, const GpuTarget &target) {
   }
 }
 
-/// The kernels whose local memory leaves room for so few waves that each may have all registers.
+/// The kernels whose shared memory leaves room for so few waves that each may have all registers.
 static llvm::StringSet<> kernelsWithFewWaves(ModuleOp scheduled, const GpuTarget &target) {
   // One wave of 64 for each of a compute unit's four schedulers.
   constexpr int64_t kFewItems = 256;
   llvm::StringSet<> names;
   for (auto kernel : scheduled.getOps<func::FuncOp>())
-    if (int64_t bytes = localBytesOf(kernel);
-        bytes > 0 && target.localBytes / bytes * Launch::of(kernel).groupSize <= kFewItems)
+    if (int64_t bytes = sharedBytesOf(kernel);
+        bytes > 0 && target.sharedBytes / bytes * Launch::of(kernel).groupSize <= kFewItems)
       names.insert(kernel.getSymName());
   return names;
 }

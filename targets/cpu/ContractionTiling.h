@@ -2,13 +2,13 @@
 
 #pragma once
 
-#include "targets/cpu/RegisterTile.h"
+#include "targets/cpu/Microkernel.h"
 
 #include <optional>
 
 namespace tfaot {
 
-/// A size that is open has no value.
+/// A size that is dynamic has no value.
 struct ContractionSizes {
   Index rows;
   /// The last axis of the rows, if they have several and a tile might follow it alone.
@@ -25,10 +25,10 @@ struct ContractionSizes {
 constexpr int64_t kMaxTermsPerStep = 1024;
 
 struct ContractionTiling {
-  RegisterTile registers;
+  Microkernel microkernel;
   /// A step multiplies this much of the reduction, so that its weights stay in the cache.
   int64_t depthPerStep, tapsPerStep;
-  /// A task is this many register tiles, one below the other, which share each step's weights.
+  /// A task is this many microkernels, one below the other, which share each step's weights.
   int64_t tilesPerTask;
   /// Neighbouring tasks share their rows rather than their columns.
   bool keepsRows;

@@ -167,8 +167,9 @@ static constexpr CpuTarget kTargets[] = {
 llvm::ArrayRef<CpuTarget> tfaot::cpuTargets() { return kTargets; }
 
 const CpuTarget &tfaot::baselineCpu(const Architecture &architecture) {
-  return *llvm::find_if(llvm::reverse(kTargets),
-                        [&](const CpuTarget &row) { return row.architecture == &architecture; });
+  return *llvm::find_if(llvm::reverse(kTargets), [&](const CpuTarget &target) {
+    return target.architecture == &architecture;
+  });
 }
 
 const CpuTarget &tfaot::nativeCpu() {
@@ -177,7 +178,7 @@ const CpuTarget &tfaot::nativeCpu() {
   auto isThere = [&](llvm::StringRef feature) {
     return !feature.consume_front("+") || !present.contains(feature) || present.lookup(feature);
   };
-  return *llvm::find_if(kTargets, [&](const CpuTarget &row) {
-    return llvm::all_of(llvm::split(row.features, ','), isThere);
+  return *llvm::find_if(kTargets, [&](const CpuTarget &target) {
+    return llvm::all_of(llvm::split(target.features, ','), isThere);
   });
 }

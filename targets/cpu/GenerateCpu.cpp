@@ -1,7 +1,6 @@
 #include "targets/cpu/GenerateCpu.h"
 
 #include "dialects/prim/DeadOps.h"
-#include "dialects/prim/Group.h"
 #include "targets/cpu/HideMasks.h"
 #include "targets/cpu/Schedules.h"
 #include "targets/kernel/ExpandIndices.h"
@@ -15,8 +14,8 @@
 using namespace mlir;
 using namespace tfaot;
 
-std::string tfaot::cpuSymbol(Kernel kernel, const CpuTarget &target) {
-  return ("tfaot_" + target.variant + "_" + kernel.name()).str();
+std::string tfaot::cpuSymbol(prim::KernelOp kernel, const CpuTarget &target) {
+  return ("tfaot_" + target.variant + "_" + kernel.getSymName()).str();
 }
 
 void tfaot::schedulePrimitive(Operation *primitive, const CpuKernel &kernel) {
@@ -24,9 +23,8 @@ void tfaot::schedulePrimitive(Operation *primitive, const CpuKernel &kernel) {
       .Case([&](prim::MapOp op) { scheduleMap(op, kernel); })
       .Case([&](prim::ReduceOp op) { scheduleReduction(op, kernel); })
       .Case([&](prim::ContractOp op) { scheduleContraction(op, kernel); })
-      .Case([&](prim::SerialOp op) {
-        prim::isGroup(op) ? scheduleGroup(op, kernel) : scheduleSerial(op, kernel);
-      });
+      .Case([&](prim::SerialOp op) { scheduleSerial(op, kernel); })
+      .Case([&](prim::GroupOp op) { scheduleGroup(op, kernel); });
 }
 
 namespace {
@@ -40,13 +38,14 @@ struct Scheduled {
 
 /// The loops go in a function of their own, only because that is how to tell LLVM that the tensors
 /// do not overlap. Its arguments are the kernel's, and then the status word, workspace and share.
-static func::FuncOp buildLoops(Kernel kernel, const CpuTarget &target, int64_t &workspaceBytes) {
+static func::FuncOp buildLoops(prim::KernelOp kernel, const CpuTarget &target,
+                               int64_t &workspaceBytes) {
   Type pointer = builder().getType<LLVM::LLVMPointerType>();
-  size_t tensors = kernel.tensors().size();
+  size_t tensors = kernel.getTensors().size();
   SmallVector<Type> types(tensors, pointer);
-  llvm::append_range(types, ValueRange(kernel.scalars()).getTypes());
+  llvm::append_range(types, ValueRange(kernel.getScalars()).getTypes());
   types.append(3, pointer);
-  auto function = create<func::FuncOp>(kernel.name(), builder().getFunctionType(types, {}));
+  auto function = create<func::FuncOp>(kernel.getSymName(), builder().getFunctionType(types, {}));
   function->setAttr("llvm.linkage", builder().getAttr<LLVM::LinkageAttr>(LLVM::Linkage::Internal));
   for (size_t number = 0; number < tensors; ++number)
     function.setArgAttr(number, LLVM::LLVMDialect::getNoAliasAttrName(), builder().getUnitAttr());
@@ -61,15 +60,15 @@ static func::FuncOp buildLoops(Kernel kernel, const CpuTarget &target, int64_t &
                       builder().getI64IntegerAttr(kCacheLineBytes));
   Workspace workspace{{thread[1], builder().getI8Type()}};
   CpuKernel context{target, function, {thread[0], builder().getI32Type()}, workspace, thread[2]};
-  kernel.instantiate(arguments.take_front(tensors), arguments.drop_front(tensors),
-                     [&](Operation *primitive) { schedulePrimitive(primitive, context); });
+  instantiate(kernel, arguments.take_front(tensors), arguments.drop_front(tensors),
+              [&](Operation *primitive) { schedulePrimitive(primitive, context); });
   create<func::ReturnOp>();
-  workspaceBytes = std::max(workspaceBytes, workspace.mostTaken);
+  workspaceBytes = std::max(workspaceBytes, workspace.peak);
   return function;
 }
 
 /// Unpacks a launch's words.
-static void buildEntry(Kernel kernel, func::FuncOp loops, const CpuTarget &target) {
+static void buildEntry(prim::KernelOp kernel, func::FuncOp loops, const CpuTarget &target) {
   Type pointer = builder().getType<LLVM::LLVMPointerType>();
   Type word = builder().getI64Type();
   auto function =
@@ -80,30 +79,30 @@ static void buildEntry(Kernel kernel, func::FuncOp loops, const CpuTarget &targe
   auto next = [&] { return (Pointer(function.getArgument(0), word) + position++).load(); };
 
   SmallVector<Value> arguments;
-  for ([[maybe_unused]] Value tensor : kernel.tensors()) {
+  for ([[maybe_unused]] Value tensor : kernel.getTensors()) {
     Pointer buffer(create<LLVM::IntToPtrOp>(pointer, next().value()), builder().getI8Type());
     arguments.push_back((buffer + Index::of(next())).address());
   }
-  for (Value scalar : kernel.scalars())
+  for (Value scalar : kernel.getScalars())
     arguments.push_back(fromWord(next(), scalar.getType()).value());
   llvm::append_range(arguments, function.getArguments().drop_front());
   create<func::CallOp>(loops, arguments);
   create<func::ReturnOp>();
 }
 
-static Scheduled scheduleKernels(ArrayRef<Kernel> kernels, const CpuTarget &target,
+static Scheduled scheduleKernels(ArrayRef<prim::KernelOp> kernels, const CpuTarget &target,
                                  MLIRContext *context) {
   Location nowhere = UnknownLoc::get(context);
   Scheduled scheduled{ModuleOp::create(nowhere)};
   BuildScope scope(OpBuilder::atBlockEnd(scheduled.module->getBody()), nowhere);
-  for (Kernel kernel : kernels)
+  for (prim::KernelOp kernel : kernels)
     buildEntry(kernel, buildLoops(kernel, target, scheduled.workspaceBytes), target);
   eraseDeadOps(*scheduled.module);
   return scheduled;
 }
 
 OwningOpRef<ModuleOp> tfaot::scheduleForCpu(ModuleOp module, const CpuTarget &target) {
-  return scheduleKernels(Kernel::allIn(module), target, module.getContext()).module;
+  return scheduleKernels(kernelsOf(module), target, module.getContext()).module;
 }
 
 static std::unique_ptr<llvm::Module> translate(Backend &backend, ModuleOp scheduled,
@@ -128,8 +127,8 @@ std::string tfaot::compileHostPrograms(ModuleOp lowered, const Platform &platfor
   return backend.emit(*translate(backend, lowered, target, /*indexBits=*/64));
 }
 
-CpuCode tfaot::generateForCpu(ArrayRef<Kernel> kernels, const CpuTarget &target, Os os) {
-  Scheduled scheduled = scheduleKernels(kernels, target, kernels.front().function().getContext());
+CpuCode tfaot::generateForCpu(ArrayRef<prim::KernelOp> kernels, const CpuTarget &target, Os os) {
+  Scheduled scheduled = scheduleKernels(kernels, target, kernels.front()->getContext());
   Backend backend(Platform{target.architecture, os}.triple(), target.processor, target.features);
   std::unique_ptr<llvm::Module> code =
       translate(backend, *scheduled.module, target, target.architecture->addressBits);

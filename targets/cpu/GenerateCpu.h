@@ -6,9 +6,9 @@
 namespace tfaot {
 
 /// The symbol of a kernel's `tfaot_cpu_kernel`.
-std::string cpuSymbol(Kernel kernel, const CpuTarget &target);
+std::string cpuSymbol(prim::KernelOp kernel, const CpuTarget &target);
 
-/// Schedules each `Kernel` of `module`, which it does not change, into a module of its own.
+/// Schedules each kernel of `module`, which it does not change, into a module of its own.
 mlir::OwningOpRef<mlir::ModuleOp> scheduleForCpu(mlir::ModuleOp module, const CpuTarget &target);
 
 struct CpuCode {
@@ -18,7 +18,8 @@ struct CpuCode {
 };
 
 /// Schedules and compiles one or more kernels. Several threads may do so at once with one module's.
-CpuCode generateForCpu(llvm::ArrayRef<Kernel> kernels, const CpuTarget &target, Os os = Os::Linux);
+CpuCode generateForCpu(llvm::ArrayRef<prim::KernelOp> kernels, const CpuTarget &target,
+                       Os os = Os::Linux);
 
 /// The object file of what `lowerHostPrograms` returns.
 std::string compileHostPrograms(mlir::ModuleOp lowered, const Platform &platform);

@@ -7,7 +7,7 @@
 using namespace mlir;
 using namespace tfaot;
 
-void tfaot::scheduleGroup(prim::SerialOp op, const CpuKernel &kernel) {
+void tfaot::scheduleGroup(prim::GroupOp op, const CpuKernel &kernel) {
   kernel.forShare(indicesOf(op.getExtents()), [&](Indices tile) {
     emitMembers(
         op, tile,

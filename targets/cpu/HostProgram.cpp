@@ -195,12 +195,12 @@ void EntryLowering::run() {
   BuildScope scope(OpBuilder::atBlockBegin(&function.front()), function.getLoc());
   function.front().addArgument(pointer, location());
   function.setType(builder().getFunctionType(pointer, builder().getI32Type()));
-  int64_t mostWords = 1;
+  int64_t maxWords = 1;
   function.walk([&](Operation *op) {
-    mostWords = std::max<int64_t>(mostWords, 2 * int64_t{op->getNumOperands()});
+    maxWords = std::max<int64_t>(maxWords, 2 * int64_t{op->getNumOperands()});
   });
   Type word = builder().getI64Type();
-  words = {create<LLVM::AllocaOp>(pointer, word, toWord(mostWords).value()), word};
+  words = {create<LLVM::AllocaOp>(pointer, word, toWord(maxWords).value()), word};
 
   function.walk<WalkOrder::PreOrder>([&](Operation *op) {
     BuildScope here(op);
@@ -227,8 +227,8 @@ void EntryLowering::run() {
 OwningOpRef<ModuleOp> tfaot::lowerHostPrograms(ModuleOp module, StringRef prefix,
                                                const DenseMap<Attribute, WeightPlace> &weights) {
   llvm::StringMap<int64_t> kernels;
-  for (auto [number, kernel] : llvm::enumerate(Kernel::allIn(module)))
-    kernels[kernel.name()] = static_cast<int64_t>(number);
+  for (auto [number, kernel] : llvm::enumerate(kernelsOf(module)))
+    kernels[kernel.getSymName()] = static_cast<int64_t>(number);
 
   OwningOpRef<ModuleOp> lowered = ModuleOp::create(module.getLoc());
   for (auto [number, entry] : llvm::enumerate(host::entriesOf(module))) {

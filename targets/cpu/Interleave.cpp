@@ -29,13 +29,13 @@ void tfaot::interleave(int64_t pieces, const CpuTarget &target, function_ref<voi
   std::multimap<std::pair<int64_t, int64_t>, Operation *> turns;
   for (int64_t number : llvm::seq(pieces)) {
     int64_t turn = 0;
-    int64_t round = number / kChainsInFlight;
+    int64_t batch = number / kChainsInFlight;
     auto expanded = [&] {
       for (Operation *op : opsOf([&] { piece(number); }))
         expandMath(op, target.nativeMath());
     };
     for (Operation *op : opsOf(expanded)) {
-      turns.emplace(std::pair(round, turn), op);
+      turns.emplace(std::pair(batch, turn), op);
       if (op->getNumResults() == 1 && isa<FloatType>(getElementTypeOrSelf(op->getResult(0))))
         ++turn;
     }

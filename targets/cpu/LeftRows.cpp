@@ -1,6 +1,6 @@
 #include "targets/cpu/LeftRows.h"
 
-#include "targets/cpu/RegisterTile.h"
+#include "targets/cpu/Microkernel.h"
 #include "targets/kernel/SlidingWindow.h"
 
 using namespace mlir;
@@ -8,11 +8,11 @@ using namespace tfaot;
 
 LeftRows::LeftRows(prim::ContractOp op, const CpuKernel &kernel, SmallVector<Shape> rows)
     : op(op), kernel(kernel), rows(std::move(rows)), reduction(indicesOf(op.getReduction())) {
-  auto factor = prim::yieldOf(op.getBody()).getValues()[0].getDefiningOp<prim::ReadOp>();
+  auto operand = prim::yieldOf(op.getBody()).getValues()[0].getDefiningOp<prim::ReadOp>();
   Value depth = op.getBody().getArguments().back();
-  std::optional<Index> stride = factor ? positionOf(factor).strideOf(depth) : std::nullopt;
+  std::optional<Index> stride = operand ? positionOf(operand).strideOf(depth) : std::nullopt;
   if (stride && (stride->is(1) || reduction.back().is(1)))
-    read = factor;
+    read = operand;
 }
 
 Access LeftRows::accessAt(const Shape &row, Indices reduced) const {
@@ -40,17 +40,17 @@ SmallVector<Pointer> LeftRows::unguardedStarts(Indices reduced) const {
 }
 
 LeftRows::Run LeftRows::runAt(Indices reduced, int64_t length) const {
-  prim::ReadOp factor = read;
+  prim::ReadOp operand = read;
   Value depth = prim::ContractOp(op).getBody().getArguments().back();
-  if (!factor || (factor.getGuard() && (prim::dependsOn(factor.getGuard(), depth) ||
-                                        !matchPattern(factor.getFill(), m_Constant()))))
+  if (!operand || (operand.getGuard() && (prim::dependsOn(operand.getGuard(), depth) ||
+                                          !matchPattern(operand.getFill(), m_Constant()))))
     return [this, first = Shape(reduced)](int64_t row, const Index &term) {
       Shape indices = first;
       indices.back() += term;
-      return Emitter(kernel.status).factor(op, 0, rows[row], indices);
+      return Emitter(kernel.status).operand(op, 0, rows[row], indices);
     };
 
-  if (!factor.getGuard())
+  if (!operand.getGuard())
     return runFrom(unguardedStarts(reduced));
   // Padding is read from a row of padding.
   return runFrom(llvm::map_to_vector(rows, [&](const Shape &row) {
@@ -63,10 +63,10 @@ LeftRows::Run LeftRows::runAt(Indices reduced, int64_t length) const {
 }
 
 bool LeftRows::hasInterior() const {
-  prim::ReadOp factor = read;
-  return factor && reduction.size() > 1 && constantsOf(reduction) &&
-         isAffine(factor.getIndices().front()) &&
-         (!factor.getGuard() || isConvex(factor.getGuard()));
+  prim::ReadOp operand = read;
+  return operand && reduction.size() > 1 && constantsOf(reduction) &&
+         isAffine(operand.getIndices().front()) &&
+         (!operand.getGuard() || isConvex(operand.getGuard()));
 }
 
 static bool areEvenlySpaced(ArrayRef<Shape> points) {

@@ -1,4 +1,4 @@
-// The left factor of a register tile. It is read where it lies, through a pointer for each row, so
+// The left operand of a microkernel. It is read where it lies, through a pointer for each row, so
 // a convolution copies no patches.
 
 #pragma once
@@ -9,7 +9,7 @@ namespace tfaot {
 
 class LeftRows {
 public:
-  /// The factor of each row for one term of a run.
+  /// The operand of each row for one term of a run.
   using Run = std::function<Expr(int64_t row, const Index &term)>;
 
   /// `rows` has the parallel indices of each.
@@ -18,7 +18,7 @@ public:
   /// Up to `length` terms along the last reduced axis, from `reduced` on.
   Run runAt(Indices reduced, int64_t length) const;
 
-  /// Whether the factor is a window with constant sides, on a tensor that it mostly lies within.
+  /// Whether the operand is a window with constant sides, on a tensor that it mostly lies within.
   bool hasInterior() const;
   /// Whether the windows of all rows lie within it, so that no term needs a guard.
   Expr isInterior() const;
@@ -36,7 +36,7 @@ private:
   const CpuKernel &kernel;
   llvm::SmallVector<Shape> rows;
   Shape reduction;
-  /// Null unless the factor is a read that walks through memory along the last reduced axis.
+  /// Null unless the operand is a read that walks through memory along the last reduced axis.
   prim::ReadOp read;
 };
 

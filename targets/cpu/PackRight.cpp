@@ -23,7 +23,7 @@ static Exprs transposeSquare(Exprs vectors) {
   return vectors;
 }
 
-/// Whether the factor lies along the reduction, as attention's keys do, so that reading along the
+/// Whether the operand lies along the reduction, as attention's keys do, so that reading along the
 /// columns would gather.
 static bool isTransposed(prim::ContractOp op) {
   auto read = prim::yieldOf(op.getBody()).getValues()[1].getDefiningOp<prim::ReadOp>();
@@ -39,7 +39,7 @@ static bool isTransposed(prim::ContractOp op) {
 void tfaot::packRight(prim::ContractOp op, const CpuKernel &kernel, const Index &batch,
                       const Strip &strip, Indices reduced, const Index &depth, const Pointer &to) {
   ContractionAxes axes(op);
-  const RegisterTile &tile = strip.registers();
+  const Microkernel &tile = strip.microkernel();
   auto placeOf = [&](const Index &k, const Index &vector) {
     return to + (k * tile.vectors + vector) * tile.lanes;
   };
@@ -51,7 +51,7 @@ void tfaot::packRight(prim::ContractOp op, const CpuKernel &kernel, const Index 
     Exprs columns = llvm::map_to_vector(llvm::seq(tile.lanes), [&](int64_t lane) {
       Index column = min(strip.columnOf(at[0]) + lane, axes.columns - 1);
       Shape terms = joined(reduced.drop_back(), reduced.back() + first + along.offset());
-      return Emitter(kernel.status, along).factor(op, 1, axes.indicesAt(batch, 0, column), terms);
+      return Emitter(kernel.status, along).operand(op, 1, axes.indicesAt(batch, 0, column), terms);
     });
     for (auto [k, row] : llvm::enumerate(transposeSquare(columns)))
       placeOf(first + k, at[0]).store(row);

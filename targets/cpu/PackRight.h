@@ -1,4 +1,4 @@
-// A right factor that is not a constant is laid out for the register tile as a kernel runs.
+// A right operand that is not a constant is laid out for the microkernel as a kernel runs.
 
 #pragma once
 

@@ -9,9 +9,9 @@ using namespace tfaot;
 
 /// Roughly what each term costs if `index`, an argument of the body, is the one to vectorize.
 static double costAlong(prim::ReduceOp op, Value index, Value extent, const CpuKernel &kernel) {
-  int64_t most = kernel.target.vectorBytes / static_cast<int64_t>(sizeof(float));
-  double lanes =
-      static_cast<double>(std::clamp<int64_t>(Expr(extent).constant().value_or(most), 1, most));
+  int64_t maximum = kernel.target.vectorBytes / static_cast<int64_t>(sizeof(float));
+  double lanes = static_cast<double>(
+      std::clamp<int64_t>(Expr(extent).constant().value_or(maximum), 1, maximum));
   double cost = 1 / lanes;
   for (auto read : op.getBody().getOps<prim::ReadOp>()) {
     std::optional<Index> stride = positionOf(read).strideOf(index);

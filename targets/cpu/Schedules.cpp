@@ -98,7 +98,7 @@ Pointer CpuKernel::scratch(Type element, int64_t count) const {
   Pointer start = workspace.bytes + workspace.taken;
   workspace.taken +=
       static_cast<int64_t>(llvm::alignTo(count * storedWidth(element), kCacheLineBytes));
-  workspace.mostTaken = std::max(workspace.mostTaken, workspace.taken);
+  workspace.peak = std::max(workspace.peak, workspace.taken);
   return {start.address(), element};
 }
 

@@ -14,7 +14,7 @@ constexpr int64_t kZeroElements = 1 << 14;
 /// The memory that a thread has to itself, and how much of it a kernel takes.
 struct Workspace {
   Pointer bytes;
-  int64_t taken = 0, mostTaken = 0;
+  int64_t taken = 0, peak = 0;
 };
 
 /// The kernel that is being written.
@@ -34,7 +34,7 @@ struct CpuKernel {
   Pointer scratch(mlir::Type element, int64_t count) const;
   /// The `scratch` that `body` takes lasts only until it ends, and is then handed out again.
   void scratchScope(llvm::function_ref<void()> body) const;
-  /// Like `scratch`, but on the stack, which may be small: for a register tile or so.
+  /// Like `scratch`, but on the stack, which may be small: for a microkernel or so.
   Pointer stackBuffer(mlir::Type element, int64_t count) const;
 
   /// Read-only memory with at least `count` copies of a constant.
@@ -85,7 +85,7 @@ bool readsOwnDest(prim::Nest nest);
 
 /// Chooses among all below.
 void schedulePrimitive(mlir::Operation *primitive, const CpuKernel &kernel);
-void scheduleGroup(prim::SerialOp op, const CpuKernel &kernel);
+void scheduleGroup(prim::GroupOp op, const CpuKernel &kernel);
 void scheduleMap(prim::MapOp op, const CpuKernel &kernel);
 /// Chooses between the two below.
 void scheduleReduction(prim::ReduceOp op, const CpuKernel &kernel);

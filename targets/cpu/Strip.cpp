@@ -30,7 +30,7 @@ Expr Strip::rightAt(prim::ContractOp op, const CpuKernel &kernel, const Index &b
   }
   Lanes lanes = lanesOf(vector);
   return Emitter(kernel.status, lanes)
-      .factor(op, 1, axes.indicesAt(batch, 0, columnOf(vector) + lanes.offset()), reduced);
+      .operand(op, 1, axes.indicesAt(batch, 0, columnOf(vector) + lanes.offset()), reduced);
 }
 
 bool Strip::unrollsEpilogue(prim::ContractOp op) const {
@@ -38,28 +38,29 @@ bool Strip::unrollsEpilogue(prim::ContractOp op) const {
          llvm::range_size(op.getEpilogue().getOps()) <= kMaxUnrolledEpilogueOps;
 }
 
-void Strip::finishVector(prim::ContractOp op, const CpuKernel &kernel, Indices row,
-                         const Index &vector, const Lanes &lanes, const Expr &sum) const {
+void Strip::emitVectorEpilogue(prim::ContractOp op, const CpuKernel &kernel, Indices row,
+                               const Index &vector, const Lanes &lanes, const Expr &sum) const {
   Index column = (firstVector + vector) * tile.lanes + lanes.offset();
   Emitter(kernel.status, lanes).emitEpilogue(op, joined(row.drop_back(), column), sum);
 }
 
 void Strip::emitEpilogue(prim::ContractOp op, const CpuKernel &kernel, ArrayRef<Shape> rows,
-                         Carried sums) const {
-  auto finishSum = [&](int64_t sum) {
-    finishVector(op, kernel, rows[sum / tile.vectors], sum % tile.vectors, Lanes(tile.lanes),
-                 sums[sum]);
+                         Carried accumulators) const {
+  auto emitOne = [&](int64_t sum) {
+    emitVectorEpilogue(op, kernel, rows[sum / tile.vectors], sum % tile.vectors, Lanes(tile.lanes),
+                       accumulators[sum]);
   };
   if (hasFunctions(op.getEpilogue()))
-    interleave(std::ssize(sums), kernel.target, finishSum);
+    interleave(std::ssize(accumulators), kernel.target, emitOne);
   else
-    llvm::for_each(llvm::seq(std::ssize(sums)), finishSum);
+    llvm::for_each(llvm::seq(std::ssize(accumulators)), emitOne);
 }
 
 void Strip::emitEpilogue(prim::ContractOp op, const CpuKernel &kernel, const Index &rows,
-                         function_ref<Shape(const Index &)> rowAt, const Pointer &sums) const {
+                         function_ref<Shape(const Index &)> rowAt,
+                         const Pointer &accumulators) const {
   auto sumOf = [&](const Index &row, const Index &vector) {
-    return (sums + (row * tile.vectors + vector) * tile.lanes).load(tile.lanes);
+    return (accumulators + (row * tile.vectors + vector) * tile.lanes).load(tile.lanes);
   };
   bool isChain = hasFunctions(op.getEpilogue());
   Index wholeVectors = isWhole() ? tile.vectors : allColumns / tile.lanes - firstVector;
@@ -86,11 +87,11 @@ void Strip::emitEpilogue(prim::ContractOp op, const CpuKernel &kernel, const Ind
     Index rest = allColumns % tile.lanes;
     forRange(0, rows, [&](const Index &row) {
       forRange(0, min(wholeVectors, tile.vectors), [&](const Index &vector) {
-        finishVector(op, kernel, rowAt(row), vector, whole, sumOf(row, vector));
+        emitVectorEpilogue(op, kernel, rowAt(row), vector, whole, sumOf(row, vector));
       });
       ifThen((rest > 0) & (wholeVectors < tile.vectors), [&] {
-        finishVector(op, kernel, rowAt(row), wholeVectors, whole.limitedTo(rest),
-                     sumOf(row, wholeVectors));
+        emitVectorEpilogue(op, kernel, rowAt(row), wholeVectors, whole.limitedTo(rest),
+                           sumOf(row, wholeVectors));
       });
     });
   });

@@ -13,7 +13,7 @@ using namespace tfaot;
 /// Up to 3x3 is unrolled whole; of a window up to 7 wide, a row.
 constexpr int64_t kMaxUnrolledTerms = 9;
 /// Independent sums. The most keep two units of latency 4 busy, and still fit in 16 registers.
-constexpr int64_t kFewestSums = 4, kMaxSums = 8;
+constexpr int64_t kMinAccumulators = 4, kMaxAccumulators = 8;
 /// Terms in a thread's smallest piece of work.
 constexpr int64_t kChunkTerms = 8192;
 /// The longest row of padding to keep in the artifact.
@@ -89,7 +89,8 @@ static VectorAxis channelAxis(prim::ReduceOp op, const CpuKernel &kernel) {
   Index extent = Index::of(op.getExtents().back());
   int64_t terms = product(indicesOf(op.getReduction())).constant().value_or(kChunkTerms);
   int64_t lanes = kernel.lanesFor(accumulatorType(op), extent);
-  return {extent, lanes, std::max(kChunkTerms / std::max<int64_t>(terms, 1), kFewestSums * lanes)};
+  return {extent, lanes,
+          std::max(kChunkTerms / std::max<int64_t>(terms, 1), kMinAccumulators * lanes)};
 }
 
 WindowSchedule::WindowSchedule(prim::ReduceOp op, const CpuKernel &kernel)
@@ -104,8 +105,8 @@ WindowSchedule::WindowSchedule(prim::ReduceOp op, const CpuKernel &kernel)
 std::optional<int64_t> WindowSchedule::evenPixels(const Index &width) const {
   if (unrolled.empty())
     return 1;
-  for (int64_t pixels = kMaxSums; pixels > 0; --pixels)
-    if (pixels >= kFewestSums ? (width % pixels).is(0) : width.is(pixels))
+  for (int64_t pixels = kMaxAccumulators; pixels > 0; --pixels)
+    if (pixels >= kMinAccumulators ? (width % pixels).is(0) : width.is(pixels))
       return pixels;
   return std::nullopt;
 }
@@ -142,13 +143,13 @@ Exprs WindowSchedule::sum(Emitter &emitter, ArrayRef<Shape> points) const {
   Exprs identities(points.size(),
                    identityOf(nest.getCombiner(), accumulatorType(nest)).splat(channels.width()));
   return reduceTerms(nest.getCombiner(), looped, identities, [&](Indices outer, Carried sofar) {
-    Exprs sums(sofar);
+    Exprs accumulators(sofar);
     for (auto [term, point] : order) {
       Shape reduced = joined(outer, delinearize(term, unrolled));
-      sums[point] = accumulate(nest.getCombiner(), sums[point],
-                               emitter.terms(nest, points[point], reduced)[0]);
+      accumulators[point] = accumulate(nest.getCombiner(), accumulators[point],
+                                       emitter.terms(nest, points[point], reduced)[0]);
     }
-    return sums;
+    return accumulators;
   });
 }
 
@@ -170,7 +171,7 @@ void WindowSchedule::emitPixels(Indices outer, Indices pixels, const Index &chun
     };
   };
   // Without a window to slide, the independent sums are those of neighbouring channels.
-  int64_t group = unrolled.empty() ? kFewestSums : 1;
+  int64_t group = unrolled.empty() ? kMinAccumulators : 1;
   channels.forGroups(chunk, group, emitVectors(1), emitVectors(group));
 }
 
@@ -178,24 +179,24 @@ static Shape pixelsFrom(const Index &first, int64_t count) {
   return llvm::map_to_vector<4>(llvm::seq(count), [&](int64_t pixel) { return first + pixel; });
 }
 
-/// Up to `kMaxSums` pixels of a width that no count is known to divide.
+/// Up to `kMaxAccumulators` pixels of a width that no count is known to divide.
 void WindowSchedule::emitRagged(Indices outer, const Index &first, const Index &chunk) const {
   Index width = extents[outer.size()];
-  Index last = first + kMaxSums - 1;
+  Index last = first + kMaxAccumulators - 1;
   SmallVector<Shape> corners;
   for (const Index &pixel : {first, last})
     for (const Index &channel : {Index(0), extents.back() - 1})
       corners.push_back(joined(outer, {pixel, channel}));
   Expr isInside = (last < width) & isInterior(op, corners);
-  ifThen(isInside, [&] { emitPixels(outer, pixelsFrom(first, kMaxSums), chunk, true); });
+  ifThen(isInside, [&] { emitPixels(outer, pixelsFrom(first, kMaxAccumulators), chunk, true); });
   ifThen(!isInside, [&] {
     Index end = min(last + 1, width);
     // The last few pixels are done together with some that come before them.
-    Expr overlaps = readsOwnDest(op) ? boolean(false) : width >= kFewestSums;
+    Expr overlaps = readsOwnDest(op) ? boolean(false) : width >= kMinAccumulators;
     ifThen(overlaps, [&] {
-      forRange(0, ceilDiv(end - first, kFewestSums), [&](const Index &group) {
-        Index begin = asExtent(min(first + group * kFewestSums, width - kFewestSums));
-        emitPixels(outer, pixelsFrom(begin, kFewestSums), chunk);
+      forRange(0, ceilDiv(end - first, kMinAccumulators), [&](const Index &group) {
+        Index begin = asExtent(min(first + group * kMinAccumulators, width - kMinAccumulators));
+        emitPixels(outer, pixelsFrom(begin, kMinAccumulators), chunk);
       });
     });
     ifThen(!overlaps, [&] {
@@ -210,7 +211,7 @@ void WindowSchedule::emit() const {
 
   Index width = extents[extents.size() - 2];
   std::optional<int64_t> even = evenPixels(width);
-  int64_t count = even.value_or(kMaxSums);
+  int64_t count = even.value_or(kMaxAccumulators);
   Shape tasks = joined(Indices(extents).drop_back(2), {channels.chunks(), ceilDiv(width, count)});
   kernel.forShare(tasks, [&](Indices task) {
     Indices outer = task.drop_back(2);

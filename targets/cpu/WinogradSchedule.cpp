@@ -54,7 +54,7 @@ private:
   void multiply(const TileBlock &block, const Index &step, const PointValues &right,
                 const Lookahead &lookahead) const;
   Lookahead fetchPixels(const TileBlock &block, const Index &strip, const Index &step) const;
-  Lookahead fetchFactors(const TileBlock &block, const Index &strip, const Index &step) const;
+  Lookahead fetchOperands(const TileBlock &block, const Index &strip, const Index &step) const;
   Index firstChannelOf(const Index &step) const {
     return step % stepsPerPlane * tiling.channelsPerStep;
   }
@@ -65,20 +65,20 @@ private:
   const CpuKernel &kernel;
   const SlidingWindow &window;
   const WinogradTiling &tiling;
-  const RegisterTile &registers;
+  const Microkernel &microkernel;
   WinogradTiles tiles;
   Index strips, stepsPerPlane, steps;
   /// [tile][channel] for each step; [channel][column] for one step or all; [tile][column].
-  PointMatrices inputs, weights, sums;
+  PointMatrices inputs, weights, accumulators;
 };
 
 } // namespace
 
 WinogradSchedule::WinogradSchedule(prim::ContractOp op, const CpuKernel &kernel,
                                    const SlidingWindow &window, const WinogradTiling &tiling)
-    : kernel(kernel), window(window), tiling(tiling), registers(tiling.registers),
+    : kernel(kernel), window(window), tiling(tiling), microkernel(tiling.microkernel),
       tiles(op, kernel, window, tiling),
-      strips(ceilDiv(window.contraction.columns, registers.columns())),
+      strips(ceilDiv(window.contraction.columns, microkernel.columns())),
       stepsPerPlane(ceilDiv(window.channels, tiling.channelsPerStep)),
       steps(product(window.planes) * stepsPerPlane) {
   auto matrices = [&](const Index &count, int64_t size) {
@@ -86,11 +86,11 @@ WinogradSchedule::WinogradSchedule(prim::ContractOp op, const CpuKernel &kernel,
                          tiling.algorithm.points(), size);
   };
   // What a low tile makes of the rows past the end is not used.
-  int64_t rows = tiling.tilesPerBlock + registers.lowRows() - 1;
+  int64_t rows = tiling.tilesPerBlock + microkernel.lowRows() - 1;
   inputs = matrices(steps, rows * tiling.channelsPerStep);
   weights = matrices(tiling.keepsWeights ? strips * steps : 1,
-                     tiling.channelsPerStep * registers.columns());
-  sums = matrices(1, rows * registers.columns());
+                     tiling.channelsPerStep * microkernel.columns());
+  accumulators = matrices(1, rows * microkernel.columns());
 }
 
 void WinogradSchedule::emit() const {
@@ -98,7 +98,7 @@ void WinogradSchedule::emit() const {
   Index size = tiling.tilesPerBlock;
   // Each block transforms the weights again, so the last should not be much smaller than the rest.
   if (!tiling.keepsWeights)
-    size = asExtent(ceilDiv(ceilDiv(all, ceilDiv(all, size)), registers.rows) * registers.rows);
+    size = asExtent(ceilDiv(ceilDiv(all, ceilDiv(all, size)), microkernel.rows) * microkernel.rows);
   Index blocks = ceilDiv(all, size);
   Shape tasks{product(window.contraction.batchShape), blocks, tiling.keepsWeights ? 1 : strips};
 
@@ -130,24 +130,24 @@ void WinogradSchedule::transformInputs(const TileBlock &block) const {
 
 void WinogradSchedule::emitStrip(const TileBlock &block, const Index &number,
                                  const Expr &needsWeights) const {
-  Strip strip(registers, window.contraction.columns, number);
+  Strip strip(microkernel, window.contraction.columns, number);
   forRange(0, steps, [&](const Index &step) {
     Index copy = tiling.keepsWeights ? number * steps + step : 0;
     ifThen(needsWeights, [&] {
-      forEach({channelsOf(step), registers.vectors}, {}, [&](Indices at, Carried) {
+      forEach({channelsOf(step), microkernel.vectors}, {}, [&](Indices at, Carried) {
         tiles.evaluateWeights(
             block.batch, step / stepsPerPlane, firstChannelOf(step) + at[0], strip, at[1],
-            weights.at(copy, at[0] * registers.columns() + at[1] * registers.lanes));
+            weights.at(copy, at[0] * microkernel.columns() + at[1] * microkernel.lanes));
         return Exprs();
       });
     });
     multiply(block, step, weights.at(copy),
              tiling.keepsWeights ? fetchPixels(block, number, step)
-                                 : fetchFactors(block, number, step));
+                                 : fetchOperands(block, number, step));
   });
   forRange(0, block.tiles, [&](const Index &tile) {
     tiles.emitEpilogue(tiles.at(block.batch, block.first + tile), strip,
-                       sums.at(0, tile * registers.columns()));
+                       accumulators.at(0, tile * microkernel.columns()));
   });
 }
 
@@ -161,15 +161,15 @@ Lookahead WinogradSchedule::fetchPixels(const TileBlock &block, const Index &str
   if (next)
     pin(*next);
   auto written = tiles.outputsOf(tiles.at(block.batch, block.first),
-                                 Strip(registers, window.contraction.columns, strip));
+                                 Strip(microkernel, window.contraction.columns, strip));
   llvm::for_each(written, pin);
 
   return [=, this](const Index &point, const Index &first) {
     const auto &[vertical, horizontal] = tiling.algorithm.axes;
     Shape at = delinearize(point, {vertical.points(), horizontal.points()});
-    Index part = first / registers.rows * horizontal.points() + at[1];
+    Index part = first / microkernel.rows * horizontal.points() + at[1];
     int64_t pixels =
-        llvm::divideCeilSigned(registers.rows * horizontal.outputs(), horizontal.points());
+        llvm::divideCeilSigned(microkernel.rows * horizontal.outputs(), horizontal.points());
     if (next) {
       int64_t own = llvm::divideCeilSigned(pixels, strips.constantTerm());
       for (int64_t pixel : llvm::seq(own))
@@ -180,22 +180,22 @@ Lookahead WinogradSchedule::fetchPixels(const TileBlock &block, const Index &str
     ifThen((step == steps - 1) & (at[0] < vertical.outputs()), [&] {
       for (const WinogradTiles::Patch &patch : written)
         for (int64_t pixel : llvm::seq(pixels))
-          prefetch(patch.at(at[0], part * pixels + pixel), registers.columns());
+          prefetch(patch.at(at[0], part * pixels + pixel), microkernel.columns());
     });
     return Streams();
   };
 }
 
 /// With large weights, those of the next step, and the inputs of the next point.
-Lookahead WinogradSchedule::fetchFactors(const TileBlock &block, const Index &strip,
-                                         const Index &step) const {
+Lookahead WinogradSchedule::fetchOperands(const TileBlock &block, const Index &strip,
+                                          const Index &step) const {
   Index next = (step + 1) % steps;
-  Strip nextStrip(registers, window.contraction.columns, strip + (step + 1) / steps);
+  Strip nextStrip(microkernel, window.contraction.columns, strip + (step + 1) / steps);
   return [=, this](const Index &point, const Index &first) {
     Streams ahead = tiles.shareOfWeights(block.batch, next / stepsPerPlane, firstChannelOf(next),
                                          tiling.channelsPerStep, nextStrip, point);
-    ahead.push_back(
-        {inputs.at(step, first * tiling.channelsPerStep)[point + 1], registers.rows, Cache::First});
+    ahead.push_back({inputs.at(step, first * tiling.channelsPerStep)[point + 1], microkernel.rows,
+                     Cache::First});
     return ahead;
   };
 }
@@ -204,26 +204,26 @@ void WinogradSchedule::multiply(const TileBlock &block, const Index &step, const
                                 const Lookahead &lookahead) const {
   forRange(0, tiling.algorithm.points(), [&](const Index &point) {
     Pointer panel = pinned(right[point]);
-    registers.forTiles(
+    microkernel.forTiles(
         block.tiles, tiles.count(), [&](const Index &first, int64_t height, const Index &) {
           Pointer left = pinned(inputs.at(step, first * tiling.channelsPerStep)[point]);
-          Pointer stored = sums.at(0, first * registers.columns())[point];
+          Pointer stored = accumulators.at(0, first * microkernel.columns())[point];
           Streams ahead = lookahead(point, first);
-          Exprs totals = registers.forTerms(
-              channelsOf(step), registers.resume(step == 0, stored, height), ahead,
+          Exprs totals = microkernel.forTerms(
+              channelsOf(step), microkernel.resume(step == 0, stored, height), ahead,
               [&](const Index &k, Carried before) {
                 auto right = [&](int64_t vector) {
-                  return (panel + (k * registers.vectors + vector) * registers.lanes)
-                      .load(registers.lanes);
+                  return (panel + (k * microkernel.vectors + vector) * microkernel.lanes)
+                      .load(microkernel.lanes);
                 };
-                return registers.multiply(
+                return microkernel.multiply(
                     before,
                     [&](int64_t tile) {
                       return (left + (tile * tiling.channelsPerStep + k)).load();
                     },
                     right);
               });
-          registers.store(totals, stored);
+          microkernel.store(totals, stored);
         });
   });
 }

@@ -11,17 +11,18 @@ using namespace mlir;
 using namespace tfaot;
 
 /// Enough independent sums to keep the multipliers busy.
-constexpr int64_t kMaxDirectSums = 8;
+constexpr int64_t kMaxDirectAccumulators = 8;
 
 WinogradTiles::WinogradTiles(prim::ContractOp op, const CpuKernel &kernel,
                              const SlidingWindow &window, const WinogradTiling &tiling)
     : op(op), kernel(kernel), window(window), algorithm(tiling.algorithm),
-      registers(tiling.registers), scalesWeights(tiling.keepsWeights),
+      microkernel(tiling.microkernel), scalesWeights(tiling.keepsWeights),
       grid{product(window.images), tilesAlong(window.axes[0], algorithm.axes[0]),
            tilesAlong(window.axes[1], algorithm.axes[1])},
-      paddedChannels(ceilDiv(window.channels, registers.lanes).constantTerm() * registers.lanes),
+      paddedChannels(ceilDiv(window.channels, microkernel.lanes).constantTerm() *
+                     microkernel.lanes),
       gathered(kernel.scratch(accumulatorType(op), algorithm.points() * paddedChannels)),
-      outputs(kernel.scratch(accumulatorType(op), algorithm.outputs() * registers.columns())) {}
+      outputs(kernel.scratch(accumulatorType(op), algorithm.outputs() * microkernel.columns())) {}
 
 WinogradTiles::Tile WinogradTiles::at(const Index &batch, const Index &number) const {
   Shape place = delinearize(number, grid);
@@ -114,7 +115,7 @@ WinogradTiles::Patch WinogradTiles::findInputs(const Tile &tile, const Index &pl
 
 WinogradTiles::Patch WinogradTiles::gatherInputs(const Tile &tile, const Index &plane) const {
   Shape sides{algorithm.axes[0].points(), algorithm.axes[1].points()};
-  VectorAxis channels(window.channels, registers.lanes);
+  VectorAxis channels(window.channels, microkernel.lanes);
   forEach(sides, {}, [&](Indices at, Carried) {
     Pointer row = gathered + linearize(at, sides) * paddedChannels;
     Expr exists = isNeeded(window, pixelOf(tile, at[0], at[1]));
@@ -122,7 +123,7 @@ WinogradTiles::Patch WinogradTiles::gatherInputs(const Tile &tile, const Index &
       Emitter emitter(kernel.status, lanes);
       auto input = [&] {
         Shape indices = indicesOfInput(tile, plane, at[0], at[1], first + lanes.offset());
-        return Exprs{emitter.factor(op, 0, indices, {})};
+        return Exprs{emitter.operand(op, 0, indices, {})};
       };
       auto zeros = [&] { return Exprs{Expr(0).to(row.element()).splat(lanes.count())}; };
       (row + first).store(ifElse(exists, input, zeros)[0]);
@@ -169,7 +170,7 @@ static Exprs addLanesOfEach(Exprs vectors) {
 }
 
 void WinogradTiles::evaluateInputs(const Tile &tile, Destination to) const {
-  int64_t lanes = registers.lanes;
+  int64_t lanes = microkernel.lanes;
   WinogradGuard guard(algorithm, WinogradGuard::Measure::Square);
   Exprs magnitudes(guard.regions(), Expr(0).to(gathered.element()).splat(lanes));
   magnitudes =
@@ -225,7 +226,7 @@ Streams WinogradTiles::shareOfWeights(const Index &batch, const Index &plane, co
   if (!prim::ContractOp(op).getPacked())
     return {};
   // They lie in a run of channels for each panel and tap.
-  Shape runs{llvm::divideCeilSigned(registers.columns(), prim::kPanelWidth),
+  Shape runs{llvm::divideCeilSigned(microkernel.columns(), prim::kPanelWidth),
              algorithm.axes[0].taps(), algorithm.axes[1].taps()};
   auto pieces = static_cast<int64_t>(llvm::bit_floor<uint64_t>(std::clamp<int64_t>(
       algorithm.points() / product(runs).constantTerm(), 1, prim::kPanelWidth)));
@@ -238,15 +239,15 @@ Streams WinogradTiles::shareOfWeights(const Index &batch, const Index &plane, co
 }
 
 Pointer WinogradTiles::outputAt(const Index &output, const Index &vector) const {
-  return outputs + (output * registers.vectors + vector) * registers.lanes;
+  return outputs + (output * microkernel.vectors + vector) * microkernel.lanes;
 }
 
 /// Returns the sum of all outputs.
 Expr WinogradTiles::interpolate(const PointValues &sums) const {
-  int64_t lanes = registers.lanes;
+  int64_t lanes = microkernel.lanes;
   int64_t width = algorithm.axes[1].outputs();
   Expr zeros = Expr(0).to(outputs.element()).splat(lanes);
-  return forRange(0, registers.vectors, zeros, [&](const Index &vector, Carried before) {
+  return forRange(0, microkernel.vectors, zeros, [&](const Index &vector, Carried before) {
     PointValues products{pinned(sums.first + vector * lanes), sums.stride};
     Exprs totals(width);
     algorithm.interpolate(
@@ -267,15 +268,15 @@ void WinogradTiles::sumDirectly(const Tile &tile, const Strip &strip) const {
   int64_t height = algorithm.axes[0].outputs();
   int64_t width = algorithm.axes[1].outputs();
   int64_t rows = height;
-  while (rows > 1 && (height % rows != 0 || rows * width > kMaxDirectSums))
+  while (rows > 1 && (height % rows != 0 || rows * width > kMaxDirectAccumulators))
     --rows;
-  Expr zeros = Expr(0).to(outputs.element()).splat(registers.lanes);
-  forRange(0, algorithm.outputs() * registers.vectors,
+  Expr zeros = Expr(0).to(outputs.element()).splat(microkernel.lanes);
+  forRange(0, algorithm.outputs() * microkernel.vectors,
            [&](const Index &sum) { outputAt(0, sum).store(zeros); });
 
   forRange(0, product(window.planes), [&](const Index &plane) {
     Patch patch = gatherInputs(tile, plane);
-    Shape passes{registers.vectors, height / rows, window.axes[0].taps, window.axes[1].taps};
+    Shape passes{microkernel.vectors, height / rows, window.axes[0].taps, window.axes[1].taps};
     forEach(passes, {}, [&](Indices pass, Carried) {
       const Index &vector = pass[0];
       Index top = pass[1] * rows;
@@ -291,7 +292,7 @@ void WinogradTiles::sumDirectly(const Tile &tile, const Strip &strip) const {
       Exprs sums = forRange(0, window.channels, Exprs(rows * width, zeros), addChannel);
       for (auto [output, sum] : llvm::enumerate(sums)) {
         Pointer total = outputAt(top * width + output, vector);
-        total.store(total.load(registers.lanes) + sum);
+        total.store(total.load(microkernel.lanes) + sum);
       }
       return Exprs();
     });

@@ -72,7 +72,7 @@ private:
   const CpuKernel &kernel;
   const SlidingWindow &window;
   const WinogradTile &algorithm;
-  const RegisterTile &registers;
+  const Microkernel &microkernel;
   /// Or else the inputs: whichever are evaluated less often.
   bool scalesWeights;
   /// The images, and the tiles down and across each.

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "targets/cpu/RegisterTile.h"
+#include "targets/cpu/Microkernel.h"
 #include "targets/kernel/SlidingWindow.h"
 #include "targets/kernel/Winograd.h"
 
@@ -11,7 +11,7 @@ namespace tfaot {
 struct WinogradTiling {
   WinogradTile algorithm;
   /// Its rows are tiles of the image.
-  RegisterTile registers;
+  Microkernel microkernel;
   /// The most tiles whose inputs are transformed together: a multiple of the registers' rows.
   int64_t tilesPerBlock;
   /// A step multiplies this many channels: a whole number of vectors.

@@ -72,7 +72,7 @@ static std::vector<Neighbours> neighboursIn(Block &block) {
   return all;
 }
 
-/// Takes the longest aligned run from the front. A tensor starts on a cell.
+/// Takes the longest aligned run from the front. A tensor starts on a vec4.
 static SmallVector<Operation *, kVec4> takeRun(Neighbours &group) {
   auto &left = group.byDistance;
   int64_t first = left.begin()->first;
@@ -101,17 +101,17 @@ static void lowerRun(const Neighbours &group, const Index &place, ArrayRef<Opera
   int64_t lanes = std::ssize(run);
   int64_t alignment = bytesPerElement(memory.element()) * lanes;
   if (group.areStores) {
-    Expr cell = cellOf(llvm::map_to_vector(
+    Expr vec = vectorOf(llvm::map_to_vector(
         run, [](Operation *store) { return Expr(cast<prim::StoreOp>(store).getValue()); }));
-    create<LLVM::StoreOp>(cell.value(), memory.address(), alignment);
+    create<LLVM::StoreOp>(vec.value(), memory.address(), alignment);
   } else {
     Type type = withLanes(memory.element(), lanes);
-    Expr cell = ifElse(
+    Expr vec = ifElse(
         group.guard ? Expr(group.guard) : boolean(true),
         [&] { return Exprs{create<LLVM::LoadOp>(type, memory.address(), alignment).getResult()}; },
         [&] { return Exprs{Expr(group.fill).splat(lanes)}; })[0];
     for (auto [lane, read] : llvm::enumerate(run))
-      loaded.map(read->getResult(0), laneOf(cell, lane).value());
+      loaded.map(read->getResult(0), laneOf(vec, lane).value());
   }
 }
 

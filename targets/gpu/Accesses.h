@@ -32,7 +32,7 @@ Shape partsOf(const Index &offset);
 enum class Run : uint8_t {
   /// It stays in place or jumps.
   None,
-  /// Each `kVec4` values of the index take an aligned cell.
+  /// Each `kVec4` values of the index take an aligned vec4.
   Wide,
   /// Its elements are neighbours, which only neighbouring items can load together.
   Narrow,

@@ -7,10 +7,10 @@
 
 namespace tfaot {
 
-/// How a factor is copied to its panel.
+/// How an operand is copied to its panel.
 struct Staging {
   Panel panel;
-  /// The neighbouring elements that an item fetches at once: a cell, or one.
+  /// The neighbouring elements that an item fetches at once: a vec4, or one.
   int64_t grain;
 
   int64_t units() const { return panel.side.length() * panel.depth / grain; }
@@ -19,8 +19,8 @@ struct Staging {
 struct TileChoice {
   Tile tile;
   Staging left, right;
-  /// Copies of the panels, and all the elements of local memory.
-  int64_t buffers, localSize;
+  /// Copies of the panels, and all the elements of shared memory.
+  int64_t buffers, sharedElements;
   /// Whether each sum has a total beside it: see `CompensatedSum`.
   bool compensates = false;
 };

@@ -1,6 +1,6 @@
 #include "targets/gpu/GenerateGpu.h"
 
-#include "targets/gpu/WorkGroup.h"
+#include "targets/gpu/SharedMemory.h"
 #include "targets/kernel/IndexWidth.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -44,7 +44,7 @@ static manifest::GpuBinaryT describe(ModuleOp scheduled, const GpuTarget &target
     auto &entry = binary.launches.emplace_back(std::make_unique<manifest::KernelLaunchT>());
     entry->group_size = launch.groupSize;
     entry->tile.assign(launch.tile.begin(), launch.tile.end());
-    binary.local_bytes = std::max<uint32_t>(binary.local_bytes, localBytesOf(kernel));
+    binary.local_bytes = std::max<uint32_t>(binary.local_bytes, sharedBytesOf(kernel));
   }
   return binary;
 }

@@ -10,7 +10,7 @@ using GpuCode = std::vector<manifest::GpuBinaryT>;
 /// The tiles that a contraction may take.
 std::vector<std::string> gpuTileNames();
 
-/// Schedules each `Kernel` of `module`, which it does not change, into a module of its own. Those
+/// Schedules each kernel of `module`, which it does not change, into a module of its own. Those
 /// named in `lean` get the schedules that take the fewest registers.
 mlir::OwningOpRef<mlir::ModuleOp> scheduleForGpu(mlir::ModuleOp module, const GpuTarget &target,
                                                  llvm::StringRef tile = "",

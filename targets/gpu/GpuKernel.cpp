@@ -3,17 +3,17 @@
 using namespace mlir;
 using namespace tfaot;
 
-void GpuKernel::forTiles(Indices grid, bool usesLocalMemory,
+void GpuKernel::forTiles(Indices grid, bool usesSharedMemory,
                          function_ref<void(Indices)> body) const {
   if (!isMember)
     return body(delinearize(groupNumber(), grid));
   forEach(grid, {}, [&](Indices place, Carried) {
     body(place);
-    if (usesLocalMemory)
+    if (usesSharedMemory)
       barrier();
     return Exprs();
   });
-  if (!usesLocalMemory)
+  if (!usesSharedMemory)
     barrier();
 }
 
@@ -26,8 +26,8 @@ Index TiledAxis::clamp(const Index &position) const {
   return (extent % tile).is(0) ? position : min(position, max(extent - 1, 0));
 }
 
-int64_t tfaot::coverOf(const Index &extent, int64_t most) {
-  return llvm::PowerOf2Ceil(std::clamp<int64_t>(extent.constant().value_or(most), 1, most));
+int64_t tfaot::coverOf(const Index &extent, int64_t maximum) {
+  return llvm::PowerOf2Ceil(std::clamp<int64_t>(extent.constant().value_or(maximum), 1, maximum));
 }
 
 int64_t tfaot::leastSize(const Index &size) {
@@ -36,9 +36,9 @@ int64_t tfaot::leastSize(const Index &size) {
 }
 
 int64_t tfaot::likelySize(const Index &size) {
-  // By the number of open dimensions: a batch or a sequence, both, and a batch of images.
+  // By the number of dynamic dimensions: a batch or a sequence, both, and a batch of images.
   constexpr std::array<int64_t, 4> kFactors{1, 64, 512, 2048};
-  // This many fixed elements are an image or a sequence, so what is open is a batch, and small.
+  // This many fixed elements are an image or a sequence, so what is dynamic is a batch, and small.
   constexpr int64_t kMinItem = 32;
   llvm::SmallDenseSet<Value> open;
   size.anyLeaf([&](Value leaf) {

@@ -13,8 +13,8 @@ constexpr int64_t kLeanRegisters = 48;
 
 struct GpuKernel {
   /// Runs `body` for the work-group's tile of this grid. A member takes all of them in turn, and
-  /// waits after each if they use local memory of their own.
-  void forTiles(Indices grid, bool usesLocalMemory, llvm::function_ref<void(Indices)> body) const;
+  /// waits after each if they use shared memory of their own.
+  void forTiles(Indices grid, bool usesSharedMemory, llvm::function_ref<void(Indices)> body) const;
 
   /// The whole device, or for a member the part that one work-group has.
   GpuTarget target;
@@ -37,15 +37,12 @@ struct TiledAxis {
   Index clamp(const Index &position) const;
 };
 
-/// The least power of two that covers `extent`, but no more than `most`.
-int64_t coverOf(const Index &extent, int64_t most);
+/// The least power of two that covers `extent`, but no more than `maximum`.
+int64_t coverOf(const Index &extent, int64_t maximum);
 
 /// The size to tune for.
 int64_t likelySize(const Index &size);
-/// With each open dimension as 1.
+/// With each dynamic dimension as 1.
 int64_t leastSize(const Index &size);
-
-/// On a nest that runs only if its open sizes are at least so many times the likely ones.
-constexpr llvm::StringLiteral kLikelyFactorAttr = "gpu.likely_factor";
 
 } // namespace tfaot

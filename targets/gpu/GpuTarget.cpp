@@ -14,7 +14,7 @@ static constexpr GpuTarget amd(StringRef name, int64_t waveSize, int64_t compute
           .lowering = GpuLowering::Amdgpu,
           .groupSize = 256,
           .waveSize = waveSize,
-          .localBytes = 64 * kKiB,
+          .sharedBytes = 64 * kKiB,
           .registers = 168,
           .computeUnits = computeUnits};
 }
@@ -26,7 +26,7 @@ static constexpr GpuTarget nvidia(StringRef name, int64_t computeUnits, StringRe
           .lowering = GpuLowering::Nvptx,
           .groupSize = 256,
           .waveSize = 32,
-          .localBytes = 48 * kKiB,
+          .sharedBytes = 48 * kKiB,
           .registers = 168,
           .computeUnits = computeUnits};
 }
@@ -38,22 +38,22 @@ static constexpr GpuTarget openCl(StringRef name, GpuLowering lowering, StringRe
           .lowering = lowering,
           .groupSize = 256,
           .waveSize = 64,
-          .localBytes = 32 * kKiB,
+          .sharedBytes = 32 * kKiB,
           .registers = 100,
           .computeUnits = 16};
 }
 
-static constexpr GpuTarget withRegisters(int64_t registers, GpuTarget row) {
-  row.registers = registers;
-  return row;
+static constexpr GpuTarget withRegisters(int64_t registers, GpuTarget target) {
+  target.registers = registers;
+  return target;
 }
 
-static constexpr GpuTarget minimal(GpuTarget row) {
-  row.variant = "minimal";
-  row.groupSize = 64;
-  row.localBytes = 16 * kKiB;
-  row.computeUnits = 4;
-  return row;
+static constexpr GpuTarget minimal(GpuTarget target) {
+  target.variant = "minimal";
+  target.groupSize = 64;
+  target.sharedBytes = 16 * kKiB;
+  target.computeUnits = 4;
+  return target;
 }
 
 constexpr GpuTarget kSpirV =

@@ -23,8 +23,8 @@ struct GpuTarget {
   int64_t groupSize;
   /// Work-items that run in step. A smaller group leaves lanes idle.
   int64_t waveSize;
-  /// The most local memory that a group may use.
-  int64_t localBytes;
+  /// The most shared memory that a group may use.
+  int64_t sharedBytes;
   /// The most words of registers that an item should take, if a few waves are to fit beside it.
   int64_t registers;
   /// Those of a well-known product. A launch with fewer groups leaves some idle.

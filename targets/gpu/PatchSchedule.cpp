@@ -1,4 +1,4 @@
-// Maps, and windows as in pooling or a depthwise convolution. An item takes a cell of channels for
+// Maps, and windows as in pooling or a depthwise convolution. An item takes a vec4 of channels for
 // each of a few neighbouring pixels, which share their loads.
 
 #include "dialects/expr/Nests.h"
@@ -77,7 +77,7 @@ Launch schedules::patches(prim::Nest nest, const GpuKernel &kernel) {
                           ? target.groupSize
                           : coverOf(patches.perLine(), coverOf(share, target.groupSize));
   TiledAxis line{patches.perLine(), groupSize};
-  kernel.forTiles({patches.lines(), line.tiles()}, /*usesLocalMemory=*/false, [&](Indices tile) {
+  kernel.forTiles({patches.lines(), line.tiles()}, /*usesSharedMemory=*/false, [&](Indices tile) {
     Index number = tile[1] * groupSize + itemNumber(groupSize);
     ifThen(line.contains(number), [&] {
       Points points = patches.pointsOf(tile[0], number);

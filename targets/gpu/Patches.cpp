@@ -9,7 +9,7 @@ using namespace mlir;
 using namespace tfaot;
 
 /// The arithmetic of a longer formula hides its loads, and copies of it would only add code.
-constexpr int64_t kLongestWideFormula = 64;
+constexpr int64_t kMaxVectorizedOps = 64;
 
 Patches::Patches(prim::Nest nest) : nest(nest), lineCount(1), line(indicesOf(nest.getExtents())) {
   if (auto reduce = dyn_cast<prim::ReduceOp>(*nest))
@@ -25,7 +25,7 @@ Patches::Patches(prim::Nest nest) : nest(nest), lineCount(1), line(indicesOf(nes
 void Patches::widen() {
   int64_t length = 0;
   nest->walk([&](Operation *op) { length += prim::isIndexArithmetic(op) ? 0 : 1; });
-  if (!runsDownRows && length <= kLongestWideFormula &&
+  if (!runsDownRows && length <= kMaxVectorizedOps &&
       runOfNest(nest, nest.getExtents().size() - 1) == Run::Wide)
     lanes = kVec4;
 }

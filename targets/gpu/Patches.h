@@ -13,7 +13,7 @@ class Patches {
 public:
   explicit Patches(prim::Nest nest);
 
-  /// Takes a cell of points along the last axis, if that makes their accesses wide.
+  /// Takes a vec4 of points along the last axis, if that makes their accesses wide.
   void widen();
   /// Takes `count` neighbours along the axis before the last, whose extent it must divide.
   void stretch(int64_t count) { pixels = count; }

@@ -18,12 +18,12 @@
 using namespace mlir;
 using namespace tfaot;
 
-static FunctionType signatureOf(const Kernel &kernel, const GpuTarget &target) {
+static FunctionType signatureOf(prim::KernelOp kernel, const GpuTarget &target) {
   Type pointer = LLVM::LLVMPointerType::get(builder().getContext(), kGlobalAddressSpace);
   SmallVector<Type> parameters;
-  for (size_t tensor = 0; tensor < kernel.tensors().size(); ++tensor)
+  for (size_t tensor = 0; tensor < kernel.getTensors().size(); ++tensor)
     parameters.append({pointer, builder().getIntegerType(target.indexBits)});
-  parameters.append(kernel.scalars().size(), builder().getI64Type());
+  parameters.append(kernel.getScalars().size(), builder().getI64Type());
   parameters.push_back(pointer);
   return builder().getFunctionType(parameters, {});
 }
@@ -42,21 +42,21 @@ static Value unpack(Value word, Type type) {
   return low.bitsAs(type).value();
 }
 
-static void scheduleKernel(const Kernel &kernel, const GpuTarget &target, StringRef tile) {
-  auto function = create<func::FuncOp>(kernel.name(), signatureOf(kernel, target));
+static void scheduleKernel(prim::KernelOp kernel, const GpuTarget &target, StringRef tile) {
+  auto function = create<func::FuncOp>(kernel.getSymName(), signatureOf(kernel, target));
   BuildScope scope(function.addEntryBlock());
   ArrayRef<BlockArgument> parameters = function.getArguments();
   SmallVector<Value> pointers;
-  for (size_t tensor = 0; tensor < kernel.tensors().size(); ++tensor) {
+  for (size_t tensor = 0; tensor < kernel.getTensors().size(); ++tensor) {
     Value buffer = parameters.consume_front();
     pointers.push_back(addressOf(buffer, parameters.consume_front()));
   }
   SmallVector<Value> scalars;
-  for (Value scalar : kernel.scalars())
+  for (Value scalar : kernel.getScalars())
     scalars.push_back(unpack(parameters.consume_front(), scalar.getType()));
 
   GpuEmitter emitter(Pointer(parameters.front(), builder().getI32Type()));
-  kernel.instantiate(pointers, scalars, [&](Operation *primitive) {
+  instantiate(kernel, pointers, scalars, [&](Operation *primitive) {
     schedules::primitive(primitive, {target, emitter, tile}).attachTo(function);
   });
   create<func::ReturnOp>();
@@ -78,9 +78,9 @@ OwningOpRef<ModuleOp> tfaot::scheduleForGpu(ModuleOp module, const GpuTarget &ta
   GpuTarget leanTarget = target;
   leanTarget.registers = kLeanRegisters;
   OwningOpRef<ModuleOp> scheduled = ModuleOp::create(module.getLoc());
-  for (const Kernel &kernel : Kernel::allIn(module)) {
-    BuildScope scope(OpBuilder::atBlockEnd(scheduled->getBody()), kernel.function().getLoc());
-    scheduleKernel(kernel, lean.contains(kernel.name()) ? leanTarget : target, tile);
+  for (prim::KernelOp kernel : kernelsOf(module)) {
+    BuildScope scope(OpBuilder::atBlockEnd(scheduled->getBody()), kernel.getLoc());
+    scheduleKernel(kernel, lean.contains(kernel.getSymName()) ? leanTarget : target, tile);
   }
   tidy(*scheduled);
   lowerAccesses(*scheduled);

@@ -1,12 +1,11 @@
 #include "targets/gpu/Schedules.h"
 
-#include "dialects/prim/Group.h"
 #include "targets/kernel/Kernel.h"
 
 using namespace mlir;
 using namespace tfaot;
 
-bool schedules::isMatrixProduct(prim::Nest nest) {
+bool schedules::isGemm(prim::Nest nest) {
   // A smaller result would leave most of a wave idle.
   constexpr int64_t kMinOutputs = 32;
   Shape extents = launchExtents(nest);
@@ -26,9 +25,11 @@ static Launch itemPerPoint(prim::SerialOp op, const GpuKernel &kernel) {
 
 Launch schedules::primitive(Operation *op, const GpuKernel &kernel) {
   if (auto serial = dyn_cast<prim::SerialOp>(op))
-    return prim::isGroup(op) ? group(serial, kernel) : itemPerPoint(serial, kernel);
+    return itemPerPoint(serial, kernel);
+  if (auto fused = dyn_cast<prim::GroupOp>(op))
+    return group(fused, kernel);
   auto nest = cast<prim::Nest>(op);
-  if (isMatrixProduct(nest))
+  if (isGemm(nest))
     return contract(cast<prim::ContractOp>(op), kernel);
   std::optional<Launch> sliced = isa<prim::MapOp>(op) ? std::nullopt : slices(nest, kernel);
   return sliced ? *sliced : patches(nest, kernel);

@@ -1,11 +1,12 @@
 // Long reductions, and products of a matrix and a vector. The terms are dealt out in slices, whose
-// totals meet in a tree of fixed shape, so that every run rounds alike. An item loads a cell at a
+// totals meet in a tree of fixed shape, so that every run rounds alike. An item loads a vec4 at a
 // time: of terms where those are neighbours in memory, and otherwise of outputs.
 
 #include "dialects/expr/Nests.h"
 #include "targets/gpu/Accesses.h"
 #include "targets/gpu/Patches.h"
 #include "targets/gpu/Schedules.h"
+#include "targets/gpu/SharedMemory.h"
 #include "targets/kernel/Kernel.h"
 #include "targets/kernel/Reduce.h"
 
@@ -15,7 +16,7 @@ using namespace tfaot;
 /// With fewer terms than this, the tree costs more than it saves.
 constexpr int64_t kMinSlicedTerms = 32;
 /// The same where loads coalesce without slices, and the outputs may well be many: up to 11 x 11.
-constexpr int64_t kLargestWindow = 128;
+constexpr int64_t kMaxWindowElements = 128;
 /// A slice's loads should outweigh its share of the tree.
 constexpr int64_t kMinLoadsPerSlice = 2;
 /// Elements that are loaded side by side: a cache line of floats.
@@ -43,7 +44,7 @@ public:
   SliceSchedule(const Patches &patches, const Split &split, Emitter &emitter)
       : patches(patches), split(split), emitter(emitter), item(itemNumber(split.groupSize())),
         slice(split.slicesAreAdjacent ? item % split.slices : item / split.patches),
-        cells("totals", accumulatorType(patches.nest), split.groupSize() * patches.size()) {}
+        memory("totals", accumulatorType(patches.nest), split.groupSize() * patches.size()) {}
 
   void emitTile(Indices tile) const;
 
@@ -55,12 +56,12 @@ private:
   Split split;
   Emitter &emitter;
   Index item, slice;
-  LocalArray cells;
+  SharedArray memory;
 };
 
 } // namespace
 
-/// Of a contraction's two factors, the matrix counts.
+/// Of a contraction's two operands, the matrix counts.
 static Run runOfTerms(const Patches &patches) {
   prim::Nest nest = patches.nest;
   bool isRight = isa<prim::ContractOp>(*nest) && !patches.runsDownRows;
@@ -74,8 +75,8 @@ static Split chooseSplit(Patches &patches, const GpuKernel &kernel) {
   Run run = runOfTerms(patches);
   bool isContiguous = run != Run::None;
   std::optional<int64_t> points = (patches.lines() * patches.perLine()).constant();
-  bool fillsDevice =
-      points ? *points >= target.computeUnits * target.groupSize : isShorterThan(kLargestWindow);
+  bool fillsDevice = points ? *points >= target.computeUnits * target.groupSize
+                            : isShorterThan(kMaxWindowElements);
   if (isShorterThan(kMinSlicedTerms) || (fillsDevice && !isContiguous))
     return {.slices = 1};
 
@@ -83,19 +84,17 @@ static Split chooseSplit(Patches &patches, const GpuKernel &kernel) {
     patches.widen();
   Split split{.slicesAreAdjacent = isContiguous, .run = run == Run::Wide ? kVec4 : 1};
   if (kernel.isMember) {
-    int64_t leastSlices = isContiguous ? kCoalescedElements / split.run : 2;
-    split.patches = coverOf(patches.perLine(), target.groupSize / leastSlices);
+    int64_t minSlices = isContiguous ? kCoalescedElements / split.run : 2;
+    split.patches = coverOf(patches.perLine(), target.groupSize / minSlices);
     split.slices = target.groupSize / split.patches;
     return split;
   }
-  int64_t leastPatches =
+  int64_t minPatches =
       isContiguous ? 1 : coverOf(patches.perLine(), kCoalescedElements / patches.size());
-  int64_t mostSlices =
-      isContiguous && fillsDevice ? target.waveSize : target.groupSize / leastPatches;
-  split.slices = coverOf(terms / (split.run * kMinLoadsPerSlice), mostSlices);
-  split.patches =
-      std::max(leastPatches,
-               coverOf(patches.perLine(), std::max<int64_t>(target.waveSize / split.slices, 1)));
+  int64_t maxSlices = isContiguous && fillsDevice ? target.waveSize : target.groupSize / minPatches;
+  split.slices = coverOf(terms / (split.run * kMinLoadsPerSlice), maxSlices);
+  split.patches = std::max(
+      minPatches, coverOf(patches.perLine(), std::max<int64_t>(target.waveSize / split.slices, 1)));
   return split;
 }
 
@@ -106,11 +105,11 @@ std::optional<Launch> schedules::slices(prim::Nest nest, const GpuKernel &kernel
     return std::nullopt;
   SliceSchedule schedule(patches, split, kernel.emitter);
   kernel.forTiles({patches.lines(), ceilDiv(patches.perLine(), split.patches)},
-                  /*usesLocalMemory=*/true, [&](Indices tile) { schedule.emitTile(tile); });
+                  /*usesSharedMemory=*/true, [&](Indices tile) { schedule.emitTile(tile); });
   return patches.launch(split.groupSize(), split.patches);
 }
 
-schedules::Parts schedules::partsOfReduction(prim::Nest nest, const GpuTarget &target) {
+schedules::SplitKChoice schedules::chooseReductionSplitK(prim::Nest nest, const GpuTarget &target) {
   Patches patches(nest);
   int64_t points = leastSize(patches.lines() * patches.perLine());
   int64_t terms =
@@ -162,14 +161,14 @@ Exprs SliceSchedule::combineSlices(Exprs totals) const {
   int64_t stride = split.slicesAreAdjacent ? 1 : split.patches;
   for (int64_t before = split.slices; before > 1;) {
     int64_t after = std::max<int64_t>(before / kFanIn, 1);
-    ifThen(slice < before, [&] { cells.store(item * lanes, cellOf(totals)); });
+    ifThen(slice < before, [&] { memory.store(item * lanes, vectorOf(totals)); });
     barrier();
     auto gather = [&] {
       Exprs combined = totals;
       for (int64_t other = after; other < before; other += after) {
-        Expr cell = cells.load((item + other * stride) * lanes, lanes);
+        Expr vec = memory.load((item + other * stride) * lanes, lanes);
         for (auto [lane, total] : llvm::enumerate(combined))
-          total = combine(patches.combiner, total, laneOf(cell, lane));
+          total = combine(patches.combiner, total, laneOf(vec, lane));
       }
       return combined;
     };

@@ -7,16 +7,16 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// Local memory serves 32 banks of one word at a time.
+/// Shared memory serves 32 banks of one word at a time.
 constexpr int64_t kVec4sPerCycle = 8;
 
-/// The distance between runs of `cells` cells, such that any `width` neighbours from each of
+/// The distance between runs of `vecs` vec4s, such that any `width` neighbours from each of
 /// several runs lie in different banks.
-static int64_t pitchFor(int64_t cells, int64_t width) {
-  return width >= kVec4sPerCycle ? cells : (llvm::divideCeilSigned(cells, width) | 1) * width;
+static int64_t pitchFor(int64_t vecs, int64_t width) {
+  return width >= kVec4sPerCycle ? vecs : (llvm::divideCeilSigned(vecs, width) | 1) * width;
 }
 
-/// Along the depth, each cell of terms has a run of slots. A wave stores to a few slots of each.
+/// Along the depth, each vec4 of terms has a run of slots. A wave stores to a few slots of each.
 static int64_t pitchOf(const Panel &panel) {
   return pitchFor(panel.side.length(),
                   std::max<int64_t>(kVec4sPerCycle / (panel.depth / kVec4), 1));
@@ -24,13 +24,13 @@ static int64_t pitchOf(const Panel &panel) {
 
 int64_t Panel::size() const { return depth * (isAlongDepth ? pitchOf(*this) : side.length()); }
 
-/// The items' cells interleave.
-static Index inCells(const Side &side, const Index &item, const Index &lane) {
+/// The items' vec4s interleave.
+static Index inVec4s(const Side &side, const Index &item, const Index &lane) {
   return (lane / kVec4 * side.items + item) * kVec4 + lane % kVec4;
 }
 
 Index Panel::slotOf(const Index &item, int64_t lane) const {
-  return isAlongDepth ? item + lane * side.items : inCells(side, item, lane);
+  return isAlongDepth ? item + lane * side.items : inVec4s(side, item, lane);
 }
 
 Index Panel::placeOf(const Index &slot, const Index &term) const {
@@ -43,7 +43,7 @@ std::string Tile::name() const {
                        columns.length(), rows.lanes, columns.lanes, groupSize());
 }
 
-/// Each of an item's cells of columns goes to a plane of its own, in which the items are in order.
+/// Each of an item's vec4s of columns goes to a plane of its own, in which the items are in order.
 static int64_t planePitch(const Tile &tile, int64_t rowLanes) {
   return pitchFor(rowLanes * tile.rows.items * tile.columns.items, tile.columns.items);
 }
@@ -63,24 +63,24 @@ Exprs TileItem::zeros() const {
 }
 
 Index TileItem::rowOf(const Index &item, const Index &lane) const {
-  return left.isAlongDepth ? lane * tile.rows.items + item : inCells(tile.rows, item, lane);
+  return left.isAlongDepth ? lane * tile.rows.items + item : inVec4s(tile.rows, item, lane);
 }
 
 Index TileItem::columnIn(const Index &slot) const {
   const Side &side = tile.columns;
-  return right.isAlongDepth ? inCells(side, slot % side.items, slot / side.items) : slot;
+  return right.isAlongDepth ? inVec4s(side, slot % side.items, slot / side.items) : slot;
 }
 
-Exprs TileItem::addProducts(const LocalArray &leftCells, const LocalArray &rightCells,
-                            const Index &first, int64_t count, Carried sums) const {
-  return forUnrolled(count / kVec4, sums, [&](const Index &chunk, Carried before) {
+Exprs TileItem::addProducts(const SharedArray &leftMemory, const SharedArray &rightMemory,
+                            const Index &first, int64_t count, Carried accumulators) const {
+  return forUnrolled(count / kVec4, accumulators, [&](const Index &chunk, Carried before) {
     Exprs after(before);
     for (int64_t lane = 0; lane < kVec4; ++lane) {
       Index term = first + chunk * kVec4 + lane;
-      // A cell is loaded for each of its elements here, and once when the repeats are gone.
-      auto elementAt = [](const LocalArray &cells, const Index &place) {
+      // A vec4 is loaded for each of its elements here, and once when the repeats are gone.
+      auto elementAt = [](const SharedArray &vecs, const Index &place) {
         int64_t offset = (place % kVec4).constantTerm();
-        return laneOf(cells.load(place - offset, kVec4), offset);
+        return laneOf(vecs.load(place - offset, kVec4), offset);
       };
       auto rightPlace = [&](int64_t column) {
         return right.placeOf(right.slotOf(columnItem, column), term);
@@ -88,16 +88,17 @@ Exprs TileItem::addProducts(const LocalArray &leftCells, const LocalArray &right
       Exprs columns;
       for (int64_t column = 0; column < tile.columns.lanes; column += kVec4) {
         auto gather = [&](int64_t next) {
-          return elementAt(rightCells, rightPlace(column + next));
+          return elementAt(rightMemory, rightPlace(column + next));
         };
-        columns.push_back(right.isAlongDepth ? cellOf(llvm::map_to_vector(llvm::seq(kVec4), gather))
-                                             : rightCells.load(rightPlace(column), kVec4));
+        columns.push_back(right.isAlongDepth
+                              ? vectorOf(llvm::map_to_vector(llvm::seq(kVec4), gather))
+                              : rightMemory.load(rightPlace(column), kVec4));
       }
       Expr *sum = after.begin();
       for (int64_t row = 0; row < tile.rows.lanes; ++row) {
-        Expr factor = elementAt(leftCells, left.placeOf(left.slotOf(rowItem, row), term));
-        for (const Expr &cell : columns) {
-          *sum = mulAdd(factor, cell, *sum);
+        Expr operand = elementAt(leftMemory, left.placeOf(left.slotOf(rowItem, row), term));
+        for (const Expr &vec : columns) {
+          *sum = mulAdd(operand, vec, *sum);
           ++sum;
         }
       }
@@ -106,18 +107,18 @@ Exprs TileItem::addProducts(const LocalArray &leftCells, const LocalArray &right
   });
 }
 
-Exprs TileItem::addToRows(Carried sums, function_ref<Expr(const Index &)> addend) const {
+Exprs TileItem::addToRows(Carried accumulators, function_ref<Expr(const Index &)> addend) const {
   Exprs after;
   for (int64_t lane : llvm::seq(tile.rows.lanes)) {
     Expr own = addend(rowOf(rowItem, lane));
     for (int64_t column = 0; column < tile.columns.lanes; column += kVec4)
-      after.push_back(sums.consume_front() + own);
+      after.push_back(accumulators.consume_front() + own);
   }
   return after;
 }
 
-void TileItem::exchange(Carried sums, const LocalArray &memory, int64_t capacity, int64_t grain,
-                        bool unrolls, Epilogue epilogue) const {
+void TileItem::exchange(Carried accumulators, const SharedArray &memory, int64_t capacity,
+                        int64_t grain, bool unrolls, Epilogue epilogue) const {
   int64_t passes = 1;
   while (tile.exchangeSize(llvm::divideCeilSigned(tile.rows.lanes, passes)) > capacity)
     ++passes;
@@ -125,8 +126,8 @@ void TileItem::exchange(Carried sums, const LocalArray &memory, int64_t capacity
   int64_t planes = tile.columns.lanes / kVec4;
   auto placeOf = [&](const Index &ownSlice, const Index &slot, const Index &plane,
                      const Index &item) {
-    Index cell = (ownSlice * planes + plane) * planePitch(tile, lanesPerPass);
-    return (cell + slot * tile.columns.items + item) * kVec4;
+    Index vec = (ownSlice * planes + plane) * planePitch(tile, lanesPerPass);
+    return (vec + slot * tile.columns.items + item) * kVec4;
   };
 
   for (int64_t first = 0; first < tile.rows.lanes; first += lanesPerPass) {
@@ -135,19 +136,19 @@ void TileItem::exchange(Carried sums, const LocalArray &memory, int64_t capacity
     for (int64_t lane = 0; lane < lanes; ++lane)
       for (int64_t plane = 0; plane < planes; ++plane)
         memory.store(placeOf(slice, rowItem + lane * tile.rows.items, plane, columnItem),
-                     sums[((first + lane) * planes) + plane]);
+                     accumulators[((first + lane) * planes) + plane]);
     barrier();
 
     int64_t perRow = tile.columns.length() / grain;
     TiledAxis results{lanes * tile.rows.items * perRow, tile.groupSize()};
-    auto finishRound = [&](const Index &round, Carried) {
-      Index result = round * results.tile + number;
+    auto emitIteration = [&](const Index &iteration, Carried) {
+      Index result = iteration * results.tile + number;
       Index slot = result / perRow;
       Index column = result % perRow * grain;
-      Index cell = column / kVec4;
+      Index vec = column / kVec4;
       ifThen(results.contains(result), [&] {
         Exprs parts = llvm::map_to_vector(llvm::seq(tile.slices), [&](int64_t each) {
-          Index place = placeOf(each, slot, cell / tile.columns.items, cell % tile.columns.items);
+          Index place = placeOf(each, slot, vec / tile.columns.items, vec % tile.columns.items);
           return memory.load(place + column % kVec4, grain);
         });
         epilogue(rowOf(slot % tile.rows.items, slot / tile.rows.items + first), column, parts);
@@ -155,8 +156,8 @@ void TileItem::exchange(Carried sums, const LocalArray &memory, int64_t capacity
       return Exprs();
     };
     if (unrolls)
-      forUnrolled(results.tiles().constantTerm(), {}, finishRound);
+      forUnrolled(results.tiles().constantTerm(), {}, emitIteration);
     else
-      forRange(0, results.tiles(), {}, finishRound);
+      forRange(0, results.tiles(), {}, emitIteration);
   }
 }

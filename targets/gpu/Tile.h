@@ -1,9 +1,9 @@
-// The tile of a contraction that one work-group computes, and how it lies in local memory.
+// The tile of a contraction that one work-group computes, and how it lies in shared memory.
 
 #pragma once
 
 #include "targets/gpu/Accesses.h"
-#include "targets/gpu/WorkGroup.h"
+#include "targets/gpu/SharedMemory.h"
 
 namespace tfaot {
 
@@ -16,13 +16,13 @@ struct Side {
   int64_t length() const { return items * lanes; }
 };
 
-/// One factor's part of a step, in local memory. A cell holds what is neighbouring in the tensor,
-/// so nothing is transposed on the way. The items of a wave touch neighbouring cells whether they
+/// One operand's part of a step, in shared memory. A vec4 holds what is neighbouring in the tensor,
+/// so nothing is transposed on the way. The items of a wave touch neighbouring vec4s whether they
 /// store or load, and so meet in no bank.
 struct Panel {
   Side side;
   int64_t depth;
-  /// Whether a cell has several terms of one row or column, or one term of several.
+  /// Whether a vec4 has several terms of one row or column, or one term of several.
   bool isAlongDepth;
 
   int64_t size() const;
@@ -48,25 +48,26 @@ struct Tile {
   int64_t exchangeSize(int64_t rowLanes) const;
 };
 
-/// One work-item's view of a tile. Its sums are cells of columns, row by row.
+/// One work-item's view of a tile. Its sums are vec4s of columns, row by row.
 class TileItem {
 public:
   TileItem(const Tile &tile, const Panel &left, const Panel &right, mlir::Type element);
 
   Exprs zeros() const;
   /// Adds the products of `count` terms, from `first` on.
-  Exprs addProducts(const LocalArray &leftCells, const LocalArray &rightCells, const Index &first,
-                    int64_t count, Carried sums) const;
+  Exprs addProducts(const SharedArray &leftMemory, const SharedArray &rightMemory,
+                    const Index &first, int64_t count, Carried accumulators) const;
   /// Adds something to all sums of each row of the tile.
-  Exprs addToRows(Carried sums, llvm::function_ref<Expr(const Index &row)> addend) const;
+  Exprs addToRows(Carried accumulators, llvm::function_ref<Expr(const Index &row)> addend) const;
   /// The column of the tile that lies in a slot of the right panel. A row's slot is the row.
   Index columnIn(const Index &slot) const;
 
   /// Takes a row and a first column of the tile, and each slice's sums for `grain` columns there.
-  using Epilogue = llvm::function_ref<void(const Index &row, const Index &column, Carried sums)>;
-  /// Deals the sums out anew through `capacity` elements of local memory, so that neighbouring
+  using Epilogue =
+      llvm::function_ref<void(const Index &row, const Index &column, Carried accumulators)>;
+  /// Deals the sums out anew through `capacity` elements of shared memory, so that neighbouring
   /// items finish neighbouring columns.
-  void exchange(Carried sums, const LocalArray &memory, int64_t capacity, int64_t grain,
+  void exchange(Carried accumulators, const SharedArray &memory, int64_t capacity, int64_t grain,
                 bool unrolls, Epilogue epilogue) const;
 
   Index number, slice;

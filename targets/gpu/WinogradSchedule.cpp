@@ -22,7 +22,7 @@ using namespace tfaot;
 constexpr int64_t kTaps = 3;
 constexpr int64_t kOutputs = 2;
 constexpr int64_t kInputs = kOutputs + kTaps - 1;
-constexpr int64_t kStepsPerRound = 2;
+constexpr int64_t kStepsPerFetch = 2;
 
 namespace {
 
@@ -33,10 +33,10 @@ public:
       : op(op), emitter(emitter), choice(choice), window(window), element(accumulatorType(op)),
         grid(winogradGrid(window)), patches{product(grid), choice.tile.rows.length()},
         columns{window.contraction.columns, choice.tile.columns.length()},
-        channels{window.channels, kStepsPerRound * kWinogradDepth},
-        steps(product(window.planes) * channels.tiles() * kStepsPerRound),
+        channels{window.channels, kStepsPerFetch * kWinogradDepth},
+        steps(product(window.planes) * channels.tiles() * kStepsPerFetch),
         item(choice.tile, choice.left.panel, choice.right.panel, element),
-        memory("panels", element, choice.localSize) {}
+        memory("panels", element, choice.sharedElements) {}
 
   Launch emit() const;
 
@@ -51,16 +51,16 @@ private:
     return {patch[1] * kOutputs + y, patch[2] * kOutputs + x};
   }
   Expr evaluateIf(const Expr &exists, function_ref<Exprs()> evaluate, int64_t lanes) const;
-  Exprs fetchInputs(const Place &place, const Index &round) const;
+  Exprs fetchInputs(const Place &place, const Index &fetchNumber) const;
   Exprs fetchWeights(const Place &place, const Index &step) const;
   Exprs fetch(const Place &place, const Index &step, Carried before) const;
-  LocalArray panelOf(size_t factor, const Index &point) const;
+  SharedArray panelOf(size_t operand, const Index &point) const;
   void transform(Carried inputs, Carried weights) const;
   Exprs measure(Carried magnitudes, Carried inputs) const;
-  Exprs markUnbalanced(const Place &place, Carried magnitudes, Carried sums) const;
+  Exprs markUnbalanced(const Place &place, Carried magnitudes, Carried accumulators) const;
   Exprs directSums(const Place &place, Indices patch, const Index &column, int64_t lanes) const;
   void emitEpilogue(const Place &place, const Index &number, const Index &column,
-                    Carried sums) const;
+                    Carried accumulators) const;
 
   prim::ContractOp op;
   Emitter &emitter;
@@ -73,7 +73,7 @@ private:
   TiledAxis patches, columns, channels;
   Index steps;
   TileItem item;
-  LocalArray memory;
+  SharedArray memory;
 };
 
 } // namespace
@@ -83,7 +83,7 @@ std::optional<SlidingWindow> tfaot::winogradWindowOf(prim::ContractOp op) {
   auto fits = [](const SlidingWindow::Axis &axis) {
     return axis.taps == kTaps && axis.dilation == 1;
   };
-  if (window && window->isDeep() && (window->channels % kStepsPerRound).is(0) &&
+  if (window && window->isDeep() && (window->channels % kStepsPerFetch).is(0) &&
       product(window->planes).constant() > 0 &&
       (product(window->planes) * window->channels).constant() <= kMaxPlainTerms &&
       llvm::all_of(window->axes, fits) && accumulatorType(op).isF32())
@@ -101,7 +101,7 @@ Launch tfaot::scheduleWinograd(prim::ContractOp op, Emitter &emitter, const Tile
 }
 
 /// A launch counts its groups by rows of the contraction. An odd side makes more patches than a
-/// quarter of those, so where sizes are open a group may have to take a second tile.
+/// quarter of those, so where sizes are dynamic a group may have to take a second tile.
 Launch WinogradKernel::emit() const {
   Index rows = product(window.contraction.rowShape);
   int64_t rowsPerGroup = patches.tile * kOutputs * kOutputs;
@@ -119,51 +119,52 @@ Launch WinogradKernel::emit() const {
 }
 
 /// The products come last in the loop. Were there a barrier after them, LLVM would sink them past
-/// it and keep all their factors in registers.
+/// it and keep all their operands in registers.
 void WinogradKernel::emitTile(const Place &place) const {
   Exprs state = item.zeros();
-  size_t sums = state.size();
+  size_t accumulators = state.size();
   size_t regions = guard.regions();
   Exprs inputs = fetchInputs(place, 0);
   state.append(measure(Exprs(regions, Expr(0).to(element)), inputs));
   state.append(inputs);
   state.append(fetchWeights(place, 0));
   state = forRange(0, steps, state, [&](const Index &step, Carried before) {
-    Carried factors = before.drop_front(sums + regions);
+    Carried operands = before.drop_front(accumulators + regions);
     barrier();
-    transform(factors.take_front(kWinogradPoints), factors.drop_front(kWinogradPoints));
+    transform(operands.take_front(kWinogradPoints), operands.drop_front(kWinogradPoints));
     barrier();
     Exprs fetched = ifElse(
-        step + 1 < steps, [&] { return fetch(place, step + 1, factors); },
-        [&] { return Exprs(factors); });
+        step + 1 < steps, [&] { return fetch(place, step + 1, operands); },
+        [&] { return Exprs(operands); });
     Exprs after = item.addProducts(panelOf(0, item.slice), panelOf(1, item.slice), 0,
-                                   kWinogradDepth, before.take_front(sums));
+                                   kWinogradDepth, before.take_front(accumulators));
     // Measuring this step's inputs would keep them in registers. The last step's count twice.
-    after.append(measure(before.slice(sums, regions), fetched));
+    after.append(measure(before.slice(accumulators, regions), fetched));
     after.append(fetched);
     return after;
   });
-  Exprs marked =
-      markUnbalanced(place, Carried(state).slice(sums, regions), Carried(state).take_front(sums));
-  item.exchange(marked, memory, choice.localSize, (columns.extent % kVec4).is(0) ? kVec4 : 1,
-                /*unrolls=*/false, [&](const Index &row, const Index &column, Carried sums) {
-                  emitEpilogue(place, place.firstPatch + row, place.firstColumn + column, sums);
-                });
+  Exprs marked = markUnbalanced(place, Carried(state).slice(accumulators, regions),
+                                Carried(state).take_front(accumulators));
+  item.exchange(
+      marked, memory, choice.sharedElements, (columns.extent % kVec4).is(0) ? kVec4 : 1,
+      /*unrolls=*/false, [&](const Index &row, const Index &column, Carried accumulators) {
+        emitEpilogue(place, place.firstPatch + row, place.firstColumn + column, accumulators);
+      });
 }
 
 Expr WinogradKernel::evaluateIf(const Expr &exists, function_ref<Exprs()> evaluate,
                                 int64_t lanes) const {
   return ifElse(
-      exists, [&] { return Exprs{cellOf(evaluate())}; },
+      exists, [&] { return Exprs{vectorOf(evaluate())}; },
       [&] { return Exprs{Expr(0).to(element).splat(lanes)}; })[0];
 }
 
-/// A cell for each pixel of the item's patch, with its channel of each step.
-Exprs WinogradKernel::fetchInputs(const Place &place, const Index &round) const {
+/// A vec4 for each pixel of the item's patch, with its channel of each step.
+Exprs WinogradKernel::fetchInputs(const Place &place, const Index &fetchNumber) const {
   Index slot = min(item.number / kWinogradDepth, patches.tile - 1);
   Shape patch = delinearize(patches.clamp(place.firstPatch + slot), grid);
-  Index first =
-      round % channels.tiles() * channels.tile + item.number % kWinogradDepth * kStepsPerRound;
+  Index first = fetchNumber % channels.tiles() * channels.tile +
+                item.number % kWinogradDepth * kStepsPerFetch;
   return llvm::map_to_vector(llvm::seq(kWinogradPoints), [&](int64_t point) {
     SlidingWindow::Pair pixel = pixelOf(patch, point / kInputs, point % kInputs);
     // A patch at the edge may reach past the inputs that any output needs.
@@ -172,35 +173,36 @@ Exprs WinogradKernel::fetchInputs(const Place &place, const Index &round) const 
       if (!(axis.outputs % kOutputs).is(0))
         exists = exists & (along < axis.inputs());
     auto inputAt = [&](int64_t step) {
-      return emitter.factor(op, 0, window.parallelAt(place.batch, patch[0], pixel, 0),
-                            window.reducedAt(round / channels.tiles(), {0, 0}, first + step));
+      return emitter.operand(
+          op, 0, window.parallelAt(place.batch, patch[0], pixel, 0),
+          window.reducedAt(fetchNumber / channels.tiles(), {0, 0}, first + step));
     };
     return evaluateIf(
-        exists, [&] { return llvm::map_to_vector(llvm::seq(kStepsPerRound), inputAt); },
-        kStepsPerRound);
+        exists, [&] { return llvm::map_to_vector(llvm::seq(kStepsPerFetch), inputAt); },
+        kStepsPerFetch);
   });
 }
 
 /// The inputs, with this step's in their first lane, and then the weights.
 Exprs WinogradKernel::fetch(const Place &place, const Index &step, Carried before) const {
-  auto takeSecond = [](const Expr &cell) { return laneOf(cell, 1).splat(kStepsPerRound); };
-  Exprs factors = ifElse(
-      step % kStepsPerRound == 0, [&] { return fetchInputs(place, step / kStepsPerRound); },
+  auto takeSecond = [](const Expr &vec) { return laneOf(vec, 1).splat(kStepsPerFetch); };
+  Exprs operands = ifElse(
+      step % kStepsPerFetch == 0, [&] { return fetchInputs(place, step / kStepsPerFetch); },
       [&] { return Exprs(llvm::map_range(before.take_front(kWinogradPoints), takeSecond)); });
-  factors.append(fetchWeights(place, step));
-  return factors;
+  operands.append(fetchWeights(place, step));
+  return operands;
 }
 
 Exprs WinogradKernel::fetchWeights(const Place &place, const Index &step) const {
-  Index round = step / kStepsPerRound;
+  Index fetchNumber = step / kStepsPerFetch;
   Index column = columns.clamp(place.firstColumn + item.number % columns.tile);
-  Index channel = round % channels.tiles() * channels.tile +
-                  item.number / columns.tile * kStepsPerRound + step % kStepsPerRound;
+  Index channel = fetchNumber % channels.tiles() * channels.tile +
+                  item.number / columns.tile * kStepsPerFetch + step % kStepsPerFetch;
   Shape point = window.contraction.indicesAt(place.batch, 0, column);
   auto weightAt = [&](int64_t tap) {
-    return emitter.factor(
+    return emitter.operand(
         op, 1, point,
-        window.reducedAt(round / channels.tiles(), {tap / kTaps, tap % kTaps}, channel));
+        window.reducedAt(fetchNumber / channels.tiles(), {tap / kTaps, tap % kTaps}, channel));
   };
   return ifElse(
       channels.contains(channel),
@@ -208,9 +210,9 @@ Exprs WinogradKernel::fetchWeights(const Place &place, const Index &step) const 
       [&] { return Exprs(kTaps * kTaps, Expr(0).to(element)); });
 }
 
-LocalArray WinogradKernel::panelOf(size_t factor, const Index &point) const {
+SharedArray WinogradKernel::panelOf(size_t operand, const Index &point) const {
   int64_t leftSize = choice.left.panel.size();
-  return memory + point * (leftSize + choice.right.panel.size()) + (factor == 0 ? 0 : leftSize);
+  return memory + point * (leftSize + choice.right.panel.size()) + (operand == 0 ? 0 : leftSize);
 }
 
 void WinogradKernel::transform(Carried inputs, Carried weights) const {
@@ -237,11 +239,12 @@ Exprs WinogradKernel::measure(Carried magnitudes, Carried inputs) const {
 
 /// Makes the sums of an unbalanced patch NaN. Each item has the magnitudes of some channels of one
 /// patch.
-Exprs WinogradKernel::markUnbalanced(const Place &place, Carried magnitudes, Carried sums) const {
+Exprs WinogradKernel::markUnbalanced(const Place &place, Carried magnitudes,
+                                     Carried accumulators) const {
   int64_t regions = guard.regions();
-  LocalArray marks = memory + choice.tile.groupSize() * regions;
+  SharedArray marks = memory + choice.tile.groupSize() * regions;
   barrier();
-  memory.store(item.number * regions, cellOf(magnitudes));
+  memory.store(item.number * regions, vectorOf(magnitudes));
   barrier();
   ifThen(item.number < patches.tile, [&] {
     auto partOf = [&](int64_t part) {
@@ -260,7 +263,7 @@ Exprs WinogradKernel::markUnbalanced(const Place &place, Carried magnitudes, Car
     marks.store(item.number, select(isBalanced, Expr(0).to(element), elementary::kNaN));
   });
   barrier();
-  return item.addToRows(sums, [&](const Index &row) { return marks.load(row); });
+  return item.addToRows(accumulators, [&](const Index &row) { return marks.load(row); });
 }
 
 Exprs WinogradKernel::directSums(const Place &place, Indices patch, const Index &column,
@@ -270,36 +273,36 @@ Exprs WinogradKernel::directSums(const Place &place, Indices patch, const Index 
   return forRange(0, product(terms), zeros, [&](const Index &number, Carried before) {
     Shape term = delinearize(number, terms);
     Shape reduced = window.reducedAt(term[0], {term[1], term[2]}, term[3]);
-    Expr weights = cellOf(llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
-      return emitter.factor(op, 1, window.contraction.indicesAt(place.batch, 0, column + lane),
-                            reduced);
+    Expr weights = vectorOf(llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
+      return emitter.operand(op, 1, window.contraction.indicesAt(place.batch, 0, column + lane),
+                             reduced);
     }));
-    Exprs sums(before);
-    for (auto [output, sum] : llvm::enumerate(sums)) {
+    Exprs accumulators(before);
+    for (auto [output, sum] : llvm::enumerate(accumulators)) {
       SlidingWindow::Pair pixel = pixelOf(patch, output / kOutputs, output % kOutputs);
       for (auto [axis, along] : llvm::zip_equal(window.axes, pixel))
         along = TiledAxis{axis.outputs, kOutputs}.clamp(along);
       Shape point = window.parallelAt(place.batch, patch[0], pixel, 0);
-      sum = mulAdd(emitter.factor(op, 0, point, reduced), weights, sum);
+      sum = mulAdd(emitter.operand(op, 0, point, reduced), weights, sum);
     }
-    return sums;
+    return accumulators;
   });
 }
 
 void WinogradKernel::emitEpilogue(const Place &place, const Index &number, const Index &column,
-                                  Carried sums) const {
+                                  Carried accumulators) const {
   Expr hasPatch = patches.contains(number);
   ifThen(hasPatch & columns.contains(column), [&] {
     Shape patch = delinearize(number, grid);
-    int64_t lanes = sums.front().lanes();
+    int64_t lanes = accumulators.front().lanes();
     Exprs outputs(kOutputs * kOutputs);
-    algorithm.interpolate([&](int64_t y, int64_t x) { return sums[(y * kInputs) + x]; },
+    algorithm.interpolate([&](int64_t y, int64_t x) { return accumulators[(y * kInputs) + x]; },
                           [&](int64_t output, const Expr &value) { outputs[output] = value; });
     // A NaN, an infinity or an overflow spoils a whole patch, so that is done again the plain way.
-    Expr cell = std::accumulate(outputs.begin() + 1, outputs.end(), outputs.front());
-    Expr total = laneOf(cell, 0);
+    Expr vec = std::accumulate(outputs.begin() + 1, outputs.end(), outputs.front());
+    Expr total = laneOf(vec, 0);
     for (int64_t lane = 1; lane < lanes; ++lane)
-      total = total + laneOf(cell, lane);
+      total = total + laneOf(vec, lane);
     outputs = ifElse(
         total * 0 != 0, [&] { return directSums(place, patch, column, lanes); },
         [&] { return outputs; });

@@ -1,4 +1,4 @@
-// What a schedule has to work with: a group's work-items, its local memory and its barrier.
+// What a schedule has to work with: a group's work-items, its shared memory and its barrier.
 
 #pragma once
 
@@ -13,7 +13,7 @@ namespace tfaot {
 
 /// AMDGPU, NVPTX and SPIR agree on these.
 constexpr unsigned kGlobalAddressSpace = 1;
-constexpr unsigned kLocalAddressSpace = 3;
+constexpr unsigned kSharedAddressSpace = 3;
 
 /// How a kernel must be launched. A scheduled function carries it as attributes.
 struct Launch {
@@ -33,29 +33,8 @@ Index itemNumber(int64_t groupSize);
 void barrier();
 
 /// Between a few elements and the scalar or vector that one instruction moves.
-Expr cellOf(Carried elements);
-Expr laneOf(const Expr &cell, int64_t lane);
-
-/// An array that a group shares. Places count elements; that of a cell is a multiple of its lanes.
-class LocalArray {
-public:
-  LocalArray(llvm::StringRef name, mlir::Type element, int64_t count);
-
-  /// The part from `place` on.
-  LocalArray operator+(const Index &place) const;
-  Expr load(const Index &place, int64_t lanes = 1) const;
-  void store(const Index &place, const Expr &cell) const;
-  mlir::Value addressOf(const Index &place) const;
-
-private:
-  mlir::Type element;
-  mlir::Value base;
-  Index start;
-};
-
-/// The local arrays of a scheduled function, and the memory that they take.
-llvm::SmallVector<mlir::LLVM::GlobalOp> localArraysOf(mlir::func::FuncOp kernel);
-int64_t localBytesOf(mlir::func::FuncOp kernel);
+Expr vectorOf(Carried elements);
+Expr laneOf(const Expr &vec, int64_t lane);
 
 /// A loop that stays one in the IR, and that the last step or the driver unrolls.
 Exprs forUnrolled(int64_t count, Carried initial, llvm::function_ref<Exprs(Index, Carried)> body);

@@ -46,7 +46,7 @@ Exprs Emitter::terms(prim::Nest nest, Indices parallel, Indices reduced) {
   return values;
 }
 
-Expr Emitter::factor(prim::ContractOp op, size_t side, Indices parallel, Indices reduced) {
+Expr Emitter::operand(prim::ContractOp op, size_t side, Indices parallel, Indices reduced) {
   return Replay(op.getBody(), joined(parallel, reduced), {}, *this)
       .yielded(side)
       .splat(lanes.count());
@@ -70,7 +70,7 @@ Expr Emitter::read(const Access &access) {
   std::optional<std::pair<Index, Index>> line = lanes.split(place);
   if (!line)
     return gather()[0];
-  // A stride is open where an open dimension may have to be broadcast. It is nearly always 1.
+  // A stride is dynamic where a dynamic dimension may have to be broadcast. It is nearly always 1.
   auto load = [&] { return Exprs{(memory + line->first).loadMasked(mask, access.fill)}; };
   return ifElse(line->second == 1, load, gather)[0];
 }

@@ -30,7 +30,7 @@ void tfaot::saturateIndexCasts(Operation *root, unsigned indexBits) {
     if (integer.elementType().getIntOrFloatBitWidth() + (integer.isUnsigned() ? 1 : 0) <= indexBits)
       return;
     BuildScope scope(op);
-    int64_t least = integer.isUnsigned() ? 0 : llvm::minIntN(indexBits);
-    op->setOperand(0, clamp(integer, least, llvm::maxIntN(indexBits)).value());
+    int64_t minimum = integer.isUnsigned() ? 0 : llvm::minIntN(indexBits);
+    op->setOperand(0, clamp(integer, minimum, llvm::maxIntN(indexBits)).value());
   });
 }

@@ -5,41 +5,24 @@
 using namespace mlir;
 using namespace tfaot;
 
-static bool isTensor(Value value) { return isa<RankedTensorType>(value.getType()); }
-
-std::vector<Kernel> Kernel::allIn(ModuleOp module) {
-  std::vector<Kernel> kernels;
-  for (auto function : module.getOps<func::FuncOp>())
-    if (function.isPrivate())
-      kernels.emplace_back(function);
-  return kernels;
+std::vector<prim::KernelOp> tfaot::kernelsOf(ModuleOp module) {
+  auto kernels = module.getOps<prim::KernelOp>();
+  return {kernels.begin(), kernels.end()};
 }
 
-Operation *Kernel::primitive() const {
-  return function().front().getTerminator()->getOperand(0).getDefiningOp();
-}
-
-ArrayRef<BlockArgument> Kernel::tensors() const {
-  return function().getArguments().take_while(isTensor);
-}
-
-ArrayRef<BlockArgument> Kernel::scalars() const {
-  return function().getArguments().drop_while(isTensor);
-}
-
-void Kernel::instantiate(ValueRange pointers, ValueRange scalarValues,
-                         function_ref<void(Operation *)> schedule) const {
+void tfaot::instantiate(prim::KernelOp kernel, ValueRange pointers, ValueRange scalars,
+                        function_ref<void(Operation *)> emit) {
   IRMapping copies;
-  copies.map(scalars(), scalarValues);
-  for (auto [tensor, pointer] : llvm::zip_equal(tensors(), pointers))
+  copies.map(kernel.getScalars(), scalars);
+  for (auto [tensor, pointer] : llvm::zip_equal(kernel.getTensors(), pointers))
     copies.map(tensor, create<UnrealizedConversionCastOp>(tensor.getType(), pointer).getResult(0));
-  for (Operation &original : function().front().without_terminator())
+  for (Operation &original : kernel.getBody().front().without_terminator())
     builder().clone(original, copies);
 
-  Operation *copy = copies.lookup(primitive());
-  schedule(copy);
+  Operation *copy = copies.lookup(kernel.getPrimitive());
+  emit(copy);
   copy->erase();
-  for (Value tensor : tensors())
+  for (Value tensor : kernel.getTensors())
     if (Operation *standIn = copies.lookup(tensor).getDefiningOp(); standIn->use_empty())
       standIn->erase();
 }
@@ -52,5 +35,5 @@ Shape tfaot::launchExtents(Operation *primitive) {
   auto nest = dyn_cast<prim::Nest>(primitive);
   return {
       1, 1,
-      product(indicesOf(nest ? nest.getExtents() : cast<prim::SerialOp>(primitive).getExtents()))};
+      product(indicesOf(nest ? nest.getExtents() : cast<prim::GridLoop>(primitive).getExtents()))};
 }

@@ -7,7 +7,7 @@ int64_t tfaot::sizeOf(prim::EmptyOp scratch) {
   return Index::of(scratch.getExtents().front()).constantTerm();
 }
 
-void tfaot::emitMembers(prim::SerialOp group, Indices tile,
+void tfaot::emitMembers(prim::GroupOp group, Indices tile,
                         function_ref<Value(Type, int64_t)> allocate,
                         function_ref<void(prim::Nest)> schedule) {
   IRMapping copies;

@@ -1,9 +1,9 @@
-// One tile of a group, for a schedule to fill in: see dialects/prim/Group.h.
+// One tile of a group, for a schedule to fill in: see `prim.group`.
 
 #pragma once
 
 #include "dialects/expr/Control.h"
-#include "dialects/prim/Group.h"
+#include "dialects/prim/Prim.h"
 
 namespace tfaot {
 
@@ -12,7 +12,7 @@ int64_t sizeOf(prim::EmptyOp scratch);
 
 /// Calls `allocate` for the address of each tensor that lasts for the tile, and `schedule` for each
 /// member, which may have no points.
-void emitMembers(prim::SerialOp group, Indices tile,
+void emitMembers(prim::GroupOp group, Indices tile,
                  llvm::function_ref<mlir::Value(mlir::Type element, int64_t count)> allocate,
                  llvm::function_ref<void(prim::Nest)> schedule);
 

@@ -35,7 +35,7 @@ private:
   mlir::Type elementType;
 };
 
-/// The memory of one of a kernel's tensors: see `Kernel::instantiate`.
+/// The memory of one of a kernel's tensors: see `instantiate`.
 Pointer pointerTo(mlir::Value tensor);
 
 Pointer select(const Expr &condition, const Pointer &whenTrue, const Pointer &whenFalse);

@@ -47,19 +47,8 @@ SlidingWindow::SlidingWindow(prim::ContractOp op)
       planes(indicesOf(op.getReduction().drop_back())),
       channels(Index::of(op.getReduction().back())) {}
 
-constexpr StringLiteral kAllowsWinograd = "winograd";
-
-bool tfaot::allowsWinograd(prim::ContractOp op) { return op->hasAttr(kAllowsWinograd); }
-
-void tfaot::setAllowsWinograd(prim::ContractOp op, bool allows) {
-  if (allows)
-    op->setAttr(kAllowsWinograd, UnitAttr::get(op.getContext()));
-  else
-    op->removeAttr(kAllowsWinograd);
-}
-
 std::optional<SlidingWindow> SlidingWindow::find(prim::ContractOp op) {
-  return allowsWinograd(op) ? match(op) : std::nullopt;
+  return op.getAllowsWinograd() ? match(op) : std::nullopt;
 }
 
 std::optional<SlidingWindow> SlidingWindow::match(prim::ContractOp op) {

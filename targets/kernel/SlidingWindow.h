@@ -8,7 +8,7 @@
 
 namespace tfaot {
 
-/// One or two pairs of a row index and a reduced index that the left factor uses only as
+/// One or two pairs of a row index and a reduced index that the left operand uses only as
 /// `pixel + dilation * tap`, so that neighbouring rows read the same elements.
 class SlidingWindow {
 public:
@@ -48,8 +48,6 @@ private:
               const Pair &own) const;
 };
 
-bool allowsWinograd(prim::ContractOp op);
-void setAllowsWinograd(prim::ContractOp op, bool allows);
 bool hasDeepWindow(prim::Nest nest);
 
 /// Whether an `index` in a nest grows evenly with each of the nest's own.

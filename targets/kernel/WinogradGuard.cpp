@@ -43,7 +43,7 @@ void WinogradGuard::add(MutableArrayRef<Expr> magnitudes, int64_t y, int64_t x,
 }
 
 Expr WinogradGuard::isBalanced(Carried magnitudes, Indices outputs) const {
-  Expr least;
+  Expr minimum;
   for (const Span &down : spansOf(algorithm.axes[0], regionSide(0))) {
     for (const Span &across : spansOf(algorithm.axes[1], regionSide(1))) {
       Expr window;
@@ -56,12 +56,12 @@ Expr WinogradGuard::isBalanced(Carried magnitudes, Indices outputs) const {
       window = select((outputs[0] > down.output) & (outputs[1] > across.output), window,
                       elementary::kInfinity);
       // The total carries any NaN, so this need not.
-      least = least.exists() ? select(window < least, window, least) : window;
+      minimum = minimum.exists() ? select(window < minimum, window, minimum) : window;
     }
   }
   Expr total = std::accumulate(magnitudes.begin() + 1, magnitudes.end(), magnitudes.front());
   Expr average = total * (1.0 / static_cast<double>(regions()));
   if (measure == Measure::Absolute)
-    return least * kMaxImbalance - average >= 0;
-  return least * (kMaxImbalance * kMaxImbalance) - average >= kMinSquares;
+    return minimum * kMaxImbalance - average >= 0;
+  return minimum * (kMaxImbalance * kMaxImbalance) - average >= kMinSquares;
 }

@@ -168,7 +168,7 @@ std::unique_ptr<llvm::Module> lowerToPlainIR(mlir::ModuleOp scheduled, const Gpu
   backend.runPasses(*module, "function(dce),globaldce");
   llvm::SmallVector<llvm::Constant *> arrays(llvm::make_pointer_range(module->globals()));
   llvm::convertUsersOfConstantsToInstructions(arrays);
-  // PoCL knows local memory by the name that clang gives it. Under any other, all groups share it.
+  // PoCL knows shared memory by the name that clang gives it. Under any other, all groups share it.
   for (llvm::GlobalVariable &array : module->globals()) {
     llvm::StringRef kernel = llvm::cast<Instruction>(array.user_back())->getFunction()->getName();
     array.setName((kernel + "." + array.getName().substr(kernel.size() + 1)).str());

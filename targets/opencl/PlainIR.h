@@ -10,7 +10,7 @@ namespace tfaot::opencl {
 /// Turns scheduled kernels into IR that does not depend on the width of an address, and has:
 ///
 ///  - blocks in reverse post-order, which end in `br` or `ret`;
-///  - scalar arithmetic, with vectors only as cells of memory;
+///  - scalar arithmetic, with vectors only as vec4s of memory;
 ///  - on `i1`, only `and`, `or`, `xor`, `select` and `phi`;
 ///  - one index in each `getelementptr`, and no constant expression;
 ///  - calls only of the intrinsics in Builtins.h.

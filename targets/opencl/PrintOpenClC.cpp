@@ -2,7 +2,7 @@
 
 #include "targets/opencl/PrintOpenClC.h"
 
-#include "targets/gpu/WorkGroup.h"
+#include "targets/gpu/SharedMemory.h"
 #include "targets/opencl/Expressions.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -78,7 +78,7 @@ static Type pointeeOf(Value pointer) {
 
 static std::string pointerTypeName(Type element, Value pointer) {
   unsigned space = cast<LLVM::LLVMPointerType>(pointer.getType()).getAddressSpace();
-  return formatv("{0} {1} *", space == kLocalAddressSpace ? "__local" : "__global",
+  return formatv("{0} {1} *", space == kSharedAddressSpace ? "__local" : "__global",
                  typeName(element));
 }
 
@@ -89,7 +89,7 @@ void KernelPrinter::print() {
   out << formatv("\n__kernel __attribute__((reqd_work_group_size({0}, 1, 1)))\n",
                  Launch::of(kernel).groupSize);
   printBraced("void " + kernel.getSymName() + "(" + llvm::join(parameters, ", ") + ")", [&] {
-    for (LLVM::GlobalOp array : localArraysOf(kernel)) {
+    for (LLVM::GlobalOp array : sharedArraysOf(kernel)) {
       auto type = cast<LLVM::LLVMArrayType>(array.getType());
       out << formatv("__local {0} {1}[{2}];\n", typeName(type.getElementType()), array.getSymName(),
                      type.getNumElements());

@@ -63,7 +63,7 @@ SpirVModule::Id SpirVModule::typeId(FullType full) {
   auto [type, pointee] = full;
   auto part = [&](llvm::Type *inner) { return typeId({inner, nullptr}); };
   if (type->isPointerTy())
-    return pointerTypeId(type->getPointerAddressSpace() == kLocalAddressSpace
+    return pointerTypeId(type->getPointerAddressSpace() == kSharedAddressSpace
                              ? spv::StorageClassWorkgroup
                              : spv::StorageClassCrossWorkgroup,
                          part(pointee));

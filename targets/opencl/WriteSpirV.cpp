@@ -236,7 +236,7 @@ Words SpirVWriter::write() {
   for (const llvm::GlobalVariable &array : module.globals()) {
     out.add(Declarations, spv::OpVariable,
             {typeIdOf(&array), idOf(&array), spv::StorageClassWorkgroup});
-    // Drivers find a kernel's local memory by its name.
+    // Drivers find a kernel's shared memory by its name.
     out.add(Names, spv::OpName, SpirVModule::literal(array.getName(), {idOf(&array)}));
     out.add(Decorations, spv::OpDecorate,
             {idOf(&array), spv::DecorationAlignment,

@@ -28,15 +28,15 @@ public:
   StringRef getDescription() const override { return "Replace a plan by its kernels' loops"; }
 
   void runOnOperation() override {
-    llvm::Expected<TargetList> rows =
+    llvm::Expected<TargetList> targets =
         TargetList::parse(target, target == kCortexM4.name ? Os::None : Os::Linux);
-    if (!rows) {
-      emitError(getOperation().getLoc()) << toString(rows.takeError());
+    if (!targets) {
+      emitError(getOperation().getLoc()) << toString(targets.takeError());
       return signalPassFailure();
     }
-    OwningOpRef<ModuleOp> scheduled = rows->cpus.empty()
-                                          ? scheduleForGpu(getOperation(), *rows->gpus.front())
-                                          : scheduleForCpu(getOperation(), *rows->cpus.front());
+    OwningOpRef<ModuleOp> scheduled = targets->cpus.empty()
+                                          ? scheduleForGpu(getOperation(), *targets->gpus.front())
+                                          : scheduleForCpu(getOperation(), *targets->cpus.front());
     getOperation().getBodyRegion().takeBody(scheduled->getBodyRegion());
   }
 
@@ -46,33 +46,37 @@ private:
 
 } // namespace
 
+/// The passes declare no dialects of their own.
+template <typename... Dialects>
+static void loadAllDialectsWith(DialectRegistry &registry) {
+  (registry.addExtension(
+       +[](MLIRContext *context, Dialects *) { context->loadAllAvailableDialects(); }),
+   ...);
+}
+
 int main(int argc, char **argv) {
   for (auto *create :
        {createLowerGraph, createFoldScales, createFoldConstants, createAllowWinograd})
     registerPass([=] { return create(createCpuEvaluator); });
   for (auto *create :
-       {createRemoveRedundancy, createBypassLoops,     createSplitProducts,  createBatchIterations,
-        createBatchSteps,       createHoistInvariants, createPackWeights,    createBoundIndices,
-        createInlineProducers,  createShrinkNests,     createFuseEpilogues,  createElideCopies,
-        createCheckFilters,     createDistrustFilters, createSplitBatches,   createGroupNests,
-        createGroupRows,        createInsertCopies,    createOutlineKernels, createReleaseBuffers,
+       {createRemoveRedundancy, createBypassLoops,     createSplitProducts, createBatchIterations,
+        createBatchSteps,       createHoistInvariants, createPackWeights,   createBoundIndices,
+        createInlineProducers,  createShrinkNests,     createFuseEpilogues, createElideCopies,
+        createCheckFilters,     createDistrustFilters, createSplitBatches,  createGroupNests,
+        createGroupRows,        createInsertCopies,    createBufferize,     createReleaseBuffers,
         createPlaceOutputs})
     registerPass(create);
-  registerPass([] { return createResolveForks(/*isWide=*/false); });
+  registerPass([] { return createResolveForks(/*isGpu=*/false); });
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
   // Plans for GPUs are made for a large one.
   TargetList targets = llvm::cantFail(TargetList::parse("sm_86"));
-  registerPass([=] { return createSplitReductions(targets.largestGpu()); });
+  registerPass([=] { return createSplitK(targets.largestGpu()); });
   PassRegistration<Schedule>();
   for (const Stage &stage : {kLower, kSimplify, kPlanCpu, kPlanGpu})
     PassPipelineRegistration<>(stage.name, stage.summary,
                                [=](OpPassManager &passes) { stage.addPasses(passes, targets); });
 
   DialectRegistry registry = allDialects();
-  // The passes declare no dialects of their own.
-  registry.addExtension(
-      +[](MLIRContext *context, func::FuncDialect *) { context->loadAllAvailableDialects(); });
-  registry.addExtension(
-      +[](MLIRContext *context, graph::GraphDialect *) { context->loadAllAvailableDialects(); });
+  loadAllDialectsWith<graph::GraphDialect, prim::PrimDialect, host::HostDialect>(registry);
   return asMainReturnCode(MlirOptMain(argc, argv, "tfaot's passes\n", registry));
 }

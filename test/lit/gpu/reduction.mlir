@@ -7,7 +7,7 @@
 // CHECK-COUNT-3: llvm.load
 // CHECK-NOT:     gpu.barrier
 // CHECK:         return
-func.func private @window(%out: tensor<?xf32>, %in: tensor<?xf32>) -> tensor<?xf32> {
+prim.kernel @window(%out: tensor<?xf32>, %in: tensor<?xf32>) {
   %outputs = arith.constant 1000 : index
   %width = arith.constant 3 : index
   %result = prim.reduce add [%outputs] over [%width] into %out : tensor<?xf32> -> tensor<?xf32>
@@ -20,10 +20,10 @@ func.func private @window(%out: tensor<?xf32>, %in: tensor<?xf32>) -> tensor<?xf
   ^bb0(%output: index, %total: f32):
     prim.yield %total : f32 at [%output]
   }
-  return %result : tensor<?xf32>
+  prim.yield %result : tensor<?xf32>
 }
 
-// A few rows of open length get a group each, and a tree. The length is a word after the tensors.
+// A few rows of dynamic length get a group each, and a tree. The length is a word after the tensors.
 // CHECK-LABEL: func.func @rows(
 // CHECK-SAME:    %arg3: i32, %arg4: i64, %arg5: !llvm.ptr<1>)
 // CHECK-SAME:    group_size = 256 : i64, tile = array<i64: 1, 1, 1>
@@ -33,7 +33,7 @@ func.func private @window(%out: tensor<?xf32>, %in: tensor<?xf32>) -> tensor<?xf
 // CHECK-COUNT-3: gpu.barrier
 // CHECK-NOT:     gpu.barrier
 // CHECK:         llvm.store {{.*}} !llvm.ptr<1>
-func.func private @rows(%out: tensor<?xf32>, %in: tensor<?xf32>, %size: index) -> tensor<?xf32> {
+prim.kernel @rows(%out: tensor<?xf32>, %in: tensor<?xf32>, %size: index) {
   %rows = arith.constant 10 : index
   %length = prim.extent %size
   %result = prim.reduce add [%rows] over [%length] into %out : tensor<?xf32> -> tensor<?xf32> each {
@@ -46,5 +46,5 @@ func.func private @rows(%out: tensor<?xf32>, %in: tensor<?xf32>, %size: index) -
   ^bb0(%row: index, %total: f32):
     prim.yield %total : f32 at [%row]
   }
-  return %result : tensor<?xf32>
+  prim.yield %result : tensor<?xf32>
 }

@@ -1,6 +1,6 @@
 // RUN: tfaot-opt %s --split-input-file --lower | FileCheck %s
 
-// Shape, StridedSlice, Pack and Reshape leave no kernel, and the -1 cancels against the open batch.
+// Shape, StridedSlice, Pack and Reshape leave no kernel, and the -1 cancels against the dynamic batch.
 // CHECK-LABEL: func.func @shape_arithmetic_is_traced
 // CHECK-SAME:    -> (tensor<?x12xf32>
 // CHECK-NOT:     prim.map

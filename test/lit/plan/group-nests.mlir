@@ -1,7 +1,7 @@
 // RUN: tfaot-opt %s --split-input-file --lower --inline-producers --fuse-epilogues --group-nests | FileCheck %s
 
 // CHECK-LABEL: func.func @attention
-// CHECK:         prim.serial
+// CHECK:         prim.group
 // CHECK:           prim.contract
 // CHECK:           prim.reduce max
 // CHECK:           prim.reduce add
@@ -18,7 +18,7 @@ graph.signature @attention outputs ["y"] {
 // -----
 
 // CHECK-LABEL: func.func @not_with_large_weights
-// CHECK-NOT:     prim.serial
+// CHECK-NOT:     prim.group
 graph.signature @not_with_large_weights outputs ["y"] {
   %x = graph.input "x" float32 shape [128, 768]
   %w = graph.input "w" float32 shape [768, 768]

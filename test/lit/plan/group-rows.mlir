@@ -1,7 +1,7 @@
 // RUN: tfaot-opt %s --split-input-file --lower --inline-producers --fuse-epilogues --group-rows | FileCheck %s
 
 // CHECK-LABEL: func.func @attention
-// CHECK:         prim.serial
+// CHECK:         prim.group
 // CHECK:           prim.contract
 // CHECK:           prim.reduce max
 // CHECK:           prim.reduce add
@@ -20,7 +20,7 @@ graph.signature @attention outputs ["y"] {
 // A product of matrices has better tiles by itself.
 // CHECK-LABEL: func.func @classifier
 // CHECK:         prim.contract
-// CHECK:         prim.serial
+// CHECK:         prim.group
 // CHECK-NOT:       prim.contract
 // CHECK:           prim.reduce max
 graph.signature @classifier outputs ["y"] {
@@ -34,7 +34,7 @@ graph.signature @classifier outputs ["y"] {
 // -----
 
 // CHECK-LABEL: func.func @row_beyond_local_memory
-// CHECK-NOT:     prim.serial
+// CHECK-NOT:     prim.group
 graph.signature @row_beyond_local_memory outputs ["y"] {
   %x = graph.input "x" float32 shape [2, 100000]
   %y = graph.node "Softmax"(%x) {} -> !graph.edge

@@ -1,7 +1,7 @@
 // RUN: tfaot-opt %s --plan-arena | FileCheck %s
 // RUN: tfaot-opt %s --plan-arena=segment-bytes=1500 | FileCheck %s --check-prefix=SMALL
 
-// The third buffer reuses the first one's place, and an open size stays with the pool.
+// The third buffer reuses the first one's place, and a dynamic size stays with the pool.
 // CHECK:      host.arena 0 at 0 bytes 1024
 // CHECK-NEXT: host.arena 0 at 1024 bytes 1024
 // CHECK-NEXT: host.arena 0 at 0 bytes 1024

@@ -1,36 +1,36 @@
-// RUN: tfaot-opt %s --resolve-forks | FileCheck %s --check-prefix=NARROW
-// RUN: tfaot-opt %s --resolve-forks=wide | FileCheck %s --check-prefix=WIDE
+// RUN: tfaot-opt %s --resolve-forks | FileCheck %s --check-prefix=CPU
+// RUN: tfaot-opt %s --resolve-forks=gpu | FileCheck %s --check-prefix=GPU
 
-// NARROW:      func.func @fixed(%{{.*}}: f32, %[[SERIAL:.*]]: f32)
-// NARROW-NEXT: return %[[SERIAL]]
-// WIDE:        func.func @fixed(%[[PARALLEL:.*]]: f32, %{{.*}}: f32)
-// WIDE-NEXT:   return %[[PARALLEL]]
+// CPU:      func.func @fixed(%{{.*}}: f32, %[[SERIAL:.*]]: f32)
+// CPU-NEXT: return %[[SERIAL]]
+// GPU:      func.func @fixed(%[[PARALLEL:.*]]: f32, %{{.*}}: f32)
+// GPU-NEXT:   return %[[PARALLEL]]
 func.func @fixed(%parallel: f32, %serial: f32) -> f32 {
   %pays = arith.constant true
-  %result = scf.if %pays -> f32 {
-    scf.yield %parallel : f32
-  } else {
-    scf.yield %serial : f32
-  } {prim.fork}
+  %result = prim.fork %pays -> f32 parallel {
+    prim.yield %parallel : f32
+  } serial {
+    prim.yield %serial : f32
+  }
   return %result : f32
 }
 
-// NARROW:      func.func @open(%{{.*}}: i1, %{{.*}}: f32, %[[SERIAL:.*]]: f32)
-// NARROW-NEXT: return %[[SERIAL]]
-// WIDE:        func.func @open(%[[PAYS:.*]]: i1,
-// WIDE-NEXT:   scf.if %[[PAYS]]
-// WIDE-NOT:    prim.fork
+// CPU:      func.func @open(%{{.*}}: i1, %{{.*}}: f32, %[[SERIAL:.*]]: f32)
+// CPU-NEXT: return %[[SERIAL]]
+// GPU:      func.func @open(%[[PAYS:.*]]: i1,
+// GPU-NEXT:   scf.if %[[PAYS]]
+// GPU-NOT:    prim.fork
 func.func @open(%pays: i1, %parallel: f32, %serial: f32) -> f32 {
-  %result = scf.if %pays -> f32 {
-    scf.yield %parallel : f32
-  } else {
-    scf.yield %serial : f32
-  } {prim.fork}
+  %result = prim.fork %pays -> f32 parallel {
+    prim.yield %parallel : f32
+  } serial {
+    prim.yield %serial : f32
+  }
   return %result : f32
 }
 
-// NARROW-LABEL: func.func @plain_branch
-// NARROW-NEXT:  scf.if
+// CPU-LABEL: func.func @plain_branch
+// CPU-NEXT:  scf.if
 func.func @plain_branch(%flag: i1, %a: f32, %b: f32) -> f32 {
   %result = scf.if %flag -> f32 {
     scf.yield %a : f32

@@ -18,9 +18,9 @@ static bool isTensor(Value value) { return isa<RankedTensorType>(value.getType()
 namespace {
 
 /// Puts host ops beside the ops on tensors, which go only at the end, since shapes come from them.
-class HostBuilder {
+class Bufferizer {
 public:
-  HostBuilder(func::FuncOp function, Outliner &outliner) : function(function), outliner(outliner) {}
+  Bufferizer(func::FuncOp function, Outliner &outliner) : function(function), outliner(outliner) {}
   void run();
 
 private:
@@ -43,13 +43,13 @@ private:
 
 } // namespace
 
-Value HostBuilder::allocate(Value tensor) {
+Value Bufferizer::allocate(Value tensor) {
   Shape factors = shapeOf(tensor);
   factors.push_back(bytesPerElement(getElementTypeOrSelf(tensor)));
   return create<host::AllocateOp>(valuesOf(factors));
 }
 
-void HostBuilder::launch(Operation *primitive) {
+void Bufferizer::launch(Operation *primitive) {
   KernelCall call = outliner.outline(primitive);
   SmallVector<Value> arguments;
   for (auto [result, initial] : llvm::zip_equal(primitive->getResults(), call.written)) {
@@ -62,11 +62,11 @@ void HostBuilder::launch(Operation *primitive) {
   Value work = workOf(primitive).value();
   Value operations = operationsOf(primitive).value();
   Value bytes = bytesMovedBy(primitive).value();
-  create<host::LaunchOp>(call.kernel.name(), arguments, call.scalars, extents, work, operations,
-                         bytes, builder().getStringAttr(describeShapes(primitive)));
+  create<host::LaunchOp>(call.kernel.getSymName(), arguments, call.scalars, extents, work,
+                         operations, bytes, builder().getStringAttr(describeShapes(primitive)));
 }
 
-void HostBuilder::handOver(OpOperand &result) {
+void Bufferizer::handOver(OpOperand &result) {
   Value buffer = bufferOf(result.get());
   if (std::optional<size_t> variable = variableAssignedBy(result))
     create<host::AssignOp>(*variable, buffer);
@@ -74,7 +74,7 @@ void HostBuilder::handOver(OpOperand &result) {
     create<host::OutputOp>(result.getOperandNumber(), buffer, valuesOf(shapeOf(result.get())));
 }
 
-void HostBuilder::convert(Operation *op) {
+void Bufferizer::convert(Operation *op) {
   BuildScope scope(op);
   if (prim::isPrimitive(op)) {
     launch(op);
@@ -100,7 +100,7 @@ void HostBuilder::convert(Operation *op) {
   obsolete.push_back(op);
 }
 
-void HostBuilder::retypeControlFlow() {
+void Bufferizer::retypeControlFlow() {
   SmallVector<Value> variables;
   function.walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (!isa<scf::WhileOp, scf::IfOp, scf::YieldOp>(op))
@@ -115,7 +115,7 @@ void HostBuilder::retypeControlFlow() {
     variable.setType(host::BufferType::get(function.getContext()));
 }
 
-void HostBuilder::run() {
+void Bufferizer::run() {
   SmallVector<Operation *> ops;
   function.walk<WalkOrder::PreOrder>([&](Operation *op) {
     ops.push_back(op);
@@ -142,28 +142,27 @@ void HostBuilder::run() {
   eraseDeadOps(function);
 }
 
-/// Oclgrind charges a kernel with the local memory of all whose names begin with its own.
+/// Oclgrind charges a kernel with the shared memory of all whose names begin with its own.
 static void padKernelNumbers(ModuleOp module) {
-  std::vector<Kernel> kernels = Kernel::allIn(module);
+  std::vector<prim::KernelOp> kernels = kernelsOf(module);
   size_t digits = std::to_string(std::max<size_t>(kernels.size(), 1) - 1).size();
   auto padded = [&](StringRef name) {
     auto [kind, number] = name.rsplit('_');
     return (kind + "_" + std::string(digits - number.size(), '0') + number).str();
   };
-  for (const Kernel &kernel : kernels)
-    kernel.function().setName(padded(kernel.name()));
+  for (prim::KernelOp kernel : kernels)
+    kernel.setSymName(padded(kernel.getSymName()));
   module.walk([&](host::LaunchOp launch) { launch.setKernel(padded(launch.getKernel())); });
 }
 
-static LogicalResult outlineKernels(ModuleOp module) {
+static LogicalResult bufferize(ModuleOp module) {
   Outliner outliner(module);
   for (func::FuncOp function : host::entriesOf(module))
-    HostBuilder(function, outliner).run();
+    Bufferizer(function, outliner).run();
   padKernelNumbers(module);
   return success();
 }
 
-std::unique_ptr<Pass> tfaot::createOutlineKernels() {
-  return modulePass<outlineKernels>("outline-kernels",
-                                    "Split functions into kernels and a host program");
+std::unique_ptr<Pass> tfaot::createBufferize() {
+  return modulePass<bufferize>("bufferize", "Split functions into kernels and a host program");
 }

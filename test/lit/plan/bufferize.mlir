@@ -1,4 +1,4 @@
-// RUN: tfaot-opt %s --lower --outline-kernels | FileCheck %s
+// RUN: tfaot-opt %s --lower --bufferize | FileCheck %s
 
 // Both nodes share one kernel, in which the three axes have become one.
 // CHECK-LABEL: func.func @main()
@@ -9,10 +9,10 @@
 // CHECK:         %[[SECOND:.*]] = host.allocate
 // CHECK:         host.launch @map_0(%[[SECOND]], %[[FIRST]])
 // CHECK:         host.output 0 is %[[SECOND]]
-// CHECK:       func.func private @map_0
+// CHECK:       prim.kernel @map_0
 // CHECK:         ^bb0(%[[I:[a-z0-9]*]]: index):
 // CHECK-NEXT:      prim.read %arg1[%[[I]]]
-// CHECK-NOT:   func.func
+// CHECK-NOT:   prim.kernel
 graph.signature @main outputs ["y"] {
   %x = graph.input "x" float32 shape [-1, 3, 5]
   %0 = graph.node "Tanh"(%x) {} -> !graph.edge

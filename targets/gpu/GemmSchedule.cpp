@@ -1,8 +1,8 @@
 // Matrix products and convolutions, as one implicit matrix product:
 //
-//   fetch the first step's factors into registers
+//   fetch the first step's operands into registers
 //   for each step
-//     store them in one of two buffers of local memory, and wait for the group
+//     store them in one of two buffers of shared memory, and wait for the group
 //     fetch the next step's, which arrive meanwhile
 //     sums += left panel x right panel
 //     in a long sum, move them into totals now and then
@@ -24,36 +24,38 @@ constexpr int64_t kMaxUnrolledEpilogue = 10;
 
 namespace {
 
-/// The unit of a factor that an item stages in one round.
+/// The unit of an operand that an item stages in one round.
 struct Unit {
   Expr exists;
   Index slot, term;
 };
 
-class ContractionSchedule {
+class GemmSchedule {
 public:
-  ContractionSchedule(prim::ContractOp op, Emitter &emitter, const TileChoice &choice)
+  GemmSchedule(prim::ContractOp op, Emitter &emitter, const TileChoice &choice)
       : op(op), emitter(emitter), choice(choice), tile(choice.tile), axes(op),
         element(accumulatorType(op)), reduced(indicesOf(op.getReduction())),
         sides{TiledAxis{product(axes.rowShape), tile.rows.length()},
               TiledAxis{axes.columns, tile.columns.length()}},
         terms{product(reduced), tile.depth},
         item(tile, choice.left.panel, choice.right.panel, element),
-        memory("panels", element, choice.localSize) {}
+        memory("panels", element, choice.sharedElements) {}
 
   Shape grid() const { return {product(axes.batchShape), sides[0].tiles(), sides[1].tiles()}; }
   void emitTile(Indices place) const;
 
 private:
-  const Staging &stagingOf(size_t factor) const { return factor == 0 ? choice.left : choice.right; }
-  LocalArray panelOf(size_t factor, const Index &step) const;
-  SmallVector<Unit, 0> unitsOf(size_t factor) const;
-  Expr fetchUnit(size_t factor, const Unit &unit, Indices place, const Index &step) const;
+  const Staging &stagingOf(size_t operand) const {
+    return operand == 0 ? choice.left : choice.right;
+  }
+  SharedArray panelOf(size_t operand, const Index &step) const;
+  SmallVector<Unit, 0> unitsOf(size_t operand) const;
+  Expr fetchUnit(size_t operand, const Unit &unit, Indices place, const Index &step) const;
   Exprs fetch(Indices place, const Index &step, Carried otherwise) const;
   void stage(const Index &step, Carried fetched) const;
-  Exprs multiply(const Index &step, Carried sums) const;
-  Exprs flush(Carried sums) const;
-  void emitEpilogue(Indices place, Carried sums) const;
+  Exprs multiply(const Index &step, Carried accumulators) const;
+  Exprs flush(Carried accumulators) const;
+  void emitEpilogue(Indices place, Carried accumulators) const;
 
   mutable prim::ContractOp op;
   Emitter &emitter;
@@ -65,7 +67,7 @@ private:
   std::array<TiledAxis, 2> sides;
   TiledAxis terms;
   TileItem item;
-  LocalArray memory;
+  SharedArray memory;
 };
 
 } // namespace
@@ -74,45 +76,45 @@ Launch schedules::contract(prim::ContractOp op, const GpuKernel &kernel) {
   TileChoice choice = chooseTile(op, kernel);
   if (choice.tile.isWinograd)
     return scheduleWinograd(op, kernel.emitter, choice);
-  ContractionSchedule schedule(op, kernel.emitter, choice);
-  kernel.forTiles(schedule.grid(), /*usesLocalMemory=*/true,
+  GemmSchedule schedule(op, kernel.emitter, choice);
+  kernel.forTiles(schedule.grid(), /*usesSharedMemory=*/true,
                   [&](Indices place) { schedule.emitTile(place); });
   return {choice.tile.groupSize(), {1, choice.tile.rows.length(), choice.tile.columns.length()}};
 }
 
-void ContractionSchedule::emitTile(Indices place) const {
+void GemmSchedule::emitTile(Indices place) const {
   Exprs nothing;
-  for (size_t factor : {0, 1})
-    nothing.append(unitsOf(factor).size(), Expr(0).to(element).splat(stagingOf(factor).grain));
+  for (size_t operand : {0, 1})
+    nothing.append(unitsOf(operand).size(), Expr(0).to(element).splat(stagingOf(operand).grain));
   Exprs state = item.zeros();
   if (choice.compensates)
     state.append(item.zeros());
-  size_t sums = state.size();
+  size_t accumulators = state.size();
   state.append(fetch(place, 0, nothing));
   state = forRange(0, terms.tiles(), state, [&](const Index &step, Carried before) {
-    stage(step, before.drop_front(sums));
+    stage(step, before.drop_front(accumulators));
     barrier();
-    Exprs fetched = fetch(place, step + 1, before.drop_front(sums));
-    Exprs after = multiply(step, before.take_front(sums));
+    Exprs fetched = fetch(place, step + 1, before.drop_front(accumulators));
+    Exprs after = multiply(step, before.take_front(accumulators));
     after.append(fetched);
     return after;
   });
-  state.truncate(sums);
+  state.truncate(accumulators);
   if (choice.compensates)
-    for (size_t sum = sums / 2; sum-- > 0;)
+    for (size_t sum = accumulators / 2; sum-- > 0;)
       state[sum] = state[sum] + state.pop_back_val();
   emitEpilogue(place, state);
 }
 
-LocalArray ContractionSchedule::panelOf(size_t factor, const Index &step) const {
+SharedArray GemmSchedule::panelOf(size_t operand, const Index &step) const {
   int64_t leftSize = choice.left.panel.size();
   return memory + step % choice.buffers * (leftSize + choice.right.panel.size()) +
-         (factor == 0 ? 0 : leftSize);
+         (operand == 0 ? 0 : leftSize);
 }
 
 /// Neighbouring items take what is neighbouring in the tensor.
-SmallVector<Unit, 0> ContractionSchedule::unitsOf(size_t factor) const {
-  const Staging &staging = stagingOf(factor);
+SmallVector<Unit, 0> GemmSchedule::unitsOf(size_t operand) const {
+  const Staging &staging = stagingOf(operand);
   const Panel &panel = staging.panel;
   int64_t perRun = (panel.isAlongDepth ? panel.depth : panel.side.length()) / staging.grain;
   SmallVector<Unit, 0> units;
@@ -127,83 +129,84 @@ SmallVector<Unit, 0> ContractionSchedule::unitsOf(size_t factor) const {
 }
 
 /// Rows and columns past the end are clamped, not skipped, which needs no test in each step. Their
-/// sums are never stored. A term past the end is 0 in both factors, because 0 in one would turn an
+/// sums are never stored. A term past the end is 0 in both operands, because 0 in one would turn an
 /// infinity in the other into NaN.
-Expr ContractionSchedule::fetchUnit(size_t factor, const Unit &unit, Indices place,
-                                    const Index &step) const {
-  const Staging &staging = stagingOf(factor);
+Expr GemmSchedule::fetchUnit(size_t operand, const Unit &unit, Indices place,
+                             const Index &step) const {
+  const Staging &staging = stagingOf(operand);
   int64_t deep = staging.panel.isAlongDepth ? staging.grain : 1;
   int64_t across = staging.grain / deep;
-  const TiledAxis &side = sides[factor];
-  Index inTile = factor == 0 ? unit.slot : item.columnIn(unit.slot);
-  TiledAxis cells{ceilDiv(side.extent, across), side.tile / across};
-  Index position = cells.clamp(place[factor + 1] * cells.tile + inTile / across) * across;
+  const TiledAxis &side = sides[operand];
+  Index inTile = operand == 0 ? unit.slot : item.columnIn(unit.slot);
+  TiledAxis vecs{ceilDiv(side.extent, across), side.tile / across};
+  Index position = vecs.clamp(place[operand + 1] * vecs.tile + inTile / across) * across;
   Index term = step * tile.depth + unit.term;
 
   auto evaluate = [&] {
-    return Exprs{cellOf(llvm::map_to_vector(llvm::seq(staging.grain), [&](int64_t lane) {
+    return Exprs{vectorOf(llvm::map_to_vector(llvm::seq(staging.grain), [&](int64_t lane) {
       Index own = position + lane % across;
-      Shape point = axes.indicesAt(place[0], factor == 0 ? own : 0, factor == 0 ? 0 : own);
-      return emitter.factor(op, factor, point, delinearize(term + lane % deep, reduced));
+      Shape point = axes.indicesAt(place[0], operand == 0 ? own : 0, operand == 0 ? 0 : own);
+      return emitter.operand(op, operand, point, delinearize(term + lane % deep, reduced));
     }))};
   };
   auto zeros = [&] { return Exprs{Expr(0).to(element).splat(staging.grain)}; };
   return ifElse(unit.exists & terms.contains(term), evaluate, zeros)[0];
 }
 
-Exprs ContractionSchedule::fetch(Indices place, const Index &step, Carried otherwise) const {
+Exprs GemmSchedule::fetch(Indices place, const Index &step, Carried otherwise) const {
   auto fetchAll = [&] {
     Exprs fetched;
-    for (size_t factor : {0, 1})
-      for (const Unit &unit : unitsOf(factor))
-        fetched.push_back(fetchUnit(factor, unit, place, step));
+    for (size_t operand : {0, 1})
+      for (const Unit &unit : unitsOf(operand))
+        fetched.push_back(fetchUnit(operand, unit, place, step));
     return fetched;
   };
   return ifElse(step < terms.tiles(), fetchAll, [&] { return Exprs(otherwise); });
 }
 
-void ContractionSchedule::stage(const Index &step, Carried fetched) const {
-  for (size_t factor : {0, 1}) {
-    for (const Unit &unit : unitsOf(factor)) {
-      const Expr &cell = fetched.consume_front();
-      Index place = stagingOf(factor).panel.placeOf(unit.slot, unit.term);
-      ifThen(unit.exists, [&] { panelOf(factor, step).store(place, cell); });
+void GemmSchedule::stage(const Index &step, Carried fetched) const {
+  for (size_t operand : {0, 1}) {
+    for (const Unit &unit : unitsOf(operand)) {
+      const Expr &vec = fetched.consume_front();
+      Index place = stagingOf(operand).panel.placeOf(unit.slot, unit.term);
+      ifThen(unit.exists, [&] { panelOf(operand, step).store(place, vec); });
     }
   }
 }
 
-/// If the tile compensates, `sums` are the partial sums and then the totals.
-Exprs ContractionSchedule::multiply(const Index &step, Carried sums) const {
+/// If the tile compensates, `accumulators` are the partial sums and then the totals.
+Exprs GemmSchedule::multiply(const Index &step, Carried accumulators) const {
   int64_t count = tile.depth / tile.slices;
-  size_t partials = choice.compensates ? sums.size() / 2 : sums.size();
+  size_t partials = choice.compensates ? accumulators.size() / 2 : accumulators.size();
   Exprs after = item.addProducts(panelOf(0, step), panelOf(1, step), item.slice * count, count,
-                                 sums.take_front(partials));
-  llvm::append_range(after, sums.drop_front(partials));
+                                 accumulators.take_front(partials));
+  llvm::append_range(after, accumulators.drop_front(partials));
   if (!choice.compensates)
     return after;
   return ifElse((step + 1) % (kBlockTerms / 2 / count) == 0, [&] { return flush(after); },
                 [&] { return after; });
 }
 
-Exprs ContractionSchedule::flush(Carried sums) const {
-  Exprs after(sums);
-  size_t cells = sums.size() / 2;
-  for (size_t cell : llvm::seq(cells)) {
+Exprs GemmSchedule::flush(Carried accumulators) const {
+  Exprs after(accumulators);
+  size_t vecs = accumulators.size() / 2;
+  for (size_t vec : llvm::seq(vecs)) {
     auto lanes = llvm::map_to_vector(llvm::seq(kVec4), [&](int64_t lane) {
-      return CompensatedSum{laneOf(sums[cells + cell], lane), laneOf(sums[cell], lane)}.flushed();
+      return CompensatedSum{laneOf(accumulators[vecs + vec], lane), laneOf(accumulators[vec], lane)}
+          .flushed();
     });
-    after[cell] = cellOf(llvm::map_to_vector(lanes, std::mem_fn(&CompensatedSum::partial)));
-    after[cells + cell] = cellOf(llvm::map_to_vector(lanes, std::mem_fn(&CompensatedSum::total)));
+    after[vec] = vectorOf(llvm::map_to_vector(lanes, std::mem_fn(&CompensatedSum::partial)));
+    after[vecs + vec] = vectorOf(llvm::map_to_vector(lanes, std::mem_fn(&CompensatedSum::total)));
   }
   return after;
 }
 
-void ContractionSchedule::emitEpilogue(Indices place, Carried sums) const {
+void GemmSchedule::emitEpilogue(Indices place, Carried accumulators) const {
   int64_t grain = (axes.columns % kVec4).is(0) ? kVec4 : 1;
   int64_t length = llvm::count_if(op.getEpilogue().getOps(),
                                   [](Operation &step) { return !prim::isIndexArithmetic(&step); });
   bool unrolls = grain == kVec4 && length <= kMaxUnrolledEpilogue;
-  auto finishCell = [&](const Index &inRows, const Index &inColumns, Carried parts) {
+  auto emitVectorEpilogue = [&](const Index &inRows, const Index &inColumns, Carried parts) {
     Index row = place[1] * sides[0].tile + inRows;
     Index column = place[2] * sides[1].tile + inColumns;
     Expr hasRow = sides[0].contains(row);
@@ -213,5 +216,5 @@ void ContractionSchedule::emitEpilogue(Indices place, Carried sums) const {
         emitter.emitEpilogue(op, axes.indicesAt(place[0], row, column + lane), laneOf(total, lane));
     });
   };
-  item.exchange(sums, memory, choice.localSize, grain, unrolls, finishCell);
+  item.exchange(accumulators, memory, choice.sharedElements, grain, unrolls, emitVectorEpilogue);
 }

@@ -1,6 +1,6 @@
 // Where a long sum has too few results to fill a GPU, its terms are cut into parts. One nest sums
 // each part, and a second adds those up in a fixed order, so that no atomics are needed and every
-// run gives the same bits. With open sizes, the host chooses between that and the whole sum.
+// run gives the same bits. With dynamic sizes, the host chooses between that and the whole sum.
 
 #include "compiler/plan/Fusion.h"
 #include "compiler/plan/Passes.h"
@@ -11,12 +11,12 @@ using namespace tfaot;
 
 /// Parts of the last axis keep a convolution's window whole. With fewer terms than this it has too
 /// few to give.
-constexpr int64_t kMinAxisToCut = 64;
-/// An open number of terms below this is summed sooner than a second launch starts.
+constexpr int64_t kMinAxisToSplit = 64;
+/// A dynamic number of terms below this is summed sooner than a second launch starts.
 constexpr int64_t kMinDynamicTerms = schedules::kLongDynamicReduction / 16;
 
-static size_t axisToCut(Indices reduced) {
-  if (likelySize(reduced.back()) >= kMinAxisToCut)
+static size_t axisToSplit(Indices reduced) {
+  if (likelySize(reduced.back()) >= kMinAxisToSplit)
     return reduced.size() - 1;
   return llvm::max_element(reduced, [](const Index &a,
                                        const Index &b) { return likelySize(a) < likelySize(b); }) -
@@ -29,7 +29,7 @@ static prim::Combiner combinerOf(prim::Nest nest) {
 }
 
 /// The parts are a new first axis. Terms past the end, in the last parts, change nothing.
-static Tensor sumParts(prim::Nest nest, size_t axis, int64_t parts) {
+static Tensor buildPartialSums(prim::Nest nest, size_t axis, int64_t parts) {
   Shape reduced = indicesOf(nest.getReduction());
   Index whole = reduced[axis];
   reduced[axis] = asExtent(ceilDiv(whole, parts));
@@ -51,8 +51,8 @@ static Tensor sumParts(prim::Nest nest, size_t axis, int64_t parts) {
   return Tensor(first->getResult(0));
 }
 
-static Value sumInParts(prim::Nest nest, size_t axis, int64_t parts) {
-  Tensor sums = sumParts(nest, axis, parts);
+static Value buildSplitK(prim::Nest nest, size_t axis, int64_t parts) {
+  Tensor sums = buildPartialSums(nest, axis, parts);
   auto second =
       beginNest<prim::ReduceOp>(indicesOf(nest.getExtents()), Index(parts), nest.getDest());
   second.setCombiner(combinerOf(nest));
@@ -68,42 +68,42 @@ static void split(prim::Nest nest, const GpuTarget &target) {
   Shape reduced = indicesOf(nest.getReduction());
   if (reduced.empty() || product(reduced).is(0))
     return;
-  size_t axis = axisToCut(reduced);
-  schedules::Parts parts =
-      schedules::isMatrixProduct(nest)
-          ? schedules::partsOfProduct(cast<prim::ContractOp>(*nest), reduced[axis], target)
-          : schedules::partsOfReduction(nest, target);
+  size_t axis = axisToSplit(reduced);
+  schedules::SplitKChoice parts =
+      schedules::isGemm(nest)
+          ? schedules::chooseGemmSplitK(cast<prim::ContractOp>(*nest), reduced[axis], target)
+          : schedules::chooseReductionSplitK(nest, target);
   parts.count = std::min(parts.count, reduced[axis].constant().value_or(parts.count));
   if (parts.count <= 1)
     return;
 
   BuildScope scope(nest);
   // With this many times the results, the whole sum has half the groups that the parts had.
-  int64_t factor = parts.count / 2;
+  int64_t scale = parts.count / 2;
   Index results = product(indicesOf(nest.getExtents()));
-  Expr pays = results <= parts.results * factor;
+  Expr pays = results <= parts.results * scale;
   if (!product(reduced).constant())
     pays = pays & (product(reduced) >= kMinDynamicTerms);
   if (pays.isTrue())
-    return replaceNest(nest, sumInParts(nest, axis, parts.count));
+    return replaceNest(nest, buildSplitK(nest, axis, parts.count));
 
   auto sumWhole = [&] {
     Operation *whole = builder().clone(*nest);
-    if (!results.constant())
-      whole->setAttr(kLikelyFactorAttr, builder().getI64IntegerAttr(factor));
+    if (auto contraction = dyn_cast<prim::ContractOp>(whole); contraction && !results.constant())
+      contraction.setSizeScale(scale);
     return whole->getResult(0);
   };
-  replaceByBranch(nest, pays, [&] { return sumInParts(nest, axis, parts.count); }, sumWhole);
+  replaceByBranch(nest, pays, [&] { return buildSplitK(nest, axis, parts.count); }, sumWhole);
 }
 
 namespace {
 
-class SplitReductions : public PassWrapper<SplitReductions, OperationPass<ModuleOp>> {
+class SplitK : public PassWrapper<SplitK, OperationPass<ModuleOp>> {
 public:
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SplitReductions)
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SplitK)
 
-  explicit SplitReductions(const GpuTarget &target) : target(target) {}
-  StringRef getArgument() const override { return "split-reductions"; }
+  explicit SplitK(const GpuTarget &target) : target(target) {}
+  StringRef getArgument() const override { return "split-k"; }
   StringRef getDescription() const override { return "Cut long sums into parts that fill a GPU"; }
 
   void runOnOperation() override {
@@ -119,6 +119,6 @@ private:
 
 } // namespace
 
-std::unique_ptr<Pass> tfaot::createSplitReductions(const GpuTarget &target) {
-  return std::make_unique<SplitReductions>(target);
+std::unique_ptr<Pass> tfaot::createSplitK(const GpuTarget &target) {
+  return std::make_unique<SplitK>(target);
 }

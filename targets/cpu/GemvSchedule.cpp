@@ -18,15 +18,15 @@ using prim::kPanelWidth;
 /// since panels often lie a multiple of the first cache's way apart.
 constexpr int64_t kPanelsInStrip = 4;
 /// Independent sums that keep up with two loads a cycle, at a latency of 4.
-constexpr int64_t kStripSums = 8;
+constexpr int64_t kGemvAccumulators = 8;
 /// A batch, perhaps times a number of steps. With more, the rows are an image's pixels.
 constexpr size_t kMaxDynamicRowAxes = 2;
 
 namespace {
 
-class MatrixVectorSchedule {
+class GemvSchedule {
 public:
-  MatrixVectorSchedule(prim::ContractOp op, const CpuKernel &kernel);
+  GemvSchedule(prim::ContractOp op, const CpuKernel &kernel);
   void emit() const;
 
 private:
@@ -36,20 +36,20 @@ private:
   const CpuKernel &kernel;
   ContractionAxes axes;
   Type element;
-  RegisterTile tile;
+  Microkernel tile;
 };
 
 } // namespace
 
-MatrixVectorSchedule::MatrixVectorSchedule(prim::ContractOp op, const CpuKernel &kernel)
+GemvSchedule::GemvSchedule(prim::ContractOp op, const CpuKernel &kernel)
     : op(op), kernel(kernel), axes(op), element(accumulatorType(op)) {
   int64_t lanes = std::min(kernel.target.vectorBytes / bytesPerElement(element), kPanelWidth);
-  int64_t most = std::min(kPanelsInStrip * kPanelWidth / lanes, kStripSums);
-  int64_t needed = ceilDiv(axes.columns, lanes).constant().value_or(most);
-  tile = {lanes, std::clamp<int64_t>(needed, 1, most), 1};
+  int64_t maximum = std::min(kPanelsInStrip * kPanelWidth / lanes, kGemvAccumulators);
+  int64_t needed = ceilDiv(axes.columns, lanes).constant().value_or(maximum);
+  tile = {lanes, std::clamp<int64_t>(needed, 1, maximum), 1};
 }
 
-void MatrixVectorSchedule::emit() const {
+void GemvSchedule::emit() const {
   Pointer totals = kernel.scratch(element, tile.columns());
   Shape tasks{product(axes.batchShape), ceilDiv(axes.columns, tile.columns())};
   kernel.forShare(tasks, [&](Indices task) {
@@ -60,14 +60,14 @@ void MatrixVectorSchedule::emit() const {
   });
 }
 
-Exprs MatrixVectorSchedule::multiplyStrip(const Index &batch, const Strip &strip) const {
+Exprs GemvSchedule::multiplyStrip(const Index &batch, const Strip &strip) const {
   int64_t vectors = tile.vectors;
   // How many sums each vector has, which take the terms in turn.
-  int64_t chains = kStripSums / vectors;
-  auto addTerm = [&](Indices reduced, int64_t chain, Exprs &sums) {
-    Expr left = Emitter(kernel.status).factor(op, 0, axes.indicesAt(batch, 0, 0), reduced);
+  int64_t chains = kGemvAccumulators / vectors;
+  auto addTerm = [&](Indices reduced, int64_t chain, Exprs &accumulators) {
+    Expr left = Emitter(kernel.status).operand(op, 0, axes.indicesAt(batch, 0, 0), reduced);
     for (int64_t vector : llvm::seq(vectors)) {
-      Expr &sum = sums[(chain * vectors) + vector];
+      Expr &sum = accumulators[(chain * vectors) + vector];
       sum = mulAdd(left.splat(tile.lanes), strip.rightAt(op, kernel, batch, vector, reduced), sum);
     }
   };
@@ -76,17 +76,17 @@ Exprs MatrixVectorSchedule::multiplyStrip(const Index &batch, const Strip &strip
   Index depth = taps.pop_back_val();
   Exprs zeros(chains * vectors, Expr(0).to(element).splat(tile.lanes));
   Exprs all = sumTerms(joined(taps, depth / chains), zeros, [&](Indices group, Carried before) {
-    Exprs sums(before);
+    Exprs accumulators(before);
     for (int64_t chain : llvm::seq(chains))
-      addTerm(joined(group.drop_back(), group.back() * chains + chain), chain, sums);
-    return sums;
+      addTerm(joined(group.drop_back(), group.back() * chains + chain), chain, accumulators);
+    return accumulators;
   });
   zeros.truncate(vectors);
   if (!(depth % chains).is(0))
     all.append(sumTerms(joined(taps, depth % chains), zeros, [&](Indices rest, Carried before) {
-      Exprs sums(before);
-      addTerm(joined(rest.drop_back(), depth / chains * chains + rest.back()), 0, sums);
-      return sums;
+      Exprs accumulators(before);
+      addTerm(joined(rest.drop_back(), depth / chains * chains + rest.back()), 0, accumulators);
+      return accumulators;
     }));
   for (int64_t sum = std::ssize(all) - 1; sum >= vectors; --sum)
     all[sum - vectors] = all[sum - vectors] + all[sum];
@@ -94,7 +94,7 @@ Exprs MatrixVectorSchedule::multiplyStrip(const Index &batch, const Strip &strip
   return all;
 }
 
-/// Whether an open number of rows is 1 often enough to be worth the code.
+/// Whether a dynamic number of rows is 1 often enough to be worth the code.
 static bool isOftenOne(prim::ContractOp op, const Index &rows) {
   return op.getReduction().size() == 1 && rows.constantTerm() == 0 && rows.terms().size() == 1 &&
          rows.terms()[0].coefficient == 1 && rows.terms()[0].factors.size() <= kMaxDynamicRowAxes;
@@ -106,7 +106,7 @@ void tfaot::scheduleOneRowOr(prim::ContractOp op, const CpuKernel &kernel,
   ifElse(
       rows.is(1) || isOftenOne(op, rows) ? rows == 1 : boolean(false),
       [&] {
-        MatrixVectorSchedule(op, kernel).emit();
+        GemvSchedule(op, kernel).emit();
         return Exprs();
       },
       [&] {

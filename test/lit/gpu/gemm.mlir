@@ -4,7 +4,7 @@
 // CHECK:       llvm.mlir.global internal @large_panels0() {{.*}} !llvm.array<2064 x vector<4xf32>>
 // CHECK-LABEL: func.func @large(
 // CHECK-SAME:    group_size = 256 : i64, tile = array<i64: 1, 128, 128>
-// The tiles divide it, so nothing is clamped, and all loads are of cells.
+// The tiles divide it, so nothing is clamped, and all loads are of vec4s.
 // CHECK-NOT:     arith.minsi
 // CHECK-COUNT-4: llvm.load {{.*}} !llvm.ptr<1> -> vector<4xf32>
 // CHECK:         scf.for
@@ -15,8 +15,7 @@
 // CHECK-NOT:       gpu.barrier
 // CHECK-COUNT-64:  llvm.intr.fmuladd{{.*}} -> vector<4xf32>
 // CHECK:         llvm.store {{.*}} vector<4xf32>, !llvm.ptr<1>
-func.func private @large(%out: tensor<?xf32>, %a: tensor<?xf32>, %b: tensor<?xf32>)
-    -> tensor<?xf32> {
+prim.kernel @large(%out: tensor<?xf32>, %a: tensor<?xf32>, %b: tensor<?xf32>) {
   %size = arith.constant 2048 : index
   %result = prim.contract [%size, %size] over [%size] into %out : tensor<?xf32> -> tensor<?xf32>
   each {
@@ -34,15 +33,14 @@ func.func private @large(%out: tensor<?xf32>, %a: tensor<?xf32>, %b: tensor<?xf3
     %1 = arith.addi %0, %column : index
     prim.yield %total : f32 at [%1]
   }
-  return %result : tensor<?xf32>
+  prim.yield %result : tensor<?xf32>
 }
 
 // One row has nothing to reuse, so the items share out the terms instead.
 // CHECK:       llvm.mlir.global internal @one_row_totals0()
 // CHECK-LABEL: func.func @one_row(
 // CHECK-SAME:    group_size = 256 : i64, tile = array<i64: 1, 1, 16>
-func.func private @one_row(%out: tensor<?xf32>, %a: tensor<?xf32>, %b: tensor<?xf32>)
-    -> tensor<?xf32> {
+prim.kernel @one_row(%out: tensor<?xf32>, %a: tensor<?xf32>, %b: tensor<?xf32>) {
   %size = arith.constant 512 : index
   %result = prim.contract [%size] over [%size] into %out : tensor<?xf32> -> tensor<?xf32> each {
   ^bb0(%column: index, %term: index):
@@ -55,5 +53,5 @@ func.func private @one_row(%out: tensor<?xf32>, %a: tensor<?xf32>, %b: tensor<?x
   ^bb0(%column: index, %total: f32):
     prim.yield %total : f32 at [%column]
   }
-  return %result : tensor<?xf32>
+  prim.yield %result : tensor<?xf32>
 }

@@ -8,7 +8,7 @@ constexpr int64_t kMaxTileRows = 16;
 constexpr int64_t kMaxTileVectors = 4;
 /// Where threads share strips, narrow ones are enough for more of them.
 constexpr int64_t kSharedVectors = 2;
-/// Taken for an open side of an image, and for the length of a sequence.
+/// Taken for a dynamic side of an image, and for the length of a sequence.
 constexpr int64_t kOpenSide = 60;
 /// What a transform costs for each point of a vector, in multiply-adds. Stores bound them all.
 constexpr double kInputCost = 5;
@@ -24,7 +24,7 @@ constexpr int64_t kMaxInputBytes = int64_t{1280} << 10;
 /// Beyond this many tiles, transforming the weights again costs little.
 constexpr int64_t kMaxTilesPerBlock = 64;
 /// Enough terms to hide the loading and storing of the sums.
-constexpr int64_t kFewestChannelsPerStep = 32;
+constexpr int64_t kMinChannelsPerStep = 32;
 constexpr int64_t kMaxChannelsPerStep = 128;
 /// A deeper reduction would need too large a workspace.
 constexpr int64_t kMaxWinogradDepth = 8192;
@@ -72,31 +72,33 @@ WinogradTiling WinogradChooser::tile(const WinogradTile &algorithm) const {
   bool keepsWeights = tileBytes * columns <= kMaxKeptBytes && tiles > kMaxTilesPerBlock;
   int64_t shared = std::max(kSharedVectors, prim::kPanelWidth * elementBytes / target.vectorBytes);
   int64_t vectors = keepsWeights || tiles < kTilesPerKeptWeight ? kMaxTileVectors : shared;
-  RegisterTile registers =
-      RegisterTile::choose(tiles, columns, elementBytes, kMaxTileRows, vectors, target);
+  Microkernel microkernel =
+      Microkernel::choose(tiles, columns, elementBytes, kMaxTileRows, vectors, target);
 
   int64_t block = keepsWeights ? std::clamp(target.cacheBytes / 2 / tileBytes, kTilesPerKeptWeight,
                                             2 * kTilesPerKeptWeight)
                                : std::min(kMaxInputBytes / tileBytes, kMaxTilesPerBlock);
   // One step's weights take a quarter of the cache.
-  int64_t step = target.cacheBytes / 4 / (algorithm.points() * registers.columns() * elementBytes);
+  int64_t step =
+      target.cacheBytes / 4 / (algorithm.points() * microkernel.columns() * elementBytes);
   step = keepsWeights ? kMaxChannelsPerStep
-                      : std::clamp(step, kFewestChannelsPerStep, kMaxChannelsPerStep);
+                      : std::clamp(step, kMinChannelsPerStep, kMaxChannelsPerStep);
   step = llvm::divideCeilSigned(channels, llvm::divideCeilSigned(channels, step));
   auto roundUp = [](int64_t size, int64_t unit) {
     return llvm::divideCeilSigned(size, unit) * unit;
   };
-  return {algorithm, registers, roundUp(std::max<int64_t>(block, 1), registers.rows),
-          roundUp(step, registers.lanes), keepsWeights};
+  return {algorithm, microkernel, roundUp(std::max<int64_t>(block, 1), microkernel.rows),
+          roundUp(step, microkernel.lanes), keepsWeights};
 }
 
 double WinogradChooser::costOf(const WinogradTiling &tiling) const {
   int64_t tiles = countTiles(tiling.algorithm);
-  int64_t inputVectors = planes * llvm::divideCeilSigned(channels, tiling.registers.lanes);
-  int64_t outputVectors = llvm::divideCeilSigned(columns, tiling.registers.lanes);
+  int64_t inputVectors = planes * llvm::divideCeilSigned(channels, tiling.microkernel.lanes);
+  int64_t outputVectors = llvm::divideCeilSigned(columns, tiling.microkernel.lanes);
   int64_t passes = tiling.keepsWeights ? 1 : llvm::divideCeilSigned(tiles, tiling.tilesPerBlock);
   return static_cast<double>(tiling.algorithm.points()) *
-         ((tiling.registers.cost(tiles, columns, target) * static_cast<double>(planes * channels)) +
+         ((tiling.microkernel.cost(tiles, columns, target) *
+           static_cast<double>(planes * channels)) +
           (kInputCost * static_cast<double>(tiles * inputVectors)) +
           (kOutputCost * static_cast<double>(tiles * outputVectors)) +
           (kWeightCost * static_cast<double>(passes * planes * channels * outputVectors)));
@@ -109,8 +111,8 @@ std::optional<WinogradTiling> WinogradChooser::choose() const {
     return std::nullopt;
   const auto &[vertical, horizontal] = window.axes;
   int64_t pixels = countTiles({});
-  double least =
-      RegisterTile::choose(pixels, columns, elementBytes, kMaxTileRows, kMaxTileVectors, target)
+  double bestCost =
+      Microkernel::choose(pixels, columns, elementBytes, kMaxTileRows, kMaxTileVectors, target)
           .cost(pixels, columns, target) *
       static_cast<double>(depth * vertical.taps * horizontal.taps) / kMinGain;
 
@@ -123,8 +125,8 @@ std::optional<WinogradTiling> WinogradChooser::choose() const {
       if (!serves(height, vertical.taps) || !serves(width, horizontal.taps))
         continue;
       WinogradTiling tiling = tile({{{{height, vertical.taps}, {width, horizontal.taps}}}});
-      if (double cost = costOf(tiling); cost < least)
-        std::tie(least, best) = std::pair(cost, tiling);
+      if (double cost = costOf(tiling); cost < bestCost)
+        std::tie(bestCost, best) = std::pair(cost, tiling);
     }
   }
   return best;

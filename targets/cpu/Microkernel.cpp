@@ -1,4 +1,4 @@
-#include "targets/cpu/RegisterTile.h"
+#include "targets/cpu/Microkernel.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -6,7 +6,7 @@ using namespace mlir;
 using namespace tfaot;
 
 /// Independent sums that keep two multiply-add units of latency 4 busy.
-constexpr int64_t kSumsInFlight = 8;
+constexpr int64_t kAccumulatorsInFlight = 8;
 /// Where a processor issues four instructions a cycle, the loop's own would hold up the products.
 constexpr int64_t kMaxUnrolledIterations = 4;
 constexpr int64_t kMaxUnrolledProducts = 48;
@@ -17,38 +17,38 @@ static double slotsOf(int64_t rows, int64_t vectors, const CpuTarget &target) {
   double weightCost = std::min(static_cast<double>(target.vectorBytes) / kCacheLineBytes, 0.5);
   if (rows == 0)
     return 0;
-  int64_t slots = std::max({rows * vectors, rows + vectors, kSumsInFlight});
+  int64_t slots = std::max({rows * vectors, rows + vectors, kAccumulatorsInFlight});
   return static_cast<double>(slots) + (broadcastCost * static_cast<double>(rows)) +
          (weightCost * static_cast<double>(vectors));
 }
 
-int64_t RegisterTile::lowRows() const {
-  return std::min(rows, llvm::divideCeilSigned(kSumsInFlight, vectors));
+int64_t Microkernel::lowRows() const {
+  return std::min(rows, llvm::divideCeilSigned(kAccumulatorsInFlight, vectors));
 }
 
 /// The most rows left over that are better covered together with the last whole tile's, by two low
 /// tiles.
-static int64_t mostJoinedRows(const RegisterTile &tile) { return (2 * tile.lowRows()) - tile.rows; }
+static int64_t maxJoinedRows(const Microkernel &tile) { return (2 * tile.lowRows()) - tile.rows; }
 
-double RegisterTile::cost(int64_t allRows, int64_t allColumns, const CpuTarget &target) const {
+double Microkernel::cost(int64_t allRows, int64_t allColumns, const CpuTarget &target) const {
   int64_t rest = allRows % rows;
-  bool joins = allRows > rows && rest > 0 && rest <= mostJoinedRows(*this);
+  bool joins = allRows > rows && rest > 0 && rest <= maxJoinedRows(*this);
   int64_t whole = (allRows / rows) - (joins ? 1 : 0);
   double slots = (slotsOf(rows, vectors, target) * static_cast<double>(whole)) +
                  (joins ? 2 * slotsOf(lowRows(), vectors, target) : slotsOf(rest, vectors, target));
   return slots * static_cast<double>(llvm::divideCeilSigned(allColumns, columns()));
 }
 
-RegisterTile RegisterTile::choose(int64_t allRows, int64_t allColumns, int64_t elementBytes,
-                                  int64_t mostRows, int64_t mostVectors, const CpuTarget &target) {
+Microkernel Microkernel::choose(int64_t allRows, int64_t allColumns, int64_t elementBytes,
+                                int64_t maxRows, int64_t maxVectors, const CpuTarget &target) {
   int64_t lanes = std::min(target.vectorBytes / elementBytes, prim::kPanelWidth);
-  // Beside the sums: all of the smaller factor, one of the other, and two products in flight if
+  // Beside the sums: all of the smaller operand, one of the other, and two products in flight if
   // they are not fused.
   int64_t spare = target.hasFma ? 1 : 3;
-  RegisterTile best{lanes, 1, 1};
-  for (int64_t rows = 1; rows <= std::min(mostRows, allRows); ++rows) {
-    for (int64_t vectors = 1; vectors <= mostVectors; ++vectors) {
-      RegisterTile tile{lanes, vectors, rows};
+  Microkernel best{lanes, 1, 1};
+  for (int64_t rows = 1; rows <= std::min(maxRows, allRows); ++rows) {
+    for (int64_t vectors = 1; vectors <= maxVectors; ++vectors) {
+      Microkernel tile{lanes, vectors, rows};
       if ((rows * vectors) + std::min(rows, vectors) + spare <= target.vectorRegisters &&
           tile.cost(allRows, allColumns, target) < best.cost(allRows, allColumns, target))
         best = tile;
@@ -57,31 +57,31 @@ RegisterTile RegisterTile::choose(int64_t allRows, int64_t allColumns, int64_t e
   return best;
 }
 
-void RegisterTile::forTiles(const Index &count, const Index &like,
-                            function_ref<void(const Index &, int64_t, const Index &)> body) const {
+void Microkernel::forTiles(const Index &count, const Index &like,
+                           function_ref<void(const Index &, int64_t, const Index &)> body) const {
   auto forWhole = [&](const Index &tiles) {
     forRange(0, tiles, [&](const Index &tile) { body(tile * rows, rows, rows); });
   };
   int64_t low = lowRows();
-  int64_t mostJoined = low == rows ? 0 : std::max<int64_t>(mostJoinedRows(*this), 0);
+  int64_t maxJoined = low == rows ? 0 : std::max<int64_t>(maxJoinedRows(*this), 0);
   std::optional<int64_t> rest = (like % rows).constant();
-  if (rest && (rest == 0 || rest > mostJoined || (like < rows).isTrue())) {
+  if (rest && (rest == 0 || rest > maxJoined || (like < rows).isTrue())) {
     forWhole(count / rows);
     if (rest > 0)
       ifThen(count % rows > 0, [&] { body(count - *rest, *rest, *rest); });
     return;
   }
-  Expr joins = (count % rows > 0) & (count % rows <= mostJoined);
+  Expr joins = (count % rows > 0) & (count % rows <= maxJoined);
   Index whole = asExtent(count / rows - Index::of(joins));
   forWhole(whole);
-  bool areFull = rest && rest == mostJoined && (count > rows).isTrue();
+  bool areFull = rest && rest == maxJoined && (count > rows).isTrue();
   forRange(0, ceilDiv(count - whole * rows, low), [&](const Index &tile) {
     Index first = whole * rows + tile * low;
     body(first, low, areFull ? low : min(count - first, low));
   });
 }
 
-Exprs RegisterTile::resume(const Expr &isFirst, const Pointer &stored, int64_t height) const {
+Exprs Microkernel::resume(const Expr &isFirst, const Pointer &stored, int64_t height) const {
   int64_t count = height * vectors;
   auto zeros = [&] { return Exprs(count, Expr(0).to(stored.element()).splat(lanes)); };
   return ifElse(isFirst, zeros, [&] {
@@ -90,35 +90,36 @@ Exprs RegisterTile::resume(const Expr &isFirst, const Pointer &stored, int64_t h
   });
 }
 
-void RegisterTile::store(Carried sums, const Pointer &to) const {
-  for (auto [number, sum] : llvm::enumerate(sums))
+void Microkernel::store(Carried accumulators, const Pointer &to) const {
+  for (auto [number, sum] : llvm::enumerate(accumulators))
     (to + number * lanes).store(sum);
 }
 
-Exprs RegisterTile::forTerms(const Index &terms, Carried sums, ArrayRef<Stream> ahead,
-                             function_ref<Exprs(const Index &, Carried)> body) const {
-  int64_t rounds = std::ssize(sums) == rows * vectors ? kMaxUnrolledIterations : 1;
-  while (rounds > 1 && (rounds * rows * vectors > kMaxUnrolledProducts || !(terms % rounds).is(0)))
-    --rounds;
-  return forRange(0, terms / rounds, sums, [&](const Index &group, Carried before) {
+Exprs Microkernel::forTerms(const Index &terms, Carried accumulators, ArrayRef<Stream> ahead,
+                            function_ref<Exprs(const Index &, Carried)> body) const {
+  int64_t iterations = std::ssize(accumulators) == rows * vectors ? kMaxUnrolledIterations : 1;
+  while (iterations > 1 &&
+         (iterations * rows * vectors > kMaxUnrolledProducts || !(terms % iterations).is(0)))
+    --iterations;
+  return forRange(0, terms / iterations, accumulators, [&](const Index &group, Carried before) {
     for (const Stream &stream : ahead)
-      stream.from(group * rounds).fetch(rounds);
+      stream.from(group * iterations).fetch(iterations);
     Exprs after(before);
-    for (int64_t round : llvm::seq(rounds))
-      after = body(group * rounds + round, after);
+    for (int64_t iteration : llvm::seq(iterations))
+      after = body(group * iterations + iteration, after);
     return after;
   });
 }
 
-Exprs RegisterTile::multiply(Carried sums, Factor left, Factor right) const {
-  int64_t height = std::ssize(sums) / vectors;
-  Exprs after(sums);
+Exprs Microkernel::multiply(Carried accumulators, OperandLoader left, OperandLoader right) const {
+  int64_t height = std::ssize(accumulators) / vectors;
+  Exprs after(accumulators);
   auto add = [&](int64_t row, int64_t vector, const Expr &broadcast, const Expr &weights) {
     Expr &sum = after[(row * vectors) + vector];
     sum = mulAdd(broadcast, weights, sum);
   };
   auto broadcast = [&](int64_t row) { return left(row).splat(lanes); };
-  // The smaller factor stays in registers while the other passes through.
+  // The smaller operand stays in registers while the other passes through.
   bool holdsRight = vectors <= height;
   Exprs held = holdsRight ? llvm::map_to_vector(llvm::seq(vectors), right)
                           : llvm::map_to_vector(llvm::seq(height), broadcast);

@@ -41,7 +41,7 @@ static constexpr Tile kTiles[] = {
     {{4, 4}, {8, 4}, 4, 64},
     {{2, 4}, {16, 4}, 4, 32},
     {{1, 4}, {8, 4}, 8, 64},
-    // Little local memory.
+    // Little shared memory.
     {{16, 1}, {8, 4}, 1, 16},
     {{8, 2}, {8, 4}, 1, 16},
     {{4, 7}, {4, 8}, kWinogradPoints, kWinogradDepth, true},
@@ -50,16 +50,16 @@ static constexpr Tile kTiles[] = {
 
 constexpr int64_t kSchedulersPerUnit = 4;
 constexpr int64_t kRegistersPerUnit = 1 << 16;
-constexpr int64_t kLocalBytesPerUnit = 1 << 16;
-/// A wave's access to a cell holds the unit's local memory for this long.
-constexpr double kLocalSlots = 2;
+constexpr int64_t kSharedBytesPerUnit = 1 << 16;
+/// A wave's access to a vec4 holds the unit's shared memory for this long.
+constexpr double kSharedSlots = 2;
 /// What the shared cache delivers to a unit in a slot, for each lane of a wave, and what memory
 /// does.
 constexpr double kBytesPerLane = 0.75;
 constexpr double kMemoryBytesPerLane = 0.3;
 constexpr double kLatencySlots = 300;
 constexpr double kLaunchSlots = 2500;
-/// Instructions: to fetch and store one unit of a factor, to run a step's loop, to finish an
+/// Instructions: to fetch and store one unit of an operand, to run a step's loop, to finish an
 /// output, and to start a tile.
 constexpr int64_t kStagingCost = 9;
 constexpr int64_t kStepCost = 20;
@@ -71,15 +71,15 @@ constexpr int64_t kTransformCost = 206;
 constexpr int64_t kOtherRegisters = 16;
 constexpr int64_t kStagingRegisters = 3;
 /// Totals fit beside this many sums at no cost.
-constexpr int64_t kMaxFreelyDoubledSums = 16;
+constexpr int64_t kMaxFreelyDoubledAccumulators = 16;
 /// A tile that leaves compute units idle is taken only if all do.
 constexpr double kIdlePenalty = 4;
 /// Bounds the memory for the parts of a sum.
-constexpr int64_t kMaxParts = 64;
+constexpr int64_t kMaxSplits = 64;
 
 namespace {
 
-/// What the model knows of a contraction, with open sizes guessed.
+/// What the model knows of a contraction, with dynamic sizes guessed.
 struct Product {
   explicit Product(prim::ContractOp op);
 
@@ -87,7 +87,7 @@ struct Product {
   bool isFloat;
   /// The most terms that it can have.
   std::optional<int64_t> knownDepth;
-  /// For each factor, along the terms and along its own side.
+  /// For each operand, along the terms and along its own side.
   std::array<Run, 2> alongDepth, alongSide;
   /// What stands for the rows and the depth in Winograd's algorithm, if that applies.
   std::optional<std::pair<int64_t, int64_t>> transformed;
@@ -108,12 +108,12 @@ Product::Product(prim::ContractOp op)
   batch = likelySize(product(axes.batchShape));
   rows = likelySize(product(axes.rowShape));
   columns = likelySize(axes.columns);
-  if (auto factor = op->getAttrOfType<IntegerAttr>(kLikelyFactorAttr))
-    (product(axes.rowShape).constant() ? batch : rows) *= factor.getInt();
+  (product(axes.rowShape).constant() ? batch : rows) *=
+      static_cast<int64_t>(op.getSizeScale().value_or(1));
   depth = likelySize(terms);
   knownDepth = terms.constant();
-  for (size_t factor : {0, 1})
-    alongDepth[factor] = runOfTerm(op, factor, op.getBody().getNumArguments() - 1);
+  for (size_t operand : {0, 1})
+    alongDepth[operand] = runOfTerm(op, operand, op.getBody().getNumArguments() - 1);
   alongSide = {runOfTerm(op, 0, axes.rowAxes.back()),
                op.getPacked() ? Run::Wide : runOfTerm(op, 1, op.getExtents().size() - 1)};
   if (std::optional<SlidingWindow> window = winogradWindowOf(op))
@@ -122,28 +122,28 @@ Product::Product(prim::ContractOp op)
                    likelySize(product(window->planes) * window->channels)};
 }
 
-/// Unless it is seen to be transposed, a factor is taken to be a row-major matrix.
-static Staging stagingOf(const Product &product, size_t factor, const Side &side, int64_t depth) {
-  Run deep = product.alongDepth[factor];
-  Run across = side.lanes % kVec4 == 0 ? product.alongSide[factor] : Run::None;
-  bool isAlongDepth = factor == 0 ? deep != Run::None || across == Run::None
-                                  : deep != Run::None && across == Run::None;
+/// Unless it is seen to be transposed, an operand is taken to be a row-major matrix.
+static Staging stagingOf(const Product &product, size_t operand, const Side &side, int64_t depth) {
+  Run deep = product.alongDepth[operand];
+  Run across = side.lanes % kVec4 == 0 ? product.alongSide[operand] : Run::None;
+  bool isAlongDepth = operand == 0 ? deep != Run::None || across == Run::None
+                                   : deep != Run::None && across == Run::None;
   return {{side, depth, isAlongDepth}, (isAlongDepth ? deep : across) == Run::Wide ? kVec4 : 1};
 }
 
 static bool needsCompensation(const Tile &tile, const Product &product) {
-  bool isFree = tile.rows.lanes * tile.columns.lanes <= kMaxFreelyDoubledSums;
+  bool isFree = tile.rows.lanes * tile.columns.lanes <= kMaxFreelyDoubledAccumulators;
   return product.isFloat && product.knownDepth.value_or(INT64_MAX) / tile.slices >
                                 (isFree ? kBlockTerms : kMaxPlainTerms);
 }
 
-/// Shortens the tile's steps to what the product needs and local memory holds.
+/// Shortens the tile's steps to what the product needs and shared memory holds.
 static std::optional<TileChoice> fit(Tile tile, const Product &product, const GpuTarget &target) {
-  int64_t capacity = target.localBytes / product.elementBytes;
-  int64_t leastDepth = tile.isWinograd ? tile.depth : tile.slices * kVec4;
-  while (tile.depth > leastDepth && product.knownDepth.value_or(tile.depth) <= tile.depth / 2)
+  int64_t capacity = target.sharedBytes / product.elementBytes;
+  int64_t minDepth = tile.isWinograd ? tile.depth : tile.slices * kVec4;
+  while (tile.depth > minDepth && product.knownDepth.value_or(tile.depth) <= tile.depth / 2)
     tile.depth /= 2;
-  for (; tile.depth >= leastDepth; tile.depth /= 2) {
+  for (; tile.depth >= minDepth; tile.depth /= 2) {
     TileChoice choice{tile, stagingOf(product, 0, tile.rows, tile.depth),
                       stagingOf(product, 1, tile.columns, tile.depth),
                       product.knownDepth.value_or(INT64_MAX) <= tile.depth ? 1 : 2};
@@ -158,8 +158,8 @@ static std::optional<TileChoice> fit(Tile tile, const Product &product, const Gp
     int64_t whole = tile.exchangeSize(tile.rows.lanes);
     int64_t half = tile.exchangeSize(llvm::divideCeilSigned(tile.rows.lanes, 2));
     int64_t wanted = whole <= capacity * 2 / 3 ? whole : std::min(half, capacity);
-    choice.localSize = std::max({panels, wanted, tile.exchangeSize(1)});
-    if (choice.localSize <= capacity)
+    choice.sharedElements = std::max({panels, wanted, tile.exchangeSize(1)});
+    if (choice.sharedElements <= capacity)
       return choice;
   }
   return std::nullopt;
@@ -171,11 +171,11 @@ static double timeOf(const TileChoice &choice, const Product &product, const Gpu
   int64_t items = tile.groupSize();
   auto [rows, depth] = tile.isWinograd ? product.transformed.value_or(std::pair(0, 0))
                                        : std::pair(product.rows, product.depth);
-  int64_t sums = tile.rows.lanes * tile.columns.lanes;
+  int64_t accumulators = tile.rows.lanes * tile.columns.lanes;
   int64_t terms = tile.isWinograd ? tile.depth : tile.depth / tile.slices;
   int64_t loads = terms / kVec4 * (tile.rows.lanes + tile.columns.lanes);
   int64_t units = 0;
-  int64_t registers = choice.compensates ? 2 * sums : sums;
+  int64_t registers = choice.compensates ? 2 * accumulators : accumulators;
   int64_t stepBytes = 0;
   for (const Staging &staging : {choice.left, choice.right}) {
     int64_t copies = tile.isWinograd ? tile.slices : 1;
@@ -188,29 +188,29 @@ static double timeOf(const TileChoice &choice, const Product &product, const Gpu
   registers = registers * divideCeilSigned(product.elementBytes, 4) + kOtherRegisters;
 
   int64_t steps = divideCeilSigned(depth, tile.depth);
-  int64_t step =
-      sums * terms + loads + kStepCost + (tile.isWinograd ? kTransformCost : units * kStagingCost);
-  int64_t outputs = divideCeilSigned(sums * (tile.isWinograd ? 4 : 1), tile.slices);
-  int64_t ends = kStartCost + units * kStagingCost + sums * 2 + outputs * kEpilogueCost;
+  int64_t step = accumulators * terms + loads + kStepCost +
+                 (tile.isWinograd ? kTransformCost : units * kStagingCost);
+  int64_t outputs = divideCeilSigned(accumulators * (tile.isWinograd ? 4 : 1), tile.slices);
+  int64_t ends = kStartCost + units * kStagingCost + accumulators * 2 + outputs * kEpilogueCost;
 
   int64_t groups = product.batch * divideCeilSigned(rows, tile.rows.length()) *
                    divideCeilSigned(product.columns, tile.columns.length());
   int64_t groupsPerUnit = divideCeilSigned(groups, target.computeUnits);
   int64_t waves = groupsPerUnit * divideCeilSigned(items, target.waveSize);
-  int64_t resident =
-      std::max<int64_t>(std::min(kLocalBytesPerUnit / (choice.localSize * product.elementBytes),
-                                 kRegistersPerUnit / (items * registers)),
-                        1);
+  int64_t resident = std::max<int64_t>(
+      std::min(kSharedBytesPerUnit / (choice.sharedElements * product.elementBytes),
+               kRegistersPerUnit / (items * registers)),
+      1);
 
   // The four overlap, though not perfectly.
   auto real = [](int64_t count) { return static_cast<double>(count); };
   double issue = real(divideCeilSigned(waves, kSchedulersPerUnit)) * real(steps * step + ends);
-  double local = real(waves) * real(steps * (loads + units) + sums / 2) * kLocalSlots;
+  double shared = real(waves) * real(steps * (loads + units) + accumulators / 2) * kSharedSlots;
   double global =
       real(groupsPerUnit) * real(steps * stepBytes) / (kBytesPerLane * real(target.waveSize));
   double latency =
       real(divideCeilSigned(groupsPerUnit, resident)) * real(steps + 2) * kLatencySlots;
-  double time = std::hypot(std::hypot(issue, local), std::hypot(global, latency));
+  double time = std::hypot(std::hypot(issue, shared), std::hypot(global, latency));
   // Any tile is better than none, even one that spills.
   double excess = std::max(real(registers) / real(target.registers), 1.0);
   return time * std::pow(excess, 32) * (groups < target.computeUnits ? kIdlePenalty : 1);
@@ -239,8 +239,8 @@ TileChoice tfaot::chooseTile(prim::ContractOp op, const GpuKernel &kernel) {
   return best.choice;
 }
 
-schedules::Parts schedules::partsOfProduct(prim::ContractOp op, const Index &axis,
-                                           const GpuTarget &target) {
+schedules::SplitKChoice schedules::chooseGemmSplitK(prim::ContractOp op, const Index &axis,
+                                                    const GpuTarget &target) {
   // Each part should have a few steps.
   constexpr int64_t kMinLength = 32;
   Product whole(op);
@@ -248,11 +248,11 @@ schedules::Parts schedules::partsOfProduct(prim::ContractOp op, const Index &axi
   if (!axis.constant() && product(indicesOf(op.getExtents())).constant())
     length = whole.depth = kLongDynamicReduction;
   // A product that is over within a few launches' time gains nothing by filling the device.
-  double least = bestFor(whole, target).time;
-  if (least < kIdlePenalty * kLaunchSlots)
+  double bestTime = bestFor(whole, target).time;
+  if (bestTime < kIdlePenalty * kLaunchSlots)
     return {};
   int64_t best = 1;
-  for (int64_t parts = 2; parts <= std::min(kMaxParts, length / kMinLength); parts *= 2) {
+  for (int64_t parts = 2; parts <= std::min(kMaxSplits, length / kMinLength); parts *= 2) {
     Product cut = whole;
     cut.batch *= parts;
     cut.depth = llvm::divideCeilSigned(cut.depth, parts);
@@ -269,8 +269,8 @@ schedules::Parts schedules::partsOfProduct(prim::ContractOp op, const Index &axi
     auto lanes = static_cast<double>(target.computeUnits * target.waveSize);
     double time =
         bestFor(cut, target).time + kLaunchSlots + (bytes / (kMemoryBytesPerLane * lanes));
-    if (time < least)
-      std::tie(least, best) = std::pair(time, parts);
+    if (time < bestTime)
+      std::tie(bestTime, best) = std::pair(time, parts);
   }
   return {best, whole.batch * whole.rows * whole.columns};
 }

@@ -7,10 +7,10 @@
 
 namespace tfaot {
 
-struct RegisterTile {
+struct Microkernel {
   /// The best for these sizes.
-  static RegisterTile choose(int64_t allRows, int64_t allColumns, int64_t elementBytes,
-                             int64_t mostRows, int64_t mostVectors, const CpuTarget &target);
+  static Microkernel choose(int64_t allRows, int64_t allColumns, int64_t elementBytes,
+                            int64_t maxRows, int64_t maxVectors, const CpuTarget &target);
 
   int64_t columns() const { return vectors * lanes; }
   /// The issue slots that one term takes over all tiles.
@@ -28,14 +28,14 @@ struct RegisterTile {
 
   /// The sums of `height` rows: zeros if `isFirst`, and otherwise those that were stored.
   Exprs resume(const Expr &isFirst, const Pointer &stored, int64_t height) const;
-  void store(Carried sums, const Pointer &to) const;
+  void store(Carried accumulators, const Pointer &to) const;
 
   /// Like `forRange` from 0, and unrolled where that pays.
-  Exprs forTerms(const Index &terms, Carried sums, llvm::ArrayRef<Stream> ahead,
+  Exprs forTerms(const Index &terms, Carried accumulators, llvm::ArrayRef<Stream> ahead,
                  llvm::function_ref<Exprs(const Index &, Carried)> body) const;
-  using Factor = llvm::function_ref<Expr(int64_t)>;
+  using OperandLoader = llvm::function_ref<Expr(int64_t)>;
   /// Adds `left(row) * right(vector)` to each sum.
-  Exprs multiply(Carried sums, Factor left, Factor right) const;
+  Exprs multiply(Carried accumulators, OperandLoader left, OperandLoader right) const;
 
   int64_t lanes, vectors, rows;
 };
@@ -43,7 +43,7 @@ struct RegisterTile {
 /// How much of `all` is in the piece that starts at `first`, when it is cut into pieces of `size`.
 Index pieceOf(const Index &all, const Index &first, const Index &size);
 
-/// Where a packed contraction has its right factor.
+/// Where a packed contraction has its right operand.
 Pointer panelAt(prim::ContractOp op, Indices parallel, Indices reduced);
 
 /// The same pointer, in a register. LLVM's strength reduction would otherwise move the arithmetic

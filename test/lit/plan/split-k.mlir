@@ -1,4 +1,4 @@
-// RUN: tfaot-opt %s --split-input-file --lower --inline-producers --fuse-epilogues --split-reductions | FileCheck %s
+// RUN: tfaot-opt %s --split-input-file --lower --inline-producers --fuse-epilogues --split-k | FileCheck %s
 
 // The activation waits for the whole sum.
 // CHECK-LABEL: func.func @few_long_sums
@@ -47,9 +47,8 @@ graph.signature @not_worth_a_launch outputs ["y"] {
 // CHECK:           prim.contract
 // CHECK:           prim.reduce add
 // CHECK:         else
-// CHECK:           prim.contract
+// CHECK:           prim.contract {{.*}}size_scale
 // CHECK-NOT:       prim.reduce
-// CHECK:           gpu.likely_factor
 graph.signature @open_batch outputs ["y"] {
   %a = graph.input "a" float32 shape [-1, 8192]
   %b = graph.input "b" float32 shape [8192, 64]

@@ -7,11 +7,11 @@ using namespace tfaot;
 /// Each row and each panel takes one of x86-64's sixteen general registers.
 constexpr int64_t kMaxRows = 8;
 constexpr int64_t kMaxVectors = 8;
-/// Taken for an open size: large, and divisible by every tile.
+/// Taken for a dynamic size: large, and divisible by every tile.
 constexpr int64_t kOpenSize = 840 * prim::kPanelWidth;
-/// A smaller factor of an open size says nothing of how large that will be.
-constexpr int64_t kFewestRowsInImage = 16;
-/// For a task's sums, and for a right factor that has to be packed, unless the cache is tiny.
+/// A smaller factor of a dynamic size says nothing of how large that will be.
+constexpr int64_t kMinRowsInImage = 16;
+/// For a task's sums, and for a right operand that has to be packed, unless the cache is tiny.
 constexpr int64_t kMaxScratchBytes = int64_t{64} << 10;
 /// Where all the weights stay in the cache, short tasks share out better.
 constexpr int64_t kShortTaskTiles = 4;
@@ -20,23 +20,23 @@ constexpr double kRowCost = 10;
 
 static int64_t divideUp(int64_t a, int64_t b) { return llvm::divideCeilSigned(a, b); }
 
-/// The size of the fewest equal pieces of at most `most` that make up `size`.
-static int64_t evenPiece(std::optional<int64_t> size, int64_t most) {
-  most = std::max<int64_t>(most, 1);
-  return size && *size > 0 ? divideUp(*size, divideUp(*size, most)) : most;
+/// The size of the fewest equal pieces of at most `maximum` that make up `size`.
+static int64_t evenPiece(std::optional<int64_t> size, int64_t maximum) {
+  maximum = std::max<int64_t>(maximum, 1);
+  return size && *size > 0 ? divideUp(*size, divideUp(*size, maximum)) : maximum;
 }
 
-/// Where only the batch is open, the tile should suit a single image.
+/// Where only the batch is dynamic, the tile should suit a single image.
 static int64_t likelyRows(const Index &rows) {
   if (std::optional<int64_t> known = rows.constant())
     return std::max<int64_t>(*known, 1);
   bool isMultiple = rows.terms().size() == 1 && rows.constantTerm() == 0;
   int64_t each = isMultiple ? rows.terms().front().coefficient : 1;
-  return each >= kFewestRowsInImage ? each : kOpenSize;
+  return each >= kMinRowsInImage ? each : kOpenSize;
 }
 
 /// The issue slots that a row takes, where tiles cover `rows` of them at a time.
-static double costOfRow(const RegisterTile &tile, int64_t rows, const ContractionSizes &sizes,
+static double costOfRow(const Microkernel &tile, int64_t rows, const ContractionSizes &sizes,
                         const CpuTarget &target) {
   int64_t terms = sizes.depth.value_or(kOpenSize) * sizes.taps.value_or(1);
   return tile.cost(rows, sizes.columns.value_or(kOpenSize), target) * static_cast<double>(terms) /
@@ -47,31 +47,31 @@ ContractionTiling tfaot::chooseTiling(const ContractionSizes &sizes, const CpuTa
   int64_t rows = likelyRows(sizes.rows);
   int64_t columns = sizes.columns.value_or(kOpenSize);
   auto tileFor = [&](int64_t count) {
-    return RegisterTile::choose(count, columns, sizes.elementBytes, kMaxRows, kMaxVectors, target);
+    return Microkernel::choose(count, columns, sizes.elementBytes, kMaxRows, kMaxVectors, target);
   };
   ContractionTiling tiling{tileFor(rows)};
 
   int64_t weightBytes = sizes.isPacked ? sizes.depth.value_or(0) * sizes.taps.value_or(0) *
                                              sizes.columns.value_or(0) * sizes.elementBytes
                                        : INT64_MAX;
-  // Whichever factor is not kept is read again for each task, so it should stay in the cache.
+  // Whichever operand is not kept is read again for each task, so it should stay in the cache.
   bool rowsAreLarger = rows > columns * sizes.taps.value_or(1);
   tiling.keepsRows = weightBytes <= target.cacheBytes / (rowsAreLarger ? 2 : 4);
-  tiling.streamsResult = sizes.columns > tiling.registers.columns() &&
+  tiling.streamsResult = sizes.columns > tiling.microkernel.columns() &&
                          rows * columns * sizes.elementBytes > target.cacheBytes / 2;
 
   if (sizes.line && tiling.keepsRows) {
     int64_t line = likelyRows(*sizes.line);
-    auto strips = static_cast<double>(divideUp(columns, tiling.registers.columns()));
+    auto strips = static_cast<double>(divideUp(columns, tiling.microkernel.columns()));
     tiling.followsLines = costOfRow(tileFor(line), line, sizes, target) <=
-                          costOfRow(tiling.registers, rows, sizes, target) + (kRowCost * strips);
+                          costOfRow(tiling.microkernel, rows, sizes, target) + (kRowCost * strips);
     if (tiling.followsLines)
-      tiling.registers = tileFor(line);
+      tiling.microkernel = tileFor(line);
   }
-  int64_t tileRows = tiling.registers.rows;
+  int64_t tileRows = tiling.microkernel.rows;
 
   // The weights of this step and the next take half of the cache at most.
-  int64_t rowBytes = tiling.registers.columns() * sizes.elementBytes;
+  int64_t rowBytes = tiling.microkernel.columns() * sizes.elementBytes;
   int64_t scratchBytes = std::min(kMaxScratchBytes, target.cacheBytes / 4);
   int64_t terms = std::min((sizes.isPacked ? target.cacheBytes / 4 : scratchBytes) / rowBytes,
                            kMaxTermsPerStep);
@@ -81,7 +81,7 @@ ContractionTiling tfaot::chooseTiling(const ContractionSizes &sizes, const CpuTa
 
   std::optional<int64_t> tiles =
       ceilDiv(tiling.followsLines ? *sizes.line : sizes.rows, tileRows).constant();
-  // Each task packs its right factor anew.
+  // Each task packs its right operand anew.
   int64_t taskBytes = sizes.isPacked ? scratchBytes : 2 * scratchBytes;
   tiling.tilesPerTask =
       evenPiece(tiles, tiling.keepsRows ? kShortTaskTiles : taskBytes / (rowBytes * tileRows));
