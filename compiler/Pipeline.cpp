@@ -2,7 +2,7 @@
 
 #include "compiler/Pipeline.h"
 
-#include "compiler/frontends/tensorflow/libtensorflow/Original.h"
+#include "compiler/Frontends.h"
 #include "compiler/generate/CpuEvaluator.h"
 #include "compiler/generate/Describe.h"
 #include "compiler/generate/FixedMemory.h"
@@ -118,14 +118,15 @@ static llvm::Error dump(ModuleOp module, StringRef stage, StringRef folder) {
 }
 
 /// For a stand-in for libtensorflow, `import` gains the parts that are compiled.
-static llvm::Expected<OwningOpRef<ModuleOp>> read(const CompileOptions &options,
+static llvm::Expected<OwningOpRef<ModuleOp>> read(const Frontend &frontend,
+                                                  const CompileOptions &options,
                                                   ImportOptions &import, MLIRContext &context) {
   import.findsSubgraphs = options.packaging.kind != ArtifactKind::Executable &&
                           options.packaging.platform.os != Os::None;
   if (options.packaging.kind == ArtifactKind::LibTensorFlow)
-    if (llvm::Error error = planCalls(options.model, import, context))
+    if (llvm::Error error = frontend.planCalls(options.model, import, context))
       return error;
-  return importModel(options.model, import, context);
+  return frontend.importModel(options.model, import, context);
 }
 
 static PackageContents startPackage(const CompileOptions &options, ModuleOp lowered) {
@@ -150,9 +151,12 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   };
 
   reporter.progress("import");
+  llvm::Expected<const Frontend &> frontend = findFrontend(options.model);
+  if (!frontend)
+    return frontend.takeError();
   ImportOptions import = options.import;
   OwningOpRef<ModuleOp> module;
-  if (llvm::Error error = read(options, import, *context).moveInto(module))
+  if (llvm::Error error = read(*frontend, options, import, *context).moveInto(module))
     return error;
   if (llvm::Error error = dump(*module, "import", options.dumpFolder))
     return error;
@@ -178,7 +182,8 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   if (llvm::Error error = describeMedia(*imported, options.media, contents.manifest))
     return error;
   if (options.packaging.kind == ArtifactKind::LibTensorFlow)
-    if (llvm::Error error = describeOriginal(options.model, import, *module, contents.manifest))
+    if (llvm::Error error =
+            frontend->describeOriginal(options.model, import, *module, contents.manifest))
       return error;
   if (llvm::Error error =
           generate(plans, options.targets, {options.ptxas, linkSharedObject, options.gpuTile},

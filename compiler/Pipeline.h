@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compiler/frontends/tensorflow/Import.h"
-#include "compiler/frontends/tensorflow/media/DescribeMedia.h"
+#include "compiler/frontends/Frontend.h"
 #include "compiler/generate/Generate.h"
+#include "compiler/media/DescribeMedia.h"
 
 #include "mlir/Pass/PassManager.h"
 

@@ -39,15 +39,6 @@ static Results lowerAnyNumbers(const Node &node) {
   return lowerByParts(node);
 }
 
-/// The type that TensorFlow gives the node's floating-point results. No op has a half as a default.
-static DType floatTypeOfResults(const Node &node) {
-  for (StringRef name : {"DstT", "Tout", "out_type", "output_dtype", "output_types", "type",
-                         "dtype", "element_dtype", "T", "Tparams", "Tvalues", "Tidx"})
-    if (DType dtype = typeIn(node.attr(name)).value_or(DType::Bool); isFloat(computedType(dtype)))
-      return dtype;
-  return DType::Float32;
-}
-
 static Edge converted(const Edge &edge, DType dtype) {
   const Tensor &x = edge.tensor();
   return edge.withTensor(map(x.shape(), [&](Indices i) { return convert(x(i), dtype); }));
@@ -80,11 +71,8 @@ Results tfaot::lowerForItsTypes(const Node &node) {
   const OpEntry &entry = entryOf(node);
   bool keepsHalves = entry.isFree || entry.arithmetic == Arithmetic::None || entry.readsStoredBits;
   Results results = keepsHalves ? lowerAnyNumbers(node) : lowerInFloat32(node);
-  DType dtype = floatTypeOfResults(node);
-  if (!isHalf(dtype))
-    return results;
-  for (Edge &edge : MutableArrayRef<Edge>(results).take_front(entry.firstFloat32Result))
-    if (edge.tensor().exists() && edge.dtype() == DType::Float32)
+  for (auto [edge, dtype] : llvm::zip(results, node.resultTypes()))
+    if (isHalf(dtype) && edge.tensor().exists() && edge.dtype() == DType::Float32)
       edge = converted(edge, dtype);
   return results;
 }

@@ -4,6 +4,7 @@
 #include "compiler/lowering/OpTable.h"
 #include "compiler/lowering/SignatureLowering.h"
 #include "compiler/lowering/TieGradientSums.h"
+#include "dialects/graph/ExpandConditionals.h"
 #include "dialects/support/Calls.h"
 #include "dialects/support/SimplePass.h"
 
@@ -24,6 +25,16 @@ std::vector<UnsupportedOp> tfaot::findUnsupportedOps(ModuleOp module) {
   return {values.begin(), values.end()};
 }
 
+/// Whoever feeds one output of an unsupported node may not know that it has others.
+static void listUnfedOutputs(graph::NodeOp op, InFlightDiagnostic &error) {
+  if (!op.getIsPartlyFed() || OpTable::get().find(op.getKind()))
+    return;
+  for (OpResult result : op.getResults())
+    if (!result.use_empty())
+      error << "\n'" << nodeName(op) << ":" << result.getResultNumber()
+            << "' is still needed; feed it with --input too";
+}
+
 static void reportUnsupported(ModuleOp module, ArrayRef<UnsupportedOp> ops) {
   InFlightDiagnostic error = emitError(module.getLoc());
   error << "the model uses " << ops.size() << (ops.size() == 1 ? " op that is" : " ops that are")
@@ -31,6 +42,7 @@ static void reportUnsupported(ModuleOp module, ArrayRef<UnsupportedOp> ops) {
   for (const UnsupportedOp &op : ops)
     error << "\n  " << op.kind << " (" << op.count
           << (op.count == 1 ? " node: '" : " nodes, such as '") << op.exampleNode << "')";
+  module.walk([&](graph::NodeOp op) { listUnfedOutputs(op, error); });
   error
       << "\n--input and --output cut the graph at any tensor; 'tfaot ops' lists what is supported";
 }
@@ -70,6 +82,7 @@ static void addPartialProgram(ModuleOp module, graph::SignatureOp signature, siz
 static LogicalResult lowerGraph(ModuleOp module, EvaluatorFactory createEvaluator) {
   EvaluatorScope evaluator(createEvaluator(module.getContext()));
   auto signatures = llvm::to_vector(module.getOps<graph::SignatureOp>());
+  llvm::for_each(signatures, graph::expandConditionals);
   llvm::for_each(signatures, tieGradientSums);
   State state;
   std::vector<OwningOpRef<func::FuncOp>> functions;

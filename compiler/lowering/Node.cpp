@@ -20,6 +20,12 @@ StringRef Node::name() const { return nodeName(op); }
 
 std::string Node::title() const { return formatv("node '{0}' ({1})", name(), kind()); }
 
+SmallVector<DType> Node::resultTypes() const {
+  ArrayAttr dtypes = node().getDtypesAttr();
+  return dtypes ? llvm::to_vector_of<DType>(dtypes.getAsValueRange<DTypeAttr>())
+                : SmallVector<DType>();
+}
+
 const Edge &Node::edge(size_t number) const {
   if (number >= edges.size())
     refuse(formatv("has {0} inputs, and needs at least {1}", edges.size(), number + 1));

@@ -32,6 +32,8 @@ public:
   size_t inputCount() const { return edges.size(); }
   /// One more than the last output that is used. A lowering may return more.
   size_t usedOutputCount() const { return op->getNumResults(); }
+  /// The element types that the model declares for those outputs. Empty if it declares none.
+  llvm::SmallVector<DType> resultTypes() const;
 
   const Edge &edge(size_t number) const;
   /// The same, but for a reference what it refers to.

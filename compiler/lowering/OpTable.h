@@ -58,11 +58,6 @@ struct OpEntry {
   }
   OpEntry &movesData() { return does(Arithmetic::None); }
   OpEntry &linear() { return does(Arithmetic::Linear); }
-  /// Says that its results from `first` on are float32, even if it is given halves.
-  OpEntry &givesFloat32(size_t first = 0) {
-    firstFloat32Result = first;
-    return *this;
-  }
   /// Says that its first result is the value of its first input.
   OpEntry &returnsInput() {
     isIdentity = true;
@@ -75,7 +70,6 @@ struct OpEntry {
   std::map<size_t, int64_t> inputRanks;
   llvm::StringRef rankAttribute;
   Arithmetic arithmetic = Arithmetic::General;
-  size_t firstFloat32Result = SIZE_MAX;
   bool passesRank = false;
   bool isIdentity = false;
   /// Whether it is a function of one element, without attributes.

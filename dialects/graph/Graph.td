@@ -7,7 +7,7 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 def Graph_Dialect : Dialect {
   let name = "graph";
   let cppNamespace = "::tfaot::graph";
-  let summary = "A TensorFlow graph: cut, pruned, sorted, and with its loops as regions";
+  let summary = "What a front end emits: TensorFlow ops in order, with control flow as regions";
   let description = [{
     Nodes stand in an order that respects data and control edges, so control edges need no
     operands. The location of each op is a `NameLoc` with its node's name.
@@ -35,10 +35,16 @@ def Graph_SignatureOp : Graph_Op<"signature", [IsolatedFromAbove, Symbol, Single
 def Graph_InputOp : Graph_Op<"input", [HasParent<"SignatureOp">]> {
   let summary = "A tensor that the caller feeds";
   let description = [{
-    Inputs are numbered in the order that they stand. An open dimension is -1, and an input of
+    Inputs are numbered in the order that they stand. A dynamic dimension is -1, and an input of
     unknown rank has no `shape`.
+
+    If the graph was cut after an image decoder, a pixel p from 0 to 255 would have reached the
+    input as (p - `pixelMean`) / `pixelDeviation`. `isSampleRate` marks an input that would have
+    been the sample rate of a WAV file.
   }];
-  let arguments = (ins StrAttr:$name, DType:$dtype, OptionalAttr<DenseI64ArrayAttr>:$shape);
+  let arguments = (ins StrAttr:$name, DType:$dtype, OptionalAttr<DenseI64ArrayAttr>:$shape,
+                       OptionalAttr<DenseF64ArrayAttr>:$pixelMean,
+                       OptionalAttr<DenseF64ArrayAttr>:$pixelDeviation, UnitAttr:$isSampleRate);
   let results = (outs Graph_Edge:$result);
   let assemblyFormat = "$name $dtype (`shape` $shape^)? attr-dict";
 }
@@ -46,25 +52,66 @@ def Graph_InputOp : Graph_Op<"input", [HasParent<"SignatureOp">]> {
 def Graph_NodeOp : Graph_Op<"node", [AttrSizedOperandSegments]> {
   let summary = "A TensorFlow op";
   let description = [{
-    It has results up to the last one that is used. `attrs` holds only what the file has, since
-    defaults stand with each op's lowering:
+    It has results up to the last one that is used. `dtypes` has their element types, if the op's
+    definition gives them. `attrs` has what the file says, and the definition's defaults:
 
     | TensorFlow | Here |
     |---|---|
     | int, float, bool, string | i64, f32, bool and string attributes |
     | type | an i32 attribute with the `DType`; a reference type is its base type |
-    | shape | `array<i64>` with -1 for open, or `unit` for unknown rank |
+    | shape | `array<i64>` with -1 for a dynamic dimension, or `unit` for unknown rank |
     | tensor | elements of the `storageType`, made by `makeElements`; an array of strings |
     | list | an array attribute of the above |
 
     `guards` stand for control edges from inside a branch of a `Switch`. Their values are not read,
-    but the node is dead when one of them is.
+    but the node is dead when one of them is. `isPartlyFed` says that an input of the signature has
+    replaced some of its outputs.
   }];
   let arguments = (ins StrAttr:$kind, Variadic<Graph_Edge>:$inputs, Variadic<Graph_Edge>:$guards,
-                       DictionaryAttr:$attrs);
+                       DictionaryAttr:$attrs,
+                       OptionalAttr<TypedArrayAttrBase<DType, "element types">>:$dtypes,
+                       UnitAttr:$isPartlyFed);
   let results = (outs Variadic<Graph_Edge>:$outputs);
-  let assemblyFormat =
-      "$kind `(` $inputs `)` (`guards` `(` $guards^ `)`)? $attrs attr-dict (`->` type($outputs)^)?";
+  let builders = [OpBuilder<(ins "size_t":$numResults, "llvm::StringRef":$kind,
+                                 "mlir::ValueRange":$inputs, "mlir::DictionaryAttr":$attrs)>];
+  let assemblyFormat = [{
+    $kind `(` $inputs `)` (`guards` `(` $guards^ `)`)? $attrs
+    (`dtypes` `(` custom<DTypes>($dtypes)^ `)`)? attr-dict (`->` type($outputs)^)?
+  }];
+  let hasVerifier = 1;
+}
+
+def Graph_IfOp : Graph_Op<"if", [SingleBlock, NoRegionArguments]> {
+  let summary = "A conditional";
+  let description = [{
+    Runs one region, by a scalar bool, and gives what that region yields. The regions use values
+    from outside directly.
+  }];
+  let arguments = (ins Graph_Edge:$condition);
+  let results = (outs Variadic<Graph_Edge>:$outputs);
+  let regions = (region SizedRegion<1>:$thenRegion, SizedRegion<1>:$elseRegion);
+  let assemblyFormat = "$condition (`->` type($outputs)^)? $thenRegion `else` $elseRegion attr-dict";
+  let hasVerifier = 1;
+}
+
+def Graph_CaseOp : Graph_Op<"case", [SingleBlock, NoRegionArguments]> {
+  let summary = "A conditional with any number of branches";
+  let description = [{
+    Like `graph.if`, but by a scalar int32. An index that is out of range chooses the last region.
+  }];
+  let arguments = (ins Graph_Edge:$index);
+  let results = (outs Variadic<Graph_Edge>:$outputs);
+  let regions = (region VariadicRegion<SizedRegion<1>>:$branches);
+  let assemblyFormat = "$index (`->` type($outputs)^)? $branches attr-dict";
+  let hasVerifier = 1;
+}
+
+def Graph_UndefinedOp : Graph_Op<"undefined", [ParentOneOf<["IfOp", "CaseOp"]>]> {
+  let summary = "What a branch yields for a result that only another branch computes";
+  let description = [{ A run fails if such a result is one of its outputs. }];
+  let results = (outs Graph_Edge:$result);
+  let assemblyFormat = "attr-dict";
+  let hasVerifier = 1;
 }
 
 def Graph_WhileOp : Graph_Op<"while", [SingleBlock]> {
@@ -81,7 +128,8 @@ def Graph_WhileOp : Graph_Op<"while", [SingleBlock]> {
   let hasVerifier = 1;
 }
 
-def Graph_YieldOp : Graph_Op<"yield", [Pure, Terminator, ParentOneOf<["SignatureOp", "WhileOp"]>]> {
+def Graph_YieldOp : Graph_Op<"yield", [
+    Pure, Terminator, ParentOneOf<["SignatureOp", "IfOp", "CaseOp", "WhileOp"]>]> {
   let arguments = (ins Variadic<Graph_Edge>:$values);
   let assemblyFormat = "$values attr-dict";
 }

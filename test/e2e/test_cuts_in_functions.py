@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from harness.commands import run_artifact, tfaot
+from harness.commands import execute, run_artifact, tfaot
 from harness.compare import assert_match
 from harness.graphs import trace
 
@@ -56,13 +56,14 @@ def check(model, inputs, expected):
 @pytest.mark.parametrize("function", [reads_both, reads_second], ids=["both", "second"])
 def test_output_0_does_not_stand_in_for_output_1(save, function, tmp_path):
     model, call = save(function, tmp_path)
-    cut(model, {f"{call}range": LOW}).refused("RequantizationRange")
+    cut(model, {f"{call}range": LOW}).refused("RequantizationRange.*range:1' is still needed")
 
 
-def test_each_output_is_fed_by_its_number(tmp_path):
-    model, call = saved(reads_both, tmp_path)
+@pytest.mark.parametrize(("save", "output"), [(saved, "output_0"), (frozen, "out0")])
+def test_each_output_is_fed_by_its_number(save, output, tmp_path):
+    model, call = save(reads_both, tmp_path)
     inputs = {f"{call}range": LOW, f"{call}range:1": HIGH}
-    check(model, inputs, {"output_0": 3 * HIGH + LOW})
+    check(model, inputs, {output: 3 * HIGH + LOW})
 
 
 def test_outputs_after_lists_are_counted(tmp_path):
@@ -83,3 +84,28 @@ def test_unknown_op_of_a_bare_graph_is_cut_after_its_readers(tmp_path):
     model, call = graph.save(tmp_path / "model.pb"), "PartitionedCall>"
     cut(model, {f"{call}range": LOW}).refused("Custom.*several outputs.*tensors after it")
     check(model, {f"{call}tripled": HIGH, f"{call}negated": LOW}, {"out0": HIGH - LOW})
+
+
+def branching(x):
+    def inner():
+        return tf.cond(x[1] > 0, lambda: tf.square(-x), lambda: x, name="inner")
+
+    return tf.cond(x[0] > 0, inner, lambda: x + 1, name="outer")
+
+
+def test_output_inside_a_branch_needs_that_branch_taken(tmp_path):
+    model = trace(branching, SPECS).save(tmp_path / "model.pb")
+    name, artifact = "outer>then_branch>inner>then_branch>Square", tmp_path / "artifact"
+    tfaot(model, f"--output={name}", "--targets=x86-64-sse2", "-o", artifact).succeeded()
+    x = np.int32([1, 2, 3])
+    assert_match(run_artifact(artifact, {"in0": x}, {name: x * x}), {name: x * x})
+    for skipping in ([0, 2, 3], [1, 0, 3]):
+        np.save(tmp_path / "x.npy", np.int32(skipping))
+        execute(artifact, tmp_path / "x.npy").refused("Square' is in a branch that was not taken")
+
+
+def test_input_inside_a_branch_replaces_only_that_tensor(tmp_path):
+    model = trace(branching, SPECS).save(tmp_path / "model.pb")
+    name, fed = "outer>then_branch>inner>then_branch>Neg", np.int32([4, 5, 6])
+    check(model, {"in0": np.int32([1, 2, 3]), name: fed}, {"out0": fed * fed})
+    check(model, {"in0": np.int32([0, 2, 3]), name: fed}, {"out0": np.int32([1, 3, 4])})

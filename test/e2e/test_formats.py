@@ -1,6 +1,5 @@
 """Each way in which TensorFlow saves a model compiles, to what TensorFlow computes."""
 
-import re
 import shutil
 
 import keras
@@ -9,9 +8,8 @@ import pytest
 import tensorflow as tf
 from google.protobuf import text_format
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
-from tensorflow.python.framework import op_def_registry
 
-from harness.commands import ROOT, execute, input_flags, run_artifact, tfaot
+from harness.commands import execute, input_flags, run_artifact, tfaot
 from harness.compare import assert_match, of_whole_model
 
 v1 = tf.compat.v1
@@ -274,12 +272,3 @@ def test_init_op_overrides_the_checkpoint(check, build, session, tmp_path):
     v1.saved_model.simple_save(session, folder, {"x": x}, {"y": x * fixed, "z": x * drawn}, init)
     check(folder, "--output=y", inputs={"x": X}, expected={"y": 2 * X})
     build(folder).refused("'drawn'.*computed when the model is loaded")
-
-
-def test_functions_can_name_the_outputs_of_every_op():
-    source = re.sub(r'"\s+"', "", (ROOT / "compiler/frontends/tensorflow/OutputNames.cpp").read_text())
-    rows = re.findall(r'\{"([\w ]+)",\s+"([\w ]+)"\}', source)
-    listed = {op: names.split() for ops, names in rows for op in ops.split()}
-    ops = {*listed, *tfaot("ops").succeeded().stdout.split()}
-    outputs = {op: [output.name for output in op_def_registry.get(op).output_arg] for op in ops}
-    assert {op: names for op, names in outputs.items() if listed.get(op, names[:1]) != names} == {}

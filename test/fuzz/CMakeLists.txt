@@ -8,7 +8,8 @@ function(tfaot_fuzzer name)
 endfunction()
 
 tfaot_fuzzer(graph SOURCES GraphFuzzer.cpp Mutator.cpp LINK tfaot_compiler)
-tfaot_fuzzer(checkpoint SOURCES CheckpointFuzzer.cpp Mutator.cpp LINK tfaot_tensorflow leveldb)
+tfaot_fuzzer(checkpoint SOURCES CheckpointFuzzer.cpp Mutator.cpp
+             LINK tfaot_tensorflow_checkpoint leveldb)
 tfaot_fuzzer(artifact SOURCES ArtifactFuzzer.cpp ${PROJECT_SOURCE_DIR}/tools/tfaot/Inspect.cpp
              LINK tfaot_compiler)
 tfaot_fuzzer(input SOURCES InputFuzzer.cpp ${PROJECT_SOURCE_DIR}/runtime/tensorflow/Config.cpp

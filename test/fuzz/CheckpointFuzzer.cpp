@@ -1,7 +1,7 @@
 // A checkpoint's index. Its shard is in this folder.
 
-#include "compiler/frontends/tensorflow/Checkpoint.h"
-#include "compiler/frontends/tensorflow/IndexTable.h"
+#include "compiler/frontends/tensorflow/checkpoint/Checkpoint.h"
+#include "compiler/frontends/tensorflow/checkpoint/IndexTable.h"
 #include "test/fuzz/Fuzzer.h"
 #include "test/fuzz/Mutator.h"
 
@@ -11,14 +11,14 @@
 using namespace tfaot;
 using namespace tfaot::fuzz;
 
-using importer::IndexRows;
+using importer::IndexEntries;
 
-static IndexRows decodeTable(std::string_view bytes) {
+static IndexEntries decodeTable(std::string_view bytes) {
   writeFile("table", bytes);
-  return llvm::expectedToOptional(importer::readIndexTable("table")).value_or(IndexRows());
+  return llvm::expectedToOptional(importer::readIndexTable("table")).value_or(IndexEntries());
 }
 
-static std::string encodeTable(const IndexRows &rows) {
+static std::string encodeTable(const IndexEntries &rows) {
   leveldb::WritableFile *file = nullptr;
   std::remove("table");
   require(leveldb::Env::Default()->NewWritableFile("table", &file).ok());
@@ -45,7 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 /// The table has checksums, which a change of its bytes seldom gets past.
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
   Mutator mutator(seed);
-  IndexRows rows = mutator.oneIn(4) ? IndexRows() : decodeTable(asText(data, size));
+  IndexEntries rows = mutator.oneIn(4) ? IndexEntries() : decodeTable(asText(data, size));
   if (rows.empty())
     return LLVMFuzzerMutate(data, size, room);
   auto &[key, value] = *std::next(rows.begin(), static_cast<int>(mutator.below(rows.size())));

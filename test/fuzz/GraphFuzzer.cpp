@@ -1,7 +1,8 @@
 // A model's file, from reading it to the plans. A SavedModel finds its variables in this folder.
 
 #include "compiler/Pipeline.h"
-#include "compiler/frontends/tensorflow/TensorFlow.pb.h"
+#include "compiler/frontends/tensorflow/TensorFlowFrontend.h"
+#include "compiler/frontends/tensorflow/proto/TensorFlow.pb.h"
 #include "compiler/lowering/OpTable.h"
 #include "dialects/Dialects.h"
 #include "test/fuzz/Fuzzer.h"
@@ -24,7 +25,8 @@ static mlir::MLIRContext &recentContext() {
 static llvm::Error plan(const char *path) {
   static const TargetList targets = llvm::cantFail(TargetList::parse("x86-64-sse2,gfx803"));
   mlir::OwningOpRef<mlir::ModuleOp> module;
-  if (llvm::Error error = importModel(path, {}, recentContext()).moveInto(module))
+  if (llvm::Error error =
+          tensorFlowFrontend().importModel(path, {}, recentContext()).moveInto(module))
     return error;
   for (const Stage &stage : {kLower, kSimplify})
     if (llvm::Error error = runStage(stage, *module))

@@ -35,10 +35,24 @@ TEST(Inputs, TypeComesFromProducerOrConsumer) {
                 "a:1"),
        feed("a:1"), "a:1: int64[4];"},
       {"consumer", node("a", "Custom") + node("y", "Relu", "a", half), feed("a"), "a: float16;"},
+      {"a consumer's second input",
+       node("a", "Custom") + placeholder("b") + node("y", "Reshape", "b a", half), feed("a"),
+       "a: int32;"},
+      {"an unsupported op", producer("StringSplitV2", "", "a:2"), feed("a:2"), "a:2: int64;"},
+      {"an output after a list",
+       producer("RaggedGather",
+                attr("OUTPUT_RAGGED_RANK", "i: 2") + attr("Tvalues", "type: DT_HALF"), "a:2"),
+       feed("a:2"), "a:2: float16;"},
+      {"a custom op that the file defines",
+       "meta_info_def { stripped_op_list { op { name: 'Custom' output_arg { type: DT_INT8 } } } } "
+       "graph_def {" +
+           producer("Custom", "") + "}",
+       feed("a"), "a: int8;"},
   });
-  expectRefusals({{"a Reshape's T is not that of its shape",
-                   node("a", "Custom") + node("y", "Reshape", "b a", half), feed("a"),
-                   "does not give the type"}});
+  expectRefusals({
+      {"custom ops on both sides", producer("Custom", half), feed("a"), "does not give the type"},
+      {"an output that the op lacks", producer("TopKV2", half), feed("a:2"), "has no output 2"},
+  });
 }
 
 TEST(Inputs, ShapesMerge) {
@@ -104,12 +118,12 @@ TEST(Pins, BecomeConstantsWithinRange) {
       pin("DT_FLOAT", "1e39", "range"),
       pin("DT_FLOAT", "", "a number"),
       pin("DT_STRING", "a", "only bools and real numbers"),
-      {"open shape", batchOfThree(), {.pins = {{"x", "1"}}}, "?x3 is open"},
+      {"dynamic shape", batchOfThree(), {.pins = {{"x", "1"}}}, "?x3 is dynamic"},
       {"fed too", batchOfThree(), {.inputs = {{"x"}}, .pins = {{"x:0", "1"}}}, "more than once"},
   });
 }
 
-TEST(Outputs, DefaultToTheUsefulEnds) {
+TEST(Outputs, DefaultToTheUsefulSinks) {
   auto with = [](const std::string &proves, const std::string &extra) {
     return Case{proves, batchOfThree() + extra, {}, "yield y as y."};
   };
@@ -133,7 +147,7 @@ TEST(Names, UnknownOnesListLikelyOnes) {
       {"typo", net, feed("imgae:0"), "similar names are 'image'"},
       {"part", net, {.outputs = {"Logits"}}, "similar names are 'net/logits'"},
       {"input", net, feed("qqq"), "no tensor 'qqq'; its placeholders are 'image'"},
-      {"output", net, {.outputs = {"qqq"}}, "no tensor 'qqq'; its ends are 'net/logits'"},
+      {"output", net, {.outputs = {"qqq"}}, "no tensor 'qqq'; its likely outputs are 'net/logits'"},
       {"port", net, feed("image:1"), "has no output 1"},
   });
 }

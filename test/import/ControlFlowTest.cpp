@@ -49,15 +49,14 @@ TEST(Loops, BecomeRegions) {
        counter() + variable("L", "j", "x", "j/switch:1") + node("step", "Step", "j/switch:1"),
        fetch("i/exit"), "do {step = Step(j); yield step, j}"},
       {"an effect",
-       counter() + node("check", "Assert", "i/switch:1") +
-           node("step", "Step", "i/switch:1 ^check"),
-       fetch("i/exit"), "do {check = Assert(i); step = Step(i);"},
+       counter() + node("check", "Check", "i/switch:1") + node("step", "Step", "i/switch:1 ^check"),
+       fetch("i/exit"), "do {check = Check(i); step = Step(i);"},
       {"a node that both regions need", counter() + node("step", "Step", "i/switch:1 L/test"),
        fetch("i/exit"), "do {L/test = Test(i); step = Step(i, L/test);"},
       {"control edges in and out",
-       counter("x ^before") + step + node("before", "Assert") + node("y", "Op", "^i/exit"),
+       counter("x ^before") + step + node("before", "Check") + node("y", "Op", "^i/exit"),
        fetch("y"),
-       "before = Assert(); L = while(x) {L/test = Test(i); yield L/test} do {step = Step(i); "
+       "before = Check(); L = while(x) {L/test = Test(i); yield L/test} do {step = Step(i); "
        "yield step}; y = Op();"},
       {"nesting",
        counter() + variable("M", "j", "i/switch:1", "inner") + condition("M", "j") +
@@ -94,7 +93,7 @@ TEST(Guards, StandForControlEdgesFromBranches) {
   expectImports({
       {"a pivot", branch + node("y", "Const", "^pivot"), fetch("y"), "y = Const() if pivot;"},
       {"through nodes with no result",
-       branch + node("check", "Assert", "s") + node("group", "NoOp", "^check ^pivot") +
+       branch + node("check", "Check", "s") + node("group", "NoOp", "^check ^pivot") +
            node("y", "Const", "^group"),
        fetch("y"), "y = Const() if s, pivot;"},
       {"a Switch itself is live", branch + node("y", "Const", "^s"), fetch("y"), "y = Const();"},

@@ -47,6 +47,38 @@ TEST(Functions, CallsAreInlined) {
   });
 }
 
+/// A conditional `y` on `p`, whose branches apply Neg and Abs to `x`.
+std::string conditional(const std::string &op, const std::string &attrs) {
+  return placeholder("p") + placeholder("x") + node("y", op, "p x", attrs) + "library {" +
+         function("neg",
+                  node("n", "Neg", "a") + node("m", "Exp", "n:y:0", attr("T", "type: DT_FLOAT")),
+                  "m:y:0") +
+         function("abs", node("n", "Abs", "a"), "n:y:0") + "}";
+}
+
+TEST(Conditionals, BecomeRegions) {
+  std::string choice = conditional("If", attr("Tcond", "type: DT_BOOL") +
+                                             attr("then_branch", "func { name: 'neg' }") +
+                                             attr("else_branch", "func { name: 'abs' }"));
+  std::string cases =
+      conditional("Case", attr("branches", "list { func { name: 'abs' } func { name: 'neg' } }"));
+  std::string inner = "y>then_branch>";
+  expectImports({
+      {"If", choice, {}, "y = if(y>(selector)) {y>then_branch>(pivot) = "},
+      {"its second region", choice, {}, "yield y>then_branch>(result 0)} {y>else_branch>(pivot)"},
+      {"Case", cases, {}, "y = case(y>(selector)) {y>branch 0>(pivot) = "},
+      {"an output inside",
+       choice,
+       {.outputs = {inner + "n"}},
+       "yield y>then_branch>n} {undefined; yield y}; yield y as"},
+      {"a part that needs no condition",
+       choice,
+       {.inputs = {{inner + "n"}}, .outputs = {inner + "m"}},
+       "y>then_branch>n: float32; y>then_branch>m = Exp(y>then_branch>n) {T = 1 : i32} -> float32; "
+       "yield"},
+  });
+}
+
 TEST(Functions, BadCallsAreRefused) {
   expectRefusals({
       {"recursion", calling(function("f0", node("n", "f0", "a"), "n:r:0")), {}, "recursive"},

@@ -1,5 +1,6 @@
 #include "test/import/Harness.h"
 
+#include "compiler/frontends/tensorflow/TensorFlowFrontend.h"
 #include "dialects/graph/Graph.h"
 
 #include "mlir/IR/Verifier.h"
@@ -57,6 +58,8 @@ static void print(graph::NodeOp op, raw_ostream &out) {
     out << " if " << spell(op.getGuards());
   if (!op.getAttrsAttr().empty())
     out << " " << op.getAttrsAttr();
+  if (mlir::ArrayAttr dtypes = op.getDtypesAttr())
+    out << " -> " << join(map_range(dtypes.getAsValueRange<DTypeAttr>(), stringifyDType), ", ");
 }
 
 static void print(mlir::Region &region, raw_ostream &out) {
@@ -67,6 +70,16 @@ static void print(mlir::Region &region, raw_ostream &out) {
       out << "} do {";
       print(loop.getLoopBody(), out);
       out << "}";
+    } else if (isa<graph::IfOp, graph::CaseOp>(op)) {
+      out << formatv("{0} = {1}({2})", nameOf(op.getLoc()), op.getName().stripDialect(),
+                     spell(op.getOperands()));
+      for (mlir::Region &branch : op.getRegions()) {
+        out << " {";
+        print(branch, out);
+        out << "}";
+      }
+    } else if (isa<graph::UndefinedOp>(op)) {
+      out << "undefined";
     } else if (auto input = dyn_cast<graph::InputOp>(op)) {
       print(input, out);
     } else {
@@ -79,7 +92,7 @@ static void print(mlir::Region &region, raw_ostream &out) {
 
 std::string importPath(StringRef path, const ImportOptions &options) {
   mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
-  auto module = importModel(path, options, context);
+  auto module = tensorFlowFrontend().importModel(path, options, context);
   if (!module)
     return "error: " + toString(module.takeError());
   EXPECT_TRUE(succeeded(mlir::verify(**module)));

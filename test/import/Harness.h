@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "compiler/frontends/tensorflow/Import.h"
+#include "compiler/frontends/Frontend.h"
 
 #include <gmock/gmock.h>
 

@@ -9,11 +9,11 @@ TEST(Pruning, KeepsWhatOutputsNeedInOrder) {
   ImportOptions y = {.outputs = {"y"}};
   expectImports({
       {"depth first",
-       node("y", "Add", "a2 b2") + node("b1", "B") + node("a1", "A") + node("b2", "B", "b1") +
-           node("a2", "A", "a1"),
-       y, "a1 = A(); a2 = A(a1); b1 = B(); b2 = B(b1); y = Add(a2, b2);"},
-      {"control edge", node("y", "Op", "^check") + node("check", "Assert"), y,
-       "check = Assert(); y = Op();"},
+       node("y", "Add", "a2 b2") + node("b1", "OpB") + node("a1", "OpA") + node("b2", "OpB", "b1") +
+           node("a2", "OpA", "a1"),
+       y, "a1 = OpA(); a2 = OpA(a1); b1 = OpB(); b2 = OpB(b1); y = Add(a2, b2);"},
+      {"control edge", node("y", "Op", "^check") + node("check", "Check"), y,
+       "check = Check(); y = Op();"},
       {"damage out of reach",
        node("y", "Op") + node("a", "Op", "a gone") + node("a", "Op") +
            node("c", "Const", "", attr("dtype", "type: DT_INT4")),
@@ -22,9 +22,9 @@ TEST(Pruning, KeepsWhatOutputsNeedInOrder) {
   });
   expectRefusals({
       {"cycle", node("y", "Op", "a") + node("a", "Op", "^y"), y, "'y' depends on itself"},
-      {"duplicate", node("y", "Op", "a") + node("a", "A") + node("a", "B"), y, "are named 'a'"},
+      {"duplicate", node("y", "Op", "a") + node("a", "OpA") + node("a", "OpB"), y, "are named 'a'"},
       {"missing", node("y", "Op", "gone"), y, "'y' reads 'gone'"},
-      {"absurd port", node("y", "Op", "a:99999999999999999999") + node("a", "A"), y, "no output"},
+      {"absurd port", node("y", "Op", "a:99999999999999999999") + node("a", "OpA"), y, "no output"},
       {"short Switch", node("y", "Switch"), y, "has 0 inputs, but takes 2"},
   });
 }
@@ -55,6 +55,24 @@ TEST(Attributes, KeepTheirValues) {
       attribute("list {}", "{a = []}"),
   });
   expectRefusals({attribute("type: DT_INT4", "'a' of node 'y' (Op): the element type DT_INT4")});
+}
+
+TEST(Schema, GivesDefaultsAndResultTypes) {
+  std::string half = attr("T", "type: DT_HALF");
+  auto reading = [](const std::string &attrs) {
+    return node("a", "Unique", "", attrs) + node("y", "Op", "a:1");
+  };
+  expectImports({
+      {"a default",
+       reading(half),
+       {},
+       "Unique() {T = 19 : i32, out_idx = 3 : i32} -> float16, int32;"},
+      {"the file's value",
+       reading(half + attr("out_idx", "type: DT_INT64")),
+       {},
+       "out_idx = 9 : i32} -> float16, int64;"},
+      {"a type that is left out", reading(""), {}, "Unique() {out_idx = 3 : i32};"},
+  });
 }
 
 Case tensor(const std::string &type, const std::vector<int64_t> &dims, const std::string &values,
@@ -97,7 +115,7 @@ TEST(Constants, DecodeAsInTensorFlow) {
       tensor("DT_STRING", {kHuge}, "", "more than the file holds"),
       tensor("DT_STRING", {kHuge}, "tensor_content: 'a'", "do not hold"),
       tensor("DT_INT32", {kHuge, kHuge, 0}, "", "too large"),
-      tensor("DT_INT32", {-1}, "", "open shape"),
+      tensor("DT_INT32", {-1}, "", "dynamic shape"),
       tensor("DT_VARIANT", {}, "", "variant are not supported"),
   });
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/frontends/tensorflow/Import.h"
-#include "compiler/frontends/tensorflow/media/DescribeMedia.h"
+#include "compiler/frontends/Frontend.h"
+#include "compiler/media/DescribeMedia.h"
 #include "compiler/package/Package.h"
 
 namespace tfaot {

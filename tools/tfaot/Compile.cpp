@@ -1,3 +1,4 @@
+#include "compiler/Frontends.h"
 #include "compiler/Pipeline.h"
 #include "compiler/package/Artifact.h"
 #include "compiler/package/Header.h"
@@ -40,15 +41,15 @@ private:
 
 } // namespace
 
-static StringRef endingOf(const Packaging &packaging) {
+static StringRef extensionOf(const Packaging &packaging) {
   bool isWindows = packaging.platform.os == Os::Windows;
   if (packaging.kind == ArtifactKind::Executable)
     return isWindows ? ".exe" : "";
   return packaging.kind == ArtifactKind::StaticLibrary ? ".a" : isWindows ? ".dll" : ".so";
 }
 
-/// It has TensorFlow's name, and must not replace TensorFlow's own file unasked.
-static Expected<std::string> chooseStandIn(const CommandLine &line) {
+/// The library has libtensorflow's name, and must not replace the real one unasked.
+static Expected<std::string> chooseLibTensorFlowPath(const CommandLine &line) {
   SmallString<128> path(line.output);
   bool isWindows = line.packaging.platform.os == Os::Windows;
   sys::path::append(path, isWindows ? "tensorflow.dll" : "libtensorflow.so");
@@ -57,16 +58,18 @@ static Expected<std::string> chooseStandIn(const CommandLine &line) {
   return std::string(path);
 }
 
-static Expected<std::string> chooseOutput(const CommandLine &line) {
+static Expected<std::string> chooseOutput(const CommandLine &line, const Frontend &frontend) {
   if (line.packaging.kind == ArtifactKind::LibTensorFlow &&
       (line.output.empty() || sys::fs::is_directory(line.output)))
-    return chooseStandIn(line);
-  auto isModel = [&](StringRef path) { return belongsToModel(path, line.file, line.import); };
+    return chooseLibTensorFlowPath(line);
+  auto isModel = [&](StringRef path) {
+    return frontend.belongsToModel(path, line.file, line.import);
+  };
   if (line.output.empty()) {
     SmallString<128> model(line.file);
     std::ignore = sys::fs::make_absolute(model);
     sys::path::remove_dots(model, /*remove_dot_dot=*/true);
-    std::string path = (sys::path::stem(model) + endingOf(line.packaging)).str();
+    std::string path = (sys::path::stem(model) + extensionOf(line.packaging)).str();
     return path.empty() || sys::fs::is_directory(path) || isModel(path) ? path + ".run" : path;
   }
   // Found out now, rather than after all the work.
@@ -100,7 +103,8 @@ static Expected<std::string> findPtxas(const CommandLine &line, StringRef self) 
   return "";
 }
 
-static Error choosePackaging(const CommandLine &line, CompileOptions &options) {
+static Error choosePackaging(const CommandLine &line, const Frontend &frontend,
+                             CompileOptions &options) {
   Packaging &packaging = options.packaging = line.packaging;
   packaging.platform = options.targets.platform;
   if (packaging.prefix.empty())
@@ -112,7 +116,7 @@ static Error choosePackaging(const CommandLine &line, CompileOptions &options) {
   bool hasImports = packaging.hasHeader() && packaging.platform.os == Os::Windows;
   for (const std::string &path :
        {options.output, hasImports ? companionPath(options.output, "lib") : ""})
-    if (belongsToModel(path, line.file, line.import))
+    if (frontend.belongsToModel(path, line.file, line.import))
       return cannotWrite(path, "it is the model itself, or a part of it");
   return checkPackaging(packaging, options.output);
 }
@@ -142,9 +146,12 @@ Error tfaot::runCompile(const CommandLine &line, StringRef self) {
   if (Error error =
           TargetList::parse(line.targets, line.packaging.platform.os).moveInto(options.targets))
     return error;
-  if (Error error = chooseOutput(line).moveInto(options.output))
+  Expected<const Frontend &> frontend = findFrontend(line.file);
+  if (!frontend)
+    return frontend.takeError();
+  if (Error error = chooseOutput(line, *frontend).moveInto(options.output))
     return error;
-  if (Error error = choosePackaging(line, options))
+  if (Error error = choosePackaging(line, *frontend, options))
     return error;
   if (Error error = findPtxas(line, self).moveInto(options.ptxas))
     return error;

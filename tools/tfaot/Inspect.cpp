@@ -1,6 +1,7 @@
 // What a model needs, or what an artifact carries. The report is built as JSON, and the text is
 // printed from that, so the two cannot differ.
 
+#include "compiler/Frontends.h"
 #include "compiler/Pipeline.h"
 #include "compiler/generate/Describe.h"
 #include "compiler/lowering/LowerGraph.h"
@@ -69,9 +70,12 @@ static json::Array describeAll(mlir::ModuleOp imported) {
 }
 
 static Expected<json::Object> inspectModel(const CommandLine &line) {
+  Expected<const Frontend &> frontend = findFrontend(line.file);
+  if (!frontend)
+    return frontend.takeError();
   std::unique_ptr<mlir::MLIRContext> context = makeContext();
   mlir::OwningOpRef<mlir::ModuleOp> module;
-  if (Error error = importModel(line.file, line.import, *context).moveInto(module))
+  if (Error error = frontend->importModel(line.file, line.import, *context).moveInto(module))
     return error;
   json::Array unsupported;
   for (const UnsupportedOp &op : findUnsupportedOps(*module))

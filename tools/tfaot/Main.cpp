@@ -36,9 +36,9 @@ static void catchFailures(const char *program) {
   sys::AddSignalHandler([](void *) { die(kBug, kBugMessage, "it crashed"); }, nullptr);
   // A write past the limit on file size then fails, as it would on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
-  install_fatal_error_handler([](void *, const char *reason, bool) {
-    // lld has no other way to say that it could not write.
-    if (StringRef(reason).starts_with("IO failure on output stream"))
+  install_fatal_error_handler([](void *, const char *reason, bool isInternal) {
+    // lld reports a write that failed as a fatal error that is not internal.
+    if (!isInternal)
       die(kRefused, reason);
     die(kBug, kBugMessage, reason);
   });

@@ -1,9 +1,9 @@
 #include "compiler/frontends/tensorflow/Emit.h"
 
-#include "compiler/frontends/tensorflow/Attributes.h"
-#include "compiler/frontends/tensorflow/Decoders.h"
-#include "compiler/frontends/tensorflow/TensorInfo.h"
-#include "compiler/frontends/tensorflow/Walk.h"
+#include "compiler/frontends/tensorflow/boundary/Decoders.h"
+#include "compiler/frontends/tensorflow/graph/TensorInfo.h"
+#include "compiler/frontends/tensorflow/graph/Walk.h"
+#include "compiler/frontends/tensorflow/proto/Attributes.h"
 #include "dialects/support/Calls.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -20,11 +20,10 @@ using Values = SmallVector<mlir::Value, 1>;
 
 class Emitter {
 public:
-  Emitter(mlir::MLIRContext &context, FlatGraph &graph, const Frames &frames, const Guards &guards,
-          const Subgraphs &subgraphs)
-      : graph(graph), frames(frames), guards(guards), subgraphs(subgraphs), builder(&context),
-        converter(context), edge(graph::EdgeType::get(&context)), results(graph.size()),
-        attrs(graph.size()) {}
+  Emitter(mlir::MLIRContext &context, FlatGraph &graph, const GraphAnalyses &analyses)
+      : graph(graph), frames(analyses.frames), branches(analyses.branches), guards(analyses.guards),
+        subgraphs(analyses.subgraphs), builder(&context), converter(context),
+        edge(graph::EdgeType::get(&context)), results(graph.size()), declarations(graph.size()) {}
 
   Error emitSignature(mlir::ModuleOp module, StringRef name, const Boundary &boundary) {
     builder.setInsertionPointToEnd(module.getBody());
@@ -37,14 +36,21 @@ public:
     for (NodeId input : boundary.inputs)
       if (Error error = emitInput(input))
         return error;
-    return emitBlock(kRootFrame, boundary.outputs, {});
+    return emitBlock({kRootFrame, kRootBranch}, boundary.outputs, {});
   }
 
 private:
-  /// The block being filled: the frame whose nodes it holds, and the loops that it has so far.
+  /// The block being filled: whose nodes it holds, and the regions that it has so far.
   struct Scope {
     FrameId frame;
+    BranchId branch;
     DenseSet<FrameId> loops;
+    DenseSet<unsigned> conditionals;
+  };
+  /// What a node's attributes say.
+  struct Declaration {
+    DictionaryAttr attrs;
+    mlir::ArrayAttr dtypes;
   };
 
   mlir::Location locate(StringRef name) { return mlir::NameLoc::get(builder.getStringAttr(name)); }
@@ -74,16 +80,27 @@ private:
       return info.takeError();
     StringRef name = graph[id].name();
     auto shape = info->shape ? builder.getDenseI64ArrayAttr(*info->shape) : nullptr;
-    auto input = graph::InputOp::create(builder, locate(name), edge, name, info->dtype, shape);
+    auto input = graph::InputOp::create(builder, locate(name), edge, name, info->dtype, shape,
+                                        /*pixelMean=*/nullptr, /*pixelDeviation=*/nullptr);
     traceDecoder(graph, id, input);
     markSubgraph(input, id);
     results[id] = {input};
     return Error::success();
   }
 
-  /// Fills the current block with the nodes of `frame` that `yields` and `effects` need.
-  Error emitBlock(FrameId frame, ArrayRef<Port> yields, ArrayRef<NodeId> effects) {
-    Scope scope{frame};
+  /// Fills the current block with the nodes that `yields` and `effects` need, and ends it.
+  Error emitBlock(Scope scope, ArrayRef<Port> yields, ArrayRef<NodeId> effects) {
+    if (Error error = emitNodes(scope, yields, effects))
+      return error;
+    emitYield(valuesOf(yields));
+    return Error::success();
+  }
+
+  void emitYield(const Values &values) {
+    graph::YieldOp::create(builder, builder.getBlock()->getParentOp()->getLoc(), values);
+  }
+
+  Error emitNodes(Scope &scope, ArrayRef<Port> yields, ArrayRef<NodeId> effects) {
     DepthFirstWalk walk(
         graph,
         [&](NodeId id, SmallVectorImpl<NodeId> &needs) {
@@ -93,15 +110,14 @@ private:
         [&](NodeId id) { return emit(id, scope); });
     auto roots = map_to_vector(yields, [](Port port) { return port.node; });
     append_range(roots, effects);
-    if (Error error = walk.from(roots))
-      return error;
-    graph::YieldOp::create(builder, builder.getBlock()->getParentOp()->getLoc(), valuesOf(yields));
-    return Error::success();
+    return walk.from(roots);
   }
 
   /// Whether the node has its value before the scope's block begins.
   bool isGiven(NodeId id, const Scope &scope) const {
     const Node &node = graph[id];
+    if (branches.branchOf[id] != scope.branch)
+      return branches.encloses(branches.branchOf[id], scope.branch);
     return node.role == Role::Placeholder || isLoopMerge(graph, node) ||
            (node.role == Role::Enter && frames.frameOf[id] != scope.frame);
   }
@@ -110,8 +126,13 @@ private:
     const Node &node = graph[id];
     if (isGiven(id, scope))
       return;
+    // From outside, a conditional is one node that needs its captures, and a loop all its Enters.
+    if (std::optional<unsigned> number = branches.findConditional(id, scope.branch)) {
+      if (!scope.conditionals.contains(*number))
+        append_range(needs, branches.conditionals[*number].captures);
+      return;
+    }
     if (node.role == Role::Exit) {
-      // From outside, a loop is one node that needs all of its Enters.
       if (FrameId loop = frames.frameOf[id]; !scope.loops.contains(loop))
         append_range(needs, frames.frames[loop].enters);
       return;
@@ -126,9 +147,13 @@ private:
     const Node &node = graph[id];
     if (isGiven(id, scope))
       return Error::success();
+    if (std::optional<unsigned> number = branches.findConditional(id, scope.branch))
+      return scope.conditionals.insert(*number).second
+                 ? emitConditional(branches.conditionals[*number], scope.frame)
+                 : Error::success();
     if (node.role == Role::Exit) {
       FrameId loop = frames.frameOf[id];
-      return scope.loops.insert(loop).second ? emitLoop(loop) : Error::success();
+      return scope.loops.insert(loop).second ? emitLoop(loop, scope.branch) : Error::success();
     }
     if (is_contained({Role::Enter, Role::LoopCond, Role::NextIteration}, node.role) ||
         isLoopSwitch(graph, node)) {
@@ -143,15 +168,32 @@ private:
     const Node &node = graph[id];
     Values value = valuesOf(node.inputs.front());
     if (!guards[id].empty())
-      value = createNode(id, "Identity", value, builder.getDictionaryAttr({}), 1);
+      value = createNode(id, "Identity", value, {builder.getDictionaryAttr({})}, 1);
     results[id].assign(node.numResults, value.front());
   }
 
+  /// Null unless the schema and the node's attributes give the type of every result.
+  mlir::ArrayAttr resultTypes(const Node &node) {
+    SmallVector<mlir::Attribute> dtypes;
+    for (unsigned index : seq(node.numResults)) {
+      std::optional<Slot> slot = node.outputSlot(index);
+      std::optional<DType> dtype = slot ? expectedToOptional(readDType(slot->type)) : std::nullopt;
+      if (!dtype)
+        return nullptr;
+      dtypes.push_back(DTypeAttr::get(builder.getContext(), *dtype));
+    }
+    return dtypes.empty() ? nullptr : builder.getArrayAttr(dtypes);
+  }
+
   Error emitNode(NodeId id) {
-    Node &node = graph[id];
-    if (!attrs[id])
-      if (Error error = converter.take(*node.def).moveInto(attrs[id]))
+    const Node &node = graph[id];
+    Declaration &declaration = declarations[id];
+    if (!declaration.attrs) {
+      declaration.dtypes = resultTypes(node);
+      if (Error error =
+              converter.take(graph.mutableDef(id), node.definition).moveInto(declaration.attrs))
         return error;
+    }
     StringRef kind = node.op() == "PlaceholderWithDefault" ? "Identity" : node.op();
     if (node.role != Role::Plain)
       kind.consume_front("Ref");
@@ -160,21 +202,75 @@ private:
     Values unread;
     for (auto [position, variable] : node.lateReads)
       unread.push_back(std::exchange(inputs[position], results[variable].front()));
-    results[id] = createNode(id, kind, inputs, attrs[id], node.numResults, unread);
+    results[id] = createNode(id, kind, inputs, declaration, node.numResults, unread);
     return Error::success();
   }
 
-  Values createNode(NodeId id, StringRef kind, const Values &inputs, DictionaryAttr attributes,
+  Values createNode(NodeId id, StringRef kind, const Values &inputs, const Declaration &declaration,
                     unsigned numResults, Values allGuards = {}) {
     append_range(allGuards, valuesOf(guards[id]));
-    auto op = graph::NodeOp::create(builder, locate(graph[id].name()),
-                                    SmallVector<mlir::Type>(numResults, edge), kind, inputs,
-                                    allGuards, attributes);
+    auto op = graph::NodeOp::create(builder, locate(graph[id].name()), numResults, kind, inputs,
+                                    declaration.attrs);
+    op.getGuardsMutable().assign(allGuards);
+    op.setDtypesAttr(declaration.dtypes);
+    op.setIsPartlyFed(graph.isCut(id));
     markSubgraph(op, id);
     return to_vector_of<mlir::Value, 1>(op.getResults());
   }
 
-  Error emitLoop(FrameId id) {
+  /// Its results are its Joins, and then the signature's outputs that lie within it.
+  Error emitConditional(const Conditional &conditional, FrameId frame) {
+    const InlinedConditional &inlined = *conditional.inlined;
+    SmallVector<Port> defined =
+        map_to_vector(conditional.joins, [](NodeId id) { return Port{id, 0}; });
+    append_range(defined, conditional.outputs);
+    SmallVector<mlir::Type> types(defined.size(), edge);
+    Port selector = graph.afterCuts({inlined.selector, 0});
+    mlir::Value value = valuesOf(selector).front();
+    mlir::Operation *op = nullptr;
+    if (inlined.isCase)
+      op =
+          graph::CaseOp::create(builder, locate(inlined.name), types, value, inlined.pivots.size());
+    else
+      op = graph::IfOp::create(builder, locate(inlined.name), types, value);
+    markSubgraph(op, selector.node);
+
+    for (auto [number, region] : enumerate(op->getRegions()))
+      if (Error error = emitBranch(region, conditional, number, frame))
+        return error;
+    for (auto [port, result] : zip_equal(defined, op->getResults())) {
+      results[port.node].resize(std::max(graph[port.node].numResults, 1U));
+      results[port.node][port.index] = result;
+    }
+    return Error::success();
+  }
+
+  Error emitBranch(mlir::Region &region, const Conditional &conditional, unsigned number,
+                   FrameId frame) {
+    OpBuilder::InsertionGuard restore(builder);
+    builder.createBlock(&region);
+    Scope scope{frame, conditional.firstBranch + number};
+    auto isOwn = [&](Port port) {
+      return branches.encloses(scope.branch, branches.branchOf[port.node]);
+    };
+    SmallVector<Port> yields =
+        map_to_vector(conditional.joins, [&](NodeId id) { return graph[id].inputs[number]; });
+    append_range(yields, make_filter_range(conditional.outputs, isOwn));
+    if (Error error = emitNodes(scope, yields, {}))
+      return error;
+
+    Values values = valuesOf(ArrayRef(yields).take_front(conditional.joins.size()));
+    for (Port output : conditional.outputs) {
+      if (isOwn(output))
+        append_range(values, valuesOf(output));
+      else
+        values.push_back(graph::UndefinedOp::create(builder, region.getLoc(), edge));
+    }
+    emitYield(values);
+    return Error::success();
+  }
+
+  Error emitLoop(FrameId id, BranchId branch) {
     const Frame &frame = frames.frames[id];
     SmallVector<Port> inits;
     SmallVector<Port> nexts;
@@ -191,26 +287,28 @@ private:
     auto loop = graph::WhileOp::create(
         builder, locate(frame.name), SmallVector<mlir::Type>(inits.size(), edge), valuesOf(inits));
     markSubgraph(loop, frame.condition);
-    if (Error error = emitRegion(loop.getCondition(), id, Port{frame.condition, 0}, effects))
+    if (Error error =
+            emitLoopRegion(loop.getCondition(), {id, branch}, Port{frame.condition, 0}, effects))
       return error;
-    if (Error error = emitRegion(loop.getLoopBody(), id, nexts, {}))
+    if (Error error = emitLoopRegion(loop.getLoopBody(), {id, branch}, nexts, {}))
       return error;
     for (const Frame::Exit &exit : frame.exits)
       results[exit.node] = {loop.getResult(exit.variable)};
     return Error::success();
   }
 
-  Error emitRegion(mlir::Region &region, FrameId id, ArrayRef<Port> yields,
-                   ArrayRef<NodeId> effects) {
+  Error emitLoopRegion(mlir::Region &region, const Scope &scope, ArrayRef<Port> yields,
+                       ArrayRef<NodeId> effects) {
     OpBuilder::InsertionGuard restore(builder);
     Block *block = builder.createBlock(&region);
-    for (const Frame::Variable &variable : frames.frames[id].variables)
+    for (const Frame::Variable &variable : frames.frames[scope.frame].variables)
       results[variable.merge] = {block->addArgument(edge, locate(graph[variable.merge].name()))};
-    return emitBlock(id, yields, effects);
+    return emitBlock(scope, yields, effects);
   }
 
   FlatGraph &graph;
   const Frames &frames;
+  const Branches &branches;
   const Guards &guards;
   const Subgraphs &subgraphs;
   OpBuilder builder;
@@ -218,16 +316,14 @@ private:
   mlir::Type edge;
   /// A node that both regions of a loop need is emitted twice; these are its latest results.
   std::vector<Values> results;
-  std::vector<DictionaryAttr> attrs;
+  std::vector<Declaration> declarations;
 };
 
 } // namespace
 
 Error emitSignature(mlir::ModuleOp module, StringRef name, FlatGraph &graph,
-                    const Boundary &boundary, const Frames &frames, const Guards &guards,
-                    const Subgraphs &subgraphs) {
-  return Emitter(*module.getContext(), graph, frames, guards, subgraphs)
-      .emitSignature(module, name, boundary);
+                    const Boundary &boundary, const GraphAnalyses &analyses) {
+  return Emitter(*module.getContext(), graph, analyses).emitSignature(module, name, boundary);
 }
 
 } // namespace tfaot::importer

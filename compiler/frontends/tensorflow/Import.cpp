@@ -1,17 +1,17 @@
 #include "compiler/frontends/tensorflow/Import.h"
 
-#include "compiler/frontends/tensorflow/Aliases.h"
-#include "compiler/frontends/tensorflow/Boundary.h"
+#include "compiler/frontends/Errors.h"
 #include "compiler/frontends/tensorflow/Emit.h"
-#include "compiler/frontends/tensorflow/Errors.h"
-#include "compiler/frontends/tensorflow/Frames.h"
-#include "compiler/frontends/tensorflow/Guards.h"
-#include "compiler/frontends/tensorflow/Order.h"
-#include "compiler/frontends/tensorflow/Prune.h"
-#include "compiler/frontends/tensorflow/ReadModel.h"
-#include "compiler/frontends/tensorflow/Strings.h"
-#include "compiler/frontends/tensorflow/Subgraphs.h"
 #include "compiler/frontends/tensorflow/Variables.h"
+#include "compiler/frontends/tensorflow/boundary/Boundary.h"
+#include "compiler/frontends/tensorflow/boundary/Order.h"
+#include "compiler/frontends/tensorflow/boundary/Strings.h"
+#include "compiler/frontends/tensorflow/files/ReadModel.h"
+#include "compiler/frontends/tensorflow/graph/Aliases.h"
+#include "compiler/frontends/tensorflow/graph/Frames.h"
+#include "compiler/frontends/tensorflow/graph/Guards.h"
+#include "compiler/frontends/tensorflow/graph/Prune.h"
+#include "compiler/frontends/tensorflow/graph/Subgraphs.h"
 #include "dialects/graph/Graph.h"
 #include "dialects/support/Calls.h"
 
@@ -43,8 +43,8 @@ static void addUnnamedInputs(const FlatGraph &graph, Boundary &boundary) {
 }
 
 /// Returns the nodes that the boundary's outputs need, with no call among them.
-static Expected<std::vector<NodeId>> gather(FlatGraph &graph, Boundary &boundary,
-                                            Inliner &inliner) {
+static Expected<std::vector<NodeId>> inlineAndPrune(FlatGraph &graph, Boundary &boundary,
+                                                    Inliner &inliner) {
   if (Error error = inliner.inlineFrom(boundary.outputs).takeError())
     return error;
   for (Port &output : boundary.outputs)
@@ -53,7 +53,7 @@ static Expected<std::vector<NodeId>> gather(FlatGraph &graph, Boundary &boundary
 }
 
 /// A tensor within a function is named `call>node`, and exists once that call is inlined.
-static Error revealNamedTensors(FlatGraph &graph, Inliner &inliner, const ImportOptions &options) {
+static Error inlineNamedCalls(FlatGraph &graph, Inliner &inliner, const ImportOptions &options) {
   SmallVector<StringRef> names(options.outputs.begin(), options.outputs.end());
   for (const ImportOptions::Input &input : options.inputs)
     names.emplace_back(input.name);
@@ -69,13 +69,13 @@ static Error importSignature(mlir::ModuleOp module, const Signature &signature, 
                              FlatGraph &graph, proto::FunctionDefLibrary library,
                              const ImportOptions &options) {
   Order recorded = findRecordedOrder(signature, graph, library, model.meta.object_graph_def());
-  Inliner inliner(graph, std::move(library), model.meta.meta_info_def().stripped_op_list());
-  if (Error error = revealNamedTensors(graph, inliner, options))
+  Inliner inliner(graph, std::move(library));
+  if (Error error = inlineNamedCalls(graph, inliner, options))
     return error;
   Expected<Boundary> boundary = cutGraph(graph, signature, options, *module.getContext());
   if (!boundary)
     return boundary.takeError();
-  Expected<std::vector<NodeId>> order = gather(graph, *boundary, inliner);
+  Expected<std::vector<NodeId>> order = inlineAndPrune(graph, *boundary, inliner);
   if (!order)
     return order.takeError();
   if (Error error = loadVariables(graph, *order, model, inliner, module))
@@ -84,15 +84,19 @@ static Error importSignature(mlir::ModuleOp module, const Signature &signature, 
   Expected<Frames> frames = findFrames(graph, *order, boundary->outputs);
   if (!frames)
     return frames.takeError();
+  Expected<Branches> branches =
+      findBranches(graph, *order, boundary->outputs, *frames, inliner.conditionals());
+  if (!branches)
+    return branches.takeError();
   findLateReads(graph, *order);
   Guards guards = findGuards(graph, *order);
-  std::string advice = adviseOnStrings(graph, *order, *frames, *boundary);
+  std::string advice = adviseOnStrings(graph, *order, *frames, *branches, *boundary);
   Order positions = chooseOrder(recorded, graph, *boundary, options);
   Subgraphs subgraphs;
   if (options.findsSubgraphs)
     subgraphs = findSubgraphs(graph, *order, boundary->outputs);
-  if (Error error =
-          emitSignature(module, signature.name, graph, *boundary, *frames, guards, subgraphs))
+  if (Error error = emitSignature(module, signature.name, graph, *boundary,
+                                  {*frames, *branches, guards, subgraphs}))
     return error;
   auto emitted = module.lookupSymbol<graph::SignatureOp>(signature.name);
   if (!advice.empty())
@@ -103,7 +107,7 @@ static Error importSignature(mlir::ModuleOp module, const Signature &signature, 
 }
 
 Expected<mlir::OwningOpRef<mlir::ModuleOp>>
-tfaot::importModel(StringRef path, const ImportOptions &options, mlir::MLIRContext &context) {
+importer::importModel(StringRef path, const ImportOptions &options, mlir::MLIRContext &context) {
   Expected<Model> model = readModel(path, options);
   if (!model)
     return model.takeError();
@@ -117,7 +121,7 @@ tfaot::importModel(StringRef path, const ImportOptions &options, mlir::MLIRConte
   auto remaining = std::max<size_t>({options.signatures.size(), options.parts.size(), 1});
   for (size_t number = 0; remaining-- > 0; ++number) {
     auto take = [&](auto &part) { return remaining > 0 ? part : std::exchange(part, {}); };
-    FlatGraph graph(take(*model->meta.mutable_graph_def()));
+    FlatGraph graph(take(*model->meta.mutable_graph_def()), model->opDefinitions());
     Expected<std::vector<Signature>> chosen = chooseSignatures(model->meta, graph, options);
     if (!chosen)
       return chosen.takeError();

@@ -3,10 +3,9 @@
 
 #include "compiler/frontends/tensorflow/Variables.h"
 
-#include "compiler/frontends/tensorflow/Checkpoint.h"
-#include "compiler/frontends/tensorflow/Errors.h"
-#include "compiler/frontends/tensorflow/FunctionBody.h"
-#include "compiler/frontends/tensorflow/Types.h"
+#include "compiler/frontends/Errors.h"
+#include "compiler/frontends/tensorflow/checkpoint/Checkpoint.h"
+#include "compiler/frontends/tensorflow/proto/Types.h"
 #include "dialects/support/Ports.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -29,11 +28,7 @@ struct Computed {};
 using Origin = std::variant<Computed, Stored, const proto::TensorProto *>;
 using Origins = DenseMap<NodeId, Origin>;
 
-bool isVariableNode(const Node &node) {
-  return is_contained({"Variable", "VariableV2", "VarHandleOp"}, node.op());
-}
-
-/// What gives a node one of its inputs, behind any nodes that only pass it on.
+/// The producer of a node's input, looking through nodes that only forward it.
 std::optional<Port> traceInput(const FlatGraph &graph, NodeId id, int position) {
   // The bound ends a cycle.
   for (size_t steps = 0; steps < graph.size() && position < graph[id].def->input_size(); ++steps) {
@@ -41,8 +36,7 @@ std::optional<Port> traceInput(const FlatGraph &graph, NodeId id, int position) 
     if (!port)
       break;
     Port source = graph.afterCuts(*port);
-    const Node &node = graph[source.node];
-    if (node.op() != "Identity" && node.role != Role::Switch && node.role != Role::Enter)
+    if (!graph[source.node].is(Trait::ForwardsInput))
       return source;
     id = source.node;
     position = 0;
@@ -63,15 +57,15 @@ std::optional<std::string> stringFor(const FlatGraph &graph, Port result, int po
 
 Origin findOrigin(const FlatGraph &graph, NodeId write) {
   std::optional<Port> value = traceInput(graph, write, 1);
-  if (!is_contained({"Assign", "AssignVariableOp"}, graph[write].op()) || !value)
+  if (!graph[write].is(Trait::AssignsVariable) || !value)
     return Computed();
   const Node &source = graph[value->node];
-  // With anything before or after it, a constant could be in a branch.
+  // A constant with control inputs, or behind other nodes, could be in a branch.
   if (const proto::AttrValue *constant = source.attr("value");
       constant && source.op() == "Const" && source.def->input().empty() &&
       graph.find(graph[write].def->input(1)) == value)
     return &constant->tensor();
-  if (!is_contained({"RestoreV2", "RestoreSlice"}, source.op()))
+  if (!source.is(Trait::RestoresTensors))
     return Computed();
   std::optional<std::string> key = stringFor(graph, *value, 1);
   std::optional<std::string> slice = stringFor(graph, *value, 2);
@@ -102,7 +96,7 @@ Expected<Origins> findOrigins(FlatGraph &graph, const proto::MetaGraphDef &meta,
       return reached.takeError();
     DenseSet<NodeId> written;
     for (NodeId id : *reached)
-      if (changesVariable(graph[id].op()))
+      if (graph[id].is(Trait::WritesVariable))
         if (std::optional<Port> variable = traceInput(graph, id, 0))
           origins[variable->node] =
               written.insert(variable->node).second ? findOrigin(graph, id) : Computed();
@@ -121,11 +115,11 @@ Error checkDeclaration(const Node &variable, const proto::TensorProto &value) {
   // The oldest op writes an unknown shape as that of a scalar.
   if (!declared || !stored || (declared->empty() && variable.op() == "Variable") ||
       std::ranges::equal(*declared, *stored, [](int64_t size, int64_t found) {
-        return size == kOpen || size == found;
+        return size == kDynamicDim || size == found;
       }))
     return Error::success();
-  return refuse("it has shape {0}, but the checkpoint has {1}", spellShape(*declared),
-                spellShape(*stored));
+  return refuse("it has shape {0}, but the checkpoint has {1}", formatShape(*declared),
+                formatShape(*stored));
 }
 
 Expected<proto::TensorProto> readValue(const Origin &origin, const Checkpoint &checkpoint,
@@ -137,14 +131,14 @@ Expected<proto::TensorProto> readValue(const Origin &origin, const Checkpoint &c
   return refuse("its value is computed when the model is loaded; feed it with --input");
 }
 
-Error loadVariable(Node &variable, const Origin &origin, const Checkpoint &checkpoint,
+Error loadVariable(FlatGraph &graph, NodeId id, const Origin &origin, const Checkpoint &checkpoint,
                    mlir::MLIRContext &context) {
   Expected<proto::TensorProto> value = readValue(origin, checkpoint, context);
   if (!value)
     return value.takeError();
-  if (Error error = checkDeclaration(variable, *value))
+  if (Error error = checkDeclaration(graph[id], *value))
     return error;
-  proto::NodeDef &def = *variable.def;
+  proto::NodeDef &def = graph.mutableDef(id);
   addAttr(def, "dtype").set_type(value->dtype());
   *addAttr(def, "value").mutable_tensor() = std::move(*value);
   return Error::success();
@@ -154,7 +148,8 @@ Error loadVariable(Node &variable, const Origin &origin, const Checkpoint &check
 
 Error loadVariables(FlatGraph &graph, ArrayRef<NodeId> nodes, const Model &model, Inliner &inliner,
                     mlir::ModuleOp module) {
-  auto variables = filter_to_vector(nodes, [&](NodeId id) { return isVariableNode(graph[id]); });
+  auto variables =
+      filter_to_vector(nodes, [&](NodeId id) { return graph[id].is(Trait::Variable); });
   if (variables.empty() || model.checkpoint.empty())
     return Error::success();
 
@@ -170,7 +165,7 @@ Error loadVariables(FlatGraph &graph, ArrayRef<NodeId> nodes, const Model &model
   for (NodeId id : variables) {
     // Without a saver, as in a TF Hub module, a variable is stored under its name.
     Origin origin = origins->lookup_or(id, Stored{graph[id].name().str()});
-    if (Error error = loadVariable(graph[id], origin, *checkpoint, context))
+    if (Error error = loadVariable(graph, id, origin, *checkpoint, context))
       return refuse("variable {0}: {1}", quote(graph[id].name()), toString(std::move(error)));
   }
   return Error::success();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/frontends/tensorflow/Inliner.h"
-#include "compiler/frontends/tensorflow/ReadModel.h"
+#include "compiler/frontends/tensorflow/files/ReadModel.h"
+#include "compiler/frontends/tensorflow/graph/Inliner.h"
 
 namespace tfaot::importer {
 

@@ -1,1 +1,2 @@
-tfaot_library(tfaot_libtensorflow tfaot_tensorflow tfaot_host tfaot_abi)
+tfaot_library(tfaot_libtensorflow
+  tfaot_tensorflow_boundary tfaot_tensorflow_files tfaot_host tfaot_abi)

@@ -1,11 +1,11 @@
-#include "compiler/frontends/tensorflow/Errors.h"
-#include "compiler/frontends/tensorflow/Pins.h"
-#include "compiler/frontends/tensorflow/Signature.h"
-#include "compiler/frontends/tensorflow/TensorInfo.h"
-#include "compiler/frontends/tensorflow/Tensors.h"
+#include "compiler/frontends/Errors.h"
+#include "compiler/frontends/tensorflow/boundary/Pins.h"
+#include "compiler/frontends/tensorflow/boundary/Signature.h"
+#include "compiler/frontends/tensorflow/graph/TensorInfo.h"
 #include "compiler/frontends/tensorflow/libtensorflow/Files.h"
 #include "compiler/frontends/tensorflow/libtensorflow/Operations.h"
 #include "compiler/frontends/tensorflow/libtensorflow/Original.h"
+#include "compiler/frontends/tensorflow/proto/Tensors.h"
 #include "dialects/host/Host.h"
 #include "dialects/support/Elements.h"
 #include "dialects/support/Ports.h"
@@ -36,7 +36,7 @@ public:
     call.changes_state = any_of(seq(function.getNumResults()), [&](unsigned number) {
       return tfaot::Port::fromAttributes(function.getResultAttrDict(number)).variable.has_value();
     });
-    addEnds(compiled);
+    markNodesRun(compiled);
     return Error::success();
   }
 
@@ -52,7 +52,7 @@ private:
     if (!port)
       return refuse("{0} is no tensor that an application can name", quote(tensor.name));
     endpoints.emplace_back(port->node, port->index);
-    // TensorFlow believes the file, and infers the rest as lowering has.
+    // TensorFlow trusts the file, and infers the rest as lowering has.
     manifest::ValueT &value = revealOutput(graph, *port, original);
     value.type = static_cast<int>(tensor.type);
     const Node &node = graph[port->node];
@@ -75,7 +75,7 @@ private:
     if (!scalar)
       return scalar.takeError();
     Expected<mlir::Attribute> element =
-        TensorDecoder(context).decode(Node{&*scalar}.attr("value")->tensor());
+        TensorDecoder(context).decode(graph.view(*scalar).attr("value")->tensor());
     if (!element)
       return element.takeError();
 
@@ -96,7 +96,7 @@ private:
   }
 
   /// Marks the nodes that TensorFlow would run. It goes no further than a tensor that is fed.
-  void addEnds(const manifest::SignatureT &compiled) {
+  void markNodesRun(const manifest::SignatureT &compiled) {
     SmallVector<Port> pending;
     for (const manifest::Endpoint &output : call.outputs)
       pending.push_back({output.operation(), output.index()});
@@ -122,7 +122,7 @@ private:
   manifest::CallT &call;
 };
 
-/// So that an error can name the flag that would add one.
+/// Marks the outputs of signatures that were not compiled, so that an error can name the flag.
 void markOtherSignatures(const proto::MetaGraphDef &meta, ArrayRef<Signature> chosen,
                          const FlatGraph &graph, manifest::OriginalT &original) {
   for (const auto &entry : meta.signature_def())
@@ -134,15 +134,13 @@ void markOtherSignatures(const proto::MetaGraphDef &meta, ArrayRef<Signature> ch
 }
 
 } // namespace
-} // namespace tfaot::importer
 
-Error tfaot::describeOriginal(StringRef path, const ImportOptions &options, mlir::ModuleOp lowered,
-                              manifest::ManifestT &manifest) {
-  using namespace importer;
+Error describeOriginal(StringRef path, const ImportOptions &options, mlir::ModuleOp lowered,
+                       manifest::ManifestT &manifest) {
   Expected<Model> model = readModel(path, options);
   if (!model)
     return model.takeError();
-  FlatGraph graph(std::move(*model->meta.mutable_graph_def()));
+  FlatGraph graph(std::move(*model->meta.mutable_graph_def()), model->opDefinitions());
   Expected<std::vector<Signature>> chosen = chooseSignatures(model->meta, graph, options);
   if (!chosen)
     return chosen.takeError();
@@ -157,3 +155,5 @@ Error tfaot::describeOriginal(StringRef path, const ImportOptions &options, mlir
       return error;
   return describeFiles(*model, original);
 }
+
+} // namespace tfaot::importer

@@ -1,6 +1,6 @@
 #include "compiler/frontends/tensorflow/libtensorflow/Files.h"
 
-#include "compiler/frontends/tensorflow/Errors.h"
+#include "compiler/frontends/Errors.h"
 #include "runtime/abi/Checksum.h"
 
 #include "llvm/Support/MemoryBuffer.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/frontends/tensorflow/ReadModel.h"
+#include "compiler/frontends/tensorflow/files/ReadModel.h"
 #include "runtime/abi/Manifest_generated.h"
 
 namespace tfaot::importer {

@@ -1,27 +1,15 @@
 #include "compiler/frontends/tensorflow/libtensorflow/Operations.h"
 
-#include "compiler/frontends/tensorflow/OutputNames.h"
-#include "compiler/frontends/tensorflow/TensorInfo.h"
-
-#include "llvm/ADT/StringExtras.h"
+#include "compiler/frontends/tensorflow/graph/TensorInfo.h"
 
 using namespace llvm;
 
 namespace tfaot::importer {
 
-constexpr StringLiteral kOpsWithoutOutput =
-    "NoOp Assert PrintV2 ControlTrigger SaveV2 Save MergeV2Checkpoints AssignVariableOp "
-    "AssignAddVariableOp AssignSubVariableOp DisableCopyOnRead";
-
-/// A GraphDef leaves this to the definitions of its ops, so it is a guess until an output is used.
+/// A bare GraphDef does not define its custom ops, so their count is a guess.
 static size_t countOutputs(const Node &node) {
-  for (StringRef key : {"_output_shapes", "Tout"})
-    if (const proto::AttrValue *value = node.attr(key); value && value->has_list())
-      return std::max(value->list().shape_size(), value->list().type_size());
-  for (StringRef key : {"num_split", "num"})
-    if (const proto::AttrValue *value = node.attr(key))
-      return value->i();
-  return is_contained(split(kOpsWithoutOutput, ' '), node.op()) ? 0 : countOutputNames(node.op());
+  const proto::AttrValue *shapes = node.attr("_output_shapes");
+  return node.countOutputs().value_or(shapes ? shapes->list().shape_size() : 1);
 }
 
 std::unique_ptr<manifest::ValueT> makeValue(int type, const Shape &shape) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/frontends/tensorflow/FlatGraph.h"
-#include "compiler/frontends/tensorflow/Types.h"
+#include "compiler/frontends/tensorflow/graph/FlatGraph.h"
+#include "compiler/frontends/tensorflow/proto/Types.h"
 #include "runtime/abi/Manifest_generated.h"
 
 namespace tfaot::importer {

@@ -3,10 +3,10 @@
 
 #pragma once
 
-#include "compiler/frontends/tensorflow/Import.h"
+#include "compiler/frontends/Frontend.h"
 #include "runtime/abi/Manifest_generated.h"
 
-namespace tfaot {
+namespace tfaot::importer {
 
 /// Refuses a model that no application could hand over. Without a signature, and where inputs have
 /// defaults, it makes one part that takes those inputs and one that does not.
@@ -16,4 +16,4 @@ llvm::Error planCalls(llvm::StringRef path, ImportOptions &options, mlir::MLIRCo
 llvm::Error describeOriginal(llvm::StringRef path, const ImportOptions &options,
                              mlir::ModuleOp lowered, manifest::ManifestT &manifest);
 
-} // namespace tfaot
+} // namespace tfaot::importer

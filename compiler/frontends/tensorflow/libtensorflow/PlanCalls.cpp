@@ -1,6 +1,6 @@
-#include "compiler/frontends/tensorflow/Boundary.h"
-#include "compiler/frontends/tensorflow/Errors.h"
-#include "compiler/frontends/tensorflow/ReadModel.h"
+#include "compiler/frontends/Errors.h"
+#include "compiler/frontends/tensorflow/boundary/Boundary.h"
+#include "compiler/frontends/tensorflow/files/ReadModel.h"
 #include "compiler/frontends/tensorflow/libtensorflow/Original.h"
 
 using namespace llvm;
@@ -37,13 +37,13 @@ static std::vector<ImportOptions::Part> findParts(const FlatGraph &graph, const 
   return {{"main", options.inputs, boundary.outputNames}, withDefaults};
 }
 
-Error tfaot::planCalls(StringRef path, ImportOptions &options, mlir::MLIRContext &context) {
+Error importer::planCalls(StringRef path, ImportOptions &options, mlir::MLIRContext &context) {
   Expected<Model> model = readModel(path, options);
   if (!model)
     return model.takeError();
   if (Error error = checkKind(*model, options))
     return error;
-  FlatGraph graph(std::move(*model->meta.mutable_graph_def()));
+  FlatGraph graph(std::move(*model->meta.mutable_graph_def()), model->opDefinitions());
   Expected<std::vector<Signature>> chosen = chooseSignatures(model->meta, graph, options);
   if (!chosen)
     return chosen.takeError();

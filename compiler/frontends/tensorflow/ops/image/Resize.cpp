@@ -244,17 +244,11 @@ static Results cropAndResize(const Node &node) {
 }
 
 static const OpFamily resizeOps([](OpTable &ops) {
-  ops.add("CropAndResize", cropAndResize)
-      .needsRank(0, 4)
-      .needsRank(1, 2)
-      .needsRank(2, 1)
-      .givesFloat32();
+  ops.add("CropAndResize", cropAndResize).needsRank(0, 4).needsRank(1, 2).needsRank(2, 1);
   ops.add("ResizeBicubic", [](const Node &node) { return resize(node, sampleBicubic); })
-      .needsRank(0, 4)
-      .givesFloat32();
+      .needsRank(0, 4);
   ops.add("ResizeBilinear", [](const Node &node) { return resize(node, sampleBilinear); })
-      .needsRank(0, 4)
-      .givesFloat32();
+      .needsRank(0, 4);
   ops.add("ResizeNearestNeighbor", [](const Node &node) { return resize(node, sampleNearest); })
       .needsRank(0, 4);
   auto addGradient = [&](StringRef kind, TapsOf tapsOf) {

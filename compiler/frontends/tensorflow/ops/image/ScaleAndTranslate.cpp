@@ -147,10 +147,6 @@ static Results scaleAndTranslate(const Node &node) {
 }
 
 static const OpFamily scaleAndTranslateOps([](OpTable &ops) {
-  ops.add("ResizeArea", resizeByArea).needsRank(0, 4).givesFloat32();
-  ops.add("ScaleAndTranslate", scaleAndTranslate)
-      .needsRank(0, 4)
-      .needsRank(2, 1)
-      .needsRank(3, 1)
-      .givesFloat32();
+  ops.add("ResizeArea", resizeByArea).needsRank(0, 4);
+  ops.add("ScaleAndTranslate", scaleAndTranslate).needsRank(0, 4).needsRank(2, 1).needsRank(3, 1);
 });

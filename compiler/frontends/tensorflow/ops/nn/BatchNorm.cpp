@@ -146,15 +146,9 @@ static Results fusedBatchNormGrad(const Node &node) {
 }
 
 static const OpFamily batchNormOps([](OpTable &ops) {
-  constexpr size_t kFirstStatistic = 1;
   for (std::string version : {"", "V2", "V3"}) {
-    ops.add("FusedBatchNorm" + version, fusedBatchNorm)
-        .needsRank(0, 4)
-        .givesFloat32(kFirstStatistic);
-    ops.add("FusedBatchNormGrad" + version, fusedBatchNormGrad)
-        .needsRank(0, 4)
-        .needsRank(1, 4)
-        .givesFloat32(kFirstStatistic);
+    ops.add("FusedBatchNorm" + version, fusedBatchNorm).needsRank(0, 4);
+    ops.add("FusedBatchNormGrad" + version, fusedBatchNormGrad).needsRank(0, 4).needsRank(1, 4);
   }
   ops.add("BatchNormWithGlobalNormalization",
           [](const Node &node) { return BatchNorm(node, 0).withGlobalMoments(); })

@@ -104,7 +104,7 @@ static const OpFamily fusedOpOps([](OpTable &ops) {
         .needsRank(0, rank)
         .needsRank(1, rank)
         .needsRank(2, 1);
-  ops.add("_FusedBatchNormEx", batchNormWithActivation).needsRank(0, 4).givesFloat32(/*first=*/1);
+  ops.add("_FusedBatchNormEx", batchNormWithActivation).needsRank(0, 4);
   ops.add("_UnaryOpsComposition", composedFunctions).keepsRank();
   ops.add("FusedPadConv2D", [](const Node &node) { return padAndConvolve(node, node.input(0), 1); })
       .needsRank(0, 4);

@@ -1,0 +1,3 @@
+tfaot_library(tfaot_frontend tfaot_graph)
+
+add_subdirectory(tensorflow)

@@ -1,0 +1,1 @@
+tfaot_library(tfaot_tensorflow_files tfaot_tensorflow_checkpoint tfaot_tensorflow_schema)

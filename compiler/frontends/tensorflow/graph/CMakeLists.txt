@@ -1,0 +1,1 @@
+tfaot_library(tfaot_tensorflow_graph tfaot_tensorflow_schema)

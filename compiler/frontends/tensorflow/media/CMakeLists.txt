@@ -1,1 +1,0 @@
-tfaot_library(tfaot_tensorflow_media tfaot_tensorflow tfaot_abi)

@@ -1,0 +1,1 @@
+tfaot_library(tfaot_tensorflow_schema tfaot_tensorflow_proto)

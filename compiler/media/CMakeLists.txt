@@ -1,0 +1,1 @@
+tfaot_library(tfaot_media tfaot_tensorflow_schema tfaot_abi)
