@@ -8,9 +8,9 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// One work-item gets through a shorter line in about the time that several launches take.
+/// Below this length, one GPU thread is faster than the launches of a parallel form.
 constexpr int64_t kMinParallelLength = 512;
-/// This many give each compute unit of a large GPU a few waves, and the serial form does less work.
+/// With this many lines, the serial form already fills a large GPU, and it does less work.
 constexpr int64_t kMaxParallelLines = 8192;
 /// A parallel form keeps an int32 for each item, and a GPU's tensors are smaller than 2 GiB.
 constexpr int64_t kMaxParallelItems = int64_t{1} << 28;

@@ -25,8 +25,8 @@ struct Heap {
   llvm::function_ref<Expr(const Expr &, const Expr &)> isAbove;
 };
 
-/// Leaves the places of the `k` best of `size` items in the heap's slots, from the best down. The
-/// heap has the worst on top, so most items cost one comparison.
+/// A partial heap sort: leaves the positions of the `k` best of `size` items in the slots, best
+/// first. The heap has the worst on top, so most items cost one comparison.
 void sortBest(const Heap &heap, const Index &k, const Index &size);
 
 } // namespace tfaot

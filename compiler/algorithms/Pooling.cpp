@@ -10,7 +10,7 @@ Shape tfaot::pooledShape(const Window &window, Indices images) {
   return joined(images.front(), window.outputSizes(), images.back());
 }
 
-/// Padding counts as `start`. A maximum is at least that, and passes over NaN.
+/// Padding counts as `start`. A maximum is at least that, and ignores NaN.
 static Tensor pool(Combiner combiner, const Tensor &x, const Window &window, const Expr &start) {
   return reduce(combiner, pooledShape(window, x.shape()), window.taps(),
                 [&](Indices i, Indices tap) {

@@ -6,13 +6,13 @@
 
 namespace tfaot {
 
-/// The indices of a point of `picks`, and of an element in the slice that it names.
+/// One element of the updates: `outer` says which update, and `inner` where in its slice.
 struct Pick {
   Indices outer, inner;
 };
 
 /// Updates a slice of `dest` for each point of `picks`, in row-major order, so places may repeat.
-/// `placeOf` gives the first `depth` indices, and a place outside `dest` is passed over.
+/// `placeOf` gives the first `depth` indices, and a place outside `dest` is skipped.
 Tensor updateSlices(const Tensor &dest, size_t depth, Indices picks,
                     llvm::function_ref<Shape(Indices)> placeOf,
                     llvm::function_ref<Expr(const Expr &old, Pick)> update);

@@ -15,7 +15,7 @@ static Results fillWithValue(const Node &node) {
   return map(shape, [&](Indices) { return value({}); });
 }
 
-/// It is zeroed even if `init` is false, so that every run gives the same.
+/// It is zeroed even if `init` is false, so that results are deterministic.
 static Results allocateZeros(const Node &node) {
   Shape shape = sizesInput(node, 0);
   requireAddressable(node, shape);

@@ -29,11 +29,13 @@ static Tensor gatherAlong(const Node &node, int64_t axis, int64_t batchRank) {
   });
 }
 
-/// Without an input for the axis, it is the first after the batch.
-static Results gatherWithBatch(const Node &node, bool hasAxis) {
+enum class GatherAxis : uint8_t { FromInput, AfterBatch };
+
+static Results gatherWithBatch(const Node &node, GatherAxis which) {
   int64_t given = node.intAttr("batch_dims", 0);
   int64_t batchRank = given < 0 ? given + node.input(1).rank() : given;
-  int64_t axis = node.axis(hasAxis ? node.integer(2) : batchRank, node.input(0).rank());
+  int64_t axis =
+      node.axis(which == GatherAxis::FromInput ? node.integer(2) : batchRank, node.input(0).rank());
   if (batchRank < 0 || batchRank > std::min(axis, node.input(1).rank()))
     node.refuse(llvm::formatv("has batch_dims={0}, which must be within the rank of its indices "
                               "and at most its axis, {1}",
@@ -59,8 +61,8 @@ static Results gatherNd(const Node &node) {
 
 static const OpFamily gatherOps([](OpTable &ops) {
   ops.add("Gather", [](const Node &node) { return gatherAlong(node, 0, 0); }).movesData();
-  ops.add("GatherV2", gatherWithBatch, /*hasAxis=*/true).movesData();
-  ops.add("ResourceGather", gatherWithBatch, /*hasAxis=*/false).movesData();
+  ops.add("GatherV2", gatherWithBatch, GatherAxis::FromInput).movesData();
+  ops.add("ResourceGather", gatherWithBatch, GatherAxis::AfterBatch).movesData();
   ops.add("GatherNd", gatherNd).movesData();
   ops.add("ResourceGatherNd", gatherNd).movesData();
 });

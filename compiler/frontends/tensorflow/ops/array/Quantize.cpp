@@ -67,7 +67,7 @@ struct Ranges {
       node.requireSameType(x, minimum);
   }
 
-  /// NaN is passed over.
+  /// NaN is ignored.
   void measure(const Tensor &x) {
     Shape others = axis < 0 ? Shape(x.shape()) : removed(x.shape(), axis);
     auto extreme = [&](Combiner combiner) {

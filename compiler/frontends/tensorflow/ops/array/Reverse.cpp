@@ -8,18 +8,20 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// The first version has a flag for each axis, where the second lists axes.
-static Exprs reversedAxesInput(const Node &node, int64_t rank, bool listsAxes) {
-  if (listsAxes)
+/// Reverse takes a flag for each axis, and ReverseV2 a list of axes.
+enum class AxesAs : uint8_t { Flags, List };
+
+static Exprs reversedAxesInput(const Node &node, int64_t rank, AxesAs form) {
+  if (form == AxesAs::List)
     return llvm::map_to_vector(axisSetInput(node, 1, rank), boolean);
   const Tensor &flags = typedInput(node, 1, Takes::Bools, /*rank=*/1);
   node.unify(flags.dim(0), rank, "the number of flags and the rank");
   return hostElements(reshape(flags, Index(rank)));
 }
 
-static Results reverseAxes(const Node &node, bool listsAxes) {
+static Results reverseAxes(const Node &node, AxesAs form) {
   const Tensor &x = node.input(0);
-  Exprs isReversed = reversedAxesInput(node, x.rank(), listsAxes);
+  Exprs isReversed = reversedAxesInput(node, x.rank(), form);
   return map(x.shape(), [&](Indices i) {
     Shape source;
     for (auto [index, size, reversed] : llvm::zip_equal(i, x.shape(), isReversed))
@@ -46,7 +48,7 @@ static Results reverseSequence(const Node &node) {
 }
 
 static const OpFamily reverseOps([](OpTable &ops) {
-  ops.add("Reverse", reverseAxes, /*listsAxes=*/false).keepsRank().movesData();
-  ops.add("ReverseV2", reverseAxes, /*listsAxes=*/true).keepsRank().movesData();
+  ops.add("Reverse", reverseAxes, AxesAs::Flags).keepsRank().movesData();
+  ops.add("ReverseV2", reverseAxes, AxesAs::List).keepsRank().movesData();
   ops.add("ReverseSequence", reverseSequence).needsRank(1, 1).movesData();
 });

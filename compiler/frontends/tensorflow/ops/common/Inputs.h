@@ -38,8 +38,8 @@ Index sizeOrRest(const Node &node, const Index &size, const Index &rest);
 /// An input that holds the length of each of `batch` sequences, none of which may exceed `steps`.
 const Tensor &lengthsInput(const Node &node, size_t number, const Index &steps, const Index &batch);
 
-/// The finite ends of the node's type `T`, from which many kernels start. `computed` is that type,
-/// or float32 for a half.
+/// The finite min and max of the node's type `T`, from which many reductions start. `computed` is
+/// that type, or float32 for a half.
 Expr lowestFinite(const Node &node, DType computed);
 Expr highestFinite(const Node &node, DType computed);
 

@@ -17,7 +17,7 @@ using RandomBlock = std::array<Expr, 4>;
 
 /// A stream of blocks.
 struct Philox {
-  /// An op that is not stateless moves its stream on by so many blocks for each result.
+  /// A stateful op advances its stream by this many blocks for each result.
   static constexpr int kBlocksPerResult = 256;
 
   RandomBlock block(const Expr &position) const;
@@ -32,13 +32,14 @@ struct Philox {
 /// Where a node gets its stream, of which it reserves `blocks`, a uint64.
 using Seeding = Philox (*)(const Node &, const Expr &blocks);
 /// From the attributes `seed` and `seed2`, or if both are 0 from the node's name and the session's
-/// seed. It is moved on each time that the node runs.
+/// seed. It advances each time that the node runs.
 Philox seededByAttributes(const Node &node, const Expr &blocks);
 /// From an input of two integers.
 Philox scrambledSeed(const Node &node, size_t number);
 /// From inputs 1 to 3: a key, a counter and an algorithm.
 Philox seededByKey(const Node &node, const Expr &blocks);
-/// From the variable of a `tf.random.Generator` and an algorithm, inputs 0 and 1. It is moved on.
+/// From the variable of a `tf.random.Generator` and an algorithm, inputs 0 and 1. The variable
+/// advances.
 Philox seededByVariable(const Node &node, const Expr &blocks);
 
 Expr joinWords(const Expr &low, const Expr &high);

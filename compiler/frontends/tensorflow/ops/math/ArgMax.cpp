@@ -9,7 +9,7 @@ using namespace mlir;
 using namespace tfaot;
 using prim::Combiner;
 
-/// The first position of the extreme. NaN is passed over, and a line in which nothing beats the
+/// The first position of the extreme. NaN is ignored, and a line in which nothing beats the
 /// finite end of the type gives 0.
 static Results argMinOrMax(const Node &node, Combiner combiner) {
   const Tensor &x = node.input(0);

@@ -19,7 +19,7 @@ static Index binCount(const Node &node) {
 }
 
 /// Counts `values` in a tensor of `rows` and bins. The size and the weights are the last inputs.
-/// A value beyond the size is passed over, and empty weights are all 1.
+/// A value beyond the size is ignored, and empty weights are all 1.
 static Tensor countInBins(const Node &node, const Tensor &values, Indices rows,
                           function_ref<Shape(Indices)> rowOf) {
   size_t last = node.inputCount() - 1;
@@ -40,9 +40,9 @@ static Tensor countInBins(const Node &node, const Tensor &values, Indices rows,
       });
 }
 
-/// TensorFlow sums on each thread apart, which keeps a float total from swallowing its terms. Here
-/// blocks do that. One is no shorter than the result, so their totals take no more room than it and
-/// the values.
+/// Sums float weights in blocks, as TensorFlow does by threads, so that a large total does not
+/// absorb small weights. A block has at least as many values as there are bins, which bounds the
+/// memory of the partial sums.
 static Results bincount(const Node &node) {
   Tensor values = flattened(typedInput(node, 0, Takes::Integers));
   if (!isFloat(node.input(2).dtype()) || node.boolAttr("binary_output", false))

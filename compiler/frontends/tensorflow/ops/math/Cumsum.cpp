@@ -8,11 +8,20 @@
 using namespace mlir;
 using namespace tfaot;
 
-using Accumulate = Expr (*)(Expr, Expr);
+namespace {
 
-static Results cumulativeScan(const Node &node, Takes takes, const Expr &start,
-                              Accumulate accumulate) {
-  const Tensor &x = typedInput(node, 0, takes);
+struct ScanOperator {
+  Takes takes;
+  Expr identity;
+  Expr (*accumulate)(Expr, Expr);
+  /// Whether floats must be combined strictly in order.
+  bool isOrderSensitive = false;
+};
+
+} // namespace
+
+static Results cumulativeScan(const Node &node, ScanOperator op) {
+  const Tensor &x = typedInput(node, 0, op.takes);
   int64_t axis = node.axis(node.integer(1), x.rank());
   bool isExclusive = node.boolAttr("exclusive", false);
   bool isReversed = node.boolAttr("reverse", false);
@@ -24,10 +33,9 @@ static Results cumulativeScan(const Node &node, Takes takes, const Expr &start,
   auto keep = [&](const Scan::Step &step, ArrayRef<Buffer> totals) {
     totals[0].store(placeOf(step.line, step.position), isExclusive ? step.before : step.after);
   };
-  Scan scan{removed(x.shape(), axis), size, term, convert(start, x.dtype()), accumulate};
+  Scan scan{removed(x.shape(), axis), size, term, convert(op.identity, x.dtype()), op.accumulate};
   Tensor totals = emptyTensor(x.shape(), x.dtype());
-  // The product of a block may overflow where no running product does, as after a 0.
-  bool keepsOrder = accumulate == Accumulate(operator*) && isFloat(x.dtype());
+  bool keepsOrder = op.isOrderSensitive && isFloat(x.dtype());
   return (keepsOrder ? scan.serially(totals, keep) : scan.run(totals, keep)).front();
 }
 
@@ -38,13 +46,10 @@ static Expr logOfSumOfExps(Expr a, Expr b) {
 }
 
 static const OpFamily cumsumOps([](OpTable &ops) {
-  auto addScan = [&](StringRef kind, Takes takes, Expr start, Accumulate accumulate) -> OpEntry & {
-    return ops
-        .add(kind, [=](const Node &node) { return cumulativeScan(node, takes, start, accumulate); })
-        .keepsRank();
-  };
-  addScan("Cumsum", Takes::Numbers, 0, operator+).linear();
-  addScan("Cumprod", Takes::Numbers, 1, operator*);
-  addScan("CumulativeLogsumexp", Takes::Floats, -std::numeric_limits<double>::infinity(),
-          logOfSumOfExps);
+  ops.add("Cumsum", cumulativeScan, {Takes::Numbers, 0, operator+}).keepsRank().linear();
+  // The product of a block may overflow where no running product does, as after a 0.
+  ops.add("Cumprod", cumulativeScan, {Takes::Numbers, 1, operator*, /*isOrderSensitive=*/true})
+      .keepsRank();
+  ops.add("CumulativeLogsumexp", cumulativeScan, {Takes::Floats, -INFINITY, logOfSumOfExps})
+      .keepsRank();
 });

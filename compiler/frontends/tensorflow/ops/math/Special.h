@@ -48,7 +48,7 @@ Exprs gaussianIntegrals(Format format, size_t count, llvm::function_ref<Exprs(co
 constexpr std::array kBernoulli = {1.0 / 6,  -1.0 / 30,     1.0 / 42, -1.0 / 30,
                                    5.0 / 66, -691.0 / 2730, 7.0 / 6,  -3617.0 / 510};
 constexpr Terms kBernoulliTerms = {3, kBernoulli.size()};
-/// From here on, eight terms of the series in Bernoulli's numbers reach the last bit of a float64.
+/// From this argument on, eight terms of a series in Bernoulli numbers give full float64 precision.
 constexpr int kAsymptoticFrom = 10;
 /// log(Gamma(x)) - (x - 1/2) log(x) + x, from `kAsymptoticFrom` on.
 Expr stirlingRemainder(const Expr &x);

@@ -11,7 +11,8 @@ using namespace tfaot;
 using namespace tfaot::special;
 using std::numbers::pi;
 
-/// From t = terms on, so many terms of a series like the sum of k! / t^k reach the last bit.
+/// This many terms of an asymptotic series, such as the sum of k! / t^k, give full precision
+/// once t is at least their number.
 constexpr Terms kDivergentTerms = {18, 38};
 /// Fresnel's series cancel too much at greater phases.
 constexpr int kPhaseSeriesUpTo = 5;

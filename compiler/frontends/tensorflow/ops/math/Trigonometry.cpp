@@ -9,8 +9,8 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// From here on, 1 is lost beside a square even in float64; below, a float32 square is finite.
-constexpr double kDwarfsOne = 0x1p28;
+/// Above this, 1 + x^2 rounds to x^2 even in float64. Below it, x^2 is finite even in float32.
+constexpr double kLargeArgument = 0x1p28;
 
 static Expr tangent(const Expr &x) { return apply<math::SinOp>(x) / apply<math::CosOp>(x); }
 
@@ -25,7 +25,7 @@ static Expr hyperbolicSine(const Expr &x) { return apply<math::TanhOp>(x) * hype
 
 /// log(1 + excess), where that sum tends to 2x.
 static Expr logNearTwice(const Expr &x, const Expr &excess) {
-  Expr isLarge = x > kDwarfsOne;
+  Expr isLarge = x > kLargeArgument;
   Expr logarithm = apply<math::Log1pOp>(select(isLarge, x - 1, excess));
   return select(isLarge, logarithm + std::numbers::ln2, logarithm);
 }

@@ -11,7 +11,7 @@ using namespace mlir;
 using namespace tfaot;
 using prim::Combiner;
 
-/// The two kinds of cuts draw less than this many blocks, since sizes have 32 bits.
+/// Neither kind of cuts draws this many Philox blocks, since sizes have 32 bits.
 constexpr int64_t kMaxCutBlocks = int64_t{1} << 32;
 
 /// Evenly spread, with one random shift. The paper's formula, multiplied out into integers.

@@ -12,8 +12,9 @@ using namespace mlir;
 using namespace tfaot;
 using prim::Combiner;
 
-/// The running sums of each row's odds. A logit that is not finite has none. TensorFlow sums in
-/// float64, so these are double words: a tensor of the high ones, and one of the low.
+/// The cumulative sums of each row's exp(logit), which is taken as 0 if the logit is not finite.
+/// TensorFlow sums in float64, so these are double words: a tensor of the high ones, and one of the
+/// low.
 static SmallVector<Tensor> cumulativeOdds(const Tensor &logits) {
   Tensor maxima = reduce(Combiner::Max, logits.dim(0), logits.dim(1), [&](Indices i, Indices k) {
     Expr logit = logits({i[0], k[0]});

@@ -1,5 +1,5 @@
 // Arithmetic on sparse tensors. What is absent counts as 0, except in a maximum along axes and in a
-// softmax, which pass over it.
+// softmax, which ignore it.
 
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Broadcast.h"
@@ -102,7 +102,7 @@ static SparseTensor mergeRuns(const SparseTensor &x, const RowSplits &runs, Comb
 
 static SparseTensor reduceSparse(const Node &node, Combiner combiner) {
   SparseTensor x = sparseNumbers(node, 0);
-  // TensorFlow's maximum passes over NaN.
+  // TensorFlow's maximum ignores NaN.
   if (combiner == Combiner::Max && isFloat(x.values.dtype()))
     x.values =
         mapUnary(x.values, [](Expr value) { return orderedMax(lowest(value.type()), value); });

@@ -64,7 +64,7 @@ static Results fillEmptyRows(const Node &node) {
   return {moveInto(fillerIndices, indices), moveInto(fillerValues, values), isEmpty, places};
 }
 
-/// What did not come from an entry came from the filler.
+/// Each entry gets the gradient at its place. The default value gets the sum of all the others.
 static Results fillEmptyRowsGradient(const Node &node) {
   const Tensor &places = typedInput(node, 0, Takes::Integers, /*rank=*/1);
   const Tensor &gradients = typedInput(node, 1, Takes::Numbers, /*rank=*/1);

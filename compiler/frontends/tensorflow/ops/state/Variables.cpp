@@ -11,8 +11,11 @@ using llvm::formatv;
 /// What TensorFlow 2 calls a variable that shares its value with no other.
 constexpr StringLiteral kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
+enum class VariableKind : uint8_t { Reference, Resource };
+
 /// Without a value from the importer, it is a cell that lasts for one call.
-static Results declareVariable(const Node &node, bool isReference) {
+static Results declareVariable(const Node &node, VariableKind kind) {
+  bool isReference = kind == VariableKind::Reference;
   std::optional<DType> dtype = symbolizeDType(node.intAttr("dtype"));
   if (!dtype || !isComputable(*dtype))
     return Edge(Unusable{formatv("a {0} variable", dtype.value_or(DType::Variant))});
@@ -68,8 +71,8 @@ static Results isInitialized(const Node &node) {
 
 static const OpFamily variableOps([](OpTable &ops) {
   for (StringRef kind : {"Variable", "VariableV2"})
-    ops.add(kind, declareVariable, /*isReference=*/true).doesNoWork();
-  ops.add("VarHandleOp", declareVariable, /*isReference=*/false).doesNoWork();
+    ops.add(kind, declareVariable, VariableKind::Reference).doesNoWork();
+  ops.add("VarHandleOp", declareVariable, VariableKind::Resource).doesNoWork();
   ops.add("TemporaryVariable", temporaryVariable).movesData();
   for (StringRef kind : {"ReadVariableOp", "DestroyTemporaryVariable"})
     ops.add(kind, [](const Node &node) { return node.input(0); }).movesData().returnsInput();
