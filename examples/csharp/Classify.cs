@@ -58,7 +58,8 @@ static unsafe class Classify
     static int Run(IntPtr session, float[,,] photo, float[] probabilities)
     {
         fixed (long* shape = new long[] { 1, Size, Size, Colours })
-        fixed (float* pixels = photo, results = probabilities)
+        // Built by mcs, `pixels = photo` points before the first element under .NET.
+        fixed (float* pixels = &photo[0, 0, 0], results = probabilities)
         {
             var input = new Tensor { Type = Float32, Rank = (UIntPtr)4, Shape = shape, Data = pixels };
             var output = new Memory { Data = results, Bytes = (UIntPtr)(probabilities.Length * sizeof(float)) };
