@@ -1,9 +1,9 @@
-"""Trains a classifier of drawn shapes, and writes model.pb and photo.npy beside this file.
+"""Trains a classifier of drawn shapes, and writes it beside this file with a photo and labels.
 
     tools/python examples/shapes/train.py
 
 The model takes `photo`, float32[batch, 32, 32, 3] from 0 to 1, and gives `probabilities`,
-float32[batch, 4], in the order of SHAPES. photo.npy shows a triangle.
+float32[batch, 4], in the order of labels.txt. photo.npy and photo.png show a triangle.
 """
 
 from pathlib import Path
@@ -77,7 +77,11 @@ def main() -> None:
     model.fit(*training, validation_data=held_out, epochs=4, verbose=2)
 
     (FOLDER / "model.pb").write_bytes(freeze(model).SerializeToString(deterministic=True))
-    np.save(FOLDER / "photo.npy", draw_photo("triangle", random)[None])
+    (FOLDER / "labels.txt").write_text("\n".join(SHAPES) + "\n")
+    photo = draw_photo("triangle", random)
+    np.save(FOLDER / "photo.npy", photo[None])
+    pixels = np.round(photo * 255).astype(np.uint8)
+    (FOLDER / "photo.png").write_bytes(tf.io.encode_png(pixels).numpy())
 
 
 if __name__ == "__main__":
