@@ -74,7 +74,7 @@ def test_gpu_tiles_keep_small_terms_of_a_large_sum(tile, tmp_path):
         np.testing.assert_allclose(run(device, x)[0], 2**24 + 5999, rtol=0, atol=256)
 
 
-def test_product_counts_past_the_last_consecutive_float(tmp_path):
+def test_matmul_counts_exactly_past_2_to_the_24(tmp_path):
     def count(labels):
         return gram(tf.one_hot(tf.cast(labels, tf.int32), 2))
 
@@ -96,7 +96,7 @@ def test_long_sum_keeps_an_infinity(tmp_path):
 
 
 @pytest.mark.parametrize("fast", [True, False])
-def test_least_squares_of_many_rows(fast, tmp_path):
+def test_least_squares_stays_accurate_with_many_rows(fast, tmp_path):
     a = draw.floats(2_000_000, 3, low=0)
     b = a @ np.float32([[1], [2], [3]])
     run = compile_for(CPUS[-1:], lambda a, b: tf.linalg.lstsq(a, b, fast=fast), [a, b], tmp_path)
@@ -201,7 +201,7 @@ def test_scale_is_not_folded_into_exact_weights(tmp_path):
     np.testing.assert_array_equal(run(CPUS[-1], x)[0], x @ weights * np.float32(0.1))
 
 
-def test_what_a_masked_filter_ignores_leaves_no_noise(tmp_path):
+def test_masked_filter_taps_add_no_rounding_error(tmp_path):
     causal, deaf = FILTER.copy(), FILTER.copy()
     causal[1:] = 0
     deaf[:, :, 0] = 0

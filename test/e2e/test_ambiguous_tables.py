@@ -1,4 +1,4 @@
-"""A table gains no row from a header of numbers, and loses none to a missing value."""
+"""A header of numbers is never read as data, and a missing value is never silently skipped."""
 
 import re
 
@@ -39,7 +39,7 @@ def numbers_of(text):
         "400.5,401.01,401.5,402.02,402.5\n0.5,0.1,0.3,0.2,0.4\n",
     ],
 )
-def test_header_of_numbers_must_be_settled(echo, text):
+def test_header_of_numbers_needs_a_flag(echo, text):
     done = echo.call(MATRIX, write("x.csv", text)).refused("line 1 may be a header")
     yes, no = re.findall(r"--header=\w+", done.stderr)
     assert_array_equal(echo.read(MATRIX, "x.csv", yes), numbers_of(text)[1:])
@@ -54,7 +54,7 @@ def test_plain_data_needs_no_flag(echo, text):
     assert_array_equal(echo.read(MATRIX, write("x.csv", text)), numbers_of(text))
 
 
-def test_words_or_a_fixed_shape_settle_a_header(echo):
+def test_header_needs_no_flag_with_words_or_a_static_shape(echo):
     data = "0,1,2\n5,6.5,7.5\n"
     for flags in [], ["--header=yes"]:
         found = echo.read(MATRIX, write("x.csv", "a,b,c\n" + data), *flags)
@@ -64,7 +64,7 @@ def test_words_or_a_fixed_shape_settle_a_header(echo):
         assert_array_equal(echo.read("float32 2x3", write("x.csv", text)), numbers_of(data))
 
 
-def test_header_of_words_and_numbers(echo):
+def test_header_of_words_and_numbers_needs_a_flag(echo):
     echo.call(MATRIX, write("x.csv", "age,400,410nm\n1,2,3\n")).refused("--header=yes")
     assert_array_equal(echo.read(MATRIX, "x.csv", "--header=yes"), [[1, 2, 3]])
     echo.call(MATRIX, write("x.csv", "a,b\n1,x\n3,4\n"), "--header=yes").refused("'x' is not")
@@ -72,7 +72,7 @@ def test_header_of_words_and_numbers(echo):
         echo.call(MATRIX, write("x.csv", ",0,1\n0,1.5,2.5\n"), *flags).refused("may be an index")
 
 
-def test_header_is_settled_for_one_input(echo):
+def test_header_flag_can_name_one_input(echo):
     words = "pair", write("a.csv", "0\n5.5\n"), write("b.csv", "3\n"), "-o=y.npz"
     echo.call(*words, re.findall(r"--header=\S+", echo.call(*words).stderr)[0]).succeeded()
     with np.load("y.npz") as found:
@@ -90,7 +90,7 @@ def test_header_is_settled_for_one_input(echo):
         ("a,b\n1.0,2.0\n,\n", 3, [[1, 2], [NAN, NAN]]),
     ],
 )
-def test_empty_row_that_may_be_a_missing_value_must_be_settled(echo, text, line, filled):
+def test_empty_row_that_may_be_a_missing_value_needs_a_flag(echo, text, line, filled):
     done = echo.call(MATRIX, write("x.csv", text)).refused(f"line {line} is empty")
     nan, skip = re.findall(r"--empty-rows=\w+", done.stderr)
     assert_array_equal(echo.read(MATRIX, "x.csv", nan), filled)
@@ -98,12 +98,12 @@ def test_empty_row_that_may_be_a_missing_value_must_be_settled(echo, text, line,
 
 
 @pytest.mark.parametrize("text", ["\n1\n2\n\n\n", "x\r\r\n1\r\r\n2\r\r\n"])
-def test_empty_rows_that_space_a_column_out(echo, text):
+def test_empty_rows_used_as_spacing_are_skipped(echo, text):
     assert echo.read("int32 ?", write("x.csv", text)).tolist() == [1, 2]
 
 
 @pytest.mark.parametrize("cell", ["about 12", "-", "missing", "\uff11\uff12"])
-def test_spoilt_first_value_is_not_taken_for_a_title(echo, cell):
+def test_malformed_first_value_is_not_skipped_as_a_title(echo, cell):
     echo.call(MATRIX, write("x.csv", f"price\n{cell}\n7\n")).refused("line 2.*is not a number")
 
 
@@ -118,7 +118,7 @@ def test_integers_cannot_be_missing(echo):
         ("3,00\n2,50\n", [[3], [2.5]], [[3, 0], [2, 50]]),
     ],
 )
-def test_commas_that_may_be_decimal_must_be_settled(echo, text, column, table):
+def test_commas_that_may_be_decimal_are_refused_as_ambiguous(echo, text, column, table):
     done = echo.call(MATRIX, write("x.csv", text)).refused("may be decimal")
     for line, expected in zip(re.findall("sep=.", done.stderr), [column, table], strict=True):
         assert echo.read(MATRIX, write("x.csv", f"{line}\n{text}")).tolist() == expected

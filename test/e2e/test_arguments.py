@@ -97,7 +97,7 @@ def test_files_without_an_order_are_refused_with_the_names(unordered):
         ("picture", USER, np.uint8([[[1, 2, 3]]])),
     ],
 )
-def test_files_go_where_they_alone_fit(unordered, signature, user, item):
+def test_files_are_assigned_by_type_and_shape_if_unambiguous(unordered, signature, user, item):
     if isinstance(item, dict):
         np.savez(other := "i.npz", **item)
         item = item["item"]
@@ -162,19 +162,19 @@ def test_numpys_default_types_are_converted(echo, dtype, values):
         ("float32", [1j], "complex128.*float32"),
     ],
 )
-def test_conversion_refuses_a_loss(echo, dtype, values, cause):
+def test_lossy_conversion_is_refused(echo, dtype, values, cause):
     echo.call(f"{dtype} ?", save("x.npy", values)).refused(cause)
 
 
 @pytest.mark.parametrize("name", ["y.bmp", "y.xlsx", "y.tiff", "y.mat", "y.parquet", "y.jpg"])
-def test_ending_of_another_format_is_refused(echo, name):
+def test_unsupported_output_extension_is_refused(echo, name):
     echo.call("float32 ?", "1,2", "-o", name).refused("not written.*npy:", [WRONG_USAGE])
     assert not Path(name).exists()
     echo.call("float32 ?", "1,2", "-o", f"npy:{name}").succeeded()
     assert_array_equal(np.load(name), [1, 2])
 
 
-def test_each_ending_is_written_as_it_is_read(echo):
+def test_each_extension_round_trips(echo):
     Path("v1.x").mkdir()
     readers = {"y.txt": np.loadtxt, "y.bin": lambda name: np.fromfile(name, np.float32)}
     for name, read in (readers | dict.fromkeys(["v1.x/y", "y.out", "y.1"], np.load)).items():
@@ -192,7 +192,7 @@ def test_each_ending_is_written_as_it_is_read(echo):
         "FLAC": b"fLaC",
     }.items(),
 )
-def test_format_that_is_not_read_is_named(echo, kind, start):
+def test_error_names_an_unsupported_format(echo, kind, start):
     for name in f"x.{kind.lower()}", "x.jpg", "x":
         echo.call("float32 ?", write(name, start + bytes(40))).refused(f"is a {kind}.*convert it")
 

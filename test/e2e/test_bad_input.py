@@ -1,4 +1,4 @@
-"""What the compiler cannot use gets one error that names the cause, and changes no file."""
+"""Bad input to the compiler gets one error that names the cause, and changes no file."""
 
 import re
 
@@ -47,22 +47,22 @@ def unsupported(tmp_path):
     return graph.save(tmp_path / "custom.pb")
 
 
-def test_missing_file(refuse):
+def test_missing_file_is_refused(refuse):
     refuse("absent.pb", pattern="absent.pb.*(No such file|not exist)")
 
 
-def test_empty_file(refuse, tmp_path):
+def test_empty_file_is_refused(refuse, tmp_path):
     (tmp_path / "nothing.pb").touch()
     refuse("nothing.pb", pattern="nothing.pb.*empty")
 
 
-def test_folder_without_a_model(refuse, tmp_path):
+def test_folder_without_a_model_is_refused(refuse, tmp_path):
     (tmp_path / "photos").mkdir()
     refuse("photos", pattern="photos")
 
 
 @pytest.mark.parametrize("share", [0.0001, 0.5, 0.99])
-def test_truncated_file(refuse, example, share):
+def test_truncated_file_is_refused(refuse, example, share):
     whole = example.read_bytes()
     example.write_bytes(whole[: int(share * len(whole))])
     refuse(example, pattern="model.pb.*(truncated|cut short)")
@@ -79,7 +79,7 @@ def test_truncated_file(refuse, example, share):
         pytest.param(bytes(range(255, 0, -1)), id="noise"),
     ],
 )
-def test_wrong_kind_of_file(refuse, content, tmp_path):
+def test_wrong_kind_of_file_is_refused(refuse, content, tmp_path):
     (tmp_path / "other.pb").write_bytes(content)
     refuse("other.pb", pattern="other.pb")
 
@@ -99,12 +99,12 @@ def test_unknown_tensor_lists_the_likely_ones(refuse, example, flag, typed, like
     refuse(example, flag, typed, pattern=f"{typed}.*{likely}", statuses=EITHER)
 
 
-def test_result_that_a_node_does_not_have(refuse, example):
+def test_output_index_out_of_range_is_refused(refuse, example):
     refuse(example, "--output=probabilities:3", pattern="probabilities", statuses=EITHER)
 
 
 @pytest.mark.parametrize("shape", ["1x32x32x4", "32x32x3", "scalar"])
-def test_shape_that_contradicts_the_model(refuse, example, shape):
+def test_shape_that_contradicts_the_model_is_refused(refuse, example, shape):
     refuse(example, f"--input=photo={shape}", pattern="photo", statuses=EITHER)
 
 
@@ -115,7 +115,7 @@ def test_shape_that_contradicts_the_model(refuse, example, shape):
         (lambda x: x @ x, "MatMul", tf.complex64, "a real operand"),
     ],
 )
-def test_type_attribute_that_contradicts_the_input(
+def test_type_attribute_that_contradicts_the_input_is_refused(
     refuse, function, op, claimed, pattern, tmp_path
 ):
     graph = trace(function, [tf.TensorSpec([2, 2], tf.float64)])
@@ -152,11 +152,11 @@ def test_wrong_usage(refuse, example, words, pattern):
     refuse(example, *words, pattern=pattern, statuses=[WRONG_USAGE])
 
 
-def test_no_model(refuse):
+def test_command_without_a_model_is_refused(refuse):
     refuse(pattern="(?i)model", statuses=[WRONG_USAGE])
 
 
-def test_output_in_a_missing_folder(example, tmp_path):
+def test_output_in_a_missing_folder_is_refused(example, tmp_path):
     tfaot(example, "-o", tmp_path / "absent/model").refused("absent")
     assert list(tmp_path.iterdir()) == [example]
 
@@ -167,7 +167,7 @@ def test_unsupported_ops_are_listed_at_once(refuse, unsupported):
     assert re.search(r"^(?=.*Twiddle)(?=.*\b1\b).*only_twiddle", error, re.MULTILINE)
 
 
-def test_unsupported_ops_do_not_matter_off_the_outputs_path(unsupported):
+def test_unsupported_ops_that_no_output_needs_are_ignored(unsupported):
     assert compile_model(unsupported, "--output=out0").exists()
 
 
@@ -181,11 +181,11 @@ def test_inspect_lists_unsupported_ops(unsupported, flags):
 @pytest.mark.parametrize(
     "command", [["inspect"], ["extract", "-o", "binaries"]], ids=lambda c: c[0]
 )
-def test_truncated_artifact(command, headline, tmp_path):
+def test_truncated_artifact_is_refused(command, headline, tmp_path):
     (tmp_path / "stump").write_bytes(headline.read_bytes()[:4096])
     tfaot(*command, "stump", cwd=tmp_path).refused("stump")
     assert not (tmp_path / "binaries").exists()
 
 
-def test_extract_from_a_model(example, tmp_path):
+def test_extract_from_a_model_is_refused(example, tmp_path):
     tfaot("extract", example, "-o", tmp_path / "binaries").refused("model.pb")

@@ -59,7 +59,7 @@ def keyword_spotter():
     return keras.Sequential([*layers, pool, keras.layers.Dense(12, activation="softmax")])
 
 
-def test_keyword_spotter(tmp_path):
+def test_keyword_spotter_matches_tensorflow_with_only_the_arena_in_ram(tmp_path):
     graph = freeze(keyword_spotter(), [tf.TensorSpec([1, 49, 10, 1])])
     check_graph(graph, np.stack([draw.floats(1, 49, 10, 1) * n for n in (1, 5)]), tmp_path)
     sizes = execute("llvm-size-22", tmp_path / "model.a").succeeded().stdout
@@ -72,7 +72,7 @@ def test_keyword_spotter(tmp_path):
     assert "cortex-m4" in tfaot("inspect", tmp_path / "model.a").succeeded().stdout
 
 
-def test_loops_and_branches_have_enough_blocks(tmp_path):
+def test_loops_and_branches_run_without_a_heap(tmp_path):
     @control_flow_v1()
     def network(x):
         def step(i, older, old, rows):

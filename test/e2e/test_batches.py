@@ -1,12 +1,12 @@
-"""What a run asks of a GPU's driver: its uploads, launches, graphs and waits."""
+"""The calls that a run makes to a GPU driver: uploads, launches, graphs and waits."""
 
 import numpy as np
 import pytest
 import tensorflow as tf
 
 from harness.commands import execute, tfaot
-from harness.devices import SIMULATORS, most_devices, target_flags
 from harness.compare import of_whole_model
+from harness.devices import SIMULATORS, most_devices, target_flags
 from harness.draw import Draw
 from harness.graphs import control_flow_v1
 from harness.haswell import Haswell
@@ -113,7 +113,7 @@ def test_copies_wait_when_no_memory_can_be_pinned(chain):
 
 
 @on_both
-def test_host_reads_between_two_batches(chip, tmp_path):
+def test_branch_on_a_computed_value_splits_the_run_into_two_batches(chip, tmp_path):
     @control_flow_v1()
     def branch(x):
         y = layers(x)
@@ -157,7 +157,7 @@ def stateful(folder, signature, runs):
 
 
 @on_both
-def test_variables_that_alternate_between_blocks_take_two_graphs(chip, tmp_path):
+def test_double_buffered_variables_use_two_graphs(chip, tmp_path):
     batches = batches_of(stateful(tmp_path, "carry", 12), chip, runs=12)
     assert len(batches) == 12
     if chip == "sm_86":
@@ -171,7 +171,7 @@ def test_launches_that_never_repeat_make_no_graph(tmp_path):
     assert not any(count(batch, "instantiate") for batch in batches)
 
 
-def test_graphs_that_are_hardly_replayed_stop_being_made(tmp_path):
+def test_graph_creation_stops_if_graphs_are_rarely_replayed(tmp_path):
     batches = batches_of(stateful(tmp_path, "stutter", 150), "sm_86", runs=150)
     made = [count(batch, "instantiate") for batch in batches]
     assert any(made)
@@ -179,7 +179,7 @@ def test_graphs_that_are_hardly_replayed_stop_being_made(tmp_path):
 
 
 @on_both
-def test_failed_check_rides_in_the_batch(chip, tmp_path):
+def test_failed_check_in_a_batch_is_reported(chip, tmp_path):
     rows = np.int32([0, 3])
     model = build(tmp_path, lambda x, rows: layers(tf.gather(x, rows)), [X, rows], *FLAGS)
     done = model.call(environment(chip, tmp_path), inputs={"in0": X, "in1": rows + 1})

@@ -35,7 +35,7 @@ def test_an_engine_with_the_right_output_is_timed():
     assert checked(Engine(EXPECTED), EXPECTED)(1) == 1.0
 
 
-def test_the_lead_is_the_median_ratio_to_the_closest_rival():
+def test_speedup_is_the_median_ratio_to_the_fastest_peer():
     # The ratio of the medians would be 3.
     times = {"ours": [1, 2, 4], "close": [2, 6, 8], "erratic": [1, 20, 40], "sat out": [9]}
     assert lead(times, "ours") == ("close", 2)
@@ -51,7 +51,7 @@ def test_the_order_reverses_and_turns_are_sized_by_time():
     assert log == [("quick", 1), ("quick", 10), ("slow", 1), ("slow", 1), ("quick", 10)]
 
 
-def test_only_rivals_far_behind_the_fastest_rival_sit_out():
+def test_only_peers_far_behind_the_fastest_peer_are_dropped():
     rivals = {
         "fastest": playing(10, 10, 10),
         "unlucky": playing(30, 11, 11),

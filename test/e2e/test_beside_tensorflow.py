@@ -57,11 +57,11 @@ def devices_of_right_run(folder, *steps, **env):
     return done.stdout.split()
 
 
-def test_tensorflow_comes_first(folder):
+def test_opencl_works_when_tensorflow_is_loaded_first(folder):
     assert devices_of_right_run(folder, "tensorflow", "auto", "opencl") == ["cpu:sse2", "opencl:0"]
 
 
-def test_clover_keeps_its_back_end_apart_too(folder):
+def test_clover_loads_safely_after_tensorflow(folder):
     env = {"OCL_ICD_VENDORS": "mesa.icd", "LP_CL": "1"}
     assert devices_of_right_run(folder, "tensorflow", "auto", **env) == ["cpu:sse2"]
 

@@ -126,12 +126,12 @@ def check_reading(echo, case):
 
 
 @pytest.mark.parametrize("case", READINGS)
-def test_reads(echo, case):
+def test_reads_each_format(echo, case):
     check_reading(echo, case)
 
 
 @pytest.mark.parametrize("row", REFUSALS, ids=lambda row: f"{row[1]} {row[3]}")
-def test_names_what_is_wrong(echo, row):
+def test_error_names_the_defect_in_a_file(echo, row):
     signature, name, contents, cause = row
     flags = {"x.wav": [RATE], "x.png": ["--pixels=0..255"]}.get(name, [])
     echo.call(signature, write(name, contents), *flags).refused(f"{name}.*{cause}")
@@ -185,12 +185,12 @@ def test_exif_turns_a_picture_upright(echo, orientation):
         (BYTES, np.tile(SMOOTH, (9, 9, 1)), ""),
     ],
 )
-def test_picture_comes_back_the_same(echo, signature, pixels, flags):
+def test_image_round_trips(echo, signature, pixels, flags):
     echo.call(signature, write("x.png", png(pixels)), *flags.split(), "-o=y.png").succeeded()
     assert_array_equal(read_png("y.png", pixels.dtype), pixels)
 
 
-def test_png_clips_to_its_own_range_and_refuses_what_is_no_picture(echo):
+def test_png_output_is_clipped_and_must_be_an_image(echo):
     def paint(values, flag="--output-pixels=0..1"):
         return echo.call(OPEN, values, flag, "-o=y.png")
 
@@ -201,13 +201,13 @@ def test_png_clips_to_its_own_range_and_refuses_what_is_no_picture(echo):
     paint("[[[[0,0,0]]],[[[0,0,0]]]]").refused("2x1x1x3")
 
 
-def test_mean_is_never_ignored(echo):
+def test_mean_and_std_are_refused_where_they_cannot_apply(echo):
     echo.call("float32 ?", "1,2", "--mean=1").refused("apply to PNG and JPEG")
     echo.call(OPEN, write("x.png", png(RGB)), "--mean=1,2").refused("each of the 3")
     echo.call(BYTES, "x.png", "--std=255").refused("uint8 cannot hold")
 
 
-def test_enlarged_brightness_gets_its_colours_back(tmp_path):
+def test_upscaled_luma_gets_the_input_colours_back(tmp_path):
     def enlarge(luma):
         return tf.transpose(tf.image.resize(luma, [80, 112]), [0, 3, 1, 2])
 
@@ -249,7 +249,7 @@ def test_one_archive_holds_all_inputs_or_outputs(echo, monkeypatch):
     ],
     ids=["windows", "armv7"],
 )
-def test_other_platforms(flags, under, tmp_path):
+def test_formats_work_on_other_platforms(flags, under, tmp_path):
     signatures = [BYTES, "float32 ?x23x5x3", "float32 ?x?x?", "float64 ?", "pair"]
     echo = build_echo(tmp_path, signatures, *flags.split(), under=under)
     check_reading(echo, "resized")

@@ -40,7 +40,7 @@ def test_reports_on_each_usable_device(bundle):
 
 
 @pytest.mark.parametrize("device", SIMULATED, ids=lambda device: device.name)
-def test_simulator_is_not_passed_off_as_hardware(bundle, device):
+def test_simulator_is_labelled_as_one(bundle, device):
     report = run(bundle, device.flag, under=device.launcher()).succeeded().stdout
     assert re.findall(r"\[(.*?)\]", report) == ["SIMULATOR, not hardware"]
 
@@ -86,7 +86,7 @@ def test_cases_that_outlast_the_limit_are_counted_and_do_not_pass(bundle, tmp_pa
     assert re.search("time ran out", done.stdout + done.stderr)
 
 
-def test_one_card_of_each_model_gets_the_time(monkeypatch):
+def test_only_one_card_of_each_model_is_tested(monkeypatch):
     monkeypatch.delenv("TFAOT_SIMULATE", raising=False)
     machine = {"cuda:0": "A", "cuda:1": "A", "amd:0": "B", "opencl:0": "A", "cpu:avx2": "C"}
     devices = [{"name": n, "description": d, "reason": None} for n, d in machine.items()]
@@ -94,7 +94,7 @@ def test_one_card_of_each_model_gets_the_time(monkeypatch):
     assert [device["name"] for device in best_devices(devices[3:])] == ["opencl:0"]
 
 
-def test_repeating_weights_compress_and_tell_columns_and_near_rows_apart():
+def test_periodic_weights_compress_but_differ_between_columns_and_nearby_rows():
     def build(_):
         return keras.Sequential([keras.Input((None, None, 128)), keras.layers.Conv2D(16, 3)])
 
@@ -118,7 +118,7 @@ def product(tmp_path_factory):
     return file
 
 
-def test_product_is_timed_alone_where_pytorch_is_broken(product, tmp_path):
+def test_gemm_is_timed_alone_if_pytorch_is_broken(product, tmp_path):
     (tmp_path / "torch.py").write_text("raise OSError('no libcudnn')")
     under = ["env", f"PYTHONPATH={tmp_path}"]
     report = run(product, "--device=cpu", "--time-cpu", under=under).succeeded().stdout
@@ -127,7 +127,7 @@ def test_product_is_timed_alone_where_pytorch_is_broken(product, tmp_path):
 
 
 @pytest.mark.parametrize("device", SIMULATED, ids=lambda device: device.name)
-def test_product_is_not_timed_on_a_simulator(product, device):
+def test_gemm_is_not_timed_on_a_simulator(product, device):
     report = run(product, device.flag, "--time-cpu", under=device.launcher()).succeeded().stdout
     assert "not compared with PyTorch: it is no real GPU" in report
     assert "GFLOP/s" not in report

@@ -44,7 +44,7 @@ def compressed(table):
     return file + footer.ljust(FOOTER_BYTES - 8, b"\0") + table[-8:]
 
 
-def test_compressed_index(tmp_path):
+def test_compressed_index_is_read(tmp_path):
     module = tf.Module()
     module.scale = tf.Variable([2.0, 3.0])
     call = tf.function(lambda x: {"y": x * module.scale})

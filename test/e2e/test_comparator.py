@@ -38,7 +38,7 @@ def accepts(expected, place, value):
     ],
     ids=["relu", "float16", "tiny"],
 )
-def test_large_element_excuses_no_error_in_another(function, x, wrong, origin):
+def test_large_element_does_not_widen_the_tolerance_of_others(function, x, wrong, origin):
     expected = origin(evaluate(function, x))
     assert accepts(expected, 0, expected[0])
     assert not accepts(expected, 0, wrong)
@@ -58,7 +58,7 @@ def test_data_that_is_moved_beside_a_sum_must_be_bit_equal():
     assert accepts(expected, (1, 0), next_up[1, 0])
 
 
-def test_elementwise_op_is_held_to_its_result():
+def test_elementwise_tolerance_is_relative_to_the_result():
     expected = evaluate(tf.exp, np.float32([-60, 60]))
     assert accepts(expected, 0, expected[0] * (1 + 1e-6))
     assert not accepts(expected, 0, expected[0] * (1 + 2e-5))
@@ -73,7 +73,7 @@ def in_loop(function):
     [lambda f: f, tf.function, in_loop, lambda f: control_flow_v1()(in_loop(f))],
     ids=["graph", "function", "loop", "old_loop"],
 )
-def test_sum_is_held_to_its_own_terms(place):
+def test_sum_tolerance_is_relative_to_its_terms(place):
     rows = np.float32([[1, -1], [1e-9, -1e-9], [1e20, 1e20]])
     expected = evaluate(place(lambda x: tf.reduce_sum(x, 1)), rows)
     assert accepts(expected, 0, 1e-6)

@@ -1,4 +1,4 @@
-"""The compiler's command line, when it is given what it needs."""
+"""The compiler's command line, with valid input."""
 
 import re
 import shutil
@@ -29,7 +29,7 @@ def names_in(folder):
 
 
 @pytest.mark.parametrize("ending", [".pb", ".pbtxt"])
-def test_model_is_told_by_content_not_by_name(graph, ending, tmp_path):
+def test_model_format_is_detected_by_content_not_by_name(graph, ending, tmp_path):
     model = graph.save(tmp_path / f"graph{ending}").rename(tmp_path / "graph.data")
     inputs = graph.feed(X)
     assert_match(run_artifact(compile_model(model), inputs, ["out0"]), graph.evaluate(inputs))
@@ -42,12 +42,12 @@ def test_default_output_is_the_models_name_in_the_current_folder(graph, tmp_path
     assert names_in(model.parent) == ["net.pb"]
 
 
-def test_default_output_steps_aside_for_a_folder(graph, tmp_path):
+def test_default_output_gets_a_suffix_if_a_folder_has_its_name(graph, tmp_path):
     tfaot(graph.save(tmp_path / "net/net.pb"), cwd=tmp_path).succeeded()
     assert names_in(tmp_path) == ["net", "net.run"]
 
 
-def test_default_output_steps_aside_for_the_model(graph, tmp_path):
+def test_default_output_gets_a_suffix_if_the_model_has_its_name(graph, tmp_path):
     model = graph.save(tmp_path / "net")
     original = model.read_bytes()
     tfaot("net", cwd=tmp_path).succeeded()
@@ -127,7 +127,7 @@ def test_help_names_the_options_and_commands():
         assert word in usage
 
 
-def test_artifact_outlives_its_model_and_folder(example, photo_file, tmp_path):
+def test_artifact_runs_without_its_model_and_folder(example, photo_file, tmp_path):
     (tmp_path / "elsewhere").mkdir()
     moved = shutil.move(compile_model(example), tmp_path / "elsewhere/renamed")
     example.unlink()

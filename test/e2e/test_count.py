@@ -46,7 +46,7 @@ def tables(text):
     return found
 
 
-def test_a_sample_counts_what_all_groups_do(case):
+def test_sampled_counts_match_those_of_all_groups(case):
     whole = count(case.folder, "--sample=0").succeeded().stdout
     found = tables(whole)
     assert list(found) == [f"{case.name} on gfx803", f"{case.name} on sm_86 (PTX)"]

@@ -1,4 +1,4 @@
-"""An executable outlives a driver that crashes while it starts, and notices its own damage."""
+"""An executable survives a driver that crashes at startup, and detects its own corruption."""
 
 import re
 import shutil
@@ -53,13 +53,13 @@ def install_drivers(folder, crash="bad address"):
 
 
 @pytest.mark.parametrize("crash", CRASHES)
-def test_auto_goes_on_past_each_driver(model, crash, tmp_path):
+def test_auto_skips_each_driver_that_crashes(model, crash, tmp_path):
     device, _, warnings = model.run(install_drivers(tmp_path, crash))
     assert device == "cpu:sse2"
     assert re.findall(rf"cannot use (\w+): {CRASHED}", warnings) == ["cuda", "amd", "opencl"]
 
 
-def test_card_that_crashes_on_its_binary_is_blamed_alone(model):
+def test_only_the_card_that_crashes_on_its_binary_is_skipped(model):
     env = {
         "LD_LIBRARY_PATH": str(SIMULATORS),
         "TFAOT_SIMULATE": "sm_86,sm_86,gfx803",
@@ -73,13 +73,13 @@ def test_named_device_is_refused(model, tmp_path):
     model.call(install_drivers(tmp_path), "--device=opencl").refused(f"opencl: {CRASHED}")
 
 
-def test_list_and_self_test_say_so(model, tmp_path):
+def test_list_devices_and_self_test_report_the_crash(model, tmp_path):
     env = install_drivers(tmp_path)
     assert CRASHED in model.devices(env)["opencl"]["reason"]
     execute(model.artifact, "--self-test", env=env).refused("failed on cuda, amd, opencl")
 
 
-def test_start_through_the_loader(model, tmp_path):
+def test_restart_works_when_started_through_the_dynamic_loader(model, tmp_path):
     words = "/lib64/ld-linux-x86-64.so.2", model.artifact, "--bench=1"
     assert CRASHED in execute(*words, env=install_drivers(tmp_path)).succeeded().stderr
 
@@ -131,6 +131,6 @@ def test_inspect_does_not_read_past_the_end_of_an_archive(model, tmp_path):
     tfaot("inspect", library).refused("cut short")
 
 
-def test_inspect_notices_that_the_end_is_missing(sealed, tmp_path):
+def test_inspect_reports_truncation(sealed, tmp_path):
     (tmp_path / "model").write_bytes(sealed["linux"][:100_000])
     tfaot("inspect", tmp_path / "model").refused("cut short")

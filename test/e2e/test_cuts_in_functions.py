@@ -1,4 +1,4 @@
-"""A function spells an op's outputs by name and --input by number, and the two must agree."""
+"""Cuts inside functions, which refer to an op's outputs by name while --input uses numbers."""
 
 import numpy as np
 import pytest
@@ -54,7 +54,7 @@ def check(model, inputs, expected):
 
 @pytest.mark.parametrize("save", [saved, frozen])
 @pytest.mark.parametrize("function", [reads_both, reads_second], ids=["both", "second"])
-def test_output_0_does_not_stand_in_for_output_1(save, function, tmp_path):
+def test_feeding_output_0_does_not_replace_output_1(save, function, tmp_path):
     model, call = save(function, tmp_path)
     cut(model, {f"{call}range": LOW}).refused("RequantizationRange.*range:1' is still needed")
 
@@ -66,7 +66,7 @@ def test_each_output_is_fed_by_its_number(save, output, tmp_path):
     check(model, inputs, {output: 3 * HIGH + LOW})
 
 
-def test_outputs_after_lists_are_counted(tmp_path):
+def test_output_numbers_count_the_elements_of_list_outputs(tmp_path):
     @tf.function(input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
     def parse(records):
         features = {"ids": tf.io.VarLenFeature(tf.int64), "x": tf.io.FixedLenFeature([2], "float")}
@@ -77,7 +77,7 @@ def test_outputs_after_lists_are_counted(tmp_path):
     check(model, {f"{call}ParseExample/ParseExampleV2:3": x}, {"output_0": -x})
 
 
-def test_unknown_op_of_a_bare_graph_is_cut_after_its_readers(tmp_path):
+def test_unknown_op_in_a_graphdef_can_be_cut_only_at_its_consumers(tmp_path):
     graph = trace(reads_both, SPECS)
     [node] = (n for n in graph.definition.library.function[0].node_def if n.name == "range")
     node.op = "Custom"

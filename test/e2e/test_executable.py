@@ -38,7 +38,7 @@ def test_each_type_passes_through_unchanged(tmp_path):
     assert_match(outputs, dict(zip(graph.outputs, values, strict=True)))
 
 
-def test_bare_files_fill_the_inputs_in_order(tmp_path):
+def test_positional_files_fill_the_inputs_in_order(tmp_path):
     graph = trace(tf.subtract, [tf.TensorSpec([4]), tf.TensorSpec([4])])
     a, b = draw.floats(4), draw.floats(4)
     files = write_npy(tmp_path / "a.npy", a), write_npy(tmp_path / "b.npy", b)
@@ -78,13 +78,13 @@ def test_descriptions_come_as_json(headline, flag):
     assert isinstance(execute(headline, flag, "--json").json(), dict)
 
 
-def test_bench_makes_up_inputs_and_reports_times(headline):
+def test_bench_generates_inputs_and_reports_times(headline):
     report = execute(headline, "--bench", "3", "--json", "--device", "cpu").json()
     assert report["device"].startswith("cpu:")
     assert all(report[key] >= 0 for key in ("load_ms", "first_ms", "median_ms"))
 
 
-def test_device_comes_from_the_flag_before_the_environment(headline, photo_file):
+def test_device_flag_overrides_the_environment(headline, photo_file):
     def device(*flags, variable):
         done = execute(headline, photo_file, "--json", *flags, env={"TFAOT_DEVICE": variable})
         return done.json()["device"]
@@ -98,7 +98,7 @@ def test_named_device_is_refused_not_replaced(example, photo_file):
 
 
 @pytest.mark.parametrize("threads", [2, 3])
-def test_threads_do_not_change_a_bit(headline, classify, threads):
+def test_results_are_bit_equal_for_any_thread_count(headline, classify, threads):
     photos = draw.floats(67, 32, 32, 3, low=0)  # Enough work to be shared, and shared unevenly.
 
     def run(count):

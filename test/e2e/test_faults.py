@@ -1,4 +1,4 @@
-"""A machine that fails the compiler gets an error or a fallback, and earlier files stay whole."""
+"""System faults, such as a full disk, give an error or a fallback and damage no earlier file."""
 
 import filecmp
 import os
@@ -46,28 +46,30 @@ def refusing_threads(tmp_path_factory):
 
 @pytest.mark.parametrize("kind", ["--emit=exe", "--emit=static", "--os=windows"])
 @pytest.mark.parametrize("room", [1000, 3_000_000], ids=["for the linker", "for the artifact"])
-def test_no_room(heavy, earlier, kind, room):
+def test_failed_write_is_an_error(heavy, earlier, kind, room):
     words = "prlimit", f"--fsize={room}", TFAOT, heavy, ONE_TARGET, kind, "-o", earlier
     execute(*words).refused("File too large")
 
 
-def test_folder_that_takes_no_files(example):
+def test_unwritable_folder_is_an_error(example):
     tfaot(example, ONE_TARGET, "-o", "/proc/model").refused("cannot write '/proc/model'")
 
 
-def test_no_folder_for_temporary_files(example, earlier):
+def test_unwritable_tmpdir_is_an_error(example, earlier):
     tfaot(example, ONE_TARGET, "-o", earlier, env={"TMPDIR": "/proc"}).refused("TMPDIR")
 
 
 @pytest.mark.skipif(bool(SANITIZED), reason="AddressSanitizer cannot start under the limit")
-def test_no_memory(earlier, tmp_path):
+def test_out_of_memory_is_an_error(earlier, tmp_path):
     weights = Draw().floats(4096, 4096)
     model = trace(lambda x: x @ weights, [tf.TensorSpec([1, 4096])]).save(tmp_path / "large.pb")
     words = "prlimit", f"--data={weights.nbytes * 3 // 2}", TFAOT, model, ONE_TARGET, "-o", earlier
     execute(*words).refused("out of memory")
 
 
-def test_no_threads(example, photo, classify, refusing_threads):
+def test_compiler_and_artifact_work_when_no_thread_can_start(
+    example, photo, classify, refusing_threads
+):
     tfaot(example, cwd=example.parent, env=refusing_threads).succeeded()
     under = "env", *(f"{name}={value}" for name, value in refusing_threads.items())
     photos = {"photo": photo.repeat(64, 0)}
@@ -76,7 +78,7 @@ def test_no_threads(example, photo, classify, refusing_threads):
     assert_match(found, expected)
 
 
-def test_kill_in_the_middle_of_writing(heavy, tmp_path):
+def test_kill_while_writing_keeps_the_earlier_output(heavy, tmp_path):
     (output := tmp_path / "model").write_bytes(EARLIER)
     (tmp_path / "die.c").write_text("int rename() { return raise(9); }")
     execute("gcc", "-shared", "-w", "die.c", "-o", "die.so", cwd=tmp_path).succeeded()
@@ -101,7 +103,7 @@ def write_ptxas(folder, commands):
         ("exec sleep 600", "did not finish in 1 s"),
     ],
 )
-def test_broken_ptxas(example, earlier, commands, cause, tmp_path):
+def test_broken_ptxas_is_an_error_with_a_remedy(example, earlier, commands, cause, tmp_path):
     flags = write_ptxas(tmp_path, commands)
     done = tfaot(example, *flags, "-o", earlier, env={"TFAOT_PTXAS_SECONDS": "1"})
     done.refused(f"{cause}.*--ptxas=none")
@@ -145,7 +147,7 @@ def test_model_is_not_overwritten_behind_a_link(saved, tmp_path):
     tfaot("saved", "-o", "blob", cwd=tmp_path).refused("the model")
 
 
-def test_import_library_replaces_only_another(example, tmp_path):
+def test_import_library_overwrites_only_an_import_library(example, tmp_path):
     words = example, ONE_TARGET, "--os=windows", "--emit=shared"
     for _ in range(2):
         tfaot(*words, cwd=tmp_path).succeeded()
@@ -160,7 +162,7 @@ def test_footer_of_an_index_is_not_trusted(saved, tmp_path):
     tfaot("saved", cwd=tmp_path).refused("is damaged")
 
 
-def test_no_room_to_extract(headline, tmp_path):
+def test_failed_write_during_extract_keeps_the_earlier_files(headline, tmp_path):
     def files():
         return {file.name: file.read_bytes() for file in tmp_path.iterdir()}
 
@@ -170,7 +172,7 @@ def test_no_room_to_extract(headline, tmp_path):
     assert files() == before
 
 
-def test_odd_folders_and_a_closed_standard_error(saved, tmp_path):
+def test_odd_folder_name_and_closed_stderr_do_not_change_the_artifact(saved, tmp_path):
     folder = shutil.copytree(saved, tmp_path / "100%")
     execute("sh", "-c", f'"$0" . {ONE_TARGET} 2>&-', TFAOT, cwd=folder).succeeded()
     tfaot(".", ONE_TARGET, "-o", folder / "again", cwd=folder).succeeded()

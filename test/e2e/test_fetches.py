@@ -160,7 +160,7 @@ def test_signature_keeps_its_side_effects_and_skips_other_outputs(tmp_path):
     assert model.run("calls") == 2
 
 
-def test_variable_without_a_checkpoint_is_not_read_unassigned(tmp_path):
+def test_variable_without_a_checkpoint_is_never_read_before_assignment(tmp_path):
     def function(x):
         variable = tf.raw_ops.VariableV2(shape=[], dtype=tf.float32)
         return tf.raw_ops.Assign(ref=variable, value=x), variable + 1
@@ -171,7 +171,7 @@ def test_variable_without_a_checkpoint_is_not_read_unassigned(tmp_path):
     assert model.run(["out0", "out1"], {"in0": 2}) == [2, 3]
 
 
-def test_each_output_of_random_graphs_alone(tmp_path):
+def test_each_output_of_a_random_graph_can_be_fetched_alone(tmp_path):
     programs = [program for program in map(draw_program, range(100, 108)) if is_valid(program)]
     graphs, feeds, results = zip(*(program.built for program in programs), strict=True)
     model = tfaot.load(build_graph(merge(graphs), tmp_path))
@@ -181,7 +181,7 @@ def test_each_output_of_random_graphs_alone(tmp_path):
             assert_match({name: np.asarray(model.run(name, inputs))}, {name: value})
 
 
-def test_size_grows_with_the_graph_and_not_with_the_subsets(tmp_path):
+def test_code_size_grows_with_the_graph_not_with_the_subsets_of_fetches(tmp_path):
     def chain(count):
         def function(x):
             return list(itertools.accumulate(range(count), lambda y, _: y[::-1] + 1, initial=x))

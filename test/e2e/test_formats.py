@@ -136,7 +136,7 @@ def test_assertion_that_no_result_needs_is_kept(check, saved, tmp_path):
         (["--signature=nested", "--output=z"], "'z'.*signature has 'rows', 'y'"),
     ],
 )
-def test_refused_choice(build, saved, flags, pattern):
+def test_flags_that_do_not_fit_the_saved_model_are_refused(build, saved, flags, pattern):
     build(saved, *flags).refused(pattern)
 
 

@@ -28,7 +28,7 @@ def product(name, left, right, dtype=np.float32, **options):
 
 
 def with_infinity_last(*shape):
-    """The elements that a tile repeats where it reaches past the end."""
+    """Puts infinity in the elements that a tile repeats when it extends past the end."""
     values = draw.floats(*shape, low=0.5)
     values[-1, -1] = np.inf
     return values
@@ -145,7 +145,7 @@ def from_the_end_of_the_weights(x, y):
 
 @pytest.mark.parametrize("network", [from_local_memory, from_the_end_of_the_weights])
 @pytest.mark.parametrize("device", [d for d in DEVICES if d.is_simulated], ids=lambda d: d.name)
-def test_three_words_are_loaded_at_once(device, network, tmp_path):
+def test_load_of_three_words_is_correct(device, network, tmp_path):
     graph = trace(network, [tf.TensorSpec([3]), tf.TensorSpec([])])
     artifact = compile_model(graph.save(tmp_path / "model.pb"), f"--targets={device.target}")
     inputs = graph.feed(np.float32([1, 2, 3]), np.float32(4))

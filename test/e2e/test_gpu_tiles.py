@@ -68,7 +68,7 @@ def devices_for(tile):
 
 
 @pytest.mark.parametrize("tile", TILES)
-def test_tile(tile, tmp_path):
+def test_each_tile_matches_tensorflow(tile, tmp_path):
     devices, trials = devices_for(tile), trials_for(tile)
     graph = merge(trial.graph for trial in trials)
     inputs = {name: value for trial in trials for name, value in trial.inputs.items()}

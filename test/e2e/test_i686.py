@@ -1,4 +1,4 @@
-"""What the oldest 32-bit PCs, and their C library, ask of an executable."""
+"""Compatibility with the oldest 32-bit PCs and their C library."""
 
 import re
 
@@ -43,8 +43,8 @@ def test_driver_gets_the_streams_of_a_modern_glibc(tmp_path):
     assert (tmp_path / "driver.log").read_text() == "started"
 
 
-def test_processor_that_writes_no_mask_of_mxcsr_is_not_asked_to_zero_denormals(tmp_path):
-    """Such a Pentium 4 would fault. It is played by an FXSAVE that writes nothing at all."""
+def test_denormals_are_zero_is_not_set_without_an_mxcsr_mask(tmp_path):
+    """Such a Pentium 4 would fault. It is simulated by an FXSAVE that writes nothing at all."""
     model = trace(lambda x: x * 2.0**100, [tf.TensorSpec([1])]).save(tmp_path / "model.pb")
     artifact = compile_model(model, "--targets=i686")
     listing = execute("llvm-objdump-22", "--disassemble", artifact).succeeded().stdout

@@ -135,7 +135,9 @@ def export(folder, factor):
         ("Unix Makefiles", "SHARED MODEL graph.pb CHECKPOINT net", "net.[id]*"),
     ],
 )
-def test_library_follows_its_model(generator, arguments, variables, prefix, tmp_path):
+def test_cmake_rebuilds_the_library_when_its_model_changes(
+    generator, arguments, variables, prefix, tmp_path
+):
     project, trained = Project(prefix, tmp_path), tmp_path / "trained"
     export(tmp_path / "first", 2)
     shutil.copytree(tmp_path / "first", project.folder, dirs_exist_ok=True)

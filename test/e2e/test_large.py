@@ -1,4 +1,4 @@
-"""Tensors and weights beyond 2 GiB, where 32 bits of an offset no longer do."""
+"""Tensors and weights beyond 2 GiB, whose offsets need more than 32 bits."""
 
 import shutil
 
@@ -22,7 +22,7 @@ def folder(tmp_path):
 
 
 @pytest.mark.parametrize("size", [47_000, None], ids=["fixed", "open"])
-def test_more_elements_than_an_int_counts(size, folder):
+def test_tensor_with_more_than_2_to_the_31_elements(size, folder):
     def scan(rows, columns):
         table = tf.cumsum(rows[:, None] + columns, 1)
         return table[-1], tf.reduce_max(table + table[::-1], 1)
@@ -38,7 +38,7 @@ def test_more_elements_than_an_int_counts(size, folder):
     assert_match(run_artifact(artifact, graph.feed(rows, columns), expected), expected)
 
 
-def test_convolution_of_a_large_picture(folder):
+def test_convolution_of_a_large_image(folder):
     weights = draw.floats(3, 3, 16, 16)
 
     def convolve(rows, columns):
@@ -55,7 +55,7 @@ def test_convolution_of_a_large_picture(folder):
     assert_match(run_artifact(artifact, inputs, ["out0"]), of_whole_model({"out0": expected}))
 
 
-def test_weights(folder):
+def test_weights_larger_than_2_gib(folder):
     module = tf.Module()
     module.table = tf.Variable(draw.floats(540_000, 1) * tf.constant(draw.floats(1024)))
     module.dense = tf.Variable(draw.floats(1024, 32))

@@ -178,7 +178,7 @@ def test_output_is_computed_in_place(tmp_path):
     np.testing.assert_array_equal(room, X + 1)
 
 
-def test_memory_that_would_give_wrong_results_is_refused(varied):
+def test_overlapping_or_misaligned_output_memory_is_refused(varied):
     session = Session(varied[0])
     room = np.zeros(X.nbytes + 1, np.uint8)
     for rooms, cause in [([X], "overlaps"), ([room, room], "overlaps"), ([room[1:]], "aligned")]:
@@ -211,7 +211,7 @@ def test_tensors_come_from_the_callers_allocator(varied):
     assert Session(path, callbacks=Callbacks(None, Allocate(allocate))).status == MISUSE
 
 
-def test_log_hears_errors_and_nothing_is_printed(varied, capfd):
+def test_log_callback_gets_errors_and_nothing_is_printed(varied, capfd):
     heard = []
     callbacks = Callbacks(log=Log(lambda _, level, text: heard.append((level, text.decode()))))
     session = Session(varied[0], callbacks=callbacks)
@@ -221,7 +221,7 @@ def test_log_hears_errors_and_nothing_is_printed(varied, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_log_hears_each_warning_once(tmp_path):
+def test_log_callback_gets_each_warning_once(tmp_path):
     path = tmp_path / "net.so"
     make_library(path, tf.tanh, [tf.TensorSpec([None, None])], "--targets=sm_86,x86-64-sse2")
     script = """if True:
@@ -268,7 +268,7 @@ def test_loading_and_unloading_leaks_nothing(tmp_path):
     assert early == late
 
 
-def test_a_million_runs_with_changing_shapes_hold_memory_flat(tmp_path):
+def test_memory_stays_flat_over_a_million_runs_with_changing_shapes(tmp_path):
     def network(x):
         return tf.nn.relu(x) * 2, tf.where(x[:, 0] > 0)
 

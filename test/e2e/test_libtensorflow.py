@@ -141,7 +141,7 @@ def assert_same_report(found, expected):
 
 
 @pytest.mark.parametrize("under", ["", "qemu-x86_64 -cpu phenom"])
-def test_only_the_library_is_swapped(application, case, under):
+def test_unchanged_application_gives_the_same_results(application, case, under):
     _, words, expected, stand_in = case
     done = application(stand_in, *words, under=under.split()).succeeded()
     assert_same_report(done.stdout, expected)
@@ -172,7 +172,7 @@ def test_gpu_is_listed_and_used(application, frozen, tmp_path):
     assert_same_report(found.replace(gpu, ""), application(tmp_path, *words).stdout)
 
 
-def test_meta_graph_is_handed_over_whole(application, saved, tmp_path):
+def test_application_gets_the_whole_meta_graph(application, saved, tmp_path):
     application(make_stand_in(saved, tmp_path), saved, "serve", cwd=tmp_path).succeeded()
     file = saved_model_pb2.SavedModel.FromString((saved / "saved_model.pb").read_bytes())
     found = meta_graph_pb2.MetaGraphDef.FromString((tmp_path / "meta.pb").read_bytes())
@@ -192,7 +192,7 @@ def test_meta_graph_is_handed_over_whole(application, saved, tmp_path):
         ("--output=scores", "x=absent", "is null"),
     ],
 )
-def test_run_that_was_not_compiled(application, frozen, flags, run, advice, tmp_path):
+def test_run_that_was_not_compiled_is_refused(application, frozen, flags, run, advice, tmp_path):
     done = application(make_stand_in(frozen, tmp_path, *flags.split()), frozen, "", run)
     assert "run: 3" in done.succeeded().stdout
     assert re.search(advice, done.stderr)
@@ -245,7 +245,7 @@ def test_signatures_share_their_state(application, tmp_path):
     assert "--signature=scale" in application(tmp_path, *words).stderr
 
 
-def test_update_that_was_not_asked_for_is_not_made(application, tmp_path):
+def test_update_that_is_not_fetched_does_not_run(application, tmp_path):
     model = tmp_path / "trainer"
     with tf.Graph().as_default(), v1.Session() as session:
         x, weight = v1.placeholder(tf.float32, [2], "x"), tf.Variable([1.0, 2.0])
@@ -289,7 +289,7 @@ def test_each_session_draws_fresh_numbers(application, tmp_path):
     assert len({re.search("values (.*)", run)[1] for run in runs}) == 2
 
 
-def test_dropout_with_a_default_rate(application, tmp_path):
+def test_input_with_a_default_may_be_fed_or_omitted(application, tmp_path):
     model = tmp_path / "dropout"
     with tf.Graph().as_default(), v1.Session() as session:
         x, weight = v1.placeholder(tf.float32, [2], "x"), tf.Variable([1.0, 2.0])
@@ -322,7 +322,7 @@ def test_every_function_links(frozen, tmp_path):
 
 
 def test_official_library_names_and_versions(frozen, tmp_path):
-    """PyPI has only libtensorflow_cc, so this plays the libtensorflow of 1.15."""
+    """PyPI has only libtensorflow_cc, so this imitates the libtensorflow of 1.15."""
     (tmp_path / "old.c").write_text("int TF_DataTypeSize(int type) { return 0; }")
     (tmp_path / "old.map").write_text("VERS_1.0 { TF_*; };")
     (tmp_path / "main.c").write_text(

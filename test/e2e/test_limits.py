@@ -1,4 +1,4 @@
-"""Small files that ask for much are compiled or refused, in little memory and processor time."""
+"""Small files that describe huge models are compiled or refused with little memory and time."""
 
 import numpy as np
 import pytest
@@ -124,24 +124,24 @@ def compile_capped(pieces, folder):
 
 
 @pytest.mark.parametrize("name", REFUSED)
-def test_refused(name, tmp_path):
+def test_model_past_a_limit_is_refused(name, tmp_path):
     pieces, cause = REFUSED[name]
     compile_capped(pieces, tmp_path).refused(cause)
 
 
 @pytest.mark.parametrize("name", COMPILED)
-def test_compiled(name, tmp_path):
+def test_demanding_model_within_the_limits_compiles(name, tmp_path):
     compile_capped(COMPILED[name], tmp_path).succeeded()
 
 
-def test_too_many_nodes(tmp_path):
+def test_too_many_nodes_are_refused(tmp_path):
     one = tf.compat.v1.GraphDef(node=[{"name": "y", "op": "NoOp"}]).SerializeToString()
     (tmp_path / "model.pb").write_bytes(one * 1_000_001)
     execute(*CAPS, TFAOT, "model.pb", cwd=tmp_path).refused("1000001 nodes.*limit")
 
 
 @pytest.mark.parametrize("op", ["ReadFile", "WriteFile", "PyFunc", "ImmutableConst"])
-def test_model_reaches_neither_files_nor_python(op, tmp_path):
+def test_model_cannot_access_files_or_run_python(op, tmp_path):
     victim = tmp_path / "victim"
     path = tf.constant(str(victim))
 
@@ -163,7 +163,7 @@ def test_model_reaches_neither_files_nor_python(op, tmp_path):
 
 
 @pytest.mark.parametrize("target", ["i686", "armv7", "gfx803", "opencl-c"])
-def test_tensor_that_the_target_cannot_address(target, tmp_path):
+def test_tensor_that_the_target_cannot_address_is_refused(target, tmp_path):
     graph = trace(lambda x: tf.cumsum(tf.sin(x))[::1000], [tf.TensorSpec([2**31])])
     words = TFAOT, graph.save(tmp_path / "model.pb"), f"--targets={target}"
     execute(*words, cwd=tmp_path).refused("2 GiB|32 bits")
@@ -187,7 +187,7 @@ def test_size_of_a_tensor_that_is_never_stored_does_not_wrap(device, sizes, use,
     execute(*words, f"--input=in0={sizes}").refused(r"too large|2\^31 elements")
 
 
-def test_auto_takes_what_a_gpu_cannot_count_to_the_cpu(tmp_path):
+def test_auto_falls_back_to_the_cpu_past_the_index_range_of_a_gpu(tmp_path):
     graph = trace(
         lambda sizes: tf.reshape(tf.ones(sizes), [-1])[-3:], [tf.TensorSpec([2], tf.int64)]
     )

@@ -1,4 +1,4 @@
-"""What computing a loop's rounds ahead, or only once, could get wrong."""
+"""Loop optimizations keep results correct: batching work across iterations, and hoisting."""
 
 import numpy as np
 import tensorflow as tf
@@ -10,7 +10,7 @@ from harness.table import Case, table_test
 draw = Draw()
 FEED, ECHO, BIAS = draw.floats(5, 7), draw.floats(7, 7) / 4, draw.floats(7)
 BOTH = np.concatenate([FEED, ECHO, FEED])
-# So wide that a block holds only a few rounds.
+# So wide that a block holds only a few iterations.
 WIDE = draw.floats(5, 40000)
 FILTER = draw.floats(3, 8, 3) / 4
 
@@ -59,7 +59,7 @@ def shared_product(x):
 
 
 def looked_up(x, ids):
-    """The ids of rounds that never come are out of range."""
+    """The ids of iterations that never run are out of range."""
     return recur(
         x, lambda time, _: tf.gather(x, ids[time]) @ FEED, goes_on=lambda time, *_: time < 2
     )

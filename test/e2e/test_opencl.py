@@ -1,4 +1,4 @@
-"""How an artifact gets along with OpenCL drivers, above all those of the played Haswell machine."""
+"""Compatibility with OpenCL drivers, mainly those of the simulated Haswell machine."""
 
 import os
 import re
@@ -59,7 +59,7 @@ def test_broken_compiler_is_quoted_for_each_format(small, machine):
     assert re.search("C does not build.*_kernel.h.*SPIR does not build.*no SPIR-V", done.stderr)
 
 
-def test_float64_model_passes_the_gpu_over(tmp_path, machine):
+def test_float64_model_skips_a_gpu_without_fp64(tmp_path, machine):
     wide = build(tmp_path, lambda x: x @ WEIGHTS.astype("f8"), [X.astype("f8")], WITH_CPU)
     reason = "the model computes in float64, which this device lacks"
     assert wide.devices(machine.env())["opencl:0"]["reason"] == reason
@@ -69,7 +69,7 @@ def test_float64_model_passes_the_gpu_over(tmp_path, machine):
     wide.call(machine.env(), "--device=opencl:0").refused(reason)
 
 
-def test_memory_that_fails_at_first_use_leaves_the_model_to_the_cpu(model, machine):
+def test_allocation_that_fails_at_first_use_falls_back_to_the_cpu(model, machine):
     env = machine.env(TFAOT_SIMULATE_FAULT="out-of-memory")
     device, _, warnings = model.run(env)
     assert device == "cpu:sse2"
@@ -77,7 +77,7 @@ def test_memory_that_fails_at_first_use_leaves_the_model_to_the_cpu(model, machi
     model.call(env, "--device=opencl:0").refused("out of memory")
 
 
-def test_tensor_beyond_the_allocation_limit_leaves_the_model_to_the_cpu(tmp_path, machine):
+def test_tensor_beyond_the_allocation_limit_falls_back_to_the_cpu(tmp_path, machine):
     def spread(x, size):
         return tf.cumsum(tf.fill(size, x), axis=1)[:, -1]
 
@@ -108,7 +108,7 @@ def test_amd_driver_gets_the_source_although_it_claims_spir(small, machine):
 
 
 @pytest.mark.parametrize("driver", ["polaris-rocm", "polaris-rusticl"])
-def test_variable_that_is_advised_reveals_the_card(small, machine, driver):
+def test_suggested_environment_variable_makes_the_card_appear(small, machine, driver):
     refusal = small.call(machine.env(driver), "--device=opencl")
     [(variable, value)] = re.findall(r"lists no device \(.*? set (\w+)=(\w+)", refusal.stderr)
     assert variable in small.devices(machine.env(driver))["opencl"]["reason"]
@@ -116,7 +116,7 @@ def test_variable_that_is_advised_reveals_the_card(small, machine, driver):
     assert "opencl" not in small.devices(machine.env(driver, **{variable: value}))
 
 
-def test_empty_rusticl_is_named_rather_than_a_driver_to_install(small):
+def test_rusticl_without_devices_is_named_in_the_error(small):
     done = small.call({"OCL_ICD_VENDORS": "rusticl.icd"}, "--device=opencl")
     done.refused("rusticl lists no device.*RUSTICL_ENABLE=radeonsi")
     assert "install" not in done.stderr
@@ -159,7 +159,7 @@ def test_forced_format_must_be_in_the_artifact(spir_only):
     spir_only.call({"TFAOT_OPENCL_FORMAT": "source"}).refused("source, which this artifact lacks")
 
 
-def test_warm_start_compiles_nothing_not_even_what_failed(small, machine, tmp_path):
+def test_warm_start_compiles_nothing_and_retries_no_failed_format(small, machine, tmp_path):
     env = machine.env("haswell-boastful", TFAOT_CACHE=str(tmp_path))
     binary = small.run(env)[1]
     assert small.run(env) == ("opencl:0", binary, "")

@@ -1,4 +1,4 @@
-"""Sorts, scans, scatters and Unique on lines so long that a GPU takes their parallel forms."""
+"""Sorts, scans, scatters and Unique on rows long enough for the parallel GPU algorithms."""
 
 import numpy as np
 import pytest
@@ -40,7 +40,7 @@ def reordered(indices, values):
 
 
 def sorted_in_loop(x, steps):
-    """The first sort is the same in every round, and the second is not."""
+    """The first sort is the same in every iteration, and the second is not."""
 
     def step(i, y):
         return i + 1, tf.sort(y * -0.5) + tf.sort(x)
@@ -187,7 +187,7 @@ def launches(model, shape, device):
 
 @pytest.mark.parametrize("shapes", ["fixed", "open"])
 @pytest.mark.parametrize("name", ALGORITHMS)
-def test_only_a_gpu_takes_a_long_line_in_several_launches(name, shapes, tmp_path):
+def test_only_a_gpu_splits_a_long_row_into_several_launches(name, shapes, tmp_path):
     short, long = (1, LEAST - 1), (1, LEAST)
     if shapes == "open":
         for_short = for_long = compiled(ALGORITHMS[name], (None, None), tmp_path)
@@ -198,13 +198,13 @@ def test_only_a_gpu_takes_a_long_line_in_several_launches(name, shapes, tmp_path
 
 
 @pytest.mark.parametrize(("lines", "is_parallel"), [(8191, True), (8192, False)])
-def test_lines_that_fill_a_gpu_stay_serial(lines, is_parallel, tmp_path):
+def test_rows_stay_serial_if_there_are_enough_to_fill_a_gpu(lines, is_parallel, tmp_path):
     model = trace(ALGORITHMS["scan"], [tf.TensorSpec([lines, LEAST], tf.int32)])
     compile_model(model.save(tmp_path / "model.pb"), *target_flags([GPU]), f"--dump={tmp_path}")
     assert ((tmp_path / "plan-gpu.mlir").read_text().count("host.launch") > 1) == is_parallel
 
 
-def test_long_constant_lines_are_folded(tmp_path):
+def test_long_constant_rows_are_folded(tmp_path):
     table = draw.floats(RAGGED)
     model = trace(lambda x: x + tf.cumsum(tf.sort(table)), [tf.TensorSpec([RAGGED])])
     compile_model(model.save(tmp_path / "model.pb"), *target_flags([GPU]), f"--dump={tmp_path}")
@@ -212,7 +212,7 @@ def test_long_constant_lines_are_folded(tmp_path):
     assert "prim.serial" not in (tmp_path / "simplify.mlir").read_text()
 
 
-def test_sort_that_never_changes_is_done_in_the_first_round_alone(tmp_path):
+def test_loop_invariant_sort_runs_only_in_the_first_iteration(tmp_path):
     def add_sorted(x, steps):
         return tf.while_loop(lambda i, _: i < steps, lambda i, y: (i + 1, y + tf.sort(x)), [0, x])[
             1

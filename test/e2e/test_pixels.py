@@ -1,4 +1,4 @@
-"""A picture is scaled as the graph shows or the user states, and is otherwise refused."""
+"""An image is scaled to the range that is inferred or stated, and is otherwise refused."""
 
 import re
 from pathlib import Path
@@ -85,7 +85,7 @@ def advised(done, option):
 
 
 @pytest.mark.parametrize("name", HEADS)
-def test_input_range_is_the_one_that_the_graph_shows(model, name):
+def test_input_range_is_inferred_from_the_graph(model, name):
     head, shown = HEADS[name]
     done = model.call(name, write("x.png", png(RGB)), "-o=y.npy")
     if shown is None:
@@ -117,7 +117,7 @@ def test_each_range_that_the_error_offers_works(echo):
     echo.call(PICTURE, "x.png", "--pixels=0..1", "--std=2").refused("not go with", [WRONG_USAGE])
 
 
-def test_mean_and_std_come_before_the_graph(model):
+def test_mean_and_std_override_the_graph(model):
     for flag, factor in ("--pixels=0..255", 1), ("--std=1", 1), ("--std=255", 255):
         model.call("rescaling", write("x.png", png(RGB)), flag, "-o=y.npy").succeeded()
         assert_allclose(np.load("y.npy")[0], RGB / 255 / factor, rtol=1e-6)
@@ -129,7 +129,7 @@ def test_range_that_contradicts_the_graph_is_refused(model):
     tfaot(saved, SSE2, "--signature=rescaling", "--pixels=0..1").refused("scales 'x' itself")
 
 
-def test_integers_get_samples_unchanged_only_if_they_hold_them_in_one_way(echo):
+def test_integer_input_needs_a_flag_if_its_range_is_ambiguous(echo):
     assert_array_equal(echo.read("int32 ?x?x3", write("x.png", png(RGB // 2))), RGB // 2)
     echo.call("int8 ?x?x3", "x.png").refused("--mean=128")
     echo.call("uint16 ?x?x3", "x.png").refused("--pixels=0..255")
@@ -138,7 +138,7 @@ def test_integers_get_samples_unchanged_only_if_they_hold_them_in_one_way(echo):
 
 
 @pytest.mark.parametrize("name", TAILS)
-def test_output_range_is_the_one_that_the_graph_shows(model, name):
+def test_output_range_is_inferred_from_the_graph(model, name):
     tail, shown = TAILS[name]
     done = model.call(name, write("x.png", png(RGB)), "-o=y.png")
     if shown is None:
@@ -151,7 +151,7 @@ def test_output_range_is_the_one_that_the_graph_shows(model, name):
     assert_allclose(read_png("y.png"), expected, atol=0.51)
 
 
-def test_input_range_that_the_output_belies_is_refused(model):
+def test_output_far_outside_the_input_range_is_refused(model):
     write("x.png", png(RGB))
     model.call("linear", "x.png", "--pixels=0..255", "-o=y.png").refused("--output-pixels")
     model.call("inverse", "x.png", "--pixels=0..1", "-o=y.png").refused("--output-pixels")
@@ -181,7 +181,7 @@ def test_range_that_is_stated_when_compiling_is_kept(tmp_path):
 
 
 @pytest.mark.parametrize("when", ["compiling", "running"])
-def test_stated_range_is_for_the_picture_that_shows_none(when, tmp_path):
+def test_stated_range_applies_only_to_the_image_without_an_inferred_one(when, tmp_path):
     specs = [tf.TensorSpec(RGB.shape, dtype) for dtype in ("float32", "float32", "uint8")]
     graph = trace(lambda photo, mask, raw: [photo / 255, mask, raw], specs)
     flags = {"compiling": [], "running": []} | {when: ["--pixels=0..1"]}

@@ -1,4 +1,4 @@
-"""What skipping unread elements, concatenating in place and tiling layers could get wrong."""
+"""Skipping unread elements, concatenating in place and tiling layers keep results correct."""
 
 import numpy as np
 import tensorflow as tf

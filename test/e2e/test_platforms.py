@@ -64,13 +64,13 @@ def sample(tmp_path_factory):
 
 
 @pytest.mark.parametrize("target", EMULATORS)
-def test_linux(sample, target):
+def test_executable_runs_on_each_linux_architecture(sample, target):
     artifact = sample(f"--targets={target}", EMULATORS[target])
     assert tfaot("inspect", artifact, "--json").json()["platform"] == f"{target}-linux"
 
 
 @pytest.mark.parametrize("target", ["x86-64-sse2", *EMULATORS])
-def test_without_libc(sample, target):
+def test_executable_runs_without_libc(sample, target):
     under = EMULATORS.get(target, [])[:1]
     artifact = sample(f"--targets={target} --no-libc", under)
     headers = execute("llvm-readelf-22", "--segments", artifact).succeeded().stdout
@@ -91,7 +91,7 @@ def test_library_links_for_another_processor(target, kind, example, tmp_path):
     )
 
 
-def test_arm_without_neon_is_told_so(example):
+def test_arm_without_neon_gets_an_error(example):
     tfaot(example, "--targets=armv7", cwd=example.parent).succeeded()
     under = *EMULATORS["armv7"], "-cpu", "cortex-r5f"
     execute(*under, example.with_suffix(""), "--bench=1").refused("lacks NEON")
@@ -99,7 +99,7 @@ def test_arm_without_neon_is_told_so(example):
 
 @pytest.mark.skipif(not os.environ.get("TFAOT_TEST_CONDA"), reason="needs tools/setup --conda")
 @pytest.mark.parametrize("version", ["2.12", "2.17"])
-def test_old_glibc(sample, version, tmp_path):
+def test_executable_runs_on_old_glibc(sample, version, tmp_path):
     libraries = CACHE / f"glibc-{version}/x86_64-conda-linux-gnu/sysroot/lib64"
     (tmp_path / "ld.so").symlink_to(next(libraries.glob(f"ld-{version}*")))
 
@@ -122,7 +122,7 @@ def test_gpu_beside_a_processor_without_ssse3(sample):
 
 
 @pytest.mark.parametrize("target", ["x86-64", pytest.param("i686", marks=needs_wine32)])
-def test_windows(sample, target):
+def test_executable_runs_on_windows(sample, target):
     artifact = sample(f"--targets={target} --os=windows", [WINE])
     assert tfaot("inspect", artifact, "--json").json()["platform"] == f"{target}-windows"
 
@@ -172,7 +172,7 @@ def test_program_calls_a_dll_through_its_import_library(target, tmp_path):
     assert execute(WINE, tmp_path / "program.exe").status == 42
 
 
-def test_armv7_steps_over_rows_that_it_reads_in_part(tmp_path):
+def test_armv7_strides_correctly_over_partly_read_rows(tmp_path):
     def merge(places):
         entries = tf.SparseTensor(places, tf.ones(tf.shape(places)[:1]), [99] * 3)
         return tf.sparse.reduce_sum(entries, 0, output_is_sparse=True).indices
@@ -236,7 +236,7 @@ def test_windows_runs_a_gfx_target_through_opencl(example, photo, classify, tmp_
         ("--targets=x86-64,sm_86 --no-libc", "for CPUs alone"),
     ],
 )
-def test_impossible_combinations(flags, cause, example):
+def test_impossible_combination_of_flags_is_refused(flags, cause, example):
     tfaot(example, *flags.split(), cwd=example.parent).refused(cause)
 
 

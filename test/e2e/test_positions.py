@@ -67,7 +67,7 @@ def test_function_keeps_the_order_of_its_arguments_and_named_results(tmp_path):
     np.testing.assert_array_equal(found["gap"], USER - ITEM)
 
 
-def test_numbers_of_layers_are_no_order(tmp_path):
+def test_numbered_layer_names_do_not_define_an_order(tmp_path):
     path = save(tmp_path, lambda x: {"dense_2": x, "dense_1": -x}, ROW)
     assert names(load(path).outputs) == ["dense_1", "dense_2"]
     library = ctypes.CDLL(str(path.with_suffix(".so")))
@@ -85,7 +85,7 @@ def test_dict_has_no_order_until_the_user_gives_one(tmp_path):
     np.testing.assert_array_equal(load(path, inputs=["user", "item"])(USER, ITEM), USER - ITEM)
 
 
-def test_shape_for_one_input_is_no_order(tmp_path):
+def test_shape_for_one_input_does_not_define_an_order(tmp_path):
     path = save(tmp_path, lambda user, item: user - item, ROW, ROW)
     np.testing.assert_array_equal(load(path, inputs={"user": (1, 2)})(USER, ITEM), USER - ITEM)
     with pytest.raises(tfaot.Error, match=NO_ORDER):
@@ -106,7 +106,7 @@ def test_types_and_shapes_decide_if_they_allow_one_assignment(tmp_path):
             model(*arguments)
 
 
-def test_graph_has_the_order_of_its_placeholders_and_a_signature_of_it_none(tmp_path):
+def test_graph_orders_inputs_by_placeholder_but_its_signature_does_not(tmp_path):
     with tf.Graph().as_default() as graph, v1.Session() as session:
         user, item = (v1.placeholder(tf.float32, [None, 2], name) for name in ("user", "item"))
         v1.saved_model.simple_save(

@@ -195,7 +195,7 @@ def test_lossy_conversion_is_refused(dtype, value, echo):
         echo(dtype, value)
 
 
-def test_run_stands_in_for_a_tensorflow_1_session(tmp_path):
+def test_run_replaces_a_tensorflow_1_session(tmp_path):
     with tf.Graph().as_default(), v1.Session() as session:
         x = v1.placeholder(tf.float32, [None, 256], "net/x")
         scale = v1.placeholder(tf.float32, [], "scale")
@@ -251,7 +251,7 @@ def test_prefix_is_found_for_other_platforms(target, system, tmp_path):
         tfaot.load(path)
 
 
-def test_what_is_no_library_is_refused(counter_file, example, tmp_path):
+def test_file_that_is_not_a_library_is_refused(counter_file, example, tmp_path):
     for path in example, make_scaler(tmp_path / "program", 2, emit="exe"):
         with pytest.raises(tfaot.Error, match="compile the model with --emit=shared"):
             tfaot.load(path)
@@ -264,7 +264,7 @@ def test_what_is_no_library_is_refused(counter_file, example, tmp_path):
         tfaot.load(counter_file, device="abacus")
 
 
-def test_replaced_file_gives_the_new_model_and_spares_the_old(tmp_path):
+def test_replaced_file_loads_the_new_model_and_the_old_one_still_works(tmp_path):
     path = tmp_path / "net.so"
     compiled = tfaot.load(make_scaler(path, 2))
     recompiled = tfaot.load(make_scaler(path, 3))
@@ -273,7 +273,7 @@ def test_replaced_file_gives_the_new_model_and_spares_the_old(tmp_path):
     assert [model(1) for model in models] == [2, 3, 4, 2]
 
 
-def test_dropped_model_leaves_nothing(tmp_path, monkeypatch):
+def test_dropped_model_releases_its_resources(tmp_path, monkeypatch):
     path = make_scaler(tmp_path / "net.so", 5)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     model, copies = tfaot.load(path), f"{tmp_path}/tfaot-"

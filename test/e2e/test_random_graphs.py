@@ -20,7 +20,7 @@ HASWELL = "qemu-x86_64", "-cpu", "Haswell"
 
 @pytest.mark.parametrize("turn", range(4))
 @pytest.mark.parametrize("kind", [0, 1], ids=["cpu", "gpu"])
-def test_sample(turn, kind):
+def test_sample_of_random_graphs_matches_tensorflow(turn, kind):
     devices = devices_in_turn("random", turn)[kind : kind + 1] or DEVICES
     start = 10 * (2 * turn + kind)
     [(count, findings)] = search(range(start, start + 10), devices)
@@ -28,7 +28,7 @@ def test_sample(turn, kind):
     assert not findings, "\n".join(map(str, findings))
 
 
-def test_schedules_of_avx512_run_on_a_processor_without():
+def test_avx512_schedules_run_on_a_processor_without_avx512():
     [(count, findings)] = search(range(80, 90), [replace(WIDE, emulator=HASWELL)])
     assert count >= 8
     assert not findings, "\n".join(map(str, findings))

@@ -1,4 +1,4 @@
-"""What a run asks of the machine, and what its profile says."""
+"""A run's use of memory and disk, and the figures in its profile."""
 
 import filecmp
 import os
@@ -47,7 +47,7 @@ def test_only_the_first_run_allocates(threads, tmp_path):
     assert allocations(200) == allocations(1) > 0
 
 
-def test_profile_counts_operations_and_bytes_of_open_shapes(tmp_path):
+def test_profile_counts_operations_and_bytes_of_dynamic_shapes(tmp_path):
     graph = trace(tf.matmul, [tf.TensorSpec([None, 40]), tf.TensorSpec([40, 24])])
     artifact = compile_model(graph.save(tmp_path / "product.pb"), ONE_TARGET)
     flags = input_flags(graph.feed(draw.floats(7, 40), draw.floats(40, 24)), tmp_path)

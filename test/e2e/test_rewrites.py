@@ -1,4 +1,4 @@
-"""What fusing, tracing shapes and reusing buffers could get wrong."""
+"""Fusion, shape inference and buffer reuse keep results correct."""
 
 import numpy as np
 import tensorflow as tf

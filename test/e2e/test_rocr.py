@@ -1,4 +1,4 @@
-"""How an artifact gets along with the releases of ROCr, as the simulator plays them."""
+"""Compatibility with the releases of ROCr, in the simulator."""
 
 import re
 import signal
@@ -61,12 +61,12 @@ def test_rocm_3_5_loads_code_that_is_for_any_xnack_mode(compiled_for):
     assert "the code of gfx900 is not simulated" in done.stderr  # said at the first launch
 
 
-def test_rocm_that_is_older_than_the_chip_is_blamed(compiled_for):
+def test_error_names_a_rocm_that_is_older_than_the_chip(compiled_for):
     done = compiled_for("gfx1030").call(simulate("gfx1030", "old-driver"), ON_AMD)
     done.refused("too old for this chip.*update ROCm")
 
 
-def test_override_that_is_advised_works(compiled_for):
+def test_suggested_gfx_override_works(compiled_for):
     model = compiled_for("gfx1030")
     reason = model.devices(simulate("gfx1031"))["amd:0"]["reason"]
     [(variable, value)] = re.findall(r"set (HSA_\w+)=(\S+)", reason)
@@ -77,7 +77,9 @@ def test_override_that_is_advised_works(compiled_for):
     ("chip", "target", "advised"),
     [("gfx900", "gfx906", []), ("gfx802", "gfx803", []), ("gfx900", "gfx90c", ["9.0.12"])],
 )
-def test_override_is_advised_only_for_the_same_instructions(compiled_for, chip, target, advised):
+def test_gfx_override_is_suggested_only_for_the_same_instruction_set(
+    compiled_for, chip, target, advised
+):
     reason = compiled_for(target).devices(simulate(chip))["amd:0"]["reason"]
     assert f"with {chip} in --targets" in reason
     assert re.findall(r"HSA_OVERRIDE_GFX_VERSION=?(\S*)", reason) == advised
@@ -88,7 +90,7 @@ def test_target_matches_the_name_that_rocr_gives_its_chip(compiled_for):
     assert compiled_for("gfx909").devices(simulate("gfx909"))["amd:0"]["usable"]
 
 
-def test_advice_for_a_card_that_rocr_leaves_out_names_mesa(compiled_for):
+def test_error_suggests_mesa_for_a_card_that_rocr_does_not_list(compiled_for):
     done = compiled_for("gfx803").call(simulate("gfx803", "no-device"), ON_AMD)
     done.refused("ROCm's OpenCL has the same needs.*RUSTICL_ENABLE=radeonsi.*--device=opencl")
 
@@ -111,7 +113,7 @@ def test_rocr_is_found_where_amd_installs_it(compiled_for, off_the_path, variabl
     assert compiled_for("gfx803").run(env) == ("amd:0", "gfx803 code object", "")
 
 
-def test_goes_on_to_opencl_quietly_without_rocr(compiled_for, off_the_path):
+def test_falls_back_to_opencl_without_a_warning_if_rocr_is_missing(compiled_for, off_the_path):
     model = compiled_for("gfx803")
     assert model.run(off_the_path) == ("opencl:0", "opencl-c source", "")
     model.call(off_the_path, ON_AMD).refused("install ROCr.*ROCM_PATH.*--device=opencl")
@@ -127,7 +129,7 @@ def test_rocr_that_does_not_load_is_a_warning(compiled_for, off_the_path, tmp_pa
 
 
 @pytest.mark.parametrize("fault", ["foreign-page-fault", "gpu-reset"])
-def test_event_that_is_no_fault_of_our_kernels_is_not_claimed(compiled_for, fault):
+def test_unrelated_gpu_event_is_left_to_the_application(compiled_for, fault):
     done = compiled_for("gfx803").call(simulate("gfx803", fault), ON_AMD)
     assert done.status == -signal.SIGABRT
     assert "no handler claimed the system event" in done.stderr

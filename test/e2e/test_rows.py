@@ -1,4 +1,4 @@
-"""Every sm and gfx row, most of which no simulator covers, and what the manual says of them."""
+"""Every sm and gfx target, most of which no simulator covers, and the manual's tables of them."""
 
 import re
 import shutil
@@ -41,7 +41,7 @@ def math_binaries(tmp_path_factory):
 @pytest.mark.parametrize(
     "row", [pytest.param(row, marks=[needs_ptxas] if "sm_" in row else []) for row in ROWS]
 )
-def test_row_has_no_spill_scratch_call_or_undefined_symbol(example_binaries, math_binaries, row):
+def test_target_has_no_spill_scratch_call_or_undefined_symbol(example_binaries, math_binaries, row):
     check_binary(example_binaries[row])
     check_binary(math_binaries[row])
 
@@ -93,7 +93,7 @@ def test_ptx_that_ptxas_rejects_is_an_error(example, tmp_path):
     assert not (tmp_path / "model").exists()
 
 
-def test_manual_lists_every_row_and_how_far_it_is_tested():
+def test_manual_lists_every_gpu_target_and_how_far_it_is_tested():
     simulated = {device.target for device in KNOWN_DEVICES if device.is_simulated}
     products = target_products()
     expected = [

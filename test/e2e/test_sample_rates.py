@@ -1,4 +1,4 @@
-"""Sound is resampled to the rate that the graph shows or the user states, or else refused."""
+"""Sound is resampled to the rate that is inferred or stated, and is otherwise refused."""
 
 import re
 
@@ -47,7 +47,7 @@ def test_unknown_rate_is_refused_with_advice_that_works(echo):
 
 
 @pytest.mark.parametrize(("own", "wanted"), [(44100, 16000), (8000, 22050), (48000, 44100)])
-def test_resampling_keeps_what_both_rates_can_hold(echo, own, wanted):
+def test_resampling_keeps_frequencies_that_both_rates_can_represent(echo, own, wanted):
     hertz = 0.44 * min(own, wanted)
     found = echo.read(SOUND, write_tone(hertz, own, width=4), f"--sample-rate={wanted}")
     assert_tone(found, hertz, wanted, tolerance=1e-5)
@@ -67,7 +67,7 @@ def test_resamples_integers_and_each_channel(echo):
     assert_tone(right, 900, 16000)
 
 
-def test_rate_is_never_ignored_nor_absurd(echo):
+def test_inapplicable_or_extreme_rate_is_refused(echo):
     echo.call(SOUND, "1,2", "--sample-rate=8000").refused("applies to WAV")
     echo.call(SOUND, write_tone(1, 10), "--sample-rate=16000").refused("10 Hz is too low")
 
@@ -108,7 +108,7 @@ def features(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", FEATURES)
-def test_rate_is_the_one_that_the_graph_shows(features, name):
+def test_rate_is_inferred_from_the_graph(features, name):
     done = features.call(name, write_tone(440, 44100), "--output=heard=y.npy")
     if rate := FEATURES[name][1]:
         done.succeeded()
@@ -123,7 +123,7 @@ def test_rate_that_contradicts_the_graph_is_refused(features):
     features.call("mfcc", write_tone(440, 44100), "--sample-rate=8000").refused("8000.*16000 Hz")
 
 
-def test_model_that_takes_the_rate_hears_what_it_is_told(tmp_path):
+def test_samples_match_the_rate_that_the_model_is_fed(tmp_path):
     with tf.Graph().as_default() as graph:
         contents = tf.compat.v1.placeholder(tf.string)
         samples, rate = tf.audio.decode_wav(contents, 1, name="wav")

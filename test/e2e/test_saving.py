@@ -1,4 +1,4 @@
-"""The executable finds out early what it cannot write, and leaves nothing behind when it ends."""
+"""The executable reports unwritable files before it runs, and leaves no temporary files."""
 
 import os
 import signal
@@ -79,7 +79,7 @@ def listing():
         ("--labels=/dev/null", "0 labels"),
     ],
 )
-def test_failure_comes_before_the_work(counter, flags, cause):
+def test_unwritable_file_is_reported_before_the_run(counter, flags, cause):
     execute("timeout", "60", counter, "1", FOREVER, *flags.split()).refused(cause)
     assert listing() == []
 
@@ -91,7 +91,7 @@ def test_training_is_saved_although_an_output_fails(counter):
     assert np.load("y.npy")[0] == 4
 
 
-def test_lack_of_room_comes_before_the_work(counter):
+def test_full_disk_is_reported_before_the_run(counter):
     words = "timeout", "60", "prlimit", "--fsize=1000", counter, "1", FOREVER, "--save-state=x"
     execute(*words).refused("File too large")
 
@@ -110,7 +110,7 @@ def test_interrupted_save_leaves_no_file(counter, interrupter, number, is_named)
     assert listing() == ["state", "y.npy"]
 
 
-def test_interruption_without_a_c_library(saved):
+def test_interruption_leaves_no_file_without_libc(saved):
     os.mkfifo("pipe")
     words = "env", "--default-signal", build(saved, "alone", "--no-libc"), "1", "-o=y.npy"
     # The state is larger than the pipe, so the process waits there with its output staged.
@@ -122,7 +122,7 @@ def test_interruption_without_a_c_library(saved):
     assert listing() == ["pipe", "y.npy"]
 
 
-def test_windows_keeps_only_what_is_whole(saved):
+def test_failed_save_leaves_no_file_on_windows(saved):
     words = ROOT / "tools/under-wine", build(saved, "counter.exe", "--os=windows"), "1", "-o=y.npy"
     execute(*words, "--save-state=absent/x").refused("cannot write 'absent/x'")
     assert listing() == []

@@ -42,7 +42,7 @@ def library(tmp_path_factory):
     return build(trace(noise, []), tmp_path_factory.mktemp("noise"), ["sm_86", "x86-64-sse2"])
 
 
-def test_each_session_copy_and_pickle_draws_its_own(library):
+def test_each_session_copy_and_pickle_draws_different_numbers(library):
     model = tfaot.load(library, device="cpu")
     draws = [model(), tfaot.load(library, device="cpu")()]
     copies = [copy.deepcopy(model), pickle.loads(pickle.dumps(model)), copy.deepcopy(model), model]
@@ -59,13 +59,13 @@ def test_reset_and_loaded_state_do_not_repeat(library, tmp_path):
     assert_all_differ(draws)
 
 
-def test_workers_of_a_pool_draw_their_own(library):
+def test_workers_of_a_pool_draw_different_numbers(library):
     model = tfaot.load(library, device="cpu", threads=1)
     with ProcessPoolExecutor(2, multiprocessing.get_context("fork")) as pool:
         assert_all_differ(list(pool.map(model, [{}] * 32, chunksize=4)))
 
 
-def test_children_that_inherit_a_session_of_the_c_api_draw_their_own(library):
+def test_forked_c_api_sessions_draw_different_numbers(library):
     script = f"""
 import os, pathlib
 from harness.library import Session
@@ -95,7 +95,7 @@ def test_seed_repeats_in_sessions_copies_and_resets(library):
         tfaot.load(library, seed=-1)
 
 
-def test_seed_gives_the_same_on_a_gpu(library):
+def test_seed_gives_the_same_numbers_on_a_gpu(library):
     script = f"import tfaot; m = tfaot.load({str(library)!r}, seed=7); print(m(), m(), m.device)"
     model = tfaot.load(library, device="cpu", seed=7)
     expected = f"{model()} {model()}"
@@ -104,7 +104,7 @@ def test_seed_gives_the_same_on_a_gpu(library):
     assert done.stdout == f"{expected} cuda:0\n"
 
 
-def test_released_state_file_goes_on_where_it_was(library, tmp_path):
+def test_state_file_of_the_first_release_continues_its_random_stream(library, tmp_path):
     (tmp_path / "state").write_bytes(RELEASED_STATE)
     model = tfaot.load(library, device="cpu", seed=0)
     model.load_state(tmp_path / "state")
@@ -113,14 +113,14 @@ def test_released_state_file_goes_on_where_it_was(library, tmp_path):
     assert model().tolist() == RELEASED_FOURTH_DRAW
 
 
-def test_op_with_a_seed_ignores_the_sessions(tmp_path):
+def test_seeded_op_ignores_the_session_seed(tmp_path):
     graph = trace(lambda: noise(seed=3, seed2=4), [])
     path = build(graph, tmp_path)
     for seed in None, 5:
         np.testing.assert_array_equal(tfaot.load(path, seed=seed)(), graph.evaluate({})["out0"])
 
 
-def test_deterministic_pool_keeps_its_cuts_within_a_session_only(tmp_path):
+def test_deterministic_fractional_pool_repeats_only_within_a_session(tmp_path):
     def cuts(x):
         ratios = {"pooling_ratio": [1, 1.5, 1, 1], "deterministic": True}
         return tf.raw_ops.FractionalMaxPool(value=x, **ratios).row_pooling_sequence
@@ -135,7 +135,7 @@ def test_deterministic_pool_keeps_its_cuts_within_a_session_only(tmp_path):
     ("flag", "under"),
     [("--os=linux", []), ("--no-libc", []), ("--os=windows", [ROOT / "tools/under-wine"])],
 )
-def test_each_run_of_an_executable_draws_its_own(flag, under, tmp_path):
+def test_each_run_of_an_executable_draws_different_numbers(flag, under, tmp_path):
     source, program = trace(noise, []).save(tmp_path / "model.pb"), tmp_path / "model.exe"
     commands.tfaot(source, "--targets=x86-64-sse2", flag, "-o", program).succeeded()
     reports = [execute(*under, program, "--json").json() for _ in range(2)]

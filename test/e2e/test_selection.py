@@ -79,7 +79,7 @@ def test_old_driver_takes_the_ptx_that_it_can_read(with_cubins):
 
 
 @pytest.mark.parametrize("flag", ["auto", "cuda"])
-def test_rejected_cubin_gives_way_to_its_ptx(with_cubins, flag):
+def test_rejected_cubin_falls_back_to_ptx(with_cubins, flag):
     env = simulate("sm_86", "rejected-binary")
     device, binary, warnings = with_cubins.run(env, f"--device={flag}")
     assert (device, binary) == ("cuda:0", "sm_86 PTX")
@@ -100,7 +100,7 @@ FAULTS = [
 
 
 @pytest.mark.parametrize(("chip", "fault", "cause"), FAULTS)
-def test_auto_says_what_happened_and_finishes_on_the_next_device(model, chip, fault, cause):
+def test_auto_warns_and_finishes_on_the_next_device(model, chip, fault, cause):
     device, _, warnings = model.run(simulate(chip, fault))
     assert device.startswith("cpu:")
     assert re.search(f"warning: cannot use {KINDS[chip]}.*{cause}", warnings)
@@ -125,7 +125,7 @@ def test_auto_lists_every_reason_when_no_device_is_left(gpu_only, tmp_path):
 
 
 @pytest.mark.parametrize("chip", KINDS)
-def test_bad_index_is_the_fault_of_the_input_not_of_the_card(model, chip):
+def test_bad_index_is_an_error_and_causes_no_fallback(model, chip):
     done = model.call(simulate(chip), inputs={"in0": X, "in1": ROWS + len(X)})
     done.refused("GatherV2")
     assert not re.search(rf"cannot use {KINDS[chip]}|running on cpu", done.stderr)
@@ -203,7 +203,7 @@ def test_self_test_compares_every_usable_device_with_the_cpu(model):
         assert trials[name]["difference"] < 1e-4
 
 
-def test_self_test_fails_with_a_card_that_does(model):
+def test_self_test_fails_if_a_card_fails(model):
     env = simulate("gfx803", "failed-launch")
     done = execute(model.artifact, "--self-test", "--device=amd:0", env=env)
     done.refused("self-test failed on amd:0", [REFUSED])

@@ -1,4 +1,4 @@
-"""What old drivers need of SPIR and SPIR-V, and the newer ones that run the suite would forgive."""
+"""Rules of SPIR and SPIR-V that old drivers enforce, but the suite's newer drivers do not."""
 
 import re
 

@@ -224,7 +224,7 @@ def test_state_of_another_model_with_the_same_variables_is_refused(call, tmp_pat
     call(f"--load-state={tmp_path}/state").refused("saved by another model")
 
 
-def test_state_that_cannot_be_read_or_written(call, tmp_path):
+def test_state_that_cannot_be_read_or_written_is_an_error(call, tmp_path):
     output = tmp_path / "out.npy"
     call(f"--load-state={tmp_path}/none").refused("cannot read.*none")
     call(f"--save-state={tmp_path}/none/state", f"--output=total={output}").refused(

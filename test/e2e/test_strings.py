@@ -27,7 +27,7 @@ def check(model, flags, value, expected):
     assert_match(run_artifact(artifact, {name: value}, expected), expected)
 
 
-def test_parsed_examples(tmp_path):
+def test_suggested_flags_cut_after_parse_example(tmp_path):
     def network(records):
         features = {
             "words": tf.io.VarLenFeature(tf.string),
@@ -43,7 +43,7 @@ def test_parsed_examples(tmp_path):
     check(model, flags, x, {"out0": x * 2})
 
 
-def test_cut_falls_after_a_loop_that_decodes(tmp_path):
+def test_suggested_cut_is_after_a_loop_that_decodes(tmp_path):
     @control_flow_v1()
     def network(files):
         return tf.map_fn(tf.io.decode_png, files, fn_output_signature=tf.uint8) + 1
@@ -55,7 +55,7 @@ def test_cut_falls_after_a_loop_that_decodes(tmp_path):
     check(model, [flag, f"{name}=1x2x2x3"], image, {"out0": image + 1})
 
 
-def test_cut_within_a_function(tmp_path):
+def test_suggested_cut_may_be_inside_a_function(tmp_path):
     module = tf.Module()
     module.ids = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["a"], [1]), 0)
     module.rows = tf.Variable([[1.0, 2.0], [3.0, 4.0]])

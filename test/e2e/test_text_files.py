@@ -54,7 +54,7 @@ def assert_same(found, expected):
         ("complex64 ?", "[[1,2],[3,4]]", [1 + 2j, 3 + 4j]),
     ],
 )
-def test_literal(echo, signature, literal, expected):
+def test_reads_a_literal(echo, signature, literal, expected):
     Path("1").mkdir()  # As the version of a SavedModel is called.
     expected = np.array(expected, spec_of(signature).dtype.as_numpy_dtype)
     assert_same(echo.read(signature, "--input", f"x={literal}"), expected)
@@ -103,7 +103,7 @@ def test_decimals_are_rounded_once(echo, name):
 
 @pytest.mark.parametrize("file", ["y.csv", "y.json"])
 @pytest.mark.parametrize("signature", VECTORS)
-def test_text_reads_back_the_same(echo, signature, file):
+def test_text_round_trips(echo, signature, file):
     name = signature.split()[0]
     if name in FLOATS:
         bits, dtype = random_floats(name)
@@ -161,7 +161,7 @@ SAME_TABLES = {
 
 
 @pytest.mark.parametrize("name", SAME_TABLES)
-def test_reads_the_same_table(echo, name):
+def test_each_spelling_of_a_table_reads_the_same(echo, name):
     assert_same(echo.read(MATRIX, write(name, SAME_TABLES[name])), TABLE)
 
 
@@ -201,7 +201,7 @@ def test_reads_the_same_table(echo, name):
         pytest.param("x.json", "[" * 100_000, "nested", id="deep"),
     ],
 )
-def test_names_what_is_wrong(echo, name, contents, cause):
+def test_error_names_the_defect_in_a_file(echo, name, contents, cause):
     echo.call(MATRIX, write(name, contents)).refused(f"{name}.*{cause}")
 
 
@@ -235,7 +235,7 @@ SAME_LABELS = {
 
 
 @pytest.mark.parametrize("name", SAME_LABELS)
-def test_reads_the_same_labels(echo, name):
+def test_each_format_of_labels_reads_the_same(echo, name):
     words = "--input=x=[[1,3,2],[5,nan,5]]", "--labels", write(name, SAME_LABELS[name]), "--json"
     [output] = echo.call(MATRIX, *words).json()["outputs"]
     best = [[(1, 3), (2, 2), (0, 1)], [(0, 5), (2, 5), (1, None)]]
@@ -258,7 +258,7 @@ def test_reads_the_same_labels(echo, name):
         ("l.json", '["a", null, "c"]', "expected a label"),
     ],
 )
-def test_names_what_is_wrong_with_labels(echo, name, contents, cause):
+def test_error_names_the_defect_in_labels(echo, name, contents, cause):
     echo.call(MATRIX, "1,2,3", "--labels", write(name, contents)).refused(f"{name}.*{cause}")
 
 

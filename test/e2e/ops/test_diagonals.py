@@ -21,7 +21,7 @@ def band(k, version="V3", **options):
             for rows in (-1, 8)
         ]
         replace = getattr(raw, f"MatrixSetDiag{version}")
-        fixed = tf.reshape(x, MATRICES.shape)  # TensorFlow infers a wrong rank for an open one.
+        fixed = tf.reshape(x, MATRICES.shape)  # TensorFlow infers a wrong rank for a dynamic shape.
         return part, *made, replace(input=fixed, diagonal=-part, k=k, **options)
 
     return taken_made_and_replaced

@@ -1,4 +1,4 @@
-"""What each op that takes a maximum or a minimum makes of NaN and of the ends of a type."""
+"""How each max or min op handles NaN, and a type's smallest and largest values."""
 
 import numpy as np
 import tensorflow as tf

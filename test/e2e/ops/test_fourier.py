@@ -7,7 +7,7 @@ from harness.table import Case, table_test
 draw = Draw()
 raw = tf.raw_ops
 signal = tf.signal
-# Every length that is open takes the same way, which is slow to compile.
+# Every dynamic length uses the same algorithm, which is slow to compile.
 FIXED = {"only_fixed": "another case has open lengths"}
 
 

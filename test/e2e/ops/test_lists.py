@@ -133,7 +133,7 @@ def values_persist(x, order):
 
 
 def from_previous(x):
-    """In the first round, the branch that reads could only fail."""
+    """In the first iteration, the branch that reads could only fail."""
 
     def step(i, rows):
         row = tf.cond(i > 0, lambda: rows.read(i - 1) * x[i], lambda: x[i])

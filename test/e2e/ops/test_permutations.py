@@ -24,7 +24,7 @@ def blocks_moved(x):
 
 
 def atrous(x):
-    """With open shapes, TensorFlow computes the margins in the graph."""
+    """With dynamic shapes, TensorFlow computes the margins in the graph."""
     margins, crops = tf.required_space_to_batch_paddings(tf.shape(x)[1:3], [3, 4])
     return tf.batch_to_space(tf.space_to_batch(x, [3, 4], margins) + 1, [3, 4], crops)
 

@@ -72,7 +72,7 @@ def slice_assignments(x, part, row):
 
 
 def in_loop_and_branch(make, add, read):
-    """Adds to a variable in the odd rounds of a loop, and sums what it holds after each."""
+    """Adds to a variable in the odd iterations of a loop, and sums what it holds after each."""
 
     def function(x, rounds):
         variable = make(x)
