@@ -4,8 +4,8 @@
 
 #include "runtime/abi/Program.h"
 #include "runtime/device/Allocator.h"
+#include "runtime/os/Array.h"
 #include "runtime/os/Process.h"
-#include "runtime/support/Array.h"
 #include "runtime/support/Text.h"
 
 namespace tfaot::runtime {

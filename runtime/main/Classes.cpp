@@ -1,11 +1,11 @@
 #include "runtime/main/Classes.h"
 
 #include "runtime/main/InputFile.h"
-#include "runtime/main/Numbers.h"
 #include "runtime/main/Summary.h"
 #include "runtime/main/formats/Bytes.h"
 #include "runtime/main/formats/Csv.h"
 #include "runtime/main/formats/Elements.h"
+#include "runtime/main/formats/Numbers.h"
 #include "runtime/main/formats/Strings.h"
 
 #include <cmath>

@@ -4,8 +4,8 @@
 
 #include "runtime/include/tfaot.h"
 #include "runtime/main/Options.h"
-#include "runtime/main/Printer.h"
 #include "runtime/main/formats/Labels.h"
+#include "runtime/main/formats/Printer.h"
 
 #include <span>
 

@@ -1,6 +1,6 @@
 #include "runtime/main/Difference.h"
 
-#include "runtime/main/Numbers.h"
+#include "runtime/main/formats/Numbers.h"
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include "runtime/device/Starting.h"
 #include "runtime/include/tfaot.h"
-#include "runtime/main/Printer.h"
+#include "runtime/main/formats/Printer.h"
 #include "runtime/os/Crashes.h"
 #include "runtime/os/Process.h"
 #include "runtime/support/Scanner.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/include/tfaot.h"
-#include "runtime/main/Printer.h"
+#include "runtime/main/formats/Printer.h"
 
 namespace tfaot::runtime {
 

@@ -5,7 +5,7 @@
 #include "runtime/abi/PixelOptions.h"
 #include "runtime/main/formats/Csv.h"
 #include "runtime/main/formats/FileFormat.h"
-#include "runtime/support/Array.h"
+#include "runtime/os/Array.h"
 #include "runtime/support/Text.h"
 
 #include <string_view>

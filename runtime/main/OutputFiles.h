@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/main/Printer.h"
+#include "runtime/main/formats/Printer.h"
 #include "runtime/os/Files.h"
 
 namespace tfaot::runtime {

@@ -1,6 +1,6 @@
 #include "runtime/main/OwnedSession.h"
 
-#include "runtime/main/Printer.h"
+#include "runtime/main/formats/Printer.h"
 #include "runtime/support/Scanner.h"
 
 namespace tfaot::runtime {

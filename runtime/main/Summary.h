@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "runtime/main/Numbers.h"
-#include "runtime/main/Printer.h"
+#include "runtime/main/formats/Numbers.h"
+#include "runtime/main/formats/Printer.h"
 
 namespace tfaot::runtime {
 

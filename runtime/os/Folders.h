@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "runtime/os/Array.h"
 #include "runtime/os/Files.h"
-#include "runtime/support/Array.h"
 
 namespace tfaot::runtime::os {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/abi/Manifest_generated.h"
-#include "runtime/support/Array.h"
+#include "runtime/os/Array.h"
 #include "runtime/support/Text.h"
 
 namespace tfaot::runtime {

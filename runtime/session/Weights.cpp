@@ -1,8 +1,8 @@
 #include "runtime/session/Weights.h"
 
 #include "runtime/abi/Manifest_generated.h"
+#include "runtime/os/Lock.h"
 #include "runtime/session/Pool.h"
-#include "runtime/support/Lock.h"
 
 #include <tuple>
 

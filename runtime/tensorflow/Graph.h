@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "runtime/os/Lock.h"
 #include "runtime/session/Linked.h"
-#include "runtime/support/Lock.h"
 #include "runtime/tensorflow/Api.h"
 
 namespace tfaot::runtime::tf {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "runtime/include/tfaot.h"
-#include "runtime/support/Lock.h"
+#include "runtime/os/Lock.h"
 #include "runtime/tensorflow/Config.h"
 
 namespace tfaot::runtime::tf {

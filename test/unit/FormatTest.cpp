@@ -1,4 +1,4 @@
-#include "runtime/main/Reals.h"
+#include "runtime/support/Reals.h"
 
 #include <bit>
 #include <cinttypes>

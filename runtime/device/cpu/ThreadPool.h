@@ -4,8 +4,8 @@
 
 #include "runtime/abi/Program.h"
 #include "runtime/device/cpu/Workspaces.h"
+#include "runtime/os/Array.h"
 #include "runtime/os/Threads.h"
-#include "runtime/support/Array.h"
 
 namespace tfaot::runtime::cpu {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/device/cuda/Api.h"
-#include "runtime/support/Array.h"
+#include "runtime/os/Array.h"
 
 namespace tfaot::runtime::cuda {
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/support/Array.h"
+#include "runtime/os/Array.h"
 
 namespace tfaot::runtime {
 

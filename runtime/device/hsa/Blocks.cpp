@@ -1,6 +1,6 @@
 #include "runtime/device/hsa/Blocks.h"
 
-#include "runtime/support/Lock.h"
+#include "runtime/os/Lock.h"
 
 namespace tfaot::runtime::hsa {
 namespace {

@@ -1,6 +1,6 @@
 #include "runtime/device/hsa/FaultWatch.h"
 
-#include "runtime/support/Lock.h"
+#include "runtime/os/Lock.h"
 
 #include <utility>
 

@@ -1,10 +1,10 @@
 #include "runtime/main/formats/Csv.h"
 
-#include "runtime/main/Numbers.h"
 #include "runtime/main/formats/Binary.h"
 #include "runtime/main/formats/Bytes.h"
 #include "runtime/main/formats/Elements.h"
 #include "runtime/main/formats/EmptyRowFinder.h"
+#include "runtime/main/formats/Numbers.h"
 #include "runtime/main/formats/NumericHeader.h"
 #include "runtime/main/formats/Shapes.h"
 #include "runtime/main/formats/Strings.h"

@@ -1,8 +1,8 @@
 #include "runtime/main/formats/Elements.h"
 
-#include "runtime/main/Numbers.h"
 #include "runtime/main/formats/Binary.h"
 #include "runtime/main/formats/Bytes.h"
+#include "runtime/main/formats/Numbers.h"
 #include "runtime/main/formats/Strings.h"
 
 #include <bit>

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/main/OwnedTensor.h"
+#include "runtime/main/formats/OwnedTensor.h"
 
 namespace tfaot::runtime {
 

@@ -2,10 +2,10 @@
 
 #pragma once
 
-#include "runtime/main/OwnedTensor.h"
-#include "runtime/main/Printer.h"
+#include "runtime/main/formats/OwnedTensor.h"
 #include "runtime/main/formats/Picture.h"
 #include "runtime/main/formats/Pixels.h"
+#include "runtime/main/formats/Printer.h"
 
 namespace tfaot::runtime {
 

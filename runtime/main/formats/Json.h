@@ -2,9 +2,9 @@
 
 #pragma once
 
-#include "runtime/main/OwnedTensor.h"
-#include "runtime/main/Printer.h"
 #include "runtime/main/formats/Members.h"
+#include "runtime/main/formats/OwnedTensor.h"
+#include "runtime/main/formats/Printer.h"
 
 namespace tfaot::runtime {
 

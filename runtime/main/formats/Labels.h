@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/main/formats/FileFormat.h"
-#include "runtime/support/Array.h"
+#include "runtime/os/Array.h"
 #include "runtime/support/Text.h"
 
 #include <string_view>

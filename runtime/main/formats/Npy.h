@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "runtime/main/OwnedTensor.h"
-#include "runtime/main/Printer.h"
+#include "runtime/main/formats/OwnedTensor.h"
+#include "runtime/main/formats/Printer.h"
 #include "runtime/os/Files.h"
 
 namespace tfaot::runtime {

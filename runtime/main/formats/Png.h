@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/main/Printer.h"
+#include "runtime/main/formats/Printer.h"
 
 namespace tfaot::runtime {
 

@@ -1,8 +1,8 @@
 // What the C library's own start-up files would give an executable.
 
 #include "runtime/include/tfaot.h"
+#include "runtime/os/Array.h"
 #include "runtime/os/windows/Wide.h"
-#include "runtime/support/Array.h"
 
 using namespace tfaot::runtime;
 

@@ -1,6 +1,6 @@
-#include "runtime/main/Reals.h"
+#include "runtime/support/Reals.h"
 
-#include "runtime/main/Decimal.h"
+#include "runtime/support/Decimal.h"
 
 #include <cmath>
 

@@ -1,9 +1,9 @@
-#include "runtime/main/Printer.h"
+#include "runtime/main/formats/Printer.h"
 
-#include "runtime/main/Reals.h"
 #include "runtime/main/formats/Bytes.h"
 #include "runtime/main/formats/Unicode.h"
 #include "runtime/os/Files.h"
+#include "runtime/support/Reals.h"
 
 #include <cinttypes>
 #include <cmath>

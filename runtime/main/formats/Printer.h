@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/support/Array.h"
+#include "runtime/os/Array.h"
 #include "runtime/support/Text.h"
 
 #include <string_view>

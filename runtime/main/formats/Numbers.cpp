@@ -1,6 +1,6 @@
-#include "runtime/main/Numbers.h"
+#include "runtime/main/formats/Numbers.h"
 
-#include "runtime/main/Reals.h"
+#include "runtime/support/Reals.h"
 
 #include <bit>
 #include <cinttypes>
