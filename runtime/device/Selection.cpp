@@ -36,7 +36,7 @@ const DeviceKind *findKind(std::string_view deviceName) {
   return nullptr;
 }
 
-/// A model with open shapes may be given any amount of work, so it is never too small.
+/// A model with dynamic shapes may be given any amount of work, so it is never too small.
 bool isTooSmallForGpu(const Manifest &manifest) {
   const manifest::Plan *plan = manifest.gpu_plan();
   if (!plan || !manifest.cpu_plan())

@@ -8,7 +8,7 @@
 namespace tfaot::runtime {
 
 /// Terms that cancel leave rounding noise, so a smaller peak than this counts as this.
-constexpr double smallestPeak = 1e-2;
+constexpr double minPeak = 1e-2;
 
 /// The same as tfaot's tests allow against TensorFlow.
 static std::optional<double> toleranceOf(tfaot_type type) {
@@ -38,7 +38,7 @@ Difference measureDifference(const tfaot_tensor &found, const tfaot_tensor &refe
     return {INFINITY, false};
   Numbers numbers(found);
   Numbers wanted(reference);
-  double peak = smallestPeak;
+  double peak = minPeak;
   double largest = 0;
   // A double does not tell all 64-bit integers apart.
   bool hasSameBits = true;

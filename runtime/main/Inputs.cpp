@@ -74,8 +74,8 @@ bool Inputs::feed(tfaot_session *session, Error &error) const {
   error.fail("%s%s", tfaot_session_error(session),
              areMadeUp ? " (the inputs were made up; try real ones)" : "");
   if (fed.picture.width() > 0)
-    error.append(" (a picture keeps its size where the input's is open; if the model needs one "
-                 "size, compile it with --input NAME=SHAPE)");
+    error.append(" (a picture is not resized where the input's shape is dynamic; if the model "
+                 "needs one size, compile it with --input NAME=SHAPE)");
   return false;
 }
 

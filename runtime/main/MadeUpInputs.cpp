@@ -6,8 +6,8 @@ namespace tfaot::runtime {
 namespace {
 
 /// The first axis is taken for a batch. The others must survive a network's strides and poolings.
-constexpr int64_t openBatch = 1;
-constexpr int64_t openExtent = 64;
+constexpr int64_t madeUpBatch = 1;
+constexpr int64_t madeUpExtent = 64;
 
 /// Fills with numbers in [0, 1). Multiples of the golden ratio spread evenly.
 template <typename Float>
@@ -26,8 +26,8 @@ void fillFractions(Array<char> &bytes) {
 bool makeUpInput(const tfaot_tensor &description, OwnedTensor &tensor, Error &error) {
   tensor.type = description.type;
   for (int64_t dim : shapeOf(description)) {
-    int64_t ifOpen = tensor.shape.empty() ? openBatch : openExtent;
-    if (!tensor.shape.push(dim < 0 ? ifOpen : dim))
+    int64_t ifDynamic = tensor.shape.empty() ? madeUpBatch : madeUpExtent;
+    if (!tensor.shape.push(dim < 0 ? ifDynamic : dim))
       return error.outOfMemory();
   }
   std::optional<size_t> bytes = byteSize(tensor.type, tensor.shape);

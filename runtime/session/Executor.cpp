@@ -9,11 +9,11 @@
 namespace tfaot::runtime {
 namespace {
 
-bool overlaps(const tfaot_memory &room, const void *data, size_t bytes) {
-  auto start = reinterpret_cast<uintptr_t>(room.data);
+bool overlaps(const tfaot_memory &destination, const void *data, size_t bytes) {
+  auto start = reinterpret_cast<uintptr_t>(destination.data);
   auto other = reinterpret_cast<uintptr_t>(data);
-  return start && other && room.bytes > 0 && bytes > 0 &&
-         (start < other ? other - start < room.bytes : start - other < bytes);
+  return start && other && destination.bytes > 0 && bytes > 0 &&
+         (start < other ? other - start < destination.bytes : start - other < bytes);
 }
 
 bool checkInput(const tfaot_tensor &given, const tfaot_tensor &wanted, Error &error) {
@@ -77,13 +77,13 @@ bool Executor::allocateArena() {
 }
 
 bool Executor::run(const Call &call) {
-  rooms = call.rooms;
+  destinations = call.destinations;
   outputCount = 0;
   hasBadInput = false;
   pool.startRun();
   if (!chooseProgram(call) || !listInputs(call))
     return false;
-  hasBadInput = !checkInputs() || (rooms && !checkRooms());
+  hasBadInput = !checkInputs() || (destinations && !checkDestinations());
   if (hasBadInput || !bindInputs() || !prepareOutputs(call))
     return false;
 
@@ -153,31 +153,31 @@ bool Executor::checkInputs() {
   return true;
 }
 
-bool Executor::checkRooms() {
+bool Executor::checkDestinations() {
   for (uint32_t index = 0; index < signature->outputs()->size(); ++index) {
     tfaot_tensor output = describeTensor(*signature->outputs()->Get(index));
-    const tfaot_memory &room = rooms[index];
+    const tfaot_memory &destination = destinations[index];
     const ElementInfo &element = elementInfo(output.type);
     size_t alignment = element.bytes / (element.kind == ElementKind::Complex ? 2 : 1);
-    if (reinterpret_cast<uintptr_t>(room.data) % std::min(alignment, alignof(double)) != 0)
+    if (reinterpret_cast<uintptr_t>(destination.data) % std::min(alignment, alignof(double)) != 0)
       return error.fail("the memory for output '%s' is not aligned to %s", output.name,
                         element.name);
     auto meetsInput = [&](const tfaot_tensor &input) {
-      return overlaps(room, input.data, byteSize(input.type, shapeOf(input)).value_or(0));
+      return overlaps(destination, input.data, byteSize(input.type, shapeOf(input)).value_or(0));
     };
-    auto meetsRoom = [&](const tfaot_memory &other) {
-      return overlaps(room, other.data, other.bytes);
+    auto meetsDestination = [&](const tfaot_memory &other) {
+      return overlaps(destination, other.data, other.bytes);
     };
     if (std::ranges::any_of(inputs, meetsInput) ||
-        std::ranges::any_of(rooms, rooms + index, meetsRoom))
+        std::ranges::any_of(destinations, destinations + index, meetsDestination))
       return error.fail("the memory for output '%s' overlaps an input or another output",
                         output.name);
   }
   return true;
 }
 
-void *Executor::findRoom(size_t output, uint64_t bytes) const {
-  return rooms && rooms[output].bytes >= bytes ? rooms[output].data : nullptr;
+void *Executor::findDestination(size_t output, uint64_t bytes) const {
+  return destinations && destinations[output].bytes >= bytes ? destinations[output].data : nullptr;
 }
 
 bool Executor::bindInputs() {
@@ -222,12 +222,12 @@ bool Executor::fetchOutputs() {
     if (!bytes)
       return error.fail("output '%s' would have shape %s, which is too large to address",
                         tensor.name, formatShape(shapeOf(tensor)).data());
-    void *to = findRoom(index, *bytes);
-    hasBadInput = !to && rooms && rooms[index].data;
+    void *to = findDestination(index, *bytes);
+    hasBadInput = !to && destinations && destinations[index].data;
     if (hasBadInput)
       return error.fail("output '%s' has shape %s and takes %zu bytes, but its memory has %zu",
                         tensor.name, formatShape(shapeOf(tensor)).data(), *bytes,
-                        rooms[index].bytes);
+                        destinations[index].bytes);
     if (isHost()) {
       output.data = reinterpret_cast<const char *>(output.buffer) + output.offset;
       if (!to || to == output.data)

@@ -19,7 +19,7 @@ struct Call {
   /// One for each input of the signature.
   const tfaot_tensor *inputs;
   /// One for each output, or null.
-  const tfaot_memory *rooms = nullptr;
+  const tfaot_memory *destinations = nullptr;
   /// A flag for each fetch, or null for all.
   const unsigned char *fetched = nullptr;
   /// It may be null unless the signature takes one.
@@ -68,7 +68,7 @@ public:
   tfaot_buffer *allocate(int64_t bytes);
   void release(tfaot_buffer *buffer) { pool.release(buffer); }
   /// Returns null unless the caller gave that much memory for the output.
-  void *findRoom(size_t output, uint64_t bytes) const;
+  void *findDestination(size_t output, uint64_t bytes) const;
   bool launch(size_t kernel, const int64_t *words, const tfaot_launch_size &size);
   bool read(tfaot_buffer *buffer, size_t offset, void *to, size_t bytes);
   void failCheck(size_t check, int64_t first, int64_t second);
@@ -92,7 +92,7 @@ private:
   /// Lists what the program takes, with stand-ins for the inputs that the fetches do not need.
   bool listInputs(const Call &call);
   bool checkInputs();
-  bool checkRooms();
+  bool checkDestinations();
   bool bindInputs();
   bool prepareOutputs(const Call &call);
   /// They have arrived once the device has been waited for.
@@ -120,9 +120,9 @@ private:
   const manifest::PartialProgram *partial = nullptr;
   const manifest::Signature *signature = nullptr;
   Array<tfaot_tensor> inputs;
-  /// Those of the stand-ins, whose open dimensions are 0, and of a partial program's flags.
+  /// Those of the stand-ins, whose dynamic dimensions are 0, and of a partial program's flags.
   Array<int64_t> shapes;
-  const tfaot_memory *rooms = nullptr;
+  const tfaot_memory *destinations = nullptr;
   Array<tfaot_buffer *> inputBuffers;
   /// Never shrinks, so that its elements keep their memory.
   Array<Output> outputs;

@@ -34,7 +34,7 @@ void tfaot_host_release(tfaot_run *run, tfaot_buffer *buffer) { executor(run).re
 
 tfaot_buffer *tfaot_host_destination(tfaot_run *run, int64_t output, tfaot_buffer *buffer,
                                      int64_t offset, int64_t bytes) {
-  void *given = executor(run).findRoom(output, bytes);
+  void *given = executor(run).findDestination(output, bytes);
   return tfaot::runtime::asHostBuffer(given ? given : reinterpret_cast<char *>(buffer) + offset);
 }
 

@@ -7,7 +7,7 @@ namespace tfaot::runtime {
 namespace {
 
 /// The classes above it step by whole cache lines.
-constexpr size_t smallestBlock = 256;
+constexpr size_t minBlockBytes = 256;
 /// Enough for a caller that takes turns among several shapes or signatures.
 constexpr uint64_t idleRunsBeforeFree = 32;
 
@@ -31,7 +31,7 @@ Pool::~Pool() {
 }
 
 unsigned Pool::classOf(size_t bytes) {
-  size_t last = std::max(bytes, smallestBlock) - 1;
+  size_t last = std::max(bytes, minBlockBytes) - 1;
   unsigned shift = std::bit_width(last) - std::bit_width(classesPerDoubling);
   return shift * classesPerDoubling + (last >> shift) % classesPerDoubling;
 }

@@ -81,7 +81,7 @@ bool checkCall(const Call &call, size_t inputs, size_t fetches, size_t outputs, 
     return error.fail("there is no signature %zu; the model has %u", index, signatures.size());
   if (size_t wanted = signatures[index]->inputs()->size(); inputs != wanted)
     return error.fail("the signature takes %zu inputs, not %zu", wanted, inputs);
-  if (size_t wanted = signatures[index]->outputs()->size(); call.rooms && outputs != wanted)
+  if (size_t wanted = signatures[index]->outputs()->size(); call.destinations && outputs != wanted)
     return error.fail("the signature has %zu outputs, not %zu", wanted, outputs);
   if (size_t wanted = countFetches(*signatures[index]); call.fetched && fetches != wanted)
     return error.fail("the signature has %zu outputs and operations, not %zu", wanted, fetches);

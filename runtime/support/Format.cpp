@@ -11,8 +11,8 @@ void Sink::put(char character) {
   ++length;
 }
 
-void Sink::put(const char *text, size_t most) {
-  for (; most > 0 && *text; --most)
+void Sink::put(const char *text, size_t maxLength) {
+  for (; maxLength > 0 && *text; --maxLength)
     put(*text++);
 }
 

@@ -12,7 +12,7 @@ namespace tfaot::runtime {
 /// Counts all that it is given, and keeps what fits before a NUL.
 struct Sink {
   void put(char character);
-  void put(const char *text, size_t most = SIZE_MAX);
+  void put(const char *text, size_t maxLength = SIZE_MAX);
   void putWhole(uint64_t value, unsigned base);
 
   char *buffer = nullptr;

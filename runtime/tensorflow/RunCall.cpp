@@ -12,24 +12,24 @@ static std::optional<size_t> findFetched(const ChosenCall &chosen, TF_Output ten
 
 /// Outputs of a known size are computed right in the tensor that is returned.
 static bool prepareOutputs(const Request &request, const ChosenCall &chosen, TF_Tensor **results,
-                           Array<tfaot_memory> &rooms) {
+                           Array<tfaot_memory> &destinations) {
   const manifest::Signature *signature = linkedManifest().signatures()->Get(chosen.signature);
-  // A size that only another fetch fixes is open in the partial program.
+  // A dimension that only another fetch determines is dynamic in the partial program.
   if (signature->partial() && signature->partial()->signature())
     signature = signature->partial()->signature();
-  if (!rooms.resize(signature->outputs()->size()))
+  if (!destinations.resize(signature->outputs()->size()))
     return false;
-  std::ranges::fill(rooms, tfaot_memory{});
+  std::ranges::fill(destinations, tfaot_memory{});
   for (size_t number = 0; number < request.fetches.size(); ++number) {
     std::optional<size_t> output = findFetched(chosen, request.fetches[number]);
-    if (!output || results[number] || rooms[*output].data)
+    if (!output || results[number] || destinations[*output].data)
       continue;
     tfaot_tensor described = describeTensor(*signature->outputs()->Get(*output));
     if (byteSize(described.type, shapeOf(described)).value_or(0) == 0)
       continue;
     if (results[number] = TF_Tensor::allocate(described.type, shapeOf(described)); !results[number])
       return false;
-    rooms[*output] = {results[number]->storage->data, results[number]->storage->bytes};
+    destinations[*output] = {results[number]->storage->data, results[number]->storage->bytes};
   }
   return true;
 }
@@ -37,17 +37,17 @@ static bool prepareOutputs(const Request &request, const ChosenCall &chosen, TF_
 bool runCall(const Request &request, const ChosenCall &chosen, tfaot_session *session,
              TF_Tensor **results, TF_Status &status) {
   Array<tfaot_tensor> inputs;
-  Array<tfaot_memory> rooms;
+  Array<tfaot_memory> destinations;
   for (const manifest::Endpoint *input : *original().calls()->Get(chosen.signature)->inputs())
     if (const TF_Tensor *fed = request.findFeed(*input);
         !inputs.push(fed ? fed->view() : tfaot_tensor{}))
       return status.outOfMemory();
-  if (!prepareOutputs(request, chosen, results, rooms))
+  if (!prepareOutputs(request, chosen, results, destinations))
     return status.outOfMemory();
 
   if (tfaot_session_fetch(session, chosen.signature, inputs.data(), inputs.size(),
-                          chosen.fetched.data(), chosen.fetched.size(), rooms.data(),
-                          rooms.size()) != TFAOT_OK) {
+                          chosen.fetched.data(), chosen.fetched.size(), destinations.data(),
+                          destinations.size()) != TFAOT_OK) {
     const char *cause = tfaot_session_error(session);
     return status.fail(strstr(cause, "out of memory") ? Code::ResourceExhausted
                                                       : Code::InvalidArgument,

@@ -41,10 +41,10 @@ bool SessionPool::open(const Config &config, TF_Status &status) {
   threads = config.threadsPerRun;
   size_t cores = os::usableCores();
   // All runs must see one state.
-  most = linkedManifest().state() ? 1
-         : config.concurrentRuns  ? std::min(config.concurrentRuns, cores)
-                                  : cores;
-  if (!idle.reserve(most))
+  maxSessions = linkedManifest().state() ? 1
+                : config.concurrentRuns  ? std::min(config.concurrentRuns, cores)
+                                         : cores;
+  if (!idle.reserve(maxSessions))
     return status.outOfMemory();
   tfaot_session *first = chooseDevice(config, status) ? openAnother(status) : nullptr;
   if (!first)
@@ -54,7 +54,7 @@ bool SessionPool::open(const Config &config, TF_Status &status) {
   onGpu = !namesCpu(info.device);
   // A GPU does one run at a time, and each session would take an arena from its memory.
   if (onGpu)
-    most = 1;
+    maxSessions = 1;
   else
     device.assign("%s", info.device);
   opened = 1;
@@ -86,9 +86,9 @@ tfaot_session *SessionPool::take() {
     if (!idle.empty()) {
       session = idle[idle.size() - 1];
       idle.truncate(idle.end() - 1);
-    } else if (TF_Status unheard; opened < most) {
+    } else if (TF_Status unheard; opened < maxSessions) {
       session = openAnother(unheard);
-      session ? ++opened : most = opened;
+      session ? ++opened : maxSessions = opened;
     }
     return session != nullptr;
   });

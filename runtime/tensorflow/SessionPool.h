@@ -40,7 +40,7 @@ private:
   std::atomic<uint32_t> changes = 0;
   /// It has room for all, so that giving one back cannot fail.
   Array<tfaot_session *> idle;
-  size_t opened = 0, most = 0, waiting = 0;
+  size_t opened = 0, maxSessions = 0, waiting = 0;
   bool isClosed = false;
 };
 

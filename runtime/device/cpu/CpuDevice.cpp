@@ -78,7 +78,7 @@ public:
       return true;
     }
     int64_t claims = std::clamp(work / minWorkPerClaim, threads, threads * maxClaimsPerThread);
-    job.leastClaim = static_cast<int32_t>(std::max<int64_t>(tfaot_whole_launch / claims, 1));
+    job.minClaim = static_cast<int32_t>(std::max<int64_t>(tfaot_whole_launch / claims, 1));
     threadPool.run(job, threads);
     return true;
   }

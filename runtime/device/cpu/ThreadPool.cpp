@@ -69,7 +69,7 @@ void ThreadPool::run(const Job &newJob, uint32_t active) {
     return runAlone(newJob);
 
   job = newJob;
-  leastClaim.store(job.leastClaim, std::memory_order_relaxed);
+  minClaim.store(job.minClaim, std::memory_order_relaxed);
   isBackwards.store(job.isBackwards, std::memory_order_relaxed);
   unfinished.store(tfaot_whole_launch, std::memory_order_relaxed);
   activeThreads.store(active, std::memory_order_release);
@@ -167,9 +167,9 @@ bool ThreadPool::Claimant::next(uint32_t reach) {
 ThreadPool::Range ThreadPool::take(Member &member, bool fromFront) {
   Range range = member.range.load(std::memory_order_relaxed);
   while (range.begin < range.end) {
-    int32_t least = leastClaim.load(std::memory_order_relaxed);
+    int32_t minSize = minClaim.load(std::memory_order_relaxed);
     int32_t left = range.end - range.begin;
-    int32_t size = left < 2 * least ? left : std::max(left / claimDivisor, least);
+    int32_t size = left < 2 * minSize ? left : std::max(left / claimDivisor, minSize);
     int32_t cut = fromFront ? range.begin + size : range.end - size;
     Range front{range.begin, cut};
     Range back{cut, range.end};

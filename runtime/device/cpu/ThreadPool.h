@@ -19,7 +19,7 @@ public:
     const int64_t *words;
     int32_t *status;
     /// A fraction of the launch, as in `tfaot_share`.
-    int32_t leastClaim = 1;
+    int32_t minClaim = 1;
     /// Each thread takes the pieces of its stretch from the last to the first.
     bool isBackwards = false;
   };
@@ -84,7 +84,7 @@ private:
 
   /// A thread reads `job` only once it has claimed a piece, when the job cannot change.
   alignas(os::memoryAlignment) Job job{};
-  std::atomic<int32_t> leastClaim = 1;
+  std::atomic<int32_t> minClaim = 1;
   std::atomic<bool> isBackwards = false;
   std::atomic<uint32_t> activeThreads = 0;
 

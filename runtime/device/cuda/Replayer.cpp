@@ -3,14 +3,14 @@
 namespace tfaot::runtime::cuda {
 
 /// Launching a graph costs about as much as launching a few kernels.
-constexpr size_t leastLaunchesInGraph = 4;
+constexpr size_t minLaunchesInGraph = 4;
 /// Making a graph costs about as much as launching its kernels this many times.
 constexpr size_t replaysToPayOff = 8;
 /// Even if every graph is then wasted, they add only a few percent.
 constexpr size_t maxSightingsBeforeGraph = 32 * replaysToPayOff;
 
 Status Replayer::submit(Sequence &sequence) {
-  bool mayBeGraph = makesGraphs && sequence.size() >= leastLaunchesInGraph;
+  bool mayBeGraph = makesGraphs && sequence.size() >= minLaunchesInGraph;
   Status status = mayBeGraph ? launch(recall(sequence)) : sequence.launch(api);
   sequence.clear();
   return status;

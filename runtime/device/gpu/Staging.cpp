@@ -6,7 +6,7 @@
 namespace tfaot::runtime {
 
 /// Pinning memory is slow, so small pieces share a block.
-constexpr size_t leastBlockBytes = size_t{1} << 20;
+constexpr size_t minStagingBytes = size_t{1} << 20;
 /// Pinned memory cannot be swapped out. Beside copying more than this, a wait costs nothing.
 constexpr size_t maxTotalBytes = size_t{256} << 20;
 /// Copy engines are fastest between addresses that are aligned alike, and buffers have this.
@@ -21,7 +21,7 @@ void *Staging::take(size_t bytes) {
       return block.memory + std::exchange(block.used, block.used + bytes);
 
   // Powers of two, so that inputs which keep growing leave few blocks behind.
-  size_t blockBytes = std::bit_ceil(std::max(bytes, leastBlockBytes));
+  size_t blockBytes = std::bit_ceil(std::max(bytes, minStagingBytes));
   if (blockBytes > maxTotalBytes - totalBytes || !blocks.reserve(blocks.size() + 1))
     return nullptr;
   char *memory = static_cast<char *>(source.allocateStaging(blockBytes));

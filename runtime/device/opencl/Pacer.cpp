@@ -7,9 +7,9 @@ namespace {
 /// card it is still a millisecond, which hides the flush.
 constexpr uint64_t batchWorkPerUnit = uint64_t{1} << 26;
 /// A smaller piece would leave units idle, and end no sooner.
-constexpr uint64_t leastGroupsPerUnit = 4;
+constexpr uint64_t minGroupsPerUnit = 4;
 /// However little work they claim, so that the device starts while the host is still queueing.
-constexpr uint64_t mostLaunchesInBatch = 64;
+constexpr uint64_t maxLaunchesInBatch = 64;
 
 uint64_t divideUp(uint64_t total, uint64_t part) { return (total + part - 1) / part; }
 
@@ -24,16 +24,15 @@ Pacer::Pacer(const DeviceInfo &device)
 size_t Pacer::groupsInPiece(Grid grid) const {
   if (!hasWatchdog)
     return grid.groups;
-  uint64_t most = std::max(batchWork / workOfGroup(grid), leastGroupsPerUnit * computeUnits);
+  uint64_t maxGroups = std::max(batchWork / workOfGroup(grid), minGroupsPerUnit * computeUnits);
   // Equal pieces, so that the last is no sliver.
-  return divideUp(grid.groups, divideUp(grid.groups, most));
+  return divideUp(grid.groups, divideUp(grid.groups, maxGroups));
 }
 
 bool Pacer::startsBatch(Grid grid, size_t groups) {
   if (!hasWatchdog)
     return false;
-  uint64_t work =
-      std::clamp(workOfGroup(grid) * groups, batchWork / mostLaunchesInBatch, batchWork);
+  uint64_t work = std::clamp(workOfGroup(grid) * groups, batchWork / maxLaunchesInBatch, batchWork);
   bool isFull = queuedWork + work > batchWork;
   queuedWork = isFull ? work : queuedWork + work;
   return isFull;

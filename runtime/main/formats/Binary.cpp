@@ -10,9 +10,9 @@ namespace tfaot::runtime {
 namespace {
 
 /// A tie between two doubles has at most 768 digits. Later ones count only as being 0 or not.
-constexpr int mostDigits = 780;
+constexpr int maxDigits = 780;
 /// Beyond this power of ten, or below its inverse, no type can hold a number.
-constexpr int mostPower = 400;
+constexpr int maxPower = 400;
 
 /// A whole number, in base 2^32.
 class LongNumber {
@@ -67,7 +67,7 @@ private:
   }
 
   /// For the digits, and for what `scaleInto` adds.
-  uint32_t limbs[(mostDigits * 10 / 3 + (mostDigits + mostPower) * 7 / 3) / 32 + 8];
+  uint32_t limbs[(maxDigits * 10 / 3 + (maxDigits + maxPower) * 7 / 3) / 32 + 8];
   int count = 0;
 };
 
@@ -102,7 +102,7 @@ bool parseMagnitude(Scanner &scanner, char point, Binary &result) {
       return false;
     hasDigit = true;
     power -= hasPoint ? 1 : 0;
-    if (digits == mostDigits) {
+    if (digits == maxDigits) {
       ++power;
       result.isInexact |= character != '0';
     } else if (digits > 0 || character != '0') {
@@ -112,7 +112,7 @@ bool parseMagnitude(Scanner &scanner, char point, Binary &result) {
   }
   std::optional<int64_t> exponent = takeExponent(scanner);
   if (exponent && digits > 0)
-    whole.scaleInto(std::clamp<int64_t>(power + *exponent, -mostPower - digits, mostPower), result);
+    whole.scaleInto(std::clamp<int64_t>(power + *exponent, -maxPower - digits, maxPower), result);
   return exponent && hasDigit;
 }
 

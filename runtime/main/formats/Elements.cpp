@@ -22,12 +22,12 @@ std::optional<uint64_t> encodeInteger(const Binary &number, const ElementInfo &e
       std::countr_zero(number.mantissa) < -number.exponent)
     return std::nullopt;
   uint64_t magnitude = number.mantissa >> -number.exponent;
-  uint64_t most = isBool ? 1 : UINT64_MAX >> (64 - 8 * element.bytes);
+  uint64_t maxMagnitude = isBool ? 1 : UINT64_MAX >> (64 - 8 * element.bytes);
   if (element.kind == ElementKind::Signed)
-    most = most / 2 + (number.isNegative ? 1 : 0);
+    maxMagnitude = maxMagnitude / 2 + (number.isNegative ? 1 : 0);
   else if (number.isNegative)
-    most = 0;
-  if (magnitude > most)
+    maxMagnitude = 0;
+  if (magnitude > maxMagnitude)
     return std::nullopt;
   return number.isNegative ? -magnitude : magnitude;
 }
@@ -46,8 +46,8 @@ uint64_t roundMantissa(const Binary &number, int dropped) {
 std::optional<uint64_t> encodeMagnitude(const Binary &number, const ElementInfo &element) {
   int exponentBits = element.type == TFAOT_FLOAT64 ? 11 : element.type == TFAOT_FLOAT16 ? 5 : 8;
   int fractionBits = 8 * static_cast<int>(element.bytes) - 1 - exponentBits;
-  int mostBiased = (1 << exponentBits) - 1;
-  uint64_t infinity = static_cast<uint64_t>(mostBiased) << fractionBits;
+  int maxBiased = (1 << exponentBits) - 1;
+  uint64_t infinity = static_cast<uint64_t>(maxBiased) << fractionBits;
   switch (number.kind) {
   case Binary::Kind::Boolean:
     return std::nullopt;
@@ -60,9 +60,9 @@ std::optional<uint64_t> encodeMagnitude(const Binary &number, const ElementInfo 
   }
   if (number.mantissa == 0)
     return 0;
-  int biased = number.exponent + 63 + mostBiased / 2;
+  int biased = number.exponent + 63 + maxBiased / 2;
   // The hidden bit adds the 1 to the exponent that is left out here.
-  uint64_t bits = (static_cast<uint64_t>(std::clamp(biased, 1, mostBiased) - 1) << fractionBits) +
+  uint64_t bits = (static_cast<uint64_t>(std::clamp(biased, 1, maxBiased) - 1) << fractionBits) +
                   roundMantissa(number, 63 - fractionBits + std::max(1 - biased, 0));
   return bits < infinity ? std::optional(bits) : std::nullopt;
 }

@@ -15,7 +15,7 @@ constexpr const char *pictureShapes = "one picture has 1, 3 or 4 channels, as in
 constexpr const char *outputRemedy =
     "state its range with --output-pixels=0..1, --output-pixels=-1..1 or --output-pixels=0..255";
 
-/// If just one size is open, the picture keeps its proportions.
+/// If just one dimension is dynamic, the picture keeps its proportions.
 void sizeLike(const Picture &picture, PixelLayout &layout) {
   auto width = static_cast<int64_t>(picture.width());
   auto height = static_cast<int64_t>(picture.height());
@@ -91,7 +91,7 @@ public:
       for (size_t x = 0; x < raster.width; ++x)
         if (!paintPixel(x, y, error))
           return false;
-    if (!isWhole && !pixels.isCertain && belieScale())
+    if (!isWhole && !pixels.isCertain && contradictsScale())
       return error.fail("the output's values do not look like pixels in the input's range; %s",
                         outputRemedy);
     return samples.isComplete(error) && writePng(file, raster, samples.getText(), error);
@@ -99,22 +99,22 @@ public:
 
 private:
   /// Many would be clipped, or all would be black or the same grey.
-  bool belieScale() const {
+  bool contradictsScale() const {
     return farOutside > numbers.size() / 10 || (largest > 0 && largest * scale.deviation[0] < 2.5);
   }
 
   bool paintPixel(size_t x, size_t y, Error &error) {
-    double most = raster.sampleBytes == 2 ? 65535 : 255;
+    double maxSample = raster.sampleBytes == 2 ? 65535 : 255;
     Colour tint = colours ? colours->sample(x, y, raster.width, raster.height) : Colour();
     for (size_t colour = 0; colour < raster.channels; ++colour) {
       size_t channel = layout.channels == 1 ? 0 : pixels.colourOf(colour);
       size_t index = layout.indexOf(x, y, channel);
       double pixel = numbers[index] * scale.deviation[channel] + scale.mean[channel];
-      if (std::isnan(pixel) || (isWhole && (pixel < 0 || pixel > most)))
+      if (std::isnan(pixel) || (isWhole && (pixel < 0 || pixel > maxSample)))
         return error.fail("a pixel cannot be %s", numbers.spell(index, false).data());
       largest = std::max(largest, __builtin_fabs(numbers[index]));
-      farOutside += pixel < -most / 4 || pixel > most * 5 / 4 ? 1 : 0;
-      pixel = std::clamp(pixel + (tint.channels[colour] - tint.luma()), 0.0, most);
+      farOutside += pixel < -maxSample / 4 || pixel > maxSample * 5 / 4 ? 1 : 0;
+      pixel = std::clamp(pixel + (tint.channels[colour] - tint.luma()), 0.0, maxSample);
       putBig(samples, static_cast<uint32_t>(nearestWhole(pixel)), raster.sampleBytes);
     }
     return true;

@@ -15,7 +15,8 @@ struct FedPicture {
   PixelLayout layout{};
 };
 
-/// Takes PNG or JPEG. An open size becomes the picture's own, and to a fixed one it is stretched.
+/// Takes PNG or JPEG. A dynamic dimension becomes the picture's own, and to a fixed one it is
+/// stretched.
 bool readImage(std::string_view bytes, const tfaot_tensor &input, const PixelFormat &format,
                OwnedTensor &tensor, FedPicture &fed, Error &error);
 

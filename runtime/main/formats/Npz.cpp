@@ -77,7 +77,7 @@ bool readMember(std::string_view bytes, const ZipEntry &entry, OwnedTensor &tens
   member.take(nameBytes + member.little(2));
   std::string_view onward = member.rest();
   std::string_view contents = member.take(entry.packedSize);
-  if (member.isOverrun() || entry.size / mostDeflation > entry.packedSize)
+  if (member.isOverrun() || entry.size / maxDeflation > entry.packedSize)
     return damagedArchive(error);
 
   Array<char> inflated;

@@ -18,7 +18,7 @@ inline std::string_view elementsOf(const tfaot_tensor &tensor) {
 struct OwnedTensor {
   tfaot_tensor view() const { return {nullptr, type, shape.size(), shape.data(), bytes.data()}; }
 
-  /// Takes the type and the shape, whose dimensions may be open.
+  /// Takes the type and the shape, whose dimensions may be dynamic.
   bool describe(const tfaot_tensor &tensor) {
     type = tensor.type;
     if (!shape.resize(tensor.rank))

@@ -8,8 +8,8 @@ bool mayBeOne(int64_t dim) { return dim == 1 || dim < 0; }
 
 /// A grey square in one row, as MNIST's digits are. Shorter rows are more likely features.
 std::optional<PixelLayout> layOutFlattened(int64_t pixels) {
-  constexpr int64_t leastSide = 8, mostSide = 1 << 14;
-  for (int64_t side = leastSide; side <= mostSide; ++side)
+  constexpr int64_t minSide = 8, maxSide = 1 << 14;
+  for (int64_t side = minSide; side <= maxSide; ++side)
     if (side * side == pixels)
       return PixelLayout{side, side, 1, true};
   return std::nullopt;
@@ -44,7 +44,7 @@ std::optional<PixelLayout> PixelLayout::of(Shape shape) {
 void PixelLayout::close(std::span<int64_t> shape) const {
   const int64_t fromLast[] = {isPlanar ? width : channels, isPlanar ? height : width,
                               isPlanar ? channels : height};
-  // The open axis before a flattened picture is a batch.
+  // The dynamic axis before a flattened picture is a batch.
   bool isFlattened = shape.size() == 2 && shape[1] == width * height && height > 1;
   for (size_t place = 0; place < shape.size(); ++place)
     if (int64_t &dim = shape[shape.size() - 1 - place]; dim < 0)

@@ -18,7 +18,7 @@ struct PixelFormat {
   bool isBgr = false;
 };
 
-/// A size is negative where it is open.
+/// A dynamic dimension is negative.
 struct PixelLayout {
   /// Returns nothing unless the shape is that of one picture.
   static std::optional<PixelLayout> of(Shape shape);
@@ -26,7 +26,7 @@ struct PixelLayout {
   size_t indexOf(size_t x, size_t y, size_t channel) const {
     return isPlanar ? (channel * height + y) * width + x : (y * width + x) * channels + channel;
   }
-  /// Gives the open dimensions of the shape that this came from their sizes.
+  /// Gives the dynamic dimensions of the shape that this came from their sizes.
   void close(std::span<int64_t> shape) const;
 
   int64_t height, width, channels;

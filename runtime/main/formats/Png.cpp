@@ -29,8 +29,8 @@ void filterRows(Printer &filtered, std::string_view samples, size_t rowBytes) {
 
 bool writePng(Printer &file, const Raster &raster, std::string_view samples, Error &error) {
   // A chunk must stay under 2 GiB even if nothing shrinks.
-  constexpr size_t mostBytes = 1 << 29;
-  if (samples.size() > mostBytes)
+  constexpr size_t maxBytes = 1 << 29;
+  if (samples.size() > maxBytes)
     return error.fail("the picture is too large for PNG");
   constexpr int grey = 0, rgb = 2, rgba = 6;
   Printer header, filtered, stream;

@@ -6,7 +6,7 @@
 
 namespace tfaot::runtime {
 
-/// They are little-endian and row-major, and their count sets an open dimension.
+/// They are little-endian and row-major, and their count sets a dynamic dimension.
 bool readRaw(std::string_view bytes, const tfaot_tensor &input, OwnedTensor &tensor, Error &error);
 
 } // namespace tfaot::runtime

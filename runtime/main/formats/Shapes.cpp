@@ -14,7 +14,7 @@ struct ShapeFitter {
   }
 
   /// Shares the axes from `first` on among the `found` dimensions. The earlier take as many as they
-  /// can, so that an open batch is 1 where the file does not say.
+  /// can, so that a dynamic batch is 1 where the file does not say.
   bool share(Shape found, size_t first) const {
     while (!found.empty() && found.front() == 1)
       found = found.subspan(1);
@@ -29,21 +29,21 @@ struct ShapeFitter {
   /// Sizes the axes from `first` to `end` so that their product is `count`.
   bool spread(int64_t count, size_t first, size_t end) const {
     int64_t fixed = 1;
-    std::optional<size_t> open;
+    std::optional<size_t> dynamicAxis;
     for (size_t axis = first; axis < end; ++axis) {
       fitted[axis] = wanted[axis] < 0 ? 1 : wanted[axis];
       if (__builtin_mul_overflow(fixed, fitted[axis], &fixed))
         return false;
-      // Of two open axes, only a batch can be taken to be 1.
-      if (wanted[axis] < 0 && std::exchange(open, axis).value_or(0) != 0 && count != 1)
+      // Of two dynamic axes, only a batch can be taken to be 1.
+      if (wanted[axis] < 0 && std::exchange(dynamicAxis, axis).value_or(0) != 0 && count != 1)
         return false;
     }
     if (count == fixed)
       return true;
-    if (!open || fixed == 0 || count % fixed != 0)
+    if (!dynamicAxis || fixed == 0 || count % fixed != 0)
       return false;
-    fitted[*open] = count / fixed;
-    bool cutsFlatList = *open == 0 && end == wanted.size() && fixed > 1 && count > 0;
+    fitted[*dynamicAxis] = count / fixed;
+    bool cutsFlatList = *dynamicAxis == 0 && end == wanted.size() && fixed > 1 && count > 0;
     return !cutsFlatList || flatList == FlatList::MayBeBatch;
   }
 

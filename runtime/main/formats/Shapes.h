@@ -6,11 +6,11 @@
 
 namespace tfaot::runtime {
 
-/// Whether one flat list may be cut into several items of an open batch. In a table, a row of twice
-/// the right length is more likely a mistake.
+/// Whether one flat list may be cut into several items of a dynamic batch. In a table, a row of
+/// twice the right length is more likely a mistake.
 enum class FlatList : uint8_t { IsOneItem, MayBeBatch };
 
-/// Whether `shape` is the input's, with any size for an open dimension.
+/// Whether `shape` is the input's, with any size for a dynamic dimension.
 bool allowsShape(const tfaot_tensor &input, Shape shape);
 
 /// Gives `tensor` the shape of `input`, with no dimension open. Each of the `found` dimensions

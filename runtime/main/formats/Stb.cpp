@@ -33,7 +33,7 @@ namespace tfaot::runtime {
 
 bool decodeImage(std::string_view bytes, DecodedImage &image, Error &error) {
   // The decoder counts the bytes of the samples in an int.
-  constexpr uint64_t mostPixels = 1 << 27;
+  constexpr uint64_t maxPixels = 1 << 27;
   if (bytes.size() > INT_MAX)
     return error.fail("it is too large to decode");
   const auto *start = reinterpret_cast<const stbi_uc *>(bytes.data());
@@ -41,7 +41,7 @@ bool decodeImage(std::string_view bytes, DecodedImage &image, Error &error) {
   if (!stbi_info_from_memory(start, size, &image.width, &image.height, &image.channels))
     return error.fail("its header is damaged, or of a rare kind; save the picture again");
   uint64_t pixels = static_cast<uint64_t>(image.width) * image.height;
-  if (pixels > std::min(mostPixels, mostDeflation * CHAR_BIT * size))
+  if (pixels > std::min(maxPixels, maxDeflation * CHAR_BIT * size))
     return error.fail("it claims %dx%d pixels, which are too many", image.width, image.height);
   image.has16Bits = stbi_is_16_bit_from_memory(start, size);
   image.samples.reset(

@@ -28,7 +28,7 @@ struct DecodedImage {
 bool decodeImage(std::string_view bytes, DecodedImage &image, Error &error);
 
 /// Deflate cannot shrink anything by more.
-constexpr uint64_t mostDeflation = 1032;
+constexpr uint64_t maxDeflation = 1032;
 /// Returns whether the stream fills `to` exactly. A few bytes of any value must follow it.
 bool inflateInto(std::span<char> to, std::string_view stream);
 

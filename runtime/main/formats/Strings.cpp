@@ -23,11 +23,11 @@ std::string_view trim(std::string_view text) {
 }
 
 Text<64> excerpt(std::string_view text) {
-  constexpr size_t mostBytes = 48;
+  constexpr size_t maxBytes = 48;
   Text<64> shown;
   for (uint8_t byte : text) {
     bool continuesCharacter = (byte & 0xC0) == 0x80;
-    if (shown.size() >= mostBytes && !continuesCharacter) {
+    if (shown.size() >= maxBytes && !continuesCharacter) {
       shown.append("...");
       break;
     }

@@ -39,8 +39,8 @@ int sequenceLength(const char *text) {
       return 0;
     code = code << 6 | (byte & 0x3F);
   }
-  static constexpr uint32_t smallestOfLength[] = {0, 0, 0x80, 0x800, 0x10000};
-  return code >= smallestOfLength[length] && code <= 0x10FFFF && !isSurrogate(code) ? length : 0;
+  static constexpr uint32_t minCodeOfLength[] = {0, 0, 0x80, 0x800, 0x10000};
+  return code >= minCodeOfLength[length] && code <= 0x10FFFF && !isSurrogate(code) ? length : 0;
 }
 
 char *putUtf8(char *to, uint32_t code) {

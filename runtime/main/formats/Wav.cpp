@@ -12,7 +12,7 @@ namespace {
 
 constexpr unsigned integerCoding = 1, floatCoding = 3, extensibleCoding = 0xFFFE;
 /// An axis that is longer than this is time.
-constexpr int64_t mostSoundChannels = 8;
+constexpr int64_t maxSoundChannels = 8;
 /// A damaged rate must not make a small file fill the memory.
 constexpr uint64_t maxUpsampling = 100;
 
@@ -75,8 +75,8 @@ bool parseSound(std::string_view bytes, Sound &sound, Error &error) {
     std::string_view name = file.take(4);
     uint64_t size = file.little(4);
     // A program that writes to a pipe cannot go back to fill the size in.
-    constexpr uint64_t leastUnknownSize = 0x7FFF0000;
-    if (name == "data" && size >= leastUnknownSize)
+    constexpr uint64_t minUnknownSize = 0x7FFF0000;
+    if (name == "data" && size >= minUnknownSize)
       size = std::min<uint64_t>(size, file.rest().size());
     std::string_view chunk = file.take(size);
     if (file.isOverrun())
@@ -92,17 +92,17 @@ bool parseSound(std::string_view bytes, Sound &sound, Error &error) {
   return (!sound.data.empty() && sound.frames() > 0) || error.fail("it has no samples");
 }
 
-/// A long fixed axis, or else the first open one that is not a batch.
+/// A long fixed axis, or else the first dynamic one that is not a batch.
 size_t findTimeAxis(Shape shape) {
   size_t longest = 0;
-  std::optional<size_t> open;
+  std::optional<size_t> dynamicAxis;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] > shape[longest])
       longest = axis;
-    if (shape[axis] < 0 && open.value_or(0) == 0)
-      open = axis;
+    if (shape[axis] < 0 && dynamicAxis.value_or(0) == 0)
+      dynamicAxis = axis;
   }
-  return shape[longest] > mostSoundChannels ? longest : open.value_or(longest);
+  return shape[longest] > maxSoundChannels ? longest : dynamicAxis.value_or(longest);
 }
 
 struct SoundLayout {
@@ -113,7 +113,7 @@ struct SoundLayout {
   bool isPlanar = false;
 };
 
-/// Sizes the open dimensions of `shape`.
+/// Sizes the dynamic dimensions of `shape`.
 bool layOutSound(const Sound &sound, std::span<int64_t> shape, SoundLayout &layout, Error &error) {
   Text<256> wanted = formatShape(shape);
   size_t time = findTimeAxis(shape);

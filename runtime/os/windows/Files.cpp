@@ -9,7 +9,7 @@ namespace tfaot::runtime::os {
 namespace {
 
 /// One call moves no more than this.
-constexpr size_t mostBytes = size_t{1} << 24;
+constexpr size_t maxBytes = size_t{1} << 24;
 constexpr DWORD shareAll = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
 constexpr std::string_view verbatim = R"(\\?\)";
 
@@ -129,7 +129,7 @@ std::optional<size_t> File::read(void *to, size_t bytes) const {
   size_t done = 0;
   for (DWORD count = 1; done < bytes && count > 0; done += count)
     if (!ReadFile(handleOf(descriptor), static_cast<char *>(to) + done,
-                  std::min(bytes - done, mostBytes), &count, nullptr))
+                  std::min(bytes - done, maxBytes), &count, nullptr))
       return GetLastError() == ERROR_BROKEN_PIPE ? std::optional(done) : std::nullopt;
   return done;
 }
@@ -140,7 +140,7 @@ bool File::write(const void *from, size_t bytes) const {
   if (GetConsoleMode(handleOf(descriptor), &count))
     return writeToConsole(handleOf(descriptor), left);
   for (; !left.empty(); left.remove_prefix(count))
-    if (!WriteFile(handleOf(descriptor), left.data(), std::min(left.size(), mostBytes), &count,
+    if (!WriteFile(handleOf(descriptor), left.data(), std::min(left.size(), maxBytes), &count,
                    nullptr))
       return false;
   return true;
