@@ -190,6 +190,8 @@ void tfaot::numberChecks(ArrayRef<ModuleOp> plans, manifest::ManifestT &manifest
       auto [entry, isNew] = numbers.try_emplace(op.getMessage(), manifest.checks.size());
       if (isNew)
         manifest.checks.push_back(op.getMessage().str());
+      if (isNew && op.getDeviceLimit())
+        manifest.device_limit_checks.push_back(entry->second);
       op.setNumber(entry->second);
     });
   }

@@ -6,7 +6,6 @@
 #include "compiler/plan/Reads.h"
 #include "dialects/expr/Nests.h"
 #include "dialects/support/SimplePass.h"
-#include "runtime/abi/Checks.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -44,7 +43,9 @@ static void requireNarrow(Indices sizes, Operation *user) {
   Expr count = convert(1, DType::Float64);
   for (const Index &size : sizes)
     count = count * convert(size, DType::Float64);
-  check(count <= double{INT32_MAX}, StringRef(narrowIndexMessage));
+  StringRef message = "a tensor has 2^31 elements or more, which only a 64-bit CPU can count";
+  if (Expr fits = count <= double{INT32_MAX}; !fits.isTrue())
+    create<prim::CheckOp>(fits.value(), message, ValueRange()).setDeviceLimit(true);
 }
 
 static LogicalResult boundIndices(ModuleOp module) {

@@ -224,10 +224,11 @@ def Prim_CheckOp : Prim_Op<"check", [MemoryEffects<[MemWrite]>]> {
   let description = [{
     On the host it stops the run at once, and up to two `values` replace {0} and {1} in the message.
     A kernel goes on, so what follows a check there must be safe either way. `number` is its place
-    among the manifest's messages.
+    among the manifest's messages. With `device_limit`, the input is valid but too large for this
+    device, so the runtime may try another.
   }];
   let arguments = (ins I1:$condition, StrAttr:$message, Variadic<Index>:$values,
-                       DefaultValuedAttr<I32Attr, "0">:$number);
+                       DefaultValuedAttr<I32Attr, "0">:$number, UnitAttr:$device_limit);
   let assemblyFormat = "$condition `,` $message (`(` $values^ `)`)? attr-dict";
 }
 

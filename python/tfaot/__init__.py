@@ -6,8 +6,8 @@
 
 from ._arrays import TensorSpec
 from ._compile import compile
-from ._error import Error
+from ._error import Error, ErrorCode
 from ._model import Model, load
 from ._signature import Signature
 
-__all__ = ["Error", "Model", "Signature", "TensorSpec", "compile", "load"]
+__all__ = ["Error", "ErrorCode", "Model", "Signature", "TensorSpec", "compile", "load"]

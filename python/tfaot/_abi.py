@@ -90,6 +90,7 @@ class Api:
         self.open = bind("session_open", c_int, POINTER(SessionOptions), POINTER(session))
         self.close = bind("session_close", None, session)
         self.error = bind("session_error", c_char_p, session)
+        self.error_code = bind_newer("session_error_code", c_int, session)
         self.warnings = bind("session_warnings", c_char_p, session)
         self.describe = bind("session_describe", c_int, session, POINTER(SessionInfo))
         self.run = bind("session_run", c_int, session, index, tensor, c_size_t)

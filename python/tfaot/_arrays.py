@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ._abi import TYPE_NAMES, TYPE_NUMBERS, Tensor, decode
-from ._error import Error
+from ._error import Error, ErrorCode
 
 Array = npt.NDArray[Any]
 
@@ -61,7 +61,8 @@ def to_input(value: npt.ArrayLike, spec: TensorSpec) -> Array:
         raise Error(
             f"input '{spec.name}' is {spec.dtype}, which cannot hold these "
             f"{np.asarray(value).dtype} values exactly; "
-            f"if the loss is meant, convert them with .astype('{spec.dtype}')"
+            f"if the loss is meant, convert them with .astype('{spec.dtype}')",
+            ErrorCode.INVALID_INPUT,
         )
     return np.require(converted, requirements=["C_CONTIGUOUS", "ALIGNED"])
 

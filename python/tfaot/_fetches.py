@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from ._error import Error
+from ._error import Error, ErrorCode
 from ._signature import Signature
 
 
@@ -23,7 +23,7 @@ def run_fetches(signatures: Iterable[Signature], fetches: Any, feed_dict: Mappin
 def _name_of(tensor: Any) -> str:
     name = getattr(tensor, "name", tensor)
     if not isinstance(name, str):
-        raise Error(f"{tensor!r} is neither a tensor nor a tensor's name")
+        raise Error(f"{tensor!r} is neither a tensor nor a tensor's name", ErrorCode.MISUSE)
     return name
 
 
@@ -45,10 +45,15 @@ def _choose(signatures: list[Signature], wanted: list[str], fed: list[str]) -> S
         return fitting[0]
     if fitting:
         names = ", ".join(f"'{signature.name}'" for signature in fitting)
-        raise Error(f"the signatures {names} all fit; choose one with load(signature=...)")
+        raise Error(
+            f"the signatures {names} all fit; choose one with load(signature=...)", ErrorCode.MISUSE
+        )
     if len(signatures) == 1:
-        raise Error(problems[signatures[0]])
-    raise Error("\n".join(f"in '{each.name}', {problem}" for each, problem in problems.items()))
+        raise Error(problems[signatures[0]], ErrorCode.MISUSE)
+    raise Error(
+        "\n".join(f"in '{each.name}', {problem}" for each, problem in problems.items()),
+        ErrorCode.MISUSE,
+    )
 
 
 def _misfit(signature: Signature, wanted: list[str], fed: list[str]) -> str | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ._abi import OK, SessionInfo, SessionOptions, Tensor, decode
 from ._arrays import Array, copy_output
-from ._error import Error
+from ._error import Error, ErrorCode
 from ._library import MUST_UNLOAD_AT_EXIT, Library
 
 
@@ -56,8 +56,8 @@ class Handle:
 
     def take_warnings(self) -> list[str]:
         lines = decode(self._api.warnings(self._pointer)).splitlines()
-        news, self._warned = lines[self._warned :], len(lines)
-        return news
+        unreported, self._warned = lines[self._warned :], len(lines)
+        return unreported
 
     def reset(self) -> None:
         self._check(self._api.reset(self._pointer))
@@ -80,7 +80,8 @@ class Handle:
 
     def _check(self, status: int) -> None:
         if status != OK:
-            raise Error(decode(self._api.error(self._pointer)))
+            code = self._api.error_code(self._pointer) if self._api.error_code else ErrorCode.OTHER
+            raise Error(decode(self._api.error(self._pointer)), ErrorCode(code))
 
 
 def _close(library: Library, pointer: ctypes.c_void_p, process: int) -> None:

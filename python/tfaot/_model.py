@@ -9,7 +9,7 @@ import numpy.typing as npt
 
 from ._abi import decode
 from ._arrays import TensorSpec
-from ._error import Error
+from ._error import Error, ErrorCode
 from ._fetches import run_fetches
 from ._library import load_library
 from ._session import Session
@@ -27,7 +27,10 @@ class Model:
         self.targets = tuple(decode(api.target(index)) for index in range(info.target_count))
         self.signatures: Mapping[str, Signature] = {each.name: each for each in signatures}
         if signature is not None and signature not in self.signatures:
-            raise Error(f"the model has no signature '{signature}'; it has {[*self.signatures]}")
+            raise Error(
+                f"the model has no signature '{signature}'; it has {[*self.signatures]}",
+                ErrorCode.MISUSE,
+            )
         self._candidates = signatures if signature is None else [self.signatures[signature]]
 
     @property
@@ -98,7 +101,8 @@ class Model:
         if "serving_default" in self.signatures:
             return self.signatures["serving_default"]
         raise Error(
-            f"choose among {[*self.signatures]} with signatures[...] or load(signature=...)"
+            f"choose among {[*self.signatures]} with signatures[...] or load(signature=...)",
+            ErrorCode.MISUSE,
         )
 
 
@@ -117,9 +121,9 @@ def load(
     repeatable that have no seed of their own.
     """
     if threads is not None and threads < 1:
-        raise Error(f"threads must be at least 1, not {threads}")
+        raise Error(f"threads must be at least 1, not {threads}", ErrorCode.MISUSE)
     if seed is not None and not 0 <= seed < 2**64:
-        raise Error(f"seed must be from 0 to 2**64 - 1, not {seed}")
+        raise Error(f"seed must be from 0 to 2**64 - 1, not {seed}", ErrorCode.MISUSE)
     try:
         library = load_library(Path(path).read_bytes())
     except Error as error:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy.typing as npt
 
 from ._arrays import TensorSpec, has_shape, has_type, is_convertible, quote_names
-from ._error import Error
+from ._error import Error, ErrorCode
 
 
 def match_by_type(values: Sequence[npt.ArrayLike], specs: Sequence[TensorSpec]) -> list[TensorSpec]:
@@ -25,7 +25,8 @@ def match_by_type(values: Sequence[npt.ArrayLike], specs: Sequence[TensorSpec]) 
                 return matched
     raise Error(
         f"the inputs {quote_names(specs)} have no known order, and types and shapes do not say "
-        f"which argument is which; pass them by name, as in model({{'{specs[0].name}': ...}})"
+        f"which argument is which; pass them by name, as in model({{'{specs[0].name}': ...}})",
+        ErrorCode.MISUSE,
     )
 
 

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from ._error import Error
+from ._error import Error, ErrorCode
 from ._forks import new_lock
 from ._handle import Handle
 from ._library import Library
@@ -38,8 +38,8 @@ class Session:
             if self._handle is None or self._handle.is_inherited:
                 self._handle, self._pending_state = self._open(), None
             yield self._handle
-            news = self._handle.take_warnings()
-        for line in news:
+            unreported = self._handle.take_warnings()
+        for line in unreported:
             warnings.warn(line, RuntimeWarning, stacklevel=1)
 
     def close(self) -> None:
@@ -55,13 +55,14 @@ class Session:
 
     def _check_usable(self) -> None:
         if self._is_closed:
-            raise Error("the model is closed")
+            raise Error("the model is closed", ErrorCode.MISUSE)
         if self._handle and self._handle.is_inherited:
             device = self._handle.device()
             if not device.startswith("cpu"):
                 raise Error(
                     f"the model is on {device}, whose driver does not survive a fork; "
-                    "start workers with 'spawn' or 'forkserver'"
+                    "start workers with 'spawn' or 'forkserver'",
+                    ErrorCode.DEVICE,
                 )
 
     def _state(self) -> bytes | None:

@@ -10,7 +10,7 @@ import numpy.typing as npt
 
 from ._abi import OK, SignatureInfo, Tensor, decode
 from ._arrays import Array, TensorSpec, quote_names, spec_of, to_input, view_as_tensor
-from ._error import Error
+from ._error import Error, ErrorCode
 from ._positions import match_by_type
 from ._session import Session
 
@@ -43,7 +43,7 @@ class Names:
             if spelling in self._indices:
                 return self._indices[spelling]
         known = ", ".join(f"'{other}'" for other in self._indices) or "none"
-        raise Error(f"the model has no {self._role} '{name}'; it has {known}")
+        raise Error(f"the model has no {self._role} '{name}'; it has {known}", ErrorCode.MISUSE)
 
 
 class Signature:
@@ -95,7 +95,10 @@ class Signature:
             free = [spec for spec in self._inputs.unordered if spec not in taken]
             if len(rest) > len(free):
                 count = len(values) + len(taken)
-                raise Error(f"{count} inputs were given; the model has {quote_names(self.inputs)}")
+                raise Error(
+                    f"{count} inputs were given; the model has {quote_names(self.inputs)}",
+                    ErrorCode.MISUSE,
+                )
             specs = specs + match_by_type(rest, free)
         return [(spec.name, value) for spec, value in zip(specs, values, strict=False)]
 
@@ -112,7 +115,7 @@ class Signature:
         if len(given) < len(specs) and (flags := self._flags(fetches)):
             api = self._session.library.api
             if api.needed_inputs(self._index, flags, len(flags), needed, len(needed)) != OK:
-                raise Error("out of memory")
+                raise Error("out of memory", ErrorCode.OUT_OF_MEMORY)
         return [spec for n, spec in enumerate(specs) if needed[n] and n not in given]
 
     def _call(self, feeds: Feeds, fetches: Collection[int] | None = None) -> dict[int, Array]:
@@ -122,10 +125,10 @@ class Signature:
         for name, value in feeds:
             index = self._feeds.find(name)
             if index in arrays:
-                raise Error(f"input '{name}' is given twice")
+                raise Error(f"input '{name}' is given twice", ErrorCode.MISUSE)
             arrays[index] = to_input(value, specs[index])
         if missing := self._missing(arrays, fetches):
-            raise Error(f"no value is given for {quote_names(missing)}")
+            raise Error(f"no value is given for {quote_names(missing)}", ErrorCode.MISUSE)
         tensors = [
             view_as_tensor(arrays[n], spec) if n in arrays else Tensor()
             for n, spec in enumerate(specs)

@@ -116,7 +116,8 @@ bool selectKind(const Artifact &artifact, const char *name, Array<Candidate> &ca
   auto isOther = [&](const Candidate &other) { return strcmp(name, other.name.data()) != 0; };
   candidates.truncate(std::remove_if(candidates.begin(), candidates.end(), isOther));
   return !candidates.empty() ||
-         error.fail("there is no device %s; the choices are %s", name, found.data());
+         error.fail(TFAOT_ERROR_DEVICE, "there is no device %s; the choices are %s", name,
+                    found.data());
 }
 
 } // namespace

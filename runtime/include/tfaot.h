@@ -153,6 +153,31 @@ typedef struct tfaot_kernel_cost {
 
 #endif
 
+/* It has a guard of its own, because another model's header may be too old to have it. */
+#ifndef TFAOT_ERROR_CODES
+#define TFAOT_ERROR_CODES
+
+/* The kind of a failure. Later versions may add kinds. */
+typedef enum tfaot_error_code {
+  TFAOT_ERROR_NONE = 0,
+  TFAOT_ERROR_OTHER = 1,
+  /* The call returned TFAOT_MISUSE. */
+  TFAOT_ERROR_MISUSE = 2,
+  /* The inputs, the fetches or the memory for the outputs would fail on any device. */
+  TFAOT_ERROR_INVALID_INPUT = 3,
+  TFAOT_ERROR_OUT_OF_MEMORY = 4,
+  /* A tensor or a launch is too large for this device. Another device may take it. */
+  TFAOT_ERROR_DEVICE_LIMIT = 5,
+  /* The device or its driver is absent, cannot run this model, or has failed. */
+  TFAOT_ERROR_DEVICE = 6,
+  /* A file cannot be read or written. */
+  TFAOT_ERROR_IO = 7,
+  /* A state file is damaged, or belongs to another model or version. */
+  TFAOT_ERROR_INVALID_STATE_FILE = 8
+} tfaot_error_code;
+
+#endif
+
 #ifdef __ELF__
 #pragma GCC visibility push(default)
 #endif
@@ -190,8 +215,10 @@ tfaot_status tfaot_session_open_with(const tfaot_options *options, const tfaot_c
                                      tfaot_session **session);
 void tfaot_session_close(tfaot_session *session);
 
-/* Why the last call on the session that failed did so. */
+/* Why the session's last failed call failed: as a message for people, and as a code for programs.
+ */
 const char *tfaot_session_error(const tfaot_session *session);
+tfaot_error_code tfaot_session_error_code(const tfaot_session *session);
 
 /* What has gone wrong since the session was opened and was worked around, such as a device that
  * "auto" gave up. Each line ends in a newline, and later calls only add lines. Never null. */

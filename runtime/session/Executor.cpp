@@ -1,6 +1,5 @@
 #include "runtime/session/Executor.h"
 
-#include "runtime/abi/Checks.h"
 #include "runtime/support/Scanner.h"
 
 #include <cinttypes>
@@ -18,19 +17,23 @@ bool overlaps(const tfaot_memory &destination, const void *data, size_t bytes) {
 
 bool checkInput(const tfaot_tensor &given, const tfaot_tensor &wanted, Error &error) {
   if (given.type != wanted.type)
-    return error.fail("input '%s' has type %s, but the model takes %s; convert it first",
+    return error.fail(TFAOT_ERROR_INVALID_INPUT,
+                      "input '%s' has type %s, but the model takes %s; convert it first",
                       wanted.name, elementInfo(given.type).name, elementInfo(wanted.type).name);
   auto allows = [](int64_t limit, int64_t dim) { return dim >= 0 && (limit < 0 || dim == limit); };
   if (!std::ranges::equal(shapeOf(wanted), shapeOf(given), allows))
-    return error.fail("input '%s' has shape %s, but the model was compiled for %s; reshape it, or "
+    return error.fail(TFAOT_ERROR_INVALID_INPUT,
+                      "input '%s' has shape %s, but the model was compiled for %s; reshape it, or "
                       "compile again with another --input shape",
                       wanted.name, formatShape(shapeOf(given)).data(),
                       formatShape(shapeOf(wanted)).data());
   std::optional<size_t> bytes = byteSize(given.type, shapeOf(given));
   if (!bytes)
-    return error.fail("input '%s' has shape %s, which is too large to address", wanted.name,
+    return error.fail(TFAOT_ERROR_INVALID_INPUT,
+                      "input '%s' has shape %s, which is too large to address", wanted.name,
                       formatShape(shapeOf(given)).data());
-  return *bytes == 0 || given.data || error.fail("input '%s' has no data", wanted.name);
+  return *bytes == 0 || given.data ||
+         error.fail(TFAOT_ERROR_INVALID_INPUT, "input '%s' has no data", wanted.name);
 }
 
 } // namespace
@@ -79,12 +82,11 @@ bool Executor::allocateArena() {
 bool Executor::run(const Call &call) {
   destinations = call.destinations;
   outputCount = 0;
-  hasBadInput = false;
   pool.startRun();
   if (!chooseProgram(call) || !listInputs(call))
     return false;
-  hasBadInput = !checkInputs() || (destinations && !checkDestinations());
-  if (hasBadInput || !bindInputs() || !prepareOutputs(call))
+  if (!checkInputs() || (destinations && !checkDestinations()) || !bindInputs() ||
+      !prepareOutputs(call))
     return false;
 
   size_t number = partial ? partial->entry() : call.signature;
@@ -109,9 +111,9 @@ bool Executor::chooseProgram(const Call &call) {
   if (!partial)
     return true;
   signature = partial->signature();
-  hasBadInput = !signature;
   return signature ||
-         error.fail("the signature can run only as a whole, since %s; fetch all, or compile it "
+         error.fail(TFAOT_ERROR_INVALID_INPUT,
+                    "the signature can run only as a whole, since %s; fetch all, or compile it "
                     "with just the outputs that are needed",
                     partial->problem()->c_str());
 }
@@ -160,7 +162,8 @@ bool Executor::checkDestinations() {
     const ElementInfo &element = elementInfo(output.type);
     size_t alignment = element.bytes / (element.kind == ElementKind::Complex ? 2 : 1);
     if (reinterpret_cast<uintptr_t>(destination.data) % std::min(alignment, alignof(double)) != 0)
-      return error.fail("the memory for output '%s' is not aligned to %s", output.name,
+      return error.fail(TFAOT_ERROR_INVALID_INPUT,
+                        "the memory for output '%s' is not aligned to %s", output.name,
                         element.name);
     auto meetsInput = [&](const tfaot_tensor &input) {
       return overlaps(destination, input.data, byteSize(input.type, shapeOf(input)).value_or(0));
@@ -170,7 +173,8 @@ bool Executor::checkDestinations() {
     };
     if (std::ranges::any_of(inputs, meetsInput) ||
         std::ranges::any_of(destinations, destinations + index, meetsDestination))
-      return error.fail("the memory for output '%s' overlaps an input or another output",
+      return error.fail(TFAOT_ERROR_INVALID_INPUT,
+                        "the memory for output '%s' overlaps an input or another output",
                         output.name);
   }
   return true;
@@ -218,14 +222,14 @@ bool Executor::fetchOutputs() {
       continue;
     tfaot_tensor tensor = getOutput(index);
     std::optional<size_t> bytes = byteSize(tensor.type, shapeOf(tensor));
-    hasBadInput = !bytes;
     if (!bytes)
-      return error.fail("output '%s' would have shape %s, which is too large to address",
+      return error.fail(TFAOT_ERROR_INVALID_INPUT,
+                        "output '%s' would have shape %s, which is too large to address",
                         tensor.name, formatShape(shapeOf(tensor)).data());
     void *to = findDestination(index, *bytes);
-    hasBadInput = !to && destinations && destinations[index].data;
-    if (hasBadInput)
-      return error.fail("output '%s' has shape %s and takes %zu bytes, but its memory has %zu",
+    if (!to && destinations && destinations[index].data)
+      return error.fail(TFAOT_ERROR_INVALID_INPUT,
+                        "output '%s' has shape %s and takes %zu bytes, but its memory has %zu",
                         tensor.name, formatShape(shapeOf(tensor)).data(), *bytes,
                         destinations[index].bytes);
     if (isHost()) {
@@ -270,8 +274,8 @@ bool Executor::replaceState(const Array<char> &image) {
 tfaot_buffer *Executor::allocate(int64_t bytes) {
   if (bytes >= 0)
     return pool.allocate(bytes);
-  hasBadInput = true;
-  error.fail("a tensor would be too large to address; use smaller inputs");
+  error.fail(TFAOT_ERROR_INVALID_INPUT,
+             "a tensor would be too large to address; use smaller inputs");
   return nullptr;
 }
 
@@ -321,10 +325,8 @@ void Executor::assign(size_t variable, tfaot_buffer *buffer) {
 
 bool Executor::synchronize() {
   int32_t status = 0;
-  if (!device->wait(status)) {
-    hasBadInput = false;
+  if (!device->wait(status))
     return false;
-  }
   if (status != 0)
     reportCheck(static_cast<size_t>(status) - 1, {});
   return status == 0;
@@ -338,13 +340,13 @@ void Executor::failCheck(size_t check, int64_t first, int64_t second) {
 /// A kernel reports no values, so those of its message read as "?".
 void Executor::reportCheck(size_t check, std::span<const int64_t> values) {
   if (check >= manifest.checks()->size()) {
-    error.fail("the device reported check %zu, which this model does not have", check);
+    error.fail(TFAOT_ERROR_DEVICE, "the device reported check %zu, which this model does not have",
+               check);
     return;
   }
-  std::string_view text = manifest.checks()->Get(check)->c_str();
-  hasBadInput = !text.ends_with(narrowIndexMessage);
-  error.clear();
-  for (Scanner message(text); !message.atEnd();) {
+  bool isLimit = std::ranges::count(*manifest.device_limit_checks(), check) > 0;
+  error.reset(isLimit ? TFAOT_ERROR_DEVICE_LIMIT : TFAOT_ERROR_INVALID_INPUT);
+  for (Scanner message(manifest.checks()->Get(check)->c_str()); !message.atEnd();) {
     bool isFirst = message.take("{0}");
     if (!isFirst && !message.take("{1}")) {
       error.append("%c", message.takeCharacter());

@@ -44,8 +44,6 @@ public:
   bool load();
   /// A run that fails leaves the state as it was.
   bool run(const Call &call);
-  /// Whether the last run failed as it would on any device.
-  bool isInputAtFault() const { return hasBadInput; }
   /// Goes back to how it was when loaded.
   bool forgetRuns();
   /// Also ends the last run's outputs, which may lie in the state.
@@ -127,7 +125,6 @@ private:
   /// Never shrinks, so that its elements keep their memory.
   Array<Output> outputs;
   size_t outputCount = 0;
-  bool hasBadInput = false;
 };
 
 } // namespace tfaot::runtime

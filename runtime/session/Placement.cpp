@@ -13,7 +13,8 @@ bool Placement::open(const char *name, const tfaot_options &chosen, const Alloca
 
 bool Placement::run(const Call &call) {
   while (!executor->run(call)) {
-    if (executor->isInputAtFault() || executor->getDevice().getProperties().isHost)
+    if (error.getCode() == TFAOT_ERROR_INVALID_INPUT ||
+        executor->getDevice().getProperties().isHost)
       return false;
     Failures failures;
     failures.add(current, error);
@@ -22,7 +23,8 @@ bool Placement::run(const Call &call) {
     const State &state = executor->getState();
     Array<char> image;
     if (!state.isInitial() && !state.read(image))
-      return error.fail("cannot use %s; the model's state is there, and cannot be moved",
+      return error.fail(TFAOT_ERROR_DEVICE,
+                        "cannot use %s; the model's state is there, and cannot be moved",
                         failures.all.data());
     if (!moveOn(failures, state.isInitial() ? nullptr : &image))
       return false;
@@ -40,11 +42,11 @@ bool Placement::moveOn(Failures failures, const Array<char> *image) {
     executor = std::move(loaded);
     current = *candidate;
     const char *name = current.name.data();
-    if (!failures.news.empty())
-      warnings.append("%srunning on %s instead\n", failures.news.data(), name);
+    if (!failures.warnings.empty())
+      warnings.append("%srunning on %s instead\n", failures.warnings.data(), name);
     if (const auto &warning = executor->getDevice().getProperties().warning; !warning.empty())
       warnings.append("%s: %s\n", name, warning.data());
-    error.clear();
+    error.reset();
     return true;
   }
   return failures.report(error);
@@ -53,7 +55,8 @@ bool Placement::moveOn(Failures failures, const Array<char> *image) {
 std::unique_ptr<Executor> Placement::load(const Candidate &candidate) {
   Starting starting(candidate.name.data());
   if (!candidate.problem.empty() || starting.problem) {
-    error.fail("%s", starting.problem ? starting.problem : candidate.problem.data());
+    error.fail(TFAOT_ERROR_DEVICE, "%s",
+               starting.problem ? starting.problem : candidate.problem.data());
     return nullptr;
   }
   std::unique_ptr<Device> device =
@@ -68,15 +71,18 @@ std::unique_ptr<Executor> Placement::load(const Candidate &candidate) {
 
 void Placement::Failures::add(const Candidate &candidate, const Error &reason) {
   all.append("%s%s: %s", count++ ? "\n  " : "", candidate.name.data(), reason.data());
-  if (!candidate.isAbsent)
-    news.append("cannot use %s: %s\n", candidate.name.data(), reason.data());
+  if (candidate.isAbsent)
+    return;
+  if (warnings.empty())
+    code = reason.getCode();
+  warnings.append("cannot use %s: %s\n", candidate.name.data(), reason.data());
 }
 
 bool Placement::Failures::report(Error &error) const {
   // Nothing else leaves a selection without a single candidate.
   if (count == 0)
     return error.outOfMemory();
-  return error.fail(count == 1 ? "cannot use %s" : "no device can run the model:\n  %s",
+  return error.fail(code, count == 1 ? "cannot use %s" : "no device can run the model:\n  %s",
                     all.data());
 }
 

@@ -33,10 +33,12 @@ private:
     bool report(Error &error) const;
 
     size_t count = 0;
+    /// That of the first device that is present, which is the one that the caller would have got.
+    tfaot_error_code code = TFAOT_ERROR_DEVICE;
     /// The error, if no device is left.
     Text<errorCapacity> all;
-    /// The warnings, if one is.
-    Text<errorCapacity> news;
+    /// The warnings, if a device is left.
+    Text<errorCapacity> warnings;
   };
 
   /// Moves to the next candidate that opens. If none does, it stays where it is. Without an

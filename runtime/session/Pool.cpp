@@ -14,7 +14,8 @@ constexpr uint64_t idleRunsBeforeFree = 32;
 bool fitsDevice(const Device &device, uint64_t bytes, Error &error) {
   size_t limit = device.getProperties().maxBufferBytes;
   return bytes <= limit ||
-         error.fail("a buffer of %" PRIu64 " bytes is needed, but this device can address at most "
+         error.fail(TFAOT_ERROR_DEVICE_LIMIT,
+                    "a buffer of %" PRIu64 " bytes is needed, but this device can address at most "
                     "%zu in one; use smaller inputs or another device",
                     bytes, limit);
 }

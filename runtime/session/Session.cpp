@@ -32,7 +32,8 @@ const manifest::Kernel *findKernel(tfaot_session *session, size_t kernel) {
   const auto &kernels = *executorOf(session).getPlan().kernels();
   if (kernel < kernels.size())
     return kernels[kernel];
-  session->error.fail("there is no kernel %zu; the plan has %u", kernel, kernels.size());
+  session->error.fail(TFAOT_ERROR_MISUSE, "there is no kernel %zu; the plan has %u", kernel,
+                      kernels.size());
   return nullptr;
 }
 
@@ -41,10 +42,10 @@ tfaot_status report(tfaot_session *session, tfaot_status status) {
   const tfaot_callbacks &callbacks = session->callbacks;
   if (!callbacks.log)
     return status;
-  Scanner news(session->placement.getWarnings() + session->logged);
-  session->logged += news.rest().size();
-  while (!news.atEnd()) {
-    std::string_view warning = news.takeField('\n');
+  Scanner unlogged(session->placement.getWarnings() + session->logged);
+  session->logged += unlogged.rest().size();
+  while (!unlogged.atEnd()) {
+    std::string_view warning = unlogged.takeField('\n');
     Text<errorCapacity> line;
     line.assign("%.*s", static_cast<int>(warning.size()), warning.data());
     callbacks.log(callbacks.context, TFAOT_LOG_WARNING, line.data());
@@ -60,13 +61,14 @@ tfaot_status report(tfaot_session *session, bool succeeded) {
 
 tfaot_status openSession(tfaot_session &session, const tfaot_options &options) {
   if (!session.callbacks.allocate != !session.callbacks.release) {
-    session.error.fail("the callbacks allocate and release go together");
+    session.error.fail(TFAOT_ERROR_MISUSE, "the callbacks allocate and release go together");
     return TFAOT_MISUSE;
   }
   os::Path setting = os::environmentVariable("TFAOT_DEVICE");
   const char *name = options.device ? options.device : setting.empty() ? "auto" : setting.data();
   if (!isDeviceName(name)) {
-    session.error.fail("unknown device '%s'%s; expected auto, cpu, cpu:VARIANT, cuda[:N], "
+    session.error.fail(TFAOT_ERROR_MISUSE,
+                       "unknown device '%s'%s; expected auto, cpu, cpu:VARIANT, cuda[:N], "
                        "amd[:N] or opencl[:N]",
                        name, options.device ? "" : " in TFAOT_DEVICE");
     return TFAOT_MISUSE;
@@ -78,16 +80,20 @@ bool checkCall(const Call &call, size_t inputs, size_t fetches, size_t outputs, 
   const auto &signatures = *linkedManifest().signatures();
   size_t index = call.signature;
   if (index >= signatures.size())
-    return error.fail("there is no signature %zu; the model has %u", index, signatures.size());
+    return error.fail(TFAOT_ERROR_MISUSE, "there is no signature %zu; the model has %u", index,
+                      signatures.size());
   if (size_t wanted = signatures[index]->inputs()->size(); inputs != wanted)
-    return error.fail("the signature takes %zu inputs, not %zu", wanted, inputs);
+    return error.fail(TFAOT_ERROR_MISUSE, "the signature takes %zu inputs, not %zu", wanted,
+                      inputs);
   if (size_t wanted = signatures[index]->outputs()->size(); call.destinations && outputs != wanted)
-    return error.fail("the signature has %zu outputs, not %zu", wanted, outputs);
+    return error.fail(TFAOT_ERROR_MISUSE, "the signature has %zu outputs, not %zu", wanted,
+                      outputs);
   if (size_t wanted = countFetches(*signatures[index]); call.fetched && fetches != wanted)
-    return error.fail("the signature has %zu outputs and operations, not %zu", wanted, fetches);
+    return error.fail(TFAOT_ERROR_MISUSE, "the signature has %zu outputs and operations, not %zu",
+                      wanted, fetches);
   return !call.fetched ||
          std::ranges::any_of(call.fetched, call.fetched + fetches, std::identity()) ||
-         error.fail("nothing is fetched");
+         error.fail(TFAOT_ERROR_MISUSE, "nothing is fetched");
 }
 
 } // namespace
@@ -110,6 +116,10 @@ void tfaot_session_close(tfaot_session *session) { delete session; }
 
 const char *tfaot_session_error(const tfaot_session *session) {
   return session ? session->error.data() : "out of memory";
+}
+
+tfaot_error_code tfaot_session_error_code(const tfaot_session *session) {
+  return session ? session->error.getCode() : TFAOT_ERROR_OUT_OF_MEMORY;
 }
 
 const char *tfaot_session_warnings(const tfaot_session *session) {
@@ -152,11 +162,12 @@ tfaot_status tfaot_session_output(tfaot_session *session, size_t output, tfaot_t
   if (!isOpen(session))
     return TFAOT_MISUSE;
   if (size_t count = executorOf(session).getOutputCount(); output >= count) {
-    session->error.fail("there is no output %zu; the last run left %zu", output, count);
+    session->error.fail(TFAOT_ERROR_MISUSE, "there is no output %zu; the last run left %zu", output,
+                        count);
     return TFAOT_MISUSE;
   }
   if (!executorOf(session).isFetched(output)) {
-    session->error.fail("output %zu was not fetched", output);
+    session->error.fail(TFAOT_ERROR_MISUSE, "output %zu was not fetched", output);
     return TFAOT_MISUSE;
   }
   *tensor = executorOf(session).getOutput(output);

@@ -38,24 +38,28 @@ bool writeContents(const os::File &file, const StateHeader &header, const Array<
 }
 
 bool refuseDamaged(const char *path, const char *symptom, Error &error) {
-  return error.fail("the state file '%s' is damaged: %s; restore it from a copy", path, symptom);
+  return error.fail(TFAOT_ERROR_INVALID_STATE_FILE,
+                    "the state file '%s' is damaged: %s; restore it from a copy", path, symptom);
 }
 
 bool checkStateHeader(const char *path, const StateHeader &header, size_t bytesRead,
                       const manifest::Manifest &manifest, Error &error) {
   if (bytesRead < sizeof header.magic ||
       memcmp(header.magic, StateHeader().magic, sizeof header.magic) != 0)
-    return error.fail("'%s' is not a state file; --save-state writes one", path);
+    return error.fail(TFAOT_ERROR_INVALID_STATE_FILE,
+                      "'%s' is not a state file; --save-state writes one", path);
   if (bytesRead < sizeof header)
     return refuseDamaged(path, "it is cut short", error);
   if (header.version != stateFileVersion)
-    return error.fail("the state file '%s' has version %" PRIu64 ", and this model reads only "
+    return error.fail(TFAOT_ERROR_INVALID_STATE_FILE,
+                      "the state file '%s' has version %" PRIu64 ", and this model reads only "
                       "version %" PRIu64 "; compile it with the tfaot that made the file",
                       path, header.version, stateFileVersion);
   if (header.ownChecksum != checksumOf(header))
     return refuseDamaged(path, "its checksum is wrong", error);
   return header.fingerprint == fingerprintOf(manifest) ||
-         error.fail("the state file '%s' was saved by another model, or by this one compiled with "
+         error.fail(TFAOT_ERROR_INVALID_STATE_FILE,
+                    "the state file '%s' was saved by another model, or by this one compiled with "
                     "signatures that change other variables",
                     path);
 }
@@ -67,7 +71,7 @@ bool writeStateFile(const char *path, const manifest::Manifest &manifest, const 
   StateHeader header{.fingerprint = fingerprintOf(manifest), .imageChecksum = checksumOf(image)};
   header.ownChecksum = checksumOf(header);
   auto cannotWrite = [&] {
-    return error.fail("cannot write '%s': %s", path, os::fileError().data());
+    return error.fail(TFAOT_ERROR_IO, "cannot write '%s': %s", path, os::fileError().data());
   };
   if (os::isStream(path)) {
     os::File stream = os::File::openStream(path);
@@ -84,7 +88,7 @@ bool writeStateFile(const char *path, const manifest::Manifest &manifest, const 
 bool readStateFile(const char *path, const manifest::Manifest &manifest, Array<char> &image,
                    Error &error) {
   auto cannotRead = [&] {
-    return error.fail("cannot read '%s': %s", path, os::fileError().data());
+    return error.fail(TFAOT_ERROR_IO, "cannot read '%s': %s", path, os::fileError().data());
   };
   os::File file = os::File::openToRead(path);
   StateHeader header;

@@ -34,7 +34,17 @@ void TextHead::assign(const char *format, ...) {
   va_end(arguments);
 }
 
+bool Error::fail(tfaot_error_code why, const char *format, ...) {
+  code = why;
+  va_list arguments;
+  va_start(arguments, format);
+  formatAt(0, format, arguments);
+  va_end(arguments);
+  return false;
+}
+
 bool Error::fail(const char *format, ...) {
+  code = TFAOT_ERROR_OTHER;
   va_list arguments;
   va_start(arguments, format);
   formatAt(0, format, arguments);

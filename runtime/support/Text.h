@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "runtime/include/tfaot.h"
+
 #include <cstdarg>
 #include <cstddef>
 
@@ -50,12 +52,26 @@ static_assert(sizeof(Text<64>) == sizeof(TextHead) + 64);
 /// Has room for a reason from each of a machine's devices.
 constexpr size_t errorCapacity = 4096;
 
-/// Why something failed. A function that takes one returns false or null after filling it.
+/// Why something failed. A function that takes one returns false or null after filling it. The
+/// message is for people; decisions read the code.
 class Error : public Text<errorCapacity> {
 public:
-  /// Replaces the message, and returns false.
+  /// Replaces the code and the message, and returns false.
+  [[gnu::format(printf, 3, 4), gnu::cold]] bool fail(tfaot_error_code why, const char *format, ...);
+  /// For the executable's own errors, which it only prints. The code is TFAOT_ERROR_OTHER.
   [[gnu::format(printf, 2, 3), gnu::cold]] bool fail(const char *format, ...);
-  bool outOfMemory() { return fail("out of memory"); }
+  bool outOfMemory() { return fail(TFAOT_ERROR_OUT_OF_MEMORY, "out of memory"); }
+
+  /// Starts an empty message, to append to.
+  void reset(tfaot_error_code why = TFAOT_ERROR_NONE) {
+    code = why;
+    clear();
+  }
+
+  tfaot_error_code getCode() const { return code; }
+
+private:
+  tfaot_error_code code = TFAOT_ERROR_NONE;
 };
 
 } // namespace tfaot::runtime

@@ -1,8 +1,6 @@
 #include "runtime/session/Executor.h"
 #include "runtime/tensorflow/Request.h"
 
-#include <cstring>
-
 namespace tfaot::runtime::tf {
 
 static std::optional<size_t> findFetched(const ChosenCall &chosen, TF_Output tensor) {
@@ -48,10 +46,9 @@ bool runCall(const Request &request, const ChosenCall &chosen, tfaot_session *se
   if (tfaot_session_fetch(session, chosen.signature, inputs.data(), inputs.size(),
                           chosen.fetched.data(), chosen.fetched.size(), destinations.data(),
                           destinations.size()) != TFAOT_OK) {
-    const char *cause = tfaot_session_error(session);
-    return status.fail(strstr(cause, "out of memory") ? Code::ResourceExhausted
-                                                      : Code::InvalidArgument,
-                       "%s", cause);
+    bool isOutOfMemory = tfaot_session_error_code(session) == TFAOT_ERROR_OUT_OF_MEMORY;
+    return status.fail(isOutOfMemory ? Code::ResourceExhausted : Code::InvalidArgument, "%s",
+                       tfaot_session_error(session));
   }
 
   for (size_t number = 0; number < request.fetches.size(); ++number) {

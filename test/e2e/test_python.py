@@ -4,6 +4,7 @@ import copy
 import gc
 import multiprocessing
 import pickle
+import re
 import shutil
 import sys
 import tempfile
@@ -233,6 +234,26 @@ def test_signatures_share_the_state(counter_file, tmp_path):
         assert model.signatures["read"]() == 3
     with pytest.raises(tfaot.Error, match="closed"):
         model.run("rows")
+
+
+def test_error_has_a_code_that_survives_a_pickle(pair, counter, counter_file, tmp_path):
+    calls = {
+        "MISUSE": lambda: pair([1]),
+        "INVALID_INPUT": lambda: pair([1], [[1]]),
+        "DEVICE": lambda: tfaot.load(counter_file, device="cuda"),
+        "IO": lambda: counter.load_state(tmp_path / "absent"),
+        "INVALID_STATE_FILE": lambda: counter.load_state(counter_file),
+    }
+    for name, call in calls.items():
+        with pytest.raises(tfaot.Error) as raised:
+            call()
+        assert pickle.loads(pickle.dumps(raised.value)).code.name == name
+
+
+def test_error_codes_are_those_of_the_header():
+    header = (ROOT / "runtime/include/tfaot.h").read_text()
+    codes = {name: int(n) for name, n in re.findall(r"TFAOT_ERROR_(\w+) = (\d+)", header)}
+    assert codes == {"NONE": 0, **tfaot.ErrorCode.__members__}
 
 
 def test_renamed_library_loads(tmp_path):

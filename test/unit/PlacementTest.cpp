@@ -15,6 +15,7 @@ using testing::HasSubstr;
 
 int callsBeforeFailure = 0;
 bool recovers = false;
+tfaot_error_code failureCode = TFAOT_ERROR_DEVICE;
 int allocations = 0;
 
 /// The CPU in a GPU's guise, whose calls fail once `callsBeforeFailure` have been made: all of
@@ -44,7 +45,7 @@ public:
 private:
   bool works() {
     int left = callsBeforeFailure--;
-    return left > 0 || (left < 0 && recovers) || error.fail("it broke");
+    return left > 0 || (left < 0 && recovers) || error.fail(failureCode, "it broke");
   }
 
   std::unique_ptr<Device> cpu;
@@ -128,6 +129,15 @@ TEST(Placement, ANamedDeviceIsRefusedWhicheverCallFails) {
       works = attempt.run({2, 0, 3});
     EXPECT_FALSE(works);
     EXPECT_STREQ(attempt.error.data(), "cannot use cuda:0: it broke");
+  }
+}
+
+TEST(Placement, KeepsTheCodeOfTheDeviceThatFailed) {
+  for (tfaot_error_code code : {TFAOT_ERROR_OUT_OF_MEMORY, TFAOT_ERROR_DEVICE}) {
+    failureCode = code;
+    Attempt attempt(0);
+    EXPECT_FALSE(attempt.placement.open("cuda", {}));
+    EXPECT_EQ(attempt.error.getCode(), code);
   }
 }
 

@@ -111,12 +111,23 @@ TEST_P(Session, RefusesInputsThatCannotExist) {
   EXPECT_EQ(tfaot_session_run(session, 1, nullptr, 2), TFAOT_MISUSE);
 }
 
+TEST_P(Session, GivesTheCodeOfTheLastFailure) {
+  EXPECT_EQ(tfaot_session_error_code(session), TFAOT_ERROR_NONE);
+  EXPECT_EQ(run({1}, {9}), TFAOT_FAILED);
+  EXPECT_EQ(tfaot_session_error_code(session), TFAOT_ERROR_INVALID_INPUT);
+  EXPECT_EQ(tfaot_session_run(session, 1, nullptr, 2), TFAOT_MISUSE);
+  EXPECT_EQ(tfaot_session_error_code(session), TFAOT_ERROR_MISUSE);
+  EXPECT_EQ(tfaot_session_load_state(session, HANDWRITTEN_OBJECT), TFAOT_FAILED);
+  EXPECT_EQ(tfaot_session_error_code(session), TFAOT_ERROR_INVALID_STATE_FILE);
+}
+
 TEST(FailedSession, KeepsItsErrorAndRunsNothing) {
   tfaot_options options = {.device = "cuda"};
   tfaot_session *session = nullptr;
   EXPECT_EQ(tfaot_session_open(&options, &session), TFAOT_FAILED);
   EXPECT_EQ(tfaot_session_run(session, 0, nullptr, 2), TFAOT_MISUSE);
   EXPECT_THAT(tfaot_session_error(session), HasSubstr("no code for the device cuda"));
+  EXPECT_EQ(tfaot_session_error_code(session), TFAOT_ERROR_DEVICE);
   tfaot_session_close(session);
 }
 

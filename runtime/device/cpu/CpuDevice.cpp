@@ -50,7 +50,7 @@ public:
   tfaot_buffer *allocate(size_t bytes) override {
     void *memory = allocator.allocate(bytes);
     if (!memory)
-      error.fail("out of memory: cannot allocate %zu bytes", bytes);
+      error.fail(TFAOT_ERROR_OUT_OF_MEMORY, "out of memory: cannot allocate %zu bytes", bytes);
     return static_cast<tfaot_buffer *>(memory);
   }
 
@@ -68,7 +68,8 @@ public:
 
   bool launch(size_t kernel, const int64_t *words, const tfaot_launch_size &size) override {
     if (!fitsIndices(size))
-      return error.fail("a kernel would need indices of more than 32 bits; use smaller inputs");
+      return error.fail(TFAOT_ERROR_DEVICE_LIMIT,
+                        "a kernel would need indices of more than 32 bits; use smaller inputs");
     int64_t work = effortOf(size);
     int64_t threads = std::min(static_cast<int64_t>(properties.threads), work / minWorkPerThread);
     ThreadPool::Job job{kernels[kernel], words, &statusWord};
@@ -172,7 +173,8 @@ std::unique_ptr<Device> openVariant(const tfaot_program &program, size_t index,
   adviseOnWeights(program);
   Workspaces workspaces;
   if (!workspaces.allocate(threads, variant->workspace_bytes(), resources.allocator)) {
-    error.fail("out of memory for the workspaces of %zu threads; ask for fewer", threads);
+    error.fail(TFAOT_ERROR_OUT_OF_MEMORY,
+               "out of memory for the workspaces of %zu threads; ask for fewer", threads);
     return nullptr;
   }
   auto device = std::make_unique<CpuDevice>(program.cpu_kernels + variant->first_kernel(),

@@ -3,7 +3,7 @@
 namespace tfaot::runtime::cuda {
 
 constexpr KnownStatus knownStatuses[] = {
-    {outOfMemory, "the device is out of memory"},
+    {outOfMemory, "the device is out of memory", TFAOT_ERROR_OUT_OF_MEMORY},
     {34, "this libcuda.so.1 is the toolkit's stub; take its folder out of LD_LIBRARY_PATH"},
     {35, "the driver is too old; update it"},
     {46, "another process has the device to itself"},

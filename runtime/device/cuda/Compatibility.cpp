@@ -60,7 +60,8 @@ bool explainLackOfPtx(const Manifest &manifest, const DeviceInfo &device, Error 
   const GpuBinary *ptx =
       newest(manifest, BinaryFormat::Ptx, device, [](const GpuBinary &) { return true; });
   if (ptx)
-    return error.fail("the driver is too old: it supports CUDA %s, and the code for %s needs %s; "
+    return error.fail(TFAOT_ERROR_DEVICE,
+                      "the driver is too old: it supports CUDA %s, and the code for %s needs %s; "
                       "update it, or compile again with an older sm target in --targets",
                       formatVersion(device.driverVersion).data(), ptx->target()->c_str(),
                       formatVersion(driverNeededBy(*ptx)).data());

@@ -34,7 +34,8 @@ bool discoverDevices(const Api &api, Array<DeviceInfo> &devices, Error &error) {
       !check(api.cuDeviceGetCount(&count), "count its devices", error))
     return false;
   if (count <= 0)
-    return error.fail("CUDA found no device; check nvidia-smi and CUDA_VISIBLE_DEVICES");
+    return error.fail(TFAOT_ERROR_DEVICE,
+                      "CUDA found no device; check nvidia-smi and CUDA_VISIBLE_DEVICES");
   if (!devices.resize(count))
     return error.outOfMemory();
   for (int32_t ordinal = 0; ordinal < count; ++ordinal)

@@ -36,7 +36,8 @@ bool failForLackOfTarget(const manifest::Manifest &manifest, BinaryFormat format
   for (const manifest::GpuBinary *binary : *manifest.gpu_binaries())
     if (binary->format() == format)
       targets.append("%s%s", targets.empty() ? "" : ", ", binary->target()->c_str());
-  return error.fail("this artifact has code for %s, which this card cannot run; compile it again "
+  return error.fail(TFAOT_ERROR_DEVICE,
+                    "this artifact has code for %s, which this card cannot run; compile it again "
                     "with %s in --targets",
                     targets.data(), chip);
 }

@@ -57,12 +57,14 @@ bool GpuDevice::queueLaunch(size_t kernel, const int64_t *words, const tfaot_lau
   const manifest::KernelLaunch &shape = *binary->launches()->Get(kernel);
   std::optional<int64_t> items = countWorkItems(shape, size, limits.workItems);
   if (!items)
-    return error.fail("the kernel %s would need indices above %" PRId64 ", this device's limit; "
+    return error.fail(TFAOT_ERROR_DEVICE_LIMIT,
+                      "the kernel %s would need indices above %" PRId64 ", this device's limit; "
                       "use smaller inputs or another device",
                       description.name()->c_str(), limits.workItems);
   int64_t groups = *items / shape.group_size();
   if (groups > limits.groups)
-    return error.fail("the kernel %s would need %" PRId64 " groups, but this device allows %" PRId64
+    return error.fail(TFAOT_ERROR_DEVICE_LIMIT,
+                      "the kernel %s would need %" PRId64 " groups, but this device allows %" PRId64
                       "; use smaller inputs or another device",
                       description.name()->c_str(), groups, limits.groups);
   if (!listArguments(description, words) ||

@@ -48,7 +48,7 @@ struct GpuDriver {
     if (!api.load(error) || !discoverDevices(api, devices, error))
       return nullptr;
     if (index >= devices.size()) {
-      error.fail("its driver no longer lists it");
+      error.fail(TFAOT_ERROR_DEVICE, "its driver no longer lists it");
       return nullptr;
     }
     auto device =

@@ -16,7 +16,7 @@ bool Library::open(const char *libraryName, const char *advice, Error &error,
     // The first file that is there and does not load is the one to mend.
     if (!handle && !isInstalled && os::isLibraryPresent(path, cause)) {
       isInstalled = true;
-      error.fail("%s is there, but does not load: %s", name, cause.data());
+      error.fail(TFAOT_ERROR_DEVICE, "%s is there, but does not load: %s", name, cause.data());
     }
     isInstalled |= handle != nullptr;
     return handle != nullptr;
@@ -24,7 +24,7 @@ bool Library::open(const char *libraryName, const char *advice, Error &error,
   if (loads(name))
     return true;
   if (!isInstalled)
-    error.fail("%s; %s", cause.data(), advice);
+    error.fail(TFAOT_ERROR_DEVICE, "%s; %s", cause.data(), advice);
   return std::ranges::any_of(prefixes, [&](const char *prefix) {
     os::Path path;
     path.assign("%s/lib/%s", prefix, name);

@@ -32,7 +32,7 @@ protected:
   template <typename Function>
   bool bind(const char *symbol, Function *&function, Error &error) const {
     return bindIfPresent(symbol, function) ||
-           error.fail("%s is too old: it lacks %s; update it", name, symbol);
+           error.fail(TFAOT_ERROR_DEVICE, "%s is too old: it lacks %s; update it", name, symbol);
   }
 
 private:
@@ -58,6 +58,7 @@ private:
 struct KnownStatus {
   int32_t status;
   const char *meaning;
+  tfaot_error_code code = TFAOT_ERROR_DEVICE;
 };
 
 /// Fails unless `status` is 0, which is success in every driver. `action` follows "could not".
@@ -65,10 +66,10 @@ inline bool checkStatus(const char *driver, std::span<const KnownStatus> known, 
                         const char *action, Error &error) {
   if (status == 0)
     return true;
-  for (auto [knownStatus, meaning] : known)
+  for (auto [knownStatus, meaning, code] : known)
     if (knownStatus == status)
-      return error.fail("%s could not %s: %s (status %d)", driver, action, meaning, status);
-  return error.fail("%s could not %s (status %d)", driver, action, status);
+      return error.fail(code, "%s could not %s: %s (status %d)", driver, action, meaning, status);
+  return error.fail(TFAOT_ERROR_DEVICE, "%s could not %s (status %d)", driver, action, status);
 }
 
 } // namespace tfaot::runtime

@@ -98,9 +98,11 @@ private:
 
 bool discoverDevices(const Api &api, Array<DeviceInfo> &devices, Error &error) {
   if (Status status = api.hsa_init(); status != success)
-    return error.fail("ROCr found no device (status %d); %s", status, likelyCauses);
+    return error.fail(TFAOT_ERROR_DEVICE, "ROCr found no device (status %d); %s", status,
+                      likelyCauses);
   return Surveyor(api, error).survey(devices) &&
-         (!devices.empty() || error.fail("ROCr found no device; %s", likelyCauses));
+         (!devices.empty() ||
+          error.fail(TFAOT_ERROR_DEVICE, "ROCr found no device; %s", likelyCauses));
 }
 
 } // namespace tfaot::runtime::hsa

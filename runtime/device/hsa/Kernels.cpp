@@ -47,7 +47,7 @@ static void relabelAsVersion3(Array<uint8_t> &image) {
 const GpuBinary *chooseBinary(const manifest::Manifest &manifest, const DeviceInfo &device,
                               Error &error) {
   if (device.devicePool == MemoryPool{} || device.hostPool == MemoryPool{}) {
-    error.fail("ROCr offers no memory for it; try --device=opencl");
+    error.fail(TFAOT_ERROR_DEVICE, "ROCr offers no memory for it; try --device=opencl");
     return nullptr;
   }
   const char *relative = nullptr;
@@ -62,7 +62,7 @@ const GpuBinary *chooseBinary(const manifest::Manifest &manifest, const DeviceIn
   }
   // ROCr also runs chips that are older than any target.
   if (std::string_view(device.chip).starts_with("gfx7")) {
-    error.fail("tfaot has no target for %s; use --device=opencl", device.chip);
+    error.fail(TFAOT_ERROR_DEVICE, "tfaot has no target for %s; use --device=opencl", device.chip);
     return nullptr;
   }
   failForLackOfTarget(manifest, BinaryFormat::Hsaco, device.chip, error);
@@ -141,7 +141,8 @@ bool Kernels::addKernel(const manifest::Kernel &description, const GpuBinary &bi
 
   // ROCr finds scratch memory only once a kernel is queued, and may fail to.
   if (privateBytes != 0)
-    return error.fail("the kernel %s needs %u bytes of scratch memory, which tfaot does not set up",
+    return error.fail(TFAOT_ERROR_DEVICE,
+                      "the kernel %s needs %u bytes of scratch memory, which tfaot does not set up",
                       name, privateBytes);
   size_t argumentBytes = 0;
   forEachParameter(description, binary,
@@ -149,7 +150,8 @@ bool Kernels::addKernel(const manifest::Kernel &description, const GpuBinary &bi
   // A ROCr that does not know the size gives 0.
   if (kernargBytes != 0 && kernargBytes != argumentBytes &&
       kernargBytes != alignUp(argumentBytes, kernargGranule))
-    return error.fail("the kernel %s takes %u bytes of arguments, but the manifest gives it %zu",
+    return error.fail(TFAOT_ERROR_DEVICE,
+                      "the kernel %s takes %u bytes of arguments, but the manifest gives it %zu",
                       name, kernargBytes, argumentBytes);
   kernel.argumentBytes = argumentBytes;
   return kernels.push(kernel) || error.outOfMemory();

@@ -7,9 +7,9 @@ namespace tfaot::runtime::opencl {
 
 constexpr KnownStatus knownStatuses[] = {
     {-2, "the device is not available"},
-    {-4, "the device is out of memory"},
-    {-5, "the device is out of memory or other resources"},
-    {-6, "the host is out of memory"},
+    {-4, "the device is out of memory", TFAOT_ERROR_OUT_OF_MEMORY},
+    {-5, "the device is out of memory or other resources", TFAOT_ERROR_OUT_OF_MEMORY},
+    {-6, "the host is out of memory", TFAOT_ERROR_OUT_OF_MEMORY},
 };
 
 bool Api::load(Error &error) {

@@ -24,7 +24,8 @@ bool isCandidate(const GpuBinary &binary, const DeviceInfo &device, const char *
 bool checkWidth(const GpuBinary &binary, const DeviceInfo &device, Error &error) {
   return binary.format() == BinaryFormat::OpenClC || binary.address_bits() == device.addressBits ||
          device.takesEitherWidth ||
-         error.fail("TFAOT_OPENCL_FORMAT asks for %s, but this device has addresses of %u bits",
+         error.fail(TFAOT_ERROR_DEVICE,
+                    "TFAOT_OPENCL_FORMAT asks for %s, but this device has addresses of %u bits",
                     binary.target()->c_str(), device.addressBits);
 }
 
@@ -38,18 +39,21 @@ size_t countParameterBytes(const manifest::Kernel &kernel, const GpuBinary &bina
 bool fits(const manifest::Plan &plan, const GpuBinary &binary, const DeviceInfo &device,
           Error &error) {
   if (binary.needs_float64() && !device.hasFloat64)
-    return error.fail("the model computes in float64, which this device lacks");
+    return error.fail(TFAOT_ERROR_DEVICE, "the model computes in float64, which this device lacks");
   if (binary.local_bytes() > device.localBytes)
-    return error.fail("the kernels need %u bytes of local memory, but this device has %" PRIu64,
+    return error.fail(TFAOT_ERROR_DEVICE,
+                      "the kernels need %u bytes of local memory, but this device has %" PRIu64,
                       binary.local_bytes(), device.localBytes);
   for (const manifest::KernelLaunch *launch : *binary.launches())
     if (launch->group_size() > device.maxGroupSize)
-      return error.fail("the kernels need groups of %u work-items, but this device allows %zu",
+      return error.fail(TFAOT_ERROR_DEVICE,
+                        "the kernels need groups of %u work-items, but this device allows %zu",
                         launch->group_size(), device.maxGroupSize);
   for (const manifest::Kernel *kernel : *plan.kernels())
     if (size_t bytes = countParameterBytes(*kernel, binary, device);
         bytes > device.maxParameterBytes)
-      return error.fail("the kernel %s takes %zu bytes of arguments, but this device allows %zu",
+      return error.fail(TFAOT_ERROR_DEVICE,
+                        "the kernel %s takes %zu bytes of arguments, but this device allows %zu",
                         kernel->name()->c_str(), bytes, device.maxParameterBytes);
   return true;
 }
@@ -57,12 +61,14 @@ bool fits(const manifest::Plan &plan, const GpuBinary &binary, const DeviceInfo 
 bool failForLackOfBinary(const DeviceInfo &device, const char *forced, Error &error) {
   constexpr const char *advice = "compile it again with opencl in --targets";
   if (!forced)
-    return error.fail("this artifact has no code for addresses of %u bits; %s", device.addressBits,
-                      advice);
+    return error.fail(TFAOT_ERROR_DEVICE, "this artifact has no code for addresses of %u bits; %s",
+                      device.addressBits, advice);
   if (std::ranges::count(forcibleFormats, forced) > 0)
-    return error.fail("TFAOT_OPENCL_FORMAT asks for %s, which this artifact lacks; %s", forced,
+    return error.fail(TFAOT_ERROR_DEVICE,
+                      "TFAOT_OPENCL_FORMAT asks for %s, which this artifact lacks; %s", forced,
                       advice);
-  return error.fail("unknown format '%s' in TFAOT_OPENCL_FORMAT; expected spir32, spir64, spirv32, "
+  return error.fail(TFAOT_ERROR_DEVICE,
+                    "unknown format '%s' in TFAOT_OPENCL_FORMAT; expected spir32, spir64, spirv32, "
                     "spirv64 or source",
                     forced);
 }
@@ -74,17 +80,19 @@ void Reasons::set(BinaryFormat format, const Error &reason) {
 }
 
 bool Reasons::report(Error &error) const {
-  error.clear();
-  for (const auto &reason : byFormat)
-    if (!strstr(error.data(), reason.data()))
+  error.reset(TFAOT_ERROR_DEVICE);
+  for (const auto &reason : byFormat) {
+    auto isSame = [&](const auto &other) { return strcmp(other.data(), reason.data()) == 0; };
+    if (!reason.empty() && std::none_of(byFormat.data(), &reason, isSame))
       error.append("%s%s", error.empty() ? "" : "; ", reason.data());
+  }
   return false;
 }
 
 bool rankBinaries(const manifest::Manifest &manifest, const DeviceInfo &device,
                   Array<const GpuBinary *> &binaries, Reasons &reasons, Error &error) {
   if (device.problem)
-    return error.fail("%s", device.problem);
+    return error.fail(TFAOT_ERROR_DEVICE, "%s", device.problem);
   os::Path setting = os::environmentVariable("TFAOT_OPENCL_FORMAT");
   const char *forced = setting.empty() ? nullptr : setting.data();
   bool hasCandidate = false;

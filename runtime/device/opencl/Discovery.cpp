@@ -206,7 +206,7 @@ bool discoverDevices(Api &api, Array<DeviceInfo> &devices, Error &error) {
     }
   }
   if (devices.empty())
-    return error.fail("%s; %scheck that you may open the GPU",
+    return error.fail(TFAOT_ERROR_DEVICE, "%s; %scheck that you may open the GPU",
                       empty.empty() ? "the OpenCL loader found no device" : empty.data(),
                       hasAdvice ? "" : "install your GPU's OpenCL driver, and ");
   if (hasAdvice && devices[0].isCpu)

@@ -18,9 +18,9 @@ const char *nameFormat(BinaryFormat format) {
 
 bool checkFormat(BinaryFormat format, const DeviceInfo &device, Error &error) {
   if (format == BinaryFormat::SpirV && !device.createWithIl)
-    return error.fail("its driver takes no SPIR-V");
+    return error.fail(TFAOT_ERROR_DEVICE, "its driver takes no SPIR-V");
   if (format == BinaryFormat::Spir && !device.takesSpir)
-    return error.fail("its driver takes no SPIR 1.2");
+    return error.fail(TFAOT_ERROR_DEVICE, "its driver takes no SPIR 1.2");
   return true;
 }
 

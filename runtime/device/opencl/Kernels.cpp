@@ -92,8 +92,9 @@ bool Kernels::createFromBytes(Context context, std::span<const uint8_t> code) {
 }
 
 bool Kernels::checkTaken(Status status) {
-  return status == success || error.fail("this driver does not take the %s (status %d)",
-                                         nameFormat(binary->format()), status);
+  return status == success ||
+         error.fail(TFAOT_ERROR_DEVICE, "this driver does not take the %s (status %d)",
+                    nameFormat(binary->format()), status);
 }
 
 bool Kernels::build(std::optional<BinaryFormat> format) {
@@ -104,7 +105,7 @@ bool Kernels::build(std::optional<BinaryFormat> format) {
   Array<char> log;
   bool hasLog = queryArray(
       log, std::bind_front(api.clGetProgramBuildInfo, program, device.id, Query::ProgramBuildLog));
-  return error.fail("the %s does not build on this driver (status %d): %.*s",
+  return error.fail(TFAOT_ERROR_DEVICE, "the %s does not build on this driver (status %d): %.*s",
                     nameFormat(binary->format()), status, quotedLogBytes,
                     hasLog ? log.data() : "it gives no log");
 }
@@ -119,7 +120,8 @@ bool Kernels::createKernels() {
     Status status = success;
     Kernel kernel = api.clCreateKernel(program, name, &status);
     if (status != success)
-      return error.fail("this driver could not create the kernel %s from the %s (status %d)", name,
+      return error.fail(TFAOT_ERROR_DEVICE,
+                        "this driver could not create the kernel %s from the %s (status %d)", name,
                         nameFormat(binary->format()), status);
     if (!kernels.push(kernel) ||
         !checkLimits(kernel, name, binary->launches()->Get(index)->group_size()))
@@ -141,10 +143,12 @@ bool Kernels::checkLimits(Kernel kernel, const char *name, size_t groupSize) {
     return false;
   bool isUnderstated = device.understatesKernelLimit && maxGroupSize == 32;
   if (groupSize > maxGroupSize && !isUnderstated)
-    return error.fail("the kernel %s needs groups of %zu work-items, but this device allows it %zu",
+    return error.fail(TFAOT_ERROR_DEVICE,
+                      "the kernel %s needs groups of %zu work-items, but this device allows it %zu",
                       name, groupSize, maxGroupSize);
   return localBytes <= device.localBytes ||
-         error.fail("the kernel %s needs %" PRIu64 " bytes of local memory, but this device has "
+         error.fail(TFAOT_ERROR_DEVICE,
+                    "the kernel %s needs %" PRIu64 " bytes of local memory, but this device has "
                     "%" PRIu64,
                     name, localBytes, device.localBytes);
 }

@@ -55,7 +55,8 @@ public:
   tfaot_buffer *allocate(size_t bytes) override {
     bytes = std::max(bytes, sizeof(zeroWord));
     if (bytes > info.globalBytes - allocatedBytes) {
-      error.fail("the device has %" PRIu64 " bytes of memory, too few for %zu more beside the "
+      error.fail(TFAOT_ERROR_OUT_OF_MEMORY,
+                 "the device has %" PRIu64 " bytes of memory, too few for %zu more beside the "
                  "%" PRIu64 " in use; use smaller inputs or another device",
                  info.globalBytes, bytes, allocatedBytes);
       return nullptr;

@@ -63,7 +63,8 @@ public:
       loadFolder(systemFolder);
     }
     return !hasSkipped || hasStarted ||
-           error.fail("the OpenCL drivers cannot be kept apart from the LLVM in %s "
+           error.fail(TFAOT_ERROR_DEVICE,
+                      "the OpenCL drivers cannot be kept apart from the LLVM in %s "
                       "while malloc is replaced; open the device before that library "
                       "is loaded, or use the C library's malloc",
                       libraryOf(foreignLlvm));
@@ -140,7 +141,8 @@ private:
 
 } // namespace
 
-/// The message starts with the path of the file that failed, or with a name that led to none.
+/// dlopen has no error codes. Its message starts with the path of the file that failed to load, or
+/// with the bare name if it found no file.
 bool isLibraryPresent(const char *name, const Cause &cause) {
   if (strchr(name, '/'))
     return File::openToRead(name).isOpen();
