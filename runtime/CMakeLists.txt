@@ -25,7 +25,7 @@ target_link_libraries(tfaot_runtime PUBLIC tfaot_abi)
 target_compile_options(tfaot_runtime PRIVATE ${runtime_flags} -fPIC)
 # Tests and fuzzers bring their own main.
 set(joinable ${library_sources} ${main_sources} ${linux_sources})
-list(FILTER joinable EXCLUDE REGEX "/(Main|Stb).cpp$")
+list(FILTER joinable EXCLUDE REGEX "/(Main|Png|Stb).cpp$")
 tfaot_join(tfaot_runtime ${joinable})
 if(TFAOT_SANITIZE)
   list(JOIN sanitizers " " again)

@@ -115,7 +115,7 @@ REFUSALS = [
 @pytest.fixture(scope="module")
 def echo(tmp_path_factory):
     signatures = [row[0] for row in [*READINGS.values(), *REFUSALS]]
-    return build_echo(tmp_path_factory.mktemp("echo"), [*signatures, "pair"])
+    return build_echo(tmp_path_factory.mktemp("echo"), [*signatures, "pair", "uint16 ?x?x3", "uint16 ?x?x4"])
 
 
 def check_reading(echo, case):
@@ -182,6 +182,10 @@ def test_exif_turns_a_picture_upright(echo, orientation):
         ("float32 1x3x?x?", SMOOTH, UNIT),
         ("float32 ?x?x?x1", GREY, UNIT),
         ("uint16 ?x?x1", DEEP, ""),
+        ("uint16 ?x?x3", np.dstack([DEEP, ~DEEP, DEEP[::-1]]), ""),
+        ("uint16 ?x?x4", np.dstack([DEEP, ~DEEP, DEEP[::-1], DEEP // 2]), ""),
+        # Noise is the worst case of the encoder's memory.
+        (BYTES, np.random.default_rng(0).integers(256, size=(1024, 1024, 3), dtype=np.uint8), ""),
         (BYTES, np.tile(SMOOTH, (9, 9, 1)), ""),
     ],
 )

@@ -1,4 +1,5 @@
 // Numbers on their way into a tensor, precise enough to be rounded only once.
+// The parser is our own: strtod needs a full C library and a locale, and rounds a half twice.
 
 #pragma once
 

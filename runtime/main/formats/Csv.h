@@ -1,4 +1,5 @@
 // Tables of numbers, as spreadsheets and NumPy's savetxt write them.
+// The reader is our own: libcsv only splits fields, and detects no separator or header.
 
 #pragma once
 

@@ -1,4 +1,5 @@
 // Parses JSON.
+// The parser is our own: cJSON rounds int64 and refuses NaN, and jsmn does not validate.
 
 #pragma once
 

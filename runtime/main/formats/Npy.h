@@ -1,4 +1,5 @@
 // NumPy's .npy format.
+// The reader is our own: NumPy has no C library for the format.
 
 #pragma once
 

@@ -1,4 +1,5 @@
 // NumPy's .npz format, which is a zip archive of .npy files.
+// The zip directory is read here: libzip and minizip need zlib and a full C library.
 
 #pragma once
 

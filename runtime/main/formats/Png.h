@@ -1,4 +1,4 @@
-// Writes PNG files.
+// Writes PNG files with stb_image_write, by Sean Barrett and others, which is in the public domain.
 
 #pragma once
 

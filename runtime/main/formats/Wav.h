@@ -1,4 +1,5 @@
 // Sound in WAV files.
+// The reader is our own: libsndfile needs a full C library, and Debian 12 has no dr_wav package.
 
 #pragma once
 
