@@ -56,11 +56,11 @@ def _choose(signatures: list[Signature], wanted: list[str], fed: list[str]) -> S
     )
 
 
-def _misfit(signature: Signature, wanted: list[str], fed: list[str]) -> str | None:
+def _misfit(signature: Signature, wanted: list[str], fed: list[str]) -> str:
     try:
         fetches = {signature._fetches.find(name) for name in wanted}
         given = {signature._feeds.find(name) for name in fed}
     except Error as error:
         return str(error)
     missing = signature._missing(given, fetches)
-    return f"input '{missing[0].name}' is not fed" if missing else None
+    return f"input '{missing[0].name}' is not fed" if missing else ""

@@ -1,4 +1,4 @@
-// Tells damaged bytes from sound ones. It is no defence against someone who means harm.
+// A checksum that detects corruption. It is not cryptographic.
 
 #pragma once
 

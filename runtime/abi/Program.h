@@ -13,7 +13,8 @@ struct tfaot_run;
 /// Memory on the device. On the CPU it is an address; elsewhere only the device knows what it is.
 struct tfaot_buffer;
 
-/// A CPU kernel numbers its own tasks, so its work is handed out in fractions, of this denominator.
+/// Only a CPU kernel knows how many tasks it has, so work is handed out in fractions with this
+/// denominator.
 constexpr int64_t tfaot_whole_launch = 1 << 16; // NOLINT(readability-identifier-naming)
 
 /// The piece of a launch that a thread is to do: the tasks that start between two fractions of it.
@@ -27,8 +28,8 @@ struct tfaot_share {
 /// word for each of its scalars, whose bits are at the low end.
 ///
 /// A CPU kernel reads that list. It does its share and all that it can claim; the result does not
-/// depend on the cut. The workspace is the thread's own, is aligned to 64 bytes, and has the size
-/// that the manifest asks for.
+/// depend on the partition. The workspace is the thread's own, is aligned to 64 bytes, and has the
+/// size that the manifest asks for.
 ///
 /// A GPU kernel has a parameter for each word (a global pointer, then an unsigned offset of the
 /// binary's `index_bits`; 64 bits for a scalar), and last a pointer to the status word.
@@ -41,7 +42,7 @@ using tfaot_cpu_kernel = void (*)(const int64_t *words, int32_t *status, void *w
 struct tfaot_launch_size {
   /// A GPU runs a one-dimensional grid with a group for each tile of this box.
   int64_t extents[3];
-  /// Roughly the multiply-adds that take as long. With `bytes`, it tells whether threads would pay.
+  /// The estimated cost, in multiply-adds. With `bytes`, it tells whether threads would pay.
   int64_t work;
   /// The operations of the direct algorithm, and the bytes read and written.
   int64_t operations, bytes;

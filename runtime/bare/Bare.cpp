@@ -31,7 +31,7 @@ struct tfaot_run {
 
   uint64_t seed;
   bool hasSeed;
-  /// Tells an arena that is prepared, and has not moved.
+  /// Identifies an arena that is initialized and has not moved.
   tfaot_run *self;
   const void *const *inputs;
   void *const *outputs;
@@ -118,7 +118,7 @@ tfaot_buffer *tfaot_host_variable(tfaot_run *run, int64_t variable) {
   return run->variables()[variable].current;
 }
 
-/// The compiler has counted enough blocks of each size.
+/// The compiler has reserved enough blocks of each size.
 tfaot_buffer *tfaot_host_allocate(tfaot_run *run, int64_t bytes) {
   const char *next = run->at(program.blocksOffset);
   for (size_t block = 0; block < program.blockCount; next += program.blocks[block++]) {

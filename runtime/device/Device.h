@@ -99,7 +99,7 @@ struct Candidate {
   /// Why it cannot run the program.
   Text<512> problem;
   /// Whether the problem is only that the machine lacks this driver or this kind of processor,
-  /// which is no news to its owner.
+  /// which deserves no warning.
   bool isAbsent = false;
   /// Why it is taken only when it is named.
   const char *passedOver = nullptr;

@@ -9,7 +9,7 @@ namespace tfaot::runtime {
 
 static bool checkPart(const char *name, int64_t distance, size_t size, uint64_t sum, Error &error) {
   uintptr_t start = reinterpret_cast<uintptr_t>(&seal) + distance;
-  // Or the compiler would take what lies there for the zeros that it knows the seal to start as.
+  // Otherwise the C++ compiler would fold the seal to its initial zeros.
   asm("" : "+r"(start));
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie outside the seal.
   return crc32Of({reinterpret_cast<const char *>(start), size}) == sum ||

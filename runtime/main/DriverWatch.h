@@ -1,5 +1,5 @@
-// Outlives a GPU's driver that crashes while it starts. Nothing in the process can be trusted after
-// that, so the command runs again, and passes that driver or device over.
+// Recovers from a GPU driver that crashes while it starts. Nothing in the process can be trusted
+// after that, so the command runs again, and passes that driver or device over.
 
 #pragma once
 

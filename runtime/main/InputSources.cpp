@@ -117,7 +117,7 @@ bool InputSources::matchLooseFiles() {
                                   : unfit.data());
 }
 
-/// What has yet to be stated must not decide where a file goes.
+/// A missing pixel range or sample rate must not decide where a file goes.
 bool InputSources::fits(size_t input, size_t source, size_t capacity, bool isExact,
                         Error &cause) const {
   ReadOptions readOptions = readOptionsOf(input);

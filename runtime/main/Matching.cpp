@@ -2,8 +2,8 @@
 
 namespace tfaot::runtime {
 
-// If every taker that is left had two choices, any matching would have an alternating cycle, and so
-// a rival. It is therefore enough to settle takers that have one.
+// If every remaining taker had two choices, any matching would have an alternating cycle, and so
+// would not be unique. It is therefore enough to assign the takers that have one choice.
 bool matchUniquely(std::span<const bool> fits, std::span<size_t> capacities,
                    std::span<size_t> sourceOfTaker) {
   constexpr size_t unmatched = SIZE_MAX;

@@ -9,7 +9,8 @@
 namespace tfaot::runtime {
 namespace {
 
-/// What --pixels and its kin state is about the input, so the output's own graph comes first.
+/// --pixels, --mean and --std describe the input, so a range that the graph shows for the output
+/// comes first.
 OutputPixels pixelsOfOutput(const Options &options, const Media &media) {
   bool isBgr = options.pixels.isBgr || media.pixels.isBgr;
   if (options.outputPixels)
@@ -32,7 +33,7 @@ bool checkDestinations(const Options &options, const Bindings &bindings, Error &
     if (!checkWritable(file.path, 0, error))
       return false;
   }
-  // Trying the room too takes as long as a save, which only many calls are worth.
+  // Checking for disk space takes as long as a save, so it is done only before many calls.
   tfaot_model_info model;
   tfaot_describe_model(&model);
   return !options.saveState ||

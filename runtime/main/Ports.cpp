@@ -48,7 +48,7 @@ bool Ports::load(size_t signature, Side side) {
   for (size_t index = 0; order.size() < size(); ++index)
     if (std::count(order.begin(), order.begin() + positioned, index) == 0 && !order.push(index))
       return false;
-  // The last one has only one place left.
+  // If all but one have a position, the remaining position is that one's.
   positioned += positioned + 1 == size() ? 1 : 0;
   return true;
 }

@@ -25,7 +25,8 @@ public:
       : options(options), bindings(bindings), error(error), classes(options, error) {}
 
   tfaot_status run() {
-    // A bad file should not wait for a GPU, but a crash of its driver must not use up a pipe.
+    // Files are read before the device opens, so that a bad one fails quickly. Pipes are read after
+    // it, because a restart after a driver's crash could not read them again.
     bool opensFirst = options.readsStream();
     if (!checkDestinations(options, bindings, error) || (!opensFirst && !readFiles()))
       return TFAOT_FAILED;

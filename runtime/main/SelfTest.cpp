@@ -83,7 +83,8 @@ private:
     return (isListed && hasRoom) || error.outOfMemory();
   }
 
-  /// A device's failure is a verdict. It fails only where no other device could do better.
+  /// A device's failure is recorded as its verdict. This fails only on errors that would affect
+  /// every device.
   tfaot_status hold(Trial &trial) {
     OwnedSession session;
     tfaot_status status = session.open({trial.device.data(), options.threads}, trial.reason);
@@ -104,7 +105,7 @@ private:
   }
 
   bool time(const OwnedSession &session, Trial &trial) const {
-    // Where calls change the state, every device must make as many.
+    // If calls change the state, every device must make the same number of calls.
     tfaot_model_info model;
     tfaot_describe_model(&model);
     int64_t patience = model.state_bytes > 0 ? 0 : maxNanoseconds;

@@ -1,4 +1,4 @@
-// A way on from a crash. Only the executable may take it, since the process is its own.
+// Crash recovery. Only the executable may use it, since a library does not own its process.
 
 #pragma once
 

@@ -1,4 +1,4 @@
-// What tells one run of a program from another.
+// Entropy, for seeding random ops.
 
 #pragma once
 

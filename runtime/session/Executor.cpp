@@ -194,7 +194,7 @@ bool Executor::bindInputs() {
       buffer = asHostBuffer(given.data);
       continue;
     }
-    // One without data is empty or a stand-in, whose elements make no difference.
+    // An input without data is empty or a dummy, whose elements do not affect the fetches.
     size_t bytes = byteSize(given.type, shapeOf(given)).value_or(0);
     buffer = pool.allocate(bytes);
     if (!buffer || (given.data && !device->queueCopyIn(buffer, given.data, bytes)))

@@ -87,13 +87,13 @@ private:
   bool allocateArena();
   /// Takes the signature's own program, or its partial one if that has work to skip.
   bool chooseProgram(const Call &call);
-  /// Lists what the program takes, with stand-ins for the inputs that the fetches do not need.
+  /// Lists what the program takes, with dummies for the inputs that the fetches do not need.
   bool listInputs(const Call &call);
   bool checkInputs();
   bool checkDestinations();
   bool bindInputs();
   bool prepareOutputs(const Call &call);
-  /// They have arrived once the device has been waited for.
+  /// Queues the copies, which are complete after `synchronize`.
   bool fetchOutputs();
   /// Waits for the device, and fails if a kernel's check did.
   bool synchronize();
@@ -114,11 +114,12 @@ private:
   Array<KernelProfile> profiles;
 
   Needs needs;
-  /// Null unless that is what runs.
+  /// Null unless the partial program runs.
   const manifest::PartialProgram *partial = nullptr;
   const manifest::Signature *signature = nullptr;
   Array<tfaot_tensor> inputs;
-  /// Those of the stand-ins, whose dynamic dimensions are 0, and of a partial program's flags.
+  /// The shapes of the dummy inputs, whose dynamic dimensions are 0, and of a partial program's
+  /// flags.
   Array<int64_t> shapes;
   const tfaot_memory *destinations = nullptr;
   Array<tfaot_buffer *> inputBuffers;

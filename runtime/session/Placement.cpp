@@ -79,7 +79,7 @@ void Placement::Failures::add(const Candidate &candidate, const Error &reason) {
 }
 
 bool Placement::Failures::report(Error &error) const {
-  // Nothing else leaves a selection without a single candidate.
+  // A selection has no candidates only if memory ran out.
   if (count == 0)
     return error.outOfMemory();
   return error.fail(code, count == 1 ? "cannot use %s" : "no device can run the model:\n  %s",

@@ -33,7 +33,7 @@ private:
     bool report(Error &error) const;
 
     size_t count = 0;
-    /// That of the first device that is present, which is the one that the caller would have got.
+    /// The code of the first device that is present.
     tfaot_error_code code = TFAOT_ERROR_DEVICE;
     /// The error, if no device is left.
     Text<errorCapacity> all;
@@ -42,7 +42,7 @@ private:
   };
 
   /// Moves to the next candidate that opens. If none does, it stays where it is. Without an
-  /// `image`, the state is the first.
+  /// `image`, the new device gets the initial state.
   bool moveOn(Failures failures, const Array<char> *image = nullptr);
   std::unique_ptr<Executor> load(const Candidate &candidate);
 

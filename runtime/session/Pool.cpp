@@ -6,9 +6,9 @@
 namespace tfaot::runtime {
 namespace {
 
-/// The classes above it step by whole cache lines.
+/// Size classes above this are multiples of a cache line.
 constexpr size_t minBlockBytes = 256;
-/// Enough for a caller that takes turns among several shapes or signatures.
+/// Enough for a caller that alternates among several shapes or signatures.
 constexpr uint64_t idleRunsBeforeFree = 32;
 
 bool fitsDevice(const Device &device, uint64_t bytes, Error &error) {

@@ -11,12 +11,12 @@ namespace tfaot::runtime {
 
 class Seed {
 public:
-  /// Makes it the caller's choice, which nothing renews.
+  /// Sets the caller's seed, which `renew` then leaves alone.
   void fix(uint64_t chosen) {
     value = chosen;
     isFixed = true;
   }
-  /// For when the ops go back to an earlier place in their streams.
+  /// Draws a new seed. Call it when a reset or a load rewinds the random streams.
   void renew() { drawnBy.reset(); }
 
   /// A child of a fork draws its own.

@@ -191,7 +191,7 @@ std::optional<ChosenCall> chooseCall(const Request &request, std::span<const Goa
   auto meritOf = [](const ChosenCall &call) { return std::ranges::count(call.fetched, 1); };
   std::optional<ChosenCall> best;
   bool isCompiled = false;
-  // From the last, so that the status is left with the complaint of the first.
+  // In reverse order, so that the status ends up with the first one's error.
   for (size_t signature = original().calls()->size(); signature-- > 0;) {
     if (!goals[0].findIn(callOf(signature)))
       continue;
@@ -234,7 +234,7 @@ bool chooseCalls(const Request &request, Array<ChosenCall> &calls, TF_Status &st
       return false;
     const manifest::Call &call = callOf(chosen->signature);
     changesState |= call.changes_state();
-    // What both need would be done twice.
+    // The work that both signatures need would be done twice.
     if (changesState && !calls.empty())
       return status.fail(Code::InvalidArgument,
                          "'%s' was not compiled together with the rest of the run; %s with just "

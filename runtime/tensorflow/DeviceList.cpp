@@ -27,7 +27,7 @@ TF_EXPORT const char *TF_DeviceListType(const TF_DeviceList *list, int index, TF
   return !isListed(list, index, *status) ? nullptr : index == 0 ? "CPU" : "GPU";
 }
 
-/// TensorFlow gives this for every CPU. It is no limit there, nor here.
+/// TensorFlow reports this for every CPU. Neither it nor tfaot enforces it.
 TF_EXPORT int64_t TF_DeviceListMemoryBytes(const TF_DeviceList *list, int index,
                                            TF_Status *status) {
   return isListed(list, index, *status) ? 256 << 20 : -1;

@@ -15,7 +15,7 @@ static void setFloatMode(uint32_t mode) { __builtin_arm_wsr64("fpcr", mode); }
 
 #else
 
-/// glibc has had getauxval only since 2.16. Without /proc, the odds are that it has.
+/// glibc has had getauxval only since 2.16. Without /proc, assume that the processor has NEON.
 static bool hasNeon() {
   constexpr uint32_t capabilities = 16;
   constexpr uint32_t neonBit = 1 << 12;

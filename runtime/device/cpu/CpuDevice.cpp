@@ -12,17 +12,17 @@ using manifest::CpuFeature;
 
 /// Nearly a microsecond, which is what it costs to hand work to a distant core.
 constexpr int64_t minWorkPerThread = 50'000;
-/// The least that a thread claims. Small claims let threads end together, but each moves a cache
+/// The minimum work in a claim. Small claims let threads end together, but each moves a cache
 /// line.
 constexpr int64_t minWorkPerClaim = 100'000;
 constexpr int64_t maxClaimsPerThread = 64;
-/// The smallest second-level cache. Less than this stays there in any order.
+/// The smallest L2 cache. A working set below this stays cached in any traversal order.
 constexpr int64_t minStreamBytes = 256 << 10;
 /// More than any machine has cores, and few enough that each gets a fraction of a launch.
 constexpr size_t maxThreads = 4096;
 
-/// In multiply-adds. The second-level cache moves about two bytes in the time of one, which is what
-/// bounds a product with a single row.
+/// In multiply-adds. L2 delivers about two bytes per multiply-add, which bounds a matrix-vector
+/// product.
 int64_t effortOf(const tfaot_launch_size &size) {
   // An estimate that overflowed is negative, and stands for a great deal.
   return size.work < 0 ? INT64_MAX : std::max(size.work, size.bytes / 2);

@@ -139,7 +139,8 @@ void ThreadPool::work(uint32_t self) {
   Claimant claimant{{0, 0, claim}, this, self, active};
   while (claimant.next(active)) {
     job.kernel(job.words, job.status, workspaces.of(self), &claimant);
-    // Only now, or the next job could begin while this kernel is still claiming.
+    // This comes after the kernel has returned, or the next job could begin while it still claims
+    // work.
     auto left = unfinished -= std::exchange(claimant.claimed, 0);
     if (left == 0)
       wake(members[0]->isAsleep);
@@ -190,7 +191,7 @@ void ThreadPool::awaitWork(Member &self) {
     if (spinBriefly(isNeeded))
       return;
   }
-  // It gets up even if its range has been stolen by then, to be in time for the next launch.
+  // A worker wakes even if its range has been stolen, so that it is ready for the next launch.
   sleepUnless(self.isAsleep, isNeeded);
 }
 

@@ -1,4 +1,4 @@
-// Spreads a launch over threads.
+// A work-stealing thread pool, which spreads a launch over threads.
 
 #pragma once
 
@@ -9,7 +9,7 @@
 
 namespace tfaot::runtime::cpu {
 
-/// Each thread starts on its own stretch of a launch, so that from kernel to kernel it finds the
+/// Each thread starts on its own range of a launch, so that from kernel to kernel it finds the
 /// same piece of a tensor in its cache; then it steals from the others. A launch waits for work and
 /// not for threads, so one that is asleep or has lost its core holds nothing up.
 class ThreadPool {
@@ -20,7 +20,7 @@ public:
     int32_t *status;
     /// A fraction of the launch, as in `tfaot_share`.
     int32_t minClaim = 1;
-    /// Each thread takes the pieces of its stretch from the last to the first.
+    /// Each thread takes the pieces of its range from the last to the first.
     bool isBackwards = false;
   };
 
@@ -58,7 +58,7 @@ private:
     os::Thread thread;
   };
 
-  /// A thread's way through the members' ranges, from its own on.
+  /// A thread's cursor over the members' ranges, starting with its own.
   struct Claimant : tfaot_share {
     /// Takes a piece from the first of `reach` members that has one.
     bool next(uint32_t reach);

@@ -1,4 +1,4 @@
-// The little of CUDA's driver API that the runtime uses, under names that driver 470 has.
+// The subset of CUDA's driver API that the runtime uses, under names that driver 470 has.
 
 #pragma once
 

@@ -10,7 +10,7 @@ namespace tfaot::runtime::cuda {
 /// The newest PTX that the card and its driver take, or null.
 const manifest::GpuBinary *bestPtx(const manifest::Manifest &manifest, const DeviceInfo &device);
 
-/// The best cubin, else the best PTX. Returns null after saying what would mend that.
+/// The best cubin, else the best PTX. Returns null after reporting the cause and the remedy.
 const manifest::GpuBinary *chooseBinary(const manifest::Manifest &manifest,
                                         const DeviceInfo &device, Error &error);
 

@@ -81,7 +81,7 @@ private:
     return status != success ? status : popStatus;
   }
 
-  /// The same, after the launches that are held back.
+  /// The same, but it first submits the deferred launches.
   template <typename Entry, typename... Arguments>
   Status callInOrder(Entry entry, Arguments... arguments) {
     return call([&] {
@@ -118,7 +118,7 @@ private:
     call(api.cuMemFreeHost, block);
   }
 
-  // What goes wrong in these two may well be a launch.
+  // These two may report the failure of an earlier launch.
   bool upload(tfaot_buffer *to, const void *piece, size_t bytes) override {
     return runs(callInOrder(api.cuMemcpyHtoDAsync_v2, to, piece, bytes, defaultStream));
   }
@@ -194,7 +194,7 @@ private:
   Sequence heldBack;
   Replayer replayer;
   Timers timers;
-  /// A failure that showed in a call that cannot fail. The next command reports it.
+  /// A deferred error, from a call that returns none. The next command reports it.
   Status unreported = success;
 };
 

@@ -36,7 +36,7 @@ private:
   bool makesGraphs;
   Known known[maxKnown];
   uint64_t clock = 0;
-  /// It doubles with each graph that was not worth making.
+  /// Exponential backoff: it doubles with each graph that did not pay for itself.
   size_t sightingsBeforeGraph = 2;
 };
 

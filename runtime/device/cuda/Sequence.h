@@ -1,4 +1,4 @@
-// Launches that have been written down, with their arguments.
+// Recorded launches, with their arguments.
 
 #pragma once
 

@@ -37,7 +37,7 @@ public:
   bool wait(int32_t &status) final;
 
 protected:
-  /// Those of the device. The binary's own indices may allow less.
+  /// The device's limits. The binary's index width may lower them.
   struct Limits {
     uint64_t bufferBytes = INT64_MAX;
     int64_t workItems = INT64_MAX;
@@ -47,7 +47,7 @@ protected:
   /// What the status word is between runs, and so the size of the smallest buffer.
   static constexpr int32_t zeroWord = 0;
 
-  /// LLVM may load four aligned words for three, so a buffer goes on to the end of such a cell.
+  /// LLVM may load four aligned words for three, so buffers are padded to a whole vec4.
   static size_t inWholeCells(size_t bytes) {
     constexpr size_t cellBytes = 16;
     return bytes ? (bytes + cellBytes - 1) / cellBytes * cellBytes : cellBytes;

@@ -13,7 +13,7 @@ bool Library::open(const char *libraryName, const char *advice, Error &error,
   os::Cause cause;
   auto loads = [&](const char *path) {
     handle = os::loadLibrary(path, cause);
-    // The first file that is there and does not load is the one to mend.
+    // Report the first file that exists and fails to load.
     if (!handle && !isInstalled && os::isLibraryPresent(path, cause)) {
       isInstalled = true;
       error.fail(TFAOT_ERROR_DEVICE, "%s is there, but does not load: %s", name, cause.data());

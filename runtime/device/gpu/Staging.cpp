@@ -7,7 +7,8 @@ namespace tfaot::runtime {
 
 /// Pinning memory is slow, so small pieces share a block.
 constexpr size_t minStagingBytes = size_t{1} << 20;
-/// Pinned memory cannot be swapped out. Beside copying more than this, a wait costs nothing.
+/// Pinned memory cannot be swapped out. A larger copy is synchronous, since the wait is then
+/// negligible.
 constexpr size_t maxTotalBytes = size_t{256} << 20;
 /// Copy engines are fastest between addresses that are aligned alike, and buffers have this.
 constexpr size_t pieceAlignment = 256;

@@ -1,4 +1,4 @@
-// The little of ROCr, AMD's HSA runtime, that the runtime uses.
+// The subset of ROCr, AMD's HSA runtime, that the runtime uses.
 
 #pragma once
 

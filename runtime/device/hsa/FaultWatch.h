@@ -16,8 +16,8 @@ public:
   FaultWatch(const FaultWatch &) = delete;
   ~FaultWatch();
 
-  /// Success, or the fault after which no queue of the process signals any more. Whose it was
-  /// makes no difference.
+  /// Success, or the fault after which no queue of the process signals any more. It does not matter
+  /// whose kernel faulted.
   static Status getFault();
 
   std::atomic<bool> isInFlight = false;

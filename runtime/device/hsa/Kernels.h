@@ -7,7 +7,7 @@
 
 namespace tfaot::runtime::hsa {
 
-/// The code object for exactly this chip. Returns null after saying what would mend that.
+/// The code object for exactly this chip. Returns null after reporting the cause and the remedy.
 const manifest::GpuBinary *chooseBinary(const manifest::Manifest &manifest,
                                         const DeviceInfo &device, Error &error);
 

@@ -20,7 +20,7 @@ constexpr size_t kernargAlignment = 64;
 constexpr uint64_t ticksBetweenChecks = 10'000'000;
 
 enum class PacketType : uint8_t { Dispatch = 2, BarrierAnd = 3 };
-/// How far a fence reaches: to the device's other kernels, or to the host and copy engines too.
+/// A fence's scope: the device's other kernels, or to the host and copy engines too.
 enum class Scope : uint8_t { None, Device, System };
 
 constexpr uint32_t oneDimension = 1 << 16;
@@ -151,7 +151,7 @@ Signal Queue::addLink(bool isCopy, int64_t *nanoseconds) {
   return link.signal;
 }
 
-/// Only the ends of a chain of dispatches pay for fences that reach the whole system.
+/// Only the first and last dispatch of a chain use system-scope fences.
 void Queue::submitHeldBack(Signal completion) {
   bool endsChain = completion != Signal{};
   Scope acquire = std::exchange(followsLink, endsChain) ? Scope::System : Scope::Device;

@@ -24,7 +24,7 @@ public:
   /// It must come before any dispatch.
   Status startTimers();
 
-  // Once one of these has failed, all always do.
+  // After one of these fails, every later call fails.
   /// `drain` adds the kernel's time to `nanoseconds`, unless that is null.
   Status dispatch(const Kernel &kernel, const Array<Argument> &arguments, Grid grid,
                   int64_t *nanoseconds);

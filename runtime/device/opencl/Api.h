@@ -1,4 +1,4 @@
-// The little of OpenCL that the runtime uses, loaded at run time. It needs only version 1.1.
+// The subset of OpenCL that the runtime uses, loaded at run time. It needs only version 1.1.
 
 #pragma once
 

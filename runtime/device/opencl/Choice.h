@@ -6,8 +6,8 @@
 
 namespace tfaot::runtime::opencl {
 
-/// Why each format failed. A format's last binary asks the least, so its reason is the one to
-/// stand.
+/// Why each format failed. A format's last binary has the lowest requirements, so its reason is the
+/// one reported.
 class Reasons {
 public:
   void set(manifest::BinaryFormat format, const Error &reason);

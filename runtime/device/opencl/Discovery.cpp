@@ -150,7 +150,7 @@ DeviceInfo describeDevice(const Api &api, Platform platform, DeviceId id) {
   return info;
 }
 
-/// Finding nothing is normal, and is reported as a failure, beside which the count means nothing.
+/// OpenCL reports an empty list as an error, and then leaves the count undefined.
 template <typename Id, typename Ask>
 Array<Id> listIds(Ask ask) {
   Array<Id> ids;

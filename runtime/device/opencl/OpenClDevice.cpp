@@ -50,7 +50,7 @@ public:
                   .workItems = addressLimit});
   }
 
-  /// Drivers promise memory that they do not have, and find out at its first use. So this keeps
+  /// Drivers overcommit memory, and fail only at its first use. So this keeps
   /// its own count, and writes to the buffer.
   tfaot_buffer *allocate(size_t bytes) override {
     bytes = std::max(bytes, sizeof(zeroWord));
@@ -88,7 +88,7 @@ public:
     return bytes == 0 || read(to, from, offset, bytes, blocking);
   }
 
-  /// Some drivers have no clock, and give 0 for every time. A first command tells.
+  /// Some drivers have no clock, and give 0 for every time. A trial command detects that.
   bool startTimers() override {
     Status status = success;
     Queue profiling = api.clCreateCommandQueue(context, info.id, profilingQueue, &status);

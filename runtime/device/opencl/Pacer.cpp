@@ -8,7 +8,8 @@ namespace {
 constexpr uint64_t batchWorkPerUnit = uint64_t{1} << 26;
 /// A smaller piece would leave units idle, and end no sooner.
 constexpr uint64_t minGroupsPerUnit = 4;
-/// However little work they claim, so that the device starts while the host is still queueing.
+/// This holds however small the launches, so that the device starts while the host is still
+/// queueing.
 constexpr uint64_t maxLaunchesInBatch = 64;
 
 uint64_t divideUp(uint64_t total, uint64_t part) { return (total + part - 1) / part; }
@@ -25,7 +26,7 @@ size_t Pacer::groupsInPiece(Grid grid) const {
   if (!hasWatchdog)
     return grid.groups;
   uint64_t maxGroups = std::max(batchWork / workOfGroup(grid), minGroupsPerUnit * computeUnits);
-  // Equal pieces, so that the last is no sliver.
+  // Equal pieces, so that the last is not tiny.
   return divideUp(grid.groups, divideUp(grid.groups, maxGroups));
 }
 

@@ -95,7 +95,7 @@ private:
     return count;
   }
 
-  /// Stops at the first row of data. One that has both words and numbers may be spoilt data, so it
+  /// Stops at the first row of data. One that has both words and numbers may be corrupt data, so it
   /// is passed over only if a header follows, or the user says that it is one.
   bool passTitles() {
     bool isInDoubt = false;
@@ -112,7 +112,7 @@ private:
       titleLine = rows.line;
       titleIndent = rows.indent;
       titleEnd = rows.indent + rows.cells.size();
-      // Right below a header, "about 12" is no second one.
+      // Right below a header, a row such as "about 12" is not a second header.
       bool mayBeData = numbers > 0 || countCells(isSpoiltNumber) == rows.cells.size() ||
                        (followsHeader && countCells(endsInNumber) == rows.cells.size());
       if (awaitsHeader || !mayBeData)
@@ -238,7 +238,7 @@ private:
   }
 
   /// One column with decimal commas looks like two of integers. A single title, a leading zero
-  /// or an input of one column speaks for the one.
+  /// or an input of one column indicates one column.
   bool checkDecimalCommas() {
     Shape shape = shapeOf(request.input);
     bool hasOneTitle = titleLine > 0 && titleEnd == titleIndent + 1;

@@ -16,7 +16,7 @@ double nearestWhole(double value);
 /// The same for the number that `text` spells, which goes after the tensor's last.
 bool appendNumber(std::string_view text, char point, OwnedTensor &tensor, Error &error);
 
-/// Gives an array of float64 or int64, which NumPy makes unasked, the `type`; and any other array
+/// Gives an array of float64 or int64, which are NumPy's defaults, the `type`; and any other array
 /// if that is of its own kind. It leaves the rest alone: narrow integers for a float input are
 /// likely pixels or samples that need scaling.
 bool convertElements(OwnedTensor &tensor, tfaot_type type, Error &error);

@@ -15,14 +15,14 @@ struct FedPicture {
   PixelLayout layout{};
 };
 
-/// Takes PNG or JPEG. A dynamic dimension becomes the picture's own, and to a fixed one it is
-/// stretched.
+/// Takes PNG or JPEG. A dynamic dimension takes the picture's size. The picture is resized to fit a
+/// static one.
 bool readImage(std::string_view bytes, const tfaot_tensor &input, const PixelFormat &format,
                OwnedTensor &tensor, FedPicture &fed, Error &error);
 
 struct OutputPixels : PixelFormat {
   /// Whether the scale is known for this output. Otherwise it is the input's, and the values must
-  /// bear it out.
+  /// be consistent with it.
   bool isCertain = false;
 };
 

@@ -15,7 +15,7 @@ void writeJson(Printer &file, std::span<const tfaot_tensor> tensors);
 
 /// Whether `text` is like 0.5, true, 1,2,3 or [[1,2],[3,4]].
 bool isLiteral(std::string_view text);
-/// A single value fills an input whose shape is fixed.
+/// A single value fills an input whose shape is static.
 bool readLiteral(std::string_view text, const tfaot_tensor &input, OwnedTensor &tensor,
                  Error &error);
 

@@ -39,7 +39,7 @@ struct LabelEntry {
   /// The class that the file gives it, if any.
   std::optional<int64_t> number;
   size_t line;
-  /// The label if the other rows show that this one's number numbers no class.
+  /// The label to use if the other rows show that this row's number is not a class index.
   Cell unnumbered = label;
 };
 

@@ -13,7 +13,7 @@ enum class FlatList : uint8_t { IsOneItem, MayBeBatch };
 /// Whether `shape` is the input's, with any size for a dynamic dimension.
 bool allowsShape(const tfaot_tensor &input, Shape shape);
 
-/// Gives `tensor` the shape of `input`, with no dimension open. Each of the `found` dimensions
+/// Gives `tensor` the shape of `input`, with no dynamic dimension. Each of the `found` dimensions
 /// stands for one or more neighbours among the input's, so the numbers keep their order. A complex
 /// element is two numbers.
 bool fitShape(Shape found, const tfaot_tensor &input, FlatList flatList, OwnedTensor &tensor,

@@ -24,10 +24,10 @@ struct DecodedImage {
   bool has16Bits = false;
 };
 
-/// It trusts a PNG or JPEG file too far, so the file must have passed `checkImage`.
+/// stb_image validates too little, so the file must have passed `checkImage`.
 bool decodeImage(std::string_view bytes, DecodedImage &image, Error &error);
 
-/// Deflate cannot shrink anything by more.
+/// Deflate's maximum compression ratio.
 constexpr uint64_t maxDeflation = 1032;
 /// Returns whether the stream fills `to` exactly. A few bytes of any value must follow it.
 bool inflateInto(std::span<char> to, std::string_view stream);

@@ -92,7 +92,7 @@ bool parseSound(std::string_view bytes, Sound &sound, Error &error) {
   return (!sound.data.empty() && sound.frames() > 0) || error.fail("it has no samples");
 }
 
-/// A long fixed axis, or else the first dynamic one that is not a batch.
+/// A long static axis, or else the first dynamic one that is not a batch.
 size_t findTimeAxis(Shape shape) {
   size_t longest = 0;
   std::optional<size_t> dynamicAxis;

@@ -123,7 +123,7 @@ private:
       return loaded;
     }
     // Deep binding passes over all of the process's symbols, so it is used only where it must be.
-    // Past a replaced malloc, a driver would free memory into the wrong heap.
+    // If malloc is replaced, a deep-bound driver would free memory into the wrong heap.
     if (!foreignLlvm)
       return dlopen(name, RTLD_NOW);
     if (!hasOwnAllocator())

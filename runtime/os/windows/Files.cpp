@@ -76,7 +76,7 @@ bool keepingError(Action action) {
   return succeeded;
 }
 
-/// Unlike the flag for that when a file is opened, this can be taken back.
+/// Unlike FILE_FLAG_DELETE_ON_CLOSE, this can be undone.
 bool deleteOnClose(intptr_t descriptor, bool deletes) {
   FILE_DISPOSITION_INFO disposition{deletes};
   return SetFileInformationByHandle(handleOf(descriptor), FileDispositionInfo, &disposition,
@@ -116,7 +116,7 @@ File File::createBeside(const char *path, Path &temporaryPath) {
   return File(descriptor);
 }
 
-// If the file stays doomed, renaming it fails.
+// A file that is still marked for deletion cannot be renamed.
 bool File::keep(const char * /*path*/, Path & /*temporaryPath*/) const {
   deleteOnClose(descriptor, false);
   return true;
@@ -161,7 +161,7 @@ bool isStream(const char *path) {
          std::string_view(fullPath(path).narrow().data()).starts_with(R"(\\.\)");
 }
 
-// Only opening it would tell.
+// Windows cannot tell without opening the file.
 bool canWriteStream(const char * /*path*/) { return true; }
 
 bool isFolder(const char *path) {

@@ -62,7 +62,7 @@ void sleepWhileEqual(std::atomic<uint32_t> &word, uint32_t value) {
 
 void wakeAll(std::atomic<uint32_t> &word) {
   Bed &bed = bedOf(word);
-  // Whoever saw the old value is asleep once the lock is free.
+  // A thread that saw the old value is asleep by the time that the lock is free.
   AcquireSRWLockExclusive(&bed.lock);
   ReleaseSRWLockExclusive(&bed.lock);
   WakeAllConditionVariable(&bed.condition);
