@@ -201,8 +201,8 @@ def add_suite(bundle: Bundle, word: str) -> None:
     for name, cases in tables():
         if word in name:
             packed = [with_repeating_inputs(case) for case in cases]
-            add_trials(bundle, f"{name}-fixed", table.trials_of(packed, open_shapes=False))
-            add_trials(bundle, f"{name}-open", table.trials_of(packed, open_shapes=True))
+            add_trials(bundle, f"{name}-fixed", table.trials_of(packed, dynamic_shapes=False))
+            add_trials(bundle, f"{name}-open", table.trials_of(packed, dynamic_shapes=True))
     for network in runpy.run_path(str(TESTS / "test_networks.py"))["NETWORKS"]:
         if word in (name := f"networks.{network.__name__}"):
             graph, samples = network(Draw())

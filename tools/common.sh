@@ -21,3 +21,13 @@ enter_scratch_folder() {
   trap 'rm -rf "$scratch"' EXIT
   cd "$scratch" || exit
 }
+
+# Each worker loads TensorFlow, which takes about a gigabyte.
+pytest_on_all_cores() {
+  "$root/tools/python" -m pytest --quiet --numprocesses="$(nproc)" --maxprocesses=8 "$@"
+}
+
+# pytest_within SECONDS ARGUMENTS...: starts no test after that time.
+pytest_within() {
+  pytest_on_all_cores -p tiers.time_limit --no-loadscope-reorder --time-limit="$1" "${@:2}"
+}

@@ -115,7 +115,9 @@ REFUSALS = [
 @pytest.fixture(scope="module")
 def echo(tmp_path_factory):
     signatures = [row[0] for row in [*READINGS.values(), *REFUSALS]]
-    return build_echo(tmp_path_factory.mktemp("echo"), [*signatures, "pair", "uint16 ?x?x3", "uint16 ?x?x4"])
+    return build_echo(
+        tmp_path_factory.mktemp("echo"), [*signatures, "pair", "uint16 ?x?x3", "uint16 ?x?x4"]
+    )
 
 
 def check_reading(echo, case):

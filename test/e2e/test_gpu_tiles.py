@@ -53,7 +53,7 @@ def test_unknown_tile_is_refused_with_the_choices():
 
 def trials_for(tile):
     if not tile.startswith("winograd"):
-        return [Trial(case, open_shapes=False) for case in [*PRODUCTS, CONVOLUTIONS[0]]]
+        return [Trial(case, dynamic_shapes=False) for case in [*PRODUCTS, CONVOLUTIONS[0]]]
     reopened = [replace(case, name=f"open_{case.name}") for case in CONVOLUTIONS]
     return [Trial(case, case.name.startswith("open")) for case in CONVOLUTIONS + reopened]
 

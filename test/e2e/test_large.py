@@ -13,6 +13,7 @@ from harness.graphs import trace
 
 draw = Draw()
 NATIVE = "--targets=native"
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -21,7 +22,7 @@ def folder(tmp_path):
     shutil.rmtree(tmp_path)
 
 
-@pytest.mark.parametrize("size", [47_000, None], ids=["fixed", "open"])
+@pytest.mark.parametrize("size", [47_000, None], ids=["static", "dynamic"])
 def test_tensor_with_more_than_2_to_the_31_elements(size, folder):
     def scan(rows, columns):
         table = tf.cumsum(rows[:, None] + columns, 1)

@@ -141,7 +141,7 @@ test_invariants = table_test(
         "unfit_but_unused",
         keys,
         [STEPS, FEED[:2], np.int32(0)],
-        only_open="TensorFlow will not build it",
+        only_dynamic="TensorFlow will not build it",
     ),
 )
 

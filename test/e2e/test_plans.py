@@ -117,7 +117,7 @@ test_concatenations = table_test(
         "piece_too_large",
         skip_connection,
         IMAGES,
-        only_open="TensorFlow will not build it",
+        only_dynamic="TensorFlow will not build it",
         refused_at_run="must be equal",
     ),
 )

@@ -1,4 +1,4 @@
-"""The runtime is compiled as one unit, so its build cannot keep the folders apart. These tests do."""
+"""The runtime is compiled as one unit, so only these tests keep its folders in layers."""
 
 import graphlib
 import re

@@ -36,7 +36,7 @@ def test_spir_has_only_the_blocks_and_records_of_llvm_3_2(binaries, bits):
 
 
 @each_width
-def test_spir_describes_its_kernels_and_calls_only_opencl(binaries, bits):
+def test_spir_describes_its_kernels_and_calls_only_dynamiccl(binaries, bits):
     text = output_of("llvm-dis-22", binaries / f"spir{bits}.bc", "-o", "-")
     assert f'target triple = "spir{"" if bits == 32 else bits}-unknown-unknown"' in text
     listed = re.search(r"^!opencl.kernels = (.*)", text, re.MULTILINE)[1].split(",")

@@ -32,7 +32,7 @@ def cases_by_family() -> list[list[Case]]:
 def draw_case(dice: Dice) -> Case:
     while True:
         case = dice.pick(dice.pick(cases_by_family()))
-        if not (case.refused_at_compile or case.refused_at_run or case.not_on_rusticl):
+        if not (case.refused_at_compile or case.refused_at_run or case.rusticl_fault):
             return case
 
 

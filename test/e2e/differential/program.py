@@ -66,7 +66,7 @@ def draw_noise(dice: Dice, value: Array, others: Sequence[Array] = ()) -> Array:
 def draw_opening(dice: Dice, is_open: bool) -> list[Node]:
     """The inputs of a table's case, and then one of its results. It may be empty."""
     case = draw_case(dice)
-    trial = Trial(case, bool(case.only_open) or (is_open and not case.only_fixed))
+    trial = Trial(case, bool(case.only_dynamic) or (is_open and not case.only_static))
     results = list(trial.expected.values())
     chosen = dice.between(0, len(results) - 1)
     # Halves have a wider tolerance than what follows them.

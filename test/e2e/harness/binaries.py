@@ -1,4 +1,4 @@
-"""Reads GPU binaries with the vendors' and LLVM's tools, for the rows that nothing here can run."""
+"""Checks GPU binaries with the vendors' and LLVM's tools, for targets that cannot run here."""
 
 import functools
 import re
@@ -18,17 +18,24 @@ def target_products() -> dict[str, str]:
     return dict(re.findall(r"^(\S+) +(.*)$", tfaot("targets").succeeded().stdout, re.MULTILINE))
 
 
-def gpu_rows() -> list[str]:
-    rows = (name for name, products in target_products().items() if "stands for" not in products)
-    return [name for name in rows if name.startswith(("gfx", "sm_"))]
+def gpu_targets() -> list[str]:
+    targets = (name for name, products in target_products().items() if "stands for" not in products)
+    return [name for name in targets if name.startswith(("gfx", "sm_"))]
 
 
-def compile_binaries(model: Path, rows: list[str], folder: Path, *flags: Word) -> dict[str, Path]:
-    """Returns each row's code object or PTX."""
+def compile_binaries(
+    model: Path, targets: list[str], folder: Path, *flags: Word
+) -> dict[str, Path]:
+    """Returns each target's code object or PTX."""
     artifact = folder / "artifact"
-    tfaot(model, f"--targets={','.join(rows)}", "--ptxas=none", "-o", artifact, *flags).succeeded()
+    tfaot(
+        model, f"--targets={','.join(targets)}", "--ptxas=none", "-o", artifact, *flags
+    ).succeeded()
     tfaot("extract", artifact, "-o", folder).succeeded()
-    return {row: folder / f"{row}.{'ptx' if row.startswith('sm_') else 'hsaco'}" for row in rows}
+    return {
+        target: folder / f"{target}.{'ptx' if target.startswith('sm_') else 'hsaco'}"
+        for target in targets
+    }
 
 
 def readelf(*words: Word) -> str:
@@ -64,15 +71,17 @@ def ptxas_targets(ptxas: str) -> list[int]:
     return sorted(int(number) for number in re.findall(r"'sm_(\d+)'", usage))
 
 
-def assemble(ptx: str, row: str) -> str:
-    """Returns what ptxas says of each kernel. A row that it lacks goes as the nearest newer one."""
+def assemble(ptx: str, target: str) -> str:
+    """Returns ptxas's report. A target that it lacks is assembled as the nearest newer one."""
     if not PTXAS:
         raise AssertionError("there is no ptxas; run tools/setup")
-    number = next(known for known in ptxas_targets(PTXAS) if known >= int(row.removeprefix("sm_")))
+    number = next(
+        known for known in ptxas_targets(PTXAS) if known >= int(target.removeprefix("sm_"))
+    )
     [version] = re.findall(r"\.version (\S+)", ptx)
     if float(version) > float(NEWEST_PTX):
         ptx = ptx.replace(f".version {version}", f".version {NEWEST_PTX}")
-        ptx = ptx.replace(f".target {row}", f".target sm_{number}")
+        ptx = ptx.replace(f".target {target}", f".target sm_{number}")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "in.ptx").write_text(ptx)
         done = execute(PTXAS, "-v", f"-arch=sm_{number}", "in.ptx", cwd=Path(folder))

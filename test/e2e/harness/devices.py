@@ -1,8 +1,9 @@
 """The devices that tests run on.
 
-TFAOT_TEST_DEVICES=all runs every table of ops on each of them, where by default the tables take
-turns. A list, such as cpu:avx2,amd:gfx803, runs every test on just those. TFAOT_TEST_CONDA=1 adds
-the driver of `tools/setup --conda`. An emulated processor, such as armv7, must be named alone.
+By default each table of ops runs on a sample of them. TFAOT_TEST_DEVICES=all runs every table on
+every device, and a list such as cpu:avx2,amd:gfx803 runs every test on just those. An emulated
+processor, such as armv7, must be named alone. TFAOT_TEST_CONDA=1 adds the driver that
+`tools/setup --conda` installs.
 """
 
 import os
@@ -41,7 +42,7 @@ class Device:
         return self.driver in {"oclgrind", "translator"}
 
     @property
-    def turns(self) -> int:
+    def sampling_weight(self) -> int:
         """A driver that compiles its kernels takes several times as long as a simulator."""
         return 6 if self.is_simulated else 2 if self.is_interpreted else 1
 
@@ -126,9 +127,11 @@ def devices_in_turn(key: str, turn: int) -> list[Device]:
     if CHOSEN:
         return DEVICES
     cpus = [device for device in DEVICES if device.kind.startswith("cpu")]
-    gpus = [device for device in DEVICES if device not in cpus for _ in range(device.turns)]
+    gpus = [
+        device for device in DEVICES if device not in cpus for _ in range(device.sampling_weight)
+    ]
     start = zlib.crc32(key.encode())
-    # Neighbours in the list are alike. The step shares no factor with its length.
+    # Neighbours in the list are alike, so the step is large, and coprime to the list's length.
     return [cpus[(start + turn) % len(cpus)], gpus[(start + 13 * turn) % len(gpus)]]
 
 

@@ -1,4 +1,4 @@
-"""The played Haswell machine of test/simulators/opencl, and the log that it keeps."""
+"""The simulated Haswell machine of test/simulators/opencl, and the log that it keeps."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -98,7 +98,7 @@ def disturbed(value: Array, run: int, source: str, op: str) -> Array:
     moved = value * (1 + real + (1j * imaginary if np.iscomplexobj(value) else 0))
     moved = moved + real * inner_terms(op, value)
     moved = np.where(np.isfinite(moved.astype(value.dtype)), moved, value).astype(value.dtype)
-    # Giving zeros and NaNs either sign shows that their bits are open.
+    # Giving zeros and NaNs either sign shows that their bits are unspecified.
     for part in (moved.real, moved.imag) if np.iscomplexobj(value) else (moved,):
         np.copysign(part, np.array((-1) ** run, part.dtype), part, where=~(np.abs(part) > 0))
     return moved

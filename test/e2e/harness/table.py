@@ -1,4 +1,4 @@
-"""Tables of small cases, each held to TensorFlow with fixed and with open shapes.
+"""Tables of small cases, each held to TensorFlow with static and with dynamic shapes.
 
     draw = Draw()
     WEIGHTS = draw.floats(5, 4)
@@ -7,19 +7,22 @@
         Case("two_inputs", tf.matmul, [draw.floats(3, 5), draw.floats(5, 4)]),
         Case("weights", lambda x: tf.matmul(x, WEIGHTS), [draw.floats(3, 5)]),
         Case("unequal_depths", tf.matmul, [draw.floats(3, 5), draw.floats(4, 4)],
-             only_open="TensorFlow will not build it", refused_at_run="MatMul.*5.*4"),
+             only_dynamic="TensorFlow will not build it", refused_at_run="MatMul.*5.*4"),
     )
 
 A case's inputs are fed through placeholders, so they cannot be folded; what its function captures
 is a constant. The function returns a tensor or a sequence of them. The tests are named as in
-`test_products[weights-open-cpu:avx2]`, and a failure prints the command that replays it.
+`test_products[weights-dynamic-cpu:avx2]`, and a failure prints the command that replays it.
 
 Starting the compiler costs more than a case does, so cases share artifacts. If a shared artifact
 fails to compile or run, the test named `together` fails, and each case is tried alone so that only
-the guilty ones fail with it.
+the faulty ones fail with it.
+
+The quick tier runs each table with one kind of shapes. The tests of the other kind are marked slow.
 """
 
 import functools
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
@@ -37,7 +40,8 @@ from harness.graphs import Graph, merge, trace
 # More would save little, and one failure sends them all back to be compiled alone.
 CASES_PER_ARTIFACT = 12
 # Oclgrind takes minutes over larger inputs, so it gets them only if it was asked for.
-MOST_INTERPRETED_ELEMENTS = 10_000
+MAX_INTERPRETED_ELEMENTS = 10_000
+NO_FLOAT64 = "the model computes in float64, which this device lacks"
 
 
 @dataclass(frozen=True)
@@ -46,26 +50,26 @@ class Case:
     function: Callable[..., Any]
     inputs: Sequence[Array]
     _: KW_ONLY
-    # Why the case cannot run with open shapes, or with fixed ones.
-    only_fixed: str = ""
-    only_open: str = ""
+    # Why the case cannot run with dynamic shapes, or with static ones.
+    only_static: str = ""
+    only_dynamic: str = ""
     # A regular expression for the error. What is refused at run time TensorFlow must refuse too.
     refused_at_compile: str = ""
     refused_at_run: str = ""
-    # The fault of that driver that the case runs into.
-    not_on_rusticl: str = ""
+    # The test of test_driver_faults.py that reproduces why this case cannot run on Rusticl.
+    rusticl_fault: str = ""
     # Ops that compute the same, for a form that TensorFlow's CPU kernels lack, such as NCHW.
     reference: Callable[..., Any] | None = None
 
 
 class Trial:
-    """A case with its shapes fixed or open."""
+    """A case with its shapes static or dynamic."""
 
-    def __init__(self, case: Case, open_shapes: bool) -> None:
+    def __init__(self, case: Case, dynamic_shapes: bool) -> None:
         self.case = case
         self.values = [np.asarray(value) for value in case.inputs]
         self.specs = [
-            tf.TensorSpec([None] * value.ndim if open_shapes else value.shape, value.dtype)
+            tf.TensorSpec([None] * value.ndim if dynamic_shapes else value.shape, value.dtype)
             for value in self.values
         ]
 
@@ -77,10 +81,11 @@ class Trial:
     def has_float64(self) -> bool:
         return self.graph.has_float64()
 
-    def runs_on(self, devices: Sequence[Device]) -> bool:
-        if self.case.not_on_rusticl and any(device.driver == "rusticl" for device in devices):
-            return False
-        return all(device.has_float64 for device in devices) or not self.has_float64
+    def exceeds_types_of(self, devices: Sequence[Device]) -> bool:
+        return not all(device.has_float64 for device in devices) and self.has_float64
+
+    def hits_fault_of(self, devices: Sequence[Device]) -> bool:
+        return bool(self.case.rusticl_fault) and any(d.driver == "rusticl" for d in devices)
 
     @functools.cached_property
     def inputs(self) -> dict[str, Array]:
@@ -104,10 +109,9 @@ class Artifact:
 
     @functools.cached_property
     def _trials(self) -> list[Trial]:
-        trials = [trial for trial in self._candidates if trial.runs_on(self._devices)]
-        if not trials:
-            pytest.skip("the device can run none of these cases")
-        return trials
+        """Those that the devices would refuse stay out, unless there are no others."""
+        trials = [t for t in self._candidates if not t.exceeds_types_of(self._devices)]
+        return trials or list(self._candidates)
 
     def compile(self, folders: pytest.TempPathFactory) -> tuple[Path, Outcome]:
         if self._compiled is None:
@@ -136,12 +140,24 @@ class Artifact:
             raise AssertionError(str(result))
         return result
 
+    def is_refused_for_float64(self, device: Device, folders: pytest.TempPathFactory) -> bool:
+        """Raises AssertionError on any other failure. Folding may remove a graph's float64."""
+        try:
+            self.outputs(device, folders)
+        except AssertionError as failure:
+            if NO_FLOAT64 in str(failure) and self._trials[0].exceeds_types_of([device]):
+                return True
+            raise
+        return False
+
 
 def check_match(
     trial: Trial, shared: Artifact, alone: Artifact, device: Device, folders: pytest.TempPathFactory
 ) -> None:
-    if not trial.runs_on([device]):
-        pytest.skip(trial.case.not_on_rusticl or "the device has no float64")
+    if trial.exceeds_types_of([device]):
+        if alone.is_refused_for_float64(device, folders):
+            return
+        shared = alone
     expected = trial.expected
     try:
         artifact, outputs = shared, shared.outputs(device, folders)
@@ -168,17 +184,18 @@ def check_run_refusal(
     path, compiled = alone.compile(folders)
     compiled.succeeded()
     ran = execute(*device.launcher(), path, device.flag, *input_flags(trial.inputs, path.parent))
-    ran.refused(trial.case.refused_at_run)
+    other_cause = f"|{NO_FLOAT64}" if trial.exceeds_types_of([device]) else ""
+    ran.refused(trial.case.refused_at_run + other_cause)
 
 
 Check = Callable[[pytest.TempPathFactory], object]
 
 
-def trials_of(cases: Sequence[Case], open_shapes: bool) -> list[Trial]:
+def trials_of(cases: Sequence[Case], dynamic_shapes: bool) -> list[Trial]:
     return [
-        Trial(case, open_shapes)
+        Trial(case, dynamic_shapes)
         for case in cases
-        if not (case.only_fixed if open_shapes else case.only_open)
+        if not (case.only_static if dynamic_shapes else case.only_dynamic)
     ]
 
 
@@ -195,9 +212,13 @@ def by_types(devices: Sequence[Device]) -> list[list[Device]]:
     return [part for part in parts if part]
 
 
-def list_refusals(trial: Trial, shapes: str) -> Iterator[tuple[str, Check]]:
-    case = trial.case
-    parts = by_types(devices_in_turn(case.name, shapes == "open"))
+def shapes_name(dynamic_shapes: bool) -> str:
+    return "dynamic" if dynamic_shapes else "static"
+
+
+def list_refusals(trial: Trial, dynamic_shapes: bool) -> Iterator[tuple[str, Check]]:
+    case, shapes = trial.case, shapes_name(dynamic_shapes)
+    parts = by_types(devices_in_turn(case.name, dynamic_shapes))
     if case.refused_at_compile:
         alone = Artifact([trial], parts[0])
         yield f"{case.name}-{shapes}", functools.partial(check_compile_refusal, trial, alone)
@@ -209,38 +230,54 @@ def list_refusals(trial: Trial, shapes: str) -> Iterator[tuple[str, Check]]:
                 yield f"{case.name}-{shapes}-{device.name}", check
 
 
-def list_checks(cases: Sequence[Case], open_shapes: bool) -> Iterator[tuple[str, Check]]:
-    shapes = "open" if open_shapes else "fixed"
-    trials = trials_of(cases, open_shapes)
-    for trial in trials:
-        yield from list_refusals(trial, shapes)
-
-    for number, group in enumerate(groups_of(trials)):
-        in_turn = devices_in_turn(cases[0].name, 2 * number + open_shapes)
-        largest = max((value.size for trial in group for value in trial.values), default=0)
-        if largest > MOST_INTERPRETED_ELEMENTS and not CHOSEN:
-            in_turn = [device for device in in_turn if not device.is_interpreted]
-        for devices in by_types(in_turn):
-            shared = Artifact(group, devices)
-            for trial in group:
-                alone = Artifact([trial], devices)
-                for device in devices:
-                    check = functools.partial(check_match, trial, shared, alone, device)
-                    yield f"{trial.case.name}-{shapes}-{device.name}", check
+def list_matches(
+    table: str, number: int, group: Sequence[Trial], dynamic_shapes: bool
+) -> Iterator[tuple[str, Check]]:
+    shapes = shapes_name(dynamic_shapes)
+    in_turn = devices_in_turn(table, 2 * number + dynamic_shapes)
+    largest = max((value.size for trial in group for value in trial.values), default=0)
+    if largest > MAX_INTERPRETED_ELEMENTS and not CHOSEN:
+        in_turn = [device for device in in_turn if not device.is_interpreted]
+    for devices in by_types(in_turn):
+        trials = [trial for trial in group if not trial.hits_fault_of(devices)]
+        shared = Artifact(trials, devices)
+        for trial in trials:
+            alone = Artifact([trial], devices)
             for device in devices:
-                run = functools.partial(shared.outputs, device)
-                yield f"together{number}-{shapes}-{device.name}", run
+                check = functools.partial(check_match, trial, shared, alone, device)
+                yield f"{trial.case.name}-{shapes}-{device.name}", check
+        for device in devices if trials else ():
+            run = functools.partial(shared.is_refused_for_float64, device)
+            yield f"together{number}-{shapes}-{device.name}", run
+
+
+def list_checks(cases: Sequence[Case], dynamic_shapes: bool) -> Iterator[Any]:
+    """The parameters of the table's test. Each case has some that are not marked slow."""
+    table = cases[0].name
+    # The low bits of this hash choose the devices.
+    is_quick_kind = dynamic_shapes == bool(zlib.crc32(table.encode()) >> 31)
+
+    def parameters(checks: Iterator[tuple[str, Check]], trials: Sequence[Trial]) -> Iterator[Any]:
+        is_quick = is_quick_kind or any(t.case.only_static or t.case.only_dynamic for t in trials)
+        for name, check in checks:
+            yield pytest.param(check, id=name, marks=() if is_quick else pytest.mark.slow)
+
+    trials = trials_of(cases, dynamic_shapes)
+    for trial in trials:
+        yield from parameters(list_refusals(trial, dynamic_shapes), [trial])
+    for number, group in enumerate(groups_of(trials)):
+        yield from parameters(list_matches(table, number, group, dynamic_shapes), group)
 
 
 def table_test(*cases: Case) -> Callable[..., None]:
     """Returns the test of these cases. Give it a name that starts with `test_`."""
     if len({case.name for case in cases}) != len(cases):
         raise ValueError("two cases have the same name")
-    checks = dict([*list_checks(cases, open_shapes=False), *list_checks(cases, open_shapes=True)])
+    checks = [*list_checks(cases, dynamic_shapes=False), *list_checks(cases, dynamic_shapes=True)]
 
-    @pytest.mark.parametrize("name", checks)
-    def test(name: str, tmp_path_factory: pytest.TempPathFactory) -> None:
-        checks[name](tmp_path_factory)
+    @pytest.mark.parametrize("check", checks)
+    def test(check: Check, tmp_path_factory: pytest.TempPathFactory) -> None:
+        check(tmp_path_factory)
 
     # Random graphs and the fuzzers borrow them.
     vars(test)["table"] = cases

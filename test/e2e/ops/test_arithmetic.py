@@ -53,14 +53,14 @@ test_arithmetic = table_test(
         "incompatible",
         tf.add,
         [draw.floats(3), draw.floats(4)],
-        only_open=OPEN,
+        only_dynamic=OPEN,
         refused_at_run="sizes 3 and 4 cannot be broadcast",
     ),
     Case(
         "bias_does_not_broadcast",
         tf.nn.bias_add,
         [draw.floats(2, 3), draw.floats(1)],
-        only_open=OPEN,
+        only_dynamic=OPEN,
         refused_at_run="BiasAdd.*3 and 1",
     ),
 )

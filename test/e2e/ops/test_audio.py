@@ -52,7 +52,7 @@ test_audio = table_test(
         "no_rate",
         cepstrum,
         [POWER, np.int32(0)],
-        only_fixed="one refusal is enough",
+        only_static="one refusal is enough",
         refused_at_run="Mfcc.*sample rate must be positive",
     ),
 )

@@ -10,7 +10,7 @@ raw = tf.raw_ops
 WEIGHTS = draw.complexes(5, 9)
 # Zero, the axes, and sizes whose squares a float32 cannot hold.
 EDGES = np.array([0, 1, -4, 2j, -2j, complex(-4, -0.0), 3e-30 + 4e-30j, 3e30 - 4e30j], np.complex64)
-FIXED = {"only_fixed": "open shapes change nothing in these formulas"}
+FIXED = {"only_static": "open shapes change nothing in these formulas"}
 WITH_ZEROS = np.array([[0], [1 - 2j], [-0.5]], np.complex64)
 
 
@@ -141,7 +141,7 @@ test_complex = table_test(
         "no_formula",
         tf.linalg.qr,
         [draw.complexes(2, 2)],
-        only_fixed="one refusal is enough",
+        only_static="one refusal is enough",
         refused_at_compile="not supported for complex numbers",
     ),
 )

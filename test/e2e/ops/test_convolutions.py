@@ -76,7 +76,7 @@ test_convolution = table_test(
     conv("explicit", (1, 5, 6, 3), (3, 3, 3, 5), 2, PADDING),
     conv("larger_than_image", (1, 2, 1, 3), (5, 5, 3, 4), 1, "SAME"),
     conv("no_images", (0, 4, 4, 3), (3, 3, 3, 4), 1, "SAME"),
-    conv("groups", (2, 5, 5, 6), (3, 3, 2, 15), 1, "SAME", options={"only_fixed": GROUPS}),
+    conv("groups", (2, 5, 5, 6), (3, 3, 2, 15), 1, "SAME", options={"only_static": GROUPS}),
     Case("fed_filter", fed, [draw.floats(2, 6, 5, 3), draw.floats(3, 2, 3, 17)]),
     Case("doubles", fed, list(draw.floats(2, 3, 3, 3, 3, dtype=np.float64))),
     case("volumes", tf.nn.conv3d, (2, 4, 5, 6, 3), (2, 3, 2, 3, 17), [1, 1, 2, 1, 1], "SAME"),
@@ -92,7 +92,7 @@ test_convolution = table_test(
         (5, 5, 1, 2),
         1,
         "VALID",
-        options={"only_open": OPEN, "refused_at_run": "window of size 5.*size 2"},
+        options={"only_dynamic": OPEN, "refused_at_run": "window of size 5.*size 2"},
     ),
 )
 
@@ -129,7 +129,7 @@ test_other_forms = table_test(
         volumes_in_groups,
         [draw.floats(1, 3, 4, 3, 4), draw.floats(2, 2, 2, 2, 6)],
         reference=volumes_in_halves,
-        only_fixed=GROUPS,
+        only_static=GROUPS,
     ),
     Case("dilations", dilations, [draw.floats(2, 6, 5, 3, high=0), draw.floats(3, 2, 3)]),
     Case("integer_dilations", dilations, [draw.ints(1, 6, 5, 2), draw.ints(2, 3, 2, low=-9)]),

@@ -20,7 +20,7 @@ def test_every_supported_op_is_compared_with_tensorflow(monkeypatch):
         node.op
         for case in cases
         if not (case.refused_at_compile or case.refused_at_run)
-        for node in nodes_of(table.Trial(case, bool(case.only_open)).graph.definition)
+        for node in nodes_of(table.Trial(case, bool(case.only_dynamic)).graph.definition)
     }
     assert set(tfaot("ops").succeeded().stdout.split()) - tested == set()
 

@@ -8,7 +8,7 @@ draw = Draw()
 raw = tf.raw_ops
 signal = tf.signal
 # Every dynamic length uses the same algorithm, which is slow to compile.
-FIXED = {"only_fixed": "another case has open lengths"}
+FIXED = {"only_static": "another case has open lengths"}
 
 
 def both_ways(z):
@@ -77,7 +77,7 @@ test_fourier = table_test(
         "too_short",
         lambda x: raw.RFFT(input=x, fft_length=[8]),
         [draw.floats(7)],
-        only_open="it is refused when compiling",
+        only_dynamic="it is refused when compiling",
         refused_at_run="RFFT.*dimension of 7, and fft_length needs 8",
     ),
 )

@@ -124,7 +124,7 @@ test_fusions = table_test(
         "unknown_fusion",
         lambda x: product(x, "BiasAdd", "Softmax"),
         [draw.floats(3, 5)],
-        only_fixed="once is enough",
+        only_static="once is enough",
         refused_at_compile="has fused Softmax",
     ),
 )

@@ -94,7 +94,7 @@ test_dense = table_test(
         "rank_depends_on_sizes",
         lambda a, b: tf.reduce_sum(a, raw.BroadcastGradientArgs(s0=tf.shape(a), s1=tf.shape(b)).r1),
         list(draw.floats(2, 3)),
-        only_open="fixed shapes give fixed axes",
+        only_dynamic="fixed shapes give fixed axes",
         refused_at_compile="Sum.*known when compiling",
     ),
 )
@@ -155,7 +155,7 @@ test_convolutions = table_test(
         (2, 5, 4, 6),
         (3, 2, 3, 4),
         reference=gradients_of(conv_in_two_halves),
-        only_fixed=GROUPS,
+        only_static=GROUPS,
     ),
     dilated("dilated", conv(1, "SAME", dilations=2), conv(1, "SAME"), (2, 2, 3, 4)),
     channels_first("channels_first", volumes, (2, 3, 4, 3, 5), (3, 2, 2, 3, 4)),

@@ -192,7 +192,7 @@ test_lists = table_test(
     *in_both_forms("shuffled", shuffled, [ROWS, ORDER]),
     *in_both_forms("previous", from_previous, [ROWS]),
     Case(
-        "gradient", gradient_of_loop, [ROWS], only_fixed="open, its lists of shapes have no length"
+        "gradient", gradient_of_loop, [ROWS], only_static="open, its lists of shapes have no length"
     ),
     *in_both_forms("never", never_turns, [ROWS, np.int32(0)]),
     Case("closed", control_flow_v1()(closed), [ROWS]),
@@ -210,7 +210,7 @@ test_lists = table_test(
         "uneven_stack",
         uneven_stack,
         [ROWS],
-        only_open="it is refused when compiling",
+        only_dynamic="it is refused when compiling",
         refused_at_run="differ in shape",
     ),
     Case("second_version", second_version, [ROWS, ORDER]),

@@ -63,7 +63,7 @@ test_matmul = table_test(
         "unequal_depths",
         matmul(),
         [draw.floats(3, 5), draw.floats(4, 4)],
-        only_open=OPEN,
+        only_dynamic=OPEN,
         refused_at_run="MatMul.*5 and 4",
     ),
 )

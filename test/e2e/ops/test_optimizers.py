@@ -87,7 +87,7 @@ test_optimizers = table_test(
         "row_out_of_range",
         steps(["Adagrad"], FORMS[3:]),
         operands(4, 2, rows=(1, 4)),
-        only_fixed="the check is the same",
+        only_static="the check is the same",
         refused_at_run="SparseApplyAdagrad.*out of range",
     ),
 )

@@ -47,7 +47,7 @@ test_patterns = table_test(
         "size_overflows",
         tf.tile,
         [np.ones((1, 1)), np.int64([2**32, 2**32])],
-        only_fixed="the multiples need a length",
+        only_static="the multiples need a length",
         refused_at_run="too large",
     ),
     Case("endless_range", tf.range, list(np.int32([0, 5, 0])), refused_at_run="do not lead"),

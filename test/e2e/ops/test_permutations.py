@@ -54,7 +54,7 @@ test_permutations = table_test(
         "partial_block",
         lambda x: tf.nn.space_to_depth(x, 4),
         [IMAGES],
-        only_open="TensorFlow will not build it",
+        only_dynamic="TensorFlow will not build it",
         refused_at_run="6 must be a multiple of 4",
     ),
     Case("first_versions", first_versions, [draw.floats(4, 3, 4, 2), np.bool_([1, 0, 1, 0])]),

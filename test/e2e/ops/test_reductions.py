@@ -72,7 +72,7 @@ test_positions = table_test(
         "empty_axis",
         lambda x: tf.argmax(x, 1),
         [draw.floats(2, 0)],
-        only_open="it is refused sooner",
+        only_dynamic="it is refused sooner",
         refused_at_run="axis 1 is empty",
     ),
 )

@@ -46,6 +46,6 @@ test_selections = table_test(
         "unravelled",
         unravelled,
         [draw.ints(19, high=60)],
-        not_on_rusticl="it fails a range check on a 64-bit product",
+        rusticl_fault="test_rusticl_compares_a_sign_extended_int_wrongly",
     ),
 )

@@ -32,11 +32,11 @@ test_shapes = table_test(
     Case("flatten", flatten, [BLOCK]),
     Case("flatten_nothing", flatten, [draw.floats(0, 3, 4)]),
     Case("to_scalar", lambda x: tf.reshape(x, []), [draw.ints(1, 1)]),
-    Case("fed_shape", tf.reshape, [BLOCK, np.int64([4, -1, 3])], only_fixed=LENGTH),
+    Case("fed_shape", tf.reshape, [BLOCK, np.int64([4, -1, 3])], only_static=LENGTH),
     Case("fed_wildcard", to_fed_sizes, [BLOCK, np.int32(-1), np.int32(8)]),
     Case("fed_zero", to_fed_sizes, [draw.floats(0, 3, 4), np.int32(0), np.int32(-1)]),
     Case("squeeze", lambda x: tf.squeeze(x, [0, -2]), [draw.floats(1, 3, 1, 1)]),
-    Case("squeeze_all", tf.squeeze, [draw.floats(1, 3, 1)], only_fixed="the rank would be open"),
+    Case("squeeze_all", tf.squeeze, [draw.floats(1, 3, 1)], only_static="the rank would be open"),
     Case("expand", lambda x: [tf.expand_dims(x, 1), tf.expand_dims(x, -1)], [BLOCK]),
     Case(
         "indivisible", to_fed_sizes, [BLOCK, np.int32(5), np.int32(-1)], refused_at_run="24 and 20"
@@ -52,11 +52,15 @@ test_shapes = table_test(
         "squeeze_wide",
         lambda x: tf.squeeze(x, 1),
         [BLOCK],
-        only_open=OPEN,
+        only_dynamic=OPEN,
         refused_at_run="size is 3",
     ),
     Case(
-        "squeeze_open", tf.squeeze, [BLOCK], only_open="it has a rank", refused_at_compile="--input"
+        "squeeze_open",
+        tf.squeeze,
+        [BLOCK],
+        only_dynamic="it has a rank",
+        refused_at_compile="--input",
     ),
 )
 

@@ -54,7 +54,7 @@ test_parts = table_test(
         "uneven_split",
         lambda x: tf.split(x, 3),
         [BLOCK],
-        only_open="TensorFlow will not build it",
+        only_dynamic="TensorFlow will not build it",
         refused_at_run="size 4 into 3",
     ),
 )

@@ -120,7 +120,7 @@ test_variables = table_test(
     Case("complex", assignments, list(draw.complexes(2, 5, 3))),
     Case("assignments", assignments, [TABLE, draw.floats(5, 3)]),
     Case("integer_assignments", assignments, [draw.ints(dtype=np.int64)] * 2),
-    Case("reads", reads, [draw.floats(2, 3, 2), np.int32([[1, 1], [0, 1]])], only_fixed=DEPTH),
+    Case("reads", reads, [draw.floats(2, 3, 2), np.int32([[1, 1], [0, 1]])], only_static=DEPTH),
     Case("temporary", temporary, [TABLE, draw.floats(5, 3)]),
     Case("counts", counts, [np.int64(8)]),
     Case("scatters", scatters, [TABLE, ROWS, draw.floats(2, 2, 3, low=1, high=2)]),
@@ -138,7 +138,7 @@ test_variables = table_test(
         "at_the_limit",
         counts,
         [np.int32(9)],
-        only_fixed="it has no dimension",
+        only_static="it has no dimension",
         refused_at_run="limit of 9",
     ),
 )

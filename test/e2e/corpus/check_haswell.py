@@ -1,4 +1,4 @@
-"""Holds a model to TensorFlow on the played Haswell machine, and to the memory that it plans."""
+"""Holds a model to TensorFlow on the simulated Haswell machine, and to its memory plan."""
 
 import argparse
 import tempfile

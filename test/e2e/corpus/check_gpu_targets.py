@@ -1,4 +1,4 @@
-"""Compiles models for sm and gfx rows, and fails on a spill, scratch or an undefined symbol."""
+"""Compiles models for sm and gfx targets, and fails on a spill, scratch or an undefined symbol."""
 
 import argparse
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench import choose
 from bench.case import Case
-from harness.binaries import check_binary, compile_binaries, gpu_rows
+from harness.binaries import check_binary, compile_binaries, gpu_targets
 
 # The oldest and newest of each vendor, and one of each register file between them.
 SAMPLE = ["gfx803", "gfx90a", "gfx1030", "gfx1201", "sm_30", "sm_86", "sm_121"]
@@ -23,11 +23,11 @@ def problem_with(binary: Path) -> str:
     return ""
 
 
-def check(case: Case, rows: list[str]) -> bool:
+def check(case: Case, targets: list[str]) -> bool:
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
-        binaries = compile_binaries(case.model, rows, Path(scratch), *case.flags())
+        binaries = compile_binaries(case.model, targets, Path(scratch), *case.flags())
         problems = [problem for problem in pool.map(problem_with, binaries.values()) if problem]
-    verdict = f"{case.folder.name}: {len(rows) - len(problems)} of {len(rows)} rows pass"
+    verdict = f"{case.folder.name}: {len(targets) - len(problems)} of {len(targets)} targets pass"
     print(verdict, *problems, sep="\n  ", flush=True)
     return not problems
 
@@ -35,10 +35,10 @@ def check(case: Case, rows: list[str]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="+", help=choose.HELP)
-    parser.add_argument("--full", action="store_true", help="every row, instead of a sample")
+    parser.add_argument("--full", action="store_true", help="every target, instead of a sample")
     arguments = parser.parse_args()
-    rows = gpu_rows() if arguments.full else SAMPLE
-    failures = sum(not check(case, rows) for case in choose.choose_cases(arguments.cases))
+    targets = gpu_targets() if arguments.full else SAMPLE
+    failures = sum(not check(case, targets) for case in choose.choose_cases(arguments.cases))
     sys.exit(1 if failures else 0)
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 import tensorflow as tf
 
-from harness.binaries import PTXAS, check_binary, compile_binaries, gpu_rows, target_products
+from harness.binaries import PTXAS, check_binary, compile_binaries, gpu_targets, target_products
 from harness.commands import ROOT, execute, tfaot
 from harness.devices import KNOWN_DEVICES
 from harness.graphs import trace
 
 needs_ptxas = pytest.mark.skipif(not PTXAS, reason="tools/setup could not fetch ptxas")
-ROWS = gpu_rows()
+TARGETS = gpu_targets()
 LIBCLC = Path("/usr/lib/clc/polaris10-amdgcn-mesa-mesa3d.bc")
 
 
@@ -27,7 +27,7 @@ def elementary_functions(*operands):
 @pytest.fixture(scope="module")
 def example_binaries(tmp_path_factory):
     model = ROOT / "examples/shapes/model.pb"
-    return compile_binaries(model, ROWS, tmp_path_factory.mktemp("example"))
+    return compile_binaries(model, TARGETS, tmp_path_factory.mktemp("example"))
 
 
 @pytest.fixture(scope="module")
@@ -35,15 +35,18 @@ def math_binaries(tmp_path_factory):
     folder = tmp_path_factory.mktemp("math")
     specs = [tf.TensorSpec([1000], dtype) for dtype in (tf.float32, tf.float64)]
     model = trace(elementary_functions, specs).save(folder / "model.pb")
-    return compile_binaries(model, ROWS, folder)
+    return compile_binaries(model, TARGETS, folder)
 
 
 @pytest.mark.parametrize(
-    "row", [pytest.param(row, marks=[needs_ptxas] if "sm_" in row else []) for row in ROWS]
+    "target",
+    [pytest.param(target, marks=[needs_ptxas] if "sm_" in target else []) for target in TARGETS],
 )
-def test_target_has_no_spill_scratch_call_or_undefined_symbol(example_binaries, math_binaries, row):
-    check_binary(example_binaries[row])
-    check_binary(math_binaries[row])
+def test_target_has_no_spill_scratch_call_or_undefined_symbol(
+    example_binaries, math_binaries, target
+):
+    check_binary(example_binaries[target])
+    check_binary(math_binaries[target])
 
 
 @pytest.mark.skipif(not (shutil.which("clang-15") and LIBCLC.exists()), reason="Clover needs both")
@@ -97,8 +100,8 @@ def test_manual_lists_every_gpu_target_and_how_far_it_is_tested():
     simulated = {device.target for device in KNOWN_DEVICES if device.is_simulated}
     products = target_products()
     expected = [
-        f"| `{row}` | {products[row]} | {'simulator' if row in simulated else 'compiled'} |"
-        for row in ROWS
+        f"| `{name}` | {products[name]} | {'simulator' if name in simulated else 'compiled'} |"
+        for name in TARGETS
     ]
     manual = (ROOT / "docs/targets.md").read_text()
     assert re.findall(r"^\| `(?:gfx|sm_)\w+` \|.*", manual, re.MULTILINE) == expected

@@ -1,0 +1,1 @@
+"""Tests on the corpus of trained models, which is kept outside this repository."""

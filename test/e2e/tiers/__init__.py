@@ -1,0 +1,1 @@
+"""Selects and runs the tests of each tier. docs/testing.md describes the tiers."""
