@@ -17,7 +17,8 @@ file(CREATE_LINK ${TFAOT_STB_HEADERS}/stb ${CMAKE_CURRENT_BINARY_DIR}/cross/stb 
 
 # On 32 bits, -Oz would call for more builtins.
 set(x86-64_flags -march=x86-64 -Oz -mno-red-zone -mllvm=-enable-machine-outliner=always)
-set(x86-64-linux_flags -fno-plt -fno-ident)
+# Relative vtables need no relocations. No C++ object passes between the runtime and its user.
+set(x86-64-linux_flags -fno-plt -fno-ident -fexperimental-relative-c++-abi-vtables)
 # Windows reaches a handler of crashes by unwinding the stack.
 set(x86-64-windows_flags -fasynchronous-unwind-tables -mllvm=-enable-machine-outliner=never)
 set(i686_flags -march=pentium4)
