@@ -13,7 +13,6 @@
 #include "compiler/transforms/Passes.h"
 #include "dialects/Dialects.h"
 #include "dialects/host/Host.h"
-#include "targets/kernel/SlidingWindow.h"
 
 #include "mlir/IR/Verifier.h"
 #include "llvm/Support/FileSystem.h"
@@ -22,12 +21,12 @@
 using namespace mlir;
 using namespace tfaot;
 
-static void addLower(OpPassManager &passes, const TargetList & /*targets*/) {
+static void addLower(OpPassManager &passes, const StageOptions & /*options*/) {
   passes.addPass(createLowerGraph(createCpuEvaluator));
   passes.addPass(createRemoveRedundancy());
 }
 
-static void addSimplify(OpPassManager &passes, const TargetList & /*targets*/) {
+static void addSimplify(OpPassManager &passes, const StageOptions &options) {
   passes.addPass(createBypassLoops());
   passes.addPass(createFoldScales(createCpuEvaluator));
   passes.addPass(createSplitProducts());
@@ -37,7 +36,9 @@ static void addSimplify(OpPassManager &passes, const TargetList & /*targets*/) {
   passes.addPass(createPackWeights());
   passes.addPass(createRemoveRedundancy());
   passes.addPass(createFoldConstants(createCpuEvaluator));
-  passes.addPass(createAllowWinograd(createCpuEvaluator));
+  // Winograd's algorithm wants megabytes of workspace, which bare metal lacks.
+  if (!options.avoidsWinograd && options.targets.platform.os != Os::None)
+    passes.addPass(createAllowWinograd(createCpuEvaluator));
   passes.addPass(createRemoveRedundancy());
 }
 
@@ -59,25 +60,27 @@ static void addBufferization(OpPassManager &passes, bool isForCpu) {
   passes.addPass(createRemoveRedundancy());
 }
 
-static void addPlanCpu(OpPassManager &passes, const TargetList &targets) {
+static void addPlanCpu(OpPassManager &passes, const StageOptions &options) {
+  const Architecture &architecture = *options.targets.platform.architecture;
   passes.addPass(createResolveForks(/*isGpu=*/false));
-  if (targets.platform.architecture->addressBits < 64)
+  if (architecture.addressBits < 64)
     passes.addPass(createBoundIndices());
   addFusion(passes);
   passes.addPass(createCheckFilters());
   passes.addPass(createSplitBatches());
-  passes.addPass(createGroupNests());
+  // All variants share the plan, so it is made for the smallest cache.
+  passes.addPass(createGroupNests(baselineCpu(architecture).groupBytes));
   addBufferization(passes, /*isForCpu=*/true);
 }
 
-static void addPlanGpu(OpPassManager &passes, const TargetList &targets) {
+static void addPlanGpu(OpPassManager &passes, const StageOptions &options) {
   passes.addPass(createResolveForks(/*isGpu=*/true));
   passes.addPass(createBoundIndices());
   passes.addPass(createDistrustFilters());
   addFusion(passes);
   passes.addPass(createGroupRows());
-  // All GPUs share the plan, so it has parts enough for the largest.
-  passes.addPass(createSplitK(targets.largestGpu()));
+  // All GPUs share the plan, so it splits far enough to fill the largest.
+  passes.addPass(createSplitK(options.targets.largestGpu()));
   addBufferization(passes, /*isForCpu=*/false);
 }
 
@@ -88,10 +91,10 @@ const Stage tfaot::kPlanCpu{"plan-cpu", "From primitives to kernels and a host p
 const Stage tfaot::kPlanGpu{"plan-gpu", "From primitives to kernels and a host program for GPUs",
                             addPlanGpu};
 
-llvm::Error tfaot::runStage(const Stage &stage, ModuleOp module, const TargetList &targets) {
+llvm::Error tfaot::runStage(const Stage &stage, ModuleOp module, const StageOptions &options) {
   PassManager passes(module.getContext());
   passes.enableVerifier(false);
-  stage.addPasses(passes, targets);
+  stage.addPasses(passes, options);
   std::string message;
   ScopedDiagnosticHandler handler(module.getContext(),
                                   [&](Diagnostic &diagnostic) { message += diagnostic.str(); });
@@ -145,7 +148,7 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   std::unique_ptr<MLIRContext> context = makeContext();
   auto run = [&](const Stage &stage, ModuleOp module) -> llvm::Error {
     reporter.progress(stage.name);
-    if (llvm::Error error = runStage(stage, module, options.targets))
+    if (llvm::Error error = runStage(stage, module, {options.targets, options.avoidsWinograd}))
       return error;
     return dump(module, stage.name, options.dumpFolder);
   };
@@ -164,11 +167,6 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   for (const Stage &stage : {kLower, kSimplify})
     if (llvm::Error error = run(stage, *module))
       return error;
-
-  // Winograd's algorithm wants megabytes of workspace.
-  bool isBare = options.packaging.platform.os == Os::None;
-  if (options.avoidsWinograd || isBare)
-    module->walk([](prim::ContractOp op) { op.setAllowsWinograd(false); });
 
   Plans plans;
   if (!options.targets.cpus.empty())
@@ -190,7 +188,7 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
                    reporter, contents))
     return error;
   describeState(*module, contents);
-  if (isBare)
+  if (options.packaging.platform.os == Os::None)
     if (llvm::Error error = countBlocks(*plans.cpu, contents.manifest).moveInto(contents.blocks))
       return error;
 

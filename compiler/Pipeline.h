@@ -8,16 +8,22 @@
 
 namespace tfaot {
 
+/// All that a stage depends on beside the module.
+struct StageOptions {
+  TargetList targets;
+  bool avoidsWinograd = false;
+};
+
 /// A named run of passes, after which the IR is verified and can be dumped and replayed.
 struct Stage {
   llvm::StringRef name, summary;
-  void (*addPasses)(mlir::OpPassManager &, const TargetList &);
+  void (*addPasses)(mlir::OpPassManager &, const StageOptions &);
 };
 
 extern const Stage kLower, kSimplify, kPlanCpu, kPlanGpu;
 
 /// Runs a stage. An error is a sentence for the user.
-llvm::Error runStage(const Stage &stage, mlir::ModuleOp module, const TargetList &targets = {});
+llvm::Error runStage(const Stage &stage, mlir::ModuleOp module, const StageOptions &options = {});
 
 struct CompileOptions {
   std::string model, output;

@@ -1,5 +1,6 @@
 #include "dialects/Dialects.h"
 
+#include "dialects/codegen/Codegen.h"
 #include "dialects/graph/Graph.h"
 #include "dialects/host/Host.h"
 #include "dialects/prim/Prim.h"
@@ -20,7 +21,8 @@ using namespace mlir;
 
 DialectRegistry tfaot::allDialects() {
   DialectRegistry registry;
-  registry.insert<graph::GraphDialect, host::HostDialect, prim::PrimDialect>();
+  registry
+      .insert<codegen::CodegenDialect, graph::GraphDialect, host::HostDialect, prim::PrimDialect>();
   registry.insert<arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect, gpu::GPUDialect,
                   LLVM::LLVMDialect, math::MathDialect, scf::SCFDialect, ub::UBDialect,
                   vector::VectorDialect>();

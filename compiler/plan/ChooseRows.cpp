@@ -5,6 +5,7 @@
 #include "compiler/plan/Tiling.h"
 #include "dialects/support/Elements.h"
 #include "targets/gpu/GpuKernel.h"
+#include "targets/kernel/SizeEstimates.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -88,7 +89,7 @@ std::optional<Tiling> tfaot::chooseRows(Members members) {
   for (Member member : members) {
     bool isProduct = isa<prim::ContractOp>(*member.nest);
     Index terms = isProduct ? 1 : product(indicesOf(member.nest.getReduction()));
-    row = std::max(row, likelySize(pointsInTile(member, tiling) * terms));
+    row = std::max(row, estimateForGpu(pointsInTile(member, tiling) * terms));
     // A row of dynamic length may be long, and should then have a group to itself.
     if (!terms.constant())
       row = std::max(row, kMinTileElements);

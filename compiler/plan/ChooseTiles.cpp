@@ -5,12 +5,11 @@
 #include "compiler/plan/Outliner.h"
 #include "compiler/plan/Reads.h"
 #include "compiler/plan/Tiling.h"
+#include "targets/kernel/SizeEstimates.h"
 
 using namespace mlir;
 using namespace tfaot;
 
-/// What a tile may touch. All CPU variants share a plan, so it is the least of their caches.
-constexpr double kTileBytes = 256 * 1024;
 /// Enough to keep that many cores busy.
 constexpr int64_t kMinTiles = 8;
 /// A byte that is written to or read from the cache that cores share.
@@ -58,9 +57,9 @@ Load::Load(const Member &member, Members members) : member(&member) {
   prim::Nest nest = member.nest;
   extents = indicesOf(nest.getExtents());
   for (const Index &extent : extents)
-    sizes.push_back(typicalSize(extent));
-  work = static_cast<double>(typicalSize(workOf(nest)));
-  bytes = typicalBytes(extents, nest->getResult(0));
+    sizes.push_back(estimateForTraffic(extent));
+  work = static_cast<double>(estimateForTraffic(workOf(nest)));
+  bytes = estimateBytes(extents, nest->getResult(0));
   isWindow = isa<prim::ReduceOp>(*nest) && nest.getReduction().size() > 1;
   if (auto contraction = dyn_cast<prim::ContractOp>(*nest)) {
     isContraction = true;
@@ -72,7 +71,7 @@ Load::Load(const Member &member, Members members) : member(&member) {
                      [&](const Member &other) { return other.nest == tensor.getDefiningOp(); }))
       continue;
     Operand &operand =
-        operands.emplace_back(tensor, typicalBytes(shapeOf(read.getSource()), tensor));
+        operands.emplace_back(tensor, estimateBytes(shapeOf(read.getSource()), tensor));
     Index position = positionOf(read);
     for (size_t axis = 0; axis < extents.size(); ++axis)
       if (position.uses(read->getParentRegion()->getArgument(axis)))
@@ -138,7 +137,7 @@ static double operandBytes(const Load &load, ArrayRef<double> box,
 }
 
 /// What the group saves, or nothing if it cannot be tiled so.
-static std::optional<double> gainOf(ArrayRef<Load> loads, const Tiling &tiling) {
+static std::optional<double> gainOf(ArrayRef<Load> loads, const Tiling &tiling, double cacheBytes) {
   double tiles = 1;
   SmallVector<double, 4> evenSizes;
   for (auto [maximum, size] : llvm::zip_equal(tiling.sizes, loads.front().sizes)) {
@@ -168,10 +167,10 @@ static std::optional<double> gainOf(ArrayRef<Load> loads, const Tiling &tiling) 
     touched += operandBytes(load, box, counted);
     auto passes = static_cast<double>(load.member->readers + (load.member->isResult ? 0 : 1));
     gain +=
-        kLaunchCost + (passes * load.bytes * (load.bytes > kTileBytes ? kByteCost : kNearByteCost));
+        kLaunchCost + (passes * load.bytes * (load.bytes > cacheBytes ? kByteCost : kNearByteCost));
     gain -= (tiles * (kStartCost + timeOf(load, box, true))) - timeOf(load, whole, false);
   }
-  return touched <= kTileBytes ? std::optional(gain) : std::nullopt;
+  return touched <= cacheBytes ? std::optional(gain) : std::nullopt;
 }
 
 /// Sizes that divide a fixed axis, and powers of two. The last axis is cut into whole panels.
@@ -189,26 +188,26 @@ static SmallVector<std::optional<int64_t>> sizesFor(const Load &root, size_t axi
 }
 
 /// Tries each size for the axes that `tiling` does not have yet.
-static void trySizes(ArrayRef<Load> loads, Tiling &tiling, Tiling &best) {
+static void trySizes(ArrayRef<Load> loads, double cacheBytes, Tiling &tiling, Tiling &best) {
   const Load &root = loads.front();
   size_t axis = tiling.sizes.size();
   if (axis == root.sizes.size()) {
-    if (std::optional<double> gain = gainOf(loads, tiling); gain && *gain > best.gain)
+    if (std::optional<double> gain = gainOf(loads, tiling, cacheBytes); gain && *gain > best.gain)
       best = {tiling.sizes, *gain};
     return;
   }
   for (std::optional<int64_t> size : sizesFor(root, axis)) {
     tiling.sizes.push_back(size);
-    trySizes(loads, tiling, best);
+    trySizes(loads, cacheBytes, tiling, best);
     tiling.sizes.pop_back();
   }
 }
 
-std::optional<Tiling> tfaot::chooseTiles(Members members) {
+std::optional<Tiling> tfaot::chooseTiles(Members members, int64_t cacheBytes) {
   auto loads =
       llvm::map_to_vector<0>(members, [&](const Member &member) { return Load(member, members); });
   Tiling tiling;
   Tiling best;
-  trySizes(loads, tiling, best);
+  trySizes(loads, static_cast<double>(cacheBytes), tiling, best);
   return best.gain > 0 ? std::optional(best) : std::nullopt;
 }

@@ -7,6 +7,7 @@
 #include "compiler/plan/Reads.h"
 #include "dialects/prim/DeadOps.h"
 #include "dialects/support/SimplePass.h"
+#include "targets/kernel/SizeEstimates.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -79,7 +80,7 @@ static Value copiedBy(prim::MapOp map) {
     if (!own.is(whole))
       break;
   }
-  return typicalSize(run) >= kMinRunLength ? piece : nullptr;
+  return estimateForTraffic(run) >= kMinRunLength ? piece : nullptr;
 }
 
 /// Moves the host's scalar work from between two ops to before the first, so that the sizes of a

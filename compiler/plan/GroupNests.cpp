@@ -28,7 +28,7 @@ struct Candidate {
 
 /// What differs between the CPU and GPUs.
 struct Policy {
-  std::optional<Tiling> (*chooseTiling)(Members);
+  std::function<std::optional<Tiling>(Members)> chooseTiling;
   /// Whether a member may be one of which each tile needs all.
   bool takesWholeMembers;
 };
@@ -166,19 +166,21 @@ static void groupIn(Block &block, const Policy &policy) {
       buildGroup(group->members, group->tiling);
 }
 
-template <Policy policy>
-static LogicalResult groupNests(ModuleOp module) {
+static LogicalResult groupNests(ModuleOp module, const Policy &policy) {
   for (Block *block : blocksWithNests(module))
     groupIn(*block, policy);
   return success();
 }
 
-std::unique_ptr<Pass> tfaot::createGroupNests() {
-  return modulePass<groupNests<Policy{chooseTiles, false}>>("group-nests",
-                                                            "Take runs of nests a tile at a time");
+static LogicalResult groupRows(ModuleOp module) { return groupNests(module, {chooseRows, true}); }
+
+std::unique_ptr<Pass> tfaot::createGroupNests(int64_t cacheBytes) {
+  auto choose = [=](Members members) { return chooseTiles(members, cacheBytes); };
+  return modulePass<groupNests>("group-nests", "Tile and fuse runs of nests, through the cache",
+                                Policy{choose, false});
 }
 
 std::unique_ptr<Pass> tfaot::createGroupRows() {
-  return modulePass<groupNests<Policy{chooseRows, true}>>(
-      "group-rows", "Take reductions of rows together with what uses them");
+  return modulePass<groupRows>("group-rows",
+                               "Fuse reductions of rows with their users, through shared memory");
 }

@@ -18,7 +18,8 @@ std::unique_ptr<mlir::Pass> createElideCopies();
 std::unique_ptr<mlir::Pass> createCheckFilters();
 std::unique_ptr<mlir::Pass> createDistrustFilters();
 std::unique_ptr<mlir::Pass> createSplitBatches();
-std::unique_ptr<mlir::Pass> createGroupNests();
+/// A tile touches at most `cacheBytes`.
+std::unique_ptr<mlir::Pass> createGroupNests(int64_t cacheBytes);
 std::unique_ptr<mlir::Pass> createGroupRows();
 std::unique_ptr<mlir::Pass> createSplitK(const GpuTarget &target);
 std::unique_ptr<mlir::Pass> createInsertCopies();

@@ -1,7 +1,6 @@
 #include "compiler/plan/Reads.h"
 
 #include "dialects/expr/Replay.h"
-#include "dialects/support/Elements.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -80,20 +79,4 @@ bool tfaot::isKnownBefore(const Index &index, Operation *op) {
     Operation *beside = leaf.getParentBlock()->findAncestorOpInBlock(*op);
     return !beside || (leaf.getDefiningOp() && !leaf.getDefiningOp()->isBeforeInBlock(beside));
   });
-}
-
-int64_t tfaot::typicalSize(const Index &size, int64_t batch) {
-  constexpr int64_t kUsualSide = 256;
-  Index guess = size.substitute([&](Value leaf) -> std::optional<Index> {
-    if (auto extent = leaf.getDefiningOp<prim::ExtentOp>())
-      return typicalSize(Index::of(extent.getSize()), batch);
-    auto dim = leaf.getDefiningOp<prim::DimOp>();
-    return dim && dim.getAxis() == 0 ? batch : kUsualSide;
-  });
-  return std::max<int64_t>(guess.constant().value_or(kUsualSide), 1);
-}
-
-double tfaot::typicalBytes(Indices shape, Value tensor) {
-  return static_cast<double>(typicalSize(product(shape))) *
-         static_cast<double>(bytesPerElement(getElementTypeOrSelf(tensor)));
 }

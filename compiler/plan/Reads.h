@@ -45,9 +45,4 @@ void redirect(prim::ReadOp read, mlir::Value source, Indices indices);
 /// Whether all that `index` is made of has been computed before `op`.
 bool isKnownBefore(const Index &index, mlir::Operation *op);
 
-/// What to expect of a size, for weighing costs: an input's dynamic first dimension counts as
-/// `batch`, and any other unknown as the side of a usual image.
-int64_t typicalSize(const Index &size, int64_t batch = 1);
-double typicalBytes(Indices shape, mlir::Value tensor);
-
 } // namespace tfaot

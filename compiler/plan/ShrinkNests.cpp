@@ -7,6 +7,7 @@
 #include "compiler/plan/Reads.h"
 #include "dialects/prim/DeadOps.h"
 #include "dialects/support/SimplePass.h"
+#include "targets/kernel/SizeEstimates.h"
 
 #include <numeric>
 
@@ -82,8 +83,9 @@ static std::optional<Kept> keptOf(const Wanted &wanted, prim::Nest nest, size_t 
   if (isLast && contraction && contraction.getPacked() &&
       !(count.constant() && (first % prim::kPanelWidth).is(0)))
     return std::nullopt;
-  int64_t before = typicalSize(size, kSkippedBatch);
-  if (before - typicalSize(count, kSkippedBatch) < llvm::divideCeilSigned(before, kMinSkippedPart))
+  int64_t before = estimateForTraffic(size, kSkippedBatch);
+  if (before - estimateForTraffic(count, kSkippedBatch) <
+      llvm::divideCeilSigned(before, kMinSkippedPart))
     return std::nullopt;
   return Kept{first, count, step};
 }

@@ -9,6 +9,7 @@
 #include "dialects/expr/Control.h"
 #include "dialects/support/Elements.h"
 #include "dialects/support/SimplePass.h"
+#include "targets/kernel/SizeEstimates.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -48,8 +49,8 @@ static Shape withBatch(const Index &batch, Indices shape) {
 }
 
 static double imageBytes(Operation *nest) {
-  return typicalBytes(withBatch(1, indicesOf(cast<prim::Nest>(nest).getExtents())),
-                      nest->getResult(0));
+  return estimateBytes(withBatch(1, indicesOf(cast<prim::Nest>(nest).getExtents())),
+                       nest->getResult(0));
 }
 
 /// A loop's variable, with its dimensions named.
@@ -168,7 +169,7 @@ static double savingOf(prim::Nest nest) {
   double saving = (2 * imageBytes(nest)) - kLaunchBytes;
   for (prim::ReadOp read : readsIn(nest))
     if (!positionOf(read).uses(read->getParentRegion()->getArgument(0)))
-      saving -= typicalBytes(shapeOf(read.getSource()), read.getSource());
+      saving -= estimateBytes(shapeOf(read.getSource()), read.getSource());
   return saving;
 }
 

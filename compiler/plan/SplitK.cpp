@@ -4,7 +4,9 @@
 
 #include "compiler/plan/Fusion.h"
 #include "compiler/plan/Passes.h"
-#include "targets/gpu/Schedules.h"
+#include "targets/gpu/ChooseSchedules.h"
+#include "targets/gpu/GpuKernel.h"
+#include "targets/kernel/SizeEstimates.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -13,13 +15,14 @@ using namespace tfaot;
 /// few to give.
 constexpr int64_t kMinAxisToSplit = 64;
 /// A dynamic number of terms below this is summed sooner than a second launch starts.
-constexpr int64_t kMinDynamicTerms = schedules::kLongDynamicReduction / 16;
+constexpr int64_t kMinDynamicTerms = kLongDynamicReduction / 16;
 
 static size_t axisToSplit(Indices reduced) {
-  if (likelySize(reduced.back()) >= kMinAxisToSplit)
+  if (estimateForGpu(reduced.back()) >= kMinAxisToSplit)
     return reduced.size() - 1;
-  return llvm::max_element(reduced, [](const Index &a,
-                                       const Index &b) { return likelySize(a) < likelySize(b); }) -
+  return llvm::max_element(
+             reduced,
+             [](const Index &a, const Index &b) { return estimateForGpu(a) < estimateForGpu(b); }) -
          reduced.begin();
 }
 
@@ -69,10 +72,9 @@ static void split(prim::Nest nest, const GpuTarget &target) {
   if (reduced.empty() || product(reduced).is(0))
     return;
   size_t axis = axisToSplit(reduced);
-  schedules::SplitKChoice parts =
-      schedules::isGemm(nest)
-          ? schedules::chooseGemmSplitK(cast<prim::ContractOp>(*nest), reduced[axis], target)
-          : schedules::chooseReductionSplitK(nest, target);
+  SplitKChoice parts = isGemm(nest)
+                           ? chooseGemmSplitK(cast<prim::ContractOp>(*nest), reduced[axis], target)
+                           : chooseReductionSplitK(nest, target);
   parts.count = std::min(parts.count, reduced[axis].constant().value_or(parts.count));
   if (parts.count <= 1)
     return;

@@ -44,8 +44,8 @@ struct Tiling {
   double gain = 0;
 };
 
-/// The tiles that gain most on a CPU, if any gain at all.
-std::optional<Tiling> chooseTiles(Members members);
+/// The tiles that gain most on a CPU, if any gain at all. Each touches at most `cacheBytes`.
+std::optional<Tiling> chooseTiles(Members members, int64_t cacheBytes);
 /// The same on a GPU, where the gain is in launches.
 std::optional<Tiling> chooseRows(Members members);
 

@@ -1,4 +1,9 @@
+// Decides whether Winograd's algorithm pays for a convolution, and with which tiles.
+
+#include "dialects/support/Elements.h"
+#include "targets/cpu/ChooseSchedules.h"
 #include "targets/cpu/WinogradTiling.h"
+#include "targets/kernel/SizeEstimates.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -8,8 +13,6 @@ constexpr int64_t kMaxTileRows = 16;
 constexpr int64_t kMaxTileVectors = 4;
 /// Where threads share strips, narrow ones are enough for more of them.
 constexpr int64_t kSharedVectors = 2;
-/// Taken for a dynamic side of an image, and for the length of a sequence.
-constexpr int64_t kOpenSide = 60;
 /// What a transform costs for each point of a vector, in multiply-adds. Stores bound them all.
 constexpr double kInputCost = 5;
 constexpr double kOutputCost = 5;
@@ -28,10 +31,6 @@ constexpr int64_t kMinChannelsPerStep = 32;
 constexpr int64_t kMaxChannelsPerStep = 128;
 /// A deeper reduction would need too large a workspace.
 constexpr int64_t kMaxWinogradDepth = 8192;
-
-Index tfaot::tilesAlong(const SlidingWindow::Axis &axis, const Winograd &algorithm) {
-  return ceilDiv(axis.outputs, axis.dilation * algorithm.outputs()) * axis.dilation;
-}
 
 namespace {
 
@@ -61,7 +60,7 @@ private:
 int64_t WinogradChooser::countTiles(const WinogradTile &algorithm) const {
   int64_t tiles = images;
   for (auto [axis, own] : llvm::zip_equal(window.axes, algorithm.axes))
-    tiles *= tilesAlong(axis, own).constant().value_or(kOpenSide / own.outputs());
+    tiles *= tilesAlong(axis, own).constant().value_or(kDynamicWinogradSide / own.outputs());
   return tiles;
 }
 
@@ -116,13 +115,10 @@ std::optional<WinogradTiling> WinogradChooser::choose() const {
           .cost(pixels, columns, target) *
       static_cast<double>(depth * vertical.taps * horizontal.taps) / kMinGain;
 
-  auto serves = [](int64_t points, int64_t taps) {
-    return taps == 1 ? points == 1 : points > taps;
-  };
   std::optional<WinogradTiling> best;
   for (int64_t height : Winograd::kPointCounts) {
     for (int64_t width : Winograd::kPointCounts) {
-      if (!serves(height, vertical.taps) || !serves(width, horizontal.taps))
+      if (!Winograd::exists(height, vertical.taps) || !Winograd::exists(width, horizontal.taps))
         continue;
       WinogradTiling tiling = tile({{{{height, vertical.taps}, {width, horizontal.taps}}}});
       if (double cost = costOf(tiling); cost < bestCost)
@@ -132,7 +128,11 @@ std::optional<WinogradTiling> WinogradChooser::choose() const {
   return best;
 }
 
-std::optional<WinogradTiling> tfaot::chooseWinograd(const SlidingWindow &window,
-                                                    int64_t elementBytes, const CpuTarget &target) {
-  return WinogradChooser(window, elementBytes, target).choose();
+codegen::CpuWinogradAttr tfaot::chooseWinograd(prim::ContractOp op, const CpuTarget &target) {
+  std::optional<SlidingWindow> window = SlidingWindow::find(op);
+  if (!window)
+    return {};
+  std::optional<WinogradTiling> tiling =
+      WinogradChooser(*window, bytesPerElement(accumulatorType(op)), target).choose();
+  return tiling ? tiling->toAttribute(op.getContext()) : codegen::CpuWinogradAttr();
 }

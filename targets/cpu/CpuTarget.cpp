@@ -161,7 +161,9 @@ static constexpr CpuTarget kTargets[] = {
      .hasMaskedMemory = false,
      .hasRounding = false,
      .cacheBytes = 16 * kKiB,
-     .hasVirtualMemory = false},
+     .hasVirtualMemory = false,
+     // Groups are there to save RAM, and most of what a tile touches is weights in flash.
+     .groupBytes = 256 * kKiB},
 };
 
 llvm::ArrayRef<CpuTarget> tfaot::cpuTargets() { return kTargets; }

@@ -38,6 +38,8 @@ struct CpuTarget {
   int64_t cacheBytes;
   /// Without it, even memory that is never written takes room.
   bool hasVirtualMemory = true;
+  /// What the tile of a `prim.group` may touch.
+  int64_t groupBytes = cacheBytes;
 
   NativeMath nativeMath() const { return {.rounding = hasRounding, .fma = hasFma}; }
 };

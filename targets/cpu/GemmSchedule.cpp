@@ -9,12 +9,9 @@
 //         after the last step         finish each element
 
 #include "dialects/expr/Sums.h"
-#include "dialects/support/Elements.h"
-#include "targets/cpu/ContractionTiling.h"
 #include "targets/cpu/LeftRows.h"
 #include "targets/cpu/PackRight.h"
 #include "targets/cpu/Prefetch.h"
-#include "targets/cpu/WinogradSchedule.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -45,7 +42,7 @@ struct Step {
 
 class GemmSchedule {
 public:
-  GemmSchedule(prim::ContractOp op, const CpuKernel &kernel);
+  GemmSchedule(prim::ContractOp op, codegen::CpuGemmAttr config, const CpuKernel &kernel);
   void emit();
 
 private:
@@ -71,12 +68,11 @@ private:
   prim::ContractOp op;
   const CpuKernel &kernel;
   ContractionAxes axes;
-  /// Panels of a narrower type are widened into `rightBuffer`, once for all the rows of a task.
   bool isPacked;
   Shape tapShape;
   Index allTaps, allDepth;
-  ContractionTiling tiling;
-  const Microkernel &microkernel;
+  codegen::CpuGemmAttr config;
+  Microkernel microkernel;
   /// The row axes, split into those that tiles do not cross and those that they cover.
   Shape lines, covered;
   Index allRows;
@@ -90,43 +86,33 @@ private:
 
 } // namespace
 
-/// A dynamic one is likely to be long only in an image: under a window, or in the tile of a group.
-static std::optional<Index> lineOf(const ContractionAxes &axes, bool isImage) {
-  if (axes.rowShape.size() < 2 || !(isImage || axes.rowShape.back().constant()))
-    return std::nullopt;
-  return axes.rowShape.back();
-}
-
-GemmSchedule::GemmSchedule(prim::ContractOp op, const CpuKernel &kernel)
-    : op(op), kernel(kernel), axes(op),
-      isPacked(op.getPacked() && prim::rightRead(op).getType() == accumulatorType(op)),
+GemmSchedule::GemmSchedule(prim::ContractOp op, codegen::CpuGemmAttr config,
+                           const CpuKernel &kernel)
+    : op(op), kernel(kernel), axes(op), isPacked(loadsPanelsInPlace(op)),
       tapShape(indicesOf(op.getReduction().drop_back())), allTaps(product(tapShape)),
-      allDepth(Index::of(op.getReduction().back())),
-      tiling(chooseTiling({product(axes.rowShape), lineOf(axes, !tapShape.empty() || !kernel.share),
-                           axes.columns.constant(), allDepth.constant(), allTaps.constant(),
-                           bytesPerElement(accumulatorType(op)), isPacked},
-                          kernel.target)),
-      microkernel(tiling.microkernel),
-      lines(Indices(axes.rowShape).take_front(tiling.followsLines ? axes.rowShape.size() - 1 : 0)),
+      allDepth(Index::of(op.getReduction().back())), config(config),
+      microkernel(Microkernel::of(config.getMicrokernel())),
+      lines(Indices(axes.rowShape)
+                .take_front(config.getFollowsLines() ? axes.rowShape.size() - 1 : 0)),
       covered(Indices(axes.rowShape).drop_front(lines.size())), allRows(product(covered)),
       // An empty reduction still takes a step, which writes the zeros.
-      tapSteps(max(ceilDiv(allTaps, tiling.tapsPerStep), 1)),
-      depthSteps(max(ceilDiv(allDepth, tiling.depthPerStep), 1)) {
+      tapSteps(max(ceilDiv(allTaps, config.getTapsPerStep()), 1)),
+      depthSteps(max(ceilDiv(allDepth, config.getDepthPerStep()), 1)) {
   Type element = accumulatorType(op);
-  int64_t tiles = hasOneStep() ? 1 : tiling.tilesPerTask;
+  int64_t tiles = hasOneStep() ? 1 : config.getTilesPerTask();
   int64_t accumulators = (tiles * microkernel.rows + microkernel.lowRows()) * microkernel.columns();
   accumulatorBuffer = kernel.scratch(element, accumulators);
   isLong = boolean(isa<FloatType>(element)) & (allTaps * allDepth > kMaxTermsPerStep);
   totalBuffer = isLong.isFalse() ? accumulatorBuffer : kernel.scratch(element, accumulators);
   if (!isPacked)
-    rightBuffer =
-        kernel.scratch(element, tiling.tapsPerStep * tiling.depthPerStep * microkernel.columns());
+    rightBuffer = kernel.scratch(element, config.getTapsPerStep() * config.getDepthPerStep() *
+                                              microkernel.columns());
 }
 
 void GemmSchedule::emit() {
-  int64_t blockRows = tiling.tilesPerTask * microkernel.rows;
+  int64_t blockRows = config.getTilesPerTask() * microkernel.rows;
   Shape tasks{ceilDiv(allRows, blockRows), ceilDiv(axes.columns, microkernel.columns())};
-  size_t block = tiling.keepsRows ? 0 : 1;
+  size_t block = config.getKeepsRows() ? 0 : 1;
   std::swap(tasks[0], tasks[block]);
   kernel.forShare(joined(joined(product(axes.batchShape), lines), tasks), [&](Indices task) {
     Indices place = task.take_back(2);
@@ -164,16 +150,16 @@ void GemmSchedule::emitTask(const Task &task) {
 
 Step GemmSchedule::stepAt(const Index &number) const {
   Shape place = delinearize(number, {tapSteps, depthSteps});
-  Index firstTap = place[0] * tiling.tapsPerStep;
-  Index firstK = place[1] * tiling.depthPerStep;
+  Index firstTap = place[0] * config.getTapsPerStep();
+  Index firstK = place[1] * config.getDepthPerStep();
   Expr isLast = number == tapSteps * depthSteps - 1;
   Index stepsPerFlush =
-      max(kBlockTerms / (min(allDepth, tiling.depthPerStep) * tiling.tapsPerStep), 1);
+      max(kBlockTerms / (min(allDepth, config.getDepthPerStep()) * config.getTapsPerStep()), 1);
   // The one step of an empty reduction has no terms.
   return {firstTap,
-          min(pieceOf(allTaps, firstTap, tiling.tapsPerStep), allTaps),
+          min(pieceOf(allTaps, firstTap, config.getTapsPerStep()), allTaps),
           firstK,
-          min(pieceOf(allDepth, firstK, tiling.depthPerStep), allDepth),
+          min(pieceOf(allDepth, firstK, config.getDepthPerStep()), allDepth),
           number == 0,
           isLast,
           isLong & (isLast | ((number + 1) % stepsPerFlush == 0))};
@@ -204,10 +190,10 @@ SmallVector<Pointer> GemmSchedule::makePanels(const Task &task, const Step &step
 /// out the fetching of the next step's, a cache line or less for each term.
 Streams GemmSchedule::nextWeights(const Step &step, const Index &tile) const {
   int64_t panels = llvm::divideCeilSigned(microkernel.columns(), kPanelWidth);
-  if (!isPacked || tiling.keepsRows || tiling.tilesPerTask < panels)
+  if (!isPacked || config.getKeepsRows() || config.getTilesPerTask() < panels)
     return {};
   int64_t pieces =
-      std::min<int64_t>(llvm::bit_floor<uint64_t>(tiling.tilesPerTask / panels), kPanelWidth);
+      std::min<int64_t>(llvm::bit_floor<uint64_t>(config.getTilesPerTask() / panels), kPanelWidth);
   Index terms = step.taps * step.depth;
   Index panelSize = allTaps * allDepth * kPanelWidth;
   // After the last step comes the first of the next strip.
@@ -226,8 +212,7 @@ void GemmSchedule::emitTile(const Task &task, const Step &step, const Index &fir
   // Rows past the end repeat the last one, and their sums are dropped.
   auto rows = llvm::map_to_vector(
       llvm::seq(height), [&](int64_t row) { return ownRow(row == 0 ? 0 : min(row, active - 1)); });
-  // The tile of a group is in the cache already.
-  if (tiling.streamsResult && kernel.share && active.is(height))
+  if (config.getPrefetchesResult() && active.is(height))
     ifThen(step.isLast, [&] {
       EpilogueTraffic traffic(op);
       for (size_t number : llvm::seq(traffic.size()))
@@ -271,7 +256,7 @@ Exprs GemmSchedule::multiplyTaps(const LeftRows &left, const Step &step,
     Shape taps = tapSteps.is(1) ? tapShape : Shape{step.taps};
     return forEach(taps, accumulators, [&](Indices indices, Carried sofar) {
       Index tap = linearize(indices, taps);
-      auto run = left.runAt(reducedAt(step.firstTap + tap, step.firstK), tiling.depthPerStep);
+      auto run = left.runAt(reducedAt(step.firstTap + tap, step.firstK), config.getDepthPerStep());
       return multiplyRun(run, step, tap * step.depth, step.depth, sofar);
     });
   };
@@ -302,9 +287,15 @@ Exprs GemmSchedule::multiplyRun(const LeftRows::Run &left, const Step &step, con
   });
 }
 
-void tfaot::scheduleContraction(prim::ContractOp op, const CpuKernel &kernel) {
-  if (std::optional<SlidingWindow> window = SlidingWindow::find(op))
-    if (auto tiling = chooseWinograd(*window, bytesPerElement(accumulatorType(op)), kernel.target))
-      return scheduleWinograd(op, kernel, *window, *tiling);
-  scheduleOneRowOr(op, kernel, [&] { GemmSchedule(op, kernel).emit(); });
+void tfaot::schedule(prim::ContractOp op, codegen::CpuGemmAttr config, const CpuKernel &kernel) {
+  ifElse(
+      config.getGemv() ? product(ContractionAxes(op).rowShape) == 1 : boolean(false),
+      [&] {
+        schedule(op, config.getGemv(), kernel);
+        return Exprs();
+      },
+      [&] {
+        GemmSchedule(op, config, kernel).emit();
+        return Exprs();
+      });
 }

@@ -7,26 +7,18 @@
 
 #include "dialects/expr/Nests.h"
 #include "dialects/expr/Sums.h"
-#include "dialects/support/Elements.h"
 #include "targets/cpu/Strip.h"
 
 using namespace mlir;
 using namespace tfaot;
-using prim::kPanelWidth;
-
-/// Each panel is a stream for the prefetchers. Fewer hide less latency, and more evict each other,
-/// since panels often lie a multiple of the first cache's way apart.
-constexpr int64_t kPanelsInStrip = 4;
-/// Independent sums that keep up with two loads a cycle, at a latency of 4.
-constexpr int64_t kGemvAccumulators = 8;
-/// A batch, perhaps times a number of steps. With more, the rows are an image's pixels.
-constexpr size_t kMaxDynamicRowAxes = 2;
 
 namespace {
 
 class GemvSchedule {
 public:
-  GemvSchedule(prim::ContractOp op, const CpuKernel &kernel);
+  GemvSchedule(prim::ContractOp op, codegen::CpuGemvAttr config, const CpuKernel &kernel)
+      : op(op), kernel(kernel), axes(op), element(accumulatorType(op)),
+        tile{config.getLanes(), config.getVectors(), 1}, chains(config.getChains()) {}
   void emit() const;
 
 private:
@@ -37,17 +29,10 @@ private:
   ContractionAxes axes;
   Type element;
   Microkernel tile;
+  int64_t chains;
 };
 
 } // namespace
-
-GemvSchedule::GemvSchedule(prim::ContractOp op, const CpuKernel &kernel)
-    : op(op), kernel(kernel), axes(op), element(accumulatorType(op)) {
-  int64_t lanes = std::min(kernel.target.vectorBytes / bytesPerElement(element), kPanelWidth);
-  int64_t maximum = std::min(kPanelsInStrip * kPanelWidth / lanes, kGemvAccumulators);
-  int64_t needed = ceilDiv(axes.columns, lanes).constant().value_or(maximum);
-  tile = {lanes, std::clamp<int64_t>(needed, 1, maximum), 1};
-}
 
 void GemvSchedule::emit() const {
   Pointer totals = kernel.scratch(element, tile.columns());
@@ -62,8 +47,6 @@ void GemvSchedule::emit() const {
 
 Exprs GemvSchedule::multiplyStrip(const Index &batch, const Strip &strip) const {
   int64_t vectors = tile.vectors;
-  // How many sums each vector has, which take the terms in turn.
-  int64_t chains = kGemvAccumulators / vectors;
   auto addTerm = [&](Indices reduced, int64_t chain, Exprs &accumulators) {
     Expr left = Emitter(kernel.status).operand(op, 0, axes.indicesAt(batch, 0, 0), reduced);
     for (int64_t vector : llvm::seq(vectors)) {
@@ -94,23 +77,6 @@ Exprs GemvSchedule::multiplyStrip(const Index &batch, const Strip &strip) const 
   return all;
 }
 
-/// Whether a dynamic number of rows is 1 often enough to be worth the code.
-static bool isOftenOne(prim::ContractOp op, const Index &rows) {
-  return op.getReduction().size() == 1 && rows.constantTerm() == 0 && rows.terms().size() == 1 &&
-         rows.terms()[0].coefficient == 1 && rows.terms()[0].factors.size() <= kMaxDynamicRowAxes;
-}
-
-void tfaot::scheduleOneRowOr(prim::ContractOp op, const CpuKernel &kernel,
-                             function_ref<void()> manyRows) {
-  Index rows = product(ContractionAxes(op).rowShape);
-  ifElse(
-      rows.is(1) || isOftenOne(op, rows) ? rows == 1 : boolean(false),
-      [&] {
-        GemvSchedule(op, kernel).emit();
-        return Exprs();
-      },
-      [&] {
-        manyRows();
-        return Exprs();
-      });
+void tfaot::schedule(prim::ContractOp op, codegen::CpuGemvAttr config, const CpuKernel &kernel) {
+  GemvSchedule(op, config, kernel).emit();
 }

@@ -1,6 +1,7 @@
 #include "targets/cpu/GenerateCpu.h"
 
 #include "dialects/prim/DeadOps.h"
+#include "targets/cpu/ChooseSchedules.h"
 #include "targets/cpu/HideMasks.h"
 #include "targets/cpu/Schedules.h"
 #include "targets/kernel/ExpandIndices.h"
@@ -19,12 +20,17 @@ std::string tfaot::cpuSymbol(prim::KernelOp kernel, const CpuTarget &target) {
 }
 
 void tfaot::schedulePrimitive(Operation *primitive, const CpuKernel &kernel) {
-  llvm::TypeSwitch<Operation *>(primitive)
-      .Case([&](prim::MapOp op) { scheduleMap(op, kernel); })
-      .Case([&](prim::ReduceOp op) { scheduleReduction(op, kernel); })
-      .Case([&](prim::ContractOp op) { scheduleContraction(op, kernel); })
-      .Case([&](prim::SerialOp op) { scheduleSerial(op, kernel); })
-      .Case([&](prim::GroupOp op) { scheduleGroup(op, kernel); });
+  using namespace codegen;
+  if (auto group = dyn_cast<prim::GroupOp>(primitive))
+    return scheduleGroup(group, kernel);
+  llvm::TypeSwitch<Attribute>(getConfig(primitive))
+      .Case([&](CpuMapAttr config) { schedule(cast<prim::MapOp>(primitive), config, kernel); })
+      .Case<CpuRowReductionAttr, CpuWindowAttr>(
+          [&](auto config) { schedule(cast<prim::ReduceOp>(primitive), config, kernel); })
+      .Case<CpuGemmAttr, CpuGemvAttr, CpuWinogradAttr>(
+          [&](auto config) { schedule(cast<prim::ContractOp>(primitive), config, kernel); })
+      .Case(
+          [&](CpuSerialAttr config) { schedule(cast<prim::SerialOp>(primitive), config, kernel); });
 }
 
 namespace {
@@ -60,7 +66,10 @@ static func::FuncOp buildLoops(prim::KernelOp kernel, const CpuTarget &target,
                       builder().getI64IntegerAttr(kCacheLineBytes));
   Workspace workspace{{thread[1], builder().getI8Type()}};
   CpuKernel context{target, function, {thread[0], builder().getI32Type()}, workspace, thread[2]};
-  instantiate(kernel, arguments.take_front(tensors), arguments.drop_front(tensors),
+  auto pointers = llvm::map_to_vector(arguments.take_front(tensors), [](Value address) {
+    return Pointer(address, builder().getI8Type());
+  });
+  instantiate(kernel, pointers, arguments.drop_front(tensors),
               [&](Operation *primitive) { schedulePrimitive(primitive, context); });
   create<func::ReturnOp>();
   workspaceBytes = std::max(workspaceBytes, workspace.peak);
@@ -90,19 +99,18 @@ static void buildEntry(prim::KernelOp kernel, func::FuncOp loops, const CpuTarge
   create<func::ReturnOp>();
 }
 
-static Scheduled scheduleKernels(ArrayRef<prim::KernelOp> kernels, const CpuTarget &target,
-                                 MLIRContext *context) {
-  Location nowhere = UnknownLoc::get(context);
+static Scheduled scheduleKernels(ModuleOp module, const CpuTarget &target) {
+  Location nowhere = UnknownLoc::get(module.getContext());
   Scheduled scheduled{ModuleOp::create(nowhere)};
   BuildScope scope(OpBuilder::atBlockEnd(scheduled.module->getBody()), nowhere);
-  for (prim::KernelOp kernel : kernels)
+  for (prim::KernelOp kernel : kernelsOf(module))
     buildEntry(kernel, buildLoops(kernel, target, scheduled.workspaceBytes), target);
   eraseDeadOps(*scheduled.module);
   return scheduled;
 }
 
 OwningOpRef<ModuleOp> tfaot::scheduleForCpu(ModuleOp module, const CpuTarget &target) {
-  return scheduleKernels(kernelsOf(module), target, module.getContext()).module;
+  return scheduleKernels(module, target).module;
 }
 
 static std::unique_ptr<llvm::Module> translate(Backend &backend, ModuleOp scheduled,
@@ -128,7 +136,10 @@ std::string tfaot::compileHostPrograms(ModuleOp lowered, const Platform &platfor
 }
 
 CpuCode tfaot::generateForCpu(ArrayRef<prim::KernelOp> kernels, const CpuTarget &target, Os os) {
-  Scheduled scheduled = scheduleKernels(kernels, target, kernels.front()->getContext());
+  OwningOpRef<ModuleOp> own = cloneKernels(kernels, kernels.front()->getContext());
+  if (failed(chooseCpuSchedules(*own, target)))
+    llvm::report_fatal_error("a plan has a config that does not suit " + target.name);
+  Scheduled scheduled = scheduleKernels(*own, target);
   Backend backend(Platform{target.architecture, os}.triple(), target.processor, target.features);
   std::unique_ptr<llvm::Module> code =
       translate(backend, *scheduled.module, target, target.architecture->addressBits);

@@ -8,7 +8,7 @@ namespace tfaot {
 /// The symbol of a kernel's `tfaot_cpu_kernel`.
 std::string cpuSymbol(prim::KernelOp kernel, const CpuTarget &target);
 
-/// Schedules each kernel of `module`, which it does not change, into a module of its own.
+/// Emits the loops of each kernel of `module`, whose schedules have been chosen, into a new module.
 mlir::OwningOpRef<mlir::ModuleOp> scheduleForCpu(mlir::ModuleOp module, const CpuTarget &target);
 
 struct CpuCode {
@@ -17,7 +17,8 @@ struct CpuCode {
   int64_t workspaceBytes = 0;
 };
 
-/// Schedules and compiles one or more kernels. Several threads may do so at once with one module's.
+/// Chooses schedules for, emits and compiles one or more kernels. Several threads may do so at once
+/// with one module's.
 CpuCode generateForCpu(llvm::ArrayRef<prim::KernelOp> kernels, const CpuTarget &target,
                        Os os = Os::Linux);
 

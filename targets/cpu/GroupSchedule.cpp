@@ -10,8 +10,7 @@ using namespace tfaot;
 void tfaot::scheduleGroup(prim::GroupOp op, const CpuKernel &kernel) {
   kernel.forShare(indicesOf(op.getExtents()), [&](Indices tile) {
     emitMembers(
-        op, tile,
-        [&](Type element, int64_t count) { return kernel.scratch(element, count).address(); },
+        op, tile, [&](Type element, int64_t count) { return kernel.scratch(element, count); },
         [&](prim::Nest member) {
           Expr hasPoints = boolean(true);
           for (const Index &extent : indicesOf(member.getExtents()))

@@ -139,6 +139,10 @@ Index tfaot::pieceOf(const Index &all, const Index &first, const Index &size) {
   return (all % size).is(0) ? size : min(all - first, size);
 }
 
+bool tfaot::loadsPanelsInPlace(prim::ContractOp op) {
+  return op.getPacked() && prim::rightRead(op).getType() == accumulatorType(op);
+}
+
 Pointer tfaot::panelAt(prim::ContractOp op, Indices parallel, Indices reduced) {
   prim::ReadOp read = prim::rightRead(op);
   Index place = Replay(op.getBody(), joined(parallel, reduced)).index(read.getIndices().front());

@@ -12,6 +12,13 @@ struct Microkernel {
   static Microkernel choose(int64_t allRows, int64_t allColumns, int64_t elementBytes,
                             int64_t maxRows, int64_t maxVectors, const CpuTarget &target);
 
+  static Microkernel of(codegen::MicrokernelAttr attribute) {
+    return {attribute.getLanes(), attribute.getVectors(), attribute.getRows()};
+  }
+  codegen::MicrokernelAttr toAttribute(mlir::MLIRContext *context) const {
+    return codegen::MicrokernelAttr::get(context, rows, vectors, lanes);
+  }
+
   int64_t columns() const { return vectors * lanes; }
   /// The issue slots that one term takes over all tiles.
   double cost(int64_t allRows, int64_t allColumns, const CpuTarget &target) const;
@@ -42,6 +49,10 @@ struct Microkernel {
 
 /// How much of `all` is in the piece that starts at `first`, when it is cut into pieces of `size`.
 Index pieceOf(const Index &all, const Index &first, const Index &size);
+
+/// Whether a GEMM's microkernel loads its right operand from the packed weights. Otherwise each
+/// task first copies it to a buffer, and so widens narrow weights once for all its rows.
+bool loadsPanelsInPlace(prim::ContractOp op);
 
 /// Where a packed contraction has its right operand.
 Pointer panelAt(prim::ContractOp op, Indices parallel, Indices reduced);

@@ -7,30 +7,6 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// Roughly what each term costs if `index`, an argument of the body, is the one to vectorize.
-static double costAlong(prim::ReduceOp op, Value index, Value extent, const CpuKernel &kernel) {
-  int64_t maximum = kernel.target.vectorBytes / static_cast<int64_t>(sizeof(float));
-  double lanes = static_cast<double>(
-      std::clamp<int64_t>(Expr(extent).constant().value_or(maximum), 1, maximum));
-  double cost = 1 / lanes;
-  for (auto read : op.getBody().getOps<prim::ReadOp>()) {
-    std::optional<Index> stride = positionOf(read).strideOf(index);
-    bool isGather = !stride || stride->constant().value_or(2) > 1;
-    cost += isGather ? 1 : 1 / lanes;
-  }
-  return cost;
-}
-
-void tfaot::scheduleReduction(prim::ReduceOp op, const CpuKernel &kernel) {
-  Block &body = op.getBody().front();
-  Value lastParallel = body.getArgument(op.getExtents().size() - 1);
-  if (costAlong(op, body.getArguments().back(), op.getReduction().back(), kernel) <
-      costAlong(op, lastParallel, op.getExtents().back(), kernel))
-    scheduleRowReduction(op, kernel);
-  else
-    scheduleWindow(op, kernel);
-}
-
 static Expr combineLanes(prim::Combiner combiner, Expr vector) {
   if (!vector.isVector())
     return vector;
@@ -45,10 +21,11 @@ static Expr combineLanes(prim::Combiner combiner, Expr vector) {
   return create<vector::ExtractOp>(vector.value(), 0).getResult();
 }
 
-void tfaot::scheduleRowReduction(prim::ReduceOp op, const CpuKernel &kernel) {
+void tfaot::schedule(prim::ReduceOp op, codegen::CpuRowReductionAttr config,
+                     const CpuKernel &kernel) {
   Shape reduction = indicesOf(op.getReduction());
   Index length = reduction.pop_back_val();
-  int64_t width = kernel.lanesFor(accumulatorType(op), length);
+  int64_t width = config.getLanes();
   VectorAxis row(length, width, kBlockTerms * width);
   Shape blocks = joined(reduction, row.chunks());
   Expr identity = identityOf(op.getCombiner(), accumulatorType(op)).splat(width);

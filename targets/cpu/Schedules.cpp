@@ -147,13 +147,6 @@ Pointer CpuKernel::zeros(Type element) const {
   return {create<LLVM::AddressOfOp>(global), element};
 }
 
-int64_t CpuKernel::lanesFor(Type element, const Index &extent) const {
-  // Narrow elements are usually widened along the way.
-  int64_t lanes = target.vectorBytes / std::max<int64_t>(bytesPerElement(element), sizeof(float));
-  int64_t needed = std::max<int64_t>(extent.constant().value_or(lanes), 1);
-  return std::min(lanes, static_cast<int64_t>(llvm::PowerOf2Ceil(needed)));
-}
-
 VectorAxis::VectorAxis(Index extent, int64_t lanes, std::optional<int64_t> chunkElements)
     : extent(std::move(extent)), lanes(lanes) {
   if (chunkElements) {

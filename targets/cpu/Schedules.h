@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "dialects/codegen/Codegen.h"
 #include "dialects/expr/Control.h"
 #include "targets/cpu/CpuTarget.h"
 #include "targets/kernel/Emitter.h"
@@ -42,9 +43,6 @@ struct CpuKernel {
   /// `kZeroElements` zeros, which all kernels share and the loader makes.
   Pointer zeros(mlir::Type element) const;
 
-  /// How many elements to take at a time along an axis.
-  int64_t lanesFor(mlir::Type element, const Index &extent) const;
-
   const CpuTarget &target;
   mlir::func::FuncOp function;
   Pointer status;
@@ -83,20 +81,18 @@ private:
 /// If so, finishing an element twice would change it.
 bool readsOwnDest(prim::Nest nest);
 
-/// Chooses among all below.
+/// A longer reduction is compensated between the steps of a GEMM.
+constexpr int64_t kMaxTermsPerStep = 1024;
+
+/// Emits the schedule that the primitive's config names.
 void schedulePrimitive(mlir::Operation *primitive, const CpuKernel &kernel);
 void scheduleGroup(prim::GroupOp op, const CpuKernel &kernel);
-void scheduleMap(prim::MapOp op, const CpuKernel &kernel);
-/// Chooses between the two below.
-void scheduleReduction(prim::ReduceOp op, const CpuKernel &kernel);
-/// Vectorizes along the last reduced axis, as for the rows of a softmax.
-void scheduleRowReduction(prim::ReduceOp op, const CpuKernel &kernel);
-/// Vectorizes along the last parallel axis, as for pooling and depthwise convolution.
-void scheduleWindow(prim::ReduceOp op, const CpuKernel &kernel);
-void scheduleContraction(prim::ContractOp op, const CpuKernel &kernel);
-/// Emits a matrix-vector product, or `manyRows`, or both and a test of the number of rows.
-void scheduleOneRowOr(prim::ContractOp op, const CpuKernel &kernel,
-                      llvm::function_ref<void()> manyRows);
-void scheduleSerial(prim::SerialOp op, const CpuKernel &kernel);
+void schedule(prim::MapOp op, codegen::CpuMapAttr config, const CpuKernel &kernel);
+void schedule(prim::ReduceOp op, codegen::CpuRowReductionAttr config, const CpuKernel &kernel);
+void schedule(prim::ReduceOp op, codegen::CpuWindowAttr config, const CpuKernel &kernel);
+void schedule(prim::ContractOp op, codegen::CpuGemmAttr config, const CpuKernel &kernel);
+void schedule(prim::ContractOp op, codegen::CpuGemvAttr config, const CpuKernel &kernel);
+void schedule(prim::ContractOp op, codegen::CpuWinogradAttr config, const CpuKernel &kernel);
+void schedule(prim::SerialOp op, codegen::CpuSerialAttr config, const CpuKernel &kernel);
 
 } // namespace tfaot

@@ -1,7 +1,6 @@
 // A serial loop is scalar code, unless it is a formula with several results, as a butterfly of a
 // Fourier transform is. Then it runs for a vector of neighbouring points at once.
 
-#include "dialects/prim/Formulas.h"
 #include "targets/cpu/Schedules.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -76,14 +75,13 @@ static void emitFormula(prim::SerialOp op, const CpuKernel &kernel, Indices batc
     storeAll(pointerTo(tensor), all, lanes);
 }
 
-void tfaot::scheduleSerial(prim::SerialOp op, const CpuKernel &kernel) {
+void tfaot::schedule(prim::SerialOp op, codegen::CpuSerialAttr config, const CpuKernel &kernel) {
   Shape tasks = indicesOf(op.getExtents());
-  int64_t length = tasks.empty() ? 1 : tasks.back().constant().value_or(1);
-  if (length <= 1 || !isFormula(op))
+  int64_t count = config.getLanes();
+  if (count == 1)
     return kernel.forShare(tasks, [&](Indices batch) { Emitter(kernel.status).serial(op, batch); });
 
-  int64_t count =
-      kernel.lanesFor(getElementTypeOrSelf(op.getResult(0)), llvm::bit_floor<uint64_t>(length));
+  int64_t length = tasks.back().constantTerm();
   // The last vector overlaps the one before it, which one thread must then write both of.
   bool overlaps = length % count != 0;
   int64_t vectors = llvm::divideCeilSigned(length, count);

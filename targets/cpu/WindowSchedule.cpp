@@ -10,12 +10,8 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// Up to 3x3 is unrolled whole; of a window up to 7 wide, a row.
-constexpr int64_t kMaxUnrolledTerms = 9;
-/// Independent sums. The most keep two units of latency 4 busy, and still fit in 16 registers.
-constexpr int64_t kMinAccumulators = 4, kMaxAccumulators = 8;
-/// Terms in a thread's smallest piece of work.
-constexpr int64_t kChunkTerms = 8192;
+/// The pixels that are computed together at the edge of a ragged row.
+constexpr int64_t kEdgePixels = 4;
 /// The longest row of padding to keep in the artifact.
 constexpr int64_t kMaxPaddingElements = 4096;
 static_assert(kMaxPaddingElements <= kZeroElements / 2);
@@ -65,17 +61,17 @@ public:
 
 class WindowSchedule {
 public:
-  WindowSchedule(prim::ReduceOp op, const CpuKernel &kernel);
+  WindowSchedule(prim::ReduceOp op, codegen::CpuWindowAttr config, const CpuKernel &kernel);
   void emit() const;
 
 private:
-  std::optional<int64_t> evenPixels(const Index &width) const;
   int64_t strideInTerms() const;
   void emitRagged(Indices outer, const Index &first, const Index &chunk) const;
   void emitPixels(Indices outer, Indices pixels, const Index &chunk, bool isInside = false) const;
   Exprs sum(Emitter &emitter, ArrayRef<Shape> points) const;
 
   prim::ReduceOp op;
+  codegen::CpuWindowAttr config;
   const CpuKernel &kernel;
   Shape extents;
   /// The reduced axes, split in two.
@@ -85,31 +81,12 @@ private:
 
 } // namespace
 
-static VectorAxis channelAxis(prim::ReduceOp op, const CpuKernel &kernel) {
-  Index extent = Index::of(op.getExtents().back());
-  int64_t terms = product(indicesOf(op.getReduction())).constant().value_or(kChunkTerms);
-  int64_t lanes = kernel.lanesFor(accumulatorType(op), extent);
-  return {extent, lanes,
-          std::max(kChunkTerms / std::max<int64_t>(terms, 1), kMinAccumulators * lanes)};
-}
-
-WindowSchedule::WindowSchedule(prim::ReduceOp op, const CpuKernel &kernel)
-    : op(op), kernel(kernel), extents(indicesOf(op.getExtents())),
-      looped(indicesOf(op.getReduction())), channels(channelAxis(op, kernel)) {
-  while (!looped.empty() &&
-         (product(unrolled) * looped.back()).constant().value_or(INT64_MAX) <= kMaxUnrolledTerms)
-    unrolled.insert(unrolled.begin(), looped.pop_back_val());
-}
-
-/// A count that divides the width needs no second copy of the code.
-std::optional<int64_t> WindowSchedule::evenPixels(const Index &width) const {
-  if (unrolled.empty())
-    return 1;
-  for (int64_t pixels = kMaxAccumulators; pixels > 0; --pixels)
-    if (pixels >= kMinAccumulators ? (width % pixels).is(0) : width.is(pixels))
-      return pixels;
-  return std::nullopt;
-}
+WindowSchedule::WindowSchedule(prim::ReduceOp op, codegen::CpuWindowAttr config,
+                               const CpuKernel &kernel)
+    : op(op), config(config), kernel(kernel), extents(indicesOf(op.getExtents())),
+      looped(indicesOf(op.getReduction().drop_back(config.getUnrolledAxes()))),
+      unrolled(indicesOf(op.getReduction().take_back(config.getUnrolledAxes()))),
+      channels(extents.back(), config.getLanes(), config.getChunk()) {}
 
 /// By how many terms the window of a pixel lies beyond its neighbour's.
 int64_t WindowSchedule::strideInTerms() const {
@@ -170,8 +147,7 @@ void WindowSchedule::emitPixels(Indices outer, Indices pixels, const Index &chun
                  [&](int64_t point) { emitter.emitEpilogue(op, points[point], totals[point]); });
     };
   };
-  // Without a window to slide, the independent sums are those of neighbouring channels.
-  int64_t group = unrolled.empty() ? kMinAccumulators : 1;
+  int64_t group = config.getVectors();
   channels.forGroups(chunk, group, emitVectors(1), emitVectors(group));
 }
 
@@ -179,24 +155,24 @@ static Shape pixelsFrom(const Index &first, int64_t count) {
   return llvm::map_to_vector<4>(llvm::seq(count), [&](int64_t pixel) { return first + pixel; });
 }
 
-/// Up to `kMaxAccumulators` pixels of a width that no count is known to divide.
+/// Up to the config's number of pixels, of a width that it is not known to divide.
 void WindowSchedule::emitRagged(Indices outer, const Index &first, const Index &chunk) const {
   Index width = extents[outer.size()];
-  Index last = first + kMaxAccumulators - 1;
+  Index last = first + config.getPixels() - 1;
   SmallVector<Shape> corners;
   for (const Index &pixel : {first, last})
     for (const Index &channel : {Index(0), extents.back() - 1})
       corners.push_back(joined(outer, {pixel, channel}));
   Expr isInside = (last < width) & isInterior(op, corners);
-  ifThen(isInside, [&] { emitPixels(outer, pixelsFrom(first, kMaxAccumulators), chunk, true); });
+  ifThen(isInside, [&] { emitPixels(outer, pixelsFrom(first, config.getPixels()), chunk, true); });
   ifThen(!isInside, [&] {
     Index end = min(last + 1, width);
     // The last few pixels are done together with some that come before them.
-    Expr overlaps = readsOwnDest(op) ? boolean(false) : width >= kMinAccumulators;
+    Expr overlaps = readsOwnDest(op) ? boolean(false) : width >= kEdgePixels;
     ifThen(overlaps, [&] {
-      forRange(0, ceilDiv(end - first, kMinAccumulators), [&](const Index &group) {
-        Index begin = asExtent(min(first + group * kMinAccumulators, width - kMinAccumulators));
-        emitPixels(outer, pixelsFrom(begin, kMinAccumulators), chunk);
+      forRange(0, ceilDiv(end - first, kEdgePixels), [&](const Index &group) {
+        Index begin = asExtent(min(first + group * kEdgePixels, width - kEdgePixels));
+        emitPixels(outer, pixelsFrom(begin, kEdgePixels), chunk);
       });
     });
     ifThen(!overlaps, [&] {
@@ -210,17 +186,17 @@ void WindowSchedule::emit() const {
     return kernel.forShare(channels.chunks(), [&](Indices task) { emitPixels({}, {}, task[0]); });
 
   Index width = extents[extents.size() - 2];
-  std::optional<int64_t> even = evenPixels(width);
-  int64_t count = even.value_or(kMaxAccumulators);
+  int64_t count = config.getPixels();
+  bool isEven = (width % count).is(0);
   Shape tasks = joined(Indices(extents).drop_back(2), {channels.chunks(), ceilDiv(width, count)});
   kernel.forShare(tasks, [&](Indices task) {
     Indices outer = task.drop_back(2);
     const Index &chunk = task[outer.size()];
     Index first = task.back() * count;
-    even ? emitPixels(outer, pixelsFrom(first, count), chunk) : emitRagged(outer, first, chunk);
+    isEven ? emitPixels(outer, pixelsFrom(first, count), chunk) : emitRagged(outer, first, chunk);
   });
 }
 
-void tfaot::scheduleWindow(prim::ReduceOp op, const CpuKernel &kernel) {
-  WindowSchedule(op, kernel).emit();
+void tfaot::schedule(prim::ReduceOp op, codegen::CpuWindowAttr config, const CpuKernel &kernel) {
+  WindowSchedule(op, config, kernel).emit();
 }

@@ -9,8 +9,6 @@
 // Weights are stored untransformed. That costs a little time in each run, but they come from memory
 // at a quarter of the size, and nothing has to be prepared at start-up.
 
-#include "targets/cpu/WinogradSchedule.h"
-
 #include "targets/cpu/WinogradTiles.h"
 
 using namespace mlir;
@@ -228,7 +226,8 @@ void WinogradSchedule::multiply(const TileBlock &block, const Index &step, const
   });
 }
 
-void tfaot::scheduleWinograd(prim::ContractOp op, const CpuKernel &kernel,
-                             const SlidingWindow &window, const WinogradTiling &tiling) {
-  WinogradSchedule(op, kernel, window, tiling).emit();
+void tfaot::schedule(prim::ContractOp op, codegen::CpuWinogradAttr config,
+                     const CpuKernel &kernel) {
+  SlidingWindow window = SlidingWindow::find(op).value();
+  WinogradSchedule(op, kernel, window, WinogradTiling::of(config, window)).emit();
 }

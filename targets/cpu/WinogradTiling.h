@@ -1,4 +1,4 @@
-// Whether Winograd's algorithm pays for a convolution, and the numbers that steer it then.
+// A `codegen.cpu_winograd`, with its algorithm and its microkernel ready to use.
 
 #pragma once
 
@@ -9,20 +9,14 @@
 namespace tfaot {
 
 struct WinogradTiling {
+  static WinogradTiling of(codegen::CpuWinogradAttr config, const SlidingWindow &window);
+  codegen::CpuWinogradAttr toAttribute(mlir::MLIRContext *context) const;
+
   WinogradTile algorithm;
-  /// Its rows are tiles of the image.
   Microkernel microkernel;
-  /// The most tiles whose inputs are transformed together: a multiple of the registers' rows.
-  int64_t tilesPerBlock;
-  /// A step multiplies this many channels: a whole number of vectors.
-  int64_t channelsPerStep;
-  /// A thread keeps all the weights that it has transformed, and not just one step's.
+  int64_t tilesPerBlock, channelsPerStep;
   bool keepsWeights;
 };
-
-/// Nothing if the direct sum is as fast.
-std::optional<WinogradTiling> chooseWinograd(const SlidingWindow &window, int64_t elementBytes,
-                                             const CpuTarget &target);
 
 /// How many tiles there are along one axis. Those of a dilated window interleave.
 Index tilesAlong(const SlidingWindow::Axis &axis, const Winograd &algorithm);

@@ -1,7 +1,6 @@
 #include "targets/gpu/Accesses.h"
 
 #include "dialects/expr/Nests.h"
-#include "dialects/support/Elements.h"
 #include "targets/gpu/WorkGroup.h"
 
 #include <map>
@@ -99,16 +98,14 @@ static void lowerRun(const Neighbours &group, const Index &place, ArrayRef<Opera
   for (const Index &part : partsOf(place))
     memory = memory + part;
   int64_t lanes = std::ssize(run);
-  int64_t alignment = bytesPerElement(memory.element()) * lanes;
   if (group.areStores) {
     Expr vec = vectorOf(llvm::map_to_vector(
         run, [](Operation *store) { return Expr(cast<prim::StoreOp>(store).getValue()); }));
-    create<LLVM::StoreOp>(vec.value(), memory.address(), alignment);
+    memory.storeAligned(vec);
   } else {
-    Type type = withLanes(memory.element(), lanes);
     Expr vec = ifElse(
         group.guard ? Expr(group.guard) : boolean(true),
-        [&] { return Exprs{create<LLVM::LoadOp>(type, memory.address(), alignment).getResult()}; },
+        [&] { return Exprs{memory.loadAligned(lanes)}; },
         [&] { return Exprs{Expr(group.fill).splat(lanes)}; })[0];
     for (auto [lane, read] : llvm::enumerate(run))
       loaded.map(read->getResult(0), laneOf(vec, lane).value());

@@ -1,15 +1,17 @@
+// The tiles that a GEMM may take, and the cost model that chooses among them and weighs split-K.
+//
 // Times are estimates, in slots: what one of a compute unit's schedulers takes to issue an
 // instruction for a wave. The constants follow the vendors' published rates.
-
-#include "targets/gpu/ChooseTile.h"
 
 #include "dialects/expr/Nests.h"
 #include "dialects/expr/Sums.h"
 #include "dialects/support/Elements.h"
+#include "targets/gpu/ChooseSchedules.h"
+#include "targets/gpu/GemmLayout.h"
 #include "targets/gpu/GenerateGpu.h"
-#include "targets/gpu/Schedules.h"
 #include "targets/gpu/WinogradSchedule.h"
 #include "targets/kernel/Kernel.h"
+#include "targets/kernel/SizeEstimates.h"
 
 #include <cmath>
 
@@ -44,8 +46,8 @@ static constexpr Tile kTiles[] = {
     // Little shared memory.
     {{16, 1}, {8, 4}, 1, 16},
     {{8, 2}, {8, 4}, 1, 16},
-    {{4, 7}, {4, 8}, kWinogradPoints, kWinogradDepth, true},
-    {{4, 8}, {4, 8}, kWinogradPoints, kWinogradDepth, true},
+    winogradTile(7),
+    winogradTile(8),
 };
 
 constexpr int64_t kSchedulersPerUnit = 4;
@@ -94,7 +96,7 @@ struct Product {
 };
 
 struct Estimate {
-  TileChoice choice;
+  GemmLayout layout;
   double time = INFINITY;
 };
 
@@ -105,21 +107,21 @@ Product::Product(prim::ContractOp op)
       isFloat(isa<FloatType>(accumulatorType(op))) {
   ContractionAxes axes(op);
   Index terms = product(indicesOf(op.getReduction()));
-  batch = likelySize(product(axes.batchShape));
-  rows = likelySize(product(axes.rowShape));
-  columns = likelySize(axes.columns);
+  batch = estimateForGpu(product(axes.batchShape));
+  rows = estimateForGpu(product(axes.rowShape));
+  columns = estimateForGpu(axes.columns);
   (product(axes.rowShape).constant() ? batch : rows) *=
       static_cast<int64_t>(op.getSizeScale().value_or(1));
-  depth = likelySize(terms);
+  depth = estimateForGpu(terms);
   knownDepth = terms.constant();
   for (size_t operand : {0, 1})
     alongDepth[operand] = runOfTerm(op, operand, op.getBody().getNumArguments() - 1);
   alongSide = {runOfTerm(op, 0, axes.rowAxes.back()),
                op.getPacked() ? Run::Wide : runOfTerm(op, 1, op.getExtents().size() - 1)};
   if (std::optional<SlidingWindow> window = winogradWindowOf(op))
-    transformed = {likelySize(product(winogradGrid(*window))) *
-                       (rows / likelySize(product(axes.rowShape))),
-                   likelySize(product(window->planes) * window->channels)};
+    transformed = {estimateForGpu(product(winogradGrid(*window))) *
+                       (rows / estimateForGpu(product(axes.rowShape))),
+                   estimateForGpu(product(window->planes) * window->channels)};
 }
 
 /// Unless it is seen to be transposed, an operand is taken to be a row-major matrix.
@@ -138,36 +140,32 @@ static bool needsCompensation(const Tile &tile, const Product &product) {
 }
 
 /// Shortens the tile's steps to what the product needs and shared memory holds.
-static std::optional<TileChoice> fit(Tile tile, const Product &product, const GpuTarget &target) {
+static std::optional<GemmLayout> fit(Tile tile, const Product &product, const GpuTarget &target) {
   int64_t capacity = target.sharedBytes / product.elementBytes;
   int64_t minDepth = tile.isWinograd ? tile.depth : tile.slices * kVec4;
   while (tile.depth > minDepth && product.knownDepth.value_or(tile.depth) <= tile.depth / 2)
     tile.depth /= 2;
   for (; tile.depth >= minDepth; tile.depth /= 2) {
-    TileChoice choice{tile, stagingOf(product, 0, tile.rows, tile.depth),
-                      stagingOf(product, 1, tile.columns, tile.depth),
-                      product.knownDepth.value_or(INT64_MAX) <= tile.depth ? 1 : 2};
-    choice.compensates = needsCompensation(tile, product);
-    if (tile.isWinograd)
-      choice = {tile,
-                {{tile.rows, tile.depth, true}, 1},
-                {{tile.columns, tile.depth, false}, 1},
-                tile.slices};
-    int64_t panels = choice.buffers * (choice.left.panel.size() + choice.right.panel.size());
+    GemmLayout layout = tile.isWinograd
+                            ? GemmLayout::winograd(tile)
+                            : GemmLayout::direct(tile, stagingOf(product, 0, tile.rows, tile.depth),
+                                                 stagingOf(product, 1, tile.columns, tile.depth),
+                                                 product.knownDepth);
+    layout.compensates = !tile.isWinograd && needsCompensation(tile, product);
     // Two passes of the exchange are worth the memory, and one is if that costs little more.
     int64_t whole = tile.exchangeSize(tile.rows.lanes);
     int64_t half = tile.exchangeSize(llvm::divideCeilSigned(tile.rows.lanes, 2));
     int64_t wanted = whole <= capacity * 2 / 3 ? whole : std::min(half, capacity);
-    choice.sharedElements = std::max({panels, wanted, tile.exchangeSize(1)});
-    if (choice.sharedElements <= capacity)
-      return choice;
+    layout.sharedElements = std::max(layout.minSharedElements(), wanted);
+    if (layout.sharedElements <= capacity)
+      return layout;
   }
   return std::nullopt;
 }
 
-static double timeOf(const TileChoice &choice, const Product &product, const GpuTarget &target) {
+static double timeOf(const GemmLayout &layout, const Product &product, const GpuTarget &target) {
   using llvm::divideCeilSigned;
-  const Tile &tile = choice.tile;
+  const Tile &tile = layout.tile;
   int64_t items = tile.groupSize();
   auto [rows, depth] = tile.isWinograd ? product.transformed.value_or(std::pair(0, 0))
                                        : std::pair(product.rows, product.depth);
@@ -175,9 +173,9 @@ static double timeOf(const TileChoice &choice, const Product &product, const Gpu
   int64_t terms = tile.isWinograd ? tile.depth : tile.depth / tile.slices;
   int64_t loads = terms / kVec4 * (tile.rows.lanes + tile.columns.lanes);
   int64_t units = 0;
-  int64_t registers = choice.compensates ? 2 * accumulators : accumulators;
+  int64_t registers = layout.compensates ? 2 * accumulators : accumulators;
   int64_t stepBytes = 0;
-  for (const Staging &staging : {choice.left, choice.right}) {
+  for (const Staging &staging : {layout.left, layout.right}) {
     int64_t copies = tile.isWinograd ? tile.slices : 1;
     int64_t own = divideCeilSigned(staging.units() * copies, items);
     units += own;
@@ -198,7 +196,7 @@ static double timeOf(const TileChoice &choice, const Product &product, const Gpu
   int64_t groupsPerUnit = divideCeilSigned(groups, target.computeUnits);
   int64_t waves = groupsPerUnit * divideCeilSigned(items, target.waveSize);
   int64_t resident = std::max<int64_t>(
-      std::min(kSharedBytesPerUnit / (choice.sharedElements * product.elementBytes),
+      std::min(kSharedBytesPerUnit / (layout.sharedElements * product.elementBytes),
                kRegistersPerUnit / (items * registers)),
       1);
 
@@ -216,39 +214,37 @@ static double timeOf(const TileChoice &choice, const Product &product, const Gpu
   return time * std::pow(excess, 32) * (groups < target.computeUnits ? kIdlePenalty : 1);
 }
 
-static Estimate bestFor(const Product &product, const GpuTarget &target, bool isMember = false,
-                        StringRef named = "") {
+static Estimate bestFor(const Product &product, const GpuBudget &target, StringRef named = "") {
   Estimate best;
   for (const Tile &tile : kTiles) {
-    bool suits = isMember ? tile.groupSize() == target.groupSize && !tile.isWinograd
-                          : tile.groupSize() <= target.groupSize;
-    std::optional<TileChoice> choice = fit(tile, product, target);
-    if (!suits || !choice || (tile.isWinograd && !product.transformed))
+    bool suits = target.allowsGroupOf(tile.groupSize()) && !(target.isMember && tile.isWinograd);
+    std::optional<GemmLayout> layout = fit(tile, product, target);
+    if (!suits || !layout || (tile.isWinograd && !product.transformed))
       continue;
-    double time = tile.name() == named ? 0 : timeOf(*choice, product, target);
+    double time = tile.name() == named ? 0 : timeOf(*layout, product, target);
     if (time < best.time)
-      best = {*choice, time};
+      best = {*layout, time};
   }
   return best;
 }
 
-TileChoice tfaot::chooseTile(prim::ContractOp op, const GpuKernel &kernel) {
-  Estimate best = bestFor(Product(op), kernel.target, kernel.isMember, kernel.tile);
+Attribute tfaot::chooseGemm(prim::ContractOp op, const GpuBudget &budget, StringRef tile) {
+  Estimate best = bestFor(Product(op), budget, tile);
   if (std::isinf(best.time))
-    llvm::report_fatal_error("no tile fits the local memory of " + kernel.target.name);
-  return best.choice;
+    llvm::report_fatal_error("no tile fits the shared memory of " + budget.name);
+  return best.layout.toAttribute(op.getContext());
 }
 
-schedules::SplitKChoice schedules::chooseGemmSplitK(prim::ContractOp op, const Index &axis,
-                                                    const GpuTarget &target) {
+SplitKChoice tfaot::chooseGemmSplitK(prim::ContractOp op, const Index &axis,
+                                     const GpuTarget &target) {
   // Each part should have a few steps.
   constexpr int64_t kMinLength = 32;
   Product whole(op);
-  int64_t length = likelySize(axis);
+  int64_t length = estimateForGpu(axis);
   if (!axis.constant() && product(indicesOf(op.getExtents())).constant())
     length = whole.depth = kLongDynamicReduction;
   // A product that is over within a few launches' time gains nothing by filling the device.
-  double bestTime = bestFor(whole, target).time;
+  double bestTime = bestFor(whole, {target}).time;
   if (bestTime < kIdlePenalty * kLaunchSlots)
     return {};
   int64_t best = 1;
@@ -268,7 +264,7 @@ schedules::SplitKChoice schedules::chooseGemmSplitK(prim::ContractOp op, const I
     auto bytes = static_cast<double>(2 * cut.batch * cut.rows * cut.columns * cut.elementBytes);
     auto lanes = static_cast<double>(target.computeUnits * target.waveSize);
     double time =
-        bestFor(cut, target).time + kLaunchSlots + (bytes / (kMemoryBytesPerLane * lanes));
+        bestFor(cut, {target}).time + kLaunchSlots + (bytes / (kMemoryBytesPerLane * lanes));
     if (time < bestTime)
       std::tie(bestTime, best) = std::pair(time, parts);
   }

@@ -10,9 +10,8 @@
 
 #include "dialects/expr/Nests.h"
 #include "dialects/expr/Sums.h"
-#include "targets/gpu/ChooseTile.h"
+#include "targets/gpu/GemmLayout.h"
 #include "targets/gpu/Schedules.h"
-#include "targets/gpu/WinogradSchedule.h"
 
 #include <numeric>
 
@@ -32,21 +31,21 @@ struct Unit {
 
 class GemmSchedule {
 public:
-  GemmSchedule(prim::ContractOp op, Emitter &emitter, const TileChoice &choice)
-      : op(op), emitter(emitter), choice(choice), tile(choice.tile), axes(op),
+  GemmSchedule(prim::ContractOp op, Emitter &emitter, const GemmLayout &layout)
+      : op(op), emitter(emitter), layout(layout), tile(layout.tile), axes(op),
         element(accumulatorType(op)), reduced(indicesOf(op.getReduction())),
         sides{TiledAxis{product(axes.rowShape), tile.rows.length()},
               TiledAxis{axes.columns, tile.columns.length()}},
         terms{product(reduced), tile.depth},
-        item(tile, choice.left.panel, choice.right.panel, element),
-        memory("panels", element, choice.sharedElements) {}
+        item(tile, layout.left.panel, layout.right.panel, element),
+        memory("panels", element, layout.sharedElements) {}
 
   Shape grid() const { return {product(axes.batchShape), sides[0].tiles(), sides[1].tiles()}; }
   void emitTile(Indices place) const;
 
 private:
   const Staging &stagingOf(size_t operand) const {
-    return operand == 0 ? choice.left : choice.right;
+    return operand == 0 ? layout.left : layout.right;
   }
   SharedArray panelOf(size_t operand, const Index &step) const;
   SmallVector<Unit, 0> unitsOf(size_t operand) const;
@@ -59,7 +58,7 @@ private:
 
   mutable prim::ContractOp op;
   Emitter &emitter;
-  TileChoice choice;
+  GemmLayout layout;
   Tile tile;
   ContractionAxes axes;
   Type element;
@@ -72,14 +71,12 @@ private:
 
 } // namespace
 
-Launch schedules::contract(prim::ContractOp op, const GpuKernel &kernel) {
-  TileChoice choice = chooseTile(op, kernel);
-  if (choice.tile.isWinograd)
-    return scheduleWinograd(op, kernel.emitter, choice);
-  GemmSchedule schedule(op, kernel.emitter, choice);
-  kernel.forTiles(schedule.grid(), /*usesSharedMemory=*/true,
-                  [&](Indices place) { schedule.emitTile(place); });
-  return {choice.tile.groupSize(), {1, choice.tile.rows.length(), choice.tile.columns.length()}};
+Launch tfaot::schedule(prim::ContractOp op, codegen::GpuGemmAttr config, const GpuKernel &kernel) {
+  GemmLayout layout = GemmLayout::of(op, config);
+  GemmSchedule gemm(op, kernel.emitter, layout);
+  kernel.forTiles(gemm.grid(), /*usesSharedMemory=*/true,
+                  [&](Indices place) { gemm.emitTile(place); });
+  return {layout.tile.groupSize(), {1, layout.tile.rows.length(), layout.tile.columns.length()}};
 }
 
 void GemmSchedule::emitTile(Indices place) const {
@@ -87,7 +84,7 @@ void GemmSchedule::emitTile(Indices place) const {
   for (size_t operand : {0, 1})
     nothing.append(unitsOf(operand).size(), Expr(0).to(element).splat(stagingOf(operand).grain));
   Exprs state = item.zeros();
-  if (choice.compensates)
+  if (layout.compensates)
     state.append(item.zeros());
   size_t accumulators = state.size();
   state.append(fetch(place, 0, nothing));
@@ -100,15 +97,15 @@ void GemmSchedule::emitTile(Indices place) const {
     return after;
   });
   state.truncate(accumulators);
-  if (choice.compensates)
+  if (layout.compensates)
     for (size_t sum = accumulators / 2; sum-- > 0;)
       state[sum] = state[sum] + state.pop_back_val();
   emitEpilogue(place, state);
 }
 
 SharedArray GemmSchedule::panelOf(size_t operand, const Index &step) const {
-  int64_t leftSize = choice.left.panel.size();
-  return memory + step % choice.buffers * (leftSize + choice.right.panel.size()) +
+  int64_t leftSize = layout.left.panel.size();
+  return memory + step % layout.buffers * (leftSize + layout.right.panel.size()) +
          (operand == 0 ? 0 : leftSize);
 }
 
@@ -177,11 +174,11 @@ void GemmSchedule::stage(const Index &step, Carried fetched) const {
 /// If the tile compensates, `accumulators` are the partial sums and then the totals.
 Exprs GemmSchedule::multiply(const Index &step, Carried accumulators) const {
   int64_t count = tile.depth / tile.slices;
-  size_t partials = choice.compensates ? accumulators.size() / 2 : accumulators.size();
+  size_t partials = layout.compensates ? accumulators.size() / 2 : accumulators.size();
   Exprs after = item.addProducts(panelOf(0, step), panelOf(1, step), item.slice * count, count,
                                  accumulators.take_front(partials));
   llvm::append_range(after, accumulators.drop_front(partials));
-  if (!choice.compensates)
+  if (!layout.compensates)
     return after;
   return ifElse((step + 1) % (kBlockTerms / 2 / count) == 0, [&] { return flush(after); },
                 [&] { return after; });
@@ -216,5 +213,5 @@ void GemmSchedule::emitEpilogue(Indices place, Carried accumulators) const {
         emitter.emitEpilogue(op, axes.indicesAt(place[0], row, column + lane), laneOf(total, lane));
     });
   };
-  item.exchange(accumulators, memory, choice.sharedElements, grain, unrolls, emitVectorEpilogue);
+  item.exchange(accumulators, memory, layout.sharedElements, grain, unrolls, emitVectorEpilogue);
 }

@@ -1,7 +1,9 @@
 #include "targets/gpu/GenerateGpu.h"
 
+#include "targets/gpu/ChooseSchedules.h"
 #include "targets/gpu/SharedMemory.h"
 #include "targets/kernel/IndexWidth.h"
+#include "targets/kernel/Kernel.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
@@ -49,11 +51,13 @@ static manifest::GpuBinaryT describe(ModuleOp scheduled, const GpuTarget &target
   return binary;
 }
 
-/// Takes the kernels that spilled before, and leaves those that do now.
+/// Gives configs to the kernels that have none. Leaves the names of those that spill in `spilling`.
 static llvm::Expected<GpuCode> generate(ModuleOp module, const GpuTarget &target,
                                         GpuBackend backend, const GpuTools &tools,
                                         llvm::StringSet<> &spilling) {
-  OwningOpRef<ModuleOp> scheduled = scheduleForGpu(module, target, tools.tile, spilling);
+  if (failed(chooseGpuSchedules(module, target, tools.tile)))
+    llvm::report_fatal_error("a plan has a config that does not suit " + target.name);
+  OwningOpRef<ModuleOp> scheduled = scheduleForGpu(module, target);
   if (llvm::Error error = checkIndexWidth(*scheduled, target))
     return error;
 
@@ -76,8 +80,9 @@ static llvm::Expected<GpuCode> generate(ModuleOp module, const GpuTarget &target
 
 llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &target,
                                               GpuBackend backend, const GpuTools &tools) {
+  OwningOpRef<ModuleOp> own = cloneKernels(kernelsOf(module), module.getContext());
   llvm::StringSet<> spilling;
-  llvm::Expected<GpuCode> code = generate(module, target, backend, tools, spilling);
+  llvm::Expected<GpuCode> code = generate(*own, target, backend, tools, spilling);
   // The cost model cannot tell how many registers a fused formula will take.
   if (code || spilling.empty())
     return code;
@@ -86,7 +91,12 @@ llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &
     return llvm::createStringError("with the tile " + tools.tile +
                                    ", a kernel needs more registers than " + target.name +
                                    " has; choose another --gpu-tile");
-  return generate(module, target, backend, tools, spilling);
+  for (prim::KernelOp kernel : kernelsOf(*own))
+    if (spilling.contains(kernel.getSymName()))
+      codegen::clearConfigs(kernel);
+  GpuTarget lean = target;
+  lean.registers = kLeanRegisters;
+  return generate(*own, lean, backend, tools, spilling);
 }
 
 std::string tfaot::describeMissingCubins(const manifest::ManifestT &manifest,

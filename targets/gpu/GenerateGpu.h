@@ -10,13 +10,11 @@ using GpuCode = std::vector<manifest::GpuBinaryT>;
 /// The tiles that a contraction may take.
 std::vector<std::string> gpuTileNames();
 
-/// Schedules each kernel of `module`, which it does not change, into a module of its own. Those
-/// named in `lean` get the schedules that take the fewest registers.
-mlir::OwningOpRef<mlir::ModuleOp> scheduleForGpu(mlir::ModuleOp module, const GpuTarget &target,
-                                                 llvm::StringRef tile = "",
-                                                 const llvm::StringSet<> &lean = {});
+/// Emits the loops of each kernel of `module`, whose schedules have been chosen, into a new module.
+mlir::OwningOpRef<mlir::ModuleOp> scheduleForGpu(mlir::ModuleOp module, const GpuTarget &target);
 
-/// Schedules and lowers them. Several threads may do so at once with one module.
+/// Chooses schedules for, emits and lowers the kernels. Several threads may do so at once with one
+/// module.
 llvm::Expected<GpuCode> generateForGpu(mlir::ModuleOp module, const GpuTarget &target,
                                        GpuBackend backend, const GpuTools &tools);
 

@@ -11,7 +11,8 @@ using namespace tfaot;
 /// The arithmetic of a longer formula hides its loads, and copies of it would only add code.
 constexpr int64_t kMaxVectorizedOps = 64;
 
-Patches::Patches(prim::Nest nest) : nest(nest), lineCount(1), line(indicesOf(nest.getExtents())) {
+Patches::Patches(prim::Nest nest, int64_t lanes, int64_t pixels)
+    : nest(nest), lineCount(1), line(indicesOf(nest.getExtents())), lanes(lanes), pixels(pixels) {
   if (auto reduce = dyn_cast<prim::ReduceOp>(*nest))
     combiner = reduce.getCombiner();
   if (isa<prim::ContractOp>(*nest)) {
@@ -22,12 +23,13 @@ Patches::Patches(prim::Nest nest) : nest(nest), lineCount(1), line(indicesOf(nes
   }
 }
 
-void Patches::widen() {
+int64_t Patches::usefulLanes() const {
   int64_t length = 0;
   nest->walk([&](Operation *op) { length += prim::isIndexArithmetic(op) ? 0 : 1; });
   if (!runsDownRows && length <= kMaxVectorizedOps &&
       runOfNest(nest, nest.getExtents().size() - 1) == Run::Wide)
-    lanes = kVec4;
+    return kVec4;
+  return 1;
 }
 
 Shape Patches::grid() const {

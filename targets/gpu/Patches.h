@@ -3,6 +3,7 @@
 #pragma once
 
 #include "targets/gpu/GpuKernel.h"
+#include "targets/kernel/SizeEstimates.h"
 
 namespace tfaot {
 
@@ -11,17 +12,17 @@ using Points = llvm::SmallVector<Shape, 0>;
 /// The points lie in lines, along the one extent of the launch that groups cut up.
 class Patches {
 public:
-  explicit Patches(prim::Nest nest);
+  /// A patch has `lanes` points along the last axis, for each of `pixels` along the one before.
+  /// Each must divide that axis.
+  explicit Patches(prim::Nest nest, int64_t lanes = 1, int64_t pixels = 1);
 
-  /// Takes a vec4 of points along the last axis, if that makes their accesses wide.
-  void widen();
-  /// Takes `count` neighbours along the axis before the last, whose extent it must divide.
-  void stretch(int64_t count) { pixels = count; }
+  /// A vec4 if that makes the accesses wide, and otherwise 1.
+  int64_t usefulLanes() const;
 
   int64_t size() const { return pixels * lanes; }
   const Index &lines() const { return lineCount; }
   Index perLine() const { return product(grid()); }
-  int64_t likelyCount() const { return likelySize(lineCount * perLine()); }
+  int64_t estimatedCount() const { return estimateForGpu(lineCount * perLine()); }
   Points pointsOf(const Index &line, const Index &number) const;
   Launch launch(int64_t groupSize, int64_t patchesPerGroup) const;
 
@@ -39,7 +40,7 @@ private:
 
   Index lineCount;
   Shape line;
-  int64_t pixels = 1, lanes = 1;
+  int64_t lanes, pixels;
 };
 
 } // namespace tfaot

@@ -28,9 +28,9 @@ static FunctionType signatureOf(prim::KernelOp kernel, const GpuTarget &target) 
   return builder().getFunctionType(parameters, {});
 }
 
-static Value addressOf(Value buffer, Value byteOffset) {
+static Pointer placeIn(Value buffer, Value byteOffset) {
   Value offset = Expr(byteOffset, /*isUnsigned=*/true).to(builder().getI64Type()).value();
-  return create<LLVM::GEPOp>(buffer.getType(), builder().getI8Type(), buffer, offset);
+  return Pointer::intoBuffer(buffer, builder().getI8Type()).advancedBy(offset);
 }
 
 /// The scalar whose bits are at the low end of `word`.
@@ -42,22 +42,22 @@ static Value unpack(Value word, Type type) {
   return low.bitsAs(type).value();
 }
 
-static void scheduleKernel(prim::KernelOp kernel, const GpuTarget &target, StringRef tile) {
+static void scheduleKernel(prim::KernelOp kernel, const GpuTarget &target) {
   auto function = create<func::FuncOp>(kernel.getSymName(), signatureOf(kernel, target));
   BuildScope scope(function.addEntryBlock());
   ArrayRef<BlockArgument> parameters = function.getArguments();
-  SmallVector<Value> pointers;
+  SmallVector<Pointer> pointers;
   for (size_t tensor = 0; tensor < kernel.getTensors().size(); ++tensor) {
     Value buffer = parameters.consume_front();
-    pointers.push_back(addressOf(buffer, parameters.consume_front()));
+    pointers.push_back(placeIn(buffer, parameters.consume_front()));
   }
   SmallVector<Value> scalars;
   for (Value scalar : kernel.getScalars())
     scalars.push_back(unpack(parameters.consume_front(), scalar.getType()));
 
-  GpuEmitter emitter(Pointer(parameters.front(), builder().getI32Type()));
+  GpuEmitter emitter(Pointer::intoBuffer(parameters.front(), builder().getI32Type()));
   instantiate(kernel, pointers, scalars, [&](Operation *primitive) {
-    schedules::primitive(primitive, {target, emitter, tile}).attachTo(function);
+    schedulePrimitive(primitive, {emitter}).attachTo(function);
   });
   create<func::ReturnOp>();
 }
@@ -73,14 +73,11 @@ static void tidy(ModuleOp module) {
   (void)applyPatternsGreedily(module, FrozenRewritePatternSet());
 }
 
-OwningOpRef<ModuleOp> tfaot::scheduleForGpu(ModuleOp module, const GpuTarget &target,
-                                            StringRef tile, const llvm::StringSet<> &lean) {
-  GpuTarget leanTarget = target;
-  leanTarget.registers = kLeanRegisters;
+OwningOpRef<ModuleOp> tfaot::scheduleForGpu(ModuleOp module, const GpuTarget &target) {
   OwningOpRef<ModuleOp> scheduled = ModuleOp::create(module.getLoc());
   for (prim::KernelOp kernel : kernelsOf(module)) {
     BuildScope scope(OpBuilder::atBlockEnd(scheduled->getBody()), kernel.getLoc());
-    scheduleKernel(kernel, lean.contains(kernel.getSymName()) ? leanTarget : target, tile);
+    scheduleKernel(kernel, target);
   }
   tidy(*scheduled);
   lowerAccesses(*scheduled);

@@ -14,7 +14,7 @@ static int64_t bytesOf(Type vec) {
   return bytesPerElement(getElementTypeOrSelf(vec)) * (vector ? vector.getNumElements() : 1);
 }
 
-SharedArray::SharedArray(StringRef name, Type element, int64_t count) : element(element) {
+SharedArray::SharedArray(StringRef name, Type element, int64_t count) {
   auto kernel = builder().getBlock()->getParent()->getParentOfType<func::FuncOp>();
   Type vec = withLanes(element, kVec4);
   std::string symbol =
@@ -28,7 +28,7 @@ SharedArray::SharedArray(StringRef name, Type element, int64_t count) : element(
                                       /*alignment=*/bytesOf(vec), kSharedAddressSpace);
   // OpenCL C declares them in the outermost scope.
   BuildScope scope(OpBuilder::atBlockBegin(&kernel.front()), location());
-  base = create<LLVM::AddressOfOp>(array);
+  base = Pointer::intoBuffer(create<LLVM::AddressOfOp>(array), element);
 }
 
 SharedArray SharedArray::operator+(const Index &place) const {
@@ -37,23 +37,18 @@ SharedArray SharedArray::operator+(const Index &place) const {
   return part;
 }
 
-Value SharedArray::addressOf(const Index &place) const {
-  Value address = base;
-  for (const Index &part : partsOf(start + place)) {
-    Value count = Expr(part).to(builder().getI32Type()).value();
-    address = create<LLVM::GEPOp>(base.getType(), element, address, count);
-  }
-  return address;
+Pointer SharedArray::at(const Index &place) const {
+  Pointer pointer = base;
+  for (const Index &part : partsOf(start + place))
+    pointer = pointer.advancedBy(Expr(part).to(builder().getI32Type()).value());
+  return pointer;
 }
 
 Expr SharedArray::load(const Index &place, int64_t lanes) const {
-  Type vec = withLanes(element, lanes);
-  return create<LLVM::LoadOp>(vec, addressOf(place), bytesOf(vec)).getResult();
+  return at(place).loadAligned(lanes);
 }
 
-void SharedArray::store(const Index &place, const Expr &vec) const {
-  create<LLVM::StoreOp>(vec.value(), addressOf(place), bytesOf(vec.type()));
-}
+void SharedArray::store(const Index &place, const Expr &vec) const { at(place).storeAligned(vec); }
 
 SmallVector<LLVM::GlobalOp> tfaot::sharedArraysOf(func::FuncOp kernel) {
   SmallVector<LLVM::GlobalOp> arrays;

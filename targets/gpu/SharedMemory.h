@@ -3,6 +3,7 @@
 #pragma once
 
 #include "targets/gpu/WorkGroup.h"
+#include "targets/kernel/Pointer.h"
 
 namespace tfaot {
 
@@ -15,11 +16,10 @@ public:
   SharedArray operator+(const Index &place) const;
   Expr load(const Index &place, int64_t lanes = 1) const;
   void store(const Index &place, const Expr &vec) const;
-  mlir::Value addressOf(const Index &place) const;
+  Pointer at(const Index &place) const;
 
 private:
-  mlir::Type element;
-  mlir::Value base;
+  Pointer base;
   Index start;
 };
 

@@ -1,5 +1,6 @@
 #include "targets/gpu/TranslateKernels.h"
 
+#include "targets/gpu/LowerToAddresses.h"
 #include "targets/gpu/MathLibrary.h"
 #include "targets/gpu/WorkGroup.h"
 
@@ -41,6 +42,7 @@ std::unique_ptr<llvm::Module> tfaot::translateKernels(ModuleOp scheduled, const 
   for (auto kernel : scheduled.getOps<func::FuncOp>())
     groupSizes.emplace_back(kernel.getSymName(), Launch::of(kernel).groupSize);
   spellOutGpuOps(scheduled, spelling);
+  lowerToAddresses(scheduled);
 
   std::unique_ptr<llvm::Module> module = backend.translate(scheduled, target.indexBits);
   for (auto [name, groupSize] : groupSizes) {

@@ -12,6 +12,8 @@
 
 #include "dialects/expr/Floats.h"
 #include "dialects/expr/Nests.h"
+#include "targets/gpu/GemmLayout.h"
+#include "targets/gpu/Schedules.h"
 #include "targets/kernel/WinogradGuard.h"
 
 #include <numeric>
@@ -28,15 +30,15 @@ namespace {
 
 class WinogradKernel {
 public:
-  WinogradKernel(prim::ContractOp op, Emitter &emitter, const TileChoice &choice,
+  WinogradKernel(prim::ContractOp op, Emitter &emitter, const GemmLayout &layout,
                  const SlidingWindow &window)
-      : op(op), emitter(emitter), choice(choice), window(window), element(accumulatorType(op)),
-        grid(winogradGrid(window)), patches{product(grid), choice.tile.rows.length()},
-        columns{window.contraction.columns, choice.tile.columns.length()},
+      : op(op), emitter(emitter), layout(layout), window(window), element(accumulatorType(op)),
+        grid(winogradGrid(window)), patches{product(grid), layout.tile.rows.length()},
+        columns{window.contraction.columns, layout.tile.columns.length()},
         channels{window.channels, kStepsPerFetch * kWinogradDepth},
         steps(product(window.planes) * channels.tiles() * kStepsPerFetch),
-        item(choice.tile, choice.left.panel, choice.right.panel, element),
-        memory("panels", element, choice.sharedElements) {}
+        item(layout.tile, layout.left.panel, layout.right.panel, element),
+        memory("panels", element, layout.sharedElements) {}
 
   Launch emit() const;
 
@@ -64,7 +66,7 @@ private:
 
   prim::ContractOp op;
   Emitter &emitter;
-  TileChoice choice;
+  GemmLayout layout;
   const SlidingWindow &window;
   WinogradTile algorithm{{Winograd(kInputs, kTaps), Winograd(kInputs, kTaps)}};
   WinogradGuard guard{algorithm, WinogradGuard::Measure::Absolute};
@@ -96,8 +98,10 @@ Shape tfaot::winogradGrid(const SlidingWindow &window) {
           ceilDiv(window.axes[1].outputs, kOutputs)};
 }
 
-Launch tfaot::scheduleWinograd(prim::ContractOp op, Emitter &emitter, const TileChoice &choice) {
-  return WinogradKernel(op, emitter, choice, winogradWindowOf(op).value()).emit();
+Launch tfaot::schedule(prim::ContractOp op, codegen::GpuWinogradAttr config,
+                       const GpuKernel &kernel) {
+  return WinogradKernel(op, kernel.emitter, GemmLayout::of(config), winogradWindowOf(op).value())
+      .emit();
 }
 
 /// A launch counts its groups by rows of the contraction. An odd side makes more patches than a
@@ -115,7 +119,7 @@ Launch WinogradKernel::emit() const {
   forRange(0, turns, [&](const Index &turn) {
     emitTile({group[0], (turn * groups + group[1]) * patches.tile, group[2] * columns.tile});
   });
-  return {choice.tile.groupSize(), {1, rowsPerGroup, columns.tile}};
+  return {layout.tile.groupSize(), {1, rowsPerGroup, columns.tile}};
 }
 
 /// The products come last in the loop. Were there a barrier after them, LLVM would sink them past
@@ -146,7 +150,7 @@ void WinogradKernel::emitTile(const Place &place) const {
   Exprs marked = markUnbalanced(place, Carried(state).slice(accumulators, regions),
                                 Carried(state).take_front(accumulators));
   item.exchange(
-      marked, memory, choice.sharedElements, (columns.extent % kVec4).is(0) ? kVec4 : 1,
+      marked, memory, layout.sharedElements, (columns.extent % kVec4).is(0) ? kVec4 : 1,
       /*unrolls=*/false, [&](const Index &row, const Index &column, Carried accumulators) {
         emitEpilogue(place, place.firstPatch + row, place.firstColumn + column, accumulators);
       });
@@ -211,19 +215,19 @@ Exprs WinogradKernel::fetchWeights(const Place &place, const Index &step) const 
 }
 
 SharedArray WinogradKernel::panelOf(size_t operand, const Index &point) const {
-  int64_t leftSize = choice.left.panel.size();
-  return memory + point * (leftSize + choice.right.panel.size()) + (operand == 0 ? 0 : leftSize);
+  int64_t leftSize = layout.left.panel.size();
+  return memory + point * (leftSize + layout.right.panel.size()) + (operand == 0 ? 0 : leftSize);
 }
 
 void WinogradKernel::transform(Carried inputs, Carried weights) const {
   Index slot = item.number / kWinogradDepth;
   ifThen(slot < patches.tile, [&] {
-    Index place = choice.left.panel.placeOf(slot, item.number % kWinogradDepth);
+    Index place = layout.left.panel.placeOf(slot, item.number % kWinogradDepth);
     algorithm.evaluateInputs(
         [&](int64_t y, int64_t x) { return laneOf(inputs[(y * kInputs) + x], 0); },
         [&](int64_t point, const Expr &value) { panelOf(0, point).store(place, value); });
   });
-  Index place = choice.right.panel.placeOf(item.number % columns.tile, item.number / columns.tile);
+  Index place = layout.right.panel.placeOf(item.number % columns.tile, item.number / columns.tile);
   algorithm.evaluateWeights([&](int64_t y, int64_t x) { return weights[(y * kTaps) + x]; },
                             [&](int64_t point, const Expr &value) {
                               panelOf(1, point).store(place, value * algorithm.scaleAt(point));
@@ -242,7 +246,7 @@ Exprs WinogradKernel::measure(Carried magnitudes, Carried inputs) const {
 Exprs WinogradKernel::markUnbalanced(const Place &place, Carried magnitudes,
                                      Carried accumulators) const {
   int64_t regions = guard.regions();
-  SharedArray marks = memory + choice.tile.groupSize() * regions;
+  SharedArray marks = memory + layout.tile.groupSize() * regions;
   barrier();
   memory.store(item.number * regions, vectorOf(magnitudes));
   barrier();

@@ -1,25 +1,27 @@
 #include "targets/gpu/WorkGroup.h"
 
+#include "dialects/codegen/Codegen.h"
+
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace tfaot;
 
-constexpr StringLiteral kGroupSize = "group_size";
-constexpr StringLiteral kTile = "tile";
 /// Under this name the lowerings hand a loop's attribute on to its back edge.
 constexpr StringLiteral kLoopAnnotation = "loop_annotation";
 
+using LaunchHelper = codegen::CodegenDialect::LaunchAttrHelper;
+
 Launch Launch::of(func::FuncOp kernel) {
-  auto tile = kernel->getAttrOfType<DenseI64ArrayAttr>(kTile);
-  return {kernel->getAttrOfType<IntegerAttr>(kGroupSize).getInt(), {tile[0], tile[1], tile[2]}};
+  auto launch = cast<codegen::LaunchAttr>(LaunchHelper(kernel.getContext()).getAttr(kernel));
+  ArrayRef<int64_t> tile = launch.getTile();
+  return {launch.getGroupSize(), {tile[0], tile[1], tile[2]}};
 }
 
 void Launch::attachTo(func::FuncOp kernel) const {
-  Builder attributes(kernel);
-  kernel->setAttr(kGroupSize, attributes.getI64IntegerAttr(groupSize));
-  kernel->setAttr(kTile, attributes.getDenseI64ArrayAttr(tile));
+  MLIRContext *context = kernel.getContext();
+  LaunchHelper(context).setAttr(kernel, codegen::LaunchAttr::get(context, groupSize, tile));
 }
 
 Index tfaot::groupNumber() { return Index::opaque(create<gpu::BlockIdOp>(gpu::Dimension::x)); }

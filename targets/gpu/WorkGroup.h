@@ -15,7 +15,7 @@ namespace tfaot {
 constexpr unsigned kGlobalAddressSpace = 1;
 constexpr unsigned kSharedAddressSpace = 3;
 
-/// How a kernel must be launched. A scheduled function carries it as attributes.
+/// How a kernel must be launched. A scheduled function carries it as `codegen.launch`.
 struct Launch {
   int64_t groupSize;
   /// The part of `launchExtents` that one group covers.

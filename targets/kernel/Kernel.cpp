@@ -10,12 +10,12 @@ std::vector<prim::KernelOp> tfaot::kernelsOf(ModuleOp module) {
   return {kernels.begin(), kernels.end()};
 }
 
-void tfaot::instantiate(prim::KernelOp kernel, ValueRange pointers, ValueRange scalars,
+void tfaot::instantiate(prim::KernelOp kernel, ArrayRef<Pointer> pointers, ValueRange scalars,
                         function_ref<void(Operation *)> emit) {
   IRMapping copies;
   copies.map(kernel.getScalars(), scalars);
   for (auto [tensor, pointer] : llvm::zip_equal(kernel.getTensors(), pointers))
-    copies.map(tensor, create<UnrealizedConversionCastOp>(tensor.getType(), pointer).getResult(0));
+    copies.map(tensor, pointer.asTensor(tensor.getType()));
   for (Operation &original : kernel.getBody().front().without_terminator())
     builder().clone(original, copies);
 

@@ -8,7 +8,7 @@ int64_t tfaot::sizeOf(prim::EmptyOp scratch) {
 }
 
 void tfaot::emitMembers(prim::GroupOp group, Indices tile,
-                        function_ref<Value(Type, int64_t)> allocate,
+                        function_ref<Pointer(Type, int64_t)> allocate,
                         function_ref<void(prim::Nest)> schedule) {
   IRMapping copies;
   copies.map(
@@ -17,8 +17,8 @@ void tfaot::emitMembers(prim::GroupOp group, Indices tile,
   SmallVector<Operation *> standIns;
   for (Operation &original : group.getBody().front().without_terminator()) {
     if (auto empty = dyn_cast<prim::EmptyOp>(original)) {
-      Value address = allocate(empty.getType().getElementType(), sizeOf(empty));
-      standIns.push_back(create<UnrealizedConversionCastOp>(empty.getType(), address));
+      Pointer memory = allocate(empty.getType().getElementType(), sizeOf(empty));
+      standIns.push_back(memory.asTensor(empty.getType()).getDefiningOp());
       copies.map(empty.getResult(), standIns.back()->getResult(0));
     } else if (auto member = dyn_cast<prim::Nest>(builder().clone(original, copies))) {
       schedule(member);

@@ -1,5 +1,6 @@
 #include "targets/kernel/Pointer.h"
 
+#include "dialects/codegen/Codegen.h"
 #include "dialects/support/Elements.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -10,40 +11,77 @@ using namespace tfaot;
 
 uint32_t Pointer::alignment() const { return bytesPerElement(elementType); }
 
-Pointer Pointer::operator+(const Index &offset) const {
-  if (offset.is(0))
-    return *this;
-  // Where `index` is narrower, LLVM narrows the address arithmetic again.
-  Expr count = Expr(offset).to(builder().getI64Type());
-  return {create<LLVM::GEPOp>(ssa.getType(), elementType, ssa, count.value()), elementType};
+Pointer Pointer::intoBuffer(Value buffer, Type element) {
+  Pointer start(buffer, element);
+  start.byteOffset = Index(0).value();
+  return start;
 }
 
-Expr Pointer::load(int64_t lanes) const {
-  return create<LLVM::LoadOp>(withLanes(elementType, lanes), ssa, alignment()).getResult();
+Value Pointer::address() const {
+  if (byteOffset)
+    llvm::report_fatal_error("a place in a GPU's buffer has no address");
+  return base;
 }
+
+Pointer Pointer::operator+(const Index &offset) const {
+  // Where `index` is narrower, LLVM narrows the address arithmetic again.
+  return offset.is(0) ? *this : advancedBy(Expr(offset).to(builder().getI64Type()).value());
+}
+
+Pointer Pointer::advancedBy(Value count) const {
+  Pointer next = *this;
+  if (byteOffset)
+    next.byteOffset = create<codegen::OffsetOp>(base, byteOffset, count, elementType);
+  else
+    next.base = create<LLVM::GEPOp>(base.getType(), elementType, base, count);
+  return next;
+}
+
+Expr Pointer::emitLoad(int64_t lanes, uint32_t alignment) const {
+  Type type = withLanes(elementType, lanes);
+  if (byteOffset)
+    return create<codegen::LoadOp>(type, base, byteOffset, alignment).getResult();
+  return create<LLVM::LoadOp>(type, base, alignment).getResult();
+}
+
+void Pointer::emitStore(Value value, uint32_t alignment) const {
+  if (byteOffset)
+    create<codegen::StoreOp>(value, base, byteOffset, alignment);
+  else
+    create<LLVM::StoreOp>(value, base, alignment);
+}
+
+Expr Pointer::load(int64_t lanes) const { return emitLoad(lanes, alignment()); }
 
 void Pointer::store(const Expr &value) const {
-  create<LLVM::StoreOp>(value.to(elementType).value(), ssa, alignment());
+  emitStore(value.to(elementType).value(), alignment());
+}
+
+Expr Pointer::loadAligned(int64_t lanes) const { return emitLoad(lanes, alignment() * lanes); }
+
+void Pointer::storeAligned(const Expr &value) const {
+  emitStore(value.value(), alignment() * value.lanes());
 }
 
 Expr Pointer::loadMasked(const Expr &mask, const Expr &fill) const {
   if (mask.isTrue())
     return load(mask.lanes());
   Value others = fill.to(elementType).splat(mask.lanes()).value();
-  return create<LLVM::MaskedLoadOp>(others.getType(), ssa, mask.value(), others, alignment())
+  return create<LLVM::MaskedLoadOp>(others.getType(), address(), mask.value(), others, alignment())
       .getResult();
 }
 
 void Pointer::storeMasked(const Expr &mask, const Expr &value) const {
   if (mask.isTrue())
     return store(value.splat(mask.lanes()));
-  create<LLVM::MaskedStoreOp>(value.splat(mask.lanes()).value(), ssa, mask.value(), alignment());
+  create<LLVM::MaskedStoreOp>(value.splat(mask.lanes()).value(), address(), mask.value(),
+                              alignment());
 }
 
 /// A vector of addresses, even if all are the same.
 Value Pointer::addressesAt(const Index &offsets, int64_t lanes) const {
   Value counts = Expr(offsets).to(builder().getI64Type()).splat(lanes).value();
-  return create<LLVM::GEPOp>(withLanes(ssa.getType(), lanes), elementType, ssa, counts);
+  return create<LLVM::GEPOp>(withLanes(address().getType(), lanes), elementType, address(), counts);
 }
 
 Expr Pointer::gather(const Index &offsets, const Expr &mask, const Expr &fill) const {
@@ -59,9 +97,19 @@ void Pointer::scatter(const Index &offsets, const Expr &mask, const Expr &value)
                                alignment());
 }
 
+Value Pointer::asTensor(Type type) const {
+  SmallVector<Value, 2> parts{base};
+  if (byteOffset)
+    parts.push_back(byteOffset);
+  return create<UnrealizedConversionCastOp>(type, parts).getResult(0);
+}
+
 Pointer tfaot::pointerTo(Value tensor) {
-  return {tensor.getDefiningOp<UnrealizedConversionCastOp>().getOperand(0),
-          getElementTypeOrSelf(tensor)};
+  OperandRange parts = tensor.getDefiningOp<UnrealizedConversionCastOp>().getInputs();
+  Pointer pointer(parts.front(), getElementTypeOrSelf(tensor));
+  if (parts.size() > 1)
+    pointer.byteOffset = parts.back();
+  return pointer;
 }
 
 Pointer tfaot::select(const Expr &condition, const Pointer &whenTrue, const Pointer &whenFalse) {

@@ -16,6 +16,10 @@ public:
   /// The counts of points that there is an algorithm for. More than 6 would lose too much accuracy.
   static constexpr std::array<int64_t, 3> kPointCounts{1, 4, 6};
 
+  static bool exists(int64_t points, int64_t taps) {
+    return llvm::is_contained(kPointCounts, points) && (taps == 1 ? points == 1 : points > taps);
+  }
+
   Winograd() = default;
   Winograd(int64_t points, int64_t taps) : pointCount(points), tapCount(taps) {}
 

@@ -1,5 +1,6 @@
 #include "targets/opencl/EmitOpenCl.h"
 
+#include "targets/gpu/LowerToAddresses.h"
 #include "targets/opencl/PlainIR.h"
 #include "targets/opencl/PrintOpenClC.h"
 #include "targets/opencl/WriteSpir.h"
@@ -10,6 +11,7 @@ using namespace tfaot;
 using manifest::BinaryFormat;
 
 CodeImages tfaot::emitOpenClC(const BackendInput &input) {
+  lowerToAddresses(input.scheduled);
   std::string source = printOpenClC(input.scheduled, input.usesFloat64);
   return std::vector<CodeImage>{{BinaryFormat::OpenClC, source + '\0'}};
 }

@@ -4,7 +4,7 @@
 
 namespace tfaot {
 
-/// Prints scheduled kernels, whose indices have 32 bits, as OpenCL C 1.1.
+/// Prints scheduled kernels, whose indices have 32 bits, after `lowerToAddresses`, as OpenCL C 1.1.
 std::string printOpenClC(mlir::ModuleOp scheduled, bool usesFloat64);
 
 } // namespace tfaot

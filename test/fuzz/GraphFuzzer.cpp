@@ -32,7 +32,7 @@ static llvm::Error plan(const char *path) {
     if (llvm::Error error = runStage(stage, *module))
       return error;
   mlir::OwningOpRef<mlir::ModuleOp> copy = module->clone();
-  return joinErrors(runStage(kPlanCpu, *module, targets), runStage(kPlanGpu, *copy, targets));
+  return joinErrors(runStage(kPlanCpu, *module, {targets}), runStage(kPlanGpu, *copy, {targets}));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

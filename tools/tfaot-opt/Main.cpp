@@ -8,7 +8,9 @@
 #include "dialects/Dialects.h"
 #include "dialects/graph/Graph.h"
 #include "dialects/host/Host.h"
+#include "targets/cpu/ChooseSchedules.h"
 #include "targets/cpu/GenerateCpu.h"
+#include "targets/gpu/ChooseSchedules.h"
 #include "targets/gpu/GenerateGpu.h"
 
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
@@ -16,35 +18,82 @@
 using namespace mlir;
 using namespace tfaot;
 
+/// Plans for GPUs are made for a large one.
+constexpr StringLiteral kDefaultTargets = "x86-64,sm_86";
+
+static llvm::Expected<TargetList> parseTargets(StringRef list) {
+  return TargetList::parse(list, list == kCortexM4.name ? Os::None : Os::Linux);
+}
+
 namespace {
 
-class Schedule : public PassWrapper<Schedule, OperationPass<ModuleOp>> {
+/// Chooses the schedules that are missing. With `emits`, it then replaces the plan by their loops.
+template <bool emits>
+class Schedule : public PassWrapper<Schedule<emits>, OperationPass<ModuleOp>> {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Schedule)
 
   Schedule() = default;
-  Schedule(const Schedule &other) : PassWrapper(other) {}
-  StringRef getArgument() const override { return "schedule"; }
-  StringRef getDescription() const override { return "Replace a plan by its kernels' loops"; }
+  Schedule(const Schedule &other) : PassWrapper<Schedule, OperationPass<ModuleOp>>(other) {}
+  StringRef getArgument() const override { return emits ? "schedule" : "choose-schedules"; }
+  StringRef getDescription() const override {
+    return emits ? "Replace a plan by its kernels' loops"
+                 : "Write a config on each primitive of the kernels that has none";
+  }
 
   void runOnOperation() override {
-    llvm::Expected<TargetList> targets =
-        TargetList::parse(target, target == kCortexM4.name ? Os::None : Os::Linux);
-    if (!targets) {
-      emitError(getOperation().getLoc()) << toString(targets.takeError());
-      return signalPassFailure();
-    }
-    OwningOpRef<ModuleOp> scheduled = targets->cpus.empty()
-                                          ? scheduleForGpu(getOperation(), *targets->gpus.front())
-                                          : scheduleForCpu(getOperation(), *targets->cpus.front());
-    getOperation().getBodyRegion().takeBody(scheduled->getBodyRegion());
+    if (failed(schedule(this->getOperation())))
+      this->signalPassFailure();
   }
 
 private:
-  Option<std::string> target{*this, "target", llvm::cl::desc("As in --targets")};
+  LogicalResult schedule(ModuleOp module) {
+    llvm::Expected<TargetList> targets = parseTargets(target);
+    if (!targets)
+      return emitError(module.getLoc()) << toString(targets.takeError());
+    if (!tile.empty() && !llvm::is_contained(gpuTileNames(), tile.getValue()))
+      return emitError(module.getLoc()) << "unknown tile '" << tile.getValue() << "'";
+    const CpuTarget *cpu = targets->cpus.empty() ? nullptr : targets->cpus.front();
+    if (failed(cpu ? chooseCpuSchedules(module, *cpu)
+                   : chooseGpuSchedules(module, *targets->gpus.front(), tile)))
+      return failure();
+    if (emits) {
+      OwningOpRef<ModuleOp> loops =
+          cpu ? scheduleForCpu(module, *cpu) : scheduleForGpu(module, *targets->gpus.front());
+      module.getBodyRegion().takeBody(loops->getBodyRegion());
+    }
+    return success();
+  }
+
+  Pass::Option<std::string> target{*this, "target", llvm::cl::desc("As in --targets")};
+  Pass::Option<std::string> tile{*this, "tile", llvm::cl::desc("As in --gpu-tile")};
+};
+
+struct StageFlags : PassPipelineOptions<StageFlags> {
+  Option<std::string> targets{*this, "targets", llvm::cl::desc("As in --targets"),
+                              llvm::cl::init(kDefaultTargets.str())};
+  Option<bool> winograd{*this, "winograd", llvm::cl::desc("As in --winograd"),
+                        llvm::cl::init(true)};
 };
 
 } // namespace
+
+static void registerStage(const Stage &stage) {
+  auto build = [&stage](OpPassManager &passes, StringRef text,
+                        function_ref<LogicalResult(const Twine &)> fail) {
+    StageFlags flags;
+    if (failed(flags.parseFromString(text)))
+      return failure();
+    llvm::Expected<TargetList> targets = parseTargets(flags.targets);
+    if (!targets)
+      return fail(toString(targets.takeError()));
+    if (&stage == &kPlanGpu && targets->gpus.empty())
+      return fail("plan-gpu needs a GPU among its targets");
+    stage.addPasses(passes, {*targets, !flags.winograd});
+    return success();
+  };
+  registerPassPipeline(stage.name, stage.summary, build, [](auto show) { show(StageFlags()); });
+}
 
 /// The passes declare no dialects of their own.
 template <typename... Dialects>
@@ -59,22 +108,21 @@ int main(int argc, char **argv) {
        {createLowerGraph, createFoldScales, createFoldConstants, createAllowWinograd})
     registerPass([=] { return create(createCpuEvaluator); });
   for (auto *create :
-       {createRemoveRedundancy, createBypassLoops,     createSplitProducts, createBatchIterations,
-        createBatchSteps,       createHoistInvariants, createPackWeights,   createBoundIndices,
-        createInlineProducers,  createShrinkNests,     createFuseEpilogues, createElideCopies,
-        createCheckFilters,     createDistrustFilters, createSplitBatches,  createGroupNests,
-        createGroupRows,        createInsertCopies,    createBufferize,     createReleaseBuffers,
-        createPlaceOutputs})
+       {createRemoveRedundancy, createBypassLoops,     createSplitProducts,  createBatchIterations,
+        createBatchSteps,       createHoistInvariants, createPackWeights,    createBoundIndices,
+        createInlineProducers,  createShrinkNests,     createFuseEpilogues,  createElideCopies,
+        createCheckFilters,     createDistrustFilters, createSplitBatches,   createGroupRows,
+        createInsertCopies,     createBufferize,       createReleaseBuffers, createPlaceOutputs})
     registerPass(create);
   registerPass([] { return createResolveForks(/*isGpu=*/false); });
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
-  // Plans for GPUs are made for a large one.
-  TargetList targets = llvm::cantFail(TargetList::parse("sm_86"));
+  registerPass([] { return createGroupNests(baselineCpu().groupBytes); });
+  TargetList targets = llvm::cantFail(TargetList::parse(kDefaultTargets));
   registerPass([=] { return createSplitK(targets.largestGpu()); });
-  PassRegistration<Schedule>();
-  for (const Stage &stage : {kLower, kSimplify, kPlanCpu, kPlanGpu})
-    PassPipelineRegistration<>(stage.name, stage.summary,
-                               [=](OpPassManager &passes) { stage.addPasses(passes, targets); });
+  PassRegistration<Schedule</*emits=*/false>>();
+  PassRegistration<Schedule</*emits=*/true>>();
+  for (const Stage *stage : {&kLower, &kSimplify, &kPlanCpu, &kPlanGpu})
+    registerStage(*stage);
 
   DialectRegistry registry = allDialects();
   loadAllDialectsWith<graph::GraphDialect, prim::PrimDialect, host::HostDialect>(registry);

@@ -1,20 +1,21 @@
-// RUN: tfaot-opt %s --schedule=target=sm_86 | FileCheck %s
+// Scheduled code computes no address: each access is of a buffer, at an offset.
+// RUN: tfaot-opt %s --schedule=target=sm_86 | FileCheck %s --implicit-check-not=getelementptr
 
 // A large product gets the largest tile, with two buffers. The left panels are padded.
 // CHECK:       llvm.mlir.global internal @large_panels0() {{.*}} !llvm.array<2064 x vector<4xf32>>
 // CHECK-LABEL: func.func @large(
-// CHECK-SAME:    group_size = 256 : i64, tile = array<i64: 1, 128, 128>
+// CHECK-SAME:    #codegen.launch<group_size = 256, tile = [1, 128, 128]>
 // The tiles divide it, so nothing is clamped, and all loads are of vec4s.
 // CHECK-NOT:     arith.minsi
-// CHECK-COUNT-4: llvm.load {{.*}} !llvm.ptr<1> -> vector<4xf32>
+// CHECK-COUNT-4: codegen.load {{.*}} !llvm.ptr<1> -> vector<4xf32>
 // CHECK:         scf.for
-// CHECK-COUNT-4:   llvm.store {{.*}} !llvm.ptr<3>
+// CHECK-COUNT-4:   codegen.store {{.*}} !llvm.ptr<3>
 // CHECK:           gpu.barrier
 // The next step is fetched before this one's products, and one barrier serves both.
-// CHECK-COUNT-4:   llvm.load {{.*}} !llvm.ptr<1> -> vector<4xf32>
+// CHECK-COUNT-4:   codegen.load {{.*}} !llvm.ptr<1> -> vector<4xf32>
 // CHECK-NOT:       gpu.barrier
 // CHECK-COUNT-64:  llvm.intr.fmuladd{{.*}} -> vector<4xf32>
-// CHECK:         llvm.store {{.*}} vector<4xf32>, !llvm.ptr<1>
+// CHECK:         codegen.store {{.*}} vector<4xf32>, !llvm.ptr<1>
 prim.kernel @large(%out: tensor<?xf32>, %a: tensor<?xf32>, %b: tensor<?xf32>) {
   %size = arith.constant 2048 : index
   %result = prim.contract [%size, %size] over [%size] into %out : tensor<?xf32> -> tensor<?xf32>
@@ -39,7 +40,7 @@ prim.kernel @large(%out: tensor<?xf32>, %a: tensor<?xf32>, %b: tensor<?xf32>) {
 // One row has nothing to reuse, so the items share out the terms instead.
 // CHECK:       llvm.mlir.global internal @one_row_totals0()
 // CHECK-LABEL: func.func @one_row(
-// CHECK-SAME:    group_size = 256 : i64, tile = array<i64: 1, 1, 16>
+// CHECK-SAME:    #codegen.launch<group_size = 256, tile = [1, 1, 16]>
 prim.kernel @one_row(%out: tensor<?xf32>, %a: tensor<?xf32>, %b: tensor<?xf32>) {
   %size = arith.constant 512 : index
   %result = prim.contract [%size] over [%size] into %out : tensor<?xf32> -> tensor<?xf32> each {

@@ -2,9 +2,9 @@
 
 // A small window is one item's job, unrolled. Groups of one wave spread the few over the device.
 // CHECK-LABEL: func.func @window(
-// CHECK-SAME:    group_size = 32 : i64, tile = array<i64: 1, 1, 32>
+// CHECK-SAME:    #codegen.launch<group_size = 32, tile = [1, 1, 32]>
 // CHECK-NOT:     scf.for
-// CHECK-COUNT-3: llvm.load
+// CHECK-COUNT-3: codegen.load
 // CHECK-NOT:     gpu.barrier
 // CHECK:         return
 prim.kernel @window(%out: tensor<?xf32>, %in: tensor<?xf32>) {
@@ -26,13 +26,13 @@ prim.kernel @window(%out: tensor<?xf32>, %in: tensor<?xf32>) {
 // A few rows of dynamic length get a group each, and a tree. The length is a word after the tensors.
 // CHECK-LABEL: func.func @rows(
 // CHECK-SAME:    %arg3: i32, %arg4: i64, %arg5: !llvm.ptr<1>)
-// CHECK-SAME:    group_size = 256 : i64, tile = array<i64: 1, 1, 1>
+// CHECK-SAME:    #codegen.launch<group_size = 256, tile = [1, 1, 1]>
 // CHECK:         scf.for
-// CHECK:           llvm.load {{.*}} !llvm.ptr<1>
-// CHECK:         llvm.store {{.*}} !llvm.ptr<3>
+// CHECK:           codegen.load {{.*}} !llvm.ptr<1>
+// CHECK:         codegen.store {{.*}} !llvm.ptr<3>
 // CHECK-COUNT-3: gpu.barrier
 // CHECK-NOT:     gpu.barrier
-// CHECK:         llvm.store {{.*}} !llvm.ptr<1>
+// CHECK:         codegen.store {{.*}} !llvm.ptr<1>
 prim.kernel @rows(%out: tensor<?xf32>, %in: tensor<?xf32>, %size: index) {
   %rows = arith.constant 10 : index
   %length = prim.extent %size

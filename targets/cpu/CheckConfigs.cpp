@@ -1,0 +1,78 @@
+// What the CPU's emitters rely on, for configs that were written by hand.
+
+#include "dialects/prim/Formulas.h"
+#include "targets/cpu/ChooseSchedules.h"
+#include "targets/kernel/SlidingWindow.h"
+#include "targets/kernel/Winograd.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+static ConfigProblem checkLanes(int64_t lanes) {
+  return lanes <= prim::kPanelWidth ? "" : "its vectors are wider than a panel";
+}
+
+static ConfigProblem checkConfig(prim::ReduceOp op, codegen::CpuWindowAttr config) {
+  return config.getUnrolledAxes() <= countUnrollableAxes(op) ? "" : kDynamicUnrolling;
+}
+
+static ConfigProblem checkConfig(prim::SerialOp op, codegen::CpuSerialAttr config) {
+  if (config.getLanes() == 1)
+    return "";
+  if (!isFormula(op))
+    return "a loop with control flow or loads cannot be vectorized";
+  if (op.getExtents().empty() || Index::of(op.getExtents().back()).constant() < config.getLanes())
+    return "the last axis may be shorter than a vector";
+  return "";
+}
+
+static ConfigProblem checkConfig(prim::ContractOp op, codegen::CpuGemvAttr config) {
+  return product(ContractionAxes(op).rowShape).is(1) ? checkLanes(config.getLanes())
+                                                     : "a GEMV has one row";
+}
+
+static ConfigProblem checkConfig(prim::ContractOp op, codegen::CpuGemmAttr config) {
+  if (config.getTapsPerStep() > 1 &&
+      !Index::of(op.getReduction().back()).is(config.getDepthPerStep()))
+    return "a step with several taps must have the whole depth";
+  if (config.getFollowsLines() && ContractionAxes(op).rowAxes.size() < 2)
+    return "only rows with several axes have lines to follow";
+  int64_t gemvLanes = config.getGemv() ? config.getGemv().getLanes() : 1;
+  return checkLanes(std::max(config.getMicrokernel().getLanes(), gemvLanes));
+}
+
+static ConfigProblem checkConfig(prim::ContractOp op, codegen::CpuWinogradAttr config) {
+  std::optional<SlidingWindow> window = SlidingWindow::find(op);
+  if (!window ||
+      (product(window->planes) * window->channels * window->contraction.columns).constant() <= 0)
+    return "this is no convolution with static weights that allows Winograd's algorithm";
+  if (!Winograd::exists(config.getHeight(), window->axes[0].taps) ||
+      !Winograd::exists(config.getWidth(), window->axes[1].taps))
+    return "there is no algorithm with that many points for this window";
+  codegen::MicrokernelAttr microkernel = config.getMicrokernel();
+  if (config.getTilesPerBlock() % microkernel.getRows() != 0 ||
+      config.getChannelsPerStep() % microkernel.getLanes() != 0)
+    return "a block and a step must be multiples of the microkernel's rows and lanes";
+  return checkLanes(microkernel.getLanes());
+}
+
+template <typename Op, typename Config>
+static ConfigProblem checkAs(Operation *primitive, Config config) {
+  auto op = dyn_cast<Op>(primitive);
+  return op ? checkConfig(op, config) : kOtherKindOfConfig;
+}
+
+ConfigProblem tfaot::checkCpuConfig(Operation *primitive, Attribute config) {
+  using namespace codegen;
+  auto require = [](bool isRightKind) {
+    return isRightKind ? ConfigProblem() : kOtherKindOfConfig;
+  };
+  return llvm::TypeSwitch<Attribute, ConfigProblem>(config)
+      .Case([&](CpuMapAttr) { return require(isa<prim::MapOp>(primitive)); })
+      .Case([&](CpuRowReductionAttr) { return require(isa<prim::ReduceOp>(primitive)); })
+      .Case([&](CpuWindowAttr typed) { return checkAs<prim::ReduceOp>(primitive, typed); })
+      .Case([&](CpuSerialAttr typed) { return checkAs<prim::SerialOp>(primitive, typed); })
+      .Case<CpuGemmAttr, CpuGemvAttr, CpuWinogradAttr>(
+          [&](auto typed) { return checkAs<prim::ContractOp>(primitive, typed); })
+      .Default(kOtherKindOfConfig);
+}
