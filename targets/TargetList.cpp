@@ -52,7 +52,7 @@ static Error checkName(StringRef name) {
                            "'tfaot targets' lists those that are supported");
 }
 
-/// Whether the rows can be in one artifact.
+/// Whether the targets can be in one artifact.
 static Error checkPlatform(const TargetList &targets) {
   const Architecture &architecture = *targets.platform.architecture;
   Os os = targets.platform.os;

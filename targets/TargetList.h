@@ -1,4 +1,4 @@
-// From the names that a user gives to rows of the tables.
+// From the names that a user gives to target descriptions.
 
 #pragma once
 
@@ -13,14 +13,14 @@ struct TargetList {
   /// Parses a comma-separated list. An unknown name gets an error with the nearest known one.
   static llvm::Expected<TargetList> parse(llvm::StringRef list, Os os = Os::Linux);
 
-  /// The GPU row with the most compute units. There must be one.
+  /// The GPU with the most compute units. There must be one.
   const GpuTarget &largestGpu() const;
 
   /// With no CPU among the targets, it is x86-64.
   Platform platform;
   /// As given.
   std::vector<std::string> names;
-  /// In the tables' order, with no row twice.
+  /// In the tables' order, without duplicates.
   std::vector<const CpuTarget *> cpus;
   std::vector<const GpuTarget *> gpus;
 };

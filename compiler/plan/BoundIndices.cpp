@@ -1,5 +1,5 @@
-// For kernels whose indices have 32 bits. What is stored is refused when it is allocated, but a
-// tensor that is fused away never is, and an index that runs over it could wrap.
+// Checks at run time that dynamic sizes fit indices of 32 bits. The allocator refuses a tensor that
+// is too large, but a fused tensor is never allocated, so an index into it could wrap.
 
 #include "compiler/plan/Fusion.h"
 #include "compiler/plan/Passes.h"
@@ -33,7 +33,8 @@ static Shape countedTogether(Operation *op) {
   return reshape && reshape.getSource().getDefiningOp<prim::Nest>() ? mixedAxes(reshape) : Shape();
 }
 
-/// It goes as early as it can, where it parts no primitives that would be grouped.
+/// The check goes as early as it can, so that it does not stand between nests that could be
+/// grouped.
 static void requireNarrow(Indices sizes, Operation *user) {
   Operation *place = &user->getBlock()->front();
   auto isKnown = [&](const Index &size) { return isKnownBefore(size, place); };
@@ -62,5 +63,5 @@ static LogicalResult boundIndices(ModuleOp module) {
 }
 
 std::unique_ptr<Pass> tfaot::createBoundIndices() {
-  return modulePass<boundIndices>("bound-indices", "Check that open sizes fit 32 bits");
+  return modulePass<boundIndices>("bound-indices", "Check that dynamic sizes fit 32 bits");
 }

@@ -1,4 +1,5 @@
-// Splits each function into kernels and a host program, in which tensors have become buffers.
+// Bufferization: tensors become buffers. Each primitive is outlined into a kernel, and each
+// function becomes the host program that allocates the buffers and launches the kernels.
 
 #include "compiler/plan/LaunchProfile.h"
 #include "compiler/plan/Outliner.h"
@@ -17,7 +18,8 @@ static bool isTensor(Value value) { return isa<RankedTensorType>(value.getType()
 
 namespace {
 
-/// Puts host ops beside the ops on tensors, which go only at the end, since shapes come from them.
+/// Adds host ops beside the ops on tensors. It erases those last, because shapes are read from
+/// them.
 class Bufferizer {
 public:
   Bufferizer(func::FuncOp function, Outliner &outliner) : function(function), outliner(outliner) {}
@@ -29,7 +31,7 @@ private:
   void handOver(OpOperand &result);
   void retypeControlFlow();
   Value allocate(Value tensor);
-  /// What loops and branches define stands for its own buffer.
+  /// A tensor that a loop or a branch defines is retyped in place, so it is its own buffer.
   Value bufferOf(Value tensor) const {
     return buffers.lookupOrDefault(prim::withoutReshapes(tensor));
   }
@@ -164,5 +166,6 @@ static LogicalResult bufferize(ModuleOp module) {
 }
 
 std::unique_ptr<Pass> tfaot::createBufferize() {
-  return modulePass<bufferize>("bufferize", "Split functions into kernels and a host program");
+  return modulePass<bufferize>("bufferize",
+                               "Turn tensors into buffers, and primitives into kernel launches");
 }

@@ -45,6 +45,7 @@ static LogicalResult checkFilters(ModuleOp module) {
   return success();
 }
 
+/// On a GPU, the host would have to wait for the result of the check.
 static LogicalResult distrustFilters(ModuleOp module) {
   for (prim::ContractOp op : uncheckedIn(module))
     op.setAllowsWinograd(false);
@@ -53,10 +54,10 @@ static LogicalResult distrustFilters(ModuleOp module) {
 
 std::unique_ptr<Pass> tfaot::createCheckFilters() {
   return modulePass<checkFilters>("check-filters",
-                                  "Ask at run time whether weights suit Winograd's algorithm");
+                                  "Test at run time whether weights suit Winograd's algorithm");
 }
 
 std::unique_ptr<Pass> tfaot::createDistrustFilters() {
   return modulePass<distrustFilters>(
-      "distrust-filters", "Sum directly where the host would have to wait for that answer");
+      "distrust-filters", "Forbid Winograd's algorithm for weights that are not constant");
 }

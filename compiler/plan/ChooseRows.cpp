@@ -10,9 +10,10 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// All GPU rows share a plan, and the least of them has 16 KiB for this and the members' own needs.
+/// All GPU targets share a plan. The smallest has 16 KiB of shared memory, which must also hold
+/// what the members use themselves.
 constexpr int64_t kMaxTileBytes = 8 * 1024 + 512;
-/// A tile should give each item a few vec4s. A longer row than this is better cut into parts.
+/// A tile should give each item a few vec4s. A longer row than this is better left to split-K.
 constexpr int64_t kMinTileElements = 1024;
 constexpr int64_t kMaxRowElements = 16 * 1024;
 /// The rows that share a product's right operand, and the elements of a cache line.

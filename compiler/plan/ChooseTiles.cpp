@@ -1,5 +1,5 @@
-// Weighs the traffic and the launches that a group saves against the work that it adds, for each
-// size of tile. Costs are in multiply-adds of a tuned contraction.
+// Chooses a group's tile sizes for a CPU. It weighs the memory traffic and the launches that the
+// group saves against the work that it adds. Costs are in multiply-adds of a tuned GEMM.
 
 #include "compiler/plan/Fusion.h"
 #include "compiler/plan/Outliner.h"
@@ -20,8 +20,8 @@ constexpr double kNearByteCost = 0.3;
 constexpr double kLaunchCost = 20'000;
 /// Starting and ending the loops of a member.
 constexpr double kStartCost = 1000;
-/// A contraction loses about this many rows and columns of each tile, to ragged microkernels and
-/// to reading its operands again.
+/// A contraction loses about this many rows and columns of each tile, to partial microkernel tiles
+/// and to reading its operands again.
 constexpr double kLostRows = 2;
 constexpr double kLostColumns = 3;
 /// A window loses this many pixels of each row, whose neighbours would have shared their loads.

@@ -1,8 +1,8 @@
-// Fuses through the cache. Nests that hand large tensors to each other become a group, which takes
-// them a tile at a time: see `prim.group`.
+// Tile-and-fuse. Nests that pass large tensors to each other become a `prim.group`, which computes
+// them a tile at a time, so that those tensors stay in the cache or in shared memory.
 //
-// Each nest is tried as the root of a group that grows through its producers. Of all the groups
-// that gain, those are built that gain most together.
+// Each nest is tried as the root of a group that grows through its producers. Dynamic programming
+// then picks the groups with the largest total gain.
 
 #include "compiler/plan/Fusion.h"
 #include "compiler/plan/Passes.h"

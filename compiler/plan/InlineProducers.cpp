@@ -1,6 +1,7 @@
-// Computes a map's elements where they are read, so that they never go through memory.
+// Producer-consumer fusion: computes a map's elements where they are read, so that they never go
+// through memory.
 //
-// Views, which only move data, go first and into every reader. Were arithmetic inlined into them
+// Views, which only move data, go first and into every reader. If arithmetic were inlined into them
 // instead, a padding after an activation would be stored rather than folded into the convolution.
 
 #include "compiler/plan/Fusion.h"

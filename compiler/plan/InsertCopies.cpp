@@ -1,6 +1,6 @@
-// Updating a tensor in place, handing it to a loop, yielding it or making it a variable's next
-// value takes its buffer over. Where something else still needs that buffer, this makes a copy to
-// give away instead.
+// The in-place analysis of bufferization. An op takes over a tensor's buffer when it updates the
+// tensor in place, passes it to a loop, yields it, or assigns it to a variable. If another op still
+// needs that tensor, this pass inserts a copy.
 
 #include "compiler/plan/Passes.h"
 #include "dialects/expr/Tensor.h"

@@ -7,10 +7,10 @@ using namespace mlir;
 using namespace tfaot;
 
 /// Axes of the old nest, numbered as in its body, that become one of the new.
-using Group = SmallVector<size_t>;
+using AxisGroup = SmallVector<size_t>;
 
 /// Whether `region` uses the indices of `group` only through their row-major position.
-static bool usesOnlyPosition(Region &region, const Group &group, Indices extents) {
+static bool usesOnlyPosition(Region &region, const AxisGroup &group, Indices extents) {
   if (region.empty())
     return true;
   Index position;
@@ -31,14 +31,15 @@ static bool usesOnlyPosition(Region &region, const Group &group, Indices extents
 }
 
 /// Groups the axes from `begin` up to `end`, leaving out those of extent 1.
-static SmallVector<Group> groupAxes(prim::Nest nest, Indices extents, size_t begin, size_t end) {
+static SmallVector<AxisGroup> groupAxes(prim::Nest nest, Indices extents, size_t begin,
+                                        size_t end) {
   bool isParallel = begin < nest.getExtents().size();
-  SmallVector<Group> groups;
+  SmallVector<AxisGroup> groups;
   for (size_t axis = begin; axis < end; ++axis) {
     if (extents[axis].is(1))
       continue;
     if (!groups.empty()) {
-      Group wider = groups.back();
+      AxisGroup wider = groups.back();
       wider.push_back(axis);
       if (usesOnlyPosition(nest.getBody(), wider, extents) &&
           (!isParallel || usesOnlyPosition(nest.getEpilogue(), wider, extents))) {
@@ -51,8 +52,8 @@ static SmallVector<Group> groupAxes(prim::Nest nest, Indices extents, size_t beg
   return groups;
 }
 
-static Shape extentsOf(ArrayRef<Group> groups, Indices extents) {
-  return llvm::map_to_vector<4>(groups, [&](const Group &group) {
+static Shape extentsOf(ArrayRef<AxisGroup> groups, Indices extents) {
+  return llvm::map_to_vector<4>(groups, [&](const AxisGroup &group) {
     return product(llvm::map_to_vector<4>(group, [&](size_t axis) { return extents[axis]; }));
   });
 }
@@ -61,11 +62,11 @@ prim::Nest tfaot::mergeAxes(prim::Nest nest) {
   size_t rank = nest.getExtents().size();
   Shape extents = joined(indicesOf(nest.getExtents()), indicesOf(nest.getReduction()));
   bool hasColumn = isa<prim::ContractOp>(*nest);
-  SmallVector<Group> parallel = groupAxes(nest, extents, 0, hasColumn ? rank - 1 : rank);
+  SmallVector<AxisGroup> parallel = groupAxes(nest, extents, 0, hasColumn ? rank - 1 : rank);
   // Many channels make a long loop as they are, and merged with the taps they would hide the
   // window.
   bool keepsDepth = hasDeepWindow(nest);
-  SmallVector<Group> reduced =
+  SmallVector<AxisGroup> reduced =
       groupAxes(nest, extents, rank, extents.size() - (keepsDepth ? 1 : 0));
   if (keepsDepth)
     reduced.push_back({extents.size() - 1});
@@ -78,7 +79,7 @@ prim::Nest tfaot::mergeAxes(prim::Nest nest) {
 
   auto oldIndices = [&](Indices indices) {
     Shape old(extents.size());
-    for (auto [index, group] : llvm::zip_first(indices, llvm::concat<Group>(parallel, reduced)))
+    for (auto [index, group] : llvm::zip_first(indices, llvm::concat<AxisGroup>(parallel, reduced)))
       if (!group.empty())
         old[group.back()] = index;
     return old;

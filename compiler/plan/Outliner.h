@@ -1,4 +1,4 @@
-// Turns primitives into kernels. Equal ones share a kernel.
+// Turns primitives into kernels. Equal primitives share one kernel.
 
 #pragma once
 

@@ -7,7 +7,7 @@
 
 namespace tfaot {
 
-/// Builds parts of nests. Where one reads a nest of which a part was built before, it reads that.
+/// Builds parts of nests. A part reads the parts that were built before it, not their whole nests.
 class PartBuilder : private Replay::Hooks {
 public:
   /// The elements at the `original` indices of each point of `extents`. With a `dest`, each goes to
@@ -29,7 +29,7 @@ private:
   llvm::DenseMap<mlir::Value, Home> homes;
 };
 
-/// A size that stays as simple as the one that it is a part of, however it comes about.
+/// Hides how `size` was computed from the index algebra, so that formulas which use it stay simple.
 Index opaqueExtent(const Index &size);
 
 /// A tensor of this shape for the elements of `nest`.

@@ -14,7 +14,7 @@ std::unique_ptr<mlir::Pass> createInlineProducers();
 std::unique_ptr<mlir::Pass> createShrinkNests();
 std::unique_ptr<mlir::Pass> createFuseEpilogues();
 std::unique_ptr<mlir::Pass> createElideCopies();
-/// One for the CPU and one for GPUs.
+/// The first is for the CPU, and the second for GPUs.
 std::unique_ptr<mlir::Pass> createCheckFilters();
 std::unique_ptr<mlir::Pass> createDistrustFilters();
 std::unique_ptr<mlir::Pass> createSplitBatches();

@@ -1,5 +1,6 @@
-// Gives every buffer of fixed size a place in one arena, shared with those that are not alive at
-// the same time. Dynamic sizes, state, and what a loop or a branch passes on, stay with the pool.
+// Static memory planning. Each buffer of static size gets an offset in one arena, and buffers whose
+// live ranges do not overlap share memory. Buffers of dynamic size, variables, and whatever a loop
+// or a branch passes on come from the pool.
 
 #include "compiler/plan/Passes.h"
 #include "dialects/expr/Index.h"
@@ -28,11 +29,12 @@ public:
   PlanArena(const PlanArena &other) : PassWrapper(other) {}
   StringRef getName() const override { return getArgument(); }
   StringRef getArgument() const override { return "plan-arena"; }
-  StringRef getDescription() const override { return "Place buffers of fixed size in an arena"; }
+  StringRef getDescription() const override { return "Place buffers of static size in an arena"; }
   void runOnOperation() override;
 
 private:
-  Option<int64_t> segmentBytes{*this, "segment-bytes", llvm::cl::desc("The most in one segment")};
+  Option<int64_t> segmentBytes{*this, "segment-bytes",
+                               llvm::cl::desc("The maximum size of a segment")};
 };
 
 } // namespace

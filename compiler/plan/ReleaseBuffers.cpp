@@ -1,3 +1,6 @@
+// Buffer deallocation, by ownership: each buffer is released after its last use, unless that use
+// passes it on.
+
 #include "compiler/plan/Passes.h"
 #include "dialects/expr/Scope.h"
 #include "dialects/host/Host.h"
@@ -6,7 +9,7 @@
 using namespace mlir;
 using namespace tfaot;
 
-static bool passesOn(Operation *user) {
+static bool transfersOwnership(Operation *user) {
   return isa<scf::WhileOp, scf::YieldOp, host::OutputOp, host::AssignOp>(user);
 }
 
@@ -19,9 +22,9 @@ static void release(Value buffer, Block *block) {
     Operation *here = block->findAncestorOpInBlock(*user);
     if (!here)
       continue;
-    if (here == user && passesOn(user))
+    if (here == user && transfersOwnership(user))
       return;
-    isPassedOn |= passesOn(user);
+    isPassedOn |= transfersOwnership(user);
     if (!last || last->isBeforeInBlock(here))
       last = here;
   }

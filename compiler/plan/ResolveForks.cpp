@@ -1,4 +1,4 @@
-// Keeps, of the two forms of an algorithm, what the plan's devices may run.
+// Replaces each `prim.fork` by the form that the plan's devices run.
 
 #include "compiler/plan/Passes.h"
 #include "dialects/prim/DeadOps.h"

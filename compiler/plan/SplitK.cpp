@@ -1,6 +1,6 @@
-// Where a long sum has too few results to fill a GPU, its terms are cut into parts. One nest sums
-// each part, and a second adds those up in a fixed order, so that no atomics are needed and every
-// run gives the same bits. With dynamic sizes, the host chooses between that and the whole sum.
+// Split-K, for a long reduction that has too few results to fill a GPU. One nest computes a partial
+// sum for each split, and a second adds those in a fixed order. That needs no atomics, so every run
+// gives the same bits. With dynamic sizes, the host chooses between that and the unsplit nest.
 
 #include "compiler/plan/Fusion.h"
 #include "compiler/plan/Passes.h"
@@ -11,10 +11,10 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// Parts of the last axis keep a convolution's window whole. With fewer terms than this it has too
-/// few to give.
+/// Splitting the last axis keeps a convolution's window whole. A shorter one is not worth
+/// splitting.
 constexpr int64_t kMinAxisToSplit = 64;
-/// A dynamic number of terms below this is summed sooner than a second launch starts.
+/// A dynamic reduction that is shorter than this takes less time than a second launch.
 constexpr int64_t kMinDynamicTerms = kLongDynamicReduction / 16;
 
 static size_t axisToSplit(Indices reduced) {
@@ -31,15 +31,15 @@ static prim::Combiner combinerOf(prim::Nest nest) {
   return reduce ? reduce.getCombiner() : prim::Combiner::Add;
 }
 
-/// The parts are a new first axis. Terms past the end, in the last parts, change nothing.
-static Tensor buildPartialSums(prim::Nest nest, size_t axis, int64_t parts) {
+/// The splits are a new first axis. Terms past the end are replaced by the identity.
+static Tensor buildPartialSums(prim::Nest nest, size_t axis, int64_t splits) {
   Shape reduced = indicesOf(nest.getReduction());
   Index whole = reduced[axis];
-  reduced[axis] = asExtent(ceilDiv(whole, parts));
-  TiledAxis terms{whole, parts};
+  reduced[axis] = asExtent(ceilDiv(whole, splits));
+  TiledAxis terms{whole, splits};
   prim::Nest first =
-      beginNestLike(nest, joined(Index(parts), indicesOf(nest.getExtents())), reduced, {});
-  if (auto contraction = dyn_cast<prim::ContractOp>(*first); contraction && !(whole % parts).is(0))
+      beginNestLike(nest, joined(Index(splits), indicesOf(nest.getExtents())), reduced, {});
+  if (auto contraction = dyn_cast<prim::ContractOp>(*first); contraction && !(whole % splits).is(0))
     contraction.setPacked(false);
   buildBody(first, [&](Indices parallel, Indices own) {
     Index position = parallel.front() * reduced[axis] + own[axis];
@@ -54,10 +54,10 @@ static Tensor buildPartialSums(prim::Nest nest, size_t axis, int64_t parts) {
   return Tensor(first->getResult(0));
 }
 
-static Value buildSplitK(prim::Nest nest, size_t axis, int64_t parts) {
-  Tensor sums = buildPartialSums(nest, axis, parts);
+static Value buildSplitK(prim::Nest nest, size_t axis, int64_t splits) {
+  Tensor sums = buildPartialSums(nest, axis, splits);
   auto second =
-      beginNest<prim::ReduceOp>(indicesOf(nest.getExtents()), Index(parts), nest.getDest());
+      beginNest<prim::ReduceOp>(indicesOf(nest.getExtents()), Index(splits), nest.getDest());
   second.setCombiner(combinerOf(nest));
   buildBody(second,
             [&](Indices parallel, Indices part) { return Exprs{sums(joined(part, parallel))}; });
@@ -72,30 +72,31 @@ static void split(prim::Nest nest, const GpuTarget &target) {
   if (reduced.empty() || product(reduced).is(0))
     return;
   size_t axis = axisToSplit(reduced);
-  SplitKChoice parts = isGemm(nest)
-                           ? chooseGemmSplitK(cast<prim::ContractOp>(*nest), reduced[axis], target)
-                           : chooseReductionSplitK(nest, target);
-  parts.count = std::min(parts.count, reduced[axis].constant().value_or(parts.count));
-  if (parts.count <= 1)
+  SplitKChoice splits = isGemm(nest)
+                            ? chooseGemmSplitK(cast<prim::ContractOp>(*nest), reduced[axis], target)
+                            : chooseReductionSplitK(nest, target);
+  splits.count = std::min(splits.count, reduced[axis].constant().value_or(splits.count));
+  if (splits.count <= 1)
     return;
 
   BuildScope scope(nest);
-  // With this many times the results, the whole sum has half the groups that the parts had.
-  int64_t scale = parts.count / 2;
+  // With this many times the results, the unsplit nest has half as many work-groups as the split
+  // one.
+  int64_t scale = splits.count / 2;
   Index results = product(indicesOf(nest.getExtents()));
-  Expr pays = results <= parts.results * scale;
+  Expr pays = results <= splits.results * scale;
   if (!product(reduced).constant())
     pays = pays & (product(reduced) >= kMinDynamicTerms);
   if (pays.isTrue())
-    return replaceNest(nest, buildSplitK(nest, axis, parts.count));
+    return replaceNest(nest, buildSplitK(nest, axis, splits.count));
 
-  auto sumWhole = [&] {
+  auto buildUnsplit = [&] {
     Operation *whole = builder().clone(*nest);
     if (auto contraction = dyn_cast<prim::ContractOp>(whole); contraction && !results.constant())
       contraction.setSizeScale(scale);
     return whole->getResult(0);
   };
-  replaceByBranch(nest, pays, [&] { return buildSplitK(nest, axis, parts.count); }, sumWhole);
+  replaceByBranch(nest, pays, [&] { return buildSplitK(nest, axis, splits.count); }, buildUnsplit);
 }
 
 namespace {
@@ -106,7 +107,9 @@ public:
 
   explicit SplitK(const GpuTarget &target) : target(target) {}
   StringRef getArgument() const override { return "split-k"; }
-  StringRef getDescription() const override { return "Cut long sums into parts that fill a GPU"; }
+  StringRef getDescription() const override {
+    return "Split long reductions so that they fill a GPU";
+  }
 
   void runOnOperation() override {
     for (Block *block : blocksWithNests(getOperation()))

@@ -198,5 +198,5 @@ static LogicalResult batchIterations(ModuleOp module) {
 
 std::unique_ptr<Pass> tfaot::createBatchIterations() {
   return modulePass<batchIterations>("batch-iterations",
-                                     "Multiply the inputs of many rounds of a loop at once");
+                                     "Multiply the inputs of many iterations of a loop at once");
 }

@@ -1,5 +1,6 @@
-// What a filter's weights say about the rewrites that its sums can bear. A filter is the weights of
-// one output channel. The answers are primitives, so they serve for constants and at run time.
+// Tests of a convolution's weights, which say whether a rewrite keeps it accurate. A filter is the
+// weights of one output channel. The tests are primitives, so they work on constants and at run
+// time.
 
 #pragma once
 

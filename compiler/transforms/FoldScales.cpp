@@ -26,7 +26,7 @@ struct Link {
   Value constant;
 };
 
-/// The two factors of a contraction or of a depthwise convolution.
+/// The two operands of a contraction or of a depthwise convolution.
 struct Factors {
   Value data, weight;
 };

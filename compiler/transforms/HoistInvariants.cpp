@@ -1,5 +1,5 @@
-// Computes in a loop's first iteration alone what is the same in all of them, such as the keys that
-// a decoder attends to.
+// Loop-invariant code motion for tensors, such as the keys that a decoder attends to. They are
+// computed in the loop's first iteration and kept, so a loop that never starts computes nothing.
 
 #include "compiler/constants/ConstantAnalysis.h"
 #include "compiler/transforms/LoopAnalysis.h"
@@ -79,5 +79,5 @@ static LogicalResult hoistInvariants(ModuleOp module) {
 
 std::unique_ptr<Pass> tfaot::createHoistInvariants() {
   return modulePass<hoistInvariants>("hoist-invariants",
-                                     "Compute once what is the same in every round of a loop");
+                                     "Compute once what is the same in every iteration of a loop");
 }

@@ -20,7 +20,7 @@ public:
   explicit LoopAnalysis(mlir::scf::WhileOp loop);
 
   Change changeOf(mlir::Value value) const;
-  /// The most that anything changes which a value in a nest's region is computed from.
+  /// The maximum `Change` among the values that `formula`, in a nest's region, is computed from.
   Change changeOfFormula(mlir::Value formula) const;
   /// Whether a value in a nest's region is computed from a scalar that changes.
   bool moves(mlir::Value formula) const;

@@ -1,6 +1,8 @@
-// Upstream's canonicalizer is not used: it would reshape the loops and the index arithmetic that
-// later passes read, and the expression layer has already folded what can be folded. Nor is its
-// CSE, which does not hash regions, and so compares all nests of one shape with each other.
+// Common subexpression elimination (CSE) and dead code elimination.
+//
+// Upstream's canonicalizer would reshape the loops and the index arithmetic that later passes read,
+// and the expression layer has already folded what can be folded. Upstream's CSE does not hash
+// regions, so it would compare all nests of one shape with each other.
 
 #include "compiler/transforms/Passes.h"
 #include "dialects/prim/DeadOps.h"

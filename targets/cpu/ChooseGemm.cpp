@@ -12,7 +12,8 @@ using prim::kPanelWidth;
 /// Each row and each panel takes one of x86-64's sixteen general registers.
 constexpr int64_t kMaxRows = 8;
 constexpr int64_t kMaxVectors = 8;
-/// For a task's sums, and for a right operand that has to be packed, unless the cache is tiny.
+/// For a task's accumulators, and for a right operand that has to be packed, unless the cache is
+/// tiny.
 constexpr int64_t kMaxScratchBytes = int64_t{64} << 10;
 /// Where all the weights stay in the cache, short tasks share out better.
 constexpr int64_t kShortTaskTiles = 4;
@@ -22,7 +23,7 @@ constexpr double kRowCost = 10;
 /// In a GEMV, each panel is a stream for the prefetchers. Fewer hide less latency, and more evict
 /// each other, since panels often lie a multiple of the first cache's way apart.
 constexpr int64_t kPanelsInStrip = 4;
-/// Independent sums that keep up with two loads a cycle, at a latency of 4.
+/// Independent accumulators that keep up with two loads a cycle, at a latency of 4.
 constexpr int64_t kGemvAccumulators = 8;
 /// A batch, perhaps times a number of steps. With more, the rows are an image's pixels.
 constexpr size_t kMaxDynamicRowAxes = 2;

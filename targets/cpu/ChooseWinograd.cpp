@@ -21,12 +21,12 @@ constexpr double kWeightCost = 3;
 constexpr double kMinGain = 1.2;
 /// With this many tiles for each weight loaded, the weights may as well come from the last cache.
 constexpr int64_t kTilesPerKeptWeight = 12;
-/// The most that one thread keeps of weights, and of inputs.
+/// Limits on one thread's workspace, for transformed weights and for transformed inputs.
 constexpr int64_t kMaxKeptBytes = int64_t{2560} << 10;
 constexpr int64_t kMaxInputBytes = int64_t{1280} << 10;
 /// Beyond this many tiles, transforming the weights again costs little.
 constexpr int64_t kMaxTilesPerBlock = 64;
-/// Enough terms to hide the loading and storing of the sums.
+/// Enough terms to hide the loading and storing of the accumulators.
 constexpr int64_t kMinChannelsPerStep = 32;
 constexpr int64_t kMaxChannelsPerStep = 128;
 /// A deeper reduction would need too large a workspace.

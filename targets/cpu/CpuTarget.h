@@ -1,4 +1,4 @@
-// A target is a row of data. Schedules read the row, and nothing tests a target's name.
+// A target description is plain data. Schedules are chosen from it, and nothing tests its name.
 
 #pragma once
 

@@ -1,12 +1,12 @@
-// Matrix products and convolutions, as one loop nest:
+// GEMM, and convolution as an implicit GEMM, in one loop nest:
 //
 //   for each task                     a block of rows and a strip of columns; threads share these
-//     for each step                   a piece of the reduction, whose weights stay in the cache
-//       for each microkernel        a few rows
+//     for each step                   a block of the reduction, whose weights stay in the cache
+//       for each microkernel tile     a few rows
 //         for each tap                one pointer for each row, to the input or to zeros
-//           for each k                sums[row][vector] += left[row][k] * right[k][vector]
-//         in a long sum               move the sums into totals now and then
-//         after the last step         finish each element
+//           for each k                acc[row][vector] += left[row][k] * right[k][vector]
+//         in a long reduction         flush the accumulators into totals now and then
+//         after the last step         run the epilogue
 
 #include "dialects/expr/Sums.h"
 #include "targets/cpu/LeftRows.h"
@@ -17,7 +17,8 @@ using namespace mlir;
 using namespace tfaot;
 using prim::kPanelWidth;
 
-/// After a longer sum it does not matter that the tile is finished by way of memory.
+/// After a longer reduction, it costs little to pass the accumulators to the epilogue through
+/// memory.
 constexpr int64_t kMaxDepthForRegisterEpilogue = 160;
 /// A window with no more channels spends as long on its guards as on its products.
 constexpr int64_t kMaxShallowDepth = 16;
@@ -77,9 +78,11 @@ private:
   Shape lines, covered;
   Index allRows;
   Index tapSteps, depthSteps;
-  /// The sums of a task's tiles between steps, and a step's right operand if that is not packed.
+  /// The accumulators of a task's tiles between steps, and a step's right operand if that is not
+  /// packed.
   Pointer accumulatorBuffer, rightBuffer;
-  /// Whether the sums are compensated. They are partial then, and have their totals beside them.
+  /// Whether the accumulators are compensated. They are partial then, and have their totals beside
+  /// them.
   Expr isLong;
   Pointer totalBuffer;
 };
@@ -209,7 +212,7 @@ void GemmSchedule::emitTile(const Task &task, const Step &step, const Index &fir
   auto ownRow = [&](const Index &row, const Index &column = 0) {
     return rowAt(task, task.firstRow + first + row, column);
   };
-  // Rows past the end repeat the last one, and their sums are dropped.
+  // Rows past the end repeat the last one, and their accumulators are dropped.
   auto rows = llvm::map_to_vector(
       llvm::seq(height), [&](int64_t row) { return ownRow(row == 0 ? 0 : min(row, active - 1)); });
   if (config.getPrefetchesResult() && active.is(height))

@@ -1,9 +1,9 @@
-// A contraction with one row: a recurrent cell or a dense layer at batch 1. Each weight is used
-// once, so the speed is that of the cache that holds them, and nothing is gained by copying.
+// GEMV, a contraction with one row: a recurrent cell or a dense layer at batch 1. Each weight is
+// used once, so the speed is that of the cache that holds them, and nothing is gained by copying.
 //
 //   for each strip of columns         threads share these, and get the same ones in every launch
-//     for each k                      sums[k % chains][vector] += left[k] * right[k][vector]
-//     finish each element
+//     for each k                      acc[k % chains][vector] += left[k] * right[k][vector]
+//     run the epilogue
 
 #include "dialects/expr/Nests.h"
 #include "dialects/expr/Sums.h"

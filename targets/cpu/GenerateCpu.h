@@ -13,7 +13,7 @@ mlir::OwningOpRef<mlir::ModuleOp> scheduleForCpu(mlir::ModuleOp module, const Cp
 
 struct CpuCode {
   std::string object;
-  /// What each thread needs: the most that any of the kernels does.
+  /// What each thread needs: the maximum over the kernels.
   int64_t workspaceBytes = 0;
 };
 

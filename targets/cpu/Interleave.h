@@ -1,5 +1,5 @@
-// An elementary function is a long chain of dependent operations, longer than a processor looks
-// ahead. Several must be written side by side to keep it busy.
+// Instruction-level parallelism. An elementary function is a long chain of dependent operations,
+// longer than a processor looks ahead. Several must be written side by side to keep it busy.
 
 #pragma once
 

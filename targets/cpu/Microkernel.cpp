@@ -5,7 +5,7 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// Independent sums that keep two multiply-add units of latency 4 busy.
+/// Independent accumulators that keep two multiply-add units of latency 4 busy.
 constexpr int64_t kAccumulatorsInFlight = 8;
 /// Where a processor issues four instructions a cycle, the loop's own would hold up the products.
 constexpr int64_t kMaxUnrolledIterations = 4;
@@ -26,8 +26,7 @@ int64_t Microkernel::lowRows() const {
   return std::min(rows, llvm::divideCeilSigned(kAccumulatorsInFlight, vectors));
 }
 
-/// The most rows left over that are better covered together with the last whole tile's, by two low
-/// tiles.
+/// With up to this many rows left over, two low tiles replace them and the last whole tile.
 static int64_t maxJoinedRows(const Microkernel &tile) { return (2 * tile.lowRows()) - tile.rows; }
 
 double Microkernel::cost(int64_t allRows, int64_t allColumns, const CpuTarget &target) const {
@@ -42,8 +41,8 @@ double Microkernel::cost(int64_t allRows, int64_t allColumns, const CpuTarget &t
 Microkernel Microkernel::choose(int64_t allRows, int64_t allColumns, int64_t elementBytes,
                                 int64_t maxRows, int64_t maxVectors, const CpuTarget &target) {
   int64_t lanes = std::min(target.vectorBytes / elementBytes, prim::kPanelWidth);
-  // Beside the sums: all of the smaller operand, one of the other, and two products in flight if
-  // they are not fused.
+  // Beside the accumulators: all of the smaller operand, one of the other, and two products in
+  // flight if they are not fused.
   int64_t spare = target.hasFma ? 1 : 3;
   Microkernel best{lanes, 1, 1};
   for (int64_t rows = 1; rows <= std::min(maxRows, allRows); ++rows) {

@@ -1,4 +1,5 @@
-// The innermost loop of every product: a few rows by a few vectors of sums, held in registers.
+// The GEMM microkernel: the innermost loop, which holds a tile of accumulators in registers. The
+// tile is a few rows by a few vectors of columns.
 
 #pragma once
 
@@ -23,7 +24,7 @@ struct Microkernel {
   /// The issue slots that one term takes over all tiles.
   double cost(int64_t allRows, int64_t allColumns, const CpuTarget &target) const;
 
-  /// The fewest rows that keep the multipliers busy.
+  /// The minimum number of rows that keep the multipliers busy.
   int64_t lowRows() const;
 
   /// Covers `count` rows with whole tiles, and what is left over with lower ones. If not constant,
@@ -33,7 +34,7 @@ struct Microkernel {
       const Index &count, const Index &like,
       llvm::function_ref<void(const Index &first, int64_t height, const Index &active)> body) const;
 
-  /// The sums of `height` rows: zeros if `isFirst`, and otherwise those that were stored.
+  /// The accumulators of `height` rows: zeros if `isFirst`, and otherwise those that were stored.
   Exprs resume(const Expr &isFirst, const Pointer &stored, int64_t height) const;
   void store(Carried accumulators, const Pointer &to) const;
 
@@ -41,7 +42,7 @@ struct Microkernel {
   Exprs forTerms(const Index &terms, Carried accumulators, llvm::ArrayRef<Stream> ahead,
                  llvm::function_ref<Exprs(const Index &, Carried)> body) const;
   using OperandLoader = llvm::function_ref<Expr(int64_t)>;
-  /// Adds `left(row) * right(vector)` to each sum.
+  /// Adds `left(row) * right(vector)` to each accumulator.
   Exprs multiply(Carried accumulators, OperandLoader left, OperandLoader right) const;
 
   int64_t lanes, vectors, rows;

@@ -1,4 +1,5 @@
-// A right operand that is not a constant is laid out for the microkernel as a kernel runs.
+// Packs a GEMM's right operand for the microkernel at run time, if it was not packed when
+// compiling.
 
 #pragma once
 

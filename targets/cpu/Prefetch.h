@@ -1,5 +1,4 @@
-// Asking for memory while the multipliers are busy, so that it is there when they are not. Any
-// address will do.
+// Software prefetching, while the multipliers are busy. An invalid address does no harm.
 
 #pragma once
 

@@ -35,7 +35,8 @@ struct CpuKernel {
   Pointer scratch(mlir::Type element, int64_t count) const;
   /// The `scratch` that `body` takes lasts only until it ends, and is then handed out again.
   void scratchScope(llvm::function_ref<void()> body) const;
-  /// Like `scratch`, but on the stack, which may be small: for a microkernel or so.
+  /// Like `scratch`, but on the stack, which may be small: for about one microkernel's
+  /// accumulators.
   Pointer stackBuffer(mlir::Type element, int64_t count) const;
 
   /// Read-only memory with at least `count` copies of a constant.
@@ -78,7 +79,7 @@ private:
   int64_t vectorsPerChunk = 0;
 };
 
-/// If so, finishing an element twice would change it.
+/// If so, an element's epilogue must not run twice.
 bool readsOwnDest(prim::Nest nest);
 
 /// A longer reduction is compensated between the steps of a GEMM.

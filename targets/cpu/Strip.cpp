@@ -73,7 +73,7 @@ void Strip::emitEpilogue(prim::ContractOp op, const CpuKernel &kernel, const Ind
       SmallVector<Shape> indices;
       Exprs totals;
       for (int64_t member : llvm::seq(group)) {
-        // An odd row out is finished twice.
+        // The epilogue of an odd row out runs twice.
         Index row = member == 0 ? number * group : min(number * group + member, rows - 1);
         indices.push_back(rowAt(row));
         for (int64_t vector : llvm::seq(tile.vectors))

@@ -1,4 +1,4 @@
-// The columns that one microkernel covers, and how their sums become elements.
+// The columns that one microkernel covers: their right operand, and their epilogue.
 
 #pragma once
 
@@ -12,7 +12,7 @@ public:
       : tile(tile), allColumns(std::move(allColumns)), firstVector(number * tile.vectors) {}
 
   const Microkernel &microkernel() const { return tile; }
-  /// Vectors past the edge repeat the last one, and their sums are dropped.
+  /// Vectors past the edge repeat the last one, and their accumulators are dropped.
   Index columnOf(const Index &vector) const;
   /// The lanes of that vector which are columns.
   Lanes lanesOf(const Index &vector) const;
@@ -21,9 +21,9 @@ public:
   Expr rightAt(prim::ContractOp op, const CpuKernel &kernel, const Index &batch,
                const Index &vector, Indices reduced) const;
 
-  /// Whether `epilogue` is short enough to be written out for each sum of a tile.
+  /// Whether `epilogue` is short enough to be written out for each accumulator of a tile.
   bool unrollsEpilogue(prim::ContractOp op) const;
-  /// Finishes rows of `op`, given by their parallel indices with any column, from their sums.
+  /// Runs the epilogue on rows of `op`, which are given by their parallel indices with any column.
   void emitEpilogue(prim::ContractOp op, const CpuKernel &kernel, const Index &rows,
                     llvm::function_ref<Shape(const Index &)> rowAt,
                     const Pointer &accumulators) const;

@@ -1,4 +1,4 @@
-// Pooling, depthwise convolution and sums down columns: a vector of channels for each of a few
+// Pooling, depthwise convolution and column reductions: a vector of channels for each of a few
 // neighbouring pixels, whose windows overlap and so share their loads.
 
 #include "dialects/expr/Nests.h"

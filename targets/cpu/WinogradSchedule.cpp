@@ -3,8 +3,8 @@
 //   for each block of tiles           transform their inputs
 //     for each strip of columns       threads share blocks, or also strips
 //       for each step                 transform its weights, unless the thread has kept them
-//         for each point              sums[point] += inputs[point] x weights[point]
-//       for each tile                 interpolate its outputs, and finish them
+//         for each point              acc[point] += inputs[point] x weights[point]
+//       for each tile                 interpolate its outputs, and run the epilogue
 //
 // Weights are stored untransformed. That costs a little time in each run, but they come from memory
 // at a quarter of the size, and nothing has to be prepared at start-up.

@@ -10,7 +10,7 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// Enough independent sums to keep the multipliers busy.
+/// Enough independent accumulators to keep the multipliers busy.
 constexpr int64_t kMaxDirectAccumulators = 8;
 
 WinogradTiles::WinogradTiles(prim::ContractOp op, const CpuKernel &kernel,

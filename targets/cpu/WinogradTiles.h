@@ -52,7 +52,7 @@ public:
   /// channels are in the cache.
   Streams shareOfWeights(const Index &batch, const Index &plane, const Index &channel,
                          int64_t channels, const Strip &strip, const Index &point) const;
-  /// Computes the tile's elements from its sums, and stores them.
+  /// Computes the tile's elements from its accumulators, and stores them.
   void emitEpilogue(const Tile &tile, const Strip &strip, const PointValues &sums) const;
 
 private:

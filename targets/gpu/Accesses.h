@@ -1,6 +1,6 @@
-// Loads and stores of tensors. Schedules evaluate formulas one element at a time, and give an item
-// neighbouring elements. Their accesses stay symbolic until equal ones have been merged, and then
-// neighbours become one wide instruction where the index algebra proves them aligned.
+// Vectorizes loads and stores. Schedules evaluate formulas one element at a time, and give a
+// work-item neighbouring elements. The accesses stay symbolic until equal ones have been merged.
+// Neighbours then become one vec4 access, where the index algebra proves that they are aligned.
 
 #pragma once
 
@@ -34,7 +34,7 @@ enum class Run : uint8_t {
   None,
   /// Each `kVec4` values of the index take an aligned vec4.
   Wide,
-  /// Its elements are neighbours, which only neighbouring items can load together.
+  /// Its elements are neighbours, which coalesce only across neighbouring work-items.
   Narrow,
 };
 

@@ -61,8 +61,8 @@ constexpr double kBytesPerLane = 0.75;
 constexpr double kMemoryBytesPerLane = 0.3;
 constexpr double kLatencySlots = 300;
 constexpr double kLaunchSlots = 2500;
-/// Instructions: to fetch and store one unit of an operand, to run a step's loop, to finish an
-/// output, and to start a tile.
+/// Instructions: to fetch and store one unit of an operand, to run a step's loop, for the epilogue
+/// of an output, and to start a tile.
 constexpr int64_t kStagingCost = 9;
 constexpr int64_t kStepCost = 20;
 constexpr int64_t kEpilogueCost = 8;
@@ -72,11 +72,11 @@ constexpr int64_t kTransformCost = 206;
 /// Registers: for counters and addresses, and for the address and bounds of a unit.
 constexpr int64_t kOtherRegisters = 16;
 constexpr int64_t kStagingRegisters = 3;
-/// Totals fit beside this many sums at no cost.
+/// Totals fit beside this many accumulators at no cost.
 constexpr int64_t kMaxFreelyDoubledAccumulators = 16;
 /// A tile that leaves compute units idle is taken only if all do.
 constexpr double kIdlePenalty = 4;
-/// Bounds the memory for the parts of a sum.
+/// Bounds the memory for split-K's partial sums.
 constexpr int64_t kMaxSplits = 64;
 
 namespace {
@@ -87,7 +87,7 @@ struct Product {
 
   int64_t batch, rows, columns, depth, elementBytes;
   bool isFloat;
-  /// The most terms that it can have.
+  /// The length of the reduction, if that is static.
   std::optional<int64_t> knownDepth;
   /// For each operand, along the terms and along its own side.
   std::array<Run, 2> alongDepth, alongSide;
@@ -237,7 +237,7 @@ Attribute tfaot::chooseGemm(prim::ContractOp op, const GpuBudget &budget, String
 
 SplitKChoice tfaot::chooseGemmSplitK(prim::ContractOp op, const Index &axis,
                                      const GpuTarget &target) {
-  // Each part should have a few steps.
+  // Each split should have a few steps.
   constexpr int64_t kMinLength = 32;
   Product whole(op);
   int64_t length = estimateForGpu(axis);
@@ -248,25 +248,26 @@ SplitKChoice tfaot::chooseGemmSplitK(prim::ContractOp op, const Index &axis,
   if (bestTime < kIdlePenalty * kLaunchSlots)
     return {};
   int64_t best = 1;
-  for (int64_t parts = 2; parts <= std::min(kMaxSplits, length / kMinLength); parts *= 2) {
-    Product cut = whole;
-    cut.batch *= parts;
-    cut.depth = llvm::divideCeilSigned(cut.depth, parts);
-    if (cut.knownDepth)
-      cut.knownDepth = cut.depth;
-    if (cut.transformed)
-      cut.transformed->second /= parts;
-    if (!(axis % (parts * kVec4)).is(0)) {
-      cut.transformed.reset();
-      llvm::replace(cut.alongDepth, Run::Wide, Run::Narrow);
+  for (int64_t splits = 2; splits <= std::min(kMaxSplits, length / kMinLength); splits *= 2) {
+    Product split = whole;
+    split.batch *= splits;
+    split.depth = llvm::divideCeilSigned(split.depth, splits);
+    if (split.knownDepth)
+      split.knownDepth = split.depth;
+    if (split.transformed)
+      split.transformed->second /= splits;
+    if (!(axis % (splits * kVec4)).is(0)) {
+      split.transformed.reset();
+      llvm::replace(split.alongDepth, Run::Wide, Run::Narrow);
     }
-    // The parts are written, and read again.
-    auto bytes = static_cast<double>(2 * cut.batch * cut.rows * cut.columns * cut.elementBytes);
+    // The partial sums are written, and read again.
+    auto bytes =
+        static_cast<double>(2 * split.batch * split.rows * split.columns * split.elementBytes);
     auto lanes = static_cast<double>(target.computeUnits * target.waveSize);
     double time =
-        bestFor(cut, {target}).time + kLaunchSlots + (bytes / (kMemoryBytesPerLane * lanes));
+        bestFor(split, {target}).time + kLaunchSlots + (bytes / (kMemoryBytesPerLane * lanes));
     if (time < bestTime)
-      std::tie(bestTime, best) = std::pair(time, parts);
+      std::tie(bestTime, best) = std::pair(time, splits);
   }
   return {best, whole.batch * whole.rows * whole.columns};
 }

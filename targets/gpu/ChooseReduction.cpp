@@ -16,7 +16,7 @@ constexpr int64_t kMaxWindowElements = 128;
 constexpr int64_t kMinLoadsPerSlice = 2;
 /// Elements that are loaded side by side: a cache line of floats.
 constexpr int64_t kCoalescedElements = 16;
-/// An item's terms, in each part, that take as long as the launch that combines the parts.
+/// Reducing this many terms in each work-item takes as long as split-K's second launch.
 constexpr int64_t kTermsPerLaunch = 64;
 
 /// Of a contraction's two operands, the matrix counts.
@@ -67,10 +67,10 @@ SplitKChoice tfaot::chooseReductionSplitK(prim::Nest nest, const GpuTarget &targ
       runOfTerms(patches) == Run::None ? coverOf(patches.perLine(), kCoalescedElements) : 1;
   int64_t groups = llvm::divideCeilSigned(points, perGroup);
   int64_t termsPerItem = terms * perGroup / target.groupSize;
-  int64_t parts = std::min(4 * target.computeUnits / groups, termsPerItem / kTermsPerLaunch);
-  if (parts < 4)
+  int64_t splits = std::min(4 * target.computeUnits / groups, termsPerItem / kTermsPerLaunch);
+  if (splits < 4)
     return {};
-  // The device may have room for more results than the fewest.
-  return {static_cast<int64_t>(llvm::bit_floor<uint64_t>(parts)),
-          std::max(points, target.computeUnits * perGroup / parts)};
+  // The device may have room for more results than the minimum.
+  return {static_cast<int64_t>(llvm::bit_floor<uint64_t>(splits)),
+          std::max(points, target.computeUnits * perGroup / splits)};
 }

@@ -36,7 +36,7 @@ struct GemmLayout {
   static GemmLayout winograd(const Tile &tile);
   mlir::Attribute toAttribute(mlir::MLIRContext *context) const;
 
-  /// Enough for the panels, and to shuffle the accumulators in the most passes.
+  /// Enough for the panels, and to shuffle the accumulators one row at a time.
   int64_t minSharedElements() const;
 
   Tile tile;

@@ -1,12 +1,12 @@
-// Matrix products and convolutions, as one implicit matrix product:
+// GEMM, and convolution as an implicit GEMM, with double buffering:
 //
 //   fetch the first step's operands into registers
 //   for each step
-//     store them in one of two buffers of shared memory, and wait for the group
+//     store them in one of two buffers of shared memory, and wait at a barrier
 //     fetch the next step's, which arrive meanwhile
-//     sums += left panel x right panel
-//     in a long sum, move them into totals now and then
-//   add up the slices' sums, and finish them
+//     acc += left panel x right panel
+//     in a long reduction, flush the accumulators into totals now and then
+//   add up the slices' accumulators, and run the epilogue
 
 #include "dialects/expr/Nests.h"
 #include "dialects/expr/Sums.h"
@@ -23,7 +23,7 @@ constexpr int64_t kMaxUnrolledEpilogue = 10;
 
 namespace {
 
-/// The unit of an operand that an item stages in one round.
+/// The unit of an operand that an item stages with one access.
 struct Unit {
   Expr exists;
   Index slot, term;
@@ -126,8 +126,8 @@ SmallVector<Unit, 0> GemmSchedule::unitsOf(size_t operand) const {
 }
 
 /// Rows and columns past the end are clamped, not skipped, which needs no test in each step. Their
-/// sums are never stored. A term past the end is 0 in both operands, because 0 in one would turn an
-/// infinity in the other into NaN.
+/// accumulators are never stored. A term past the end is 0 in both operands, because 0 in one would
+/// turn an infinity in the other into NaN.
 Expr GemmSchedule::fetchUnit(size_t operand, const Unit &unit, Indices place,
                              const Index &step) const {
   const Staging &staging = stagingOf(operand);

@@ -29,7 +29,7 @@ struct TiledAxis {
   Index clamp(const Index &position) const;
 };
 
-/// The least power of two that covers `extent`, but no more than `maximum`.
+/// The smallest power of two that covers `extent`, but no more than `maximum`.
 int64_t coverOf(const Index &extent, int64_t maximum);
 
 } // namespace tfaot

@@ -1,6 +1,6 @@
-// Long reductions, and products of a matrix and a vector. The terms are dealt out in slices, whose
-// totals meet in a tree of fixed shape, so that every run rounds alike. An item loads a vec4 at a
-// time: of terms where those are neighbours in memory, and otherwise of outputs.
+// Long reductions, and GEMV. Each slice of a work-group reduces its share of the terms. A tree
+// reduction of fixed shape then combines the slices in shared memory, so every run rounds alike. A
+// work-item loads a vec4 at a time: of terms if those are contiguous, and otherwise of outputs.
 
 #include "dialects/expr/Nests.h"
 #include "targets/gpu/Patches.h"

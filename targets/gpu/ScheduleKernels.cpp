@@ -1,4 +1,4 @@
-// Gives each kernel the parameters that runtime/abi/Program.h describes, and its schedule.
+// Gives each kernel the parameters that runtime/abi/Program.h describes, and emits its schedule.
 
 #include "targets/gpu/Accesses.h"
 #include "targets/gpu/GenerateGpu.h"

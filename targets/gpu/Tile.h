@@ -18,7 +18,7 @@ struct Side {
 
 /// One operand's part of a step, in shared memory. A vec4 holds what is neighbouring in the tensor,
 /// so nothing is transposed on the way. The items of a wave touch neighbouring vec4s whether they
-/// store or load, and so meet in no bank.
+/// store or load, so there are no bank conflicts.
 struct Panel {
   Side side;
   int64_t depth;
@@ -31,9 +31,9 @@ struct Panel {
   Index placeOf(const Index &slot, const Index &term) const;
 };
 
-/// A group has `slices` sets of `rows.items` by `columns.items` work-items. Each set keeps sums for
-/// the whole tile in its registers: over its share of a step's terms, or else for its own point of
-/// Winograd's algorithm.
+/// A group has `slices` sets of `rows.items` by `columns.items` work-items. Each set keeps
+/// accumulators for the whole tile in its registers: over its share of a step's terms, or else for
+/// its own point of Winograd's algorithm.
 struct Tile {
   Side rows, columns;
   int64_t slices;
@@ -44,11 +44,12 @@ struct Tile {
   int64_t groupSize() const { return rows.items * columns.items * slices; }
   /// As in --gpu-tile.
   std::string name() const;
-  /// The elements that it takes to hand over the sums of so many of each item's rows.
+  /// The shared memory that `exchange` needs, in elements, to shuffle so many rows of each item at
+  /// once.
   int64_t exchangeSize(int64_t rowLanes) const;
 };
 
-/// One work-item's view of a tile. Its sums are vec4s of columns, row by row.
+/// One work-item's view of a tile. Its accumulators are vec4s of columns, row by row.
 class TileItem {
 public:
   TileItem(const Tile &tile, const Panel &left, const Panel &right, mlir::Type element);
@@ -57,16 +58,17 @@ public:
   /// Adds the products of `count` terms, from `first` on.
   Exprs addProducts(const SharedArray &leftMemory, const SharedArray &rightMemory,
                     const Index &first, int64_t count, Carried accumulators) const;
-  /// Adds something to all sums of each row of the tile.
+  /// Adds something to all accumulators of each row of the tile.
   Exprs addToRows(Carried accumulators, llvm::function_ref<Expr(const Index &row)> addend) const;
   /// The column of the tile that lies in a slot of the right panel. A row's slot is the row.
   Index columnIn(const Index &slot) const;
 
-  /// Takes a row and a first column of the tile, and each slice's sums for `grain` columns there.
+  /// Takes a row and a first column of the tile, and each slice's accumulators for `grain` columns
+  /// there.
   using Epilogue =
       llvm::function_ref<void(const Index &row, const Index &column, Carried accumulators)>;
-  /// Deals the sums out anew through `capacity` elements of shared memory, so that neighbouring
-  /// items finish neighbouring columns.
+  /// Shuffles the accumulators through `capacity` elements of shared memory, so that neighbouring
+  /// items run the epilogue on neighbouring columns.
   void exchange(Carried accumulators, const SharedArray &memory, int64_t capacity, int64_t grain,
                 bool unrolls, Epilogue epilogue) const;
 

@@ -3,10 +3,10 @@
 //
 //   for each step of 8 channels
 //     each item transforms one channel of one patch, and of one column of weights
-//     fetch the next step's; inputs come for a round of two steps, which is a cache line of a pixel
-//     sums[point] += inputs[point] x weights[point]
+//     fetch the next step's; inputs come for two steps at once, which is a cache line of a pixel
+//     acc[point] += inputs[point] x weights[point]
 //   mark the patches whose inputs are unbalanced, which are summed directly
-//   interpolate each patch from the sums of all slices, and finish it
+//   interpolate each patch from the accumulators of all slices, and run the epilogue
 
 #include "targets/gpu/WinogradSchedule.h"
 
@@ -241,8 +241,8 @@ Exprs WinogradKernel::measure(Carried magnitudes, Carried inputs) const {
   return after;
 }
 
-/// Makes the sums of an unbalanced patch NaN. Each item has the magnitudes of some channels of one
-/// patch.
+/// Makes the accumulators of an unbalanced patch NaN. Each item has the magnitudes of some channels
+/// of one patch.
 Exprs WinogradKernel::markUnbalanced(const Place &place, Carried magnitudes,
                                      Carried accumulators) const {
   int64_t regions = guard.regions();

@@ -40,7 +40,7 @@ public:
   Exprs terms(prim::Nest nest, Indices parallel, Indices reduced);
   /// One operand of a contraction: 0 is the left, 1 the right. Its body has no checks.
   Expr operand(prim::ContractOp op, size_t side, Indices parallel, Indices reduced);
-  /// Computes the element and stores it.
+  /// Computes the element from its `total`, and stores it.
   void emitEpilogue(prim::Nest nest, Indices parallel, const Expr &total = {});
   /// Runs the loop for one point of its batch. There must be one lane.
   void serial(prim::SerialOp op, Indices batch);

@@ -32,7 +32,7 @@ public:
   Exprs evaluateWeights(Carried weights) const;
   Exprs interpolate(Carried products) const;
   /// What the products at a point must be multiplied by before they are interpolated. It is left
-  /// to the caller, who knows of which factor there are fewer values.
+  /// to the caller, who knows which operand has fewer values.
   double scaleAt(int64_t point) const;
 
 private:

@@ -3,7 +3,7 @@
 // RUN: tfaot-opt %s --lower --simplify --plan-cpu --schedule=target=x86-64-avx2 \
 // RUN:   | FileCheck %s -DLANES=8 --check-prefixes=CHECK,NARROW
 
-// The inner loop has no branch, and fills most of the registers with sums.
+// The inner loop has no branch, and fills most of the registers with accumulators.
 // CHECK:           arith.select {{.*}} : !llvm.ptr
 // CHECK:           scf.for
 // WIDE-COUNT-24:     llvm.intr.fmuladd{{.*}} -> vector<[[LANES]]xf32>

@@ -1,6 +1,6 @@
 // RUN: tfaot-opt %s --lower --simplify --plan-cpu --schedule=target=x86-64-avx512 | FileCheck %s
 
-// A dynamic batch is tested for 1, and then four vectors take two terms a round.
+// A dynamic batch is tested for 1, and then four vectors take two terms in each iteration.
 // CHECK:         %[[ONE:.*]] = arith.cmpi eq, %{{.*}}, %c1
 // CHECK:         scf.if %[[ONE]]
 // CHECK-COUNT-8:   llvm.intr.fmuladd{{.*}} -> vector<16xf32>

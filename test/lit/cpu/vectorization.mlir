@@ -5,7 +5,7 @@
 // CHECK:         math.tanh {{.*}} : vector<8xf32>
 // CHECK:         llvm.intr.masked.load
 // CHECK:         llvm.intr.masked.store
-graph.signature @an_open_length_has_a_masked_tail outputs ["y"] {
+graph.signature @a_dynamic_length_has_a_masked_tail outputs ["y"] {
   %x = graph.input "x" float32 shape [-1, 3]
   %y = graph.node "Tanh"(%x) {} -> !graph.edge
   graph.yield %y

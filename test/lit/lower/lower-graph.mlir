@@ -33,7 +33,7 @@ graph.signature @a_convolution_gives_a_placeholder_rank_and_channels outputs ["y
 // -----
 
 // The counter is a host scalar, so the loop never waits for the device. The tensor doubles in
-// length each round, so its size is carried beside it.
+// length each iteration, so its size is carried beside it.
 // CHECK-LABEL: func.func @loop_variables
 // CHECK:         scf.while {{.*}} : (i1, i32, index, tensor<?xf32>) ->
 // CHECK:         prim.extent

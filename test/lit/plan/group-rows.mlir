@@ -33,9 +33,9 @@ graph.signature @classifier outputs ["y"] {
 
 // -----
 
-// CHECK-LABEL: func.func @row_beyond_local_memory
+// CHECK-LABEL: func.func @row_beyond_shared_memory
 // CHECK-NOT:     prim.group
-graph.signature @row_beyond_local_memory outputs ["y"] {
+graph.signature @row_beyond_shared_memory outputs ["y"] {
   %x = graph.input "x" float32 shape [2, 100000]
   %y = graph.node "Softmax"(%x) {} -> !graph.edge
   graph.yield %y

@@ -12,13 +12,13 @@
 // SMALL:      host.arena 0 at 0
 // SMALL-NEXT: host.arena 1 at 0
 // SMALL-NEXT: host.arena 0 at 0
-func.func @main(%open: index) {
+func.func @main(%dynamic: index) {
   %size = arith.constant 1000 : index
   %first = host.allocate [%size]
   %second = host.allocate [%size]
   host.release %first
   %third = host.allocate [%size]
-  %fourth = host.allocate [%open]
+  %fourth = host.allocate [%dynamic]
   host.release %second
   host.release %third
   host.release %fourth

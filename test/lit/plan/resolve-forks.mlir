@@ -1,11 +1,11 @@
 // RUN: tfaot-opt %s --resolve-forks | FileCheck %s --check-prefix=CPU
 // RUN: tfaot-opt %s --resolve-forks=gpu | FileCheck %s --check-prefix=GPU
 
-// CPU:      func.func @fixed(%{{.*}}: f32, %[[SERIAL:.*]]: f32)
+// CPU:      func.func @constant_condition(%{{.*}}: f32, %[[SERIAL:.*]]: f32)
 // CPU-NEXT: return %[[SERIAL]]
-// GPU:      func.func @fixed(%[[PARALLEL:.*]]: f32, %{{.*}}: f32)
+// GPU:      func.func @constant_condition(%[[PARALLEL:.*]]: f32, %{{.*}}: f32)
 // GPU-NEXT:   return %[[PARALLEL]]
-func.func @fixed(%parallel: f32, %serial: f32) -> f32 {
+func.func @constant_condition(%parallel: f32, %serial: f32) -> f32 {
   %pays = arith.constant true
   %result = prim.fork %pays -> f32 parallel {
     prim.yield %parallel : f32
@@ -15,12 +15,12 @@ func.func @fixed(%parallel: f32, %serial: f32) -> f32 {
   return %result : f32
 }
 
-// CPU:      func.func @open(%{{.*}}: i1, %{{.*}}: f32, %[[SERIAL:.*]]: f32)
+// CPU:      func.func @dynamic_condition(%{{.*}}: i1, %{{.*}}: f32, %[[SERIAL:.*]]: f32)
 // CPU-NEXT: return %[[SERIAL]]
-// GPU:      func.func @open(%[[PAYS:.*]]: i1,
+// GPU:      func.func @dynamic_condition(%[[PAYS:.*]]: i1,
 // GPU-NEXT:   scf.if %[[PAYS]]
 // GPU-NOT:    prim.fork
-func.func @open(%pays: i1, %parallel: f32, %serial: f32) -> f32 {
+func.func @dynamic_condition(%pays: i1, %parallel: f32, %serial: f32) -> f32 {
   %result = prim.fork %pays -> f32 parallel {
     prim.yield %parallel : f32
   } serial {

@@ -1,6 +1,6 @@
 // RUN: tfaot-opt %s --batch-iterations | FileCheck %s
 
-// The condition allows ten rounds, which make one block. Their reads cannot leave the sequence.
+// The condition allows ten iterations, which make one block. Their reads cannot leave the sequence.
 // CHECK:      scf.if
 // CHECK:        prim.contract {{.*}} -> tensor<10x4xf32>
 // CHECK:          arith.minsi
