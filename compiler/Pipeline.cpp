@@ -71,6 +71,7 @@ static void addPlanCpu(OpPassManager &passes, const StageOptions &options) {
   // All variants share the plan, so it is made for the smallest cache.
   passes.addPass(createGroupNests(baselineCpu(architecture).groupBytes));
   addBufferization(passes, /*isForCpu=*/true);
+  passes.addPass(createNumberChecks(options.checkMessages));
 }
 
 static void addPlanGpu(OpPassManager &passes, const StageOptions &options) {
@@ -82,6 +83,7 @@ static void addPlanGpu(OpPassManager &passes, const StageOptions &options) {
   // All GPUs share the plan, so it splits far enough to fill the largest.
   passes.addPass(createSplitK(options.targets.largestGpu()));
   addBufferization(passes, /*isForCpu=*/false);
+  passes.addPass(createNumberChecks(options.checkMessages));
 }
 
 const Stage tfaot::kLower{"lower", "From the graph to primitives", addLower};
@@ -146,9 +148,10 @@ static PackageContents startPackage(const CompileOptions &options, ModuleOp lowe
 llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options,
                                                    Reporter &reporter) {
   std::unique_ptr<MLIRContext> context = makeContext();
+  StageOptions stageOptions{options.targets, options.avoidsWinograd};
   auto run = [&](const Stage &stage, ModuleOp module) -> llvm::Error {
     reporter.progress(stage.name);
-    if (llvm::Error error = runStage(stage, module, {options.targets, options.avoidsWinograd}))
+    if (llvm::Error error = runStage(stage, module, stageOptions))
       return error;
     return dump(module, stage.name, options.dumpFolder);
   };
@@ -168,15 +171,22 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
     if (llvm::Error error = run(stage, *module))
       return error;
 
+  PackageContents contents = startPackage(options, *module);
+  auto makePlan = [&](const Stage &stage, OwningOpRef<ModuleOp> &plan) -> llvm::Error {
+    if (llvm::Error error = run(stage, *(plan = module->clone())))
+      return error;
+    describeChecks(*plan, contents.manifest);
+    stageOptions.checkMessages = contents.manifest.checks;
+    return llvm::Error::success();
+  };
   Plans plans;
   if (!options.targets.cpus.empty())
-    if (llvm::Error error = run(kPlanCpu, *(plans.cpu = module->clone())))
+    if (llvm::Error error = makePlan(kPlanCpu, plans.cpu))
       return error;
   if (!options.targets.gpus.empty())
-    if (llvm::Error error = run(kPlanGpu, *(plans.gpu = module->clone())))
+    if (llvm::Error error = makePlan(kPlanGpu, plans.gpu))
       return error;
 
-  PackageContents contents = startPackage(options, *module);
   if (llvm::Error error = describeMedia(*imported, options.media, contents.manifest))
     return error;
   if (options.packaging.kind == ArtifactKind::LibTensorFlow)

@@ -12,6 +12,8 @@ namespace tfaot {
 struct StageOptions {
   TargetList targets;
   bool avoidsWinograd = false;
+  /// Those of the plans that were made before.
+  std::vector<std::string> checkMessages;
 };
 
 /// A named run of passes, after which the IR is verified and can be dumped and replayed.

@@ -183,16 +183,13 @@ std::unique_ptr<manifest::PlanT> tfaot::describePlan(ModuleOp plan, size_t first
   return described;
 }
 
-void tfaot::numberChecks(ArrayRef<ModuleOp> plans, manifest::ManifestT &manifest) {
-  DenseMap<StringRef, uint32_t> numbers;
-  for (ModuleOp plan : plans) {
-    plan.walk([&](prim::CheckOp op) {
-      auto [entry, isNew] = numbers.try_emplace(op.getMessage(), manifest.checks.size());
-      if (isNew)
-        manifest.checks.push_back(op.getMessage().str());
-      if (isNew && op.getDeviceLimit())
-        manifest.device_limit_checks.push_back(entry->second);
-      op.setNumber(entry->second);
-    });
-  }
+void tfaot::describeChecks(ModuleOp plan, manifest::ManifestT &manifest) {
+  // Messages are numbered in this order, so a new one has the next number.
+  plan.walk([&](prim::CheckOp op) {
+    if (op.getNumber() < manifest.checks.size())
+      return;
+    manifest.checks.push_back(op.getMessage().str());
+    if (op.getDeviceLimit())
+      manifest.device_limit_checks.push_back(op.getNumber());
+  });
 }

@@ -17,7 +17,7 @@ void describeState(mlir::ModuleOp lowered, PackageContents &contents);
 /// `firstFunction` is where its host programs start among the program's entries.
 std::unique_ptr<manifest::PlanT> describePlan(mlir::ModuleOp plan, size_t firstFunction);
 
-/// Gives each check the number of its message in the manifest.
-void numberChecks(llvm::ArrayRef<mlir::ModuleOp> plans, manifest::ManifestT &manifest);
+/// Adds the messages of the plan's numbered checks that the manifest does not have yet.
+void describeChecks(mlir::ModuleOp plan, manifest::ManifestT &manifest);
 
 } // namespace tfaot

@@ -125,7 +125,6 @@ llvm::Error tfaot::generate(const Plans &plans, const TargetList &targets, const
                             Reporter &reporter, PackageContents &contents) {
   SmallVector<ModuleOp> modules{*plans.cpu, *plans.gpu};
   llvm::erase(modules, ModuleOp());
-  numberChecks(modules, contents.manifest);
   WeightPlaces weights = layOutWeights(modules, contents);
   if (*plans.cpu)
     listLookupTables(*plans.cpu, weights, contents.manifest);

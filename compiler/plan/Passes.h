@@ -29,5 +29,7 @@ std::unique_ptr<mlir::Pass> createReleaseBuffers();
 std::unique_ptr<mlir::Pass> createPlaceOutputs();
 /// A segment holds at most `segmentBytes`, or one larger tensor.
 std::unique_ptr<mlir::Pass> createPlanArena(int64_t segmentBytes);
+/// All plans share one table of messages. `earlier` is what it holds so far.
+std::unique_ptr<mlir::Pass> createNumberChecks(const std::vector<std::string> &earlier);
 
 } // namespace tfaot

@@ -115,6 +115,7 @@ int main(int argc, char **argv) {
         createInsertCopies,     createBufferize,       createReleaseBuffers, createPlaceOutputs})
     registerPass(create);
   registerPass([] { return createResolveForks(/*isGpu=*/false); });
+  registerPass([] { return createNumberChecks({}); });
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
   registerPass([] { return createGroupNests(baselineCpu().groupBytes); });
   TargetList targets = llvm::cantFail(TargetList::parse(kDefaultTargets));
