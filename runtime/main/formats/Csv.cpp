@@ -238,12 +238,13 @@ private:
   }
 
   /// One column with decimal commas looks like two of integers. A single title, a leading zero
-  /// or an input of one column indicates one column.
+  /// or an input of one column suggests the former.
   bool checkDecimalCommas() {
     Shape shape = shapeOf(request.input);
     bool hasOneTitle = titleLine > 0 && titleEnd == titleIndent + 1;
-    if (rows.isSeparatorStated || !mayHaveDecimalCommas(width) ||
-        !(hasOneTitle || hasLeadingZero || (height == 1 && shape.size() > 1 && shape.back() == 1)))
+    bool takesOneColumn = height == 1 && shape.size() > 1 && shape.back() == 1;
+    bool suggestsOneColumn = hasOneTitle || hasLeadingZero || takesOneColumn;
+    if (rows.isSeparatorStated || !mayHaveDecimalCommas(width) || !suggestsOneColumn)
       return true;
     return error.fail("its commas may be decimal or separate two columns; add the first line sep=; "
                       "for decimals, or sep=, for columns");
