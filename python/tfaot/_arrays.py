@@ -110,7 +110,7 @@ def _convert(given: Array, dtype: np.dtype[Any], may_round: bool) -> Array | Non
         if may_round and given.dtype.kind in "fc" and dtype.kind in "fc":
             is_kept = np.isfinite(converted) == np.isfinite(given)
         else:
-            # Comparing alone would round a large integer, and the way back alone undo a wrap.
+            # Both tests are needed: comparing rounds a large int, and converting back hides a wrap.
             back = (converted if given.dtype.kind == "c" else converted.real).astype(given.dtype)
             is_kept = (converted == given) & (back == given) | np.isnan(converted) & np.isnan(given)
     return converted if np.all(is_kept) else None

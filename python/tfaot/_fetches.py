@@ -38,7 +38,7 @@ def _map_names(function: Callable[[str], Any], fetches: Any) -> Any:
 
 
 def _choose(signatures: list[Signature], wanted: list[str], fed: list[str]) -> Signature:
-    """It must be beyond doubt, since a signature may change the state."""
+    """Exactly one must fit, since a signature may change the state."""
     problems = {signature: _misfit(signature, wanted, fed) for signature in signatures}
     fitting = [signature for signature, problem in problems.items() if not problem]
     if len(fitting) == 1:

@@ -68,7 +68,7 @@ def load_library(image: bytes) -> Library:
 
 
 def _remove_abandoned_copies() -> None:
-    """Those of killed processes. Windows refuses to remove one that is in use."""
+    """Removes the copies of killed processes. Windows refuses to remove one that is in use."""
     for copy in Path(tempfile.gettempdir()).glob(f"{_COPY_START}*{_COPY_END}"):
         with contextlib.suppress(OSError):
             copy.unlink()

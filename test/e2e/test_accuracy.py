@@ -17,11 +17,11 @@ COMPILED_GPUS = [device for device in DEVICES if device.name == "pocl:source"]
 WINOGRAD_TILE = "--gpu-tile=winograd-28x32-7x8-256"
 
 
-def compile_for(devices, function, examples, folder, *flags, open_axes=()):
+def compile_for(devices, function, examples, folder, *flags, dynamic_axes=()):
     """Returns a function from a device and inputs to the list of outputs."""
     if not devices:
         pytest.skip("none of its devices was chosen")
-    shapes = [[None if i in open_axes else n for i, n in enumerate(x.shape)] for x in examples]
+    shapes = [[None if i in dynamic_axes else n for i, n in enumerate(x.shape)] for x in examples]
     graph = trace(function, [tf.TensorSpec(shape) for shape in shapes])
     artifact = compile_model(graph.save(folder / "model.pb"), *target_flags(devices), *flags)
     return lambda device, *values: list(
@@ -51,13 +51,13 @@ LONG_SUMS = {
 }
 
 
-@pytest.mark.parametrize("open_axes", [(), (0,)], ids=["fixed", "open"])
+@pytest.mark.parametrize("dynamic_axes", [(), (0,)], ids=["static", "dynamic"])
 @pytest.mark.parametrize("name", LONG_SUMS)
-def test_error_of_a_long_sum_does_not_grow(name, open_axes, tmp_path):
+def test_error_of_a_long_sum_does_not_grow(name, dynamic_axes, tmp_path):
     function, shape = LONG_SUMS[name]
     devices = CPUS + COMPILED_GPUS
     inputs = [np.full(shape, 0.3, np.float32), draw.floats(*shape, low=0)]
-    run = compile_for(devices, function, inputs[:1], tmp_path, open_axes=open_axes)
+    run = compile_for(devices, function, inputs[:1], tmp_path, dynamic_axes=dynamic_axes)
     for x, allowed in zip(inputs, [2e-5, 1e-6], strict=True):
         exact = function(tf.constant(x, tf.float64)).numpy()
         for device in devices:
@@ -68,7 +68,7 @@ def test_error_of_a_long_sum_does_not_grow(name, open_axes, tmp_path):
 def test_gpu_tiles_keep_small_terms_of_a_large_sum(tile, tmp_path):
     x = np.ones((6000, 8), np.float32)
     x[0] = 2**12
-    run = compile_for(SIMULATED, gram, [x], tmp_path, f"--gpu-tile={tile}", open_axes=[0])
+    run = compile_for(SIMULATED, gram, [x], tmp_path, f"--gpu-tile={tile}", dynamic_axes=[0])
     for device in SIMULATED:
         # Only the first block of ones is lost.
         np.testing.assert_allclose(run(device, x)[0], 2**24 + 5999, rtol=0, atol=256)
@@ -80,7 +80,7 @@ def test_matmul_counts_exactly_past_2_to_the_24(tmp_path):
 
     labels = np.zeros(20_000_000, np.float32)
     labels[:1000] = 1
-    run = compile_for(CPUS[-1:], count, [labels], tmp_path, open_axes=[0])
+    run = compile_for(CPUS[-1:], count, [labels], tmp_path, dynamic_axes=[0])
     np.testing.assert_array_equal(run(CPUS[-1], labels)[0], np.diag([19_999_000, 1000]))
 
 
@@ -167,7 +167,7 @@ def test_impulse_response_is_the_filter(tmp_path):
     x[0, 1::7, 2::7, 5] = 1
     devices = some_devices("impulse")
     run = compile_for(
-        devices, lambda x: convolve(x, FILTER), [x], tmp_path, WINOGRAD_TILE, open_axes=[1, 2]
+        devices, lambda x: convolve(x, FILTER), [x], tmp_path, WINOGRAD_TILE, dynamic_axes=[1, 2]
     )
     for device in devices:
         np.testing.assert_array_equal(run(device, x)[0], in_float64(x, FILTER))

@@ -107,10 +107,10 @@ test_large = table_test(
 )
 
 
-@pytest.fixture(scope="module", params=["fixed", "open"])
+@pytest.fixture(scope="module", params=["static", "dynamic"])
 def compiled(request, tmp_path_factory):
     """The artifact, its inputs and TensorFlow's outputs."""
-    trials = [Trial(case, dynamic_shapes=request.param == "open") for case in CASES]
+    trials = [Trial(case, dynamic_shapes=request.param == "dynamic") for case in CASES]
     graph = merge(trial.graph for trial in trials)
     model = graph.save(tmp_path_factory.mktemp("schedules") / "model.pb")
     inputs = {name: value for trial in trials for name, value in trial.inputs.items()}

@@ -54,8 +54,8 @@ def test_unknown_tile_is_refused_with_the_choices():
 def trials_for(tile):
     if not tile.startswith("winograd"):
         return [Trial(case, dynamic_shapes=False) for case in [*PRODUCTS, CONVOLUTIONS[0]]]
-    reopened = [replace(case, name=f"open_{case.name}") for case in CONVOLUTIONS]
-    return [Trial(case, case.name.startswith("open")) for case in CONVOLUTIONS + reopened]
+    dynamic = [replace(case, name=f"dynamic_{case.name}") for case in CONVOLUTIONS]
+    return [Trial(case, case.name.startswith("dynamic")) for case in CONVOLUTIONS + dynamic]
 
 
 def devices_for(tile):

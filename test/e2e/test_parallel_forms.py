@@ -185,11 +185,11 @@ def launches(model, shape, device):
     return sum(row["launches"] for row in profile(artifact, graph.feed(draw.ints(*shape)), device))
 
 
-@pytest.mark.parametrize("shapes", ["fixed", "open"])
+@pytest.mark.parametrize("shapes", ["static", "dynamic"])
 @pytest.mark.parametrize("name", ALGORITHMS)
 def test_only_a_gpu_splits_a_long_row_into_several_launches(name, shapes, tmp_path):
     short, long = (1, LEAST - 1), (1, LEAST)
-    if shapes == "open":
+    if shapes == "dynamic":
         for_short = for_long = compiled(ALGORITHMS[name], (None, None), tmp_path)
     else:
         for_short, for_long = (compiled(ALGORITHMS[name], s, tmp_path) for s in (short, long))

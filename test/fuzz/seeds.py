@@ -47,8 +47,8 @@ def every_graph(folder: Path) -> Iterator[bytes]:
     for program in filter(is_valid, map(draw_program, range(150))):
         yield program.built[0].definition.SerializeToString()
     for number, case in enumerate(case for family in cases_by_family() for case in family):
-        is_open = not case.only_static and (bool(case.only_dynamic) or number % 2 == 1)
-        yield Trial(case, is_open).graph.definition.SerializeToString()
+        is_dynamic = not case.only_static and (bool(case.only_dynamic) or number % 2 == 1)
+        yield Trial(case, is_dynamic).graph.definition.SerializeToString()
 
 
 def graph(folder: Path) -> Iterator[bytes]:

@@ -37,25 +37,25 @@ class Node:
     label: str
     value: Array
     shadows: tuple[Array, Array]
-    open_shape: Sequence[int | None]
+    partial_shape: Sequence[int | None]
     function: Function | None = None
     operands: Sequence[int] = ()
     # The same in ops that TensorFlow can run, if it cannot run `function`.
     reference: Function | None = None
 
 
-def open_some(dice: Dice, value: Array, openness: float) -> list[int | None]:
-    return [None if dice.chance(openness) else size for size in value.shape]
+def make_some_dynamic(dice: Dice, value: Array, dynamic_share: float) -> list[int | None]:
+    return [None if dice.chance(dynamic_share) else size for size in value.shape]
 
 
-def draw_input(dice: Dice, nodes: Sequence[Node], openness: float) -> Node:
+def draw_input(dice: Dice, nodes: Sequence[Node], dynamic_share: float) -> Node:
     shape = dice.pick(nodes).value.shape if nodes and dice.chance(0.7) else dice.shape()
     value = dice.floats(*shape)
     if value.size > MOST_ELEMENTS:
-        return draw_input(dice, nodes, openness)
+        return draw_input(dice, nodes, dynamic_share)
     if value.size and dice.chance(0.06):
         value.flat[dice.between(0, value.size - 1)] = dice.pick((np.nan, np.inf, -np.inf, 1e12))
-    return Node("input", value, (value, value), open_some(dice, value, openness))
+    return Node("input", value, (value, value), make_some_dynamic(dice, value, dynamic_share))
 
 
 def draw_noise(dice: Dice, value: Array, others: Sequence[Array] = ()) -> Array:
@@ -63,10 +63,10 @@ def draw_noise(dice: Dice, value: Array, others: Sequence[Array] = ()) -> Array:
     return np.asarray(np.sign(dice.floats(*value.shape)) * scale)
 
 
-def draw_opening(dice: Dice, is_open: bool) -> list[Node]:
+def draw_opening(dice: Dice, is_dynamic: bool) -> list[Node]:
     """The inputs of a table's case, and then one of its results. It may be empty."""
     case = draw_case(dice)
-    trial = Trial(case, bool(case.only_dynamic) or (is_open and not case.only_static))
+    trial = Trial(case, bool(case.only_dynamic) or (is_dynamic and not case.only_static))
     results = list(trial.expected.values())
     chosen = dice.between(0, len(results) - 1)
     # Halves have a wider tolerance than what follows them.
@@ -75,7 +75,7 @@ def draw_opening(dice: Dice, is_open: bool) -> list[Node]:
     nodes, restorers = [], []
     for wanted, spec in zip(trial.values, trial.specs, strict=True):
         stored, restore = scramble(dice, wanted)
-        shape = open_some(dice, stored, not spec.shape.is_fully_defined())
+        shape = make_some_dynamic(dice, stored, not spec.shape.is_fully_defined())
         nodes.append(Node("input", stored, (stored, stored), shape))
         restorers.append(restore)
 
@@ -86,13 +86,13 @@ def draw_opening(dice: Dice, is_open: bool) -> list[Node]:
     function = functools.partial(call, case.function)
     reference = functools.partial(call, case.reference or case.function)
     value = np.asarray(as_floats(tf.constant(results[chosen])))
-    noise, shape = draw_noise(dice, value), open_some(dice, value, is_open)
+    noise, shape = draw_noise(dice, value), make_some_dynamic(dice, value, is_dynamic)
     with np.errstate(over="ignore"):
         shadows = np.asarray(value + noise), np.asarray(value - noise)
     return [*nodes, Node(case.name, value, shadows, shape, function, range(len(nodes)), reference)]
 
 
-def take_step(dice: Dice, move: Move, nodes: Sequence[Node], openness: float) -> Node | None:
+def take_step(dice: Dice, move: Move, nodes: Sequence[Node], dynamic_share: float) -> Node | None:
     floats = [number for number, node in enumerate(nodes) if node.value.dtype == np.float32]
     # Mostly the newest values, which makes chains, and now and then an older one, for diamonds.
     recent = floats[-1] if dice.chance(0.7) else dice.pick(floats)
@@ -120,7 +120,7 @@ def take_step(dice: Dice, move: Move, nodes: Sequence[Node], openness: float) ->
         limit = MOST_DRIFT * peak(value)
         if shadow.shape != value.shape or not np.allclose(shadow, value, 0, limit, equal_nan=True):
             return None
-    shape = open_some(dice, value, openness)
+    shape = make_some_dynamic(dice, value, dynamic_share)
     return Node(move.choose.__name__, value, (first, second), shape, function, operands)
 
 
@@ -155,7 +155,7 @@ class Program:
             return [tensors[number] for number in self.outputs]
 
         fed = [self.nodes[number] for number in self.fed()]
-        specs = [tf.TensorSpec(node.open_shape, node.value.dtype) for node in fed]
+        specs = [tf.TensorSpec(node.partial_shape, node.value.dtype) for node in fed]
         with control_flow_v1() if self.has_old_control_flow else contextlib.nullcontext():
             return trace(compute, specs, f"seed{self.seed}")
 
@@ -172,7 +172,7 @@ class Program:
     def __str__(self) -> str:
         def spell(number: int) -> str:
             node = self.nodes[number]
-            call = f"input{node.open_shape}" if self.is_fed(number) else node.label
+            call = f"input{node.partial_shape}" if self.is_fed(number) else node.label
             operands = "" if self.is_fed(number) else str(list(node.operands))
             return f"  {number}: {call}{operands} -> {list(node.value.shape)}"
 
@@ -181,15 +181,15 @@ class Program:
 
 def draw_program(seed: int) -> Program:
     dice = Dice(seed)
-    openness = dice.pick((0, 0, 0.3, 1))
-    nodes = draw_opening(dice, openness > 0) if dice.chance(0.3) else []
+    dynamic_share = dice.pick((0, 0, 0.3, 1))
+    nodes = draw_opening(dice, dynamic_share > 0) if dice.chance(0.3) else []
     for _ in range(0 if nodes else dice.between(1, 3)):
-        nodes.append(draw_input(dice, nodes, openness))
+        nodes.append(draw_input(dice, nodes, dynamic_share))
     wanted = len(nodes) + dice.between(3, 12)
     for _ in range(10 * wanted):
         if len(nodes) < wanted:
             with contextlib.suppress(*UNFIT), np.errstate(all="ignore"):
-                nodes += filter(None, [take_step(dice, dice.pick(MOVES), nodes, openness)])
+                nodes += filter(None, [take_step(dice, dice.pick(MOVES), nodes, dynamic_share)])
     read = {number for node in nodes for number in node.operands}
     ends = [number for number, node in enumerate(nodes) if node.function and number not in read]
     extras = [dice.between(0, len(nodes) - 1) for _ in range(dice.pick((0, 0, 1, 2)))]

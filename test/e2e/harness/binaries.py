@@ -14,7 +14,7 @@ NEWEST_PTX = "8.8"
 
 
 def target_products() -> dict[str, str]:
-    """What `tfaot targets` prints."""
+    """The products of each target, as `tfaot targets` prints them."""
     return dict(re.findall(r"^(\S+) +(.*)$", tfaot("targets").succeeded().stdout, re.MULTILINE))
 
 

@@ -136,7 +136,7 @@ def devices_in_turn(key: str, turn: int) -> list[Device]:
 
 
 def most_devices(turn: int) -> list[Device]:
-    """All, but for the OpenCL drivers, which are slow. Each turn has one or two of those."""
+    """Every CPU variant and simulator, and one or two of the slow OpenCL drivers."""
     drivers = [device for device in DEVICES if device.driver]
     # A whole network takes Oclgrind a minute, unless it comes as a binary.
     sample = [d for d in drivers if not (d.is_interpreted and d.format == "source")][turn % 6 :: 6]
@@ -144,7 +144,7 @@ def most_devices(turn: int) -> list[Device]:
 
 
 def target_flags(devices: Iterable[Device]) -> tuple[str, str]:
-    """Compiles for them all. The simulator executes PTX, so cubins would only cost time."""
+    """The flags that compile for these devices. The simulator runs PTX, so it needs no cubin."""
     return "--targets=" + ",".join(dict.fromkeys(d.target for d in devices)), "--ptxas=none"
 
 

@@ -37,6 +37,6 @@ class Haswell:
 
 
 def planned_bytes(artifact: Path) -> tuple[int, int]:
-    """Those of the weights, and of the arena on a GPU."""
+    """The size of the weights, and of the arena on a GPU."""
     report = tfaot("inspect", artifact, "--json").json()
     return report["weight_bytes"], report["gpu_arena_bytes"]

@@ -69,9 +69,9 @@ class Session:
         tensors = (Tensor * len(inputs))(*map(describe, inputs))
         if into is None:
             return self.call("run", 0, tensors, len(inputs))
-        rooms = [Memory() if x is None else Memory(x.ctypes.data, x.nbytes) for x in into]
+        destinations = [Memory() if x is None else Memory(x.ctypes.data, x.nbytes) for x in into]
         return self.call(
-            "run_into", 0, tensors, len(inputs), (Memory * len(into))(*rooms), len(into)
+            "run_into", 0, tensors, len(inputs), (Memory * len(into))(*destinations), len(into)
         )
 
     def output(self, number: int) -> Array:

@@ -7,7 +7,7 @@ from harness.table import Case, table_test
 draw = Draw()
 raw = tf.raw_ops
 
-OPEN = "TensorFlow will not build it"
+UNBUILDABLE = "TensorFlow will not build it"
 SPECIAL = np.float32([-np.inf, -1, 0, 2, np.inf, np.nan])
 # Every pair of signs, with and without a remainder.
 DIVIDENDS = np.int32([[-7], [-6], [0], [6], [7], [2**31 - 1]])
@@ -42,7 +42,7 @@ test_arithmetic = table_test(
     Case("both_broadcast", tf.subtract, [draw.floats(2, 1, 17), draw.floats(3, 1)]),
     Case("scalar", tf.subtract, [np.float64(2), draw.floats(70, dtype=np.float64)]),
     Case("one_broadcasts_to_none", tf.add, [draw.floats(1, 3), draw.floats(0, 1)]),
-    Case("open_against_fixed", lambda x: x * SPECIAL[1:4], [draw.floats(4, 1)]),
+    Case("dynamic_against_static", lambda x: x * SPECIAL[1:4], [draw.floats(4, 1)]),
     Case("add_n", lambda *terms: tf.add_n(terms), [draw.floats(2, 17) for _ in range(3)]),
     Case("add_many", lambda x: tf.add_n([tf.cumsum(x * k) for k in range(140)]), [draw.floats(3)]),
     Case("bias", tf.nn.bias_add, [draw.floats(2, 3, 17), draw.floats(17)]),
@@ -53,14 +53,14 @@ test_arithmetic = table_test(
         "incompatible",
         tf.add,
         [draw.floats(3), draw.floats(4)],
-        only_dynamic=OPEN,
+        only_dynamic=UNBUILDABLE,
         refused_at_run="sizes 3 and 4 cannot be broadcast",
     ),
     Case(
         "bias_does_not_broadcast",
         tf.nn.bias_add,
         [draw.floats(2, 3), draw.floats(1)],
-        only_dynamic=OPEN,
+        only_dynamic=UNBUILDABLE,
         refused_at_run="BiasAdd.*3 and 1",
     ),
 )

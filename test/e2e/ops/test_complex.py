@@ -10,7 +10,7 @@ raw = tf.raw_ops
 WEIGHTS = draw.complexes(5, 9)
 # Zero, the axes, and sizes whose squares a float32 cannot hold.
 EDGES = np.array([0, 1, -4, 2j, -2j, complex(-4, -0.0), 3e-30 + 4e-30j, 3e30 - 4e30j], np.complex64)
-FIXED = {"only_static": "open shapes change nothing in these formulas"}
+ONLY_STATIC = {"only_static": "dynamic shapes change nothing in these formulas"}
 WITH_ZEROS = np.array([[0], [1 - 2j], [-0.5]], np.complex64)
 
 
@@ -112,26 +112,29 @@ ANGULAR = applying("Sin Cos Tan Sinh Cosh Tanh Asin Acos Atan Asinh Acosh Atanh"
 
 test_complex = table_test(
     Case("parts", parts, [draw.complexes(3, 7)]),
-    Case("parts_of_doubles", parts, [draw.complexes(9, dtype="c16")], **FIXED),
-    Case("edges", edges, [EDGES], **FIXED),
-    Case("elementary", ELEMENTARY, [draw.complexes(19) * 3], **FIXED),
-    Case("small", applying("Expm1 Log1p"), [draw.complexes(9, dtype="c16") * 1e-2], **FIXED),
-    Case("angular", ANGULAR, [draw.complexes(19) * 2], **FIXED),
+    Case("parts_of_doubles", parts, [draw.complexes(9, dtype="c16")], **ONLY_STATIC),
+    Case("edges", edges, [EDGES], **ONLY_STATIC),
+    Case("elementary", ELEMENTARY, [draw.complexes(19) * 3], **ONLY_STATIC),
+    Case("small", applying("Expm1 Log1p"), [draw.complexes(9, dtype="c16") * 1e-2], **ONLY_STATIC),
+    Case("angular", ANGULAR, [draw.complexes(19) * 2], **ONLY_STATIC),
     Case(
         "binary",
         applying("Mul RealDiv Pow SquaredDifference"),
         [draw.complexes(3, 1), draw.complexes(9)],
     ),
     Case(
-        "zeros", applying("MulNoNan DivNoNan Equal NotEqual"), [WITH_ZEROS.T, WITH_ZEROS], **FIXED
+        "zeros",
+        applying("MulNoNan DivNoNan Equal NotEqual"),
+        [WITH_ZEROS.T, WITH_ZEROS],
+        **ONLY_STATIC,
     ),
-    Case("zero_first", applying("Xdivy Xlogy"), [WITH_ZEROS, WITH_ZEROS], **FIXED),
+    Case("zero_first", applying("Xdivy Xlogy"), [WITH_ZEROS, WITH_ZEROS], **ONLY_STATIC),
     Case("moves", moves, [draw.complexes(3, 5)]),
     Case("sums", sums, [draw.complexes(3, 5)]),
     Case("products", products, list(draw.complexes(2, 2, 3, 5))),
-    Case("running_products", running_products, [draw.complexes(3, 5)], **FIXED),
-    Case("sparse", sparse, [draw.complexes(3), draw.complexes(2, 3)], **FIXED),
-    Case("gradients", gradients, list(draw.complexes(2, 9)), **FIXED),
+    Case("running_products", running_products, [draw.complexes(3, 5)], **ONLY_STATIC),
+    Case("sparse", sparse, [draw.complexes(3), draw.complexes(2, 3)], **ONLY_STATIC),
+    Case("gradients", gradients, list(draw.complexes(2, 9)), **ONLY_STATIC),
     Case("systems", systems, [draw.complexes(2, 4, 4), draw.complexes(2, 4, 3)]),
     Case("squares", of_squares, [draw.complexes(2, 4, 4, dtype="c16")]),
     Case("loop", carried, [draw.complexes(4, 5), np.array(True)]),

@@ -7,7 +7,7 @@ from harness.table import Case, table_test
 draw = Draw()
 raw = tf.raw_ops
 
-OPEN = "TensorFlow will not build it"
+UNBUILDABLE = "TensorFlow will not build it"
 GROUPS = "an open number of channels is taken from the filter"
 PADDING = [[0, 0], [2, 0], [1, 3], [0, 0]]
 
@@ -92,7 +92,7 @@ test_convolution = table_test(
         (5, 5, 1, 2),
         1,
         "VALID",
-        options={"only_dynamic": OPEN, "refused_at_run": "window of size 5.*size 2"},
+        options={"only_dynamic": UNBUILDABLE, "refused_at_run": "window of size 5.*size 2"},
     ),
 )
 

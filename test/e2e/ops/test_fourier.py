@@ -8,7 +8,7 @@ draw = Draw()
 raw = tf.raw_ops
 signal = tf.signal
 # Every dynamic length uses the same algorithm, which is slow to compile.
-FIXED = {"only_static": "another case has open lengths"}
+ONLY_STATIC = {"only_static": "another case has dynamic lengths"}
 
 
 def both_ways(z):
@@ -52,27 +52,27 @@ def real_of_fed_length(x, length):
 
 test_fourier = table_test(
     Case("one_stage", signal.fft, [draw.complexes(3, 13)]),
-    Case("three_stages", both_ways, [draw.complexes(2 * 3 * 5 * 7 * 37)], **FIXED),
-    Case("butterflies", both_ways, [draw.complexes(2, 1024)], **FIXED),
-    Case("odd_butterflies", both_ways, [draw.complexes(7 * 11 * 13)], **FIXED),
+    Case("three_stages", both_ways, [draw.complexes(2 * 3 * 5 * 7 * 37)], **ONLY_STATIC),
+    Case("butterflies", both_ways, [draw.complexes(2, 1024)], **ONLY_STATIC),
+    Case("odd_butterflies", both_ways, [draw.complexes(7 * 11 * 13)], **ONLY_STATIC),
     Case("vectors_overlap", real_both_ways(400), [draw.complexes(3, 390)]),
-    Case("short_runs", real_both_ways(90), [draw.complexes(2, 90, dtype="c16")], **FIXED),
-    Case("long_columns", real_both_ways(96, 2), [draw.complexes(96, 2)], **FIXED),
+    Case("short_runs", real_both_ways(90), [draw.complexes(2, 90, dtype="c16")], **ONLY_STATIC),
+    Case("long_columns", real_both_ways(96, 2), [draw.complexes(96, 2)], **ONLY_STATIC),
     Case("prime", signal.ifft, [draw.complexes(2, 131, dtype="c16")]),
     Case(
         "one_and_none",
         lambda z: (signal.fft(z), signal.fft(z[:0])),
         [draw.complexes(2, 1)],
-        **FIXED,
+        **ONLY_STATIC,
     ),
-    Case("planes_and_volumes", planes_and_volumes, [draw.complexes(2, 3, 4, 5)], **FIXED),
+    Case("planes_and_volumes", planes_and_volumes, [draw.complexes(2, 3, 4, 5)], **ONLY_STATIC),
     Case("real_even_padded", real_both_ways(128), [draw.complexes(2, 50)]),
     Case("real_odd_cropped", real_both_ways(7), [draw.complexes(2, 9, dtype="c16")]),
     Case("real_planes", real_both_ways(5, 4), [draw.complexes(2, 4, 6)]),
-    Case("real_volumes", real_both_ways(2, 3, 5), [draw.complexes(3, 3, 5)], **FIXED),
-    Case("named_axes", named_axes, [draw.complexes(3, 4, 5)], reference=last_axes, **FIXED),
-    Case("short_time", short_time, [draw.floats(2, 75)], **FIXED),
-    Case("fed_length", real_of_fed_length, [draw.floats(2, 50), np.int32([45])], **FIXED),
+    Case("real_volumes", real_both_ways(2, 3, 5), [draw.complexes(3, 3, 5)], **ONLY_STATIC),
+    Case("named_axes", named_axes, [draw.complexes(3, 4, 5)], reference=last_axes, **ONLY_STATIC),
+    Case("short_time", short_time, [draw.floats(2, 75)], **ONLY_STATIC),
+    Case("fed_length", real_of_fed_length, [draw.floats(2, 50), np.int32([45])], **ONLY_STATIC),
     Case(
         "too_short",
         lambda x: raw.RFFT(input=x, fft_length=[8]),

@@ -94,7 +94,7 @@ test_dense = table_test(
         "rank_depends_on_sizes",
         lambda a, b: tf.reduce_sum(a, raw.BroadcastGradientArgs(s0=tf.shape(a), s1=tf.shape(b)).r1),
         list(draw.floats(2, 3)),
-        only_dynamic="fixed shapes give fixed axes",
+        only_dynamic="static shapes give static axes",
         refused_at_compile="Sum.*known when compiling",
     ),
 )

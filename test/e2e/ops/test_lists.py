@@ -191,9 +191,7 @@ test_lists = table_test(
     *in_both_forms("pieces", pieces, [ROWS, LENGTHS]),
     *in_both_forms("shuffled", shuffled, [ROWS, ORDER]),
     *in_both_forms("previous", from_previous, [ROWS]),
-    Case(
-        "gradient", gradient_of_loop, [ROWS], only_static="open, its lists of shapes have no length"
-    ),
+    Case("gradient", gradient_of_loop, [ROWS], only_static="its shape lists need a length"),
     *in_both_forms("never", never_turns, [ROWS, np.int32(0)]),
     Case("closed", control_flow_v1()(closed), [ROWS]),
     Case("stack", stack_machine, [ROWS]),

@@ -32,7 +32,9 @@ test_logic = table_test(
     Case("unsigned", order, [np.uint8([[1], [200]]), np.uint8([1, 100, 200, 255])]),
     Case("bools", logic, [draw.bools(3, 37), draw.bools(37)]),
     Case("lenient", lenient, [draw.ints(2, 3, high=2), draw.ints(3, high=2)]),
-    Case("mismatch", lenient, [draw.ints(2), draw.ints(3)], only_static="the rank would be open"),
+    Case(
+        "mismatch", lenient, [draw.ints(2), draw.ints(3)], only_static="the rank would be dynamic"
+    ),
     Case("select", select, [draw.bools(3, 17), draw.floats(3, 17), draw.floats(3, 17)]),
     Case("select_rows", select, [np.bool_([1, 0, 1]), draw.ints(3, 3), draw.ints(3, 3)]),
     Case("select_all", select, [np.False_, draw.bools(5), draw.bools(5)]),

@@ -7,7 +7,7 @@ from harness.table import Case, table_test
 draw = Draw()
 raw = tf.raw_ops
 
-OPEN = "TensorFlow will not build it"
+UNBUILDABLE = "TensorFlow will not build it"
 WEIGHTS = draw.floats(1100, 70)
 SMALL = draw.floats(17, 5)
 
@@ -63,7 +63,7 @@ test_matmul = table_test(
         "unequal_depths",
         matmul(),
         [draw.floats(3, 5), draw.floats(4, 4)],
-        only_dynamic=OPEN,
+        only_dynamic=UNBUILDABLE,
         refused_at_run="MatMul.*5 and 4",
     ),
 )

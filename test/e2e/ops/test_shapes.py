@@ -7,7 +7,7 @@ from harness.table import Case, table_test
 draw = Draw()
 raw = tf.raw_ops
 
-OPEN = "TensorFlow will not build it"
+UNBUILDABLE = "TensorFlow will not build it"
 LENGTH = "the length of a shape is its result's rank"
 BLOCK = draw.floats(2, 3, 4)
 
@@ -36,7 +36,9 @@ test_shapes = table_test(
     Case("fed_wildcard", to_fed_sizes, [BLOCK, np.int32(-1), np.int32(8)]),
     Case("fed_zero", to_fed_sizes, [draw.floats(0, 3, 4), np.int32(0), np.int32(-1)]),
     Case("squeeze", lambda x: tf.squeeze(x, [0, -2]), [draw.floats(1, 3, 1, 1)]),
-    Case("squeeze_all", tf.squeeze, [draw.floats(1, 3, 1)], only_static="the rank would be open"),
+    Case(
+        "squeeze_all", tf.squeeze, [draw.floats(1, 3, 1)], only_static="the rank would be dynamic"
+    ),
     Case("expand", lambda x: [tf.expand_dims(x, 1), tf.expand_dims(x, -1)], [BLOCK]),
     Case(
         "indivisible", to_fed_sizes, [BLOCK, np.int32(5), np.int32(-1)], refused_at_run="24 and 20"
@@ -52,7 +54,7 @@ test_shapes = table_test(
         "squeeze_wide",
         lambda x: tf.squeeze(x, 1),
         [BLOCK],
-        only_dynamic=OPEN,
+        only_dynamic=UNBUILDABLE,
         refused_at_run="size is 3",
     ),
     Case(
