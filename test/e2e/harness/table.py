@@ -251,11 +251,17 @@ def list_matches(
             yield f"together{number}-{shapes}-{device.name}", run
 
 
+def is_dynamic_in_quick_tier(cases: Sequence[Case]) -> bool:
+    """The quick tier takes the kind of shapes that more cases can have. A hash breaks a tie."""
+    static, dynamic = (sum(map(len, groups_of(trials_of(cases, kind)))) for kind in (False, True))
+    # The low bits of this hash choose the devices.
+    return dynamic > static if dynamic != static else bool(zlib.crc32(cases[0].name.encode()) >> 31)
+
+
 def list_checks(cases: Sequence[Case], dynamic_shapes: bool) -> Iterator[Any]:
     """The parameters of the table's test. Each case has some that are not marked slow."""
     table = cases[0].name
-    # The low bits of this hash choose the devices.
-    is_quick_kind = dynamic_shapes == bool(zlib.crc32(table.encode()) >> 31)
+    is_quick_kind = dynamic_shapes == is_dynamic_in_quick_tier(cases)
 
     def parameters(checks: Iterator[tuple[str, Check]], trials: Sequence[Trial]) -> Iterator[Any]:
         is_quick = is_quick_kind or any(t.case.only_static or t.case.only_dynamic for t in trials)
