@@ -59,7 +59,7 @@ static llvm::Error describeAudio(graph::InputOp input, const SampleRates &rates,
   uint32_t shown = rates.ofAudio.lookup(input);
   if (shown && options.sampleRate && shown != options.sampleRate)
     return llvm::createStringError(
-        llvm::formatv("--sample-rate is {0}, but the graph takes '{1}' for sound of {2} Hz; leave "
+        llvm::formatv("--sample-rate is {0}, but the graph takes '{1}' as audio of {2} Hz; leave "
                       "the option out",
                       options.sampleRate, tensor.name, shown));
   tensor.sample_rate = shown ? shown : options.sampleRate;

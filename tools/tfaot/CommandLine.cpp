@@ -33,7 +33,7 @@ MODEL is a SavedModel, a .meta file beside its checkpoint, or a GraphDef, binary
   --input NAME[=SHAPE]  feed this signature key or tensor, and cut the graph there; repeatable
                         SHAPE is 1x224x224x3, 7 or scalar; ? keeps a dimension as the model has it
   --output NAME         compute this key or tensor; repeatable
-                        (default: the signature's outputs, or the graph's ends)
+                        (default: the signature's outputs, or the nodes that nothing reads)
   --set NAME=VALUE      pin an input to a constant, as in --set is_training=false; repeatable
   --signature=NAME      a signature of the SavedModel; repeatable, and they share the variables
                         (default: its only one, or serving_default)
@@ -43,7 +43,7 @@ MODEL is a SavedModel, a .meta file beside its checkpoint, or a GraphDef, binary
                         (default: what the graph shows; otherwise each run must state it)
   --mean=M, --std=S     the same, as (pixel - M) / S, with one value or one for each channel
   --bgr                 the model's channels are blue, green, red
-  --sample-rate=HZ      the rate of the model's sound, to which the executable resamples
+  --sample-rate=HZ      the rate of the model's audio, to which the executable resamples
                         (default: what the graph shows; otherwise each run must state it)
   --winograd=on|off     off sums every convolution directly, which is slower and rounds less
   --ptxas=PATH|none     NVIDIA's assembler; without one, sm targets carry PTX alone

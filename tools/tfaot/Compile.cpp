@@ -160,7 +160,7 @@ Error tfaot::runCompile(const CommandLine &line, StringRef self) {
     Terminal terminal;
     if (line.packaging.kind != ArtifactKind::Executable &&
         (line.media.pixels.isGiven() || line.media.sampleRate))
-      terminal.note("the options for pictures and sound apply to the files that an executable "
+      terminal.note("the options for images and audio apply to the files that an executable "
                     "reads; a library passes its caller's numbers to the model unchanged");
     return compile(options, terminal);
   }();
