@@ -13,6 +13,7 @@
 #include "compiler/transforms/Passes.h"
 #include "dialects/Dialects.h"
 #include "dialects/host/Host.h"
+#include "dialects/prim/Prim.h"
 
 #include "mlir/IR/Verifier.h"
 #include "llvm/Support/FileSystem.h"
@@ -27,6 +28,8 @@ static void addLower(OpPassManager &passes, const StageOptions & /*options*/) {
 }
 
 static void addSimplify(OpPassManager &passes, const StageOptions &options) {
+  if (options.targets.platform.os == Os::None)
+    passes.addPass(createDropCalls());
   passes.addPass(createBypassLoops());
   passes.addPass(createFoldScales(createCpuEvaluator));
   passes.addPass(createSplitProducts());
@@ -167,9 +170,13 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   if (llvm::Error error = dump(*module, "import", options.dumpFolder))
     return error;
   OwningOpRef<ModuleOp> imported = module->clone();
-  for (const Stage &stage : {kLower, kSimplify})
-    if (llvm::Error error = run(stage, *module))
-      return error;
+  if (llvm::Error error = run(kLower, *module))
+    return error;
+  if (options.packaging.platform.os == Os::None &&
+      module->walk([](prim::CallOp) { return WalkResult::interrupt(); }).wasInterrupted())
+    reporter.note("the model's prints are left out, since --os=none has nowhere to print to");
+  if (llvm::Error error = run(kSimplify, *module))
+    return error;
 
   PackageContents contents = startPackage(options, *module);
   auto makePlan = [&](const Stage &stage, OwningOpRef<ModuleOp> &plan) -> llvm::Error {

@@ -9,8 +9,9 @@ set(runtime_flags
   -fno-stack-protector -fno-sanitize=all -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS
   -Werror=global-constructors)
 
-file(GLOB library_sources CONFIGURE_DEPENDS support/*.cpp device/*.cpp device/*/*.cpp session/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/(X86|Arm).cpp$")
+file(GLOB core_sources CONFIGURE_DEPENDS support/*.cpp device/*.cpp device/*/*.cpp session/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/(X86|Arm).cpp$")
+file(GLOB library_sources CONFIGURE_DEPENDS library/*.cpp)
 file(GLOB main_sources CONFIGURE_DEPENDS main/*.cpp main/formats/*.cpp)
 foreach(os linux windows)
   file(GLOB ${os}_sources CONFIGURE_DEPENDS os/${os}/*.cpp)
@@ -19,12 +20,12 @@ endforeach()
 file(GLOB libc_sources CONFIGURE_DEPENDS libc/*.cpp)
 file(GLOB tensorflow_sources CONFIGURE_DEPENDS tensorflow/*.cpp)
 
-add_library(tfaot_runtime STATIC ${library_sources} ${main_sources} ${linux_sources}
-                                 device/cpu/X86.cpp)
+add_library(tfaot_runtime STATIC ${core_sources} ${library_sources} ${main_sources}
+                                 ${linux_sources} device/cpu/X86.cpp)
 target_link_libraries(tfaot_runtime PUBLIC tfaot_abi)
 target_compile_options(tfaot_runtime PRIVATE ${runtime_flags} -fPIC)
 # Tests and fuzzers bring their own main.
-set(joinable ${library_sources} ${main_sources} ${linux_sources})
+set(joinable ${core_sources} ${main_sources} ${linux_sources})
 list(FILTER joinable EXCLUDE REGEX "/(Main|Png|Stb).cpp$")
 tfaot_join(tfaot_runtime ${joinable})
 if(TFAOT_SANITIZE)
@@ -47,7 +48,7 @@ function(tfaot_join_sources file)
 endfunction()
 
 # A test puts this in the place of a static library's own.
-tfaot_join_sources(${CMAKE_CURRENT_BINARY_DIR}/Sanitized.cpp ${library_sources} ${linux_sources}
+tfaot_join_sources(${CMAKE_CURRENT_BINARY_DIR}/Sanitized.cpp ${core_sources} ${linux_sources}
                    ${CMAKE_CURRENT_SOURCE_DIR}/device/cpu/X86.cpp)
 add_library(tfaot_runtime_tsan STATIC ${CMAKE_CURRENT_BINARY_DIR}/Sanitized.cpp)
 target_link_libraries(tfaot_runtime_tsan PRIVATE tfaot_abi)

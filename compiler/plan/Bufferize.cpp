@@ -28,6 +28,7 @@ public:
 private:
   void convert(Operation *op);
   void launch(Operation *primitive);
+  void callOnHost(prim::CallOp call);
   void handOver(OpOperand &result);
   void retypeControlFlow();
   Value allocate(Value tensor);
@@ -45,10 +46,24 @@ private:
 
 } // namespace
 
-Value Bufferizer::allocate(Value tensor) {
+/// Their product is its size in bytes.
+static SmallVector<Value> sizeFactorsOf(Value tensor) {
   Shape factors = shapeOf(tensor);
   factors.push_back(bytesPerElement(getElementTypeOrSelf(tensor)));
-  return create<host::AllocateOp>(valuesOf(factors));
+  return valuesOf(factors);
+}
+
+Value Bufferizer::allocate(Value tensor) { return create<host::AllocateOp>(sizeFactorsOf(tensor)); }
+
+void Bufferizer::callOnHost(prim::CallOp call) {
+  SmallVector<Value> copies;
+  SmallVector<SmallVector<Value>> shapes;
+  for (Value tensor : call.getTensors()) {
+    copies.push_back(create<host::DownloadOp>(bufferOf(tensor), sizeFactorsOf(tensor)));
+    shapes.push_back(valuesOf(shapeOf(tensor)));
+  }
+  create<host::CallOp>(call.getCallee(), copies, llvm::to_vector_of<ValueRange>(shapes),
+                       call.getDtypes());
 }
 
 void Bufferizer::launch(Operation *primitive) {
@@ -92,6 +107,8 @@ void Bufferizer::convert(Operation *op) {
     Value position = positionOf(read).value();
     newScalars.emplace_back(
         read, create<host::ReadOp>(read.getType(), bufferOf(read.getSource()), position));
+  } else if (auto call = dyn_cast<prim::CallOp>(op)) {
+    callOnHost(call);
   } else if (isa<func::ReturnOp>(op)) {
     for (OpOperand &result : op->getOpOperands())
       handOver(result);
@@ -114,7 +131,7 @@ void Bufferizer::retypeControlFlow() {
     return WalkResult::advance();
   });
   for (Value variable : variables)
-    variable.setType(host::BufferType::get(function.getContext()));
+    variable.setType(host::BufferType::get(function.getContext(), host::MemorySpace::Device));
 }
 
 void Bufferizer::run() {

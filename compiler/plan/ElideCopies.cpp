@@ -94,7 +94,7 @@ static LogicalResult hoistScalarWork(Operation *first, Operation *last) {
                              source->getBlock() != first->getBlock() ||
                              source->isBeforeInBlock(first);
                     });
-    if (isScalar && !isa<prim::ReadOp, prim::EmptyOp>(op))
+    if (isScalar && !isa<prim::ReadOp, prim::EmptyOp, prim::CallOp>(op))
       moved.insert(op);
     else if (isa<prim::CheckOp>(op))
       return failure();

@@ -10,6 +10,7 @@ namespace tfaot {
 
 std::unique_ptr<mlir::Pass> createRemoveRedundancy();
 std::unique_ptr<mlir::Pass> createFoldScales(EvaluatorFactory createEvaluator);
+std::unique_ptr<mlir::Pass> createDropCalls();
 std::unique_ptr<mlir::Pass> createBypassLoops();
 std::unique_ptr<mlir::Pass> createSplitProducts();
 std::unique_ptr<mlir::Pass> createBatchIterations();

@@ -136,6 +136,13 @@ void tfaot::check(const Expr &condition, const Twine &message, Indices values) {
     create<prim::CheckOp>(condition.value(), message.str(), valuesOf(values));
 }
 
+void tfaot::callLibrary(StringRef function, ArrayRef<Tensor> arguments) {
+  auto dtypes = llvm::map_to_vector(
+      arguments, [](const Tensor &tensor) { return static_cast<int32_t>(tensor.dtype()); });
+  create<prim::CallOp>(function, llvm::map_to_vector(arguments, std::mem_fn(&Tensor::value)),
+                       dtypes);
+}
+
 Expr tfaot::identityOf(Combiner combiner, Type element) {
   switch (combiner) {
   case Combiner::Add:

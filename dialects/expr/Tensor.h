@@ -96,6 +96,9 @@ llvm::SmallVector<Tensor> serial(Indices batch, llvm::ArrayRef<Tensor> initial,
 /// See `prim.check`.
 void check(const Expr &condition, const llvm::Twine &message, Indices values = {});
 
+/// See `prim.call`.
+void callLibrary(llvm::StringRef function, llvm::ArrayRef<Tensor> arguments);
+
 /// The element that changes nothing, and one step of a reduction.
 Expr identityOf(prim::Combiner combiner, mlir::Type element);
 Expr combine(prim::Combiner combiner, const Expr &a, const Expr &b);

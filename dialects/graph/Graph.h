@@ -14,3 +14,10 @@
 #include "dialects/graph/GraphTypes.h.inc"
 #define GET_OP_CLASSES
 #include "dialects/graph/GraphOps.h.inc"
+
+namespace tfaot {
+
+/// Among the `attrs` of a node that prints: the texts before, between and after its tensors.
+constexpr llvm::StringLiteral kPrintedTextsAttr = "texts";
+
+} // namespace tfaot

@@ -8,6 +8,7 @@ using namespace tfaot;
 using namespace tfaot::host;
 
 #include "dialects/host/HostDialect.cpp.inc"
+#include "dialects/host/HostEnums.cpp.inc"
 #define GET_TYPEDEF_CLASSES
 #include "dialects/host/HostTypes.cpp.inc"
 #define GET_OP_CLASSES

@@ -9,6 +9,7 @@
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #include "dialects/host/HostDialect.h.inc"
+#include "dialects/host/HostEnums.h.inc"
 #define GET_TYPEDEF_CLASSES
 #include "dialects/host/HostTypes.h.inc"
 #define GET_OP_CLASSES

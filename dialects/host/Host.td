@@ -1,4 +1,5 @@
 include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
@@ -14,10 +15,27 @@ def Host_Dialect : Dialect {
   let useDefaultTypePrinterParser = 1;
 }
 
-def Host_Buffer : TypeDef<Host_Dialect, "Buffer"> {
-  let mnemonic = "buffer";
-  let summary = "memory on the device";
+def Host_MemorySpace : I32EnumAttr<"MemorySpace", "who can address a buffer", [
+  I32EnumAttrCase<"Device", 0, "device">, I32EnumAttrCase<"Host", 1, "host">]> {
+  let cppNamespace = "::tfaot::host";
+  let genSpecializedAttr = 0;
 }
+
+def Host_BufferType : TypeDef<Host_Dialect, "Buffer"> {
+  let mnemonic = "buffer";
+  let summary = "memory for kernels, or with `<host>` for the runtime's library";
+  let parameters = (ins DefaultValuedParameter<"MemorySpace", "MemorySpace::Device">:$space);
+  let assemblyFormat = "(`<` $space^ `>`)?";
+}
+
+class Host_BufferIn<string space,
+                    string type = "::tfaot::host::BufferType::get(CONTEXT, MemorySpace::" # space # ")">
+    : Type<CPred<"$_self == " # !subst("CONTEXT", "$_self.getContext()", type)>,
+           "a buffer in " # !tolower(space) # " memory", "::tfaot::host::BufferType">,
+      BuildableType<!subst("CONTEXT", "$_builder.getContext()", type)>;
+
+def Host_Buffer : Host_BufferIn<"Device">;
+def Host_HostBuffer : Host_BufferIn<"Host">;
 
 class Host_Op<string mnemonic, list<Trait> traits = []> : Op<Host_Dialect, mnemonic, traits>;
 
@@ -93,6 +111,22 @@ def Host_ReadOp : Host_Op<"read"> {
   let arguments = (ins Host_Buffer:$buffer, Index:$position);
   let results = (outs AnyType:$element);
   let assemblyFormat = "$buffer `[` $position `]` attr-dict `:` type($element)";
+}
+
+def Host_DownloadOp : Host_Op<"download"> {
+  let summary = "Waits for the device and copies a buffer to the host, for the next call";
+  let description = [{ Its size in bytes is the product of `factors`. }];
+  let arguments = (ins Host_Buffer:$source, Variadic<Index>:$factors);
+  let results = (outs Host_HostBuffer:$copy);
+  let assemblyFormat = "$source `[` $factors `]` attr-dict";
+}
+
+def Host_CallOp : Host_Op<"call", [AttrSizedOperandSegments]> {
+  let summary = "A `prim.call`. It frees its buffers";
+  let arguments = (ins StrAttr:$callee, Variadic<Host_HostBuffer>:$buffers,
+                       VariadicOfVariadic<Index, "ranks">:$shapes, DenseI32ArrayAttr:$ranks,
+                       DenseI32ArrayAttr:$dtypes);
+  let assemblyFormat = "$callee `(` $buffers `)` `shapes` $shapes `dtypes` $dtypes attr-dict";
 }
 
 def Host_OutputOp : Host_Op<"output"> {

@@ -108,6 +108,14 @@ LogicalResult ForkOp::verifyRegions() {
   return success();
 }
 
+LogicalResult CallOp::verify() {
+  if (enclosingPrimitive(*this))
+    return emitOpError("must be on the host");
+  if (getDtypes().size() != getTensors().size())
+    return emitOpError("needs a dtype for each tensor");
+  return success();
+}
+
 LogicalResult ReadOp::verify() {
   if (std::cmp_not_equal(getIndices().size(), getSource().getType().getRank()))
     return emitOpError() << "has " << getIndices().size() << " indices for a "

@@ -232,6 +232,18 @@ def Prim_CheckOp : Prim_Op<"check", [MemoryEffects<[MemWrite]>]> {
   let assemblyFormat = "$condition `,` $message (`(` $values^ `)`)? attr-dict";
 }
 
+def Prim_CallOp : Prim_Op<"call", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Calls a function of runtime/library on the host";
+  let description = [{
+    The function gets each tensor with its shape and its `DType`, and only reads them. Calls keep
+    their order. One that fails ends the run.
+  }];
+  let arguments = (ins StrAttr:$callee, Variadic<AnyRankedTensor>:$tensors,
+                       DenseI32ArrayAttr:$dtypes);
+  let assemblyFormat = "$callee `(` $tensors `)` `dtypes` $dtypes attr-dict `:` type($tensors)";
+  let hasVerifier = 1;
+}
+
 def Prim_EmptyOp : Prim_Op<"empty", [MemoryEffects<[MemAlloc]>]> {
   let summary = "A tensor whose elements are yet to be written";
   let description = [{ It counts as allocating so that two are never merged into one. }];

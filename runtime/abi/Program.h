@@ -86,6 +86,12 @@ int32_t tfaot_host_launch(tfaot_run *run, int64_t kernel, const int64_t *words,
 /// Waits for the device, fails if the status word is set, and copies to the host.
 int32_t tfaot_host_read(tfaot_run *run, tfaot_buffer *buffer, int64_t offset, void *to,
                         int64_t bytes);
+/// Waits in the same way, and returns a copy in the host's memory that lasts until the next call of
+/// the library has returned. Returns null after recording why not.
+void *tfaot_host_download(tfaot_run *run, tfaot_buffer *buffer, int64_t offset, int64_t bytes);
+/// The functions of runtime/library, each of which is linked only if it is called. `words` has for
+/// each tensor its address on the host, its `tfaot_type`, its rank and its dimensions.
+int32_t tfaot_host_call_print(tfaot_run *run, const int64_t *words, int64_t tensors);
 /// Records a failed check. The values replace {0} and {1} in its message.
 void tfaot_host_fail(tfaot_run *run, int64_t check, int64_t first, int64_t second);
 /// Says where an output is; it may lie in any buffer, even an input or the weights. A pool block

@@ -104,7 +104,11 @@ typedef struct tfaot_options {
   int profile;
 } tfaot_options;
 
-typedef enum tfaot_log_level { TFAOT_LOG_WARNING = 1, TFAOT_LOG_ERROR = 2 } tfaot_log_level;
+typedef enum tfaot_log_level {
+  TFAOT_LOG_WARNING = 1,
+  TFAOT_LOG_ERROR = 2,
+  TFAOT_LOG_PRINT = 3
+} tfaot_log_level;
 
 /* Each may be null. They are called only on the thread that is calling the session. */
 typedef struct tfaot_callbacks {
@@ -112,7 +116,8 @@ typedef struct tfaot_callbacks {
   /* Gives the CPU's tensors and workspaces their memory, or returns null. Needs `release` too. */
   void *(*allocate)(void *context, size_t bytes, size_t alignment);
   void (*release)(void *context, void *memory);
-  /* Hears each warning, and why opening, a run, a reset, a save or a load failed. */
+  /* Hears each warning, and why opening, a run, a reset, a save or a load failed. It also gets
+     what the model prints, line ends included, which otherwise goes to standard error. */
   void (*log)(void *context, tfaot_log_level level, const char *message);
 } tfaot_callbacks;
 

@@ -5,8 +5,8 @@
 #include "runtime/main/formats/Bytes.h"
 #include "runtime/main/formats/Csv.h"
 #include "runtime/main/formats/Elements.h"
-#include "runtime/main/formats/Numbers.h"
 #include "runtime/main/formats/Strings.h"
+#include "runtime/support/Numbers.h"
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "runtime/main/Difference.h"
 
-#include "runtime/main/formats/Numbers.h"
+#include "runtime/support/Numbers.h"
 
 #include <algorithm>
 #include <cmath>

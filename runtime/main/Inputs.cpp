@@ -1,7 +1,7 @@
 #include "runtime/main/Inputs.h"
 
 #include "runtime/main/MadeUpInputs.h"
-#include "runtime/main/formats/Numbers.h"
+#include "runtime/support/Numbers.h"
 
 namespace tfaot::runtime {
 

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "runtime/main/formats/Numbers.h"
 #include "runtime/main/formats/Printer.h"
+#include "runtime/support/Numbers.h"
 
 namespace tfaot::runtime {
 

@@ -80,6 +80,7 @@ bool Executor::allocateArena() {
 }
 
 bool Executor::run(const Call &call) {
+  callbacks = call.callbacks;
   destinations = call.destinations;
   outputCount = 0;
   pool.startRun();
@@ -258,6 +259,7 @@ tfaot_tensor Executor::getOutput(size_t output) const {
 bool Executor::forgetRuns() {
   outputCount = 0;
   outputs.clear();
+  libraryState.reset();
   std::ranges::fill(profiles, KernelProfile());
   pool.startRun();
   bool isReset = state.isInitial() || state.reset();

@@ -24,6 +24,12 @@ struct Call {
   const unsigned char *fetched = nullptr;
   /// It may be null unless the signature takes one.
   Seed *seed = nullptr;
+  const tfaot_callbacks *callbacks = nullptr;
+};
+
+/// What runtime/library keeps between calls. An artifact that makes none has no code for it.
+struct LibraryState : HeapObject {
+  virtual ~LibraryState() = default;
 };
 
 class Executor : public HeapObject {
@@ -73,6 +79,12 @@ public:
   void setOutput(size_t index, tfaot_buffer *buffer, size_t offset, const int64_t *dims);
   void assign(size_t variable, tfaot_buffer *buffer);
 
+  // What the library needs.
+  Error &getError() { return error; }
+  /// It may be null.
+  const tfaot_callbacks *getCallbacks() const { return callbacks; }
+  std::unique_ptr<LibraryState> &getLibraryState() { return libraryState; }
+
 private:
   struct Output {
     tfaot_buffer *buffer = nullptr;
@@ -113,6 +125,9 @@ private:
   State state;
   Array<KernelProfile> profiles;
 
+  std::unique_ptr<LibraryState> libraryState;
+
+  const tfaot_callbacks *callbacks = nullptr;
   Needs needs;
   /// Null unless the partial program runs.
   const manifest::PartialProgram *partial = nullptr;
@@ -127,5 +142,7 @@ private:
   Array<Output> outputs;
   size_t outputCount = 0;
 };
+
+inline Executor &executorOf(tfaot_run *run) { return *reinterpret_cast<Executor *>(run); }
 
 } // namespace tfaot::runtime

@@ -148,6 +148,7 @@ tfaot_status tfaot_session_fetch(tfaot_session *session, size_t signature,
   if (!checkCall(call, inputs ? inputCount : 0, fetchCount, outputCount, session->error))
     return report(session, TFAOT_MISUSE);
   call.seed = &session->seed;
+  call.callbacks = &session->callbacks;
   return report(session, session->placement.run(call));
 }
 

@@ -39,6 +39,8 @@ private:
   Value lower(host::ReleaseOp op) { return call("release", {}, {op->getOperand(0)}); }
   Value lower(host::LaunchOp op);
   Value lower(host::ReadOp op);
+  Value lower(host::DownloadOp op);
+  Value lower(host::CallOp op);
   Value lower(host::OutputOp op);
   Value lower(host::AssignOp op) { return call("assign", {}, {op.getNumber(), op->getOperand(0)}); }
   Value lower(prim::CheckOp op);
@@ -118,12 +120,17 @@ Value EntryLowering::lower(host::AllocateOp op) {
   return buffer;
 }
 
-/// The allocation has shown that the product does not overflow.
+/// For a buffer that exists, which shows that the product does not overflow.
+static Expr bytesIn(ValueRange factors) {
+  Expr bytes = toWord(1);
+  for (Value factor : factors)
+    bytes = bytes * toWord(factor);
+  return bytes;
+}
+
 Value EntryLowering::lower(host::DestinationOp op) {
   Value buffer = op->getOperand(0);
-  Expr bytes = toWord(1);
-  for (Value factor : op.getFactors())
-    bytes = bytes * toWord(factor);
+  Expr bytes = bytesIn(op.getFactors());
   return call("destination", pointer, {op.getOutput(), buffer, offsets.lookup(buffer), bytes});
 }
 
@@ -148,6 +155,27 @@ Value EntryLowering::lower(host::ReadOp op) {
   exitUnless(Expr(call("read", builder().getI32Type(), {buffer, offset, words.address(), bytes})) ==
              0);
   return Pointer(words.address(), op.getType()).load().value();
+}
+
+Value EntryLowering::lower(host::DownloadOp op) {
+  Value buffer = op->getOperand(0);
+  Value copy =
+      call("download", pointer, {buffer, offsets.lookup(buffer), bytesIn(op.getFactors())});
+  exitUnless(toWord(copy) != 0);
+  return copy;
+}
+
+Value EntryLowering::lower(host::CallOp op) {
+  Exprs tensors;
+  for (auto [buffer, dtype, shape] :
+       llvm::zip_equal(op.getBuffers(), op.getDtypes(), op.getShapes())) {
+    tensors.append({buffer, dtype, shape.size()});
+    tensors.append(shape.begin(), shape.end());
+  }
+  Expr status = call(("call_" + op.getCallee()).str(), builder().getI32Type(),
+                     {storeWords(tensors), op.getBuffers().size()});
+  exitUnless(status == 0);
+  return {};
 }
 
 Value EntryLowering::lower(host::OutputOp op) {
@@ -197,7 +225,7 @@ void EntryLowering::run() {
   function.setType(builder().getFunctionType(pointer, builder().getI32Type()));
   int64_t maxWords = 1;
   function.walk([&](Operation *op) {
-    maxWords = std::max<int64_t>(maxWords, 2 * int64_t{op->getNumOperands()});
+    maxWords = std::max<int64_t>(maxWords, 3 * int64_t{op->getNumOperands()});
   });
   Type word = builder().getI64Type();
   words = {create<LLVM::AllocaOp>(pointer, word, toWord(maxWords).value()), word};
@@ -213,12 +241,13 @@ void EntryLowering::run() {
     return llvm::TypeSwitch<Operation *, WalkResult>(op)
         .Case<host::InputOp, host::DimOp, host::WeightsOp, host::VariableOp, host::ArenaOp,
               host::AllocateOp, host::DestinationOp, host::ReleaseOp, host::LaunchOp, host::ReadOp,
-              host::OutputOp, host::AssignOp, prim::CheckOp>([&](auto typed) {
-          if (Value result = lower(typed))
-            op->getResult(0).replaceAllUsesWith(result);
-          op->erase();
-          return WalkResult::skip();
-        })
+              host::DownloadOp, host::CallOp, host::OutputOp, host::AssignOp, prim::CheckOp>(
+            [&](auto typed) {
+              if (Value result = lower(typed))
+                op->getResult(0).replaceAllUsesWith(result);
+              op->erase();
+              return WalkResult::skip();
+            })
         .Default(WalkResult::advance());
   });
   branchToExits();

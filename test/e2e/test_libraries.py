@@ -221,6 +221,21 @@ def test_log_callback_gets_errors_and_nothing_is_printed(varied, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_log_callback_gets_what_the_model_prints(tmp_path, capfd):
+    @tf.function
+    def function(x):
+        tf.print("shape", tf.shape(x))
+        return x
+
+    make_library(path := tmp_path / "net.so", function, [tf.TensorSpec([None, None])])
+    heard = []
+    callbacks = Callbacks(log=Log(lambda _, level, text: heard.append((level, text.decode()))))
+    capfd.readouterr()
+    assert Session(path, callbacks=callbacks).run([np.ones((2, 3), "f")]) == OK
+    assert heard == [(3, "shape [2 3]\n")]
+    assert capfd.readouterr() == ("", "")
+
+
 def test_log_callback_gets_each_warning_once(tmp_path):
     path = tmp_path / "net.so"
     make_library(path, tf.tanh, [tf.TensorSpec([None, None])], "--targets=sm_86,x86-64-sse2")

@@ -108,11 +108,12 @@ int main(int argc, char **argv) {
        {createLowerGraph, createFoldScales, createFoldConstants, createAllowWinograd})
     registerPass([=] { return create(createCpuEvaluator); });
   for (auto *create :
-       {createRemoveRedundancy, createBypassLoops,     createSplitProducts,  createBatchIterations,
-        createBatchSteps,       createHoistInvariants, createPackWeights,    createBoundIndices,
-        createInlineProducers,  createShrinkNests,     createFuseEpilogues,  createElideCopies,
-        createCheckFilters,     createDistrustFilters, createSplitBatches,   createGroupRows,
-        createInsertCopies,     createBufferize,       createReleaseBuffers, createPlaceOutputs})
+       {createRemoveRedundancy, createDropCalls,       createBypassLoops,     createSplitProducts,
+        createBatchIterations,  createBatchSteps,      createHoistInvariants, createPackWeights,
+        createBoundIndices,     createInlineProducers, createShrinkNests,     createFuseEpilogues,
+        createElideCopies,      createCheckFilters,    createDistrustFilters, createSplitBatches,
+        createGroupRows,        createInsertCopies,    createBufferize,       createReleaseBuffers,
+        createPlaceOutputs})
     registerPass(create);
   registerPass([] { return createResolveForks(/*isGpu=*/false); });
   registerPass([] { return createNumberChecks({}); });

@@ -2,6 +2,7 @@
 
 #include "compiler/frontends/Errors.h"
 #include "compiler/frontends/tensorflow/Emit.h"
+#include "compiler/frontends/tensorflow/Prints.h"
 #include "compiler/frontends/tensorflow/Variables.h"
 #include "compiler/frontends/tensorflow/boundary/Boundary.h"
 #include "compiler/frontends/tensorflow/boundary/Order.h"
@@ -49,7 +50,10 @@ static Expected<std::vector<NodeId>> inlineAndPrune(FlatGraph &graph, Boundary &
     return error;
   for (Port &output : boundary.outputs)
     output = graph.afterCuts(output);
-  return prune(graph, boundary.outputs);
+  Expected<std::vector<NodeId>> needed = prune(graph, boundary.outputs);
+  if (needed && choosePrinted(graph, *needed, boundary.inputs))
+    return prune(graph, boundary.outputs);
+  return needed;
 }
 
 /// A tensor within a function is named `call>node`, and exists once that call is inlined.

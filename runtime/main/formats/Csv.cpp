@@ -4,11 +4,11 @@
 #include "runtime/main/formats/Bytes.h"
 #include "runtime/main/formats/Elements.h"
 #include "runtime/main/formats/EmptyRowFinder.h"
-#include "runtime/main/formats/Numbers.h"
 #include "runtime/main/formats/NumericHeader.h"
 #include "runtime/main/formats/Shapes.h"
 #include "runtime/main/formats/Strings.h"
 #include "runtime/main/formats/Unicode.h"
+#include "runtime/support/Numbers.h"
 #include "runtime/support/Scanner.h"
 
 namespace tfaot::runtime {

@@ -2,8 +2,8 @@
 
 #include "runtime/main/formats/Binary.h"
 #include "runtime/main/formats/Bytes.h"
-#include "runtime/main/formats/Numbers.h"
 #include "runtime/main/formats/Strings.h"
+#include "runtime/support/Numbers.h"
 
 #include <bit>
 #include <cmath>

@@ -2,8 +2,8 @@
 
 #include "runtime/main/formats/Bytes.h"
 #include "runtime/main/formats/Elements.h"
-#include "runtime/main/formats/Numbers.h"
 #include "runtime/main/formats/Png.h"
+#include "runtime/support/Numbers.h"
 
 #include <cmath>
 

@@ -3,9 +3,9 @@
 #include "runtime/main/formats/Binary.h"
 #include "runtime/main/formats/Elements.h"
 #include "runtime/main/formats/JsonTree.h"
-#include "runtime/main/formats/Numbers.h"
 #include "runtime/main/formats/Shapes.h"
 #include "runtime/main/formats/Strings.h"
+#include "runtime/support/Numbers.h"
 #include "runtime/support/Scanner.h"
 
 #include <cmath>

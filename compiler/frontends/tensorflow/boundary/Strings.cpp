@@ -20,6 +20,8 @@ static bool holdsText(std::optional<Slot> slot) {
 
 /// Whether the pruned node takes, yields or holds a string.
 static bool handlesStrings(const FlatGraph &graph, const Node &node) {
+  if (node.is(Trait::Prints))
+    return false;
   auto readsText = [&](size_t position) {
     if (node.definition || node.role == Role::Join)
       return holdsText(node.inputSlot(position));

@@ -2,6 +2,7 @@
 
 #include "compiler/frontends/Errors.h"
 #include "compiler/frontends/tensorflow/graph/Walk.h"
+#include "dialects/graph/Graph.h"
 
 using namespace llvm;
 
@@ -23,10 +24,12 @@ static Error checkInputCount(const Node &node) {
                 node.inputs.size(), expected);
 }
 
-/// An error names its node instead, and nothing is printed, so no message has to be computed.
+/// An error names its node instead of giving an assertion's message. A print's is needed only once
+/// `choosePrinted` has seen to it.
 static bool isMessage(const Node &node, size_t position) {
-  return node.op() == "PrintV2" ||
-         (position > 0 && (node.op() == "Assert" || node.op() == "Print"));
+  if (node.is(Trait::Prints))
+    return !node.attr(kPrintedTextsAttr) && position >= node.countOutputs();
+  return position > 0 && node.is(Trait::Asserts);
 }
 
 static Error link(FlatGraph &graph, Node &node) {
@@ -34,6 +37,8 @@ static Error link(FlatGraph &graph, Node &node) {
     return Error::success();
   if (node.op().empty())
     return refuse("node {0} has no op; export the model again", quote(node.name()));
+  node.inputs.clear();
+  node.controls.clear();
   for (auto [position, spelling] : enumerate(node.def->input())) {
     if (isMessage(node, position) && !spelling.starts_with("^"))
       continue;

@@ -55,6 +55,10 @@ static StringLiteral patternsOf(Trait trait) {
            "VarIsInitializedOp Variable*";
   case Trait::Summary:
     return "*Summary*";
+  case Trait::Prints:
+    return "Print PrintV2";
+  case Trait::Asserts:
+    return "Assert";
 
   case Trait::ParsesExamples:
     return "ParseExample ParseExampleV2";

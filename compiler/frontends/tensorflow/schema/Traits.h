@@ -42,6 +42,10 @@ enum class Trait : uint8_t {
   /// Serves saving, training or checking, so its output is never the model's.
   Bookkeeping,
   Summary,
+  /// Prints its inputs, but for one that it also returns.
+  Prints,
+  /// Its inputs after the first are only for its error message.
+  Asserts,
 
   // Shapes.
   /// Its outputs are the features of `tf.train.Example` records.

@@ -1,1 +1,1 @@
-tfaot_library(tfaot_state_ops tfaot_ops_common)
+tfaot_library(tfaot_state_ops tfaot_ops_common tfaot_abi)

@@ -1,4 +1,4 @@
-#include "runtime/main/formats/Numbers.h"
+#include "runtime/support/Numbers.h"
 
 #include "runtime/support/Reals.h"
 
