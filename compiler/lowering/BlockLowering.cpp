@@ -75,14 +75,14 @@ Results BlockLowering::lowerWork(Operation *op, Path path) {
 bool BlockLowering::lowerUnlessItFails(Operation *op, const Path &path, Results &results) {
   Block *arm = builder().getBlock();
   Operation *last = arm->empty() ? nullptr : &arm->back();
-  Edges cells = signature.cells;
+  Edges resources = signature.resources;
   try {
     results = lowerWork(op, path);
     return true;
   } catch (const CertainFailure &failure) {
     while (!arm->empty() && &arm->back() != last)
       arm->back().erase();
-    signature.cells = cells;
+    signature.resources = resources;
     check(boolean(false), failure.reason);
     return false;
   }
@@ -224,7 +224,7 @@ OpBuilder BlockLowering::enter(const Path &path, Operation *op) {
   if (path.isAlways())
     return builder();
   if (!current)
-    current.emplace(path, Branch(path.isTaken()), signature.cells);
+    current.emplace(path, Branch(path.isTaken()), signature.resources);
   return OpBuilder::atBlockEnd(current->branch.trueArm());
 }
 
@@ -246,13 +246,13 @@ void BlockLowering::endRun(Operation *next) {
       places.push_back(&edge);
     }
   }
-  for (auto [number, cell] : llvm::enumerate(signature.cells)) {
+  for (auto [number, resource] : llvm::enumerate(signature.resources)) {
     std::optional<Edge> before;
-    if (number < current->cellsBefore.size() && !current->cellsBefore[number].unusable())
-      before = current->cellsBefore[number];
-    if (before ? !cell.is(*before) : current->branch.defines(cell)) {
-      outcomes.push_back({cell, before});
-      places.push_back(&cell);
+    if (number < current->resourcesBefore.size() && !current->resourcesBefore[number].unusable())
+      before = current->resourcesBefore[number];
+    if (before ? !resource.is(*before) : current->branch.defines(resource)) {
+      outcomes.push_back({resource, before});
+      places.push_back(&resource);
     }
   }
   for (auto [place, edge] : llvm::zip_equal(places, current->branch.close(outcomes)))

@@ -28,7 +28,7 @@ private:
   struct Run {
     Path path;
     Branch branch;
-    Edges cellsBefore;
+    Edges resourcesBefore;
     llvm::SmallVector<mlir::Value> defined;
   };
   struct Predicate {

@@ -11,10 +11,10 @@ namespace tfaot {
 
 struct TensorList;
 
-/// Names a cell, whose contents nodes read and replace in the order that they stand. Variables and
-/// TensorArrays are cells. Loops and branches pass on the contents that they change.
+/// Names a resource, whose contents nodes read and replace in the order that they stand. Variables
+/// and TensorArrays are resources. Loops and branches pass on the contents that they change.
 struct Handle {
-  size_t cell;
+  size_t resource;
   /// A TensorFlow 1 variable's: an op that expects a tensor gets the contents.
   bool isReference = false;
 
@@ -76,7 +76,7 @@ public:
   DType dtype() const;
   /// Whether both are the very same values.
   bool is(const Edge &other) const;
-  /// Whether both name one cell in one way, or neither names any.
+  /// Whether both name one resource in one way, or neither names any.
   bool hasSameHandle(const Edge &other) const;
 
   /// Other values for its tensor, which stays that of the same variable.

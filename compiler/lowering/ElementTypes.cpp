@@ -50,18 +50,18 @@ static Edge widened(const Edge &edge) {
   return holdsHalves(edge) ? converted(edge, DType::Float32) : edge;
 }
 
-/// The op sees its halves as float32, in its inputs and in the cells that they name.
+/// The op sees its halves as float32, in its inputs and in the resources that they name.
 static Results lowerInFloat32(const Node &node) {
-  Edges stored = cellsOf(node);
+  Edges stored = resourcesOf(node);
   Edges inputs;
-  for (auto [number, cell] : llvm::enumerate(stored)) {
+  for (auto [number, resource] : llvm::enumerate(stored)) {
     inputs.push_back(widened(node.edge(number)));
-    if (holdsHalves(cell))
-      node.assign(number, widened(cell));
+    if (holdsHalves(resource))
+      node.assign(number, widened(resource));
   }
-  Edges given = cellsOf(node);
+  Edges given = resourcesOf(node);
   Results results = lowerAnyNumbers(node.withInputs(inputs));
-  for (auto [number, before, wide, after] : llvm::enumerate(stored, given, cellsOf(node)))
+  for (auto [number, before, wide, after] : llvm::enumerate(stored, given, resourcesOf(node)))
     if (holdsHalves(before))
       node.assign(number, after.is(wide) ? before : converted(after, before.dtype()));
   return results;

@@ -1,6 +1,6 @@
 // A while loop becomes a host loop. What it carries is found as a fixed point: the body is lowered
-// on the hope that no shape and no cell changes, and again with each hope that proved false given
-// up.
+// on the hope that no shape and no resource changes, and again with each hope that proved false
+// given up.
 
 #include "compiler/lowering/BlockLowering.h"
 #include "compiler/lowering/HostValues.h"
@@ -28,7 +28,7 @@ private:
   };
 
   bool tryBody(scf::WhileOp candidate);
-  bool carryChangedCells(scf::WhileOp candidate, ArrayRef<Edge> atEntry);
+  bool carryChangedResources(scf::WhileOp candidate, ArrayRef<Edge> atEntry);
   bool join(scf::WhileOp candidate, MutableArrayRef<Edge> next);
   SmallVector<Value> pack(ArrayRef<Edge> edges);
   Edges unpack(ValueRange values);
@@ -38,17 +38,17 @@ private:
   graph::WhileOp loop;
   const Path &path;
   SignatureLowering &signature;
-  Edges cellsBefore;
-  /// The loop's own, and then the contents of each of `carriedCells`.
+  Edges resourcesBefore;
+  /// The loop's own, and then the contents of each of `carriedResources`.
   SmallVector<Variable, 0> variables;
-  SmallVector<size_t> carriedCells;
+  SmallVector<size_t> carriedResources;
 };
 
 } // namespace
 
 LoopLowering::LoopLowering(graph::WhileOp loop, ArrayRef<Edge> inits, const Path &path,
                            SignatureLowering &signature)
-    : loop(loop), path(path), signature(signature), cellsBefore(signature.cells) {
+    : loop(loop), path(path), signature(signature), resourcesBefore(signature.resources) {
   for (const Edge &edge : inits)
     variables.emplace_back(edge);
 }
@@ -66,7 +66,7 @@ Results LoopLowering::run() {
     }
     addBlock(candidate.getAfter(), types);
     bool isDone = tryBody(candidate);
-    signature.cells = cellsBefore;
+    signature.resources = resourcesBefore;
     if (isDone) {
       Edges edges = unpack(candidate.getResults());
       return Results(edges.begin(), edges.begin() + loop.getNumResults());
@@ -79,29 +79,30 @@ Results LoopLowering::run() {
 bool LoopLowering::tryBody(scf::WhileOp candidate) {
   BuildScope scope(candidate.getAfterBody());
   Edges arguments = unpack(candidate.getAfterArguments());
-  Edges cellsAtEntry = signature.cells;
+  Edges resourcesAtEntry = signature.resources;
   Edges next = lowerRegion(loop.getLoopBody(), arguments);
   for (auto [edge, argument] : llvm::zip_first(next, arguments))
     if (!argument.handle())
       edge = Edge(signature.snapshot(edge));
-  bool carriesMore = carryChangedCells(candidate, cellsAtEntry);
-  for (size_t cell : carriedCells)
-    next.push_back(signature.cells[cell]);
+  bool carriesMore = carryChangedResources(candidate, resourcesAtEntry);
+  for (size_t resource : carriedResources)
+    next.push_back(signature.resources[resource]);
   if (join(candidate, next) || carriesMore)
     return false;
   create<scf::YieldOp>(pack(next));
   return true;
 }
 
-bool LoopLowering::carryChangedCells(scf::WhileOp candidate, ArrayRef<Edge> atEntry) {
+bool LoopLowering::carryChangedResources(scf::WhileOp candidate, ArrayRef<Edge> atEntry) {
   BuildScope scope(candidate);
-  size_t count = carriedCells.size();
-  for (auto [cell, entry] : llvm::enumerate(atEntry))
-    if (!signature.cells[cell].is(entry) && !llvm::is_contained(carriedCells, cell)) {
-      carriedCells.push_back(cell);
-      variables.emplace_back(cellsBefore[cell]);
+  size_t count = carriedResources.size();
+  for (auto [resource, entry] : llvm::enumerate(atEntry))
+    if (!signature.resources[resource].is(entry) &&
+        !llvm::is_contained(carriedResources, resource)) {
+      carriedResources.push_back(resource);
+      variables.emplace_back(resourcesBefore[resource]);
     }
-  return carriedCells.size() != count;
+  return carriedResources.size() != count;
 }
 
 /// Makes each variable fit its next value too. Returns whether one had to change.
@@ -139,29 +140,29 @@ bool LoopLowering::join(scf::WhileOp candidate, MutableArrayRef<Edge> next) {
 /// The condition comes first. It is tested before the loop and at the end of each iteration, so
 /// that only the body holds tensors.
 SmallVector<Value> LoopLowering::pack(ArrayRef<Edge> edges) {
-  Edges cells = signature.cells;
+  Edges resources = signature.resources;
   Tensor goOn = signature.snapshot(lowerRegion(loop.getCondition(), edges).front()).tensor();
   if (!goOn.exists() || goOn.dtype() != DType::Bool || !goOn.size().is(1))
     refuse("has a condition that is not one bool");
-  for (auto [before, after] : llvm::zip(cells, signature.cells))
+  for (auto [before, after] : llvm::zip(resources, signature.resources))
     if (!before.is(after))
       refuse("changes a variable or a TensorArray in its condition, which is not supported");
-  signature.cells = cells;
+  signature.resources = resources;
   SmallVector<Value> values = valuesOf(hostElements(goOn));
   for (auto [variable, edge] : llvm::zip_equal(variables, edges))
     variable.carried.pack(edge, values);
   return values;
 }
 
-/// Also gives the carried cells their contents.
+/// Also gives the carried resources their contents.
 Edges LoopLowering::unpack(ValueRange values) {
   values = values.drop_front();
   Edges edges;
   for (const Variable &variable : variables)
     edges.push_back(variable.carried.unpack(values));
-  for (auto [cell, edge] :
-       llvm::zip_equal(carriedCells, ArrayRef(edges).drop_front(loop.getNumResults())))
-    signature.cells[cell] = edge;
+  for (auto [resource, edge] :
+       llvm::zip_equal(carriedResources, ArrayRef(edges).drop_front(loop.getNumResults())))
+    signature.resources[resource] = edge;
   return edges;
 }
 

@@ -99,40 +99,42 @@ Expr Node::scalar(size_t number) const {
   return hostElements(reshape(input(number), {})).front();
 }
 
-static size_t cellOf(const Node &node, size_t number) {
+static size_t resourceOf(const Node &node, size_t number) {
   const Edge &found = node.edge(number);
   if (!found.handle())
     node.refuse(formatv("input {0} is {1}, and must be a handle", number, found.kind()));
-  return found.handle()->cell;
+  return found.handle()->resource;
 }
 
-const Edge &Node::contents(size_t number) const { return signature.cells[cellOf(*this, number)]; }
+const Edge &Node::contents(size_t number) const {
+  return signature.resources[resourceOf(*this, number)];
+}
 
 void Node::assign(size_t number, Edge contents) const {
   if (const Persistent *variable = edge(number).variable())
     return signature.state.add(*variable);
-  signature.cells[cellOf(*this, number)] = std::move(contents);
+  signature.resources[resourceOf(*this, number)] = std::move(contents);
 }
 
-Handle Node::makeCell(Edge contents) const {
-  signature.cells.push_back(std::move(contents));
-  return {signature.cells.size() - 1};
+Handle Node::makeResource(Edge contents) const {
+  signature.resources.push_back(std::move(contents));
+  return {signature.resources.size() - 1};
 }
 
 Edge Node::variable(const Persistent &declared, bool isReference) const {
-  if (std::optional<size_t> cell = signature.state.find(declared.name)) {
-    const Persistent &known = signature.state.variables()[*cell];
+  if (std::optional<size_t> resource = signature.state.find(declared.name)) {
+    const Persistent &known = signature.state.variables()[*resource];
     if (known.dtype != declared.dtype || known.initial.getType() != declared.initial.getType())
       refuse("shares the name '" + declared.name + "' with a variable of another type or shape");
-    return Handle{*cell, isReference};
+    return Handle{*resource, isReference};
   }
   Edge edge = constantEdge(declared.initial, declared.dtype);
   return TensorValue{edge.tensor(), edge.imaginary(), std::make_shared<const Persistent>(declared)};
 }
 
 Tensor Node::recall(const Tensor &initial) const {
-  if (std::optional<size_t> cell = signature.state.find(name()))
-    return signature.cells[*cell].tensor();
+  if (std::optional<size_t> resource = signature.state.find(name()))
+    return signature.resources[*resource].tensor();
   SmallVector<Attribute> elements;
   for (const Expr &element : hostElements(initial))
     if (!matchPattern(toStorage(element).value(), m_Constant(&elements.emplace_back())))
@@ -143,8 +145,8 @@ Tensor Node::recall(const Tensor &initial) const {
 }
 
 void Node::remember(const Tensor &next) const {
-  if (std::optional<size_t> cell = signature.state.find(name()))
-    signature.cells[*cell] = next;
+  if (std::optional<size_t> resource = signature.state.find(name()))
+    signature.resources[*resource] = next;
 }
 
 template <typename Attr>

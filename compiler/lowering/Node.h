@@ -53,10 +53,10 @@ public:
   /// The one element of an input, on the host.
   Expr scalar(size_t number) const;
 
-  /// The cell that an input names. See `Handle`.
+  /// The resource that an input names. See `Handle`.
   const Edge &contents(size_t number) const;
   void assign(size_t number, Edge contents) const;
-  Handle makeCell(Edge contents) const;
+  Handle makeResource(Edge contents) const;
 
   /// A handle to a variable if some signature changes it, and otherwise its constant value.
   Edge variable(const Persistent &declared, bool isReference) const;

@@ -37,56 +37,56 @@ Results tfaot::lowerOn(const Node &node, ArrayRef<Edge> inputs) {
   return lowerAs(node.kind(), node.withInputs(inputs));
 }
 
-Edges tfaot::cellsOf(const Node &node) {
-  Edges cells(node.inputCount());
-  for (auto [number, cell] : llvm::enumerate(cells))
+Edges tfaot::resourcesOf(const Node &node) {
+  Edges resources(node.inputCount());
+  for (auto [number, resource] : llvm::enumerate(resources))
     if (node.edge(number).handle())
-      cell = node.contents(number);
-  return cells;
+      resource = node.contents(number);
+  return resources;
 }
 
-static void assignCells(const Node &node, ArrayRef<Edge> cells) {
-  for (auto [number, cell] : llvm::enumerate(cells))
+static void assignResources(const Node &node, ArrayRef<Edge> resources) {
+  for (auto [number, resource] : llvm::enumerate(resources))
     if (node.edge(number).handle())
-      node.assign(number, cell);
+      node.assign(number, resource);
 }
 
 namespace {
 
-/// What a node makes of one part of its inputs, and of the cells that they name.
+/// What a node makes of one part of its inputs, and of the resources that they name.
 struct LoweredPart {
-  LoweredPart(const Node &node, ArrayRef<Edge> cellsBefore, Part part) {
+  LoweredPart(const Node &node, ArrayRef<Edge> resourcesBefore, Part part) {
     Edges inputs;
     Edges given;
-    for (auto [number, cell] : llvm::enumerate(cellsBefore)) {
+    for (auto [number, resource] : llvm::enumerate(resourcesBefore)) {
       inputs.push_back(partOf(node.edge(number), part));
-      given.push_back(partOf(cell, part));
+      given.push_back(partOf(resource, part));
     }
-    assignCells(node, given);
-    given = cellsOf(node);
+    assignResources(node, given);
+    given = resourcesOf(node);
     results = lowerOn(node, inputs);
-    cells = cellsOf(node);
-    changesCells = !llvm::equal(given, cells, std::mem_fn(&Edge::is));
+    resources = resourcesOf(node);
+    changesResources = !llvm::equal(given, resources, std::mem_fn(&Edge::is));
   }
 
   Results results;
-  Edges cells;
-  bool changesCells;
+  Edges resources;
+  bool changesResources;
 };
 
 } // namespace
 
 Results tfaot::lowerByParts(const Node &node) {
-  Edges cells = cellsOf(node);
-  LoweredPart real(node, cells, Part::Real);
-  LoweredPart imaginary(node, cells, Part::Imaginary);
-  if (real.changesCells)
-    llvm::transform(llvm::zip_equal(real.cells, imaginary.cells), cells.begin(),
+  Edges resources = resourcesOf(node);
+  LoweredPart real(node, resources, Part::Real);
+  LoweredPart imaginary(node, resources, Part::Imaginary);
+  if (real.changesResources)
+    llvm::transform(llvm::zip_equal(real.resources, imaginary.resources), resources.begin(),
                     [](const auto &parts) { return std::apply(joinParts, parts); });
-  assignCells(node, cells);
+  assignResources(node, resources);
 
   for (auto [first, second] : llvm::zip_equal(real.results, imaginary.results)) {
-    // Of two new cells, the first takes both parts.
+    // Of two new resources, the first takes both parts.
     if (!first.hasSameHandle(second)) {
       Edges handles{first, second};
       Node made = node.withInputs(handles);

@@ -13,8 +13,8 @@ Edge partOf(const Edge &edge, Part part);
 /// The reverse. The shapes must be equal at run time.
 Edge joinParts(const Edge &real, const Edge &imaginary);
 
-/// For each input, the contents of its cell, or nothing.
-Edges cellsOf(const Node &node);
+/// For each input, the contents of its resource, or nothing.
+Edges resourcesOf(const Node &node);
 
 /// Lowers the node as if it were of the op `kind`, for real numbers.
 Results lowerAs(llvm::StringRef kind, const Node &node);

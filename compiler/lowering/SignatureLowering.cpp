@@ -35,7 +35,7 @@ OwningOpRef<func::FuncOp> SignatureLowering::run() {
   OwningOpRef<func::FuncOp> function;
   do {
     learnedInputShape = false;
-    cells.clear();
+    resources.clear();
     function = lowerFunction();
   } while (learnedInputShape);
   return function;
@@ -120,9 +120,10 @@ void SignatureLowering::declareState(func::FuncOp function) {
     Port port{variable.name, variable.dtype, number, variable.initial};
     (void)function.insertArgument(function.getNumArguments(), type, port.toAttributes(context),
                                   function.getLoc());
-    cells.push_back(encoding.decode(Tensor(function.getArguments().back(), encoding.element())));
+    resources.push_back(
+        encoding.decode(Tensor(function.getArguments().back(), encoding.element())));
   }
-  stateAtEntry = cells;
+  stateAtEntry = resources;
 }
 
 void SignatureLowering::returnOutputs(func::FuncOp function, ArrayRef<Edge> outputs) {
@@ -156,8 +157,8 @@ void SignatureLowering::returnOutputs(func::FuncOp function, ArrayRef<Edge> outp
   if (!subgraphs.empty())
     setNumbers(function, kFetchSubgraphsAttr, ofOutputs);
   for (auto [number, variable] : llvm::enumerate(state.variables()))
-    if (!cells[number].is(stateAtEntry[number]))
-      addResult(cells[number], {variable.name, variable.dtype, number});
+    if (!resources[number].is(stateAtEntry[number]))
+      addResult(resources[number], {variable.name, variable.dtype, number});
   create<func::ReturnOp>(values);
 }
 

@@ -34,7 +34,7 @@ public:
 
   /// What a reference refers to now. Any other edge is itself.
   const Edge &snapshot(const Edge &edge) const {
-    return edge.isReference() ? cells[edge.handle()->cell] : edge;
+    return edge.isReference() ? resources[edge.handle()->resource] : edge;
   }
   const Edge &snapshot(Edge &&) const = delete;
 
@@ -47,8 +47,8 @@ public:
     Path path;
   };
   llvm::DenseMap<mlir::Value, Lowered> edges;
-  /// The contents of each cell, at the node that is being lowered.
-  Edges cells;
+  /// The contents of each resource, at the node that is being lowered.
+  Edges resources;
   State &state;
   SubgraphFlags flags;
 

@@ -11,7 +11,7 @@ namespace tfaot {
 
 class State {
 public:
-  /// In the order of their names. They are the first cells of every signature.
+  /// In the order of their names. They are the first resources of every signature.
   llvm::ArrayRef<Persistent> variables() const { return settled; }
   std::optional<size_t> find(llvm::StringRef name) const;
 

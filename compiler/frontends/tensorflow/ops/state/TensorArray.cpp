@@ -1,5 +1,5 @@
-// TensorFlow 1's TensorArray: a cell that holds a list. Its flow only orders nodes, so the handle
-// stands for that too. Both versions of each op differ in the type of the handle alone.
+// TensorFlow 1's TensorArray: a resource that holds a list. Its flow only orders nodes, so the
+// handle stands for that too. Both versions of each op differ in the type of the handle alone.
 
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
 #include "compiler/frontends/tensorflow/ops/common/ListAccess.h"
@@ -34,7 +34,7 @@ static Results makeArray(const Node &node) {
       makeList(node, node.index(0), node.storedTypeAttr("dtype"), shapeAttr(node, "element_shape"));
   list.grows = node.boolAttr("dynamic_size", false);
   list.isUniform = node.boolAttr("identical_element_shapes", false);
-  Handle handle = node.makeCell(list);
+  Handle handle = node.makeResource(list);
   return {handle, handle};
 }
 

@@ -13,7 +13,7 @@ constexpr StringLiteral kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
 enum class VariableKind : uint8_t { Reference, Resource };
 
-/// Without a value from the importer, it is a cell that lasts for one call.
+/// Without a value from the importer, it is a resource that lasts for one call.
 static Results declareVariable(const Node &node, VariableKind kind) {
   bool isReference = kind == VariableKind::Reference;
   std::optional<DType> dtype = symbolizeDType(node.intAttr("dtype"));
@@ -28,11 +28,11 @@ static Results declareVariable(const Node &node, VariableKind kind) {
                            "--checkpoint, or pass the .meta file or the SavedModel",
                            node.name()),
                    Unusable::Cause::UnknownVariable};
-  return Edge(Handle{node.makeCell(nothing).cell, isReference});
+  return Edge(Handle{node.makeResource(nothing).resource, isReference});
 }
 
-/// Branches and loops carry only cells that have contents, so one that is first assigned in them
-/// must belong to them, as a temporary variable does.
+/// Branches and loops carry only resources that have contents, so one that is first assigned in
+/// them must belong to them, as a temporary variable does.
 static void assignVariable(const Node &node) {
   bool isConditional = !isa<func::FuncOp>(builder().getBlock()->getParentOp());
   if (isConditional && valueOfVariable(node, 0).isUnusable(Unusable::Cause::UnknownVariable))
@@ -42,7 +42,7 @@ static void assignVariable(const Node &node) {
 
 static Results temporaryVariable(const Node &node) {
   Unusable nothing{"a temporary variable that has not been assigned"};
-  return Edge(Handle{node.makeCell(nothing).cell, /*isReference=*/true});
+  return Edge(Handle{node.makeResource(nothing).resource, /*isReference=*/true});
 }
 
 static void accumulateVariable(const Node &node, Expr (*merge)(Expr, Expr)) {
