@@ -11,7 +11,7 @@ namespace tfaot::importer {
 static bool alwaysRuns(const NodeView &node) {
   bool callsFunction = any_of(std::array{Trait::Call, Trait::If, Trait::Case, Trait::While},
                               [&](Trait trait) { return node.is(trait); });
-  return node.is(Trait::WritesVariable) || node.op() == "Assert" ||
+  return node.is(Trait::WritesVariable) || node.is(Trait::Asserts) ||
          (callsFunction && node.definition->is_stateful());
 }
 
