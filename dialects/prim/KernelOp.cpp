@@ -54,13 +54,13 @@ LogicalResult KernelOp::verifyRegions() {
                      .wasInterrupted());
 }
 
-ParseResult KernelOp::parse(OpAsmParser &parser, OperationState &state) {
+ParseResult KernelOp::parse(OpAsmParser &parser, OperationState &result) {
   StringAttr name;
   SmallVector<OpAsmParser::Argument> arguments;
   return failure(
-      parser.parseSymbolName(name, getSymNameAttrName(state.name), state.attributes) ||
+      parser.parseSymbolName(name, getSymNameAttrName(result.name), result.attributes) ||
       parser.parseArgumentList(arguments, AsmParser::Delimiter::Paren, /*allowType=*/true) ||
-      parser.parseRegion(*state.addRegion(), arguments));
+      parser.parseRegion(*result.addRegion(), arguments));
 }
 
 void KernelOp::print(OpAsmPrinter &printer) {

@@ -13,7 +13,7 @@ class SimplePass : public mlir::PassWrapper<SimplePass<body, Arguments...>,
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SimplePass)
 
-  SimplePass(llvm::StringRef flag, llvm::StringRef summary, Arguments... arguments)
+  SimplePass(llvm::StringRef flag, llvm::StringRef summary, const Arguments &...arguments)
       : flag(flag), summary(summary), arguments(arguments...) {}
   llvm::StringRef getName() const override { return flag; }
   llvm::StringRef getArgument() const override { return flag; }
@@ -33,7 +33,7 @@ private:
 /// loads.
 template <auto body, typename... Arguments>
 std::unique_ptr<mlir::Pass> modulePass(llvm::StringRef flag, llvm::StringRef summary,
-                                       Arguments... arguments) {
+                                       const Arguments &...arguments) {
   return std::make_unique<SimplePass<body, Arguments...>>(flag, summary, arguments...);
 }
 

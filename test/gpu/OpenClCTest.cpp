@@ -44,10 +44,10 @@ const Case kCases[] = {
 TEST(OpenClC, KeepsTheMeaningOfEachOp) {
   mlir::MLIRContext context(allDialects());
   for (const auto &[type, body, printed] : kCases) {
-    std::string kernel =
-        llvm::formatv("func.func @k(%a: {0}, %b: {0}, %status: !llvm.ptr<1>) attributes "
-                      "{{group_size = 1, tile = array<i64: 1, 1, 1>} {{ {1} return }",
-                      type, body);
+    std::string kernel = llvm::formatv(
+        "func.func @k(%a: {0}, %b: {0}, %status: !llvm.ptr<1>) attributes "
+        "{{codegen.launch = #codegen.launch<group_size = 1, tile = [1, 1, 1]>} {{ {1} return }",
+        type, body);
     auto module = mlir::parseSourceString<mlir::ModuleOp>(kernel, &context);
     ASSERT_TRUE(module) << body;
     EXPECT_THAT(printOpenClC(*module, /*usesFloat64=*/false), testing::HasSubstr(printed));
