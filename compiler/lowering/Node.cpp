@@ -189,10 +189,10 @@ DType Node::declaredType(StringRef name, std::optional<DType> fallback) const {
   return *dtype;
 }
 
-SmallVector<int64_t> Node::intsAttr(StringRef name, ArrayRef<int64_t> fallback) const {
+SmallVector<int64_t> Node::intsAttr(StringRef name) const {
   auto found = typedAttr<ArrayAttr>(name, true);
   if (!found)
-    return SmallVector<int64_t>(fallback);
+    return {};
   if (!llvm::all_of(found, llvm::IsaPred<IntegerAttr>))
     refuse("needs integers in the attribute '" + name + "'");
   return llvm::map_to_vector(found, [](Attribute x) { return cast<IntegerAttr>(x).getInt(); });

@@ -66,19 +66,20 @@ public:
   /// `next` has the type and shape of what was recalled.
   void remember(const Tensor &next) const;
 
-  /// Attributes. One without a fallback must be there.
+  /// Attributes. The front end has filled in the defaults, so a fallback is only for a lowering
+  /// that also serves ops without the attribute. One without a fallback must be there.
   mlir::Attribute attr(llvm::StringRef name) const { return node().getAttrs().get(name); }
   int64_t intAttr(llvm::StringRef name, std::optional<int64_t> fallback = {}) const;
   double floatAttr(llvm::StringRef name, std::optional<double> fallback = {}) const;
-  bool boolAttr(llvm::StringRef name, bool fallback) const;
+  bool boolAttr(llvm::StringRef name, bool fallback = false) const;
   /// The type that an op computes in, which is the `computedType` of the declared one.
   DType typeAttr(llvm::StringRef name, std::optional<DType> fallback = {}) const;
   /// The type that an op stores, which is the `partType` of the declared one.
   DType storedTypeAttr(llvm::StringRef name) const;
   DType declaredType(llvm::StringRef name, std::optional<DType> fallback = {}) const;
   mlir::DictionaryAttr attrs() const { return node().getAttrs(); }
-  llvm::SmallVector<int64_t> intsAttr(llvm::StringRef name,
-                                      llvm::ArrayRef<int64_t> fallback = {}) const;
+  /// Empty if it is not there.
+  llvm::SmallVector<int64_t> intsAttr(llvm::StringRef name) const;
   /// A string that must be one of `choices`, of which the first is the default.
   llvm::StringRef choiceAttr(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> choices) const;
 

@@ -6,7 +6,7 @@
 graph.signature @main outputs ["y"] {
   %x = graph.input "x" float32 shape [-1, 512]
   %n = graph.node "Const"() {dtype = 3 : i32, value = dense<512> : tensor<1xi32>} -> !graph.edge
-  %z = graph.node "RFFT"(%x, %n) {} -> !graph.edge
+  %z = graph.node "RFFT"(%x, %n) {Tcomplex = 8 : i32} -> !graph.edge
   %y = graph.node "Real"(%z) {} -> !graph.edge
   graph.yield %y
 }

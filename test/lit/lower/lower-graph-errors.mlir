@@ -22,7 +22,7 @@ graph.signature @main outputs ["y"] {
   %x = graph.input "x" float32 shape [2]
   %flag = graph.input "flag" bool shape []
   %no, %yes = graph.node "Switch"(%x, %flag) {} -> !graph.edge, !graph.edge
-  %size = graph.node "Size"(%no) {} -> !graph.edge
+  %size = graph.node "Size"(%no) {out_type = 3 : i32} -> !graph.edge
   // expected-error @below {{a flag can be pinned with --set}}
   %y = graph.node "Merge"(%size, %yes) {} -> !graph.edge
   graph.yield %y

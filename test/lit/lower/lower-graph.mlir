@@ -11,9 +11,9 @@ graph.signature @shape_arithmetic_is_traced outputs ["y"] {
   %zero = graph.node "Const"() {dtype = 3 : i32, value = dense<0> : tensor<1xi32>} -> !graph.edge
   %one = graph.node "Const"() {dtype = 3 : i32, value = dense<1> : tensor<1xi32>} -> !graph.edge
   %rest = graph.node "Const"() {dtype = 3 : i32, value = dense<-1> : tensor<i32>} -> !graph.edge
-  %shape = graph.node "Shape"(%x) {} -> !graph.edge
-  %batch = graph.node "StridedSlice"(%shape, %zero, %one, %one) {shrink_axis_mask = 1} -> !graph.edge
-  %target = graph.node "Pack"(%batch, %rest) {} -> !graph.edge
+  %shape = graph.node "Shape"(%x) {out_type = 3 : i32} -> !graph.edge
+  %batch = graph.node "StridedSlice"(%shape, %zero, %one, %one) {begin_mask = 0, end_mask = 0, ellipsis_mask = 0, new_axis_mask = 0, shrink_axis_mask = 1} -> !graph.edge
+  %target = graph.node "Pack"(%batch, %rest) {axis = 0} -> !graph.edge
   %y = graph.node "Reshape"(%x, %target) {} -> !graph.edge
   graph.yield %y
 }

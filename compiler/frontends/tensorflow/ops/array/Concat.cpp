@@ -49,7 +49,7 @@ static Results concatRows(const Node &node) {
 static Results pack(const Node &node) {
   SmallVector<Tensor> parts = node.inputs(0, node.inputCount());
   Shape shape(parts.front().shape());
-  int64_t axis = node.axis(node.intAttr("axis", 0), std::ssize(shape) + 1);
+  int64_t axis = node.axis(node.intAttr("axis"), std::ssize(shape) + 1);
   for (const Tensor &part : parts)
     shape = unifyShapes(node, shape, part.shape(), "the dimensions of its inputs");
   Tensor whole = emptyTensor(inserted(shape, axis, parts.size()), parts.front().dtype());

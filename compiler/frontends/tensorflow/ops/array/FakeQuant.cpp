@@ -15,10 +15,10 @@ class NudgedRange {
 public:
   NudgedRange(const Node &node, const Expr &minimum, const Expr &maximum)
       : isEmpty((minimum == 0) & (maximum == 0)) {
-    int64_t bits = node.intAttr("num_bits", 8);
+    int64_t bits = node.intAttr("num_bits");
     if (bits < 2 || bits > 16)
       node.refuse("has num_bits=" + Twine(bits) + ", which must be from 2 to 16");
-    int first = node.boolAttr("narrow_range", false) ? 1 : 0;
+    int first = node.boolAttr("narrow_range") ? 1 : 0;
     int last = (1 << bits) - 1;
     step = (maximum - minimum) / (last - first);
     scale = (last - first) / (maximum - minimum);
@@ -48,8 +48,8 @@ struct Bounded {
   Bounded(const Node &node, size_t number, int64_t boundsRank)
       : node(node), x(inputOfRankAtLeast(node, number, boundsRank, Takes::Floats)) {
     if (node.inputCount() == number + 1) {
-      double from = node.floatAttr("min", -6);
-      double to = node.floatAttr("max", 6);
+      double from = node.floatAttr("min");
+      double to = node.floatAttr("max");
       if (!(from < to))
         node.refuse(llvm::formatv("has min={0}, which must be less than max={1}", from, to));
       minimum = filled({}, from, x.dtype());

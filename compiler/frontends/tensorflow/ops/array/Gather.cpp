@@ -29,10 +29,12 @@ static Tensor gatherAlong(const Node &node, int64_t axis, int64_t batchRank) {
   });
 }
 
+namespace {
 enum class GatherAxis : uint8_t { FromInput, AfterBatch };
+} // namespace
 
 static Results gatherWithBatch(const Node &node, GatherAxis which) {
-  int64_t given = node.intAttr("batch_dims", 0);
+  int64_t given = node.intAttr("batch_dims");
   int64_t batchRank = given < 0 ? given + node.input(1).rank() : given;
   int64_t axis =
       node.axis(which == GatherAxis::FromInput ? node.integer(2) : batchRank, node.input(0).rank());

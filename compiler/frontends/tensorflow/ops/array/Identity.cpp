@@ -16,5 +16,6 @@ static const OpFamily identityOps([](OpTable &ops) {
   for (StringRef kind : {"Identity", "StopGradient", "PreventGradient", "Snapshot", "DeepCopy"})
     ops.add(kind, passOn).keepsRank().doesNoWork().returnsInput();
   ops.add("IdentityN", passOn).keepsRank().doesNoWork();
-  ops.add("RefIdentity", [](const Node &node) { return node.edge(0); }).keepsRank().doesNoWork();
+  for (StringRef kind : {"RefIdentity", "GuaranteeConst"})
+    ops.add(kind, [](const Node &node) { return node.edge(0); }).keepsRank().doesNoWork();
 });

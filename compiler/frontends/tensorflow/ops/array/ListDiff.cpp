@@ -12,7 +12,7 @@ static Results listDiff(const Node &node) {
   const Tensor &x = node.input(0, /*rank=*/1);
   const Tensor &unwanted = node.input(1, /*rank=*/1);
   node.requireSameType(x, unwanted);
-  DType placeType = integerTypeAttr(node, "out_idx", DType::Int32);
+  DType placeType = integerTypeAttr(node, "out_idx");
   Tensor isAbsent = reduce(prim::Combiner::Min, x.shape(), unwanted.shape(),
                            [&](Indices i, Indices k) { return x(i) != unwanted(k); });
   Tensor positions = positionsWhere(isAbsent);

@@ -14,7 +14,7 @@ static Results oneHot(const Node &node) {
   Tensor on = scalarInput(node, 2);
   Tensor off = scalarInput(node, 3);
   node.requireSameType(on, off);
-  int64_t axis = node.axis(node.intAttr("axis", -1), hot.rank() + 1);
+  int64_t axis = node.axis(node.intAttr("axis"), hot.rank() + 1);
   return map(inserted(hot.shape(), axis, depth), [&](Indices i) {
     Expr chosen = convert(hot(removed(i, axis)), DType::Int64);
     return select(chosen == convert(i[axis], DType::Int64), on({}), off({}));

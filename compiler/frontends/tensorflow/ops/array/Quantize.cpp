@@ -25,7 +25,7 @@ struct Codes {
   }
 
   Codes narrowed(const Node &node) const {
-    return {first + (node.boolAttr("narrow_range", false) ? 1 : 0), last};
+    return {first + (node.boolAttr("narrow_range") ? 1 : 0), last};
   }
   double steps() const { return last - first; }
 
@@ -133,7 +133,7 @@ static Results dequantize(const Node &node) {
     Expr start = select(minimum == maximum, minimum, roundHalfAway(minimum / step) * step);
     return start - codes.first * step + code * step;
   };
-  DType dtype = node.typeAttr("dtype", DType::Float32);
+  DType dtype = node.typeAttr("dtype");
   return ranges.map(x, [&](const Expr &code, const Expr &minimum, const Expr &maximum) {
     return convert(level(code.like(minimum), minimum, maximum), dtype);
   });
@@ -150,14 +150,13 @@ static Results quantize(const Node &node) {
       node.choiceAttr("round_mode", {"HALF_AWAY_FROM_ZERO", "HALF_TO_EVEN"}) == "HALF_TO_EVEN";
   if (tiesToEven && mode != "SCALED")
     node.refuse("has round_mode=HALF_TO_EVEN, which needs mode=SCALED");
-  DType dtype = integerTypeAttr(node, "T", DType::UInt8);
+  DType dtype = integerTypeAttr(node, "T");
   Codes codes = mode == "SCALED" ? Codes::of(dtype).narrowed(node) : Codes::of(dtype);
 
   Ranges wide = given;
   wide.minimum = given.map([](const Expr &minimum, const Expr &) { return min(minimum, 0); });
   wide.maximum = given.map([&](const Expr &minimum, const Expr &maximum) {
-    Expr gap =
-        max(max(abs(minimum), abs(maximum)), 1) * node.floatAttr("ensure_minimum_range", 0.01);
+    Expr gap = max(max(abs(minimum), abs(maximum)), 1) * node.floatAttr("ensure_minimum_range");
     return max(max(maximum, min(minimum, 0) + gap), 0);
   });
   auto codeOf = [&](const Expr &value, const Expr &minimum, const Expr &maximum) {
@@ -191,8 +190,8 @@ static Results quantize(const Node &node) {
 static Results quantizeAndDequantize(const Node &node) {
   const Tensor &x = typedInput(node, 0, Takes::Floats);
   bool bitsAreInput = node.inputCount() > 3;
-  bool isSigned = node.boolAttr("signed_input", true);
-  int64_t bits = bitsAreInput ? node.integer(3) : node.intAttr("num_bits", 8);
+  bool isSigned = node.boolAttr("signed_input");
+  int64_t bits = bitsAreInput ? node.integer(3) : node.intAttr("num_bits");
   if (bits < 1 || bits > (isSigned ? 61 : 62))
     node.refuse("cannot have num_bits=" + Twine(bits));
   Codes codes = isSigned ? Codes::ofBits(bits, true).narrowed(node) : Codes::ofBits(bits, false);
@@ -201,12 +200,12 @@ static Results quantizeAndDequantize(const Node &node) {
       !isOldest && node.choiceAttr("round_mode", {"HALF_TO_EVEN", "HALF_UP"}) == "HALF_TO_EVEN";
 
   Ranges ranges(node, x);
-  bool isGiven = node.boolAttr("range_given", bitsAreInput);
+  bool isGiven = node.boolAttr("range_given");
   if (!isGiven) {
     ranges.measure(x);
   } else if (isOldest) {
-    ranges.minimum = filled({}, node.floatAttr("input_min", 0), x.dtype());
-    ranges.maximum = filled({}, node.floatAttr("input_max", 0), x.dtype());
+    ranges.minimum = filled({}, node.floatAttr("input_min"), x.dtype());
+    ranges.maximum = filled({}, node.floatAttr("input_max"), x.dtype());
   } else {
     ranges.read(node, x, 1);
   }

@@ -8,8 +8,10 @@
 using namespace mlir;
 using namespace tfaot;
 
+namespace {
 /// Reverse takes a flag for each axis, and ReverseV2 a list of axes.
 enum class AxesAs : uint8_t { Flags, List };
+} // namespace
 
 static Exprs reversedAxesInput(const Node &node, int64_t rank, AxesAs form) {
   if (form == AxesAs::List)
@@ -34,7 +36,7 @@ static Results reverseSequence(const Node &node) {
   const Tensor &x = node.input(0);
   const Tensor &lengths = typedInput(node, 1, Takes::Integers, /*rank=*/1);
   int64_t time = node.axis(node.intAttr("seq_dim"), x.rank());
-  int64_t batch = node.axis(node.intAttr("batch_dim", 0), x.rank());
+  int64_t batch = node.axis(node.intAttr("batch_dim"), x.rank());
   if (time == batch)
     node.refuse("seq_dim and batch_dim must differ");
   node.unify(x.dim(batch), lengths.dim(0), "the numbers of sequences and of lengths");

@@ -13,7 +13,7 @@ static Results searchSorted(const Node &node, bool passesEquals) {
   const Tensor &values = node.input(1, /*rank=*/2);
   node.requireSameType(sorted, values);
   node.unify(sorted.dim(0), values.dim(0), "the numbers of rows of its inputs");
-  DType dtype = integerTypeAttr(node, "out_type", DType::Int32);
+  DType dtype = integerTypeAttr(node, "out_type");
   Tensor places = partitionPoints(values.shape(), sorted.dim(1), [&](Indices i, const Index &k) {
     Expr element = sorted({i[0], k});
     return passesEquals ? !(values(i) < element) : element < values(i);

@@ -8,7 +8,7 @@ using namespace tfaot;
 
 /// The type that the node reports `sizes` in. TensorFlow fails too if one does not fit.
 static DType sizeType(const Node &node, Indices sizes) {
-  DType dtype = integerTypeAttr(node, "out_type", DType::Int32);
+  DType dtype = integerTypeAttr(node, "out_type");
   if (dtype == DType::Int32)
     for (const Index &size : sizes)
       node.require(size <= INT32_MAX, "a size of {0} is too large for int32", size);

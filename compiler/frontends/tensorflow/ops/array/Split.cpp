@@ -50,7 +50,7 @@ static Results splitBySizes(const Node &node) {
 
 static Results unpack(const Node &node) {
   const Tensor &x = node.input(0);
-  int64_t axis = node.axis(node.intAttr("axis", 0), x.rank());
+  int64_t axis = node.axis(node.intAttr("axis"), x.rank());
   int64_t count = node.intAttr("num");
   node.unify(x.dim(axis), count, "the size of the axis and the number of outputs");
   return makeParts(node, count, [&](int64_t part) {

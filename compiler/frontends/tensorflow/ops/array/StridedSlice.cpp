@@ -83,11 +83,9 @@ static Subscript subscriptOf(const Node &node, Indices whole) {
   int64_t count = std::ssize(steps);
   Shape begins = countedIndices(node, 1, count);
   Shape ends = countedIndices(node, 2, count);
-  auto has = [&](StringRef mask, int64_t entry) {
-    return (node.intAttr(mask, 0) >> entry & 1) != 0;
-  };
+  auto has = [&](StringRef mask, int64_t entry) { return (node.intAttr(mask) >> entry & 1) != 0; };
   auto takesAnAxis = [&](int64_t entry) { return !has("new_axis_mask", entry); };
-  if (llvm::popcount(static_cast<uint64_t>(node.intAttr("ellipsis_mask", 0))) > 1)
+  if (llvm::popcount(static_cast<uint64_t>(node.intAttr("ellipsis_mask"))) > 1)
     node.refuse("has more than one ellipsis");
 
   Subscript subscript(node, whole);

@@ -13,7 +13,7 @@ static Results unique(const Node &node) {
     node.refuse("takes at most one axis");
   const Tensor &x = axes.empty() ? node.input(0, /*rank=*/1) : node.input(0);
   int64_t axis = axes.empty() ? 0 : node.axis(axes.front(), x.rank());
-  DType placeType = integerTypeAttr(node, "out_idx", DType::Int32);
+  DType placeType = integerTypeAttr(node, "out_idx");
   auto [values, places, counts] = uniqueSlices(node, x, axis, placeType);
   return {values, places, counts};
 }

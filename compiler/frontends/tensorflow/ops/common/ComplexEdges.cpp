@@ -27,7 +27,7 @@ Results tfaot::multiplyByParts(const Node &node) {
   if (node.inputCount() == 0 || !node.snapshot(node.inputCount() - 1).imaginary().exists())
     node.refuse("it has a complex type, and a real operand");
   auto operand = [&](size_t number, StringRef adjoint, StringRef alias) {
-    bool conjugates = node.boolAttr(adjoint, false) || node.boolAttr(alias, false);
+    bool conjugates = node.boolAttr(adjoint) || node.boolAttr(alias);
     const Edge &edge = node.snapshot(number);
     return conjugates && edge.imaginary().exists()
                ? complexEdge(conjugated(complexInput(node, number)))

@@ -80,7 +80,7 @@ SmallVector<bool> tfaot::axisSetInput(const Node &node, size_t number, int64_t r
   return isListed;
 }
 
-DType tfaot::integerTypeAttr(const Node &node, StringRef name, DType fallback) {
+DType tfaot::integerTypeAttr(const Node &node, StringRef name, std::optional<DType> fallback) {
   DType dtype = node.typeAttr(name, fallback);
   if (!isInteger(dtype))
     node.refuse(formatv("has {0}={1}, which must be an integer type", name, dtype));

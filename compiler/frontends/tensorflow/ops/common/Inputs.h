@@ -30,7 +30,7 @@ llvm::SmallVector<Margin, 4> marginsInput(const Node &node, size_t number, int64
 llvm::SmallVector<bool> axisSetInput(const Node &node, size_t number, int64_t rank);
 
 /// An attribute that names the type of sizes or positions.
-DType integerTypeAttr(const Node &node, llvm::StringRef name, DType fallback);
+DType integerTypeAttr(const Node &node, llvm::StringRef name, std::optional<DType> fallback = {});
 
 /// `size`, or `rest` where that is -1.
 Index sizeOrRest(const Node &node, const Index &size, const Index &rest);

@@ -82,7 +82,7 @@ static Philox withSessionSeed(const Philox &stream) {
 }
 
 Philox tfaot::seededByAttributes(const Node &node, const Expr &blocks) {
-  std::array<int64_t, 3> start = {0, node.intAttr("seed2", 0), node.intAttr("seed", 0)};
+  std::array<int64_t, 3> start = {0, node.intAttr("seed2"), node.intAttr("seed")};
   bool isUnseeded = start[1] == 0 && start[2] == 0;
   if (isUnseeded)
     start[2] = static_cast<int64_t>(llvm::xxh3_64bits(node.title()));

@@ -12,8 +12,8 @@ using namespace tfaot;
 /// Where a glimpse of `size` begins in an axis of the image.
 static Expr glimpseStart(const Node &node, bool isV2, Expr at, const Expr &size,
                          const Expr &whole) {
-  bool isNormalized = node.boolAttr("normalized", true);
-  bool isCentred = node.boolAttr("centered", true);
+  bool isNormalized = node.boolAttr("normalized");
+  bool isCentred = node.boolAttr("centered");
   bool namesMiddle = !isV2 || (isNormalized && isCentred);
   if (isNormalized)
     at = at * whole;

@@ -33,20 +33,20 @@ static Results nonMaxSuppression(const Node &node, int version, bool hasOverlaps
   auto overlap = [&](Indices, const Index &first, const Index &second) {
     return hasOverlaps ? boxes({first, second}) : intersectionOverUnion(boxes, first, second);
   };
-  NonMaxSuppression suppression{.scores = given,
-                                .overlap = overlap,
-                                .maxOutputs = node.index(2),
-                                .iouThreshold = setting(2, 3, node.floatAttr("iou_threshold", 0.5)),
-                                .scoreThreshold =
-                                    setting(3, 4, std::numeric_limits<float>::lowest()),
-                                .sigma = setting(5, 5, 0)};
+  NonMaxSuppression suppression{
+      .scores = given,
+      .overlap = overlap,
+      .maxOutputs = node.index(2),
+      .iouThreshold = setting(2, 3, version == 1 ? node.floatAttr("iou_threshold") : 0),
+      .scoreThreshold = setting(3, 4, std::numeric_limits<float>::lowest()),
+      .sigma = setting(5, 5, 0)};
   if (!hasOverlaps)
     requireFraction(node, suppression.iouThreshold);
   node.require(suppression.sigma >= 0, "soft_nms_sigma must not be negative");
   requireCount(node, suppression.maxOutputs);
   NonMaxSuppression::Selection found = suppression.run(node);
   const Tensor &total = found.total;
-  bool isPadded = node.boolAttr("pad_to_max_output_size", false);
+  bool isPadded = node.boolAttr("pad_to_max_output_size");
   Index size = isPadded ? suppression.maxOutputs : indexOnHost(total);
   auto isValid = [&](Indices i) { return i[0] < Index::of(total({})); };
   Tensor chosen = map(size, [&](Indices i) { return found.chosen.readIf(isValid(i), i, 0); });
@@ -70,13 +70,13 @@ static Results combinedSuppression(const Node &node) {
   Index perClass = node.index(2), perImage = node.index(3);
   node.require(min(perClass, perImage) > 0, "its limits must be positive, and are {0} and {1}",
                {perClass, perImage});
-  if (node.boolAttr("pad_per_class", false))
+  if (node.boolAttr("pad_per_class"))
     perImage = min(perImage, perClass * classes);
   PerClassSuppression suppression{.maxPerClass = perClass,
                                   .maxPerImage = perImage,
                                   .iouThreshold = convert(node.scalar(4), scores.dtype()),
                                   .scoreThreshold = convert(node.scalar(5), scores.dtype()),
-                                  .clipsBoxes = node.boolAttr("clip_boxes", true)};
+                                  .clipsBoxes = node.boolAttr("clip_boxes")};
   requireFraction(node, suppression.iouThreshold);
   requireCount(node, perClass);
   PerClassSuppression::Detections found = suppression.run(node, boxes, scores);

@@ -42,8 +42,8 @@ class ResizedAxis {
 public:
   ResizedAxis(const Node &node, const Index &from, const Index &to)
       : inputSize(from),
-        alignsCorners(node.boolAttr("align_corners", node.boolAttr("resize_align_corners", false))),
-        usesCentres(node.boolAttr("half_pixel_centers", false)) {
+        alignsCorners(node.boolAttr("align_corners") || node.boolAttr("resize_align_corners")),
+        usesCentres(node.boolAttr("half_pixel_centers")) {
     if (alignsCorners && usesCentres)
       node.refuse("cannot have both align_corners and half_pixel_centers");
     node.require((from > 0) & (to > 0) & (max(from, to) < INT32_MAX),
@@ -226,7 +226,7 @@ static Results cropAndResize(const Node &node) {
   requireAll(
       node, boxes.shape(), [&](Indices i) { return isFinite(boxes(i)); }, "a box is not finite");
   bool isBilinear = node.choiceAttr("method", {"bilinear", "nearest"}) == "bilinear";
-  double outside = node.floatAttr("extrapolation_value", 0);
+  double outside = node.floatAttr("extrapolation_value");
 
   return map(shape, [&](Indices i) {
     auto cropped = [&](int axis) {

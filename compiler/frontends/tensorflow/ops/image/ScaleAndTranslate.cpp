@@ -42,7 +42,7 @@ static Tensor resizeEachAxis(const Node &node,
 /// Each pixel counts by how much of it the output pixel covers.
 static Results resizeByArea(const Node &node) {
   return resizeEachAxis(node, [&](const Tensor &x, int64_t axis, const Index &to) {
-    Index corner = node.boolAttr("align_corners", false) ? oneIfPositive(to - 1) : Index(0);
+    Index corner = node.boolAttr("align_corners") ? oneIfPositive(to - 1) : Index(0);
     Index from = x.dim(axis) - corner;
     Expr scale = convert(from, DType::Float32) / convert(to - corner, DType::Float32);
     auto edge = [&](const Index &output) { return convert(output, DType::Float32) * scale; };
@@ -117,7 +117,7 @@ static Results scaleAndTranslate(const Node &node) {
   return resizeEachAxis(node, [&](const Tensor &x, int64_t axis, const Index &to) {
     Expr step = convert(1 / scales[axis - 1], DType::Float32);
     Expr shift = -step * shifts[axis - 1].like(step);
-    Expr spread = node.boolAttr("antialias", true) ? max(step, 1) : Expr(1).like(step);
+    Expr spread = node.boolAttr("antialias") ? max(step, 1) : Expr(1).like(step);
     Expr size = convert(x.dim(axis), DType::Float32);
     Expr reach = min(kernel.radius * spread, size);
     Index taps = asExtent(min(Index::of(convert(2 * reach, DType::Int64)) + 2, x.dim(axis)));

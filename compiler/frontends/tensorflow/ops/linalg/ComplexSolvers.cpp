@@ -53,7 +53,7 @@ static Results solveComplex(const Node &node) {
 /// so.
 static Results solveComplexTriangle(const Node &node) {
   ComplexTensor a = complexSquares(node);
-  bool isAdjoint = node.boolAttr("adjoint", false);
+  bool isAdjoint = node.boolAttr("adjoint");
   auto turn = [&](Indices batch, const Index &k) {
     return conjugate(direction(a(joined(batch, k, k))));
   };

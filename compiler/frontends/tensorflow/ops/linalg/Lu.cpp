@@ -12,7 +12,7 @@ using namespace tfaot;
 static Results luDecomposition(const Node &node) {
   LuFactors lu = luFactors(squareInput(node));
   requireInvertible(node, lu, boolean(false));
-  DType dtype = integerTypeAttr(node, "output_idx_type", DType::Int32);
+  DType dtype = integerTypeAttr(node, "output_idx_type");
   return {lu.packed, mapUnary(lu.origins, [&](const Expr &row) { return convert(row, dtype); })};
 }
 

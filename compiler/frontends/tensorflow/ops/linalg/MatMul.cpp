@@ -38,7 +38,7 @@ static Tensor multiply(const Node &node, Indices batch, const Matrices &a, const
 
 static Results matMul(const Node &node) {
   auto operand = [&](size_t number, StringRef flag) {
-    return Matrices{typedInput(node, number, Takes::Numbers, 2), node.boolAttr(flag, false)};
+    return Matrices{typedInput(node, number, Takes::Numbers, 2), node.boolAttr(flag)};
   };
   return multiply(node, {}, operand(0, "transpose_a"), operand(1, "transpose_b"));
 }
@@ -52,7 +52,7 @@ static Matrices batchOperand(const Node &node, size_t number, StringRef flag) {
       node.refuse(llvm::formatv("cannot multiply {0} into {1}", x.dtype(), dtype));
     x = mapUnary(x, [&](Expr element) { return convert(element, dtype); });
   }
-  return {x, node.boolAttr(flag, false)};
+  return {x, node.boolAttr(flag)};
 }
 
 static Results batchMatMul(const Node &node, bool broadcasts) {

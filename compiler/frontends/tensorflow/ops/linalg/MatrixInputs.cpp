@@ -15,7 +15,7 @@ Tensor tfaot::squareInput(const Node &node) {
   const Tensor &a = matricesInput(node);
   Index n = node.unify(a.dim(-2), a.dim(-1), "the numbers of its matrix's rows and columns");
   Tensor square = reshape(a, joined(batchOf(a), n, n));
-  return node.boolAttr("adjoint", false) ? transposedMatrices(square) : square;
+  return node.boolAttr("adjoint") ? transposedMatrices(square) : square;
 }
 
 const Tensor &tfaot::rightHandSides(const Node &node, const Index &rows) {

@@ -28,7 +28,7 @@ static Results leastSquares(const Node &node) {
   unifyShapes(node, batchOf(a), batchOf(b), "the batch dimensions");
   Expr ridge = node.scalar(2);
   node.require(ridge >= 0, "its regularizer must not be negative");
-  if (!node.boolAttr("fast", true))
+  if (!node.boolAttr("fast"))
     return applyPseudoinverse(a, b);
   return solveNormalEquations(
       node, a, b, convert(ridge, a.dtype()),

@@ -8,7 +8,7 @@ using namespace mlir;
 using namespace tfaot;
 
 static Results selfAdjointEig(const Node &node) {
-  bool hasVectors = node.boolAttr("compute_v", true);
+  bool hasVectors = node.boolAttr("compute_v");
   auto [values, vectors] = symmetricEigensystem(node, squareInput(node), hasVectors);
   return {values, hasVectors ? vectors : filled({}, 0, values.dtype())};
 }

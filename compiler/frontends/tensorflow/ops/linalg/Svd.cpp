@@ -9,12 +9,12 @@ using namespace tfaot;
 
 static Results singularValueDecomposition(const Node &node) {
   const Tensor &a = matricesInput(node);
-  if (!node.boolAttr("compute_uv", true)) {
+  if (!node.boolAttr("compute_uv")) {
     Tensor unused = filled({}, 0, a.dtype());
     return {singularFactors(a, SingularVectors::None).values, unused, unused};
   }
-  auto [values, u, v] = singularFactors(
-      a, node.boolAttr("full_matrices", false) ? SingularVectors::Full : SingularVectors::Thin);
+  auto [values, u, v] = singularFactors(a, node.boolAttr("full_matrices") ? SingularVectors::Full
+                                                                          : SingularVectors::Thin);
   return {values, u, v};
 }
 

@@ -19,7 +19,7 @@ static Tensor broadcastSides(const Node &node, const Tensor &a) {
 static Results triangularSolve(const Node &node) {
   Tensor a = squareInput(node);
   return solveTriangular(a, broadcastSides(node, a),
-                         node.boolAttr("lower", true) != node.boolAttr("adjoint", false));
+                         node.boolAttr("lower") != node.boolAttr("adjoint"));
 }
 
 /// Each row of the input is a diagonal, from the uppermost down, indexed by the matrix's row.
@@ -27,8 +27,8 @@ static Results bandedTriangularSolve(const Node &node) {
   const Tensor &bands = matricesInput(node);
   Tensor b = broadcastSides(node, bands);
   node.require((bands.size() > 0) & (b.size() > 0), "its inputs must not be empty");
-  bool isLower = node.boolAttr("lower", true);
-  bool isAdjoint = node.boolAttr("adjoint", false);
+  bool isLower = node.boolAttr("lower");
+  bool isAdjoint = node.boolAttr("adjoint");
   Index main = isLower ? 0 : bands.dim(-2) - 1;
   requireAll(
       node, removed(bands.shape(), bands.rank() - 2),

@@ -23,21 +23,21 @@ static const Tensor &diagonalsInput(const Node &node, size_t number, int count,
 }
 
 static void checkTridiagonalSystem(const Node &node) {
-  if (node.boolAttr("perturb_singular", false))
+  if (node.boolAttr("perturb_singular"))
     node.refuse("has perturb_singular=true, which is not supported; export it without");
   diagonalsInput(node, 0, 3, inputOfRankAtLeast(node, 1, 2, Takes::Floats));
 }
 
 static Results solveRealTridiagonal(const Node &node) {
   checkTridiagonalSystem(node);
-  return solveTridiagonal(node.input(0), node.input(1), node.boolAttr("partial_pivoting", true));
+  return solveTridiagonal(node.input(0), node.input(1), node.boolAttr("partial_pivoting"));
 }
 
 static Results solveComplexTridiagonal(const Node &node) {
   ComplexTensor diagonals = complexInput(node, 0);
   ComplexTensor sides = complexInput(node, 1);
   checkTridiagonalSystem(node.withInputs({diagonals.real, sides.real}));
-  return complexEdge(solveTridiagonal(diagonals, sides, node.boolAttr("partial_pivoting", true)));
+  return complexEdge(solveTridiagonal(diagonals, sides, node.boolAttr("partial_pivoting")));
 }
 
 static Results tridiagonalMatMul(const Node &node) {

@@ -14,6 +14,7 @@ using prim::Combiner;
 static Results argMinOrMax(const Node &node, Combiner combiner) {
   const Tensor &x = node.input(0);
   int64_t axis = node.axis(node.integer(1), x.rank());
+  // CTCGreedyDecoder uses this lowering too, and has no such attribute.
   DType dtype = integerTypeAttr(node, "output_type", DType::Int64);
   const Index &size = x.dim(axis);
   node.require(size > 0, "axis " + Twine(axis) + " is empty");

@@ -14,9 +14,8 @@ constexpr double kMinEnergy = 1e-12;
 /// The mel scale is proportional to log(1 + hertz / this).
 constexpr double kMelCorner = 700;
 
-static int64_t countAttr(const Node &node, StringRef name, int64_t minimum,
-                         std::optional<int64_t> fallback = {}) {
-  int64_t count = node.intAttr(name, fallback);
+static int64_t countAttr(const Node &node, StringRef name, int64_t minimum) {
+  int64_t count = node.intAttr(name);
   if (count < minimum || count > INT32_MAX)
     node.refuse(llvm::formatv("has {0}={1}, which must be at least {2} and fit in 32 bits", name,
                               count, minimum));
@@ -27,7 +26,7 @@ static Results audioSpectrogram(const Node &node) {
   const Tensor &samples = typedInput(node, 0, Takes::Floats, /*rank=*/2);
   int64_t size = countAttr(node, "window_size", 2);
   int64_t stride = countAttr(node, "stride", 1);
-  bool isSquared = node.boolAttr("magnitude_squared", false);
+  bool isSquared = node.boolAttr("magnitude_squared");
   if (samples.dtype() != DType::Float32)
     node.refuse(llvm::formatv("takes float32, and was given {0}", samples.dtype()));
   Index count = asExtent(max(samples.dim(0) - size + stride, 0) / stride);
@@ -39,9 +38,9 @@ namespace {
 class MelBands {
 public:
   MelBands(const Node &node, const Index &bins)
-      : count(countAttr(node, "filterbank_channel_count", 1, 40)),
-        lower(node.floatAttr("lower_frequency_limit", 20)),
-        upper(node.floatAttr("upper_frequency_limit", 4000)) {
+      : count(countAttr(node, "filterbank_channel_count", 1)),
+        lower(node.floatAttr("lower_frequency_limit")),
+        upper(node.floatAttr("upper_frequency_limit")) {
     if (bool ascend = lower >= 0 && upper > lower; !ascend)
       node.refuse("its frequency limits must ascend from 0 or more");
     Index rate = node.index(1);
@@ -80,7 +79,7 @@ static Results mfcc(const Node &node) {
   if (power.dtype() != DType::Float32)
     node.refuse(llvm::formatv("takes float32, and was given {0}", power.dtype()));
   MelBands bands(node, power.dim(2));
-  int64_t coefficients = countAttr(node, "dct_coefficient_count", 1, 13);
+  int64_t coefficients = countAttr(node, "dct_coefficient_count", 1);
   if (coefficients > bands.count)
     node.refuse("asks for more coefficients than it has filterbank channels");
 

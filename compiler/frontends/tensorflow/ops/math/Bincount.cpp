@@ -30,7 +30,7 @@ static Tensor countInBins(const Node &node, const Tensor &values, Indices rows,
                "has {0} weights for {1} values", {weights.size(), values.size()});
   requireAll(
       node, values.shape(), [&](Indices i) { return values(i) >= 0; }, "a value is negative");
-  bool isBinary = node.boolAttr("binary_output", false);
+  bool isBinary = node.boolAttr("binary_output");
   return updateSlices(
       filled(shape, 0, weights.dtype()), shape.size(), values.shape(),
       [&](Indices i) { return joined(rowOf(i), Index::of(values(i))); },
@@ -45,7 +45,7 @@ static Tensor countInBins(const Node &node, const Tensor &values, Indices rows,
 /// memory of the partial sums.
 static Results bincount(const Node &node) {
   Tensor values = flattened(typedInput(node, 0, Takes::Integers));
-  if (!isFloat(node.input(2).dtype()) || node.boolAttr("binary_output", false))
+  if (!isFloat(node.input(2).dtype()) || node.boolAttr("binary_output"))
     return countInBins(node, values, {}, [](Indices) { return Shape(); });
   Index block = max(binCount(node), kMinBincountBlock);
   Tensor partial = countInBins(node, values, asExtent((values.size() + block - 1) / block),

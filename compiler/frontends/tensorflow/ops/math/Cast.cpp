@@ -33,7 +33,7 @@ static int precisionOf(DType dtype) {
 
 /// `Truncate` clears the bits that the result has no room for, which leaves nothing to round.
 static int truncatedBits(const Node &node, const Tensor &x, DType to) {
-  if (!node.boolAttr("Truncate", false) || !isFloat(x.dtype()) || !isFloat(computedType(to)))
+  if (!node.boolAttr("Truncate") || !isFloat(x.dtype()) || !isFloat(computedType(to)))
     return 0;
   // TensorFlow reaches bfloat16 by truncation from float32 alone, and leaves halves by rounding.
   DType from = node.declaredType("SrcT", x.dtype());

@@ -18,7 +18,7 @@ static bool areIncompatible(Indices a, Indices b) {
 /// Shapes that do not broadcast may be asked to give one bool. A rank cannot wait for the run, so
 /// a mismatch that shows only then is an error all the same.
 static Results equality(const Node &node, bool wantsEqual) {
-  if (!node.boolAttr("incompatible_shape_error", true) &&
+  if (!node.boolAttr("incompatible_shape_error") &&
       areIncompatible(node.input(0).shape(), node.input(1).shape()))
     return tensorOf({}, {!wantsEqual}, DType::Bool);
   return mapBinary(node, Takes::Anything,
@@ -27,7 +27,7 @@ static Results equality(const Node &node, bool wantsEqual) {
 
 static Results approximateEqual(const Node &node) {
   unifyShapes(node, node.input(0).shape(), node.input(1).shape(), "the dimensions of its inputs");
-  double tolerance = node.floatAttr("tolerance", 1e-5F);
+  double tolerance = node.floatAttr("tolerance");
   return mapBinary(node, Takes::Floats, [&](Expr a, Expr b) { return abs(a - b) <= tolerance; });
 }
 

@@ -23,8 +23,8 @@ struct ScanOperator {
 static Results cumulativeScan(const Node &node, ScanOperator op) {
   const Tensor &x = typedInput(node, 0, op.takes);
   int64_t axis = node.axis(node.integer(1), x.rank());
-  bool isExclusive = node.boolAttr("exclusive", false);
-  bool isReversed = node.boolAttr("reverse", false);
+  bool isExclusive = node.boolAttr("exclusive");
+  bool isReversed = node.boolAttr("reverse");
   const Index &size = x.dim(axis);
   auto placeOf = [&](Indices line, const Index &position) {
     return inserted(line, axis, isReversed ? size - 1 - position : position);

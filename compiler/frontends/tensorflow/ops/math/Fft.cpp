@@ -42,8 +42,8 @@ static void requireLongEnough(const Node &node, FftRank rank, Indices given, Ind
                    "its input has a dimension of {0}, and fft_length needs {1}", {size, needed});
 }
 
-static void requirePrecision(const Node &node, StringRef name, DType fallback, const Tensor &x) {
-  if (node.typeAttr(name, fallback) != x.dtype())
+static void requirePrecision(const Node &node, StringRef name, const Tensor &x) {
+  if (node.typeAttr(name) != x.dtype())
     node.refuse("its input and its result must have one precision");
 }
 
@@ -59,7 +59,7 @@ static Results invertComplex(const Node &node, FftRank rank) {
 
 static Results transformReal(const Node &node, FftRank rank) {
   const Tensor &x = typedInput(node, 0, Takes::Floats);
-  requirePrecision(node, "Tcomplex", DType::Complex64, x);
+  requirePrecision(node, "Tcomplex", x);
   Fft fft = fftOf(node, rank, x);
   requireLongEnough(node, rank, x.shape(), fft.shape);
   return complexEdge(fft.forwardReal(x));
@@ -67,7 +67,7 @@ static Results transformReal(const Node &node, FftRank rank) {
 
 static Results invertReal(const Node &node, FftRank rank) {
   ComplexTensor z = complexInput(node, 0);
-  requirePrecision(node, "Treal", DType::Float32, z.real);
+  requirePrecision(node, "Treal", z.real);
   Fft fft = fftOf(node, rank, z.real);
   requireLongEnough(node, rank, z.shape(), fft.halfShape());
   return fft.inverseReal(z);

@@ -53,7 +53,7 @@ static Results histogram(const Node &node) {
     return min(histogramBin(inside, ends[0], ends[1], bins), convert(bins - 1, DType::Int64));
   });
   return updateSlices(
-      filled(asExtent(bins), 0, integerTypeAttr(node, "dtype", DType::Int32)), 1, x.shape(),
+      filled(asExtent(bins), 0, integerTypeAttr(node, "dtype")), 1, x.shape(),
       [&](Indices i) { return Shape{Index::of(chosen(i))}; },
       [](const Expr &count, Pick) { return count + 1; });
 }

@@ -16,7 +16,7 @@ class ReducedAxes {
 public:
   explicit ReducedAxes(const Node &node)
       : isReduced(axisSetInput(node, 1, node.input(0).rank())),
-        keepsDims(node.boolAttr("keep_dims", false)) {
+        keepsDims(node.boolAttr("keep_dims")) {
     for (auto [reduced, size] : llvm::zip_equal(isReduced, node.input(0).shape())) {
       (reduced ? reduction : shape).push_back(size);
       if (reduced && keepsDims)

@@ -28,7 +28,7 @@ static Expr passedIf(const Expr &passes, const Expr &dy) {
 }
 
 static Results leakyReluGrad(const Node &node) {
-  double alpha = node.floatAttr("alpha", 0.2F);
+  double alpha = node.floatAttr("alpha");
   return mapPairs(node, Takes::Floats,
                   [&](Expr dy, Expr x) { return select(x > 0, dy, dy * alpha); });
 }

@@ -22,7 +22,7 @@ static Expr softplus(const Expr &x) {
 }
 
 static Results leakyRelu(const Node &node) {
-  double alpha = node.floatAttr("alpha", 0.2F);
+  double alpha = node.floatAttr("alpha");
   return mapUnary(typedInput(node, 0, Takes::Floats),
                   [&](Expr x) { return select(x > 0, x, x * alpha); });
 }

@@ -67,7 +67,7 @@ public:
   /// The op that came before FusedBatchNorm.
   Tensor withGlobalMoments() const {
     const Tensor &gain = channelInput(4);
-    bool hasGain = node.boolAttr("scale_after_normalization", false);
+    bool hasGain = node.boolAttr("scale_after_normalization");
     const Tensor &variance = channelInput(2);
     double tiny = node.floatAttr("variance_epsilon");
     Tensor scale = map(gain.shape(), [&](Indices c) {
@@ -77,7 +77,7 @@ public:
   }
 
 private:
-  double epsilon() const { return node.floatAttr("epsilon", 1e-4F); }
+  double epsilon() const { return node.floatAttr("epsilon"); }
 
   /// Scaling and shifting are separate maps, which fold into the weights of what came before.
   Tensor normalized(const Tensor &mean, const Tensor &scale, const Tensor &offset) const {
@@ -114,7 +114,7 @@ private:
 
   /// With the usual factor of 1 the old moments are not read, and may be empty.
   Tensor movingAverage(size_t oldInput, const Tensor &fresh) const {
-    double factor = node.floatAttr("exponential_avg_factor", 1);
+    double factor = node.floatAttr("exponential_avg_factor");
     if (factor == 1)
       return fresh;
     const Tensor &old = channelInput(oldInput);
@@ -135,14 +135,14 @@ Tensor tfaot::normalizeWithGivenMoments(const Node &node) {
 static Results fusedBatchNorm(const Node &node) {
   BatchNorm norm(node, 0);
   Results results =
-      node.boolAttr("is_training", true) ? norm.withBatchMoments() : norm.withGivenMoments();
+      node.boolAttr("is_training") ? norm.withBatchMoments() : norm.withGivenMoments();
   // This is cuDNN's workspace, which the gradient takes and does not read.
   results.emplace_back(filled({}, 0, node.input(1).dtype()));
   return results;
 }
 
 static Results fusedBatchNormGrad(const Node &node) {
-  return BatchNorm(node, 1).gradients(node.boolAttr("is_training", true));
+  return BatchNorm(node, 1).gradients(node.boolAttr("is_training"));
 }
 
 static const OpFamily batchNormOps([](OpTable &ops) {

@@ -39,9 +39,8 @@ public:
 
   /// BlockLSTMV2 orders its gates differently, and has no forget bias.
   Lstm lstm(bool isV2) const {
-    Lstm cell{isV2, isV2 ? 0 : node.floatAttr("forget_bias", 1),
-              node.floatAttr("cell_clip", isV2 ? 0 : 3)};
-    if (node.boolAttr("use_peephole", false)) {
+    Lstm cell{isV2, isV2 ? 0 : node.floatAttr("forget_bias"), node.floatAttr("cell_clip")};
+    if (node.boolAttr("use_peephole")) {
       cell.inputPeephole = vector(4, 1);
       cell.forgetPeephole = vector(5, 1);
       cell.outputPeephole = vector(6, 1);

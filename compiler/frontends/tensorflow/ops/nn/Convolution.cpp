@@ -26,7 +26,7 @@ static Results convolution(const Node &node, int64_t rank) {
 /// Conv has any number of batch axes.
 static Results generalConvolution(const Node &node) {
   const Tensor &filter = node.input(1, node.input(1).rank() == 5 ? 5 : 4);
-  int64_t batchAxes = node.intAttr("batch_dims", 1);
+  int64_t batchAxes = node.intAttr("batch_dims");
   if (batchAxes < 0)
     node.refuse("has batch_dims=" + Twine(batchAxes) + ", which must not be negative");
   const Tensor &x = typedInput(node, 0, Takes::Numbers, batchAxes + filter.rank() - 1);
@@ -35,7 +35,7 @@ static Results generalConvolution(const Node &node) {
   Indices batch = x.shape().take_front(batchAxes);
   Tensor images =
       format.channelsLast(reshape(x, joined(product(batch), x.shape().drop_front(batchAxes))));
-  if (int64_t groups = node.intAttr("groups", 1); groups != 1)
+  if (int64_t groups = node.intAttr("groups"); groups != 1)
     node.unify(images.dim(-1), groups * filter.dim(-2), kChannelCounts);
   Tensor y = convolve(node, format, Convolution::Kind::Dense, images);
   return reshape(y, joined(batch, y.shape().drop_front()));

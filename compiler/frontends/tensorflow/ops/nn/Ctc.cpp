@@ -42,11 +42,11 @@ static Results greedyDecoder(const Node &node) {
   const Index &steps = scores.dim(0);
   const Index &batch = scores.dim(1);
   const Tensor &lengths = lengthsInput(node, 1, steps, batch);
-  int64_t blankAttr = node.intAttr("blank_index", -1);
+  int64_t blankAttr = node.intAttr("blank_index");
   Index blank = blankAttr < 0 ? scores.dim(2) + blankAttr : Index(blankAttr);
   node.require(inBounds(blank, scores.dim(2)), "blank_index={0} is out of range for {1} classes",
                {blankAttr, scores.dim(2)});
-  bool merges = node.boolAttr("merge_repeated", false);
+  bool merges = node.boolAttr("merge_repeated");
 
   Tensor maxima = lowerAs(node, "ArgMax", {scores, tensorOf({}, {2}, DType::Int32)})[0].tensor();
   // TensorFlow starts from the first score, and nothing beats NaN.
@@ -115,7 +115,7 @@ struct CtcStates {
 } // namespace
 
 CtcStates::CtcStates(const Node &node, const Index &batch, const Index &blank)
-    : merges(node.boolAttr("ctc_merge_repeated", true)) {
+    : merges(node.boolAttr("ctc_merge_repeated")) {
   const Tensor &places = typedInput(node, 1, Takes::Integers, /*rank=*/2);
   const Tensor &labels = typedInput(node, 2, Takes::Integers, /*rank=*/1);
   const Index &total = labels.dim(0);
@@ -134,7 +134,7 @@ CtcStates::CtcStates(const Node &node, const Index &batch, const Index &blank)
   };
   requireAll(node, total, isValid, "a label is out of order or out of range, or follows a blank");
 
-  bool collapses = node.boolAttr("preprocess_collapse_repeated", false);
+  bool collapses = node.boolAttr("preprocess_collapse_repeated");
   Tensor kept = positionsWhere(map(total, [&](Indices n) {
     Expr repeats = boolean(collapses) & follows(n[0]) & (labelAt(n[0]) == labelAt(n[0] - 1));
     return (labelAt(n[0]) < blank) & !repeats;
@@ -209,7 +209,7 @@ static Results ctcLoss(const Node &node) {
   auto fits = [&](Indices b) { return Index::of(states.given(b)) <= lengthOf(b[0]); };
   requireAll(
       node, batch, [&](Indices b) { return states.given(b) > 0; }, "a sequence has no labels");
-  if (!node.boolAttr("ignore_longer_outputs_than_inputs", false))
+  if (!node.boolAttr("ignore_longer_outputs_than_inputs"))
     requireAll(node, batch, fits, "a sequence has more labels than steps");
 
   Indices shape = states.classes.shape();

@@ -80,7 +80,7 @@ CudnnNetwork::CudnnNetwork(const Node &node, bool hasLengths)
   if (hasLengths)
     lengths = lengthsInput(node, 4, inputs.dim(0), inputs.dim(1));
   bool isDeep = std::ssize(layout.cells) > layout.directions;
-  if (isDeep && node.boolAttr("is_training", true) && node.floatAttr("dropout", 0) != 0)
+  if (isDeep && node.boolAttr("is_training") && node.floatAttr("dropout") != 0)
     node.refuse("has dropout between its layers, which is not supported in training");
 }
 

@@ -78,7 +78,7 @@ static SmallVector<Shape, 0> canonicalShapes(const Node &node, const CudnnLayout
 }
 
 static Results cudnnParameterCount(const Node &node) {
-  return tensorOf(Index(1), {layoutFromSizes(node).size}, integerTypeAttr(node, "S", DType::Int32));
+  return tensorOf(Index(1), {layoutFromSizes(node).size}, integerTypeAttr(node, "S"));
 }
 
 static Results fromCanonical(const Node &node, bool isV2) {

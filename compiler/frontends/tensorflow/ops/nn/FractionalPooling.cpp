@@ -75,9 +75,9 @@ static Shape fractionalSizes(const Node &node, const Tensor &x) {
 static Results fractionalPool(const Node &node, Combiner combiner) {
   const Tensor &x = typedInput(node, 0, Takes::Numbers, /*rank=*/4);
   Shape counts = fractionalSizes(node, x);
-  int64_t overlap = node.boolAttr("overlapping", false) ? 1 : 0;
-  bool isShifted = node.boolAttr("pseudo_random", false);
-  int64_t reserved = node.boolAttr("deterministic", false) ? 0 : kMaxCutBlocks;
+  int64_t overlap = node.boolAttr("overlapping") ? 1 : 0;
+  bool isShifted = node.boolAttr("pseudo_random");
+  int64_t reserved = node.boolAttr("deterministic") ? 0 : kMaxCutBlocks;
   Philox stream = seededByAttributes(node, convert(reserved, DType::UInt64));
   SmallVector<Tensor, 2> cuts;
   Shape taps;

@@ -97,7 +97,7 @@ static Results resizePadAndConvolve(const Node &node) {
   return padAndConvolve(node, resultOf(node, "ResizeBilinear", {node.input(0), node.input(1)}), 2);
 }
 
-static const OpFamily fusedOpOps([](OpTable &ops) {
+static const OpFamily fusedOps([](OpTable &ops) {
   for (auto [kind, rank] : {std::pair{"MatMul", 2}, {"Conv2D", 4}, {"DepthwiseConv2dNative", 4}})
     ops.add(std::string("_Fused") + kind,
             [kind](const Node &node) { return withFusedOps(node, kind); })

@@ -17,12 +17,12 @@ class LocalResponseNorm {
 public:
   LocalResponseNorm(const Node &node, size_t input)
       : node(node), x(typedInput(node, input, Takes::Floats, /*rank=*/4)),
-        alpha(node.floatAttr("alpha", 1)), beta(node.floatAttr("beta", 0.5)) {
-    int64_t depthRadius = node.intAttr("depth_radius", 5);
+        alpha(node.floatAttr("alpha")), beta(node.floatAttr("beta")) {
+    int64_t depthRadius = node.intAttr("depth_radius");
     if (depthRadius < 0 || depthRadius > INT32_MAX)
       node.refuse("has depth_radius=" + Twine(depthRadius) + ", which is out of range");
     radius = std::min(depthRadius, x.dim(3).constant().value_or(depthRadius));
-    double bias = node.floatAttr("bias", 1);
+    double bias = node.floatAttr("bias");
     Tensor squares = sumNearby(x, [](Expr neighbour) { return neighbour * neighbour; });
     norms = mapUnary(squares, [&](Expr sum) { return bias + alpha * sum; });
   }

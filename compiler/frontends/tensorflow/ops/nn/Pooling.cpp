@@ -50,8 +50,8 @@ static Results lowerMaxPool(const Node &node, int64_t rank, WindowFrom from) {
 static Results maxPoolWithArgmax(const Node &node) {
   ImageFormat format(node, 4);
   Tensor x = format.input(0, Takes::Numbers);
-  DType placeType = integerTypeAttr(node, "Targmax", DType::Int64);
-  bool countsImages = node.boolAttr("include_batch_in_index", false);
+  DType placeType = integerTypeAttr(node, "Targmax");
+  bool countsImages = node.boolAttr("include_batch_in_index");
   Window window = poolWindow(node, format, x.shape());
   Tensor winners = winningTaps(window, x);
   auto winner = [&](Indices i) {

@@ -61,7 +61,7 @@ static Results maxPoolGradWithArgmax(const Node &node) {
   typedInput(node, 2, Takes::Integers);
   Tensor positions = pooledInput(node, format, 2, window, x.shape());
   Index area = product(x.shape().drop_front());
-  Index imageStep = node.boolAttr("include_batch_in_index", false) ? area : Index(0);
+  Index imageStep = node.boolAttr("include_batch_in_index") ? area : Index(0);
   auto placeOf = [&](Indices i) { return Index::of(positions(i)) - i[0] * imageStep; };
   requireAll(
       node, dy.shape(), [&](Indices i) { return inBounds(placeOf(i), area); },

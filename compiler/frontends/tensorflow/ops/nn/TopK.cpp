@@ -29,7 +29,7 @@ static Results nthElement(const Node &node) {
   const Tensor &x = inputOfRankAtLeast(node, 0, 1, Takes::Numbers);
   Index n = node.index(1);
   node.require(inBounds(n, x.dim(-1)), "has no element {0} in a row of {1}", {n, x.dim(-1)});
-  Index k = node.boolAttr("reverse", false) ? n + 1 : x.dim(-1) - n;
+  Index k = node.boolAttr("reverse") ? n + 1 : x.dim(-1) - n;
   Tensor best = topK(node, k).front().tensor();
   return map(x.shape().drop_back(), [&](Indices line) { return best(joined(line, k - 1)); });
 }

@@ -19,7 +19,7 @@ static int wordsPerDraw(DType dtype) {
 }
 
 static DType drawnFloatType(const Node &node) {
-  DType dtype = node.declaredType("dtype", DType::Float32);
+  DType dtype = node.declaredType("dtype");
   if (!isFloat(dtype))
     node.refuse(llvm::formatv("has dtype={0}, which must be a floating-point type", dtype));
   return dtype;
@@ -38,7 +38,7 @@ static Expr uniformBits(const Philox &stream, const Index &draw, DType dtype) {
 }
 
 static Tensor fullIntegers(const Node &node, const Philox &stream, const Index &count) {
-  DType dtype = integerTypeAttr(node, "dtype", DType::UInt64);
+  DType dtype = integerTypeAttr(node, "dtype");
   return map(count, [&](Indices i) { return convert(uniformBits(stream, i[0], dtype), dtype); });
 }
 

@@ -65,7 +65,7 @@ static Results multinomial(const Node &node, Seeding seeding) {
     DoubleWord mark = share * sumUpTo(i[0], classes - 1);
     return (sumUpTo(i[0], k) - mark).high <= 0;
   });
-  DType dtype = integerTypeAttr(node, "output_dtype", DType::Int64);
+  DType dtype = integerTypeAttr(node, "output_dtype");
   return mapUnary(chosen, [&](Expr number) { return convert(number, dtype); });
 }
 

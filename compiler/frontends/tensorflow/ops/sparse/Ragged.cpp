@@ -57,7 +57,7 @@ static Index longestRow(const RowSplits &rows) {
 }
 
 static Tensor splitsResult(const Node &node, const RowSplits &rows, const Index &items) {
-  DType dtype = integerTypeAttr(node, "Tsplits", DType::Int64);
+  DType dtype = integerTypeAttr(node, "Tsplits");
   if (dtype != DType::Int64)
     node.require(items <= INT32_MAX, "{0} values are too many for 32-bit splits", items);
   return mapUnary(rows.splits, [&](Expr split) { return convert(split, dtype); });

@@ -43,12 +43,12 @@ static Results multiplyByDense(const Node &node) {
   const Tensor &values = typedInput(node, 1, Takes::Numbers, /*rank=*/1);
   Tensor b = node.input(3, /*rank=*/2);
   node.requireSameType(values, b);
-  if (node.boolAttr("adjoint_b", false))
+  if (node.boolAttr("adjoint_b"))
     b = transposed(b, {1, 0});
   Index count = node.unify(indices.dim(0), values.dim(0), "the numbers of indices and of values");
   node.unify(indices.dim(1), 2, "the length of an index and 2");
   Shape shape = denseShapeInput(node, 2, reshape(indices, {count, 2}));
-  int row = node.boolAttr("adjoint_a", false) ? 1 : 0;
+  int row = node.boolAttr("adjoint_a") ? 1 : 0;
   node.unify(shape[1 - row], b.dim(0), "the inner dimensions");
   requireAddressable(node, {shape[row], b.dim(1)});
   SparseTensor a{indices, values, shape};
@@ -71,7 +71,7 @@ static Results sparseMatMul(const Node &node) {
   auto operand = [&](size_t number, StringRef flag) {
     Tensor x = mapUnary(typedInput(node, number, Takes::Floats, /*rank=*/2),
                         [](Expr element) { return convert(element, DType::Float32); });
-    return node.boolAttr(flag, false) ? transposed(x, {1, 0}) : x;
+    return node.boolAttr(flag) ? transposed(x, {1, 0}) : x;
   };
   Tensor a = operand(0, "transpose_a");
   Tensor b = operand(1, "transpose_b");
@@ -114,7 +114,7 @@ static SparseTensor reduceSparse(const Node &node, Combiner combiner) {
     for (auto [index, reduced] : llvm::zip_equal(all, isReduced))
       if (!reduced)
         kept.push_back(index);
-      else if (node.boolAttr("keep_dims", false))
+      else if (node.boolAttr("keep_dims"))
         kept.emplace_back(standIn);
     return kept;
   };

@@ -28,7 +28,7 @@ static Results sparseToDense(const Node &node) {
   auto placeOf = [&](Indices pick) {
     Shape place = placeAt(indices, pick, depth);
     requireInside(node, place, dense);
-    if (node.boolAttr("validate_indices", true)) {
+    if (node.boolAttr("validate_indices")) {
       Shape previous = placeAt(indices, max(pick[0] - 1, 0), depth);
       node.require((pick[0] == 0) | (linearize(previous, shape) < linearize(place, shape)),
                    "an index is repeated or out of order");

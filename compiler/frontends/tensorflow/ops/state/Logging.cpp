@@ -58,8 +58,7 @@ static const OpFamily loggingOps([](OpTable &ops) {
   ops.addComplex("Print", printAndReturn);
   ops.add("PrintV2", printOnly);
   ops.addComplex("PrintV2", printOnly);
-  for (StringRef kind :
-       {"DebugIdentity", "DebugIdentityV2", "DebugGradientIdentity", "GuaranteeConst"})
+  for (StringRef kind : {"DebugIdentity", "DebugIdentityV2", "DebugGradientIdentity"})
     ops.add(kind, [](const Node &node) { return node.edge(0); }).keepsRank().doesNoWork();
   ops.add("ControlTrigger", [](const Node &) { return Edge(); }).doesNoWork();
 });

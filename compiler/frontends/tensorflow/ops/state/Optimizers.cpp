@@ -30,7 +30,7 @@ Exprs momentum(const OptimizerStep &step) {
   auto [var, velocity] = step.slots<2>();
   auto [rate, decay] = step.scalars<2>();
   velocity = velocity * decay + step.grad;
-  bool looksAhead = step.node.boolAttr("use_nesterov", false);
+  bool looksAhead = step.node.boolAttr("use_nesterov");
   return {var - (looksAhead ? step.grad + velocity * decay : velocity) * rate, velocity};
 }
 
@@ -38,7 +38,7 @@ Exprs kerasMomentum(const OptimizerStep &step) {
   auto [var, velocity] = step.slots<2>();
   auto [rate, decay] = step.scalars<2>();
   velocity = velocity * decay - step.grad * rate;
-  bool looksAhead = step.node.boolAttr("use_nesterov", false);
+  bool looksAhead = step.node.boolAttr("use_nesterov");
   return {var + (looksAhead ? velocity * decay - step.grad * rate : velocity), velocity};
 }
 
@@ -51,7 +51,7 @@ Exprs adam(const OptimizerStep &step) {
   Exprs next{var, m, v};
   if (step.slotValues.size() > next.size())
     next.push_back(orderedMax(step.slotValues.back(), v));
-  Expr direction = step.node.boolAttr("use_nesterov", false) ? blend(m, step.grad, beta1) : m;
+  Expr direction = step.node.boolAttr("use_nesterov") ? blend(m, step.grad, beta1) : m;
   Expr corrected = rate * root(1 - beta2Power) / (1 - beta1Power);
   next.front() = var - direction * corrected / (root(next.back()) + epsilon);
   return next;
@@ -69,7 +69,7 @@ Exprs adaMax(const OptimizerStep &step) {
 Exprs adagrad(const OptimizerStep &step) {
   auto [var, squares] = step.slots<2>();
   auto [rate] = step.scalars<1>();
-  if (step.node.boolAttr("update_slots", true))
+  if (step.node.boolAttr("update_slots"))
     squares = squares + step.grad * step.grad;
   Expr epsilon = step.scalarValues.size() > 1 ? step.scalarValues[1] : Expr(0);
   return {var - step.grad * rate / (root(squares) + epsilon), squares};
@@ -115,7 +115,7 @@ Exprs ftrl(const OptimizerStep &step) {
   auto [rate, l1, l2, fourth] = step.scalars<4>();
   Expr ratePower = step.scalarValues.back();
   Expr shrinkage = step.scalarValues.size() > 4 ? fourth : Expr(0).like(var);
-  bool isScaled = step.node.boolAttr("multiply_linear_by_lr", false);
+  bool isScaled = step.node.boolAttr("multiply_linear_by_lr");
   step.node.require(
       (isScaled ? rate >= 0 : rate > 0) & (l1 >= 0) & (l2 >= 0) & (shrinkage >= 0) &
           (ratePower <= 0),

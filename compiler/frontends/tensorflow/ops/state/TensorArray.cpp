@@ -32,8 +32,8 @@ static Results updateArray(const Node &node, TensorList list) {
 static Results makeArray(const Node &node) {
   TensorList list =
       makeList(node, node.index(0), node.storedTypeAttr("dtype"), shapeAttr(node, "element_shape"));
-  list.grows = node.boolAttr("dynamic_size", false);
-  list.isUniform = node.boolAttr("identical_element_shapes", false);
+  list.grows = node.boolAttr("dynamic_size");
+  list.isUniform = node.boolAttr("identical_element_shapes");
   Handle handle = node.makeResource(list);
   return {handle, handle};
 }

@@ -57,7 +57,7 @@ static Results setItem(const Node &node) {
   auto write = [&](const TensorList &list) {
     return setElement(node, list, node.index(1), node.input(2));
   };
-  if (node.boolAttr("resize_if_index_out_of_bounds", false))
+  if (node.boolAttr("resize_if_index_out_of_bounds"))
     return whileGrowing(listInput(node), write);
   return Edge(write(listInput(node)));
 }
@@ -90,7 +90,7 @@ static Results popBack(const Node &node) {
 static Results stackList(const Node &node) {
   TensorList list = readableList(node, /*shapeInput=*/1);
   Tensor stacked = gatherElements(node, list, {});
-  int64_t count = node.intAttr("num_elements", -1);
+  int64_t count = node.intAttr("num_elements");
   if (count < 0)
     return stacked;
   node.unify(list.size, count, "the size of its list and num_elements");
@@ -150,7 +150,7 @@ static Results lengthOfList(const Node &node) {
 }
 
 static Results elementShapeOfList(const Node &node) {
-  DType dtype = integerTypeAttr(node, "shape_type", DType::Int32);
+  DType dtype = integerTypeAttr(node, "shape_type");
   const auto &declared = listInput(node).declared;
   if (!declared)
     return tensorOf({}, {-1}, dtype);

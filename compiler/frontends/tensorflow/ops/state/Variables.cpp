@@ -11,7 +11,9 @@ using llvm::formatv;
 /// What TensorFlow 2 calls a variable that shares its value with no other.
 constexpr StringLiteral kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
+namespace {
 enum class VariableKind : uint8_t { Reference, Resource };
+} // namespace
 
 /// Without a value from the importer, it is a resource that lasts for one call.
 static Results declareVariable(const Node &node, VariableKind kind) {
