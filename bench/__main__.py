@@ -23,7 +23,7 @@ from harness.commands import ROOT
 SECTIONS: dict[str, Callable[[Context], None]] = {
     "latency": speed.latency,
     "batch": speed.batch,
-    "open": speed.open_sizes,
+    "open": speed.dynamic_sizes,
     "matmul": limits.matmul,
     "sse2": limits.sse2,
     "tiny": limits.tiny,

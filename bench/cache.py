@@ -67,7 +67,7 @@ def build_batch(single: Case, size: int, case: Case) -> None:
         items = [recipe.draw_inputs(random) for _ in range(size)]
     else:
         items = [[np.roll(x, i, 1) for x in single.inputs().values()] for i in range(size)]
-    case.model.symlink_to(single.open_model)
+    case.model.symlink_to(single.dynamic_model)
     graph = load(case.model, single.inputs(), single.outputs())
     record(case, graph, [np.concatenate(column) for column in zip(*items, strict=True)])
 

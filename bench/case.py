@@ -27,8 +27,8 @@ class Case:
         return saved_model if saved_model.exists() else self.folder / "model.pb"
 
     @property
-    def open_model(self) -> Path:
-        """The same model, open in every size that it can be."""
+    def dynamic_model(self) -> Path:
+        """The same model, with every dimension dynamic that can be."""
         reopened = self.folder / "open.pb"
         return reopened if reopened.exists() else self.model
 
@@ -41,11 +41,11 @@ class Case:
         """Whether it is too slow to emulate."""
         return bool(json.loads(self.index.read_text()).get("heavy"))
 
-    def flags(self, open_axes: Container[int] = ()) -> list[str]:
+    def flags(self, dynamic_axes: Container[int] = ()) -> list[str]:
         """Tell the compiler where to cut the model, and the shapes of the inputs."""
         shapes = {
             name: "x".join(
-                "?" if axis in open_axes else str(n) for axis, n in enumerate(value.shape)
+                "?" if axis in dynamic_axes else str(n) for axis, n in enumerate(value.shape)
             )
             for name, value in self.inputs().items()
         }

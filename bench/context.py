@@ -38,9 +38,9 @@ class Context:
     scratch: Path
     _artifacts: dict[tuple[str, ...], Path] = field(default_factory=dict)
 
-    def compile(self, case: Case, open_axes: Sequence[int] = (), targets: str = "") -> Path:
-        model = (case.open_model if open_axes else case.model).resolve()
-        words = (str(model), f"--targets={targets or self.targets}", *case.flags(open_axes))
+    def compile(self, case: Case, dynamic_axes: Sequence[int] = (), targets: str = "") -> Path:
+        model = (case.dynamic_model if dynamic_axes else case.model).resolve()
+        words = (str(model), f"--targets={targets or self.targets}", *case.flags(dynamic_axes))
         if words not in self._artifacts:
             print(f"compiling {' '.join(words)}", file=sys.stderr)
             artifact = self.scratch / f"model{len(self._artifacts)}"
@@ -48,9 +48,9 @@ class Context:
             self._artifacts[words] = artifact
         return self._artifacts[words]
 
-    def contest(self, case: Case, threads: int, open_axes: Sequence[int] = ()) -> Contest:
+    def contest(self, case: Case, threads: int, dynamic_axes: Sequence[int] = ()) -> Contest:
         """Races tfaot against every peer that can run the case."""
-        turns = {TFAOT: tfaot_turn(self.compile(case, open_axes), case, threads)}
+        turns = {TFAOT: tfaot_turn(self.compile(case, dynamic_axes), case, threads)}
         tuned, outclassed, absent = {}, {}, {}
         for peer in self.peers:
             try:

@@ -148,6 +148,12 @@ static PackageContents startPackage(const CompileOptions &options, ModuleOp lowe
   return contents;
 }
 
+static void noteDroppedPrints(ModuleOp lowered, const Platform &platform, Reporter &reporter) {
+  if (platform.os == Os::None &&
+      lowered.walk([](prim::CallOp) { return WalkResult::interrupt(); }).wasInterrupted())
+    reporter.note("the model's prints are left out, since --os=none has nowhere to print to");
+}
+
 llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options,
                                                    Reporter &reporter) {
   std::unique_ptr<MLIRContext> context = makeContext();
@@ -172,9 +178,7 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   OwningOpRef<ModuleOp> imported = module->clone();
   if (llvm::Error error = run(kLower, *module))
     return error;
-  if (options.packaging.platform.os == Os::None &&
-      module->walk([](prim::CallOp) { return WalkResult::interrupt(); }).wasInterrupted())
-    reporter.note("the model's prints are left out, since --os=none has nowhere to print to");
+  noteDroppedPrints(*module, options.packaging.platform, reporter);
   if (llvm::Error error = run(kSimplify, *module))
     return error;
 

@@ -1,4 +1,4 @@
-"""A run's time against the fastest peer's, and with open sizes against fixed ones."""
+"""A run's time against the fastest peer's, and with dynamic shapes against static ones."""
 
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,13 +11,13 @@ from bench.race import TIE, lead, race, ratio
 
 MEAN_SPEED_UP = 1.3
 BATCH = 16
-LARGEST_OPEN_COST = 1.15
+MAX_DYNAMIC_COST = 1.15
 
 BATCH_AXES = (0,)
 IMAGE_SIZE = {"image size": (1, 2)}
 SEQUENCE_LENGTH = {"sequence length": (1,)}
-# The models whose batch can be open, and what else can.
-OPEN_SIZES: dict[str, Mapping[str, Sequence[int]]] = {
+# The models whose batch can be dynamic, and what else can.
+DYNAMIC_SIZES: dict[str, Mapping[str, Sequence[int]]] = {
     "resnet50": IMAGE_SIZE,
     "mobilenet_v2": IMAGE_SIZE,
     "efficientnet_b0": IMAGE_SIZE,
@@ -70,19 +70,19 @@ def batch(context: Context) -> None:
     contests = (
         context.contest(cached_batch(case, BATCH), max(context.threads), BATCH_AXES)
         for case in context.cases
-        if case.name in OPEN_SIZES and case.name != TOO_LONG_TO_BATCH
+        if case.name in DYNAMIC_SIZES and case.name != TOO_LONG_TO_BATCH
     )
     print_contests(f"Batch {BATCH}, which tfaot compiles open", context, contests)
 
 
-def open_sizes(context: Context) -> None:
+def dynamic_sizes(context: Context) -> None:
     threads = max(context.threads)
-    columns = "Open", "Fixed, ms", "Open, ms", "Ratio", f"At most {LARGEST_OPEN_COST}"
+    columns = "Open", "Fixed, ms", "Open, ms", "Ratio", f"At most {MAX_DYNAMIC_COST}"
     table(f"Open sizes against fixed, threads: {threads}", "Model", *columns)
     for case in context.cases:
-        if case.name not in OPEN_SIZES:
+        if case.name not in DYNAMIC_SIZES:
             continue
-        sizes = {"batch": BATCH_AXES, **OPEN_SIZES[case.name]}
+        sizes = {"batch": BATCH_AXES, **DYNAMIC_SIZES[case.name]}
         turns = {
             size: tfaot_turn(context.compile(case, axes), case, threads)
             for size, axes in {"fixed": (), **sizes}.items()
@@ -91,4 +91,4 @@ def open_sizes(context: Context) -> None:
         for size in sizes:
             cost = ratio(times, size, "fixed")
             cells = [figure(statistics.median(times[name])) for name in ("fixed", size)]
-            row(case.name, size, *cells, f"{cost:.2f}", verdict(cost <= LARGEST_OPEN_COST))
+            row(case.name, size, *cells, f"{cost:.2f}", verdict(cost <= MAX_DYNAMIC_COST))

@@ -29,7 +29,8 @@ static bool isWorthFolding(Operation *primitive) {
 }
 
 ConstantFolder::ConstantFolder(ModuleOp module, bool keepsSources, int64_t maxWork)
-    : keepsSources(keepsSources), workLeft(maxWork), bytesLeft(kMaxAddedBytes) {
+    : keepsSources(keepsSources), workLeft(maxWork) {
+  bytesLeft += kMaxAddedBytes;
   module.walk([&](arith::ConstantOp op) {
     if (auto elements = dyn_cast<ElementsAttr>(op.getValue())) {
       countUses(op);

@@ -38,7 +38,7 @@ private:
   bool keepsSources;
   llvm::MapVector<mlir::Value, mlir::ElementsAttr> results;
   llvm::DenseMap<mlir::ElementsAttr, size_t> usesLeft;
-  int64_t workLeft, bytesLeft;
+  int64_t workLeft, bytesLeft = 0;
 };
 
 } // namespace tfaot

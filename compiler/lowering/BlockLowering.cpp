@@ -64,24 +64,55 @@ void BlockLowering::lower(Operation *op) {
     define(value, std::move(edge), path);
 }
 
+namespace {
+
+/// Where ops are being built, so that a lowering which throws can be undone.
+class UndoPoint {
+public:
+  UndoPoint() : block(builder().getBlock()), end(builder().getInsertionPoint()), last(previous()) {}
+
+  void eraseLaterOps() const {
+    while (previous() != last)
+      previous()->erase();
+  }
+
+private:
+  Operation *previous() const { return end == block->begin() ? nullptr : &*std::prev(end); }
+
+  Block *block;
+  Block::iterator end;
+  Operation *last;
+};
+
+} // namespace
+
+Results BlockLowering::lowerOrLeaveUnusable(graph::NodeOp op) {
+  UndoPoint before;
+  try {
+    return lowerNode(op);
+  } catch (const Refusal &) {
+    before.eraseLaterOps();
+    return Results(op.getNumResults(), Unusable{"a value that cannot be computed"});
+  }
+}
+
 Results BlockLowering::lowerWork(Operation *op, Path path) {
   if (auto node = dyn_cast<graph::NodeOp>(op))
-    return lowerNode(node);
+    return node.getAttrs().contains(kOnlyPrintedAttr) ? lowerOrLeaveUnusable(node)
+                                                      : lowerNode(node);
   return lowerLoop(cast<graph::WhileOp>(op), edgesOf(op->getOperands()), path &= given, signature);
 }
 
 /// A branch may be there to avoid just what would fail, as `x[-1]` would in a loop's first
 /// iteration.
 bool BlockLowering::lowerUnlessItFails(Operation *op, const Path &path, Results &results) {
-  Block *arm = builder().getBlock();
-  Operation *last = arm->empty() ? nullptr : &arm->back();
+  UndoPoint before;
   Edges resources = signature.resources;
   try {
     results = lowerWork(op, path);
     return true;
   } catch (const CertainFailure &failure) {
-    while (!arm->empty() && &arm->back() != last)
-      arm->back().erase();
+    before.eraseLaterOps();
     signature.resources = resources;
     check(boolean(false), failure.reason);
     return false;

@@ -43,6 +43,7 @@ private:
   Expr predicateOf(graph::NodeOp op);
   Results lowerWork(mlir::Operation *op, Path path);
   bool lowerUnlessItFails(mlir::Operation *op, const Path &path, Results &results);
+  Results lowerOrLeaveUnusable(graph::NodeOp op);
   Results lowerNode(graph::NodeOp op);
   Edge yield(mlir::OpOperand &use);
 

@@ -202,17 +202,17 @@ private:
 
 /// Windows maps no image of 2 GiB, and 32 bits address no larger object. This leaves room for code.
 Error checkSize(const PackageContents &contents) {
-  constexpr uint64_t mostBytes = uint64_t{1900} << 20;
+  constexpr uint64_t maxBytes = uint64_t{1900} << 20;
   const Platform &platform = contents.packaging.platform;
   if (platform.architecture->addressBits == 64 && platform.os != Os::Windows)
     return Error::success();
   uint64_t bytes = weightsSize(contents);
   if (platform.os == Os::None)
     bytes = std::max(bytes, layOutArena(contents).bytes);
-  if (bytes <= mostBytes)
+  if (bytes <= maxBytes)
     return Error::success();
   return createStringError(formatv("the model needs {0} MiB in one piece, and {1} allows {2}",
-                                   bytes >> 20, platform.name(), mostBytes >> 20));
+                                   bytes >> 20, platform.name(), maxBytes >> 20));
 }
 
 /// The runtime would refuse such tensors in every run.

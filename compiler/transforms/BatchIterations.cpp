@@ -15,8 +15,8 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// Of a block's largest tensor. Hundreds of rows of a usual cell, which hide the fetching of its
-/// weights, in 2 MB of floats, which the last cache keeps until they are read.
+/// The size of a block's largest tensor: 2 MB of floats, which stay in the last-level cache. For a
+/// usual RNN that is hundreds of rows, enough to amortize loading the weights.
 constexpr int64_t kMaxBlockElements = 1 << 19;
 
 /// For a predictable tensor, its values in a block of iterations, along a new first axis.

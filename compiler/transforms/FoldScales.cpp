@@ -27,33 +27,33 @@ struct Link {
 };
 
 /// The two operands of a contraction or of a depthwise convolution.
-struct Factors {
+struct Operands {
   Value data, weight;
 };
 
 } // namespace
 
-static std::optional<Factors> weightedSum(prim::Nest nest, const ConstantAnalysis &constants) {
+static std::optional<Operands> weightedSum(prim::Nest nest, const ConstantAnalysis &constants) {
   if (isa<prim::MapOp>(*nest) || nest.getDest() || nest.getExtents().empty() ||
       prim::yieldOf(nest.getEpilogue()).getValues()[0] != nest.getEpilogue().getArguments().back())
     return std::nullopt;
-  ValueRange factors = prim::yieldOf(nest.getBody()).getValues();
+  ValueRange operands = prim::yieldOf(nest.getBody()).getValues();
   if (auto reduce = dyn_cast<prim::ReduceOp>(*nest)) {
-    auto product = factors[0].getDefiningOp<arith::MulFOp>();
+    auto product = operands[0].getDefiningOp<arith::MulFOp>();
     if (!product || reduce.getCombiner() != prim::Combiner::Add)
       return std::nullopt;
-    factors = product->getOperands();
+    operands = product->getOperands();
   }
   size_t channel = nest.getExtents().size() - 1;
   auto isChannelOrReduced = [&](BlockArgument index) { return index.getArgNumber() >= channel; };
   if (!constantsOf(indicesOf(nest.getReduction())) || !Expr(nest.getExtents().back()).constant() ||
       !nest.getBody().getOps<prim::CheckOp>().empty() ||
-      !constants.isFixed(factors[1], isChannelOrReduced))
+      !constants.isFixed(operands[1], isChannelOrReduced))
     return std::nullopt;
   // Scaled weights would not fit the narrow type that they are stored in.
-  if (isa<prim::ContractOp>(*nest) && Widening::behind(factors[1]).exists())
+  if (isa<prim::ContractOp>(*nest) && Widening::behind(operands[1]).exists())
     return std::nullopt;
-  return Factors{factors[0], factors[1]};
+  return Operands{operands[0], operands[1]};
 }
 
 static std::optional<Link> nextLink(Value tensor, const ConstantAnalysis &constants) {
@@ -105,7 +105,7 @@ static Tensor scaledWeights(prim::Nest nest, Value weight, ArrayRef<Link> chain)
   });
 }
 
-/// Whether the chain's factors are within `kMaxScaling`. Zero is exact.
+/// Whether the chain's operands are within `kMaxScaling`. Zero is exact.
 static Expr isModerate(ArrayRef<Link> chain, const Index &channel) {
   Expr scaling = 1.0;
   for (const Link &link : chain)
@@ -153,19 +153,19 @@ static Tensor shiftOf(prim::Nest nest, ArrayRef<Link> chain) {
   });
 }
 
-static void fold(prim::Nest nest, const Factors &factors, ArrayRef<Link> chain) {
+static void fold(prim::Nest nest, const Operands &operands, ArrayRef<Link> chain) {
   SmallVector<Location> nodes{nest->getLoc()};
   for (const Link &link : chain)
     nodes.push_back(link.map->getLoc());
   OpBuilder last(chain.back().map);
   BuildScope scope(last, last.getFusedLoc(nodes));
-  Tensor weights = scaledWeights(nest, factors.weight, chain);
+  Tensor weights = scaledWeights(nest, operands.weight, chain);
   Tensor shift = shiftOf(nest, chain);
 
   prim::Nest folded =
       beginNestLike(nest, indicesOf(nest.getExtents()), indicesOf(nest.getReduction()), {});
   buildBody(folded, [&](Indices parallel, Indices reduced) {
-    Expr data = Replay(nest.getBody(), joined(parallel, reduced)).value(factors.data);
+    Expr data = Replay(nest.getBody(), joined(parallel, reduced)).value(operands.data);
     Expr weight = weights(joined(reduced, parallel.back()));
     return isa<prim::ContractOp>(*nest) ? Exprs{data, weight} : Exprs{data * weight};
   });
@@ -202,8 +202,8 @@ static LogicalResult foldScales(ModuleOp module, EvaluatorFactory createEvaluato
 
   for (auto [match, isSafe] : llvm::zip_equal(matches, areSafe)) {
     auto &[nest, chain] = match;
-    if (std::optional<Factors> factors = weightedSum(nest, constants); factors && isSafe)
-      fold(nest, *factors, chain);
+    if (std::optional<Operands> operands = weightedSum(nest, constants); operands && isSafe)
+      fold(nest, *operands, chain);
   }
   return success();
 }

@@ -19,5 +19,7 @@ namespace tfaot {
 
 /// Among the `attrs` of a node that prints: the texts before, between and after its tensors.
 constexpr llvm::StringLiteral kPrintedTextsAttr = "texts";
+/// Among the `attrs` of a node that only prints need. A refusal of it is no error.
+constexpr llvm::StringLiteral kOnlyPrintedAttr = "only_printed";
 
 } // namespace tfaot

@@ -6,7 +6,7 @@ namespace tfaot::runtime {
 static LibraryMemory *memoryOf(Executor &executor) {
   std::unique_ptr<LibraryState> &state = executor.getLibraryState();
   if (!state)
-    state.reset(new LibraryMemory);
+    state = std::make_unique<LibraryMemory>();
   return static_cast<LibraryMemory *>(state.get());
 }
 

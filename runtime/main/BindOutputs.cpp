@@ -76,7 +76,7 @@ bool checkReplaceable(const char *path, bool isState, const Options &options, Er
 }
 
 bool checkOutputFile(const NamedFile &file, const Options &options, Error &error) {
-  if (!canBeWritten(file) && !(file.format == FileFormat::Unknown && os::isStream(file.path)))
+  if (!canBeWritten(file) && (file.format != FileFormat::Unknown || !os::isStream(file.path)))
     return error.fail("'%s' has the ending of a format that is not written; use .npy, .npz, .json, "
                       ".csv, .tsv, .png or .raw, or a prefix such as npy: before the name",
                       file.path);

@@ -75,6 +75,15 @@ bool InputSources::loadFiles() {
   return true;
 }
 
+/// It makes no difference which use of one file goes where. A bundle fills what is left.
+void InputSources::countCapacities(size_t slots, Array<size_t> &capacities) const {
+  std::ranges::fill(capacities, 0);
+  for (size_t slot = 0; slot < slots; ++slot) {
+    const NamedFile *file = bindings.looseFiles[std::min(slot, bindings.looseFiles.size() - 1)];
+    ++capacities[std::ranges::find(sources, sources[indexOf(file)]) - sources.begin()];
+  }
+}
+
 /// Arrays that have exactly the inputs' types settle it, even if they could be converted.
 bool InputSources::matchLooseFiles() {
   Array<size_t> takers, capacities, chosen;
@@ -88,12 +97,7 @@ bool InputSources::matchLooseFiles() {
 
   Error cause, unfit;
   for (bool isExact : {true, false}) {
-    // It makes no difference which use of one file goes where. A bundle fills what is left.
-    std::ranges::fill(capacities, 0);
-    for (size_t slot = 0; slot < takers.size(); ++slot) {
-      const NamedFile *file = bindings.looseFiles[std::min(slot, bindings.looseFiles.size() - 1)];
-      ++capacities[std::ranges::find(sources, sources[indexOf(file)]) - sources.begin()];
-    }
+    countCapacities(takers.size(), capacities);
     unfit.clear();
     for (size_t source = 0; source < sources.size(); ++source) {
       bool fitsAny = false;

@@ -37,6 +37,7 @@ private:
   /// Refuses a flag that contradicts what the graph shows.
   bool checkFlags(size_t input) const;
   bool loadFiles();
+  void countCapacities(size_t slots, Array<size_t> &capacities) const;
   bool matchLooseFiles();
   bool fits(size_t input, size_t source, size_t capacity, bool isExact, Error &cause) const;
   bool findImpliedRate(size_t input);

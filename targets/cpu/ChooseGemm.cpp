@@ -120,7 +120,7 @@ static codegen::CpuGemmAttr chooseBlocking(const GemmSizes &sizes, codegen::CpuG
 
   std::optional<int64_t> tiles =
       ceilDiv(followsLines ? *sizes.line : sizes.rows, tileRows).constant();
-  // Each task packs its right operand anew.
+  // Each task packs its right operand again.
   int64_t taskBytes = sizes.isPacked ? scratchBytes : 2 * scratchBytes;
   int64_t tilesPerTask =
       evenPiece(tiles, keepsRows ? kShortTaskTiles : taskBytes / (rowBytes * tileRows));

@@ -98,6 +98,7 @@ Expected<std::string> tfaot::assemblePtx(StringRef ptx, const GpuTarget &target,
       problem = "what it wrote is not a cubin";
   }
   std::string messages = log.read();
+  // ptxas exits with the same status for every failure.
   if (StringRef(messages).contains("is not defined for option 'gpu-name'"))
     return "";
   if (problem.empty())

@@ -99,6 +99,17 @@ def test_what_cannot_be_computed_shows_as_a_question_mark(tmp_path):
     assert printed_by(build(function, tmp_path, SSE2)) == "? ? ? ? 7\n"
 
 
+def test_value_whose_op_is_refused_shows_as_a_question_mark(tmp_path):
+    def function(x):
+        unknown = tf.compat.v1.get_variable("v", [], use_resource=True)
+        axis = tf.cast(x[0, 1], tf.int32)
+        values = tf.squeeze(x[None]) + 1, tf.reduce_sum(x, axis), unknown.read_value(), x[0, 7]
+        with tf.control_dependencies([tf.print(*values)]):
+            return x + 1
+
+    assert printed_by(build(function, tmp_path, SSE2, "--output=out0")) == "? ? ? 7\n"
+
+
 def test_library_prints_to_standard_error_and_only_if_it_must(tmp_path, capfd):
     sizes = []
     for name, body in ("silent", tf.identity), ("printing", in_a_loop_and_a_branch):

@@ -19,7 +19,7 @@ usage: tfaot MODEL [options]
        tfaot inspect MODEL|ARTIFACT [--json]   inputs, outputs and unsupported ops; or the code carried
        tfaot extract ARTIFACT -o DIR           write out each GPU binary
        tfaot targets                           list the targets
-       tfaot ops [--json]                      list the supported TensorFlow ops; or each with its family
+       tfaot ops [--json]                      list the supported ops; --json adds each op's family
 
 MODEL is a SavedModel, a .meta file beside its checkpoint, or a GraphDef, binary or text.
 

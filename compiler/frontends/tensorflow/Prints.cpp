@@ -61,8 +61,11 @@ PrintRewriter::PrintRewriter(FlatGraph &graph, ArrayRef<NodeId> needed, ArrayRef
   for (size_t next = 0; next < lost.size(); ++next)
     lost.insert_range(
         make_filter_range(users[lost[next]], [&](NodeId id) { return !isComputable[id]; }));
-  for (NodeId id : optional)
+  for (NodeId id : optional) {
     isComputable[id] = !lost.contains(id);
+    if (isComputable[id])
+      addAttr(graph.mutableDef(id), kOnlyPrintedAttr).set_b(true);
+  }
 }
 
 SmallVector<NodeId> PrintRewriter::sourcesOf(NodeId id) const {

@@ -15,7 +15,7 @@ static Tensor bytesOf(StringRef text) {
                         DType::UInt8);
 }
 
-/// Prints the inputs from `first` on. As in TensorFlow, a list or a complex number shows as "?".
+/// Prints the inputs from `first` on. What is no real tensor shows as "?".
 static void printInputs(const Node &node, size_t first, PrintStyle style) {
   auto texts = dyn_cast_if_present<ArrayAttr>(node.attr(kPrintedTextsAttr));
   if (!texts || texts.size() + first != node.inputCount() + 1 ||
