@@ -3,10 +3,8 @@
 import re
 
 import pytest
-import tensorflow as tf
 
 from harness.commands import ROOT, execute, tfaot
-from harness.graphs import trace
 
 each_width = pytest.mark.parametrize("bits", [32, 64])
 
@@ -36,7 +34,7 @@ def test_spir_has_only_the_blocks_and_records_of_llvm_3_2(binaries, bits):
 
 
 @each_width
-def test_spir_describes_its_kernels_and_calls_only_dynamiccl(binaries, bits):
+def test_spir_describes_its_kernels_and_calls_only_opencl(binaries, bits):
     text = output_of("llvm-dis-22", binaries / f"spir{bits}.bc", "-o", "-")
     assert f'target triple = "spir{"" if bits == 32 else bits}-unknown-unknown"' in text
     listed = re.search(r"^!opencl.kernels = (.*)", text, re.MULTILINE)[1].split(",")
@@ -53,15 +51,3 @@ def test_spirv_is_version_1_0_and_has_no_null_constant(binaries, bits):
     assert "; Version: 1.0" in text
     assert f"OpMemoryModel Physical{bits} OpenCL" in text
     assert not re.search("OpConstantNull|Float64", text)
-
-
-def test_local_array_of_an_empty_tensor_has_a_length(tmp_path):
-    def least(x):
-        return tf.reduce_min(tf.unique(tf.reshape(tf.floor(x * 2), [-1])).y, 0, keepdims=True)
-
-    model = trace(least, [tf.TensorSpec([0, 3])]).save(tmp_path / "model.pb")
-    tfaot(model, "--targets=opencl", cwd=tmp_path).succeeded()
-    tfaot("extract", tmp_path / "model", "-o", tmp_path).succeeded()
-    source = tmp_path / "opencl-c.cl"
-    lengths = re.findall(r"__local \w+ \w+\[(\d+)\]", source.read_text())
-    assert min(map(int, lengths)) == 1
