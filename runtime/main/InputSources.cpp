@@ -84,6 +84,22 @@ void InputSources::countCapacities(size_t slots, Array<size_t> &capacities) cons
   }
 }
 
+/// `fitting` gets a row for each of `takers`. `unfit` names a source that fits none.
+void InputSources::findFitting(const Array<size_t> &takers, const Array<size_t> &capacities,
+                               bool isExact, Array<bool> &fitting, Error &unfit) const {
+  Error cause;
+  unfit.clear();
+  for (size_t source = 0; source < sources.size(); ++source) {
+    bool fitsAny = false;
+    for (size_t taker = 0; taker < takers.size(); ++taker)
+      fitsAny |= fitting[taker * sources.size() + source] =
+          capacities[source] > 0 && fits(takers[taker], source, capacities[source], isExact, cause);
+    if (capacities[source] > 0 && !fitsAny)
+      unfit.fail("'%s' fits none of them%s%s", options.inputs[source].path,
+                 cause.empty() ? "" : ", as for ", cause.data());
+  }
+}
+
 /// Arrays that have exactly the inputs' types settle it, even if they could be converted.
 bool InputSources::matchLooseFiles() {
   Array<size_t> takers, capacities, chosen;
@@ -95,20 +111,10 @@ bool InputSources::matchLooseFiles() {
       !fitting.resize(takers.size() * sources.size()))
     return error.outOfMemory();
 
-  Error cause, unfit;
+  Error unfit;
   for (bool isExact : {true, false}) {
     countCapacities(takers.size(), capacities);
-    unfit.clear();
-    for (size_t source = 0; source < sources.size(); ++source) {
-      bool fitsAny = false;
-      for (size_t taker = 0; taker < takers.size(); ++taker)
-        fitsAny |= fitting[taker * sources.size() + source] =
-            capacities[source] > 0 &&
-            fits(takers[taker], source, capacities[source], isExact, cause);
-      if (capacities[source] > 0 && !fitsAny)
-        unfit.fail("'%s' fits none of them%s%s", options.inputs[source].path,
-                   cause.empty() ? "" : ", as for ", cause.data());
-    }
+    findFitting(takers, capacities, isExact, fitting, unfit);
     if (!matchUniquely(fitting, capacities, chosen))
       continue;
     for (size_t taker = 0; taker < takers.size(); ++taker)

@@ -38,6 +38,8 @@ private:
   bool checkFlags(size_t input) const;
   bool loadFiles();
   void countCapacities(size_t slots, Array<size_t> &capacities) const;
+  void findFitting(const Array<size_t> &takers, const Array<size_t> &capacities, bool isExact,
+                   Array<bool> &fitting, Error &unfit) const;
   bool matchLooseFiles();
   bool fits(size_t input, size_t source, size_t capacity, bool isExact, Error &cause) const;
   bool findImpliedRate(size_t input);
