@@ -24,8 +24,6 @@ constexpr int kBFloat16Shift = 16;
 /// Between the exponent of a float16 and that of a float32, in the place of the latter.
 constexpr int64_t kBiasDifference = (127 - 15) << 23;
 constexpr int64_t kFloat16Infinity = 0x7C00;
-/// A subnormal float16 is a multiple of this.
-constexpr double kMinFloat16 = 0x1p-24;
 
 static Expr bitsOfFloat(const Expr &x) { return x.bitsAs(builder().getI32Type(), true); }
 static Expr floatOfBits(const Expr &bits) { return bits.bitsAs(builder().getF32Type()); }
@@ -39,12 +37,11 @@ static Expr widenHalf(const Expr &stored, Type half) {
   Expr leading = bits << kBFloat16Shift;
   if (half.isBF16())
     return floatOfBits(leading);
-  Expr size = bits & 0x7FFF;
-  Expr normal = (size << kFloat16Shift) + kBiasDifference;
-  Expr tiny = bitsOfFloat(Expr(size.value()).to(builder().getF32Type()) * kMinFloat16);
-  Expr wide = select(normal < kMinNormalFloat16, tiny, normal);
-  return floatOfBits(select(size >= kFloat16Infinity, normal | kInfinityBits, wide) |
-                     (leading & kSignBit));
+  // With twice the bias the largest exponent is still that of infinities and NaNs.
+  Expr normal = floatOfBits(((bits & 0x7FFF) << kFloat16Shift) + 2 * kBiasDifference) * 0x1p-112;
+  // A subnormal has no implicit 1 and twice the scale. Only for one is this the smaller number.
+  Expr tiny = normal + normal - 0x1p-14;
+  return floatOfBits(bitsOfFloat(select(tiny < normal, tiny, normal)) | (leading & kSignBit));
 }
 
 /// Drops the low `shift` bits, rounding to the nearest and ties to even.
@@ -57,7 +54,7 @@ static Expr narrowToHalf(const Expr &x, Type half) {
   Expr narrow = roundedShift(size, kBFloat16Shift);
   Expr nan = (size | kQuietBit) >> kBFloat16Shift;
   if (half.isF16()) {
-    // The last bit of this sum is worth `kMinFloat16`, so the addition rounds.
+    // The last bit of this sum is worth the least float16, so the addition rounds.
     Expr tiny = bitsOfFloat(floatOfBits(size) + 0.5) - kBitsOfOneHalf;
     Expr normal = min(roundedShift(size - kBiasDifference, kFloat16Shift), kFloat16Infinity);
     narrow = select(size < kMinNormalFloat16, tiny, normal);
