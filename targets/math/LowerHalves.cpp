@@ -37,8 +37,11 @@ static Expr widenHalf(const Expr &stored, Type half) {
   Expr leading = bits << kBFloat16Shift;
   if (half.isBF16())
     return floatOfBits(leading);
-  // With twice the bias the largest exponent is still that of infinities and NaNs.
-  Expr normal = floatOfBits(((bits & 0x7FFF) << kFloat16Shift) + 2 * kBiasDifference) * 0x1p-112;
+  Expr size = (bits & 0x7FFF) << kFloat16Shift;
+  Expr biased = size + kBiasDifference;
+  // Scaling as a float would be shorter, but CUDA would replace the bits of a NaN.
+  Expr normal = floatOfBits(
+      select(size >= (kFloat16Infinity << kFloat16Shift), biased + kBiasDifference, biased));
   // A subnormal has no implicit 1 and twice the scale. Only for one is this the smaller number.
   Expr tiny = normal + normal - 0x1p-14;
   return floatOfBits(bitsOfFloat(select(tiny < normal, tiny, normal)) | (leading & kSignBit));
