@@ -16,7 +16,7 @@ constexpr int64_t kMaxDirectAccumulators = 8;
 WinogradTiles::WinogradTiles(prim::ContractOp op, const CpuKernel &kernel,
                              const SlidingWindow &window, const WinogradTiling &tiling)
     : op(op), kernel(kernel), window(window), algorithm(tiling.algorithm),
-      microkernel(tiling.microkernel), scalesWeights(tiling.keepsWeights),
+      microkernel(tiling.microkernel), hasManyTiles(tiling.keepsWeights),
       grid{product(window.images), tilesAlong(window.axes[0], algorithm.axes[0]),
            tilesAlong(window.axes[1], algorithm.axes[1])},
       paddedChannels(ceilDiv(window.channels, microkernel.lanes).constantTerm() *
@@ -171,6 +171,7 @@ static Exprs addLanesOfEach(Exprs vectors) {
 
 void WinogradTiles::evaluateInputs(const Tile &tile, Destination to) const {
   int64_t lanes = microkernel.lanes;
+  const Winograd &horizontal = algorithm.axes[1];
   WinogradGuard guard(algorithm, WinogradGuard::Measure::Square);
   Exprs magnitudes(guard.regions(), Expr(0).to(gathered.element()).splat(lanes));
   magnitudes =
@@ -188,10 +189,14 @@ void WinogradTiles::evaluateInputs(const Tile &tile, Destination to) const {
               [&](int64_t y, int64_t x) {
                 Expr input = (rows[y] + patch.across * x).load(lanes);
                 guard.add(after, y, x, input);
+                // The next tile's new pixels, since few of these loads can be in flight at once.
+                if (hasManyTiles && x >= horizontal.taps() - 1)
+                  prefetch(rows[y] + patch.across * (x + horizontal.outputs()), lanes,
+                           Cache::First);
                 return input;
               },
               [&](int64_t point, const Expr &value) {
-                values[point].store(scalesWeights ? value : value * algorithm.scaleAt(point));
+                values[point].store(hasManyTiles ? value : value * algorithm.scaleAt(point));
               });
           return after;
         });
@@ -216,7 +221,7 @@ void WinogradTiles::evaluateWeights(const Index &batch, const Index &plane, cons
         return strip.rightAt(op, kernel, batch, vector, window.reducedAt(plane, {y, x}, channel));
       },
       [&](int64_t point, const Expr &value) {
-        values[point].store(scalesWeights ? value * algorithm.scaleAt(point) : value);
+        values[point].store(hasManyTiles ? value * algorithm.scaleAt(point) : value);
       });
 }
 

@@ -73,8 +73,8 @@ private:
   const SlidingWindow &window;
   const WinogradTile &algorithm;
   const Microkernel &microkernel;
-  /// Or else the inputs: whichever are evaluated less often.
-  bool scalesWeights;
+  /// Then the weights are evaluated less often than the inputs, so they take the scaling.
+  bool hasManyTiles;
   /// The images, and the tiles down and across each.
   Shape grid;
   int64_t paddedChannels;
