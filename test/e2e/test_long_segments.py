@@ -40,7 +40,18 @@ def draws(logits):
     return tf.random.stateless_categorical(logits[None], 200, [1, 2])
 
 
+def serial(function, terms, **options):
+    return Case(
+        function.__name__,
+        function,
+        [terms],
+        rusticl_fault="test_llvmpipe_ends_a_long_loop_early",
+        **options,
+    )
+
+
 test_long_segments = table_test(
-    *(Case(f.__name__, f, [TERMS], reference=in_float64(f)) for f in (segments, sparse, bins)),
-    Case("draws", draws, [np.float32([0, *np.log(TERMS)])]),
+    *(serial(f, TERMS, reference=in_float64(f)) for f in (segments, sparse)),
+    Case("bins", bins, [TERMS], reference=in_float64(bins)),
+    serial(draws, np.float32([0, *np.log(TERMS)])),
 )
