@@ -44,7 +44,7 @@ SHORTENED = {
     r"(fuzz graph) 900": r"\1 5",
     r"bench/run\n": "bench/run --only=tiny\n",
     r"--models=resnet50,lstm": "--models=lstm --threads=1 --rounds=1",
-    r"--models resnet50 lstm": "--models lstm --only=test_no_kernel",
+    r"bench/bundle suite": r"\g<0> --only=angles --models lstm",
 }
 SIMULATED_GPUS = {
     "LD_LIBRARY_PATH": str(SIMULATORS),
@@ -208,6 +208,11 @@ def folder(files, tmp_path):
 def run(folder):
     path = os.pathsep.join([str(TFAOT.parent), f"{sys.prefix}/bin", os.environ["PATH"]])
     return lambda *words, **env: execute(*words, cwd=folder, env={"PATH": path, **env}).succeeded()
+
+
+def test_each_replacement_applies_to_some_page():
+    manual = "".join(page.read_text() for page in PAGES).replace("\n$ ", "\n")
+    assert not [p for p in FILLED_IN | SHORTENED if not re.search(p, manual, re.M)]
 
 
 @pytest.mark.parametrize("text", blocks(""))
