@@ -179,9 +179,10 @@ def call(ledger, tmp_path):
 
 
 @on_every_device
-def test_state_of_any_type_moves_between_devices(ledger, call, device, tmp_path):
+def test_state_of_any_type_moves_between_devices(ledger, device, tmp_path):
     artifact, results = ledger
-    call("--device=cpu", f"--save-state={tmp_path}/state").succeeded()
+    on_cpu = *device.emulator, artifact, "--device=cpu", "--signature=add"
+    execute(*on_cpu, *input_flags(X, tmp_path), f"--save-state={tmp_path}/state").succeeded()
     flags = ["--signature=add", "--repeat=2", f"--load-state={tmp_path}/state"]
     check(device, artifact, X, results[2], *flags)
 
