@@ -3,4 +3,5 @@ foreach(folder constants lowering algorithms frontends media transforms plan pac
 endforeach()
 
 tfaot_library(tfaot_compiler
-  tfaot_dialects tfaot_tensorflow tfaot_tensorflow_ops tfaot_media tfaot_generate)
+  tfaot_dialects tfaot_tensorflow tfaot_tensorflow_ops tfaot_tflite tfaot_tflite_ops tfaot_media
+  tfaot_generate)

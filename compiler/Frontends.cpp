@@ -3,6 +3,7 @@
 #include "compiler/frontends/Errors.h"
 #include "compiler/frontends/ForeignFormats.h"
 #include "compiler/frontends/tensorflow/TensorFlowFrontend.h"
+#include "compiler/frontends/tflite/TfLiteFrontend.h"
 
 #include "llvm/Support/FileSystem.h"
 
@@ -20,7 +21,7 @@ static std::string readFileHeader(llvm::StringRef path) {
 
 llvm::Expected<const tfaot::Frontend &> tfaot::findFrontend(llvm::StringRef path) {
   // TensorFlow's files have no magic number, so its front end stays last.
-  const Frontend *const frontends[] = {&tensorFlowFrontend()};
+  const Frontend *const frontends[] = {&tfLiteFrontend(), &tensorFlowFrontend()};
   std::string header = readFileHeader(path);
   for (const Frontend *frontend : frontends)
     if (frontend->recognizes(header))

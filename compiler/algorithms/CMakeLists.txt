@@ -1,2 +1,3 @@
 tfaot_library(tfaot_algorithms tfaot_lowering)
 add_subdirectory(linalg)
+add_subdirectory(quantized)

@@ -44,8 +44,12 @@ static Tensor overTapsInside(const Window &window, const Tensor &pooled) {
   });
 }
 
+Tensor tfaot::sumPool(const Window &window, const Tensor &x) {
+  return pool(Combiner::Add, x, window, 0);
+}
+
 Tensor tfaot::averagePool(const Window &window, const Tensor &x) {
-  return overTapsInside(window, pool(Combiner::Add, x, window, 0));
+  return overTapsInside(window, sumPool(window, x));
 }
 
 Tensor tfaot::winningTaps(const Window &window, const Tensor &images) {

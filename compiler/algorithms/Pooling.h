@@ -14,6 +14,7 @@ Tensor maxPool(const Window &window, const Tensor &x, const Expr &start);
 Tensor maxPool(const Window &window, const Tensor &x);
 /// The maximum of each `run` consecutive channels. NaN wins only as the first of its run.
 Tensor maxPoolChannels(const Checker &checker, const Tensor &x, int64_t run);
+Tensor sumPool(const Window &window, const Tensor &x);
 /// The padding does not count towards an average.
 Tensor averagePool(const Window &window, const Tensor &x);
 

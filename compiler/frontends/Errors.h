@@ -15,13 +15,15 @@ llvm::Error refuse(const char *format, Args &&...args) {
   return llvm::createStringError(llvm::formatv(format, std::forward<Args>(args)...).str());
 }
 
-/// A name in quotes. Names come from the file, so control characters are kept off the terminal.
-inline std::string quote(llvm::StringRef name) {
-  std::string text = "'";
+/// Names come from the file, so control characters are kept off the terminal.
+inline std::string printable(llvm::StringRef name) {
+  std::string text;
   for (char c : name)
     text += llvm::isPrint(c) || !llvm::isASCII(c) ? c : '?';
-  return text + "'";
+  return text;
 }
+
+inline std::string quote(llvm::StringRef name) { return "'" + printable(name) + "'"; }
 
 /// The names in quotes, in order.
 template <typename Range>

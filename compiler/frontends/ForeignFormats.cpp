@@ -16,7 +16,7 @@ struct ForeignFormat {
 constexpr StringLiteral kArchive = "an archive; unpack it and pass the model inside";
 constexpr ForeignFormat kForeignFormats[] = {
     {0, "\x89HDF", "a Keras HDF5 file; load it in Keras and write a SavedModel with export()"},
-    {4, "TFL3", "a TensorFlow Lite model; pass the TensorFlow model that it was converted from"},
+    {4, "TFL3", "a TensorFlow Lite model, which cannot be read from a pipe; pass its path"},
     {0, "\x93NUMPY", "a NumPy array; pass the model here, and arrays to the compiled program"},
     {0, "version https://git-lfs", "a Git LFS pointer; run 'git lfs pull' to get the model"},
     {0, "model_checkpoint_path:", "a list of checkpoints; pass the .meta file of one of them"},

@@ -69,6 +69,8 @@ static Results lowerInFloat32(const Node &node) {
 
 Results tfaot::lowerForItsTypes(const Node &node) {
   const OpEntry &entry = entryOf(node);
+  if (entry.isDelegating)
+    return entry.lower(node);
   bool keepsHalves = entry.isFree || entry.arithmetic == Arithmetic::None || entry.readsStoredBits;
   Results results = keepsHalves ? lowerAnyNumbers(node) : lowerInFloat32(node);
   for (auto [edge, dtype] : llvm::zip(results, node.resultTypes()))

@@ -16,9 +16,25 @@ bool tfaot::isComputable(DType dtype) {
          llvm::is_contained({Int8, Int16, Int32, Int64}, dtype);
 }
 
+Node Node::withInputs(ArrayRef<Edge> others) const {
+  Node changed = *this;
+  changed.edges = others;
+  return changed;
+}
+
+Node Node::asKind(StringRef other, ArrayRef<NamedAttribute> more) const {
+  NamedAttrList all(attributes);
+  for (NamedAttribute attribute : more)
+    all.set(attribute.getName(), attribute.getValue());
+  Node changed = *this;
+  changed.opKind = other;
+  changed.attributes = all.getDictionary(op->getContext());
+  return changed;
+}
+
 StringRef Node::name() const { return nodeName(op); }
 
-std::string Node::title() const { return formatv("node '{0}' ({1})", name(), kind()); }
+std::string Node::title() const { return formatv("node '{0}' ({1})", name(), node().getKind()); }
 
 SmallVector<DType> Node::resultTypes() const {
   ArrayAttr dtypes = node().getDtypesAttr();

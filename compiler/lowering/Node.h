@@ -20,12 +20,15 @@ class SignatureLowering;
 class Node final : public Checker {
 public:
   Node(graph::NodeOp op, llvm::ArrayRef<Edge> edges, SignatureLowering &signature)
-      : op(op), edges(edges), signature(signature) {}
+      : op(op), opKind(op.getKind()), attributes(op.getAttrs()), edges(edges),
+        signature(signature) {}
 
   /// The same node on other edges, which must outlive it.
-  Node withInputs(llvm::ArrayRef<Edge> others) const { return {op, others, signature}; }
+  Node withInputs(llvm::ArrayRef<Edge> others) const;
+  /// The same node as another op, with further attributes. Its errors still name the original.
+  Node asKind(llvm::StringRef other, llvm::ArrayRef<mlir::NamedAttribute> more) const;
 
-  llvm::StringRef kind() const { return node().getKind(); }
+  llvm::StringRef kind() const { return opKind; }
   llvm::StringRef name() const;
   /// As in "node 'conv1' (Conv2D)".
   std::string title() const;
@@ -68,7 +71,7 @@ public:
 
   /// Attributes. The front end has filled in the defaults, so a fallback is only for a lowering
   /// that also serves ops without the attribute. One without a fallback must be there.
-  mlir::Attribute attr(llvm::StringRef name) const { return node().getAttrs().get(name); }
+  mlir::Attribute attr(llvm::StringRef name) const { return attributes.get(name); }
   int64_t intAttr(llvm::StringRef name, std::optional<int64_t> fallback = {}) const;
   double floatAttr(llvm::StringRef name, std::optional<double> fallback = {}) const;
   bool boolAttr(llvm::StringRef name, bool fallback = false) const;
@@ -77,7 +80,7 @@ public:
   /// The type that an op stores, which is the `partType` of the declared one.
   DType storedTypeAttr(llvm::StringRef name) const;
   DType declaredType(llvm::StringRef name, std::optional<DType> fallback = {}) const;
-  mlir::DictionaryAttr attrs() const { return node().getAttrs(); }
+  mlir::DictionaryAttr attrs() const { return attributes; }
   /// Empty if it is not there.
   llvm::SmallVector<int64_t> intsAttr(llvm::StringRef name) const;
   /// A string that must be one of `choices`, of which the first is the default.
@@ -98,6 +101,8 @@ private:
   Attr typedAttr(llvm::StringRef name, bool isOptional) const;
 
   graph::NodeOp op;
+  llvm::StringRef opKind;
+  mlir::DictionaryAttr attributes;
   llvm::ArrayRef<Edge> edges;
   SignatureLowering &signature;
 };

@@ -1,5 +1,4 @@
-// Every supported TensorFlow op. An entry holds an op's lowering and its traits, and knows no
-// target.
+// Every supported op. An entry holds an op's lowering and its traits, and knows no target.
 
 #pragma once
 
@@ -52,6 +51,12 @@ struct OpEntry {
     return *this;
   }
 
+  /// Says that it hands its inputs to another op, which sees to halves and complex numbers.
+  OpEntry &delegates() {
+    isDelegating = true;
+    return *this;
+  }
+
   OpEntry &does(Arithmetic what) {
     arithmetic = what;
     return *this;
@@ -76,6 +81,7 @@ struct OpEntry {
   bool isUnary = false;
   bool isFree = false;
   bool readsStoredBits = false;
+  bool isDelegating = false;
 };
 
 class OpTable {

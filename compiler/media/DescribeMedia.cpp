@@ -24,8 +24,23 @@ static void describePixels(std::optional<PixelScale> scale, bool isStated, bool 
                                   scale->deviation.values + scale->deviation.count);
 }
 
+/// Only a tensor of 8 or 16 bits with one scale counts. Others are plain integers to the user.
+static void describeQuantization(Attribute attribute, manifest::TensorT &tensor) {
+  using enum manifest::ElementType;
+  auto quantization = dyn_cast_if_present<graph::QuantizationAttr>(attribute);
+  if (!quantization || quantization.getScales().size() != 1 ||
+      !llvm::is_contained({Int8, UInt8, Int16}, tensor.type))
+    return;
+  tensor.scale = quantization.getScales()[0];
+  tensor.zero_point = static_cast<int32_t>(quantization.getZeroPoints()[0]);
+}
+
+static bool holdsFractions(const manifest::TensorT &tensor) {
+  return isFloat(static_cast<DType>(tensor.type)) || tensor.scale > 0;
+}
+
 static bool canHold(const manifest::TensorT &tensor, const PixelScale &scale) {
-  return !tensor.shape.empty() && (isFloat(static_cast<DType>(tensor.type)) || scale.keepsWhole());
+  return !tensor.shape.empty() && (holdsFractions(tensor) || scale.keepsWhole());
 }
 
 /// The options apply to the images whose range the graph does not show. If there are none, --mean
@@ -37,9 +52,9 @@ static llvm::Error describeInputPixels(const llvm::StringMap<graph::InputOp> &in
   bool hasUnknownImage = false;
   for (auto &tensor : signature.inputs) {
     graph::InputOp input = inputs.lookup(tensor->name);
+    describeQuantization(input ? input.getQuantizationAttr() : nullptr, *tensor);
     shown.push_back(input ? inferInputPixels(input) : std::nullopt);
-    hasUnknownImage |=
-        !shown.back() && tensor->shape.size() > 2 && isFloat(static_cast<DType>(tensor->type));
+    hasUnknownImage |= !shown.back() && tensor->shape.size() > 2 && holdsFractions(*tensor);
   }
   std::optional<PixelScale> stated = options.statedScale();
   for (auto [tensor, own] : llvm::zip(signature.inputs, shown)) {
@@ -69,8 +84,14 @@ static llvm::Error describeAudio(graph::InputOp input, const SampleRates &rates,
 }
 
 /// What the user stated is about the input, so here the graph comes first.
-static void describeOutput(Value output, const PixelOptions &options, manifest::TensorT &tensor) {
-  const PixelRange *shown = inferOutputPixels(output);
+static void describeOutput(graph::SignatureOp imported, size_t number, const PixelOptions &options,
+                           manifest::TensorT &tensor) {
+  if (ArrayAttr quantization = imported.getOutputQuantizationAttr())
+    describeQuantization(quantization[number], tensor);
+  if (ArrayAttr labels = imported.getOutputLabelsAttr())
+    tensor.labels = cast<StringAttr>(labels[number]).str();
+  const PixelRange *shown =
+      inferOutputPixels(imported.getBody()->getTerminator()->getOperand(number));
   describePixels(shown ? shown->scale() : options.statedScale(), !shown, options.isBgr, tensor);
 }
 
@@ -88,13 +109,13 @@ static llvm::Error describeSignature(graph::SignatureOp imported, const MediaOpt
       if (llvm::Error error = describeAudio(input, rates, options, *tensor))
         return error;
 
-  llvm::StringMap<Value> outputs;
-  for (auto [name, value] : llvm::zip(imported.getOutputNames().getAsValueRange<StringAttr>(),
-                                      imported.getBody()->getTerminator()->getOperands()))
-    outputs[name] = value;
+  llvm::StringMap<size_t> outputs;
+  for (auto [number, name] :
+       llvm::enumerate(imported.getOutputNames().getAsValueRange<StringAttr>()))
+    outputs[name] = number;
   for (auto &tensor : signature.outputs)
-    if (Value output = outputs.lookup(tensor->name))
-      describeOutput(output, options.pixels, *tensor);
+    if (auto found = outputs.find(tensor->name); found != outputs.end())
+      describeOutput(imported, found->second, options.pixels, *tensor);
   return llvm::Error::success();
 }
 

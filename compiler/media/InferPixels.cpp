@@ -121,9 +121,34 @@ static ChannelValues channelValuesOf(ArrayRef<double> numbers) {
   return list;
 }
 
+/// Calibration has fitted the range of the bytes to the numbers that the model takes.
+static const PixelRange *rangeOfBytes(graph::QuantizationAttr quantization, DType dtype) {
+  if (!quantization || !llvm::is_contained({DType::Int8, DType::UInt8}, dtype))
+    return nullptr;
+  int64_t zeroPoint = quantization.getZeroPoints()[0] - (isUnsigned(dtype) ? 0 : INT8_MIN);
+  PixelScale bytes = pixelScaleOfBytes(quantization.getScales()[0], static_cast<double>(zeroPoint));
+  const PixelRange *found = llvm::find_if(
+      pixelRanges, [&](const PixelRange &range) { return range.scale().givesPixelsOf(bytes); });
+  return found == std::end(pixelRanges) ? nullptr : found;
+}
+
+/// Of a quantized input, or of a float one that is quantized at once.
+static const PixelRange *quantizedRangeOf(graph::InputOp input) {
+  if (input.getQuantizationAttr() || !input->hasOneUse())
+    return rangeOfBytes(input.getQuantizationAttr(), input.getDtype());
+  auto user = dyn_cast<graph::NodeOp>(*input->user_begin());
+  auto results = user ? user.getAttrs().getAs<ArrayAttr>(kOutputQuantizationAttr) : nullptr;
+  if (!results || user.getInputs().size() != 1)
+    return nullptr;
+  return rangeOfBytes(dyn_cast<graph::QuantizationAttr>(results[0]),
+                      cast<DTypeAttr>(user.getDtypesAttr()[0]).getValue());
+}
+
 std::optional<PixelScale> tfaot::inferInputPixels(graph::InputOp input) {
   if (auto mean = input.getPixelMeanAttr())
     return PixelScale{channelValuesOf(mean), channelValuesOf(input.getPixelDeviationAttr())};
+  if (const PixelRange *quantized = quantizedRangeOf(input))
+    return quantized->scale();
   const PixelRange *range = InputRangeFinder().find(input);
   if (!range || !(isFloat(input.getDtype()) || range->scale().keepsWhole()))
     return std::nullopt;

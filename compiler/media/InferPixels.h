@@ -7,7 +7,8 @@
 
 namespace tfaot {
 
-/// Goes by a decoder that was cut off, or else by the normalization that the input goes through.
+/// Goes by the file's metadata or a decoder that was cut off, or else by the input's quantization,
+/// or the normalization that it goes through.
 std::optional<PixelScale> inferInputPixels(graph::InputOp input);
 
 /// Goes by the activation or the clipping that bounds the output. Returns null if none does.

@@ -25,12 +25,15 @@ static void printDTypes(OpAsmPrinter &printer, Operation * /*op*/, ArrayAttr dty
 }
 
 #include "dialects/graph/GraphDialect.cpp.inc"
+#define GET_ATTRDEF_CLASSES
+#include "dialects/graph/GraphAttrs.cpp.inc"
 #define GET_TYPEDEF_CLASSES
 #include "dialects/graph/GraphTypes.cpp.inc"
 #define GET_OP_CLASSES
 #include "dialects/graph/GraphOps.cpp.inc"
 
 void GraphDialect::initialize() {
+  addAttributes<QuantizationAttr>();
   addTypes<EdgeType>();
   addOperations<
 #define GET_OP_LIST

@@ -10,6 +10,8 @@
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #include "dialects/graph/GraphDialect.h.inc"
+#define GET_ATTRDEF_CLASSES
+#include "dialects/graph/GraphAttrs.h.inc"
 #define GET_TYPEDEF_CLASSES
 #include "dialects/graph/GraphTypes.h.inc"
 #define GET_OP_CLASSES
@@ -21,5 +23,10 @@ namespace tfaot {
 constexpr llvm::StringLiteral kPrintedTextsAttr = "texts";
 /// Among the `attrs` of a node that only prints need. A refusal of it is no error.
 constexpr llvm::StringLiteral kOnlyPrintedAttr = "only_printed";
+/// Among the `attrs` of a node with quantized tensors: a `QuantizationAttr` or `unit` for each.
+constexpr llvm::StringLiteral kInputQuantizationAttr = "input_quantization";
+constexpr llvm::StringLiteral kOutputQuantizationAttr = "output_quantization";
+/// The same for the values inside a fused op, such as an LSTM's gates.
+constexpr llvm::StringLiteral kIntermediateQuantizationAttr = "intermediate_quantization";
 
 } // namespace tfaot

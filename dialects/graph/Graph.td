@@ -13,6 +13,16 @@ def Graph_Dialect : Dialect {
     operands. The location of each op is a `NameLoc` with its node's name.
   }];
   let useDefaultTypePrinterParser = 1;
+  let useDefaultAttributePrinterParser = 1;
+}
+
+def Graph_Quantization : AttrDef<Graph_Dialect, "Quantization"> {
+  let mnemonic = "quantization";
+  let summary = "An integer q stands for scale * (q - zero point)";
+  let description = [{ There is one pair for the whole tensor, or one for each index along `axis`. }];
+  let parameters = (ins "mlir::DenseF32ArrayAttr":$scales, "mlir::DenseI64ArrayAttr":$zero_points,
+                        "int64_t":$axis);
+  let assemblyFormat = "`<` struct(params) `>`";
 }
 
 def Graph_Edge : TypeDef<Graph_Dialect, "Edge"> {
@@ -24,9 +34,13 @@ class Graph_Op<string mnemonic, list<Trait> traits = []> : Op<Graph_Dialect, mne
 
 def Graph_SignatureOp : Graph_Op<"signature", [IsolatedFromAbove, Symbol, SingleBlock]> {
   let summary = "One way to call the model";
-  let description = [{ `advice` is the error to give if it cannot be lowered. }];
+  let description = [{
+    `advice` is the error to give if it cannot be lowered. `outputQuantization` has `unit` for an
+    output that is not quantized. `outputLabels` has the text of each output's file of labels.
+  }];
   let arguments = (ins SymbolNameAttr:$sym_name, StrArrayAttr:$outputNames,
-                       OptionalAttr<StrAttr>:$advice);
+                       OptionalAttr<StrAttr>:$advice, OptionalAttr<ArrayAttr>:$outputQuantization,
+                       OptionalAttr<StrArrayAttr>:$outputLabels);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = "$sym_name `outputs` $outputNames $region attr-dict";
   let hasVerifier = 1;
@@ -44,13 +58,14 @@ def Graph_InputOp : Graph_Op<"input", [HasParent<"SignatureOp">]> {
   }];
   let arguments = (ins StrAttr:$name, DType:$dtype, OptionalAttr<DenseI64ArrayAttr>:$shape,
                        OptionalAttr<DenseF64ArrayAttr>:$pixelMean,
-                       OptionalAttr<DenseF64ArrayAttr>:$pixelDeviation, UnitAttr:$isSampleRate);
+                       OptionalAttr<DenseF64ArrayAttr>:$pixelDeviation, UnitAttr:$isSampleRate,
+                       OptionalAttr<Graph_Quantization>:$quantization);
   let results = (outs Graph_Edge:$result);
   let assemblyFormat = "$name $dtype (`shape` $shape^)? attr-dict";
 }
 
 def Graph_NodeOp : Graph_Op<"node", [AttrSizedOperandSegments]> {
-  let summary = "A TensorFlow op";
+  let summary = "A TensorFlow op, or a TensorFlow Lite one, whose kind starts with `tfl.`";
   let description = [{
     It has results up to the last one that is used. `dtypes` has their element types, if the op's
     definition gives them. `attrs` has what the file says, and the definition's defaults:

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <optional>
 #include <string_view>
 
@@ -38,8 +39,27 @@ struct PixelScale {
     return areClose(mean, other.mean) && areClose(deviation, other.deviation);
   }
 
+  /// Whether its numbers for black and white mean those to `other`, give or take the steps by which
+  /// calibration moves the ends of a range.
+  bool givesPixelsOf(const PixelScale &other) const {
+    constexpr double maxSteps = 2.01;
+    for (size_t channel = 0; channel < mean.count || channel < deviation.count; ++channel)
+      for (double pixel : {0, 255}) {
+        double number = (pixel - mean[channel]) / deviation[channel];
+        if (__builtin_fabs(number * other.deviation[0] + other.mean[0] - pixel) > maxSteps)
+          return false;
+      }
+    return true;
+  }
+
   ChannelValues mean{1, {0}}, deviation{1, {1}};
 };
+
+/// The one by which a quantized input gets each pixel as a byte of its own. `zeroPoint` counts from
+/// the lowest byte.
+inline PixelScale pixelScaleOfBytes(double step, double zeroPoint) {
+  return {{1, {zeroPoint}}, {1, {1 / step}}};
+}
 
 /// A value of --pixels.
 struct PixelRange {

@@ -64,6 +64,12 @@ typedef struct tfaot_tensor {
   const void *data;
 } tfaot_tensor;
 
+/* An integer q stands for scale * (q - zero_point). */
+typedef struct tfaot_quantization {
+  float scale;
+  int zero_point;
+} tfaot_quantization;
+
 typedef struct tfaot_model_info {
   const char *name;
   const char *compiler;
@@ -195,6 +201,9 @@ const char *tfaot_target(size_t target);
 tfaot_status tfaot_describe_signature(size_t signature, tfaot_signature_info *info);
 tfaot_status tfaot_describe_input(size_t signature, size_t input, tfaot_tensor *tensor);
 tfaot_status tfaot_describe_output(size_t signature, size_t output, tfaot_tensor *tensor);
+/* The scale is 0 unless the tensor is quantized. A run takes and gives the integers. */
+tfaot_status tfaot_input_quantization(size_t signature, size_t input, tfaot_quantization *info);
+tfaot_status tfaot_output_quantization(size_t signature, size_t output, tfaot_quantization *info);
 /* Where an input or an output stands in the order of the compiler's flags, or in the model's own.
  * That need not be its index. Returns -1 if neither gives it a place. */
 int tfaot_input_position(size_t signature, size_t input);

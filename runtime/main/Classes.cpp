@@ -90,7 +90,7 @@ bool Classes::loadLabels() {
   return readToEnd(os::File::openToRead(labelFile.path), labelFile.path, labelBytes, error);
 }
 
-bool Classes::rank(std::span<const tfaot_tensor> outputs) {
+bool Classes::rank(std::span<const tfaot_tensor> outputs, const Ports &ports) {
   rankings.clear();
   if (!rankings.resize(outputs.size()))
     return error.outOfMemory();
@@ -108,6 +108,12 @@ bool Classes::rank(std::span<const tfaot_tensor> outputs) {
         !readLabels(viewOf(labelBytes), labelFile.format, rowLength(output), labels, cause)) {
       failedAt(cause, "labels of '%s' from '%s'", output.name, labelFile.path);
       continue;
+    }
+    std::string_view own = options.labels ? "" : ports.media[index].labels;
+    if (Error unfit;
+        !own.empty() && !readLabels(own, FileFormat::Text, rowLength(output), labels, unfit)) {
+      warn("the model's labels for '%s' are left out: %s", output.name, unfit.data());
+      labels = {};
     }
     rankings[index].labels = std::move(labels);
     if (!rankings[index].rank(output, options.top ? options.top : defaultTop))

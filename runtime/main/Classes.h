@@ -4,6 +4,7 @@
 
 #include "runtime/include/tfaot.h"
 #include "runtime/main/Options.h"
+#include "runtime/main/Ports.h"
 #include "runtime/main/formats/Labels.h"
 #include "runtime/main/formats/Printer.h"
 
@@ -40,7 +41,7 @@ public:
   /// Comes before the run, so that a wrong path wastes none.
   bool loadLabels();
   /// Fails if classes were asked for and no output has them.
-  bool rank(std::span<const tfaot_tensor> outputs);
+  bool rank(std::span<const tfaot_tensor> outputs, const Ports &ports);
 
   const Ranking &operator[](size_t output) const { return rankings[output]; }
 

@@ -3,6 +3,7 @@
 #include "runtime/main/Options.h"
 #include "runtime/main/Ports.h"
 #include "runtime/main/Summary.h"
+#include "runtime/main/formats/Quantized.h"
 #include "runtime/support/Tensors.h"
 
 namespace tfaot::runtime {
@@ -15,8 +16,8 @@ tfaot_model_info describeModel() {
 }
 
 void printTensor(Printer &printer, const char *role, const tfaot_tensor &tensor) {
-  printer.print("  %-6s %s: %s %s", role, tensor.name, elementInfo(tensor.type).name,
-                formatShape(shapeOf(tensor)).data());
+  printer.print("  %-6s ", role);
+  printDescription(printer, tensor);
 }
 
 /// Leaves out what the artifact says of a tensor whose shape rules it out.
@@ -25,7 +26,7 @@ Media mediaOf(const Ports &ports, size_t index) {
   const tfaot_tensor &tensor = ports[index];
   if (!PixelLayout::of(shapeOf(tensor)))
     media.pixels = {};
-  else if (!media.pixels.scale && tensor.type == TFAOT_UINT8)
+  else if (!media.pixels.scale && tensor.type == TFAOT_UINT8 && !isQuantized(media.quantization))
     media.pixels.scale = PixelScale();
   media.sampleRate = tensor.rank > 0 ? media.sampleRate : 0;
   return media;
@@ -37,6 +38,7 @@ void printChannels(Printer &printer, const char *option, const ChannelValues &li
 }
 
 void printMedia(Printer &printer, const Media &media) {
+  printQuantization(printer, media.quantization);
   if (const PixelRange *range = media.pixels.findRange()) {
     printer.print(", pixels %s", range->name);
   } else if (media.pixels.scale) {
@@ -49,6 +51,8 @@ void printMedia(Printer &printer, const Media &media) {
     printer.print(", sound of %u Hz", media.sampleRate);
   if (media.isSampleRate)
     printer.print(", the sample rate");
+  if (!media.labels.empty())
+    printer.print(", with labels");
 }
 
 void printPorts(Printer &printer, const Ports &ports) {
@@ -72,6 +76,7 @@ void writeChannels(JsonWriter &json, const ChannelValues &list) {
 }
 
 void writeMedia(JsonWriter &json, const Media &media) {
+  writeQuantization(json, media.quantization);
   if (media.pixels.scale)
     json.key("pixels").object([&] {
       const PixelRange *range = media.pixels.findRange();

@@ -6,6 +6,7 @@
 #include "runtime/main/formats/Magic.h"
 #include "runtime/main/formats/Npy.h"
 #include "runtime/main/formats/Npz.h"
+#include "runtime/main/formats/Quantized.h"
 #include "runtime/main/formats/Raw.h"
 #include "runtime/main/formats/Shapes.h"
 #include "runtime/main/formats/Strings.h"
@@ -28,6 +29,12 @@ bool readMore(const os::File &file, size_t wanted, Array<char> &bytes, const cha
   std::optional<size_t> count = file.read(bytes.end() - wanted, wanted);
   bytes.truncate(bytes.end() - wanted + count.value_or(0));
   return count || cannotReadFile(path, error);
+}
+
+bool convertForInput(OwnedTensor &tensor, tfaot_type type, const ReadOptions &options,
+                     Error &error) {
+  return isQuantized(options.quantization) ? quantize(tensor, type, options.quantization, error)
+                                           : convertElements(tensor, type, error);
 }
 
 } // namespace
@@ -88,7 +95,7 @@ bool InputFile::read(const Request &request, const ReadOptions &options, OwnedTe
   if (silence > 0)
     warn("'%s' is short for input '%s', so %zu samples of silence follow it", name.path,
          request.input.name, silence);
-  return convertElements(tensor, request.input.type, error) || blame(request, error);
+  return convertForInput(tensor, request.input.type, options, error) || blame(request, error);
 }
 
 bool InputFile::fits(const Request &request, const ReadOptions &options, bool isExact,
@@ -103,13 +110,28 @@ bool InputFile::fits(const Request &request, const ReadOptions &options, bool is
   FedPicture fed;
   size_t silence = 0;
   if (!decode(request, options, tensor, fed, silence, error) ||
-      (!isExact && !convertElements(tensor, input.type, error)))
+      (!isExact && !convertForInput(tensor, input.type, options, error)))
     return blame(request, error);
   return tensor.type == input.type && allowsShape(input, tensor.shape);
 }
 
+/// For a quantized input, only a raw file and an array can hold the integers.
 bool InputFile::decode(const Request &request, const ReadOptions &options, OwnedTensor &tensor,
                        FedPicture &fed, size_t &silence, Error &error) const {
+  if (!isQuantized(options.quantization) || name.format == FileFormat::Raw)
+    return decodeAs(request, options, tensor, fed, silence, error);
+  tfaot_tensor real = request.input;
+  real.type = TFAOT_FLOAT32;
+  ReadOptions snapped = options;
+  if (options.pixels.scale)
+    snapped.pixels.scale =
+        snapToBytes(*options.pixels.scale, request.input.type, options.quantization);
+  return decodeAs({real, request.inputs, request.count, request.place}, snapped, tensor, fed,
+                  silence, error);
+}
+
+bool InputFile::decodeAs(const Request &request, const ReadOptions &options, OwnedTensor &tensor,
+                         FedPicture &fed, size_t &silence, Error &error) const {
   using enum FileFormat;
   if (isValue)
     return readLiteral(name.path, request.input, tensor, error);

@@ -19,6 +19,7 @@ struct ReadOptions {
   /// As `readWav` takes it.
   uint32_t sampleRate = 0;
   TableOptions table;
+  tfaot_quantization quantization{};
   /// Which of the arrays in a .npy stream.
   size_t array = 0;
 };
@@ -45,6 +46,8 @@ private:
   bool loadArrays(const os::File &file, Error &error);
   bool decode(const Request &request, const ReadOptions &options, OwnedTensor &tensor,
               FedPicture &fed, size_t &silence, Error &error) const;
+  bool decodeAs(const Request &request, const ReadOptions &options, OwnedTensor &tensor,
+                FedPicture &fed, size_t &silence, Error &error) const;
   bool blame(const Request &request, Error &error) const;
 
   FileName name;

@@ -169,7 +169,8 @@ ReadOptions InputSources::readOptionsOf(size_t input) const {
     stated.reset();
   return {{stated ? stated : media.pixels.scale, options.pixels.isBgr || media.pixels.isBgr},
           options.sampleRate ? options.sampleRate : media.sampleRate,
-          {bindings.inputFiles[input].header, options.emptyRows}};
+          {bindings.inputFiles[input].header, options.emptyRows},
+          media.quantization};
 }
 
 Request InputSources::requestOf(size_t input) const {

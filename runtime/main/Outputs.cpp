@@ -4,6 +4,7 @@
 #include "runtime/main/formats/Json.h"
 #include "runtime/main/formats/Npy.h"
 #include "runtime/main/formats/Npz.h"
+#include "runtime/main/formats/Quantized.h"
 #include "runtime/main/formats/Strings.h"
 
 namespace tfaot::runtime {
@@ -25,7 +26,9 @@ OutputPixels pixelsOfOutput(const Options &options, const Media &media) {
 
 bool checkDestinations(const Options &options, const Bindings &bindings, Error &error) {
   for (const auto &[file, outputs] : bindings.outputFiles) {
-    const tfaot_tensor &output = bindings.outputs[outputs[0]];
+    tfaot_tensor output = bindings.outputs[outputs[0]];
+    if (isQuantized(bindings.outputs.media[outputs[0]].quantization))
+      output.type = TFAOT_FLOAT32;
     if (file.format == FileFormat::Png &&
         !checkOutputPixels(output, pixelsOfOutput(options, bindings.outputs.media[outputs[0]]),
                            error))
@@ -43,7 +46,7 @@ bool checkDestinations(const Options &options, const Bindings &bindings, Error &
 bool Outputs::checkShapes(Error &error) const {
   for (const auto &[file, outputs] : bindings.outputFiles)
     if (file.format == FileFormat::Png &&
-        !layOutOutput(tensors[outputs[0]],
+        !layOutOutput(realTensors[outputs[0]],
                       pixelsOfOutput(options, bindings.outputs.media[outputs[0]]), error))
       return failedAt(error, "cannot write '%s'", file.path);
   return true;
@@ -58,11 +61,14 @@ bool Outputs::stage(const OutputBinding &binding, OutputFiles &files, Error &err
 
 bool Outputs::encode(const OutputBinding &binding, FileContents &contents, Error &error) const {
   using enum FileFormat;
+  FileFormat format = binding.file.format;
+  bool isBinary =
+      format != Json && format != Csv && format != Tsv && format != Text && format != Png;
   Array<tfaot_tensor> chosen;
   for (size_t output : binding.outputs)
-    if (!chosen.push(tensors[output]))
+    if (!chosen.push((isBinary ? tensors : realTensors)[output]))
       return error.outOfMemory();
-  switch (FileFormat format = binding.file.format) {
+  switch (format) {
   case Npz:
     return writeNpz(contents.head, chosen, error);
   case Json:

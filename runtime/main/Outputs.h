@@ -18,7 +18,8 @@ struct Outputs {
   bool checkShapes(Error &error) const;
   bool stage(const OutputBinding &binding, OutputFiles &files, Error &error) const;
 
-  std::span<const tfaot_tensor> tensors;
+  /// Arrays and raw files get a quantized tensor's integers, and other formats its real values.
+  std::span<const tfaot_tensor> tensors, realTensors;
   const Classes &classes;
   const Options &options;
   const Bindings &bindings;

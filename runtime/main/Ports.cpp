@@ -16,7 +16,10 @@ ChannelValues readChannelValues(const flatbuffers::Vector<double> &numbers) {
 Media readMedia(const manifest::Tensor &tensor) {
   Media media{.sampleRate = tensor.sample_rate(),
               .isRateStated = tensor.is_rate_stated(),
-              .isSampleRate = tensor.is_sample_rate()};
+              .isSampleRate = tensor.is_sample_rate(),
+              .quantization = {tensor.scale(), tensor.zero_point()}};
+  if (const flatbuffers::String *labels = tensor.labels())
+    media.labels = {labels->data(), labels->size()};
   const manifest::Pixels *pixels = tensor.pixels();
   if (!pixels)
     return media;

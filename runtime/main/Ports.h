@@ -7,7 +7,7 @@
 
 namespace tfaot::runtime {
 
-/// How a tensor holds a picture or a sound, as far as the artifact knows.
+/// What a tensor's numbers mean, such as a picture or a sound, as far as the artifact knows.
 struct Media {
   PixelFormat pixels;
   /// Whether the user stated the scale when compiling. Otherwise the graph shows it.
@@ -16,6 +16,9 @@ struct Media {
   bool isRateStated = false;
   /// Whether the tensor is the scalar that tells the model the rate.
   bool isSampleRate = false;
+  tfaot_quantization quantization{};
+  /// The text of the model's own file of labels.
+  std::string_view labels;
 };
 
 struct Ports {

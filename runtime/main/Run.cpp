@@ -6,6 +6,7 @@
 #include "runtime/main/OwnedSession.h"
 #include "runtime/main/Profile.h"
 #include "runtime/main/Summary.h"
+#include "runtime/main/formats/Quantized.h"
 #include "runtime/os/Process.h"
 
 #include <cstring>
@@ -82,15 +83,29 @@ private:
     return true;
   }
 
-  bool collectResults() {
-    if (!results.resize(bindings.outputs.size()))
-      return error.outOfMemory();
-    for (size_t index = 0; index < results.size(); ++index)
-      results[index] = session.getOutput(index);
-    return classes.rank(results);
+  const tfaot_quantization &quantizationOf(size_t output) const {
+    return bindings.outputs.media[output].quantization;
   }
 
-  Outputs getOutputs() const { return {results, classes, options, bindings, inputs.getPicture()}; }
+  bool collectResults() {
+    size_t count = bindings.outputs.size();
+    if (!results.resize(count) || !realResults.resize(count) || !dequantized.resize(count))
+      return error.outOfMemory();
+    for (size_t index = 0; index < count; ++index) {
+      realResults[index] = results[index] = session.getOutput(index);
+      if (!isQuantized(quantizationOf(index)))
+        continue;
+      if (!dequantize(results[index], quantizationOf(index), dequantized[index]))
+        return error.outOfMemory();
+      realResults[index] = dequantized[index].view();
+      realResults[index].name = results[index].name;
+    }
+    return classes.rank(realResults, bindings.outputs);
+  }
+
+  Outputs getOutputs() const {
+    return {results, realResults, classes, options, bindings, inputs.getPicture()};
+  }
 
   /// Starts again if the session moves, so that all the times are one device's.
   bool benchmark() {
@@ -163,8 +178,15 @@ private:
       if (!classes[index].empty())
         classes[index].print(printer);
       else if (bindings.outputFiles.empty())
-        printSummary(printer, results[index]);
+        printOutput(index);
     }
+  }
+
+  void printOutput(size_t index) {
+    printDescription(printer, results[index]);
+    printQuantization(printer, quantizationOf(index));
+    printer.print("\n");
+    printSummary(printer, realResults[index]);
   }
 
   void printBenchmark() {
@@ -202,7 +224,10 @@ private:
   }
 
   void writeOutput(JsonWriter &json, size_t index) {
-    (options.bench ? writeDescription : writeSummary)(json, results[index]);
+    writeDescription(json, results[index]);
+    writeQuantization(json, quantizationOf(index));
+    if (!options.bench)
+      writeSummary(json, realResults[index]);
     if (!classes[index].empty())
       classes[index].write(json.key("top"));
   }
@@ -228,6 +253,9 @@ private:
   Classes classes;
   OwnedSession session;
   Array<tfaot_tensor> results;
+  /// The same, with each quantized one in `dequantized`.
+  Array<tfaot_tensor> realResults;
+  Array<OwnedTensor> dequantized;
   Text<32> device;
   bool hasMoved = false;
   size_t runsOnDevice = 0;

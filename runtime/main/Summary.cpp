@@ -1,5 +1,7 @@
 #include "runtime/main/Summary.h"
 
+#include "runtime/main/formats/Quantized.h"
+
 #include <cmath>
 
 namespace tfaot::runtime {
@@ -59,9 +61,18 @@ void writeNumber(JsonWriter &json, const Numbers &numbers, size_t index) {
   json.literal(std::isfinite(numbers[index]) ? numbers.spell(index, true).data() : "null");
 }
 
-void printSummary(Printer &printer, const tfaot_tensor &tensor) {
-  printer.print("%s: %s %s\n", tensor.name, elementInfo(tensor.type).name,
+void printDescription(Printer &printer, const tfaot_tensor &tensor) {
+  printer.print("%s: %s %s", tensor.name, elementInfo(tensor.type).name,
                 formatShape(shapeOf(tensor)).data());
+}
+
+void printQuantization(Printer &printer, const tfaot_quantization &quantization) {
+  if (isQuantized(quantization))
+    printer.print(", scale %s, zero point %d", spellReal(quantization.scale, 6).data(),
+                  quantization.zero_point);
+}
+
+void printSummary(Printer &printer, const tfaot_tensor &tensor) {
   Numbers numbers(tensor);
   printElements(printer, numbers);
   std::optional<Statistics> statistics = computeStatistics(numbers);
@@ -84,8 +95,15 @@ void writeDescription(JsonWriter &json, const tfaot_tensor &tensor) {
   });
 }
 
+void writeQuantization(JsonWriter &json, const tfaot_quantization &quantization) {
+  if (isQuantized(quantization))
+    json.key("quantization").object([&] {
+      json.key("scale").number(quantization.scale);
+      json.key("zero_point").integer(quantization.zero_point);
+    });
+}
+
 void writeSummary(JsonWriter &json, const tfaot_tensor &tensor) {
-  writeDescription(json, tensor);
   Numbers numbers(tensor);
   json.key("values").array([&] {
     for (size_t index = 0; index < std::min(numbers.size(), jsonElements); ++index)

@@ -18,6 +18,13 @@ const manifest::Signature *findSignature(size_t index) {
   return elementOrNull(linkedManifest().signatures(), index);
 }
 
+tfaot_status describe(const manifest::Tensor *found, tfaot_quantization *info) {
+  if (!found || !info)
+    return TFAOT_MISUSE;
+  *info = {found->scale(), found->zero_point()};
+  return TFAOT_OK;
+}
+
 tfaot_status describe(const manifest::Tensor *found, tfaot_tensor *tensor) {
   if (!found)
     return TFAOT_MISUSE;
@@ -67,6 +74,16 @@ tfaot_status tfaot_describe_input(size_t signature, size_t input, tfaot_tensor *
 tfaot_status tfaot_describe_output(size_t signature, size_t output, tfaot_tensor *tensor) {
   const manifest::Signature *found = findSignature(signature);
   return found ? describe(elementOrNull(found->outputs(), output), tensor) : TFAOT_MISUSE;
+}
+
+tfaot_status tfaot_input_quantization(size_t signature, size_t input, tfaot_quantization *info) {
+  const manifest::Signature *found = findSignature(signature);
+  return found ? describe(elementOrNull(found->inputs(), input), info) : TFAOT_MISUSE;
+}
+
+tfaot_status tfaot_output_quantization(size_t signature, size_t output, tfaot_quantization *info) {
+  const manifest::Signature *found = findSignature(signature);
+  return found ? describe(elementOrNull(found->outputs(), output), info) : TFAOT_MISUSE;
 }
 
 int tfaot_input_position(size_t signature, size_t input) {

@@ -29,7 +29,8 @@ public:
     builder.setInsertionPointToEnd(module.getBody());
     SmallVector<StringRef> outputNames(boundary.outputNames.begin(), boundary.outputNames.end());
     auto signature = graph::SignatureOp::create(
-        builder, locate(name), name, builder.getStrArrayAttr(outputNames), /*advice=*/nullptr);
+        builder, locate(name), name, builder.getStrArrayAttr(outputNames),
+        /*advice=*/nullptr, /*outputQuantization=*/nullptr, /*outputLabels=*/nullptr);
     if (!subgraphs.needs.empty())
       describeSubgraphs(signature, boundary);
     builder.createBlock(&signature.getRegion());
@@ -81,7 +82,8 @@ private:
     StringRef name = graph[id].name();
     auto shape = info->shape ? builder.getDenseI64ArrayAttr(*info->shape) : nullptr;
     auto input = graph::InputOp::create(builder, locate(name), edge, name, info->dtype, shape,
-                                        /*pixelMean=*/nullptr, /*pixelDeviation=*/nullptr);
+                                        /*pixelMean=*/nullptr, /*pixelDeviation=*/nullptr,
+                                        /*isSampleRate=*/false, /*quantization=*/nullptr);
     traceDecoder(graph, id, input);
     markSubgraph(input, id);
     results[id] = {input};

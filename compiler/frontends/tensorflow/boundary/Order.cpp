@@ -1,5 +1,6 @@
 #include "compiler/frontends/tensorflow/boundary/Order.h"
 
+#include "compiler/frontends/Positions.h"
 #include "compiler/frontends/tensorflow/graph/Sinks.h"
 
 using namespace llvm;
@@ -137,28 +138,6 @@ Order orderOfGraph(const FlatGraph &graph) {
     order.inputs = sortByNumber(order.inputs);
   order.outputs = sortByNumber(order.outputs);
   return order;
-}
-
-/// `x:0` is the tensor `x`.
-StringRef plainName(StringRef name) {
-  name.consume_back(":0");
-  return name;
-}
-
-/// `names` is all that were compiled, and starts with the `stated` that the user named. One who
-/// names only some inputs may just want to give them a shape, so that has to agree with the model.
-NameList choosePositions(ArrayRef<std::string> names, size_t stated,
-                         ArrayRef<std::string> recorded) {
-  if (stated == names.size() || names.size() == 1)
-    return names;
-  StringMap<StringRef> spellings;
-  for (StringRef name : names)
-    spellings[plainName(name)] = name;
-  NameList chosen;
-  for (StringRef name : recorded)
-    if (auto found = spellings.find(plainName(name)); found != spellings.end())
-      chosen.emplace_back(found->second);
-  return ArrayRef(chosen).take_front(stated) == names.take_front(stated) ? chosen : NameList();
 }
 
 } // namespace

@@ -1,0 +1,4 @@
+add_subdirectory(format)
+add_subdirectory(operators)
+
+tfaot_library(tfaot_tflite tfaot_tflite_format tfaot_tensorflow_boundary)
