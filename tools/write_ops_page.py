@@ -19,6 +19,7 @@ AREAS = {
     "sparse": "Sparse and ragged",
     "random": "Random numbers",
     "state": "State and control",
+    "operators": "TensorFlow Lite",
 }
 
 

@@ -36,6 +36,10 @@ class Tensor(Structure):
     )
 
 
+class Quantization(Structure):
+    _fields_ = (("scale", ctypes.c_float), ("zero_point", c_int))
+
+
 class ModelInfo(Structure):
     _fields_ = (
         ("name", c_char_p),
@@ -85,6 +89,9 @@ class Api:
         self.describe_output = bind("describe_output", c_int, index, index, tensor)
         self.input_position = bind_newer("input_position", c_int, index, index)
         self.output_position = bind_newer("output_position", c_int, index, index)
+        quantization = c_int, index, index, POINTER(Quantization)
+        self.input_quantization = bind_newer("input_quantization", *quantization)
+        self.output_quantization = bind_newer("output_quantization", *quantization)
         self.operation = bind_newer("operation", c_char_p, index, index)
         self.needed_inputs = bind_newer("needed_inputs", c_int, index, *flags, *flags)
         self.open = bind("session_open", c_int, POINTER(SessionOptions), POINTER(session))

@@ -2,13 +2,13 @@
 
 import ctypes
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from ._abi import TYPE_NAMES, TYPE_NUMBERS, Tensor, decode
+from ._abi import TYPE_NAMES, TYPE_NUMBERS, Quantization, Tensor, decode
 from ._error import Error, ErrorCode
 
 Array = npt.NDArray[Any]
@@ -24,11 +24,14 @@ class TensorSpec:
     name: str
     dtype: str
     shape: tuple[int | None, ...]
+    # The scale and the zero point, if an integer q stands for scale * (q - zero_point).
+    quantization: tuple[float, int] | None = field(default=None, repr=False)
 
 
-def spec_of(tensor: Tensor) -> TensorSpec:
+def spec_of(tensor: Tensor, quantization: Quantization) -> TensorSpec:
     shape = tuple(None if size < 0 else size for size in tensor.shape[: tensor.rank])
-    return TensorSpec(decode(tensor.name), TYPE_NAMES[tensor.type], shape)
+    pair = (quantization.scale, quantization.zero_point) if quantization.scale else None
+    return TensorSpec(decode(tensor.name), TYPE_NAMES[tensor.type], shape, pair)
 
 
 def quote_names(specs: Iterable[TensorSpec]) -> str:
@@ -57,6 +60,12 @@ def is_convertible(value: npt.ArrayLike, spec: TensorSpec) -> bool:
 def to_input(value: npt.ArrayLike, spec: TensorSpec) -> Array:
     """The elements as the library reads them. An array that is already so is not copied."""
     converted = _convert_for(value, spec)
+    if converted is None and spec.quantization:
+        raise Error(
+            f"input '{spec.name}' is quantized; give {spec.dtype} for the model's own integers, "
+            "or floats without NaN for the real values",
+            ErrorCode.INVALID_INPUT,
+        )
     if converted is None:
         raise Error(
             f"input '{spec.name}' is {spec.dtype}, which cannot hold these "
@@ -96,6 +105,9 @@ def _convert_for(value: npt.ArrayLike, spec: TensorSpec) -> Array | None:
         given = given.astype(np.float32)
     if spec.dtype == "bfloat16":
         return _to_bfloat16(given)
+    if spec.quantization and given.dtype != spec.dtype:
+        is_real = given.dtype.kind in ("fi" if _is_literal(value) else "f")
+        return _quantize(given, spec.dtype, *spec.quantization) if is_real else None
     return _convert(given, np.dtype(spec.dtype), may_round=_is_literal(value))
 
 
@@ -114,6 +126,16 @@ def _convert(given: Array, dtype: np.dtype[Any], may_round: bool) -> Array | Non
             back = (converted if given.dtype.kind == "c" else converted.real).astype(given.dtype)
             is_kept = (converted == given) & (back == given) | np.isnan(converted) & np.isnan(given)
     return converted if np.all(is_kept) else None
+
+
+def _quantize(real: Array, dtype: str, scale: float, zero_point: int) -> Array | None:
+    """Rounds as a QUANTIZE operator would, and saturates. Returns None for NaN."""
+    if np.isnan(real).any():
+        return None
+    with np.errstate(over="ignore"):
+        steps = (real.astype(np.float32) / np.float32(scale)).astype(np.float64)
+    whole = np.trunc(steps + np.copysign(0.5, steps)) + zero_point
+    return np.asarray(np.clip(whole, np.iinfo(dtype).min, np.iinfo(dtype).max), dtype)
 
 
 def _to_bfloat16(given: Array) -> Array | None:

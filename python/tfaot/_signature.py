@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy.typing as npt
 
-from ._abi import OK, SignatureInfo, Tensor, decode
+from ._abi import OK, Quantization, SignatureInfo, Tensor, decode
 from ._arrays import Array, TensorSpec, quote_names, spec_of, to_input, view_as_tensor
 from ._error import Error, ErrorCode
 from ._positions import match_by_type
@@ -50,18 +50,25 @@ class Signature:
     """A callable. The signatures of a model share its state."""
 
     def __init__(self, session: Session, index: int) -> None:
-        def describe(count: int, describe_one: Any, position: Any) -> Tensors:
-            tensors = [Tensor() for _ in range(count)]
-            for n, tensor in enumerate(tensors):
-                describe_one(index, n, tensor)
-            positions = [position(index, n) if position else -1 for n in range(count)]
-            return Tensors([spec_of(tensor) for tensor in tensors], positions)
+        def describe(count: int, tensor_of: Any, position: Any, quantization_of: Any) -> Tensors:
+            specs = []
+            for n in range(count):
+                tensor_of(index, n, tensor := Tensor())
+                quantization = Quantization()
+                if quantization_of:
+                    quantization_of(index, n, quantization)
+                specs.append(spec_of(tensor, quantization))
+            return Tensors(specs, [position(index, n) if position else -1 for n in range(count)])
 
         api, info = session.library.api, SignatureInfo()
         api.describe_signature(index, info)
         self._session, self._index = session, index
-        self._inputs = describe(info.input_count, api.describe_input, api.input_position)
-        self._outputs = describe(info.output_count, api.describe_output, api.output_position)
+        self._inputs = describe(
+            info.input_count, api.describe_input, api.input_position, api.input_quantization
+        )
+        self._outputs = describe(
+            info.output_count, api.describe_output, api.output_position, api.output_quantization
+        )
         self.name = decode(info.name)
         self.inputs = self._inputs.in_order()
         self.outputs = self._outputs.in_order()

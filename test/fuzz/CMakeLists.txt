@@ -7,7 +7,8 @@ function(tfaot_fuzzer name)
   target_link_options(${name}-fuzzer PRIVATE -fsanitize=fuzzer)
 endfunction()
 
-tfaot_fuzzer(graph SOURCES GraphFuzzer.cpp Mutator.cpp LINK tfaot_compiler)
+tfaot_fuzzer(graph SOURCES GraphFuzzer.cpp Mutator.cpp PlanModel.cpp LINK tfaot_compiler)
+tfaot_fuzzer(tflite SOURCES TfLiteFuzzer.cpp PlanModel.cpp LINK tfaot_compiler)
 tfaot_fuzzer(checkpoint SOURCES CheckpointFuzzer.cpp Mutator.cpp
              LINK tfaot_tensorflow_checkpoint leveldb)
 tfaot_fuzzer(artifact SOURCES ArtifactFuzzer.cpp ${PROJECT_SOURCE_DIR}/tools/tfaot/Inspect.cpp
@@ -17,6 +18,6 @@ tfaot_fuzzer(input SOURCES InputFuzzer.cpp ${PROJECT_SOURCE_DIR}/runtime/tensorf
 # Nothing that it calls needs a model, or the rest of libtensorflow.
 target_compile_options(input-fuzzer PRIVATE -ffunction-sections -fno-rtti)
 target_link_options(input-fuzzer PRIVATE LINKER:--gc-sections)
-foreach(name graph checkpoint artifact)
+foreach(name graph tflite checkpoint artifact)
   tfaot_use_llvm(${name}-fuzzer)
 endforeach()

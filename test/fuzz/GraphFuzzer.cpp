@@ -1,44 +1,17 @@
 // A model's file, from reading it to the plans. A SavedModel finds its variables in this folder.
 
-#include "compiler/Pipeline.h"
 #include "compiler/frontends/tensorflow/TensorFlowFrontend.h"
 #include "compiler/frontends/tensorflow/proto/TensorFlow.pb.h"
 #include "compiler/lowering/OpTable.h"
-#include "dialects/Dialects.h"
 #include "test/fuzz/Fuzzer.h"
 #include "test/fuzz/Mutator.h"
+#include "test/fuzz/PlanModel.h"
 
 using namespace tfaot;
 using namespace tfaot::fuzz;
 
-/// A new one takes longer than most inputs do, but an old one has kept all their constants.
-static mlir::MLIRContext &recentContext() {
-  constexpr unsigned kUses = 32;
-  static std::optional<mlir::MLIRContext> context;
-  static unsigned uses = 0;
-  if (!context || ++uses % kUses == 0)
-    context.emplace(allDialects(), mlir::MLIRContext::Threading::DISABLED)
-        .loadAllAvailableDialects();
-  return *context;
-}
-
-static llvm::Error plan(const char *path) {
-  static const TargetList targets = llvm::cantFail(TargetList::parse("x86-64-sse2,gfx803"));
-  mlir::OwningOpRef<mlir::ModuleOp> module;
-  if (llvm::Error error =
-          tensorFlowFrontend().importModel(path, {}, recentContext()).moveInto(module))
-    return error;
-  for (const Stage &stage : {kLower, kSimplify})
-    if (llvm::Error error = runStage(stage, *module))
-      return error;
-  mlir::OwningOpRef<mlir::ModuleOp> copy = module->clone();
-  return joinErrors(runStage(kPlanCpu, *module, {targets}), runStage(kPlanGpu, *copy, {targets}));
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  writeFile("model.pb", asText(data, size));
-  if (llvm::Error error = plan("model.pb"))
-    require(!toString(std::move(error)).empty());
+  planModel(tensorFlowFrontend(), "model.pb", asText(data, size));
   return 0;
 }
 

@@ -17,6 +17,8 @@ from differential.program import draw_program
 from differential.trials import is_valid
 from harness.commands import compile_model, execute, tfaot
 from harness.graphs import trace
+from harness.lite import LiteModel
+from harness.lite_table import every_operator
 from harness.table import Trial
 
 MOST_GRAPH_BYTES = 6000
@@ -53,6 +55,13 @@ def every_graph(folder: Path) -> Iterator[bytes]:
 
 def graph(folder: Path) -> Iterator[bytes]:
     return (seed for seed in every_graph(folder) if len(seed) <= MOST_GRAPH_BYTES)
+
+
+def tflite(_: Path) -> Iterator[bytes]:
+    for number, operator in enumerate(every_operator()):
+        operator.add_to(model := LiteModel(dynamic_shapes=number % 2 == 1))
+        if len(seed := model.to_bytes()) <= MOST_GRAPH_BYTES:
+            yield seed
 
 
 def checkpoint(folder: Path) -> Iterator[bytes]:
@@ -130,7 +139,13 @@ def inputs(folder: Path) -> Iterator[bytes]:
 
 
 def main() -> None:
-    makers = {"graph": graph, "checkpoint": checkpoint, "artifact": artifact, "input": inputs}
+    makers = {
+        "graph": graph,
+        "tflite": tflite,
+        "checkpoint": checkpoint,
+        "artifact": artifact,
+        "input": inputs,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fuzzer", choices=makers)
     parser.add_argument("folder", type=lambda name: Path(name).absolute())

@@ -14,6 +14,7 @@ from tiers.pieces import Piece
 SHARED = ROOT / os.environ.get("TFAOT_SHARED", "../shared")
 CORPUS = SHARED / "corpus"
 MODELS, MISSION, LAYERS = CORPUS / "models", CORPUS / "mission", CORPUS / "layers"
+TFLITE = CORPUS / "tflite"
 CONDA_POCL = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tfaot/pocl-7.1")
 
 
@@ -50,8 +51,9 @@ class Runs:
     def on_cpu(self) -> Iterator[Piece]:
         targets = [] if self.is_full else ["--targets=native"]
         sse2 = "--targets=x86-64-sse2", self.every(3)
-        yield self.compare("cpu", MISSION, MODELS, *REPORTS, *targets)
+        yield self.compare("cpu", MISSION, MODELS, TFLITE, *REPORTS, *targets)
         yield self.compare("cpu-dynamic", MISSION, MODELS, "--open-shapes", *sse2)
+        yield self.compare("cpu-tflite", TFLITE, "--small", *sse2)
         yield self.compare("cpu-layers", LAYERS, "--need=99", *sse2)
         yield self.script("image_sizes", *SHAPELESS)
         yield self.script("state", MODELS / "dtln")
@@ -78,7 +80,7 @@ class Runs:
         for cpu in "phenom", "Nehalem", "SandyBridge", "Haswell":
             yield self.compare(f"qemu-{cpu}", *few, f"--wrap=qemu-x86_64 -cpu {cpu}")
 
-        many: list[Word] = [MISSION, MODELS, "--small"] if self.is_full else [*CHEAPEST]
+        many: list[Word] = [MISSION, MODELS, TFLITE, "--small"] if self.is_full else [*CHEAPEST]
         yield self.compare("wine", *many, "--flags=--os=windows", "--wrap=tools/under-wine")
         for device in FOREIGN_DEVICES:
             wrap = f"--wrap={shlex.join(device.emulator)}"
@@ -88,6 +90,7 @@ class Runs:
         models: list[Word] = [MISSION, MODELS, "--small", self.every(15), *flags]
         yield self.compare(name, *REPORTS, *models)
         yield self.compare(f"{name}-dynamic", *models, "--open-shapes")
+        yield self.compare(f"{name}-tflite", TFLITE, "--small", self.every(5), *flags)
         yield self.compare(f"{name}-layers", LAYERS, "--small", "--need=99", self.every(47), *flags)
 
     def in_format(self, target: str, driver: str) -> Piece:

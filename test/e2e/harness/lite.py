@@ -145,7 +145,9 @@ class LiteModel:
             code.customCode, operator.customOptions = kind, list(settings or b"")
         elif settings is not None:
             operator.builtinOptions = settings
-            operator.builtinOptionsType = getattr(schema.BuiltinOptions, type(settings).__name__[:-1])
+            operator.builtinOptionsType = getattr(
+                schema.BuiltinOptions, type(settings).__name__[:-1]
+            )
 
     def expose(self, tensor: int) -> None:
         self.graph.outputs.append(tensor)

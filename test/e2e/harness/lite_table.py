@@ -5,6 +5,7 @@ static ones.
 """
 
 import functools
+import runpy
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
@@ -13,7 +14,7 @@ import numpy as np
 import numpy.typing as npt
 import pytest
 
-from harness.commands import compile_model, run_artifact
+from harness.commands import ROOT, compile_model, run_artifact
 from harness.compare import Array, assert_match, of_whole_model
 from harness.devices import devices_in_turn, target_flags
 from harness.lite import LiteModel, Operand, Resolver, constant, fed, interpret
@@ -21,7 +22,11 @@ from harness.lite import LiteModel, Operand, Resolver, constant, fed, interpret
 OPERATORS_PER_ARTIFACT = 24
 # States must carry over from one call to the next.
 CALLS = 2
-WITHOUT_REFERENCE_KERNEL = {"CEIL", "CUMSUM", "ELU", "RFFT2D", "ROUND", "SEGMENT_SUM"}
+# These are held to the optimized kernels. The reference one of the last leaves a channel out.
+WITHOUT_REFERENCE_KERNEL = {
+    *("CEIL", "CUMSUM", "ELU", "RFFT2D", "ROUND", "SEGMENT_SUM"),
+    "LOCAL_RESPONSE_NORMALIZATION",
+}
 
 
 @dataclass(frozen=True)
@@ -115,6 +120,12 @@ def operator_test(*cases: Operator) -> Callable[..., None]:
 
     vars(test)["operators"] = cases
     return test
+
+
+def every_operator() -> Iterator[Operator]:
+    for file in sorted((ROOT / "test/e2e/lite/operators").glob("test_*.py")):
+        for test in runpy.run_path(str(file)).values():
+            yield from getattr(test, "operators", ())
 
 
 class DrawQuantized:

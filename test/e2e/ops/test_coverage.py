@@ -22,7 +22,8 @@ def test_every_supported_op_is_compared_with_tensorflow(monkeypatch):
         if not (case.refused_at_compile or case.refused_at_run)
         for node in nodes_of(table.Trial(case, bool(case.only_dynamic)).graph.definition)
     }
-    assert set(tfaot("ops").succeeded().stdout.split()) - tested == set()
+    supported = tfaot("ops").succeeded().stdout.split()
+    assert {op for op in supported if not op.startswith("tfl.")} - tested == set()
 
 
 def test_the_manual_lists_the_supported_ops():
@@ -36,5 +37,7 @@ def test_a_family_is_the_source_file_that_adds_the_op():
     families = json.loads(tfaot("ops", "--json").succeeded().stdout)
     assert list(families) == tfaot("ops").succeeded().stdout.split()
     assert families["Pad"] == "array/Pad"
-    folder = ROOT / "compiler/frontends/tensorflow/ops"
-    assert all((folder / f"{family}.cpp").is_file() for family in families.values())
+    assert families["tfl.PAD"] == "operators/Arrays"
+    for op, family in families.items():
+        folder = "tflite" if op.startswith("tfl.") else "tensorflow/ops"
+        assert (ROOT / "compiler/frontends" / folder / f"{family}.cpp").is_file()

@@ -1,5 +1,6 @@
 // Operators that make up numbers: ranges, and random ones.
 
+#include "compiler/frontends/tensorflow/ops/common/Philox.h"
 #include "compiler/frontends/tflite/operators/Delegate.h"
 
 using namespace mlir;
@@ -8,6 +9,7 @@ namespace tfaot::tflite {
 
 static SmallVector<NamedAttribute> randomAttributes(const Node &node) {
   return {typeAttribute("dtype", resultType(node)), typeAttribute("output_dtype", resultType(node)),
+          boolAttribute(kSkipsNoBlocksAttr, true),
           integerAttribute("seed", node.intAttr("seed", 0)),
           integerAttribute("seed2", node.intAttr("seed2", 0))};
 }

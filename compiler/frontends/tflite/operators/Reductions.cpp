@@ -46,7 +46,9 @@ static Results quantizedProductAlongAxes(const Node &node) {
       node, from.scale / std::pow(double{to.scale}, 1.0 / static_cast<double>(*count)));
   SmallVector<bool> isReduced = axisSetInput(node, 1, x.rank());
   auto order = llvm::to_vector(llvm::seq(x.rank()));
-  llvm::stable_sort(order, [&](int64_t a, int64_t b) { return isReduced[a] < isReduced[b]; });
+  llvm::sort(order, [&](int64_t a, int64_t b) {
+    return std::pair(isReduced[a], a) < std::pair(isReduced[b], b);
+  });
   Shape shape(compute(node, "Max", inputsOf(node)).shape());
   Index lines = product(shape);
   Tensor factors = reshape(transposed(x, order), {lines, *count});

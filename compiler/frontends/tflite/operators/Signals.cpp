@@ -21,14 +21,21 @@ static Results mfcc(const Node &node) {
       "Mfcc", {node.edge(0), scalarInput(node, 1)});
 }
 
+/// Unlike TensorFlow's, it pads a short input with zeros.
+static Results realFft2D(const Node &node) {
+  const Tensor &x = inputOfRankAtLeast(node, 0, 2, Takes::Floats);
+  countedIndices(node, 1, 2);
+  Tensor padded = map(joined(x.shape().drop_back(2), sizesInput(node, 1)),
+                      [&](Indices i) { return x.readPadded(i, 0); });
+  return delegate(
+      node, "RFFT2D", {padded, node.edge(1)},
+      {typeAttribute("Treal", DType::Float32), typeAttribute("Tcomplex", resultType(node))});
+}
+
 static const OpFamily signalOperators([](OpTable &ops) {
   ops.add("tfl.AudioSpectrogram", audioSpectrogram).delegates();
   ops.add("tfl.Mfcc", mfcc).delegates();
-  addEquivalent(ops, "tfl.RFFT2D", "RFFT2D", OnQuantized::Refuses,
-                [](const Node &node) -> SmallVector<NamedAttribute> {
-                  return {typeAttribute("Treal", DType::Float32),
-                          typeAttribute("Tcomplex", resultType(node))};
-                });
+  ops.add("tfl.RFFT2D", realFft2D).delegates();
 });
 
 } // namespace tfaot::tflite

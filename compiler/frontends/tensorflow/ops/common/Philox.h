@@ -12,6 +12,9 @@ namespace tfaot {
 /// TensorFlow's numbers for algorithms. On a CPU, its own choice is Philox.
 constexpr int kPhiloxAlgorithm = 1, kAnyAlgorithm = 3;
 
+/// Set on a node of float32 whose next run starts at the next block, as TensorFlow Lite's do.
+constexpr llvm::StringLiteral kSkipsNoBlocksAttr = "skips_no_blocks";
+
 /// Four uint32.
 using RandomBlock = std::array<Expr, 4>;
 

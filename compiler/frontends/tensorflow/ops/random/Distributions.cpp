@@ -108,7 +108,9 @@ static void addRandom(OpTable &ops, const Twine &kind, Distribution distribution
     Shape shape = sizesInput(node, shapeInput);
     requireAddressable(node, shape);
     Index count = product(shape);
-    Philox stream = seeding(node, convert(count, DType::UInt64) * Philox::kBlocksPerResult);
+    Index blocks =
+        node.boolAttr(kSkipsNoBlocksAttr) ? ceilDiv(count, 4) : count * Philox::kBlocksPerResult;
+    Philox stream = seeding(node, convert(blocks, DType::UInt64));
     return reshape(distribution(node, stream, count), shape);
   };
   ops.add(kind.str(), lower);

@@ -14,18 +14,20 @@ def weights(mode, *shape):
     reach = 1.5 / np.sqrt(shape[-1])
     if mode == "float32":
         return constant(draw.floats(*shape) * np.float32(reach / 2))
-    return constant(np.maximum(draw.integers("int8", *shape), -127), reach / 127 * draw.random.uniform(0.8, 1.2))
+    return constant(
+        np.maximum(draw.integers("int8", *shape), -127), reach / 127 * draw.random.uniform(0.8, 1.2)
+    )
 
 
-def sequence(dtype, time_major, features=FEATURES):
-    return draw.fed(dtype, *((TIME, BATCH) if time_major else (BATCH, TIME)), features)
+def sequence(dtype, time_major):
+    return draw.fed(dtype, *((TIME, BATCH) if time_major else (BATCH, TIME)), FEATURES)
 
 
 class Lstm:
     """One direction's operands. `parts` may hold coupled, peephole, projection, norm and diagonal."""
 
-    def __init__(self, mode, parts="", features=FEATURES):
-        self.mode, self.parts, self.features = mode, parts, features
+    def __init__(self, mode, parts=""):
+        self.mode, self.parts = mode, parts
         self.outputs = 9 if "projection" in parts else UNITS
         self.is_integer = mode == "int8"
 
@@ -47,7 +49,7 @@ class Lstm:
     def parameters(self):
         recurrent = (UNITS,) if "diagonal" in self.parts else (UNITS, self.outputs)
         return [
-            *self.gates(lambda: weights(self.mode, UNITS, self.features)),
+            *self.gates(lambda: weights(self.mode, UNITS, FEATURES)),
             *self.gates(lambda: weights(self.mode, *recurrent)),
             *self.optional("peephole", self.gates(lambda: self.vector(1), 3)),
             *self.gates(self.bias),
@@ -57,10 +59,15 @@ class Lstm:
     def states(self, cell_power=-11):
         if not self.is_integer:
             return [state((BATCH, size), "float32") for size in (self.outputs, UNITS)]
-        return [state((BATCH, self.outputs), "int8", 1 / 120, 4), state((BATCH, UNITS), "int16", 2.0**cell_power)]
+        return [
+            state((BATCH, self.outputs), "int8", 1 / 120, 4),
+            state((BATCH, UNITS), "int16", 2.0**cell_power),
+        ]
 
 
-def lstm(mode, parts="", time_major=False, is_step=False, cell_power=-11, activation="TANH", **clips):
+def lstm(
+    mode, parts="", time_major=False, is_step=False, cell_power=-11, activation="TANH", **clips
+):
     cell = Lstm(mode, parts)
     dtype = "int8" if cell.is_integer else "float32"
     x = draw.fed(dtype, BATCH, FEATURES) if is_step else sequence(dtype, time_major)
@@ -86,13 +93,34 @@ def both_ways(name, merged, second_input="", time_major=False):
     forward = Lstm("float32", "peephole projection")
     backward = Lstm("float32", "coupled projection")
     extra = [
-        cell.gates(lambda: weights("float32", UNITS, FEATURES)) if second_input == "weighted" else [None] * 4
+        cell.gates(lambda: weights("float32", UNITS, FEATURES))
+        if second_input == "weighted"
+        else [None] * 4
         for cell in (forward, backward)
     ]
-    x, y = sequence("float32", time_major), sequence("float32", time_major) if second_input else None
-    inputs = [x, *forward.parameters(), *backward.parameters(), *forward.states(), *backward.states(), y, *extra[0], *extra[1]]
-    settings = options("BidirectionalSequenceLSTM", fused_activation_function="TANH", merge_outputs=merged, time_major=time_major)
-    return Operator(name, "BIDIRECTIONAL_SEQUENCE_LSTM", inputs, [FLOAT] * (1 if merged else 2), settings)
+    x, y = (
+        sequence("float32", time_major),
+        sequence("float32", time_major) if second_input else None,
+    )
+    inputs = [
+        x,
+        *forward.parameters(),
+        *backward.parameters(),
+        *forward.states(),
+        *backward.states(),
+        y,
+        *extra[0],
+        *extra[1],
+    ]
+    settings = options(
+        "BidirectionalSequenceLSTM",
+        fused_activation_function="TANH",
+        merge_outputs=merged,
+        time_major=time_major,
+    )
+    return Operator(
+        name, "BIDIRECTIONAL_SEQUENCE_LSTM", inputs, [FLOAT] * (1 if merged else 2), settings
+    )
 
 
 test_lstm = operator_test(
@@ -114,35 +142,73 @@ test_lstm = operator_test(
 
 
 def rnn_operands(mode):
-    return [weights(mode, UNITS, FEATURES), weights(mode, UNITS, UNITS), draw.floats(UNITS), state((BATCH, UNITS), "float32")]
+    return [
+        weights(mode, UNITS, FEATURES),
+        weights(mode, UNITS, UNITS),
+        draw.floats(UNITS),
+        state((BATCH, UNITS), "float32"),
+    ]
 
 
 def two_way_rnn(name, time_major, merged, has_second):
-    second = [sequence("float32", time_major, 3), weights("float32", UNITS, 3), weights("float32", UNITS, 3)]
-    inputs = [sequence("float32", time_major), *rnn_operands("float32"), *rnn_operands("float32"), *(second if has_second else [None] * 3)]
-    settings = options("BidirectionalSequenceRNN", fused_activation_function="TANH", time_major=time_major, merge_outputs=merged)
-    return Operator(name, "BIDIRECTIONAL_SEQUENCE_RNN", inputs, [FLOAT] * (1 if merged else 2), settings)
+    second = [sequence("float32", time_major), *(weights("float32", UNITS, FEATURES) for _ in "fb")]
+    inputs = [
+        sequence("float32", time_major),
+        *rnn_operands("float32"),
+        *rnn_operands("float32"),
+        *(second if has_second else [None] * 3),
+    ]
+    settings = options(
+        "BidirectionalSequenceRNN",
+        fused_activation_function="TANH",
+        time_major=time_major,
+        merge_outputs=merged,
+    )
+    return Operator(
+        name, "BIDIRECTIONAL_SEQUENCE_RNN", inputs, [FLOAT] * (1 if merged else 2), settings
+    )
 
 
 def svdf(mode):
     features, memory = 12, 4
-    inputs = [draw.fed("float32", BATCH, FEATURES), weights(mode, features, FEATURES), weights(mode, features, memory),
-              draw.floats(features // 2), state((BATCH, features * memory), "float32")]
+    inputs = [
+        draw.fed("float32", BATCH, FEATURES),
+        weights(mode, features, FEATURES),
+        weights(mode, features, memory),
+        draw.floats(features // 2),
+        state((BATCH, features * memory), "float32"),
+    ]
     settings = options("SVDF", rank=2, fused_activation_function="RELU")
     case = Operator(f"svdf_{mode}", "SVDF", inputs, [FLOAT], settings, is_hybrid=mode == "hybrid")
     if mode != "int8":
         return case
-    inputs = [draw.fed("int8", BATCH, FEATURES), inputs[1], constant(draw.integers("int16", features, memory) // 8, 2e-4),
-              constant(np.int32(inputs[3] * 1e6), 4e-8), state((BATCH, features * memory), "int16", 2e-4)]
+    inputs = [
+        draw.fed("int8", BATCH, FEATURES),
+        inputs[1],
+        constant(draw.integers("int16", features, memory) // 8, 2e-4),
+        constant(np.int32(inputs[3] * 1e6), 4e-8),
+        state((BATCH, features * memory), "int16", 2e-4),
+    ]
     return replace(case, inputs=inputs, outputs=[draw.result("int8")])
 
 
 test_rnn = operator_test(
-    Operator("rnn", "RNN", [draw.fed("float32", BATCH, FEATURES), *rnn_operands("float32")], [FLOAT],
-             options("RNN", fused_activation_function="RELU")),
+    Operator(
+        "rnn",
+        "RNN",
+        [draw.fed("float32", BATCH, FEATURES), *rnn_operands("float32")],
+        [FLOAT],
+        options("RNN", fused_activation_function="RELU"),
+    ),
     *(
-        Operator(f"sequence_{mode}", "UNIDIRECTIONAL_SEQUENCE_RNN", [sequence("float32", time_major), *rnn_operands(mode)], [FLOAT],
-                 options("SequenceRNN", fused_activation_function="TANH", time_major=time_major), is_hybrid=mode == "hybrid")
+        Operator(
+            f"sequence_{mode}",
+            "UNIDIRECTIONAL_SEQUENCE_RNN",
+            [sequence("float32", time_major), *rnn_operands(mode)],
+            [FLOAT],
+            options("SequenceRNN", fused_activation_function="TANH", time_major=time_major),
+            is_hybrid=mode == "hybrid",
+        )
         for mode, time_major in [("float32", True), ("hybrid", False)]
     ),
     two_way_rnn("two_ways", time_major=False, merged=True, has_second=False),

@@ -25,7 +25,12 @@ def moves(dtype):
     yield case("expand", "EXPAND_DIMS", [x, -2])
     yield case("squeeze", "SQUEEZE", [other(x.value[:1, :1])], options("Squeeze", squeeze_dims=[1]))
     yield case("transpose", "TRANSPOSE", [x, [3, 0, 2, 1]])
-    yield case("concatenate", "CONCATENATION", [x, other(x.value[:, :, :1])], options("Concatenation", axis=-2))
+    yield case(
+        "concatenate",
+        "CONCATENATION",
+        [x, other(x.value[:, :, :1])],
+        options("Concatenation", axis=-2),
+    )
     yield case("pack", "PACK", [x, other(x.value[::-1])], options("Pack", values_count=2, axis=1))
     yield case("unpack", "UNPACK", [x], options("Unpack", num=2, axis=1), outputs=2)
     yield case("split", "SPLIT", [2, x], options("Split", num_splits=3), outputs=3)
@@ -41,7 +46,12 @@ def moves(dtype):
     masks = options("StridedSlice", ellipsis_mask=1, new_axis_mask=2)
     yield case("ellipsis", "STRIDED_SLICE", [x, [0, 0, 1], [0, 0, 5], [1, 1, 2]], masks)
     yield case("gather", "GATHER", [x, fed([[5, 0], [1, 1]])], options("Gather", axis=2))
-    yield case("gather_batched", "GATHER", [x, fed([[1], [0], [7], [2]])], options("Gather", axis=-1, batch_dims=1))
+    yield case(
+        "gather_batched",
+        "GATHER",
+        [x, fed([[1], [0], [7], [2]])],
+        options("Gather", axis=-1, batch_dims=1),
+    )
     yield case("gather_nd", "GATHER_ND", [x, [[3, 1], [0, 0]]])
     yield case("tile", "TILE", [x, [1, 2, 1, 2]])
     yield case("reverse", "REVERSE_V2", [x, [2]])
@@ -64,24 +74,60 @@ TABLE = draw.integers("int8", 5, 4)
 FLOAT, INT = result("float32"), result("int32")
 
 test_others = operator_test(
-    Operator("concatenate_scales", "CONCATENATION", [draw.sweep("uint8", reach) for reach in (1, 3, 7)],
-             [draw.result("uint8")], options("Concatenation")),
+    Operator(
+        "concatenate_scales",
+        "CONCATENATION",
+        [draw.sweep("uint8", reach) for reach in (1, 3, 7)],
+        [draw.result("uint8")],
+        options("Concatenation"),
+    ),
     Operator("embedding", "EMBEDDING_LOOKUP", [fed([1, 0, 1]), m], [FLOAT]),
-    Operator("embedding_bytes", "EMBEDDING_LOOKUP", [fed([4, 0, 2]), constant(TABLE, 0.1)], [FLOAT]),
-    Operator("embedding_rows", "EMBEDDING_LOOKUP", [fed([4, 0, 2]), constant(TABLE, [1, 2, 3, 4, 5])], [FLOAT]),
+    Operator(
+        "embedding_bytes", "EMBEDDING_LOOKUP", [fed([4, 0, 2]), constant(TABLE, 0.1)], [FLOAT]
+    ),
+    Operator(
+        "embedding_rows",
+        "EMBEDDING_LOOKUP",
+        [fed([4, 0, 2]), constant(TABLE, [1, 2, 3, 4, 5])],
+        [FLOAT],
+    ),
     Operator("shape", "SHAPE", [fed(m)], [result("int64")], options("Shape", out_type="int64")),
     Operator("rank", "RANK", [fed(m)], [INT]),
     Operator("fill", "FILL", [[2, 3], fed(1.5)], [FLOAT]),
     Operator("zeros", "ZEROS_LIKE", [fed(m)], [FLOAT]),
     Operator("range", "RANGE", [fed(9), 1, -3], [INT]),
     Operator("broadcast_args", "BROADCAST_ARGS", [[2, 1, 3], [4, 1]], [INT]),
-    Operator("one_hot", "ONE_HOT", [fed([[0, 2], [-1, 1]]), 3, 5.0, -1.0], [FLOAT], options("OneHot", axis=1)),
+    Operator(
+        "one_hot",
+        "ONE_HOT",
+        [fed([[0, 2], [-1, 1]]), 3, 5.0, -1.0],
+        [FLOAT],
+        options("OneHot", axis=1),
+    ),
     Operator("where", "WHERE", [fed(m > 0)], [result("int64")]),
-    Operator("unique", "UNIQUE", [fed([3, 1, 3, 7, 1])], [INT, result("int64")], options("Unique", idx_out_type="int64")),
+    Operator(
+        "unique",
+        "UNIQUE",
+        [fed([3, 1, 3, 7, 1])],
+        [INT, result("int64")],
+        options("Unique", idx_out_type="int64"),
+    ),
     Operator("scatter", "SCATTER_ND", [[[2], [0], [2]], fed(m[0]), [5, 4]], [FLOAT]),
-    Operator("to_dense", "SPARSE_TO_DENSE", [[[0, 1], [2, 0]], [3, 2], fed([1.5, 2.5]), -1.0], [FLOAT], options("SparseToDense")),
+    Operator(
+        "to_dense",
+        "SPARSE_TO_DENSE",
+        [[[0, 1], [2, 0]], [3, 2], fed([1.5, 2.5]), -1.0],
+        [FLOAT],
+        options("SparseToDense"),
+    ),
     Operator("diagonal", "MATRIX_DIAG", [fed(m)], [FLOAT]),
     Operator("set_diagonal", "MATRIX_SET_DIAG", [fed(m), fed(m[..., 0] + 9)], [FLOAT]),
-    Operator("reverse_sequence", "REVERSE_SEQUENCE", [fed(m), fed([4, 2])], [FLOAT], options("ReverseSequence", seq_dim=2)),
+    Operator(
+        "reverse_sequence",
+        "REVERSE_SEQUENCE",
+        [fed(m), fed([4, 2])],
+        [FLOAT],
+        options("ReverseSequence", seq_dim=2),
+    ),
     Operator("bitcast", "BITCAST", [fed(np.int32([1, -2]))], [result("int16")], only_static=True),
 )

@@ -27,9 +27,13 @@ def by_shifts(kind, first, second):
     return Operator(f"{kind.lower()}_shifts_{-first}", kind, inputs, [y], options(kind.title()))
 
 
-def without_zeros(case):
-    x, y = case.inputs
-    return replace(case, inputs=[x, replace(y, value=y.value + (y.value == y.zero_point))])
+def away_from_zero(case):
+    """The reference kernel shifts a tiny dividend by more than its width."""
+
+    def moved(x):
+        return np.where(abs(x.value - np.float32(x.zero_point)) < 8, x.value + 20, x.value)
+
+    return replace(case, inputs=[replace(x, value=moved(x)) for x in case.inputs])
 
 
 a, b = np.int32([[7, -7, 9], [-9, 0, 100]]), np.int32([2, -2, -4])
@@ -39,21 +43,38 @@ test_arithmetic = operator_test(
     *binary("ADD", ALL),
     *binary("SUB", ALL),
     *binary("MUL", ALL, reach=9),
-    *map(without_zeros, binary("DIV", ["float32", "uint8"])),
+    *map(away_from_zero, binary("DIV", ["float32", "uint8"])),
     *(by_shifts(kind, *powers) for kind in ("ADD", "SUB") for powers in [(-15, -12), (-11, -12)]),
     *(
-        Operator(f"{kind.lower()}_int32", kind, [fed(a), fed(b)], [result("int32")],
-                 options(kind.title(), fused_activation_function="RELU"))
+        Operator(
+            f"{kind.lower()}_int32",
+            kind,
+            [fed(a), fed(b)],
+            [result("int32")],
+            options(kind.title(), fused_activation_function="RELU"),
+        )
         for kind in ("ADD", "SUB", "MUL", "DIV")
     ),
-    Operator("mul_complex", "MUL", [fed((u + 2j).astype("complex64")), fed((v * 1j + 1).astype("complex64"))],
-             [result("complex64")], options("Mul")),
+    Operator(
+        "mul_complex",
+        "MUL",
+        [fed((u + 2j).astype("complex64")), fed((v * 1j + 1).astype("complex64"))],
+        [result("complex64")],
+        options("Mul"),
+    ),
     *(
-        Operator(f"squared_difference_{t}", "SQUARED_DIFFERENCE", [draw.fed(t, 40, 9), draw.fed(t, 9)], [draw.result(t, 20)])
+        Operator(
+            f"squared_difference_{t}",
+            "SQUARED_DIFFERENCE",
+            [draw.fed(t, 40, 9), draw.fed(t, 9)],
+            [draw.result(t, 20)],
+        )
         for t in ALL[:2]
     ),
     *(
-        Operator(f"{kind.lower()}_{x.value.dtype}", kind, [x, replace(x, value=x.value[::-1])], [like(x)])
+        Operator(
+            f"{kind.lower()}_{x.value.dtype}", kind, [x, replace(x, value=x.value[::-1])], [like(x)]
+        )
         for kind in ("MAXIMUM", "MINIMUM")
         for x in (fed(u), draw.fed("int8", 30))
     ),
@@ -67,7 +88,10 @@ test_arithmetic = operator_test(
     Operator("add_n", "ADD_N", [fed(u), fed(2 * u), constant(u[::-1])], [result("float32")]),
     Operator("xor", "BITWISE_XOR", [fed(a), fed(b)], [result("int32")]),
     Operator("right_shift", "RIGHT_SHIFT", [fed(a), fed([1, 0, 40])], [result("int32")]),
-    *(Operator(kind.lower(), kind, [fed(u > 0), fed(v > 0)], [result("bool")]) for kind in ("LOGICAL_AND", "LOGICAL_OR")),
+    *(
+        Operator(kind.lower(), kind, [fed(u > 0), fed(v > 0)], [result("bool")])
+        for kind in ("LOGICAL_AND", "LOGICAL_OR")
+    ),
 )
 
 
@@ -109,7 +133,7 @@ test_reductions = operator_test(
     *(
         reduction("MEAN", draw.fed(dtype, 3, 7, 5, 16), axes, draw.result(dtype, 1), keep_dims)
         for dtype in ALL
-        for axes, keep_dims in [([1, 2], True), ([-1], False), ([0, 0], False)]
+        for axes, keep_dims in [([1, 2], True), ([-1], False), ([0, 2], False)]
     ),
     *(reduction("SUM", draw.fed(t, 30, 6), [1], draw.result(t, 9)) for t in ("float32", "uint8")),
     reduction("SUM", SMALL, [1], SUM, formula=exact_sum(SMALL, SUM)),
@@ -119,16 +143,39 @@ test_reductions = operator_test(
         reduction("REDUCE_PROD", draw.fed(t, 2, 30, 2), [0, 2], draw.result(t, 9), only_static=True)
         for t in ("int8", "int16")
     ),
-    *(reduction(kind, draw.fed(t, 4, 5), [0]) for kind in ("REDUCE_MAX", "REDUCE_MIN") for t in ALL),
+    *(
+        reduction(kind, draw.fed(t, 4, 5), [0])
+        for kind in ("REDUCE_MAX", "REDUCE_MIN")
+        for t in ALL
+    ),
     *(reduction(kind, fed(u > 0), [1], keep_dims=True) for kind in ("REDUCE_ANY", "REDUCE_ALL")),
-    Operator("arg_max", "ARG_MAX", [TIED, [1]], [result("int32")], options("ArgMax", output_type="int32")),
-    Operator("arg_min", "ARG_MIN", [fed(u), -2], [result("int64")], options("ArgMin", output_type="int64")),
+    Operator(
+        "arg_max", "ARG_MAX", [TIED, [1]], [result("int32")], options("ArgMax", output_type="int32")
+    ),
+    Operator(
+        "arg_min",
+        "ARG_MIN",
+        [fed(u), -2],
+        [result("int64")],
+        options("ArgMin", output_type="int64"),
+    ),
     Operator("top_k", "TOPK_V2", [TIED, 7], [like(TIED), result("int32")]),
     Operator("top_k_int16", "TOPK_V2", [fed(u), [2]], [result("float32"), result("int16")]),
-    Operator("cumsum", "CUMSUM", [fed(u), 1], [result("float32")], options("Cumsum", exclusive=True, reverse=True)),
+    Operator(
+        "cumsum",
+        "CUMSUM",
+        [fed(u), 1],
+        [result("float32")],
+        options("Cumsum", exclusive=True, reverse=True),
+    ),
     Operator("segment_sum", "SEGMENT_SUM", [ROWS, IDS], [result("float32")]),
     *(
-        Operator(f"unsorted_{kind.lower()}", f"UNSORTED_SEGMENT_{kind}", [ROWS, [2, 0, -1, 2, 3], 4], [result("float32")])
+        Operator(
+            f"unsorted_{kind.lower()}",
+            f"UNSORTED_SEGMENT_{kind}",
+            [ROWS, [2, 0, -1, 2, 3], 4],
+            [result("float32")],
+        )
         for kind in ("SUM", "PROD", "MAX", "MIN")
     ),
 )

@@ -32,7 +32,11 @@ def layer(name, kind, mode, x_shape, w_shape, settings, axis=0, per_channel=True
 
 
 def window(kind, padding="SAME", strides=(1, 1), activation="NONE", **more):
-    fields = {"stride_h": strides[0], "stride_w": strides[1], "fused_activation_function": activation}
+    fields = {
+        "stride_h": strides[0],
+        "stride_w": strides[1],
+        "fused_activation_function": activation,
+    }
     return options(kind, padding=padding, **fields, **more)
 
 
@@ -47,12 +51,31 @@ def convolutions(mode):
         return layer(name, "DEPTHWISE_CONV_2D", mode, x, w, settings, axis=3)
 
     yield dense("same", (2, 9, 8, 5), (19, 3, 3, 5), window("Conv2D", activation="RELU"))
-    yield dense("strided", (1, 10, 11, 3), (8, 3, 2, 3), window("Conv2D", strides=(2, 3)), per_channel=False)
-    yield dense("dilated", (1, 9, 9, 4), (5, 2, 3, 4), window("Conv2D", "VALID", activation="RELU6", **DILATED))
-    yield dense("pointwise", (1, 6, 7, 40), (33, 1, 1, 40), window("Conv2D", activation="RELU_N1_TO_1"))
+    yield dense(
+        "strided", (1, 10, 11, 3), (8, 3, 2, 3), window("Conv2D", strides=(2, 3)), per_channel=False
+    )
+    yield dense(
+        "dilated",
+        (1, 9, 9, 4),
+        (5, 2, 3, 4),
+        window("Conv2D", "VALID", activation="RELU6", **DILATED),
+    )
+    yield dense(
+        "pointwise", (1, 6, 7, 40), (33, 1, 1, 40), window("Conv2D", activation="RELU_N1_TO_1")
+    )
     yield replace(dense("grouped", (1, 5, 5, 6), (4, 3, 3, 3), window("Conv2D")), only_static=True)
-    yield depthwise("depthwise", (2, 9, 8, 21), (1, 3, 3, 21), window("DepthwiseConv2D", strides=(2, 2), activation="RELU6", depth_multiplier=1))
-    yield depthwise("multiplied", (1, 9, 9, 3), (1, 2, 3, 12), window("DepthwiseConv2D", depth_multiplier=4, **DILATED))
+    yield depthwise(
+        "depthwise",
+        (2, 9, 8, 21),
+        (1, 3, 3, 21),
+        window("DepthwiseConv2D", strides=(2, 2), activation="RELU6", depth_multiplier=1),
+    )
+    yield depthwise(
+        "multiplied",
+        (1, 9, 9, 3),
+        (1, 2, 3, 12),
+        window("DepthwiseConv2D", depth_multiplier=4, **DILATED),
+    )
 
 
 def transposed(name, mode, x_shape, sizes, settings, bias=True):
@@ -69,7 +92,9 @@ def transposed_with_bias(name, padding, size):
 
     inputs = [fed(draw.floats(1, 4, 3, 5)), draw.floats(3, 4, 4, 5), draw.floats(3)]
     settings = struct.pack("3i", padding, 2, 2)
-    return Operator(name, "Convolution2DTransposeBias", inputs, [result("float32")], settings, formula=formula)
+    return Operator(
+        name, "Convolution2DTransposeBias", inputs, [result("float32")], settings, formula=formula
+    )
 
 
 VOLUME = window("Conv3D", strides=(1, 2), activation="RELU", stride_d=2, dilation_h_factor=2)
@@ -77,15 +102,64 @@ SPREAD = window("Conv3D", strides=(1, 2), stride_d=2)
 
 test_convolutions = operator_test(
     *(case for mode in MODES for case in convolutions(mode)),
-    layer("narrow_bias", "CONV_2D", "int16", (1, 5, 5, 4), (7, 3, 3, 4), window("Conv2D", quantized_bias_type="int32"), bias="int32"),
-    replace(layer("wrong_multiplier", "DEPTHWISE_CONV_2D", "int8", (1, 5, 5, 2), (1, 3, 3, 4), window("DepthwiseConv2D"), axis=3), only_static=True),
-    *(transposed("up", mode, (2, 4, 3, 5), (8, 9), window("TransposeConv", strides=(2, 3), activation="RELU")) for mode in MODES),
-    *(transposed("valid_up", mode, (1, 4, 3, 5), (10, 8), window("TransposeConv", "VALID", (2, 2)), bias=False) for mode in ALL[:2]),
-    transposed("odd_size", "float32", (1, 4, 3, 5), (6, 9), window("TransposeConv", strides=(2, 2))),
+    layer(
+        "narrow_bias",
+        "CONV_2D",
+        "int16",
+        (1, 5, 5, 4),
+        (7, 3, 3, 4),
+        window("Conv2D", quantized_bias_type="int32"),
+        bias="int32",
+    ),
+    replace(
+        layer(
+            "wrong_multiplier",
+            "DEPTHWISE_CONV_2D",
+            "int8",
+            (1, 5, 5, 2),
+            (1, 3, 3, 4),
+            window("DepthwiseConv2D"),
+            axis=3,
+        ),
+        only_static=True,
+    ),
+    *(
+        transposed(
+            "up",
+            mode,
+            (2, 4, 3, 5),
+            (8, 9),
+            window("TransposeConv", strides=(2, 3), activation="RELU"),
+        )
+        for mode in MODES
+    ),
+    *(
+        transposed(
+            "valid_up",
+            mode,
+            (1, 4, 3, 5),
+            (10, 8),
+            window("TransposeConv", "VALID", (2, 2)),
+            bias=False,
+        )
+        for mode in ALL[:2]
+    ),
+    transposed(
+        "odd_size", "float32", (1, 4, 3, 5), (6, 9), window("TransposeConv", strides=(2, 2))
+    ),
     layer("volume", "CONV_3D", "float32", (1, 5, 6, 7, 3), (2, 3, 2, 3, 4), VOLUME, axis=4),
-    Operator("volume_up", "CONV_3D_TRANSPOSE",
-             [[1, 4, 3, 6, 4], draw.floats(2, 3, 3, 4, 5), fed(draw.floats(1, 2, 3, 3, 5)), draw.floats(4)],
-             [result("float32")], SPREAD),
+    Operator(
+        "volume_up",
+        "CONV_3D_TRANSPOSE",
+        [
+            [1, 4, 3, 6, 4],
+            draw.floats(2, 3, 3, 4, 5),
+            fed(draw.floats(1, 2, 3, 3, 5)),
+            draw.floats(4),
+        ],
+        [result("float32")],
+        SPREAD,
+    ),
     transposed_with_bias("mediapipe_same", 1, (8, 5)),
     transposed_with_bias("mediapipe_valid", 2, (10, 8)),
 )
@@ -93,7 +167,9 @@ test_convolutions = operator_test(
 
 def products(mode):
     def connected(name, x, w, activation="NONE", keep=False, **more):
-        settings = options("FullyConnected", fused_activation_function=activation, keep_num_dims=keep)
+        settings = options(
+            "FullyConnected", fused_activation_function=activation, keep_num_dims=keep
+        )
         return layer(name, "FULLY_CONNECTED", mode, x, w, settings, **more)
 
     yield connected("one_row", (1, 300), (37, 300), "RELU", per_channel=False)
@@ -102,24 +178,53 @@ def products(mode):
 
 
 def batched(dtype, adj_x, adj_y):
-    a, b = (draw.fed(dtype, *batch, *(shape[::-1] if flip else shape), reach=1)
-            for batch, shape, flip in [((2, 1), (5, 12), adj_x), ((3,), (12, 7), adj_y)])
+    a, b = (
+        draw.fed(dtype, *batch, *(shape[::-1] if flip else shape), reach=1)
+        for batch, shape, flip in [((2, 1), (5, 12), adj_x), ((3,), (12, 7), adj_y)]
+    )
     settings = options("BatchMatMul", adj_x=adj_x, adj_y=adj_y)
-    return Operator(f"batched_{dtype}_{adj_x:d}{adj_y:d}", "BATCH_MATMUL", [a, b], [draw.result(dtype)], settings)
+    return Operator(
+        f"batched_{dtype}_{adj_x:d}{adj_y:d}",
+        "BATCH_MATMUL",
+        [a, b],
+        [draw.result(dtype)],
+        settings,
+    )
 
 
 test_products = operator_test(
     *(case for mode in MODES for case in products(mode)),
-    *(batched(dtype, *flips) for dtype in ("float32", "int8", "int16") for flips in [(False, True), (True, False)]),
-    layer("batched", "BATCH_MATMUL", "hybrid", (2, 3, 8), (8, 5), options("BatchMatMul"), axis=1, bias=False),
-    Operator("batched_to_int32", "BATCH_MATMUL", [fed(draw.integers("int8", *s), 0.1, 0) for s in [(4, 9), (9, 5)]],
-             [result("int32")], options("BatchMatMul")),
+    *(
+        batched(dtype, *flips)
+        for dtype in ("float32", "int8", "int16")
+        for flips in [(False, True), (True, False)]
+    ),
+    layer(
+        "batched",
+        "BATCH_MATMUL",
+        "hybrid",
+        (2, 3, 8),
+        (8, 5),
+        options("BatchMatMul"),
+        axis=1,
+        bias=False,
+    ),
+    Operator(
+        "batched_to_int32",
+        "BATCH_MATMUL",
+        [fed(draw.integers("int8", *s), 0.1, 0) for s in [(4, 9), (9, 5)]],
+        [result("int32")],
+        options("BatchMatMul"),
+    ),
 )
 
 
 def pools(kind, dtypes):
     for dtype in dtypes:
-        for name, taps, settings in ("same", (3, 2), ("SAME", (2, 1), "RELU")), ("valid", (4, 4), ("VALID", (1, 3))):
+        for name, taps, settings in (
+            ("same", (3, 2), ("SAME", (2, 1), "RELU")),
+            ("valid", (4, 4), ("VALID", (1, 3))),
+        ):
             x = draw.fed(dtype, 2, 7, 8, 9)
             table = window("Pool2D", *settings, filter_height=taps[0], filter_width=taps[1])
             yield Operator(f"{kind.lower()}_{name}_{dtype}", kind, [x], [like(x)], table)
@@ -145,13 +250,31 @@ test_pools = operator_test(
     *pools("AVERAGE_POOL_2D", ALL),
     *pools("MAX_POOL_2D", ALL),
     *pools("L2_POOL_2D", ALL[:1]),
-    Operator("argmax", "MaxPoolingWithArgmax2D", [fed(PICTURE)], [result("float32")] * 2, TILES, formula=with_argmax),
-    Operator("unpool", "MaxUnpooling2D", [*map(fed, with_argmax(PICTURE))], [result("float32")], TILES, formula=unpooled),
+    Operator(
+        "argmax",
+        "MaxPoolingWithArgmax2D",
+        [fed(PICTURE)],
+        [result("float32")] * 2,
+        TILES,
+        formula=with_argmax,
+    ),
+    Operator(
+        "unpool",
+        "MaxUnpooling2D",
+        [*map(fed, with_argmax(PICTURE))],
+        [result("float32")],
+        TILES,
+        formula=unpooled,
+    ),
 )
 
 
 def resizes(kind, table, dtype):
-    for name, size in ("plain", [12, 5]), ("align_corners", [9, 20]), ("half_pixel_centers", [17, 14]):
+    for name, size in (
+        ("plain", [12, 5]),
+        ("align_corners", [9, 20]),
+        ("half_pixel_centers", [17, 14]),
+    ):
         x = draw.fed(dtype, 2, 5, 7, 3)
         settings = options(table, **({} if name == "plain" else {name: True}))
         yield Operator(f"{kind.lower()}_{name}_{dtype}", kind, [x, size], [like(x)], settings)
@@ -159,5 +282,9 @@ def resizes(kind, table, dtype):
 
 test_resizing = operator_test(
     *(case for dtype in ALL for case in resizes("RESIZE_BILINEAR", "ResizeBilinear", dtype)),
-    *(case for dtype in ALL[:2] for case in resizes("RESIZE_NEAREST_NEIGHBOR", "ResizeNearestNeighbor", dtype)),
+    *(
+        case
+        for dtype in ALL[:2]
+        for case in resizes("RESIZE_NEAREST_NEIGHBOR", "ResizeNearestNeighbor", dtype)
+    ),
 )
