@@ -165,6 +165,19 @@ def write_dropout_checkpoint(prefix):
         v1.train.Saver().save(session, str(prefix))
 
 
+def write_quantized_example(folder):
+    converter = v1.lite.TFLiteConverter.from_frozen_graph(
+        str(folder / "model.pb"), ["photo"], ["probabilities"]
+    )
+    photo = np.load(folder / "photo.npy")
+    black_and_white = (photo > photo.mean()).astype(np.float32) * 255
+    converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    converter.representative_dataset = lambda: ([x] for x in (photo, black_and_white))
+    converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
+    converter.inference_input_type = converter.inference_output_type = tf.int8
+    (folder / "shapes.tflite").write_bytes(converter.convert())
+
+
 @pytest.fixture(scope="module")
 def files(tmp_path_factory, headline):
     examples = shutil.copytree(ROOT / "examples", tmp_path_factory.mktemp("files") / "examples")
@@ -174,6 +187,7 @@ def files(tmp_path_factory, headline):
     write_frozen(folder / "dropout.pb", tf.divide, x=[None, 3], keep_prob=[])
     write_frozen(folder / "speech.pb", tf.abs, samples=[None])
     write_trainer(folder)
+    write_quantized_example(folder)
     write_dropout_checkpoint(folder / "net.ckpt")
     for words in (
         "model.pb --emit=shared",

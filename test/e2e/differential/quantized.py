@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from harness.commands import compile_model, run_artifact
+from harness.commands import compile_model
 from harness.compare import assert_match
 from harness.devices import devices_in_turn, target_flags
 from harness.lite import LiteModel, Operand, constant, interpret, options

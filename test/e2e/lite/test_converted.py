@@ -4,6 +4,7 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
+from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 from harness.commands import compile_model, run_artifact, tfaot
 from harness.compare import assert_match, of_whole_model
@@ -17,17 +18,13 @@ Ops = tf.lite.OpsSet
 layers = keras.layers
 
 
-def converter_of(function, *inputs, owner=None):
+def converter_of(function, *inputs):
     specs = [tf.TensorSpec(x.shape, x.dtype, f"x{n}") for n, x in enumerate(inputs)]
     concrete = tf.function(function).get_concrete_function(*specs)
-    return tf.lite.TFLiteConverter.from_concrete_functions([concrete], owner or tf.Module())
+    return tf.lite.TFLiteConverter.from_concrete_functions([concrete], tf.Module())
 
 
-def check(content, folder, *inputs, calls=1, signature=None, resolver=Resolver.BUILTIN_REF):
-    interpreter = tf.lite.Interpreter(model_content=content, experimental_op_resolver_type=resolver)
-    feeds = {f"x{n}": np.asarray(x) for n, x in enumerate(inputs)}
-    runner = interpreter.get_signature_runner(signature)
-    expected = [runner(**feeds) for _ in range(calls)][-1]
+def check_results(content, folder, feeds, expected, calls=1, signature=None):
     (file := folder / "model.tflite").write_bytes(content)
     devices = devices_in_turn(folder.name, 0)
     chosen = [f"--signature={signature}"] if signature else []
@@ -36,6 +33,14 @@ def check(content, folder, *inputs, calls=1, signature=None, resolver=Resolver.B
         flags = device.flag, f"--repeat={calls}"
         found = run_artifact(artifact, feeds, expected, *flags, under=device.launcher())
         assert_match(found, of_whole_model(expected))
+
+
+def check(content, folder, *inputs, calls=1, signature=None, resolver=Resolver.BUILTIN_REF):
+    interpreter = tf.lite.Interpreter(model_content=content, experimental_op_resolver_type=resolver)
+    feeds = {f"x{n}": np.asarray(x) for n, x in enumerate(inputs)}
+    runner = interpreter.get_signature_runner(signature)
+    expected = [runner(**feeds) for _ in range(calls)][-1]
+    check_results(content, folder, feeds, expected, calls, signature)
 
 
 def network():
@@ -64,8 +69,8 @@ def network():
 )
 def test_network_matches_in_each_kind_of_quantization(mode, tmp_path):
     model, x = network(), draw.floats(2, 20, 20, 3)
-    frozen = tf.function(model).get_concrete_function(x)
-    converter = converter_of(lambda x0: frozen(x0), x, owner=model)
+    frozen = convert_variables_to_constants_v2(tf.function(model).get_concrete_function(x))
+    converter = converter_of(lambda x0: frozen(x0), x)
     if mode != "float32":
         converter.optimizations = [tf.lite.Optimize.DEFAULT]
     if mode == "float16":
@@ -122,7 +127,9 @@ def test_flex_ops_are_tensorflows(tmp_path):
     converter.target_spec.supported_ops = [Ops.TFLITE_BUILTINS, Ops.SELECT_TF_OPS]
     content = converter.convert()
     assert b"FlexErf" in content
-    check(content, tmp_path, x, resolver=Resolver.AUTO)
+    # The interpreter's wheel has no Flex delegate.
+    expected = {f"output_{n}": y.numpy() for n, y in enumerate(function(x))}
+    check_results(content, tmp_path, {"x0": x}, expected)
 
 
 def test_sparse_weights(tmp_path):

@@ -83,7 +83,7 @@ def test_other_integers_and_nan_are_refused(quarters, value, pattern):
 def test_summaries_classes_and_text_files_have_real_values(quarters):
     real, given = [1.0, -0.5, 0.25, 34.25], f"--input={REAL}"
     printed = execute(quarters, given).succeeded().stdout
-    assert "y: int8 [1,4], scale 0.25, zero point -10\n  [1, -0.5, 0.25, 34.25]" in printed
+    assert "y: int8 1x4, scale 0.25, zero point -10\n  [1, -0.5, 0.25, 34.25]" in printed
     (output,) = execute(quarters, given, "--json", "--top=1").json()["outputs"]
     assert output["quantization"] == {"scale": 0.25, "zero_point": -10}
     assert (output["values"], output["top"]) == (real, [[{"index": 3, "score": 34.25}]])

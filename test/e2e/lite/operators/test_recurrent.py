@@ -24,7 +24,7 @@ def sequence(dtype, time_major):
 
 
 class Lstm:
-    """One direction's operands. `parts` may hold coupled, peephole, projection, norm and diagonal."""
+    """One direction. Its `parts` may be coupled, peephole, projection, norm and diagonal."""
 
     def __init__(self, mode, parts=""):
         self.mode, self.parts = mode, parts
