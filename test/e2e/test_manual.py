@@ -170,7 +170,7 @@ def write_quantized_example(folder):
         str(folder / "model.pb"), ["photo"], ["probabilities"]
     )
     photo = np.load(folder / "photo.npy")
-    black_and_white = (photo > photo.mean()).astype(np.float32) * 255
+    black_and_white = (photo > photo.mean()).astype(np.float32)
     converter.optimizations = [tf.lite.Optimize.DEFAULT]
     converter.representative_dataset = lambda: ([x] for x in (photo, black_and_white))
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
