@@ -36,6 +36,9 @@ static void addSimplify(OpPassManager &passes, const StageOptions &options) {
   passes.addPass(createBatchIterations());
   passes.addPass(createBatchSteps());
   passes.addPass(createHoistInvariants());
+  passes.addPass(createFoldZeroPoints(llvm::any_of(options.targets.cpus, [](const CpuTarget *cpu) {
+    return cpu->dot == DotInstruction::Vpdpbusd;
+  })));
   passes.addPass(createPackWeights());
   passes.addPass(createRemoveRedundancy());
   passes.addPass(createFoldConstants(createCpuEvaluator));

@@ -24,6 +24,9 @@ constexpr Alias kAliases[] = {
     {"gfx909", "gfx902"},
 };
 
+/// These name a whole architecture, and so bring the variants with dot products along.
+constexpr StringLiteral kArchitectures[] = {"x86-64", "aarch64"};
+
 constexpr StringLiteral kNative = "native";
 
 std::vector<TargetName> tfaot::targetNames() {
@@ -94,8 +97,12 @@ Expected<TargetList> TargetList::parse(StringRef list, Os os) {
     if (wanted.contains(gpu.name))
       wanted.insert(gpu.fallback);
 
+  bool wantsDots = os != Os::None && llvm::any_of(kArchitectures, [&](StringRef name) {
+    return wanted.contains(name);
+  });
   for (const CpuTarget &cpu : cpuTargets())
-    if (wanted.contains(cpu.name))
+    if (wanted.contains(cpu.name) ||
+        (wantsDots && !cpu.withoutDot.empty() && wanted.contains(cpu.withoutDot)))
       targets.cpus.push_back(&cpu);
   targets.platform = {targets.cpus.empty() ? &kAmd64 : targets.cpus.front()->architecture, os};
   // Elsewhere there is no ROCr, and AMD's cards take their fallback.
@@ -106,6 +113,16 @@ Expected<TargetList> TargetList::parse(StringRef list, Os os) {
   if (Error error = checkPlatform(targets))
     return error;
   return targets;
+}
+
+std::vector<const CpuTarget *> TargetList::cpusWithoutDot() const {
+  std::vector<const CpuTarget *> plain;
+  for (const CpuTarget &cpu : cpuTargets())
+    if (cpu.withoutDot.empty() && llvm::any_of(cpus, [&](const CpuTarget *wanted) {
+          return wanted == &cpu || wanted->withoutDot == cpu.name;
+        }))
+      plain.push_back(&cpu);
+  return plain;
 }
 
 const GpuTarget &TargetList::largestGpu() const {

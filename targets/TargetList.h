@@ -13,6 +13,8 @@ struct TargetList {
   /// Parses a comma-separated list. An unknown name gets an error with the nearest known one.
   static llvm::Expected<TargetList> parse(llvm::StringRef list, Os os = Os::Linux);
 
+  /// The CPUs to compile a model for if it multiplies no bytes.
+  std::vector<const CpuTarget *> cpusWithoutDot() const;
   /// The GPU with the most compute units. There must be one.
   const GpuTarget &largestGpu() const;
 

@@ -121,6 +121,13 @@ llvm::Error Generator::run(MLIRContext *context) {
   return problems;
 }
 
+static bool hasQuads(ModuleOp plan) {
+  auto stopAtQuads = [](prim::ContractOp op) {
+    return op.getQuads() ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return plan && plan.walk(stopAtQuads).wasInterrupted();
+}
+
 llvm::Error tfaot::generate(const Plans &plans, const TargetList &targets, const GpuTools &tools,
                             Reporter &reporter, PackageContents &contents) {
   SmallVector<ModuleOp> modules{*plans.cpu, *plans.gpu};
@@ -132,7 +139,7 @@ llvm::Error tfaot::generate(const Plans &plans, const TargetList &targets, const
 
   for (const GpuTarget *target : targets.gpus)
     generator.addGpuKernels(*plans.gpu, *target, tools);
-  for (const CpuTarget *target : targets.cpus)
+  for (const CpuTarget *target : hasQuads(*plans.cpu) ? targets.cpus : targets.cpusWithoutDot())
     generator.addCpuKernels(*plans.cpu, *target);
   if (*plans.cpu)
     contents.manifest.cpu_plan = generator.addHostPrograms(*plans.cpu, "tfaot_cpu_entry_");

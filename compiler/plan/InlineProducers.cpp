@@ -46,8 +46,8 @@ static bool staysFast(prim::Nest fused, prim::ReadOp replaced) {
   if (replaced->getParentRegion() != &consumer.getBody() || !repeats(replaced))
     return true;
   Block &body = fused.getBody().front();
-  if (isa<prim::ContractOp>(*fused)) {
-    auto left = prim::yieldOf(fused.getBody()).getValues()[0].getDefiningOp<prim::ReadOp>();
+  if (auto contraction = dyn_cast<prim::ContractOp>(*fused)) {
+    prim::ReadOp left = prim::leftRead(contraction);
     return !prim::dependsOn(prim::yieldOf(consumer.getBody()).getValues()[0], replaced) ||
            (left && !fused.getReduction().empty() && streams(left, body.getArguments().back()));
   }

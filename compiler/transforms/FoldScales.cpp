@@ -3,6 +3,7 @@
 
 #include "compiler/constants/ConstantAnalysis.h"
 #include "compiler/constants/Evaluate.h"
+#include "compiler/transforms/ChannelSteps.h"
 #include "compiler/transforms/Filters.h"
 #include "compiler/transforms/Passes.h"
 #include "dialects/expr/Floats.h"
@@ -18,13 +19,6 @@ using namespace tfaot;
 constexpr double kMaxScaling = 0x1p40;
 
 namespace {
-
-/// A map that applies `step` to the previous tensor and to `constant`.
-struct Link {
-  prim::MapOp map;
-  Operation *step;
-  Value constant;
-};
 
 /// The two operands of a contraction or of a depthwise convolution.
 struct Operands {
@@ -54,37 +48,6 @@ static std::optional<Operands> weightedSum(prim::Nest nest, const ConstantAnalys
   if (isa<prim::ContractOp>(*nest) && Widening::behind(operands[1]).exists())
     return std::nullopt;
   return Operands{operands[0], operands[1]};
-}
-
-static std::optional<Link> nextLink(Value tensor, const ConstantAnalysis &constants) {
-  auto read = tensor.hasOneUse() ? dyn_cast<prim::ReadOp>(*tensor.user_begin()) : nullptr;
-  auto map = read ? dyn_cast<prim::MapOp>(read->getParentOp()) : nullptr;
-  if (!map || map.getDest() || map->getBlock() != tensor.getParentBlock() || read.getGuard() ||
-      !map.getEpilogue().getOps<prim::CheckOp>().empty() ||
-      !areSame(shapeOf(map), shapeOf(tensor)) ||
-      !areSame(indicesOf(read.getIndices()), parallelIndices(map, map.getEpilogue())))
-    return std::nullopt;
-  Operation *step = prim::yieldOf(map.getEpilogue()).getValues()[0].getDefiningOp();
-  if (!isa_and_present<arith::AddFOp, arith::SubFOp, arith::MulFOp>(step))
-    return std::nullopt;
-  bool isSecond = step->getOperand(1) == read && !isa<arith::SubFOp>(step);
-  Value constant = step->getOperand(isSecond ? 0 : 1);
-  auto isChannel = [&](BlockArgument index) {
-    return index == map.getEpilogue().getArguments().back();
-  };
-  if (step->getOperand(isSecond ? 1 : 0) != read || !constants.isFixed(constant, isChannel))
-    return std::nullopt;
-  return Link{map, step, constant};
-}
-
-static Shape atChannel(prim::Nest nest, const Index &channel) {
-  Shape indices(nest.getExtents().size());
-  indices.back() = channel;
-  return indices;
-}
-
-static Expr constantOf(Link link, const Index &channel) {
-  return Replay(link.map.getEpilogue(), atChannel(link.map, channel)).value(link.constant);
 }
 
 static Expr weightAt(prim::Nest nest, Value weight, const Index &channel, Indices term) {

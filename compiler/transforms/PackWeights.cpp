@@ -12,14 +12,27 @@
 using namespace mlir;
 using namespace tfaot;
 using prim::kPanelWidth;
+using prim::kQuad;
 
-static bool hasWeights(prim::ContractOp op, const ConstantAnalysis &constants) {
+static Value operandOf(prim::ContractOp op, size_t side) {
+  return prim::yieldOf(op.getBody()).getValues()[side];
+}
+
+static bool multipliesBytes(prim::ContractOp op) {
+  Widening right = Widening::of(operandOf(op, 1));
+  return Widening::of(operandOf(op, 0)).narrow.isInteger(8) && right.narrow.isInteger(8) &&
+         right.wide.isInteger(32) && !right.isUnsigned;
+}
+
+/// Dot products are so much faster that bytes are packed even if that must be done in each run.
+static bool needsPanels(prim::ContractOp op, const ConstantAnalysis &constants) {
   ContractionAxes axes(op);
-  Shape shape = joined(joined(axes.batchShape, axes.columns), indicesOf(op.getReduction()));
-  return !op.getPacked() && !constants.isConstant(op) && constantsOf(shape) &&
-         !product(shape).is(0) &&
-         constants.isFixed(prim::yieldOf(op.getBody()).getValues()[1],
-                           [](BlockArgument) { return true; });
+  Shape shape = joined(axes.columns, indicesOf(op.getReduction()));
+  if (op.getPacked() || constants.isConstant(op) || product(shape).constant() <= 0)
+    return false;
+  return multipliesBytes(op) ||
+         (product(axes.batchShape).constant() > 0 &&
+          constants.isFixed(operandOf(op, 1), [](BlockArgument) { return true; }));
 }
 
 /// The axes are the batch, the panel, those of the reduction, and the column within the panel.
@@ -33,21 +46,40 @@ static Tensor panelsOf(prim::ContractOp op, const ContractionAxes &axes, const W
   });
 }
 
+/// The axes are the batch, the panel, the quad, and the bytes of all its columns.
+static Tensor inQuads(const Tensor &panels) {
+  Index terms = product(panels.shape().drop_front(2).drop_back());
+  Tensor flat = reshape(panels, {panels.dim(0), panels.dim(1), terms, kPanelWidth});
+  Shape outer{panels.dim(0), panels.dim(1), ceilDiv(terms, kQuad)};
+  Tensor quads = map(joined(outer, {kPanelWidth, kQuad}), [&](Indices i) {
+    return flat.readPadded({i[0], i[1], i[2] * kQuad + i[4], i[3]}, 0);
+  });
+  return reshape(quads, joined(outer, Index(kPanelWidth * kQuad)));
+}
+
 static void pack(prim::ContractOp op) {
   BuildScope scope(op);
   ContractionAxes axes(op);
-  Widening widening = Widening::behind(prim::yieldOf(op.getBody()).getValues()[1]);
+  Shape reduction = indicesOf(op.getReduction());
+  Widening widening = Widening::behind(operandOf(op, 1));
   Tensor panels = panelsOf(op, axes, widening);
-  auto packed = beginNest<prim::ContractOp>(indicesOf(op.getExtents()),
-                                            indicesOf(op.getReduction()), op.getDest());
+  auto packed = beginNest<prim::ContractOp>(indicesOf(op.getExtents()), reduction, op.getDest());
   packed.setPacked(true);
+  if (multipliesBytes(op)) {
+    packed.setQuads(true);
+    packed.setUnsignedLeft(Widening::of(operandOf(op, 0)).isUnsigned);
+    panels = inQuads(panels);
+  }
   buildBody(packed, [&](Indices parallel, Indices reduced) {
     Shape batch =
         llvm::map_to_vector<4>(axes.batchAxes, [&](size_t axis) { return parallel[axis]; });
     Shape panel{linearize(batch, axes.batchShape), parallel.back() / kPanelWidth};
-    return Exprs{
-        Replay(op.getBody(), joined(parallel, reduced)).yielded(0),
-        widening.apply(panels(joined(joined(panel, reduced), parallel.back() % kPanelWidth)))};
+    Index column = parallel.back() % kPanelWidth;
+    Index term = linearize(reduced, reduction);
+    Shape within = packed.getQuads() ? Shape{term / kQuad, column * kQuad + term % kQuad}
+                                     : joined(reduced, column);
+    return Exprs{Replay(op.getBody(), joined(parallel, reduced)).yielded(0),
+                 widening.apply(panels(joined(panel, within)))};
   });
   buildEpilogue(packed, [&](Indices parallel, const Expr &total) {
     return Replay(op.getEpilogue(), parallel, total).result();
@@ -59,7 +91,7 @@ static LogicalResult packWeights(ModuleOp module) {
   ConstantAnalysis constants(module);
   SmallVector<prim::ContractOp> contractions;
   module.walk([&](prim::ContractOp op) {
-    if (hasWeights(op, constants))
+    if (needsPanels(op, constants))
       contractions.push_back(op);
   });
   llvm::for_each(contractions, pack);

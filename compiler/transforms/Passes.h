@@ -16,6 +16,8 @@ std::unique_ptr<mlir::Pass> createSplitProducts();
 std::unique_ptr<mlir::Pass> createBatchIterations();
 std::unique_ptr<mlir::Pass> createBatchSteps();
 std::unique_ptr<mlir::Pass> createHoistInvariants();
+/// Dot-product instructions differ in the sign that they want for a contraction's left operand.
+std::unique_ptr<mlir::Pass> createFoldZeroPoints(bool prefersUnsignedLeft);
 std::unique_ptr<mlir::Pass> createPackWeights();
 std::unique_ptr<mlir::Pass> createAllowWinograd(EvaluatorFactory createEvaluator);
 std::unique_ptr<mlir::Pass> createFoldConstants(EvaluatorFactory createEvaluator);

@@ -86,6 +86,16 @@ def Codegen_CpuGemmAttr : Codegen_Attr<"CpuGemm", "cpu_gemm"> {
                         OptionalParameter<"CpuGemvAttr">:$gemv);
 }
 
+def Codegen_CpuInt8GemmAttr : Codegen_Attr<"CpuInt8Gemm", "cpu_int8_gemm"> {
+  let summary = "A contraction with `quads`, by dot products";
+  let description = [{
+    - A task is `tiles_per_task` microkernel tiles, one below the other, over the whole reduction.
+    - `prefetches_weights`: they are too large for the cache, so a task fetches those of the next.
+  }];
+  let parameters = (ins "MicrokernelAttr":$microkernel, Positive:$tiles_per_task,
+                        "bool":$prefetches_weights);
+}
+
 def Codegen_CpuWinogradAttr : Codegen_Attr<"CpuWinograd", "cpu_winograd"> {
   let summary = "A convolution by Winograd's algorithm";
   let description = [{

@@ -85,6 +85,10 @@ Expr Expr::to(Type element, bool isUnsigned) const {
 }
 
 Expr Expr::bitsAs(Type element, bool isUnsigned) const {
+  if (unsigned width = widthOf(elementType()); width != widthOf(element)) {
+    auto type = VectorType::get({lanes() * width / widthOf(element)}, element);
+    return {createOrFold<vector::BitCastOp>(type, value()), isUnsigned};
+  }
   return {createOrFold<arith::BitcastOp>(withLanes(element, lanes()), value()), isUnsigned};
 }
 

@@ -46,7 +46,7 @@ public:
   Expr to(mlir::Type element, bool isUnsigned = false) const;
   /// Converts to the element type and sign of `other`.
   Expr like(const Expr &other) const { return to(other.elementType(), other.isUnsigned()); }
-  /// The same bits as elements of another type of that width.
+  /// The same bits as elements of another type. Only in a vector may that have another width.
   Expr bitsAs(mlir::Type element, bool isUnsigned = false) const;
   /// A scalar in each of `lanes` lanes. A vector, or one lane, leaves it as it is.
   Expr splat(int64_t lanes) const;

@@ -38,6 +38,9 @@ public:
   Replay(mlir::Region &region, Indices indices, const Expr &total, Hooks &hooks);
   Replay(mlir::Region &region, Indices indices, const Expr &total = {});
 
+  /// Gives a value of the region, so that it is not evaluated.
+  void assume(mlir::Value original, const Expr &known) { values[original] = known; }
+
   Expr value(mlir::Value original);
   Index index(mlir::Value original);
   Access access(prim::ReadOp read);

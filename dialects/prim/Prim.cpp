@@ -1,5 +1,7 @@
 #include "dialects/prim/Prim.h"
 
+#include "mlir/IR/Matchers.h"
+
 using namespace mlir;
 using namespace tfaot;
 using namespace tfaot::prim;
@@ -33,6 +35,8 @@ static LogicalResult verifyPanels(ContractOp op) {
   ArrayRef<int64_t> shape = read ? read.getSource().getType().getShape() : ArrayRef<int64_t>();
   if (shape.empty() || (ShapedType::isStatic(shape.back()) && shape.back() % kPanelWidth != 0))
     return op.emitOpError() << "is packed, but reads no panels of " << kPanelWidth << " columns";
+  if (op.getQuads() && !(op.getPacked() && read.getType().isInteger(8)))
+    return op.emitOpError("has quads, but no packed bytes");
   return success();
 }
 
@@ -47,7 +51,7 @@ LogicalResult prim::verifyNest(Operation *op) {
   if (failed(verifyRegion(op, nest.getEpilogue(), "epilogue", rank + (accumulates ? 1 : 0), 1)))
     return failure();
   if (auto product = dyn_cast<ContractOp>(op);
-      product && product.getPacked() && failed(verifyPanels(product)))
+      product && (product.getPacked() || product.getQuads()) && failed(verifyPanels(product)))
     return failure();
 
   auto type = cast<RankedTensorType>(op->getResult(0).getType());
@@ -149,6 +153,17 @@ Value prim::withoutWidening(Value element) {
                 op->getOperand(0).getType().getIntOrFloatBitWidth() <
                     element.getType().getIntOrFloatBitWidth();
   return widens ? op->getOperand(0) : element;
+}
+
+ReadOp prim::leftRead(ContractOp op) {
+  Value element = yieldOf(op.getBody()).getValues()[0];
+  if (op.getQuads()) {
+    element = withoutWidening(element);
+    if (auto flip = element.getDefiningOp<arith::XOrIOp>();
+        flip && matchPattern(flip.getRhs(), m_Constant()))
+      element = flip.getLhs();
+  }
+  return element.getDefiningOp<ReadOp>();
 }
 
 ReadOp prim::rightRead(ContractOp op) {

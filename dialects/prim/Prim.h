@@ -14,6 +14,8 @@ namespace tfaot::prim {
 /// Columns in a panel of packed weights: a cache line of floats, and a whole number of vectors on
 /// every CPU.
 constexpr int64_t kPanelWidth = 16;
+/// The bytes in a 32-bit word, which a dot-product instruction multiplies and adds up.
+constexpr int64_t kQuad = 4;
 
 mlir::LogicalResult verifyNest(mlir::Operation *op);
 
@@ -41,6 +43,9 @@ YieldOp yieldOf(mlir::Region &region);
 /// What `element` is an exact conversion of to a wider type, or else itself.
 mlir::Value withoutWidening(mlir::Value element);
 
+/// The read of a contraction's left operand. Null if it is computed, other than by widening a byte
+/// and flipping its sign bit for `quads`.
+ReadOp leftRead(ContractOp op);
 /// The read of a contraction's right operand, perhaps in a narrower type. Null if it is computed.
 ReadOp rightRead(ContractOp op);
 

@@ -93,7 +93,8 @@ def Prim_ReduceOp : Prim_NestOp<"reduce", (ins Prim_Combiner:$combiner), "$combi
   let description = [{ `max` and `min` of floats give NaN if any value is NaN. }];
 }
 
-def Prim_ContractOp : Prim_NestOp<"contract", (ins UnitAttr:$packed, UnitAttr:$allows_winograd,
+def Prim_ContractOp : Prim_NestOp<"contract", (ins UnitAttr:$packed, UnitAttr:$quads,
+    UnitAttr:$unsigned_left, UnitAttr:$allows_winograd,
     OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$size_scale)> {
   let summary = "A sum of products: a matrix product or a convolution";
   let description = [{
@@ -105,6 +106,10 @@ def Prim_ContractOp : Prim_NestOp<"contract", (ins UnitAttr:$packed, UnitAttr:$a
 
     If `packed`, the right operand is read from panels: `kPanelWidth` neighbouring columns lie side
     by side, the last panel is filled up, and the last reduction index steps by that width.
+
+    With `quads`, the operands are bytes and the sums are int32. The right one is signed, and so is
+    the left one unless `unsigned_left`. In a panel, each column has `kQuad` neighbouring terms of
+    the flattened reduction side by side, as dot-product instructions take them. Zeros fill the last.
 
     `allows_winograd` says that Winograd's algorithm is accurate for these weights.
 
@@ -272,6 +277,17 @@ def Prim_ExtentOp : Prim_Op<"extent", [Pure]> {
   let arguments = (ins Index:$size);
   let results = (outs Index:$result);
   let assemblyFormat = "$size attr-dict";
+}
+
+def Prim_RescaleOp : Prim_Op<"rescale", [Pure, SameOperandsAndResultType]> {
+  let summary = "An int32 times a fixed-point multiplier below 1/2";
+  let description = [{
+    `x * mantissa / 2^31` is rounded half up. That is divided by `2^shift`, and rounded half away
+    from zero, or with `ties_up` half up again. `mantissa` is not negative, and `shift` is from 1 to 31.
+  }];
+  let arguments = (ins AnyType:$x, AnyType:$mantissa, AnyType:$shift, UnitAttr:$ties_up);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$x `,` $mantissa `,` $shift attr-dict `:` type($result)";
 }
 
 def Prim_IndexOp : Prim_Op<"index", [Pure, AllTypesMatch<["lhs", "rhs", "result"]>]> {

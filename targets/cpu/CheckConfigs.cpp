@@ -41,6 +41,11 @@ static ConfigProblem checkConfig(prim::ContractOp op, codegen::CpuGemmAttr confi
   return checkLanes(std::max(config.getMicrokernel().getLanes(), gemvLanes));
 }
 
+static ConfigProblem checkConfig(prim::ContractOp /*op*/, codegen::CpuInt8GemmAttr config) {
+  int64_t lanes = config.getMicrokernel().getLanes();
+  return lanes > 1 ? checkLanes(lanes) : "dot products need vectors";
+}
+
 static ConfigProblem checkConfig(prim::ContractOp op, codegen::CpuWinogradAttr config) {
   std::optional<SlidingWindow> window = SlidingWindow::find(op);
   if (!window ||
@@ -67,12 +72,15 @@ ConfigProblem tfaot::checkCpuConfig(Operation *primitive, Attribute config) {
   auto require = [](bool isRightKind) {
     return isRightKind ? ConfigProblem() : kOtherKindOfConfig;
   };
+  if (auto op = dyn_cast<prim::ContractOp>(primitive);
+      op && op.getQuads() != isa<CpuInt8GemmAttr>(config))
+    return kOtherKindOfConfig;
   return llvm::TypeSwitch<Attribute, ConfigProblem>(config)
       .Case([&](CpuMapAttr) { return require(isa<prim::MapOp>(primitive)); })
       .Case([&](CpuRowReductionAttr) { return require(isa<prim::ReduceOp>(primitive)); })
       .Case([&](CpuWindowAttr typed) { return checkAs<prim::ReduceOp>(primitive, typed); })
       .Case([&](CpuSerialAttr typed) { return checkAs<prim::SerialOp>(primitive, typed); })
-      .Case<CpuGemmAttr, CpuGemvAttr, CpuWinogradAttr>(
+      .Case<CpuGemmAttr, CpuGemvAttr, CpuInt8GemmAttr, CpuWinogradAttr>(
           [&](auto typed) { return checkAs<prim::ContractOp>(primitive, typed); })
       .Default(kOtherKindOfConfig);
 }

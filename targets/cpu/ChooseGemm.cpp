@@ -2,6 +2,7 @@
 
 #include "dialects/support/Elements.h"
 #include "targets/cpu/ChooseSchedules.h"
+#include "targets/cpu/DotProduct.h"
 #include "targets/cpu/Microkernel.h"
 #include "targets/kernel/SizeEstimates.h"
 
@@ -151,4 +152,27 @@ Attribute tfaot::chooseGemm(prim::ContractOp op, const CpuTarget &target) {
     return gemv;
   return chooseBlocking(sizes, isOftenOne(op, sizes.rows) ? gemv : codegen::CpuGemvAttr(), target,
                         op.getContext());
+}
+
+codegen::CpuInt8GemmAttr tfaot::chooseInt8Gemm(prim::ContractOp op, const CpuTarget &target) {
+  // The rows lie in a buffer, and so share one general register.
+  constexpr int64_t kMaxTileRows = 16;
+  constexpr int64_t kMaxTaskRows = 128;
+  // Half of a first-level cache.
+  constexpr int64_t kMaxAccumulatorBytes = 16 << 10;
+
+  GemmSizes sizes = sizesOf(op);
+  int64_t columns = sizes.columns.value_or(kLargeDynamicSize);
+  int64_t terms = sizes.depth.value() * sizes.taps.value();
+  int64_t lanes = target.integerBytes / prim::kQuad;
+  DotProduct dot(op, target, lanes);
+  Microkernel tile = Microkernel::chooseWithin({lanes, kMaxVectors, kMaxTileRows},
+                                               dot.temporaries(), estimateForCpu(sizes.rows),
+                                               columns, target);
+  // Each task reads its weights again, so it has many rows even if they overflow the cache.
+  int64_t rows = std::min({kMaxTaskRows, kMaxAccumulatorBytes / (tile.columns() * prim::kQuad),
+                           2 * target.cacheBytes / (terms * dot.parts())});
+  int64_t tiles = evenPiece(ceilDiv(sizes.rows, tile.rows).constant(), rows / tile.rows);
+  return codegen::CpuInt8GemmAttr::get(op.getContext(), tile.toAttribute(op.getContext()), tiles,
+                                       tiles > 1 && terms * columns > target.cacheBytes / 8);
 }

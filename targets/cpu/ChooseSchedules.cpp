@@ -83,6 +83,8 @@ static Attribute choose(prim::ReduceOp op, const CpuTarget &target) {
 }
 
 static Attribute choose(prim::ContractOp op, const CpuTarget &target) {
+  if (op.getQuads())
+    return chooseInt8Gemm(op, target);
   Attribute winograd = chooseWinograd(op, target);
   return winograd ? winograd : chooseGemm(op, target);
 }

@@ -13,6 +13,7 @@ mlir::LogicalResult chooseCpuSchedules(mlir::ModuleOp module, const CpuTarget &t
 
 /// A GEMM, a GEMV, or both.
 mlir::Attribute chooseGemm(prim::ContractOp op, const CpuTarget &target);
+codegen::CpuInt8GemmAttr chooseInt8Gemm(prim::ContractOp op, const CpuTarget &target);
 /// Null if the algorithm is not allowed, or the direct sum is as fast.
 codegen::CpuWinogradAttr chooseWinograd(prim::ContractOp op, const CpuTarget &target);
 

@@ -33,6 +33,8 @@ constexpr CpuTarget kAvx512Target = {
     .hasMaskedMemory = true,
     .hasRounding = true,
     .convertsFloat16 = true,
+    .dot = DotInstruction::Pmaddwd,
+    .wideProducts = WideProducts::EvenLanes,
     .cacheBytes = 1024 * kKiB};
 constexpr CpuTarget kAvx2Target = {
     .name = "x86-64-avx2",
@@ -51,7 +53,36 @@ constexpr CpuTarget kAvx2Target = {
     .hasMaskedMemory = true,
     .hasRounding = true,
     .convertsFloat16 = true,
+    .dot = DotInstruction::Pmaddwd,
+    .wideProducts = WideProducts::EvenLanes,
     .cacheBytes = 256 * kKiB};
+constexpr CpuTarget kAArch64Target = {.name = "aarch64",
+     .variant = "neon",
+     .products = "every 64-bit ARM: Raspberry Pi 3 and later, Jetson, Graviton",
+     .architecture = &kAArch64,
+     .processor = "generic",
+     .features = "+neon",
+     .tuning = "generic",
+     .requirements = 0,
+     .vectorBytes = 16,
+     .vectorRegisters = 32,
+     .hasFma = true,
+     .hasBroadcastLoad = true,
+     .hasMaskedMemory = false,
+     .hasRounding = true,
+     .convertsFloat16 = true,
+     .cacheBytes = 256 * kKiB};
+
+/// `own` has the names and the features, `dot`, and what the runtime must find beyond `base`.
+static constexpr CpuTarget withDot(CpuTarget base, const CpuTarget &own) {
+  base.withoutDot = std::exchange(base.name, own.name);
+  base.variant = own.variant;
+  base.products = own.products;
+  base.features = own.features;
+  base.requirements |= own.requirements;
+  base.dot = own.dot;
+  return base;
+}
 
 constexpr CpuTarget kWideTarget = [] {
   CpuTarget wide = kAvx512Target;
@@ -59,13 +90,28 @@ constexpr CpuTarget kWideTarget = [] {
   wide.variant = "wide";
   wide.products = "only for tests: the schedules of AVX-512 in the instructions of AVX2";
   wide.features = kAvx2Target.features;
+  wide.integerBytes = kAvx2Target.integerBytes;
   wide.tuning = kAvx2Target.tuning;
   wide.requirements = kAvx2Target.requirements;
   return wide;
 }();
 
 static constexpr CpuTarget kTargets[] = {
+    withDot(kAvx512Target,
+            {.name = "x86-64-avx512vnni",
+             .variant = "avx512vnni",
+             .products = "for int8: Intel Cascade Lake and later Xeons; AMD Zen 4 and later",
+             .features = "+avx512f,+avx512cd,+avx512bw,+avx512dq,+avx512vl,+avx512vnni",
+             .requirements = static_cast<uint32_t>(manifest::CpuFeature::Avx512Vnni),
+             .dot = DotInstruction::Vpdpbusd}),
     kAvx512Target,
+    withDot(kAvx2Target,
+            {.name = "x86-64-avxvnni",
+             .variant = "avxvnni",
+             .products = "for int8: Intel Alder Lake and later",
+             .features = "+avx2,+fma,+f16c,+prefer-no-gather,+avxvnni",
+             .requirements = static_cast<uint32_t>(manifest::CpuFeature::AvxVnni),
+             .dot = DotInstruction::Vpdpbusd}),
     kAvx2Target,
     kWideTarget,
     {.name = "x86-64-avx",
@@ -83,6 +129,9 @@ static constexpr CpuTarget kTargets[] = {
      .hasBroadcastLoad = true,
      .hasMaskedMemory = true,
      .hasRounding = true,
+     .dot = DotInstruction::Pmaddwd,
+     .wideProducts = WideProducts::EvenLanesWithoutShifts,
+     .integerBytes = 16,
      .cacheBytes = 256 * kKiB},
     {.name = "x86-64-sse2",
      .variant = "sse2",
@@ -98,6 +147,8 @@ static constexpr CpuTarget kTargets[] = {
      .hasBroadcastLoad = false,
      .hasMaskedMemory = false,
      .hasRounding = false,
+     .dot = DotInstruction::Pmaddwd,
+     .wideProducts = WideProducts::EvenLanesWithoutShifts,
      .cacheBytes = 256 * kKiB},
     {.name = "i686",
      .variant = "sse2",
@@ -113,23 +164,17 @@ static constexpr CpuTarget kTargets[] = {
      .hasBroadcastLoad = false,
      .hasMaskedMemory = false,
      .hasRounding = false,
+     .dot = DotInstruction::Pmaddwd,
+     .wideProducts = WideProducts::EvenLanesWithoutShifts,
      .cacheBytes = 256 * kKiB},
-    {.name = "aarch64",
-     .variant = "neon",
-     .products = "every 64-bit ARM: Raspberry Pi 3 and later, Jetson, Graviton",
-     .architecture = &kAArch64,
-     .processor = "generic",
-     .features = "+neon",
-     .tuning = "generic",
-     .requirements = 0,
-     .vectorBytes = 16,
-     .vectorRegisters = 32,
-     .hasFma = true,
-     .hasBroadcastLoad = true,
-     .hasMaskedMemory = false,
-     .hasRounding = true,
-     .convertsFloat16 = true,
-     .cacheBytes = 256 * kKiB},
+    withDot(kAArch64Target,
+            {.name = "aarch64-dotprod",
+             .variant = "dotprod",
+             .products = "for int8: Cortex-A55, A75 and later; Raspberry Pi 5, Graviton 2",
+             .features = "+neon,+dotprod",
+             .requirements = static_cast<uint32_t>(manifest::CpuFeature::DotProd),
+             .dot = DotInstruction::Sdot}),
+    kAArch64Target,
     {.name = "armv7",
      .variant = "neon",
      .products = "32-bit ARM with NEON: Raspberry Pi 2, BeagleBone, i.MX 6",

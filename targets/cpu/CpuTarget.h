@@ -10,6 +10,17 @@
 
 namespace tfaot {
 
+/// The fastest way to add products of bytes to 32-bit lanes.
+enum class DotInstruction : uint8_t {
+  None,
+  /// Two 16-bit numbers times two.
+  Pmaddwd,
+  /// Four unsigned bytes times four signed ones: x86's VNNI.
+  Vpdpbusd,
+  /// Four signed bytes times four: ARM's dot-product extension.
+  Sdot,
+};
+
 struct CpuTarget {
   llvm::StringRef name;
   /// As in --device=cpu:avx2.
@@ -34,14 +45,20 @@ struct CpuTarget {
   bool hasRounding;
   /// So can they be converted between float16 and float32.
   bool convertsFloat16;
+  DotInstruction dot = DotInstruction::None;
+  WideProducts wideProducts = WideProducts::Plain;
+  /// The widest vector of integers.
+  int64_t integerBytes = vectorBytes;
   /// The second-level cache of the smallest common processor of this kind.
   int64_t cacheBytes;
   /// Without it, even memory that is never written takes room.
   bool hasVirtualMemory = true;
   /// What the tile of a `prim.group` may touch.
   int64_t groupBytes = cacheBytes;
+  /// The target that lacks only `dot`. It takes this one's place if a model has no use for that.
+  llvm::StringRef withoutDot;
 
-  NativeMath nativeMath() const { return {.rounding = hasRounding, .fma = hasFma}; }
+  NativeMath nativeMath() const { return {hasRounding, hasFma, wideProducts}; }
 };
 
 /// Best first among those of one architecture.

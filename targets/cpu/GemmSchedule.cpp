@@ -286,7 +286,7 @@ Exprs GemmSchedule::multiplyRun(const LeftRows::Run &left, const Step &step, con
     auto right = [&](int64_t vector) {
       return (step.right[vector] + (firstTerm + k) * rightStride()).load(microkernel.lanes);
     };
-    return microkernel.multiply(before, [&](int64_t row) { return left(row, k); }, right);
+    return microkernel.multiply(before, [&](int64_t row) { return left(row, k, 1); }, right);
   });
 }
 

@@ -27,7 +27,7 @@ void tfaot::schedulePrimitive(Operation *primitive, const CpuKernel &kernel) {
       .Case([&](CpuMapAttr config) { schedule(cast<prim::MapOp>(primitive), config, kernel); })
       .Case<CpuRowReductionAttr, CpuWindowAttr>(
           [&](auto config) { schedule(cast<prim::ReduceOp>(primitive), config, kernel); })
-      .Case<CpuGemmAttr, CpuGemvAttr, CpuWinogradAttr>(
+      .Case<CpuGemmAttr, CpuGemvAttr, CpuInt8GemmAttr, CpuWinogradAttr>(
           [&](auto config) { schedule(cast<prim::ContractOp>(primitive), config, kernel); })
       .Case(
           [&](CpuSerialAttr config) { schedule(cast<prim::SerialOp>(primitive), config, kernel); });

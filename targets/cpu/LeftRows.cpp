@@ -8,7 +8,7 @@ using namespace tfaot;
 
 LeftRows::LeftRows(prim::ContractOp op, const CpuKernel &kernel, SmallVector<Shape> rows)
     : op(op), kernel(kernel), rows(std::move(rows)), reduction(indicesOf(op.getReduction())) {
-  auto operand = prim::yieldOf(op.getBody()).getValues()[0].getDefiningOp<prim::ReadOp>();
+  prim::ReadOp operand = prim::leftRead(op);
   Value depth = op.getBody().getArguments().back();
   std::optional<Index> stride = operand ? positionOf(operand).strideOf(depth) : std::nullopt;
   if (stride && (stride->is(1) || reduction.back().is(1)))
@@ -20,8 +20,12 @@ Access LeftRows::accessAt(const Shape &row, Indices reduced) const {
   return Replay(prim::ContractOp(op).getBody(), joined(row, reduced), {}, emitter).access(read);
 }
 
-static LeftRows::Run runFrom(const SmallVector<Pointer> &starts, const Index &offset = 0) {
-  return [=](int64_t row, const Index &term) { return (starts[row] + (offset + term)).load(); };
+LeftRows::Run LeftRows::runFrom(const SmallVector<Pointer> &starts, const Index &offset) const {
+  return [=, this](int64_t row, const Index &term, int64_t lanes) {
+    Replay conversion(prim::ContractOp(op).getBody(), {});
+    conversion.assume(read, (starts[row] + (offset + term)).load(lanes));
+    return conversion.yielded(0);
+  };
 }
 
 Index LeftRows::placeOf(const Shape &row, Indices reduced) const {
@@ -44,10 +48,11 @@ LeftRows::Run LeftRows::runAt(Indices reduced, int64_t length) const {
   Value depth = prim::ContractOp(op).getBody().getArguments().back();
   if (!operand || (operand.getGuard() && (prim::dependsOn(operand.getGuard(), depth) ||
                                           !matchPattern(operand.getFill(), m_Constant()))))
-    return [this, first = Shape(reduced)](int64_t row, const Index &term) {
+    return [this, first = Shape(reduced)](int64_t row, const Index &term, int64_t count) {
+      Lanes lanes(count);
       Shape indices = first;
-      indices.back() += term;
-      return Emitter(kernel.status).operand(op, 0, rows[row], indices);
+      indices.back() += term + lanes.offset();
+      return Emitter(kernel.status, lanes).operand(op, 0, rows[row], indices);
     };
 
   if (!operand.getGuard())

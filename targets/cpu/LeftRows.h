@@ -9,8 +9,8 @@ namespace tfaot {
 
 class LeftRows {
 public:
-  /// The operand of each row for one term of a run.
-  using Run = std::function<Expr(int64_t row, const Index &term)>;
+  /// The operand of a row for `lanes` neighbouring terms of a run.
+  using Run = std::function<Expr(int64_t row, const Index &term, int64_t lanes)>;
 
   /// `rows` has the parallel indices of each.
   LeftRows(prim::ContractOp op, const CpuKernel &kernel, llvm::SmallVector<Shape> rows);
@@ -29,6 +29,7 @@ public:
 
 private:
   Access accessAt(const Shape &row, Indices reduced) const;
+  Run runFrom(const llvm::SmallVector<Pointer> &starts, const Index &offset = 0) const;
   Index placeOf(const Shape &row, Indices reduced) const;
   llvm::SmallVector<Pointer> unguardedStarts(Indices reduced) const;
 

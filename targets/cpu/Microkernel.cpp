@@ -41,14 +41,19 @@ double Microkernel::cost(int64_t allRows, int64_t allColumns, const CpuTarget &t
 Microkernel Microkernel::choose(int64_t allRows, int64_t allColumns, int64_t elementBytes,
                                 int64_t maxRows, int64_t maxVectors, const CpuTarget &target) {
   int64_t lanes = std::min(target.vectorBytes / elementBytes, prim::kPanelWidth);
-  // Beside the accumulators: all of the smaller operand, one of the other, and two products in
-  // flight if they are not fused.
-  int64_t spare = target.hasFma ? 1 : 3;
-  Microkernel best{lanes, 1, 1};
-  for (int64_t rows = 1; rows <= std::min(maxRows, allRows); ++rows) {
-    for (int64_t vectors = 1; vectors <= maxVectors; ++vectors) {
-      Microkernel tile{lanes, vectors, rows};
-      if ((rows * vectors) + std::min(rows, vectors) + spare <= target.vectorRegisters &&
+  return chooseWithin({lanes, maxVectors, maxRows}, target.hasFma ? 0 : 2, allRows, allColumns,
+                      target);
+}
+
+Microkernel Microkernel::chooseWithin(const Microkernel &largest, int64_t temporaries,
+                                      int64_t allRows, int64_t allColumns,
+                                      const CpuTarget &target) {
+  Microkernel best{largest.lanes, 1, 1};
+  for (int64_t rows = 1; rows <= std::min(largest.rows, allRows); ++rows) {
+    for (int64_t vectors = 1; vectors <= largest.vectors; ++vectors) {
+      Microkernel tile{largest.lanes, vectors, rows};
+      // Beside the accumulators: all of the smaller operand, and one of the other.
+      if ((rows * vectors) + std::min(rows, vectors) + 1 + temporaries <= target.vectorRegisters &&
           tile.cost(allRows, allColumns, target) < best.cost(allRows, allColumns, target))
         best = tile;
     }
@@ -110,12 +115,13 @@ Exprs Microkernel::forTerms(const Index &terms, Carried accumulators, ArrayRef<S
   });
 }
 
-Exprs Microkernel::multiply(Carried accumulators, OperandLoader left, OperandLoader right) const {
+Exprs Microkernel::multiply(Carried accumulators, OperandLoader left, OperandLoader right,
+ function_ref<Expr(Expr, Expr, Expr)> multiplyAdd) const {
   int64_t height = std::ssize(accumulators) / vectors;
   Exprs after(accumulators);
   auto add = [&](int64_t row, int64_t vector, const Expr &broadcast, const Expr &weights) {
     Expr &sum = after[(row * vectors) + vector];
-    sum = mulAdd(broadcast, weights, sum);
+    sum = multiplyAdd(broadcast, weights, sum);
   };
   auto broadcast = [&](int64_t row) { return left(row).splat(lanes); };
   // The smaller operand stays in registers while the other passes through.

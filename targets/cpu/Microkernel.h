@@ -12,6 +12,9 @@ struct Microkernel {
   /// The best for these sizes.
   static Microkernel choose(int64_t allRows, int64_t allColumns, int64_t elementBytes,
                             int64_t maxRows, int64_t maxVectors, const CpuTarget &target);
+  /// The same, up to the size of `largest`, where `temporaries` hold the products in flight.
+  static Microkernel chooseWithin(const Microkernel &largest, int64_t temporaries, int64_t allRows,
+                                  int64_t allColumns, const CpuTarget &target);
 
   static Microkernel of(codegen::MicrokernelAttr attribute) {
     return {attribute.getLanes(), attribute.getVectors(), attribute.getRows()};
@@ -43,7 +46,8 @@ struct Microkernel {
                  llvm::function_ref<Exprs(const Index &, Carried)> body) const;
   using OperandLoader = llvm::function_ref<Expr(int64_t)>;
   /// Adds `left(row) * right(vector)` to each accumulator.
-  Exprs multiply(Carried accumulators, OperandLoader left, OperandLoader right) const;
+  Exprs multiply(Carried accumulators, OperandLoader left, OperandLoader right,
+                 llvm::function_ref<Expr(Expr, Expr, Expr)> multiplyAdd = mulAdd) const;
 
   int64_t lanes, vectors, rows;
 };

@@ -13,8 +13,7 @@ static int64_t storedWidth(Type element) {
   return element.isIntOrFloat() ? bytesPerElement(element) : int64_t{sizeof(int64_t)};
 }
 
-/// Runs `body` on the points of `shape` from `begin` to `end`, in row-major order.
-static Exprs forPoints(Indices shape, const Index &begin, const Index &end, Carried initial,
+Exprs tfaot::forPoints(Indices shape, const Index &begin, const Index &end, Carried initial,
                        function_ref<Exprs(Indices, Carried)> body) {
   // Only the outer indices are found by division; the innermost that is not 1 is counted.
   size_t inner = shape.size();

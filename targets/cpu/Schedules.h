@@ -52,6 +52,10 @@ struct CpuKernel {
   mlir::Value share;
 };
 
+/// Runs `body` on the points of `shape` from `begin` to `end`, in row-major order.
+Exprs forPoints(Indices shape, const Index &begin, const Index &end, Carried initial,
+                llvm::function_ref<Exprs(Indices, Carried)> body);
+
 /// An axis that is walked a vector at a time, in chunks that threads can share.
 class VectorAxis {
 public:
@@ -93,6 +97,7 @@ void schedule(prim::ReduceOp op, codegen::CpuRowReductionAttr config, const CpuK
 void schedule(prim::ReduceOp op, codegen::CpuWindowAttr config, const CpuKernel &kernel);
 void schedule(prim::ContractOp op, codegen::CpuGemmAttr config, const CpuKernel &kernel);
 void schedule(prim::ContractOp op, codegen::CpuGemvAttr config, const CpuKernel &kernel);
+void schedule(prim::ContractOp op, codegen::CpuInt8GemmAttr config, const CpuKernel &kernel);
 void schedule(prim::ContractOp op, codegen::CpuWinogradAttr config, const CpuKernel &kernel);
 void schedule(prim::SerialOp op, codegen::CpuSerialAttr config, const CpuKernel &kernel);
 

@@ -117,7 +117,7 @@ Product::Product(prim::ContractOp op)
   for (size_t operand : {0, 1})
     alongDepth[operand] = runOfTerm(op, operand, op.getBody().getNumArguments() - 1);
   alongSide = {runOfTerm(op, 0, axes.rowAxes.back()),
-               op.getPacked() ? Run::Wide : runOfTerm(op, 1, op.getExtents().size() - 1)};
+               op.getPacked() && !op.getQuads() ? Run::Wide : runOfTerm(op, 1, op.getExtents().size() - 1)};
   if (std::optional<SlidingWindow> window = winogradWindowOf(op))
     transformed = {estimateForGpu(product(winogradGrid(*window))) *
                        (rows / estimateForGpu(product(axes.rowShape))),

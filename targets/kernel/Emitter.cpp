@@ -1,6 +1,7 @@
 #include "targets/kernel/Emitter.h"
 
 #include "dialects/expr/Control.h"
+#include "dialects/support/Elements.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -64,6 +65,15 @@ Expr Emitter::read(const Access &access) {
     return ifElse(
         access.guard, [&] { return Exprs{(memory + place).load()}; },
         [&] { return Exprs{access.fill}; })[0];
+
+  // Few CPUs can mask the lanes of a vector of bytes or halves.
+  if (!access.guard.isVector() && !access.guard.isTrue() && bytesPerElement(memory.element()) < 4)
+    return ifElse(
+        access.guard,
+        [&] {
+          return Exprs{Emitter::read({access.source, access.indices, boolean(true), access.fill})};
+        },
+        [&] { return Exprs{access.fill.splat(lanes.count())}; })[0];
 
   Expr mask = lanes.mask(access.guard);
   auto gather = [&] { return Exprs{memory.gather(place, mask, access.fill)}; };

@@ -1,6 +1,7 @@
 #include "targets/math/ExpandMath.h"
 
 #include "targets/math/Elementary.h"
+#include "targets/math/Rescale.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -75,6 +76,7 @@ void tfaot::expandMath(Operation *root, NativeMath native) {
         .Case<math::FloorOp>(by(elementary::floor, native.rounding))
         .Case<math::CeilOp>(by(elementary::ceil, native.rounding))
         .Case<math::TruncOp>(by(elementary::trunc, native.rounding))
+        .Case([&](prim::RescaleOp rescale) { expandRescale(rescale, native.wideProducts); })
         .Case<arith::RemFOp>(by(elementary::fmod));
   });
 }

@@ -116,6 +116,7 @@ int main(int argc, char **argv) {
         createPlaceOutputs})
     registerPass(create);
   registerPass([] { return createResolveForks(/*isGpu=*/false); });
+  registerPass([] { return createFoldZeroPoints(/*prefersUnsignedLeft=*/true); });
   registerPass([] { return createNumberChecks({}); });
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
   registerPass([] { return createGroupNests(baselineCpu().groupBytes); });

@@ -199,8 +199,18 @@ Multiplier Multiplier::inverseSquareRootOf(const Expr &x) {
 
 Expr Multiplier::shortMantissa() const { return min(((mantissa >> 15) + 1) >> 1, INT16_MAX); }
 
+Expr tfaot::scaleDown(const Expr &x, const Multiplier &multiplier, bool isRectified) {
+  return create<prim::RescaleOp>(x.value(), multiplier.mantissa.value(),
+                                 (-multiplier.exponent).value(), isRectified)
+      .getResult();
+}
+
 Expr tfaot::operator*(const Expr &x, const Multiplier &multiplier) {
   const auto &[mantissa, exponent] = multiplier;
+  if (bitWidth(x) == 32 && mantissa.constant() >= 0 && exponent.constant().value_or(0) < 0)
+    return scaleDown(x, multiplier);
+  if (bitWidth(x) == 32 && mantissa.constant() == 1 << 30 && exponent.constant() == 0)
+    return (x >> 1) + (x & 1);
   if (bitWidth(x) == 32)
     return roundingShiftRight(roundingHighProduct(x << max(exponent, 0), mantissa),
                               clamp(-exponent, 0, 31));

@@ -64,6 +64,10 @@ struct Multiplier {
 /// mantissa.
 Expr operator*(const Expr &x, const Multiplier &multiplier);
 
+/// The same for an int32 and a multiplier from 0 to below 1/2, in fewer steps. `isRectified` says
+/// that the caller will raise a negative result to 0.
+Expr scaleDown(const Expr &x, const Multiplier &multiplier, bool isRectified = false);
+
 /// The two parts of `Multiplier::of`.
 std::pair<int32_t, int32_t> splitMultiplier(double real);
 

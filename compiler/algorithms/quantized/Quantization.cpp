@@ -17,6 +17,11 @@ int32_t Quantization::highest() const {
   return static_cast<int32_t>(llvm::maxIntN(bitsOf(dtype) + (isUnsigned(dtype) ? 1 : 0)));
 }
 
+int32_t Quantization::nearest(float real) const {
+  double steps = std::round(real / scale);
+  return static_cast<int32_t>(std::clamp<double>(steps + zeroPoint, lowest(), highest()));
+}
+
 Tensor Quantization::centered(const Tensor &q) const {
   return mapUnary(q, [&](const Expr &element) { return centered(element); });
 }
@@ -26,11 +31,25 @@ Expr Quantization::uncentered(const Expr &x, Bounds bounds) const {
 }
 
 Expr Quantization::clamped(const Expr &q, Bounds bounds) const {
-  auto nearest = [&](float real) {
-    double steps = std::round(real / scale);
-    return static_cast<int32_t>(std::clamp<double>(steps + zeroPoint, lowest(), highest()));
-  };
   return convert(clamp(q, nearest(bounds.low), nearest(bounds.high)), dtype);
+}
+
+Tensor Quantization::requantized(const Tensor &sums, ArrayRef<double> ratios, Bounds bounds) const {
+  SmallVector<int32_t> mantissas, exponents;
+  for (double ratio : ratios) {
+    auto [mantissa, exponent] = splitMultiplier(ratio);
+    mantissas.push_back(mantissa);
+    exponents.push_back(mantissa == 0 ? -1 : exponent);
+  }
+  bool scalesDown = sums.dtype() == DType::Int32 && *llvm::max_element(exponents) < 0 &&
+                    *llvm::min_element(mantissas) >= 0;
+  PerChannel mantissa(mantissas), exponent(exponents);
+  return map(sums.shape(), [&](Indices i) {
+    Multiplier multiplier{mantissa(i.back()), exponent(i.back())};
+    return uncentered(scalesDown ? scaleDown(sums(i), multiplier, nearest(bounds.low) >= zeroPoint)
+                                 : sums(i) * multiplier,
+                      bounds);
+  });
 }
 
 std::optional<int> tfaot::powerOfTwoNear(float scale) {

@@ -15,6 +15,7 @@ struct Bounds {
 struct Quantization {
   int32_t lowest() const;
   int32_t highest() const;
+  int32_t nearest(float real) const;
 
   /// q - zero point, as an int32.
   Expr centered(const Expr &q) const { return asInt32(q) - zeroPoint; }
@@ -23,6 +24,8 @@ struct Quantization {
   Expr uncentered(const Expr &x, Bounds bounds = {}) const;
   /// An int32 that has its zero point already.
   Expr clamped(const Expr &q, Bounds bounds = {}) const;
+  /// Of int32 or int64 `sums`, which are multiplied by a ratio for each channel, or one for all.
+  Tensor requantized(const Tensor &sums, llvm::ArrayRef<double> ratios, Bounds bounds = {}) const;
 
   bool operator==(const Quantization &) const = default;
 

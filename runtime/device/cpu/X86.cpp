@@ -32,9 +32,9 @@ struct Leaf {
 };
 
 /// A leaf that the processor lacks reads as zeros.
-Leaf readLeaf(uint32_t number) {
+Leaf readLeaf(uint32_t number, uint32_t subleaf = 0) {
   Leaf leaf;
-  __get_cpuid_count(number, 0, &leaf.eax, &leaf.ebx, &leaf.ecx, &leaf.edx);
+  __get_cpuid_count(number, subleaf, &leaf.eax, &leaf.ebx, &leaf.ecx, &leaf.edx);
   return leaf;
 }
 
@@ -64,6 +64,11 @@ uint32_t supportedFeatures() {
     features |= CpuFeature::Avx2;
   if (hasAll(extended.ebx, avx512Bits) && hasAll(savedState(), avx512State))
     features |= CpuFeature::Avx512;
+  if (hasAll(extended.ecx, bit_AVX512VNNI))
+    features |= CpuFeature::Avx512Vnni;
+  // The leaf's first word is the number of its last subleaf.
+  if (extended.eax >= 1 && hasAll(readLeaf(7, 1).eax, bit_AVXVNNI))
+    features |= CpuFeature::AvxVnni;
   return static_cast<uint32_t>(features);
 }
 

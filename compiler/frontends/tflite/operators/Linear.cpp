@@ -83,17 +83,11 @@ static Tensor requantize(const Node &node, const LinearLayer &layer, const Tenso
   ArrayRef<float> scales = channelScales(node, layer.weights, layer.channelAxis);
   bool isSingle = scales.size() == 1 &&
                   (layer.scaleProduct == ScaleProduct::Single || from.dtype == DType::UInt8);
-  SmallVector<int32_t> mantissas, exponents;
-  for (float scale : scales) {
+  auto ratios = llvm::map_to_vector(scales, [&](float scale) {
     double step = isSingle ? double{from.scale * scale} : double{from.scale} * scale;
-    std::tie(mantissas.emplace_back(), exponents.emplace_back()) =
-        splitMultiplier(checkedRatio(node, step / to.scale));
-  }
-  PerChannel mantissa(mantissas), exponent(exponents);
-  Bounds bounds = activationBounds(node);
-  return map(sums.shape(), [&](Indices i) {
-    return to.uncentered(sums(i) * Multiplier{mantissa(i.back()), exponent(i.back())}, bounds);
+    return checkedRatio(node, step / to.scale);
   });
+  return to.requantized(sums, ratios, activationBounds(node));
 }
 
 Tensor LinearLayer::apply(const Node &node, Product product) const {

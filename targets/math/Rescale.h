@@ -1,0 +1,11 @@
+#pragma once
+
+#include "dialects/prim/Prim.h"
+#include "targets/math/ExpandMath.h"
+
+namespace tfaot {
+
+/// Replaces `op` by integer arithmetic.
+void expandRescale(prim::RescaleOp op, WideProducts products);
+
+} // namespace tfaot
