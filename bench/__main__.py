@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from bench import int8_models
 from bench.cache import cached_case, cached_trained_case
 from bench.case import Case
 from bench.context import Context
@@ -17,20 +18,21 @@ from bench.models import RECIPES, TRAINED
 from bench.peers import tuning
 from bench.peers.catalog import PEERS
 from bench.race import Rules
-from bench.sections import compiling, limits, speed, start
+from bench.sections import compiling, int8, limits, speed, start
 from harness.commands import ROOT
 
 SECTIONS: dict[str, Callable[[Context], None]] = {
     "latency": speed.latency,
     "batch": speed.batch,
     "open": speed.dynamic_sizes,
+    "int8": int8.int8,
     "matmul": limits.matmul,
     "sse2": limits.sse2,
     "tiny": limits.tiny,
     "start": start.start,
     "compile": compiling.compiling,
 }
-MODELS = [*RECIPES, *TRAINED]
+MODELS = [*RECIPES, *TRAINED, *int8_models.NAMES]
 CHART = ROOT / "docs/performance.svg"
 
 
@@ -74,26 +76,33 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def gather_cases(names: list[str], corpus: Path) -> list[Case]:
-    missing = [
-        name for name in names if name in TRAINED and not (corpus / "models" / name).exists()
-    ]
+    suites = dict.fromkeys(TRAINED, "models") | dict.fromkeys(int8_models.PUBLISHED, "tflite")
+    missing = [name for name in names if name in suites and not (corpus / suites[name] / name).exists()]
     notes(f"{name} is left out, because it is not in {corpus}; see --corpus" for name in missing)
-    return [
-        cached_trained_case(name, corpus) if name in TRAINED else cached_case(name)
-        for name in names
-        if name not in missing
-    ]
+
+    def case_of(name: str) -> Case:
+        if name in int8_models.NAMES:
+            return int8_models.cached_int8_case(name, corpus)
+        return cached_trained_case(name, corpus) if name in TRAINED else cached_case(name)
+
+    return [case_of(name) for name in names if name not in missing]
+
+
+def is_used(model: str, sections: list[str]) -> bool:
+    return any((section == "int8") == (model in int8_models.NAMES) for section in sections)
 
 
 def main() -> None:
     arguments = parse_arguments()
-    cases = gather_cases(arguments.models, arguments.corpus)
+    models = [name for name in arguments.models if is_used(name, arguments.only)]
+    cases = gather_cases(models, arguments.corpus)
     is_whole = set(RECIPES) <= set(arguments.models) and set(arguments.peers) == set(PEERS)
     if arguments.retune:
         tuning.forget()
     with tempfile.TemporaryDirectory() as scratch:
         context = Context(
-            cases=cases,
+            cases=[case for case in cases if not case.is_lite],
+            int8_cases=[case for case in cases if case.is_lite],
             peers=[PEERS[name] for name in arguments.peers],
             threads=arguments.threads,
             rules=Rules(arguments.rounds, arguments.runs),

@@ -23,8 +23,12 @@ class Case:
 
     @property
     def model(self) -> Path:
-        saved_model = self.folder / "saved_model"
-        return saved_model if saved_model.exists() else self.folder / "model.pb"
+        others = self.folder / "saved_model", self.folder / "model.tflite"
+        return next(filter(Path.exists, others), self.folder / "model.pb")
+
+    @property
+    def is_lite(self) -> bool:
+        return self.model.suffix == ".tflite"
 
     @property
     def dynamic_model(self) -> Path:
@@ -43,6 +47,8 @@ class Case:
 
     def flags(self, dynamic_axes: Container[int] = ()) -> list[str]:
         """Tell the compiler where to cut the model, and the shapes of the inputs."""
+        if self.is_lite:
+            return []
         shapes = {
             name: "x".join(
                 "?" if axis in dynamic_axes else str(n) for axis, n in enumerate(value.shape)

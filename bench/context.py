@@ -30,6 +30,7 @@ class Contest:
 @dataclass
 class Context:
     cases: list[Case]
+    int8_cases: list[Case]
     peers: list[Peer]
     threads: list[int]
     rules: Rules

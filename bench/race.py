@@ -31,9 +31,11 @@ class Engine(Protocol):
     def median_ms(self, runs: int) -> float: ...
 
 
-def checked(engine: Engine, expected: Tensors) -> Turn:
+def checked(
+    engine: Engine, expected: Tensors, compare: Callable[[Tensors, Tensors], None] = assert_match
+) -> Turn:
     try:
-        assert_match(engine.outputs(), of_whole_model(expected))
+        compare(engine.outputs(), of_whole_model(expected))
     except AssertionError as failure:
         raise UnavailableError(f"wrong output: {failure}") from None
     return engine.median_ms

@@ -77,6 +77,10 @@ def to_onnx(interface: Interface, source: Path, target: Path) -> None:
 
 
 def to_litert(interface: Interface, source: Path, target: Path) -> None:
+    if interface.case.is_lite:
+        target.symlink_to(source)
+        return
+
     import tensorflow as tf
 
     converter = tf.compat.v1.lite.TFLiteConverter(

@@ -57,7 +57,7 @@ def converted(case: Case, form: str) -> Path:
     target = folder_of(case) / form
     log, status = Path(f"{target}.log"), Path(f"{target}.status")
     if not status.exists():
-        source = case.model if form == GRAPH else converted(case, SOURCES[form])
+        source = case.model if form == GRAPH or case.is_lite else converted(case, SOURCES[form])
         print(f"converting {target}", file=sys.stderr)
         limit = ["prlimit", f"--cpu={CONVERSION_CPU_SECONDS}"]
         command = [*limit, str(python()), "-m", "bench.peers.convert", case.folder, source, target]

@@ -9,13 +9,18 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from bench.case import CACHE, Case
 from bench.engines import Worker
 from bench.peers import environment
 from bench.peers.catalog import Peer, Setting
 from bench.race import Rules, Turn, UnavailableError, checked, race
+from harness.compare import Tensors, assert_match
 
 TUNING = Rules(rounds=3)
+# As a share of the output's standard deviation. An unrelated output would be off by 1.4.
+MAX_QUANTIZED_ERROR = 0.5
 
 
 @dataclass(frozen=True)
@@ -24,11 +29,21 @@ class Tuned:
     ms: float
 
 
+def assert_alike(actual: Tensors, expected: Tensors) -> None:
+    """Peers round quantized numbers in their own ways, which can also reorder detections."""
+    for name, wanted in expected.items():
+        got = actual[name].astype(np.float64)
+        if wanted.dtype.kind == "f":
+            got, wanted = np.sort(got, None), np.sort(wanted, None)
+        error = np.sqrt(np.mean((got - wanted) ** 2))
+        assert error <= MAX_QUANTIZED_ERROR * wanted.std(), f"{name} is off by {error:.3g}"
+
+
 def open_checked(setting: Setting, case: Case, threads: int, stack: contextlib.ExitStack) -> Turn:
     """The worker lasts as long as the stack."""
     worker = Worker(setting, case, threads)
     stack.callback(worker.close)
-    return checked(worker, case.outputs())
+    return checked(worker, case.outputs(), assert_alike if case.is_lite else assert_match)
 
 
 def try_settings(settings: list[Setting], case: Case, threads: int) -> dict[str, float | str]:
@@ -49,7 +64,8 @@ def candidates(peer: Peer, case: Case, threads: int) -> list[Setting]:
     """The best at batch 1 on one thread is the starting point for every other way to run."""
     single = Case(CACHE / case.name)
     if (case, threads) == (single, 1):
-        return peer.settings(case.name)
+        settings = peer.settings(case.name)
+        return [each for each in settings if not case.is_lite or each.form.startswith("graph.")]
     best = tune(peer, single, 1).setting
     options = peer.threaded_options if threads > 1 else ()
     return [best, *(replace(best, option=option) for option in options)]

@@ -40,7 +40,7 @@ static Tensor buildPartialSums(prim::Nest nest, size_t axis, int64_t splits) {
   prim::Nest first =
       beginNestLike(nest, joined(Index(splits), indicesOf(nest.getExtents())), reduced, {});
   if (auto contraction = dyn_cast<prim::ContractOp>(*first); contraction && !(whole % splits).is(0))
-    contraction.setPacked(false);
+    prim::unpack(contraction);
   buildBody(first, [&](Indices parallel, Indices own) {
     Index position = parallel.front() * reduced[axis] + own[axis];
     Shape term(own);

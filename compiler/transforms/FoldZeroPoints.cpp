@@ -113,7 +113,7 @@ static Tensor columnTerms(QuantizedProduct match, const ByteOperand &left,
 static Tensor rowTerms(prim::Nest nest, const ByteOperand &left, const ByteOperand &right) {
   Shape rows = indicesOf(nest.getExtents().drop_back());
   Tensor sums = reduce(Combiner::Add, rows, indicesOf(nest.getReduction()),
-                       [&](Indices row, Indices reduced) { return left(joined(row, 0), reduced); });
+                       [&](Indices row, Indices reduced) { return left(joined(row, Index(0)), reduced); });
   return map(rows, [&](Indices i) { return sums(i) * -right.zeroPoint(); });
 }
 

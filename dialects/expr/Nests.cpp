@@ -47,10 +47,8 @@ void tfaot::buildBody(prim::Nest nest, function_ref<Exprs(Indices, Indices)> ter
   Shape reduced = addIndices(block, nest.getReduction());
   create<prim::YieldOp>(valuesOf(terms(parallel, reduced)), ValueRange());
   // A single weight is folded to its value, and leaves no panel to load.
-  if (auto product = dyn_cast<prim::ContractOp>(*nest); product && !prim::rightRead(product)) {
-    product.setPacked(false);
-    product.setQuads(false);
-  }
+  if (auto product = dyn_cast<prim::ContractOp>(*nest); product && !prim::rightRead(product))
+    prim::unpack(product);
 }
 
 void tfaot::buildEpilogue(prim::Nest nest, function_ref<Placed(Indices, const Expr &)> epilogue) {

@@ -170,6 +170,11 @@ ReadOp prim::rightRead(ContractOp op) {
   return withoutWidening(yieldOf(op.getBody()).getValues()[1]).getDefiningOp<ReadOp>();
 }
 
+void prim::unpack(ContractOp op) {
+  op.setPacked(false);
+  op.setQuads(false);
+}
+
 Value prim::withoutReshapes(Value tensor) {
   while (auto reshape = tensor.getDefiningOp<ReshapeOp>())
     tensor = reshape.getSource();

@@ -49,6 +49,9 @@ ReadOp leftRead(ContractOp op);
 /// The read of a contraction's right operand, perhaps in a narrower type. Null if it is computed.
 ReadOp rightRead(ContractOp op);
 
+/// Withdraws the promise that the right operand is read from panels.
+void unpack(ContractOp op);
+
 /// The tensor under any reshapes.
 mlir::Value withoutReshapes(mlir::Value tensor);
 

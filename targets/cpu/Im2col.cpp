@@ -39,7 +39,7 @@ void tfaot::im2col(prim::ContractOp op, const CpuKernel &kernel, const Shape &ro
   auto guarded = [&] {
     int64_t depth = reduction.back().constantTerm();
     return forEach(Indices(reduction).drop_back(), {}, [&](Indices tap, Carried) {
-      Shape first = joined(tap, 0);
+      Shape first = joined(tap, Index(0));
       copyRun(left.runAt(first, depth), depth, to + linearize(first, reduction), kernel.target);
       return Exprs();
     });

@@ -23,7 +23,7 @@ Access LeftRows::accessAt(const Shape &row, Indices reduced) const {
 LeftRows::Run LeftRows::runFrom(const SmallVector<Pointer> &starts, const Index &offset) const {
   return [=, this](int64_t row, const Index &term, int64_t lanes) {
     Replay conversion(prim::ContractOp(op).getBody(), {});
-    conversion.assume(read, (starts[row] + (offset + term)).load(lanes));
+    conversion.assume(prim::ReadOp(read), (starts[row] + (offset + term)).load(lanes));
     return conversion.yielded(0);
   };
 }

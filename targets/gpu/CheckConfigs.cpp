@@ -63,6 +63,8 @@ static ConfigProblem checkConfig(prim::Nest nest, codegen::GpuReductionAttr conf
 
 static bool stagesWholeVectors(prim::ContractOp op, codegen::GpuGemmAttr config) {
   auto isWhole = [&](codegen::StagingAttr staging, Value side) {
+    if (op.getQuads() && staging.getAlongDepth() && staging.getWidth() == kVec4)
+      return (gemmDepth(op) % kVec4).is(0);
     return isWholeVector(staging.getWidth(),
                          staging.getAlongDepth() ? op.getReduction().back() : side);
   };

@@ -106,7 +106,7 @@ Product::Product(prim::ContractOp op)
     : elementBytes(bytesPerElement(accumulatorType(op))),
       isFloat(isa<FloatType>(accumulatorType(op))) {
   ContractionAxes axes(op);
-  Index terms = product(indicesOf(op.getReduction()));
+  Index terms = gemmDepth(op);
   batch = estimateForGpu(product(axes.batchShape));
   rows = estimateForGpu(product(axes.rowShape));
   columns = estimateForGpu(axes.columns);
@@ -116,8 +116,10 @@ Product::Product(prim::ContractOp op)
   knownDepth = terms.constant();
   for (size_t operand : {0, 1})
     alongDepth[operand] = runOfTerm(op, operand, op.getBody().getNumArguments() - 1);
+  if (op.getQuads() && !(terms % kVec4).is(0))
+    llvm::replace(alongDepth, Run::Wide, Run::Narrow);
   alongSide = {runOfTerm(op, 0, axes.rowAxes.back()),
-               op.getPacked() && !op.getQuads() ? Run::Wide : runOfTerm(op, 1, op.getExtents().size() - 1)};
+               op.getPacked() ? Run::Wide : runOfTerm(op, 1, op.getExtents().size() - 1)};
   if (std::optional<SlidingWindow> window = winogradWindowOf(op))
     transformed = {estimateForGpu(product(winogradGrid(*window))) *
                        (rows / estimateForGpu(product(axes.rowShape))),

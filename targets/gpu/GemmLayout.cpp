@@ -3,6 +3,10 @@
 using namespace mlir;
 using namespace tfaot;
 
+Index tfaot::gemmDepth(prim::ContractOp op) {
+  return ceilDiv(product(indicesOf(op.getReduction())), op.getQuads() ? prim::kQuad : 1);
+}
+
 GemmLayout GemmLayout::direct(const Tile &tile, const Staging &left, const Staging &right,
                               std::optional<int64_t> terms) {
   return {tile, left, right, terms.value_or(INT64_MAX) <= tile.depth ? 1 : 2};
@@ -25,7 +29,7 @@ GemmLayout GemmLayout::of(prim::ContractOp op, codegen::GpuGemmAttr config) {
   };
   GemmLayout layout =
       direct(tile, staging(tile.rows, config.getLeft()), staging(tile.columns, config.getRight()),
-             product(indicesOf(op.getReduction())).constant());
+             gemmDepth(op).constant());
   layout.sharedElements = config.getSharedElements();
   layout.compensates = config.getCompensated();
   return layout;

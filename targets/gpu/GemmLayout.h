@@ -18,6 +18,9 @@ constexpr Tile winogradTile(int64_t rowsPerItem) {
   return {{4, rowsPerItem}, {4, 8}, kWinogradPoints, kWinogradDepth, true};
 }
 
+/// The length of the reduction. With `quads`, four bytes make one term.
+Index gemmDepth(prim::ContractOp op);
+
 /// How an operand is copied to its panel.
 struct Staging {
   Panel panel;

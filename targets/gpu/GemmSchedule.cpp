@@ -31,12 +31,12 @@ struct Unit {
 
 class GemmSchedule {
 public:
-  GemmSchedule(prim::ContractOp op, Emitter &emitter, const GemmLayout &layout)
-      : op(op), emitter(emitter), layout(layout), tile(layout.tile), axes(op),
+  GemmSchedule(prim::ContractOp op, const GpuKernel &kernel, const GemmLayout &layout)
+      : op(op), emitter(kernel.emitter), multiplyAdd(op, kernel.dot), layout(layout), tile(layout.tile), axes(op),
         element(accumulatorType(op)), reduced(indicesOf(op.getReduction())),
         sides{TiledAxis{product(axes.rowShape), tile.rows.length()},
               TiledAxis{axes.columns, tile.columns.length()}},
-        terms{product(reduced), tile.depth},
+        terms{gemmDepth(op), tile.depth},
         item(tile, layout.left.panel, layout.right.panel, element),
         memory("panels", element, layout.sharedElements) {}
 
@@ -49,6 +49,7 @@ private:
   }
   SharedArray panelOf(size_t operand, const Index &step) const;
   SmallVector<Unit, 0> unitsOf(size_t operand) const;
+  Expr termAt(size_t operand, Indices point, const Index &term) const;
   Expr fetchUnit(size_t operand, const Unit &unit, Indices place, const Index &step) const;
   Exprs fetch(Indices place, const Index &step, Carried otherwise) const;
   void stage(const Index &step, Carried fetched) const;
@@ -58,6 +59,7 @@ private:
 
   mutable prim::ContractOp op;
   Emitter &emitter;
+  MultiplyAdd multiplyAdd;
   GemmLayout layout;
   Tile tile;
   ContractionAxes axes;
@@ -73,7 +75,7 @@ private:
 
 Launch tfaot::schedule(prim::ContractOp op, codegen::GpuGemmAttr config, const GpuKernel &kernel) {
   GemmLayout layout = GemmLayout::of(op, config);
-  GemmSchedule gemm(op, kernel.emitter, layout);
+  GemmSchedule gemm(op, kernel, layout);
   kernel.forTiles(gemm.grid(), /*usesSharedMemory=*/true,
                   [&](Indices place) { gemm.emitTile(place); });
   return {layout.tile.groupSize(), {1, layout.tile.rows.length(), layout.tile.columns.length()}};
@@ -125,6 +127,19 @@ SmallVector<Unit, 0> GemmSchedule::unitsOf(size_t operand) const {
   return units;
 }
 
+Expr GemmSchedule::termAt(size_t operand, Indices point, const Index &term) const {
+  if (!op.getQuads())
+    return emitter.operand(op, operand, point, delinearize(term, reduced));
+  TiledAxis bytes{product(reduced), prim::kQuad};
+  Expr quad = Expr(0).to(element);
+  for (int64_t byte : llvm::seq(prim::kQuad)) {
+    Index own = term * prim::kQuad + byte;
+    Expr value = emitter.operand(op, operand, point, delinearize(bytes.clamp(own), reduced));
+    quad = quad | (select(bytes.contains(own), value & UINT8_MAX, 0) << (8 * byte));
+  }
+  return quad;
+}
+
 /// Rows and columns past the end are clamped, not skipped, which needs no test in each step. Their
 /// accumulators are never stored. A term past the end is 0 in both operands, because 0 in one would
 /// turn an infinity in the other into NaN.
@@ -143,7 +158,7 @@ Expr GemmSchedule::fetchUnit(size_t operand, const Unit &unit, Indices place,
     return Exprs{vectorOf(llvm::map_to_vector(llvm::seq(staging.grain), [&](int64_t lane) {
       Index own = position + lane % across;
       Shape point = axes.indicesAt(place[0], operand == 0 ? own : 0, operand == 0 ? 0 : own);
-      return emitter.operand(op, operand, point, delinearize(term + lane % deep, reduced));
+      return termAt(operand, point, term + lane % deep);
     }))};
   };
   auto zeros = [&] { return Exprs{Expr(0).to(element).splat(staging.grain)}; };
@@ -176,7 +191,7 @@ Exprs GemmSchedule::multiply(const Index &step, Carried accumulators) const {
   int64_t count = tile.depth / tile.slices;
   size_t partials = layout.compensates ? accumulators.size() / 2 : accumulators.size();
   Exprs after = item.addProducts(panelOf(0, step), panelOf(1, step), item.slice * count, count,
-                                 accumulators.take_front(partials));
+                                 accumulators.take_front(partials), multiplyAdd);
   llvm::append_range(after, accumulators.drop_front(partials));
   if (!layout.compensates)
     return after;

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "targets/gpu/GpuTarget.h"
 #include "targets/gpu/WorkGroup.h"
 #include "targets/kernel/Emitter.h"
 
@@ -13,6 +14,7 @@ struct GpuKernel {
   void forTiles(Indices grid, bool usesSharedMemory, llvm::function_ref<void(Indices)> body) const;
 
   Emitter &emitter;
+  GpuDot dot;
   /// Of a `prim.group`.
   bool isMember = false;
 };

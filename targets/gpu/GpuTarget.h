@@ -10,6 +10,17 @@ namespace tfaot {
 /// The last step, which turns scheduled code into what a driver loads.
 enum class GpuLowering : uint8_t { Amdgpu, Nvptx, OpenClC, Spir, SpirV };
 
+/// The instruction that adds the products of four bytes to a word.
+enum class GpuDot : uint8_t {
+  None,
+  /// NVIDIA's, for any signs.
+  Dp4a,
+  /// AMD's `v_dot4_i32_i8`, for signed bytes.
+  Sdot4,
+  /// AMD's `v_dot4_i32_iu8`, for any signs.
+  Sudot4,
+};
+
 struct GpuTarget {
   llvm::StringRef name;
   /// Empty, or "minimal" for a target's second description, which fits every device.
@@ -31,6 +42,7 @@ struct GpuTarget {
   int64_t computeUnits;
   /// The width of offsets and indices.
   unsigned indexBits = 32;
+  GpuDot dot = GpuDot::None;
 };
 
 /// Best first among the descriptions of one name.

@@ -9,7 +9,7 @@ using namespace mlir;
 using namespace tfaot;
 
 Launch tfaot::schedule(prim::GroupOp op, codegen::GpuGroupAttr config, const GpuKernel &kernel) {
-  GpuKernel member{kernel.emitter, /*isMember=*/true};
+  GpuKernel member{kernel.emitter, kernel.dot, /*isMember=*/true};
   kernel.forTiles(indicesOf(op.getExtents()), /*usesSharedMemory=*/true, [&](Indices tile) {
     emitMembers(
         op, tile,

@@ -57,7 +57,7 @@ static void scheduleKernel(prim::KernelOp kernel, const GpuTarget &target) {
 
   GpuEmitter emitter(Pointer::intoBuffer(parameters.front(), builder().getI32Type()));
   instantiate(kernel, pointers, scalars, [&](Operation *primitive) {
-    schedulePrimitive(primitive, {emitter}).attachTo(function);
+    schedulePrimitive(primitive, {emitter, target.dot}).attachTo(function);
   });
   create<func::ReturnOp>();
 }

@@ -72,7 +72,8 @@ Index TileItem::columnIn(const Index &slot) const {
 }
 
 Exprs TileItem::addProducts(const SharedArray &leftMemory, const SharedArray &rightMemory,
-                            const Index &first, int64_t count, Carried accumulators) const {
+                            const Index &first, int64_t count, Carried accumulators,
+ const MultiplyAdd &multiplyAdd) const {
   return forUnrolled(count / kVec4, accumulators, [&](const Index &chunk, Carried before) {
     Exprs after(before);
     for (int64_t lane = 0; lane < kVec4; ++lane) {
@@ -94,12 +95,14 @@ Exprs TileItem::addProducts(const SharedArray &leftMemory, const SharedArray &ri
                               ? vectorOf(llvm::map_to_vector(llvm::seq(kVec4), gather))
                               : rightMemory.load(rightPlace(column), kVec4));
       }
-      Expr *sum = after.begin();
-      for (int64_t row = 0; row < tile.rows.lanes; ++row) {
-        Expr operand = elementAt(leftMemory, left.placeOf(left.slotOf(rowItem, row), term));
-        for (const Expr &vec : columns) {
-          *sum = mulAdd(operand, vec, *sum);
-          ++sum;
+      for (int64_t step : llvm::seq(multiplyAdd.steps())) {
+        Expr *sum = after.begin();
+        for (int64_t row = 0; row < tile.rows.lanes; ++row) {
+          Expr operand = elementAt(leftMemory, left.placeOf(left.slotOf(rowItem, row), term));
+          for (const Expr &vec : columns) {
+            *sum = multiplyAdd(operand, vec, *sum, step);
+            ++sum;
+          }
         }
       }
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "targets/gpu/Accesses.h"
+#include "targets/gpu/MultiplyAdd.h"
 #include "targets/gpu/SharedMemory.h"
 
 namespace tfaot {
@@ -57,7 +58,8 @@ public:
   Exprs zeros() const;
   /// Adds the products of `count` terms, from `first` on.
   Exprs addProducts(const SharedArray &leftMemory, const SharedArray &rightMemory,
-                    const Index &first, int64_t count, Carried accumulators) const;
+                    const Index &first, int64_t count, Carried accumulators,
+ const MultiplyAdd &multiplyAdd = {}) const;
   /// Adds something to all accumulators of each row of the tile.
   Exprs addToRows(Carried accumulators, llvm::function_ref<Expr(const Index &row)> addend) const;
   /// The column of the tile that lies in a slot of the right panel. A row's slot is the row.

@@ -13,7 +13,7 @@
 using namespace mlir;
 using namespace tfaot;
 
-constexpr int64_t kSignBit = int64_t{1} << 31;
+constexpr int64_t kInt32Sign = int64_t{1} << 31;
 
 /// For an int64 `shift`.
 static Expr roundingOffset(const Expr &shift) { return ((1 << shift) + 1) << 30; }
@@ -24,7 +24,7 @@ static Expr rescalePlainly(prim::RescaleOp op) {
   Type wide = builder().getI64Type();
   Expr sum = x.to(wide) * Expr(op.getMantissa()).to(wide) + roundingOffset(shift.to(wide));
   if (!op.getTiesUp())
-    sum = sum - (x.to(wide) & kSignBit);
+    sum = sum - (x.to(wide) & kInt32Sign);
   return (sum >> 32).like(x) >> (shift - 1);
 }
 
@@ -59,7 +59,7 @@ static Expr rescaleByEvenLanes(prim::RescaleOp op, bool shiftsLanes) {
     if (!shiftsLanes)
       offset = offset + INT64_MIN;
     return op.getTiesUp() ? x * mantissa + offset
-                          : x * mantissa + (offset - kSignBit) + (x & kSignBit);
+                          : x * mantissa + (offset - kInt32Sign) + (x & kInt32Sign);
   };
   if (shiftsLanes)
     return mergeLanes(sumOf(0), sumOf(1), 1) >> (shift - 1);

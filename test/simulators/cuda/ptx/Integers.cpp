@@ -1,6 +1,7 @@
 // Integer arithmetic and comparison. Where the low bits of a result depend only on the low bits of
 // the operands, one formula on 64 bits serves every type.
 
+#include "test/simulators/common/DotProduct.h"
 #include "test/simulators/common/Violation.h"
 #include "test/simulators/cuda/ptx/Instruction.h"
 
@@ -66,6 +67,20 @@ static void decodeMad(Instruction &in) {
   in.compute(add, {rows[0], product, rows[3]});
 }
 
+static void decodeDp4a(Instruction &in) {
+  Step::Rows rows = in.scalars(4);
+  Row products = in.scratch();
+  bool isLeftSigned = in.takeType("us").kind == Type::Signed;
+  if (in.takeType("us").kind != Type::Signed)
+    violation("unknown instruction: dp4a with an unsigned second operand");
+  Step::Rows factors{products, rows[1], rows[2]};
+  if (isLeftSigned)
+    in.compute([](uint32_t a, uint32_t b) { return dotOfBytes<int8_t>(a, b); }, factors);
+  else
+    in.compute([](uint32_t a, uint32_t b) { return dotOfBytes<uint8_t>(a, b); }, factors);
+  in.compute(add, {rows[0], products, rows[3]});
+}
+
 /// Division by zero does not trap, and its result is unspecified.
 template <typename T>
 static T quotient(T a, T b) {
@@ -129,6 +144,7 @@ Decoders integerDecoders() {
       {"subc", decodeSum<-1, true>},
       {"mul", decodeMul},
       {"mad", decodeMad},
+      {"dp4a", decodeDp4a},
       {"div", decodeIntegerDiv},
       {"rem", decodeRem},
       {"neg", decodeIntegerNeg},

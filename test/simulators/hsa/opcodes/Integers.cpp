@@ -1,5 +1,6 @@
 // Vector integer arithmetic and bit manipulation.
 
+#include "test/simulators/common/DotProduct.h"
 #include "test/simulators/hsa/opcodes/Formulas.h"
 #include "test/simulators/hsa/opcodes/Lanewise.h"
 
@@ -95,6 +96,9 @@ static void addProducts(OpcodeTable &table) {
             lanewise([](U32 a, U32 b, U32 c) { return U32(u24(a) * u24(b) + c); }));
   table.add("v_mad_i32_i24",
             lanewise([](I32 a, I32 b, I32 c) { return I32(i24(a) * i24(b) + c); }));
+  Opcode dot = lanewise([](U32 a, U32 b, U32 c) { return dotOfBytes<int8_t>(a, b) + c; });
+  table.add("v_dot4_i32_i8", dot);
+  table.add("v_dot4c_i32_i8", dot.accumulating());
 
   table.add("v_mul_lo_u16", lanewise([](U16 a, U16 b) { return U16(U32(a) * b); }));
   table.add("v_mad_u16 v_mad_i16",
