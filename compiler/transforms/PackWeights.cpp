@@ -63,12 +63,13 @@ static void pack(prim::ContractOp op) {
   Shape reduction = indicesOf(op.getReduction());
   Widening widening = Widening::behind(operandOf(op, 1));
   Tensor panels = panelsOf(op, axes, widening);
+  if (multipliesBytes(op))
+    panels = inQuads(panels);
   auto packed = beginNest<prim::ContractOp>(indicesOf(op.getExtents()), reduction, op.getDest());
   packed.setPacked(true);
   if (multipliesBytes(op)) {
     packed.setQuads(true);
     packed.setUnsignedLeft(Widening::of(operandOf(op, 0)).isUnsigned);
-    panels = inQuads(panels);
   }
   buildBody(packed, [&](Indices parallel, Indices reduced) {
     Shape batch =
