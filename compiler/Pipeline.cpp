@@ -36,6 +36,8 @@ static void addSimplify(OpPassManager &passes, const StageOptions &options) {
   passes.addPass(createBatchIterations());
   passes.addPass(createBatchSteps());
   passes.addPass(createHoistInvariants());
+  if (options.quantize)
+    passes.addPass(createQuantize(*options.quantize, *options.quantized, createCpuEvaluator));
   passes.addPass(createFoldZeroPoints(llvm::any_of(options.targets.cpus, [](const CpuTarget *cpu) {
     return cpu->dot == DotInstruction::Vpdpbusd;
   })));
@@ -157,10 +159,14 @@ static void noteDroppedPrints(ModuleOp lowered, const Platform &platform, Report
     reporter.note("the model's prints are left out, since --os=none has nowhere to print to");
 }
 
-llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options,
+llvm::Expected<Compiled> tfaot::compile(const CompileOptions &options,
                                                    Reporter &reporter) {
   std::unique_ptr<MLIRContext> context = makeContext();
-  StageOptions stageOptions{options.targets, options.avoidsWinograd};
+  QuantizedLayers quantized;
+  StageOptions stageOptions{.targets = options.targets,
+                            .avoidsWinograd = options.avoidsWinograd,
+                            .quantize = options.quantize ? &*options.quantize : nullptr,
+                            .quantized = &quantized};
   auto run = [&](const Stage &stage, ModuleOp module) -> llvm::Error {
     reporter.progress(stage.name);
     if (llvm::Error error = runStage(stage, module, stageOptions))
@@ -219,5 +225,5 @@ llvm::Expected<manifest::ManifestT> tfaot::compile(const CompileOptions &options
   reporter.progress("package");
   if (llvm::Error error = writeArtifact(contents, options.output))
     return error;
-  return std::move(contents.manifest);
+  return Compiled{std::move(contents.manifest), std::move(quantized)};
 }

@@ -3,6 +3,7 @@
 #include "compiler/frontends/Frontend.h"
 #include "compiler/generate/Generate.h"
 #include "compiler/media/DescribeMedia.h"
+#include "compiler/quantize/Quantize.h"
 
 #include "mlir/Pass/PassManager.h"
 
@@ -14,6 +15,9 @@ struct StageOptions {
   bool avoidsWinograd = false;
   /// Those of the plans that were made before.
   std::vector<std::string> checkMessages;
+  /// Both are null unless the model is to be quantized.
+  const QuantizeOptions *quantize = nullptr;
+  QuantizedLayers *quantized = nullptr;
 };
 
 /// A named run of passes, after which the IR is verified and can be dumped and replayed.
@@ -39,9 +43,15 @@ struct CompileOptions {
   std::string compiler;
   /// No convolution uses Winograd's algorithm.
   bool avoidsWinograd = false;
+  std::optional<QuantizeOptions> quantize;
 };
 
-/// Compiles a model into an artifact, and returns that file's manifest.
-llvm::Expected<manifest::ManifestT> compile(const CompileOptions &options, Reporter &reporter);
+struct Compiled {
+  manifest::ManifestT manifest;
+  QuantizedLayers quantized;
+};
+
+/// Compiles a model into an artifact.
+llvm::Expected<Compiled> compile(const CompileOptions &options, Reporter &reporter);
 
 } // namespace tfaot

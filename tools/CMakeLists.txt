@@ -1,7 +1,7 @@
 foreach(tool tfaot tfaot-opt)
   file(GLOB sources CONFIGURE_DEPENDS ${tool}/*.cpp)
   add_executable(${tool} ${sources})
-  target_link_libraries(${tool} PRIVATE tfaot_compiler)
+  target_link_libraries(${tool} PRIVATE tfaot_calibrate)
   target_include_directories(${tool} PRIVATE ${PROJECT_SOURCE_DIR})
   tfaot_use_llvm(${tool})
   tfaot_join(${tool} ${sources})

@@ -1,6 +1,7 @@
 #include "compiler/transforms/CenteredBytes.h"
 
 #include "dialects/expr/Nests.h"
+#include "dialects/expr/Views.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -8,9 +9,9 @@ using namespace tfaot;
 static Value elementOf(prim::MapOp map) { return prim::yieldOf(map.getEpilogue()).getValues()[0]; }
 
 static prim::MapOp mapBehind(prim::ReadOp read) {
-  auto map = prim::withoutReshapes(read.getSource()).getDefiningOp<prim::MapOp>();
-  bool isPlain = map && !map.getDest() && map.getEpilogue().getOps<prim::CheckOp>().empty();
-  return isPlain && (!read.getGuard() || matchPattern(read.getFill(), m_Zero())) ? map : nullptr;
+  Value tensor = viewedTensor(read);
+  auto map = tensor ? tensor.getDefiningOp<prim::MapOp>() : nullptr;
+  return map && !map.getDest() && map.getEpilogue().getOps<prim::CheckOp>().empty() ? map : nullptr;
 }
 
 /// The minuend and the constant subtrahend.
@@ -26,8 +27,6 @@ std::optional<CenteredBytes> CenteredBytes::behind(Value element) {
   prim::MapOp map = read && element.getType().isInteger(32) ? mapBehind(read) : nullptr;
   if (!map)
     return std::nullopt;
-  if (std::optional<CenteredBytes> viewed = behind(elementOf(map)))
-    return CenteredBytes{read, viewed->zeroPoint, viewed->isUnsigned};
   auto [widened, zeroPoint] = splitDifference(elementOf(map));
   bool isUnsigned = widened.getDefiningOp<arith::ExtUIOp>() != nullptr;
   if (!prim::withoutWidening(widened).getType().isInteger(8) ||
@@ -50,18 +49,8 @@ static Tensor bytesIn(prim::MapOp centering, DType dtype) {
 }
 
 Tensor CenteredBytes::storedTensor() const {
-  prim::MapOp source = mapBehind(read);
-  Tensor bytes;
-  if (std::optional<CenteredBytes> viewed = behind(elementOf(source))) {
-    Tensor inner = viewed->storedTensor();
-    bytes = map(shapeOf(source), [&](Indices i) {
-      Replay replay(source.getEpilogue(), i);
-      return viewed->storedAt(inner, replay);
-    });
-  } else {
-    bytes = bytesIn(source, isUnsigned ? DType::UInt8 : DType::Int8);
-  }
-  return reshape(bytes, shapeOf(prim::ReadOp(read).getSource()));
+  return sameViews(read, bytesIn(mapBehind(read), isUnsigned ? DType::UInt8 : DType::Int8),
+                   zeroPoint);
 }
 
 Expr CenteredBytes::storedAt(const Tensor &stored, Replay &replay) const {

@@ -1,6 +1,6 @@
 #include "dialects/expr/Widening.h"
 
-#include "dialects/prim/Prim.h"
+#include "dialects/expr/Views.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -13,16 +13,10 @@ Widening Widening::of(Value element) {
 }
 
 Widening Widening::behind(Value element) {
-  // Any other fill might not fit the narrow type.
-  auto padsWithZero = [](prim::ReadOp read) {
-    return !read.getGuard() || matchPattern(read.getFill(), m_Zero()) ||
-           matchPattern(read.getFill(), m_PosZeroFloat());
-  };
-  for (prim::ReadOp read; (read = element.getDefiningOp<prim::ReadOp>()) && padsWithZero(read);) {
-    auto view = prim::withoutReshapes(read.getSource()).getDefiningOp<prim::MapOp>();
-    if (!view || view.getDest())
-      break;
-    element = prim::yieldOf(view.getEpilogue()).getValues()[0];
-  }
+  auto read = element.getDefiningOp<prim::ReadOp>();
+  Value tensor = read ? viewedTensor(read) : nullptr;
+  auto widening = tensor ? tensor.getDefiningOp<prim::MapOp>() : nullptr;
+  if (widening && !widening.getDest())
+    element = prim::yieldOf(widening.getEpilogue()).getValues()[0];
   return of(element);
 }

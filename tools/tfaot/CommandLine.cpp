@@ -21,7 +21,7 @@ usage: tfaot MODEL [options]
        tfaot targets                           list the targets
        tfaot ops [--json]                      list the supported ops; --json adds each op's family
 
-MODEL is a SavedModel, a .meta file beside its checkpoint, or a GraphDef, binary or text.
+MODEL is a SavedModel, a .meta file beside its checkpoint, a GraphDef, binary or text, or a .tflite.
 
   --targets=LIST        the devices to carry code for, as in gfx803,sm_86,x86-64 (default x86-64)
   -o PATH               the artifact (default: the model's name, in the current folder)
@@ -45,6 +45,11 @@ MODEL is a SavedModel, a .meta file beside its checkpoint, or a GraphDef, binary
   --bgr                 the model's channels are blue, green, red
   --sample-rate=HZ      the rate of the model's audio, to which the executable resamples
                         (default: what the graph shows; otherwise each run must state it)
+  --quantize=MODE       f16 or int8-weights store float32 weights in a half or a quarter of the
+                        room; int8 also computes in bytes, and needs --calibrate
+  --calibrate=PATH      a folder of typical inputs, or one file of them stacked; the errors against
+                        float32 are reported
+  --keep-float=NAME     do not quantize this layer, or those in this scope; repeatable
   --winograd=on|off     off sums every convolution directly, which is slower and rounds less
   --ptxas=PATH|none     NVIDIA's assembler; without one, sm targets carry PTX alone
   --gpu-tile=NAME       use this tile for GPU matrix products, to compare it with the default
@@ -143,6 +148,15 @@ static Error setOs(CommandLine &line, StringRef value) {
   return choose("--os", value, {"linux", "windows", "none"}, line.packaging.platform.os);
 }
 
+static Error setQuantize(CommandLine &line, StringRef value) {
+  return choose("--quantize", value, {"f16", "int8-weights", "int8"}, line.quantize.emplace());
+}
+
+static Error addKeptFloat(CommandLine &line, StringRef value) {
+  line.keptFloat.push_back(value.str());
+  return Error::success();
+}
+
 static Error setPrefix(CommandLine &line, StringRef value) {
   if (!isAlpha(value.front()) || !all_of(value, [](char c) { return isAlnum(c) || c == '_'; }))
     return createStringError("--prefix takes a letter and then letters, digits or _, not '" +
@@ -203,6 +217,9 @@ constexpr Option kOptions[] = {
     {"--mean", setChannels<&PixelOptions::mean>},
     {"--std", setChannels<&PixelOptions::deviation>},
     {"--sample-rate", setSampleRate},
+    {"--quantize", setQuantize},
+    {"--calibrate", set<&CommandLine::calibration>},
+    {"--keep-float", addKeptFloat},
     {"--winograd", setWinograd},
     {"--ptxas", set<&CommandLine::ptxas>},
     {"--gpu-tile", setGpuTile},
@@ -261,6 +278,11 @@ static Error checkOperands(const CommandLine &line) {
     return createStringError("extract needs a folder: -o DIR");
   if (line.json && line.command != Command::Inspect && line.command != Command::Ops)
     return createStringError("--json goes with 'tfaot inspect' or 'tfaot ops'");
+  if (line.quantize == QuantizeMode::Int8 && line.calibration.empty())
+    return createStringError("--quantize=int8 needs typical inputs: add --calibrate=PATH, or choose "
+                             "--quantize=int8-weights");
+  if (!line.quantize && !(line.calibration.empty() && line.keptFloat.empty()))
+    return createStringError("--calibrate and --keep-float go with --quantize");
   if (const char *conflict = line.media.pixels.findConflict())
     return createStringError(conflict);
   return checkKind(line.packaging);

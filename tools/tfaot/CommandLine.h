@@ -3,6 +3,7 @@
 #include "compiler/frontends/Frontend.h"
 #include "compiler/media/DescribeMedia.h"
 #include "compiler/package/Package.h"
+#include "compiler/quantize/Quantize.h"
 
 namespace tfaot {
 
@@ -14,7 +15,9 @@ struct CommandLine {
   static llvm::StringRef usage();
 
   Command command = Command::Compile;
-  std::string file, output, targets = "x86-64", ptxas, gpuTile, dumpFolder;
+  std::string file, output, targets = "x86-64", ptxas, gpuTile, dumpFolder, calibration;
+  std::optional<QuantizeMode> quantize;
+  std::vector<std::string> keptFloat;
   ImportOptions import;
   MediaOptions media;
   /// Its architecture is not known yet, nor perhaps its prefix.

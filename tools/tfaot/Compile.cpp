@@ -1,5 +1,6 @@
 #include "compiler/Frontends.h"
 #include "compiler/Pipeline.h"
+#include "compiler/calibrate/Calibrate.h"
 #include "compiler/package/Artifact.h"
 #include "compiler/package/Header.h"
 #include "compiler/package/OutputFiles.h"
@@ -134,6 +135,32 @@ static void summarize(const CompileOptions &options, const manifest::ManifestT &
                     describeBytes(weights), kernels, kernels == 1 ? "" : "s", seconds);
 }
 
+static std::string describeQuantization(const QuantizedLayers &layers) {
+  size_t count = layers.names.size();
+  if (count == 0)
+    return "--quantize changed nothing, since no layer has float32 weights to narrow";
+  std::string text = formatv("quantized the weights of {0} layer{1}", count, count == 1 ? "" : "s");
+  if (layers.withInt8Inputs > 0)
+    text += formatv(", and the inputs of {0}", layers.withInt8Inputs);
+  return text;
+}
+
+static Expected<Compiled> compileOnTerminal(const CommandLine &line, CompileOptions &options) {
+  Terminal terminal;
+  if (!line.calibration.empty()) {
+    if (Error error = calibrate(line.calibration, options, terminal))
+      return error;
+  } else if (line.packaging.kind != ArtifactKind::Executable &&
+             (line.media.pixels.isGiven() || line.media.sampleRate)) {
+    terminal.note("the options for images and audio apply to the files that an executable "
+                  "reads; a library passes its caller's numbers to the model unchanged");
+  }
+  Expected<Compiled> made = compile(options, terminal);
+  if (made && options.quantize)
+    terminal.note(describeQuantization(made->quantized));
+  return made;
+}
+
 Error tfaot::runCompile(const CommandLine &line, StringRef self) {
   auto start = std::chrono::steady_clock::now();
   CompileOptions options{.model = line.file,
@@ -156,17 +183,13 @@ Error tfaot::runCompile(const CommandLine &line, StringRef self) {
   if (Error error = findPtxas(line, self).moveInto(options.ptxas))
     return error;
 
-  Expected<manifest::ManifestT> made = [&] {
-    Terminal terminal;
-    if (line.packaging.kind != ArtifactKind::Executable &&
-        (line.media.pixels.isGiven() || line.media.sampleRate))
-      terminal.note("the options for images and audio apply to the files that an executable "
-                    "reads; a library passes its caller's numbers to the model unchanged");
-    return compile(options, terminal);
-  }();
+  if (line.quantize)
+    options.quantize = {*line.quantize, line.keptFloat};
+
+  Expected<Compiled> made = compileOnTerminal(line, options);
   if (!made)
     return made.takeError();
-  summarize(options, *made,
+  summarize(options, made->manifest,
             std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   return Error::success();
 }

@@ -1,0 +1,1 @@
+tfaot_library(tfaot_calibrate tfaot_compiler)

@@ -1,0 +1,1 @@
+tfaot_library(tfaot_quantize tfaot_plan tfaot_algorithms)

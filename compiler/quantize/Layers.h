@@ -1,0 +1,29 @@
+// Finds the weights that are worth quantizing.
+
+#pragma once
+
+#include "compiler/quantize/Quantize.h"
+#include "dialects/expr/Tensor.h"
+
+namespace tfaot {
+
+/// A contraction with constant float32 weights, or a map that looks up rows of such a table.
+/// Depthwise convolutions are left out: they have few weights, and lose the most accuracy.
+struct Layer {
+  /// Of its node.
+  llvm::StringRef name() const;
+  /// The weights, whose first `channelAxes()` axes have a scale for each of their indices.
+  Tensor weights() const;
+  size_t channelAxes() const;
+  /// The tensor that could be bytes too, or null. Calibration cannot see into loops and branches.
+  mlir::Value input() const;
+
+  prim::Nest nest;
+  /// Null for a contraction.
+  prim::ReadOp lookup;
+};
+
+/// Those whose weights are within the range of the mode's type, in order.
+llvm::SmallVector<Layer> findLayers(mlir::ModuleOp module, QuantizeMode mode, Evaluator &evaluator);
+
+} // namespace tfaot

@@ -1,0 +1,125 @@
+// A layer's input becomes bytes right where it is computed. Fusion then makes its producer write
+// those, so all between two layers is float32, but only in registers.
+
+#include "compiler/quantize/Quantize.h"
+
+#include "compiler/quantize/Narrow.h"
+#include "compiler/quantize/Probes.h"
+#include "dialects/expr/Nests.h"
+#include "dialects/host/Host.h"
+#include "dialects/prim/DeadOps.h"
+#include "dialects/support/Calls.h"
+#include "dialects/support/SimplePass.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+static bool isWithin(StringRef name, StringRef scope) {
+  return name.consume_front(scope) &&
+         (name.empty() || name.starts_with("/") || scope.ends_with("/"));
+}
+
+static LogicalResult dropKeptLayers(ModuleOp module, ArrayRef<std::string> kept,
+                                    LayersByName &layers) {
+  for (StringRef scope : kept)
+    if (llvm::none_of(layers.keys(), [&](StringRef name) { return isWithin(name, scope); }))
+      return module.emitError()
+             << "--keep-float: no layer to quantize is named '" << scope << "' or lies in that scope"
+             << (layers.empty() ? "" : "; the first is '" + layers.front().first + "'").str();
+  layers.remove_if([&](const auto &named) {
+    return llvm::any_of(kept, [&](StringRef scope) { return isWithin(named.first, scope); });
+  });
+  return success();
+}
+
+/// If only elementwise maps, such as a residual addition, still read the float32 tensor, they read
+/// the bytes instead. It is then never stored.
+static void readBytesInstead(const ByteTensor &quantized) {
+  Operation *rounding = quantized.bytes.value().getDefiningOp();
+  auto sources = rounding->getRegion(1).getOps<prim::ReadOp>();
+  Value real = sources.empty() ? nullptr : (*sources.begin()).getSource();
+  if (!real || !real.getDefiningOp<prim::Nest>())
+    return;
+  SmallVector<prim::ReadOp> reads;
+  for (OpOperand *use : prim::usesThroughReshapes(real)) {
+    auto read = dyn_cast<prim::ReadOp>(use->getOwner());
+    auto reader = read ? dyn_cast<prim::MapOp>(read->getParentOp()) : nullptr;
+    if (!reader || prim::yieldOf(reader.getEpilogue()).getValues()[0] == read)
+      return;
+    if (reader != rounding)
+      reads.push_back(read);
+  }
+  for (prim::ReadOp read : reads) {
+    BuildScope scope(read->getParentOp());
+    read.getSourceMutable().assign(
+        reshape(quantized.dequantized(), shapeOf(read.getSource())).value());
+  }
+}
+
+static void quantizeLayers(ModuleOp module, const LayersByName &layers,
+                           const QuantizeOptions &options, QuantizedLayers &result) {
+  // The inputs come first, while the layers that compute them are still there.
+  llvm::MapVector<Value, ByteTensor> bytes;
+  DenseMap<Operation *, Value> inputs;
+  for (const auto &[name, named] : layers) {
+    auto [low, high] = options.ranges.lookup(name);
+    bool hasRange = low < high && std::isfinite(high - low);
+    for (const Layer &layer : named) {
+      Value input = hasRange ? layer.input() : nullptr;
+      if (!input)
+        continue;
+      inputs[layer.nest] = input;
+      OpBuilder after(module.getContext());
+      after.setInsertionPointAfterValue(input);
+      BuildScope scope(after, input.getLoc());
+      if (!bytes.contains(input))
+        bytes[input] = ByteTensor::quantize(Tensor(input), convert(low, DType::Float32),
+                                            convert(high, DType::Float32));
+    }
+    result.withInt8Inputs +=
+        llvm::any_of(named, [&](const Layer &layer) { return inputs.contains(layer.nest); });
+  }
+  for (const auto &named : layers.values()) {
+    for (const Layer &layer : named) {
+      BuildScope scope(layer.nest);
+      Value input = inputs.lookup(layer.nest);
+      replaceNest(layer.nest,
+                  buildNarrowLayer(layer, options.mode, input ? &bytes[input] : nullptr));
+    }
+  }
+  eraseDeadOps(module);
+  llvm::for_each(bytes.values(), readBytesInstead);
+}
+
+static LogicalResult quantize(ModuleOp module, const QuantizeOptions *options,
+                              QuantizedLayers *result, EvaluatorFactory createEvaluator) {
+  SmallVector<func::FuncOp> functions = host::entriesOf(module);
+  llvm::erase_if(functions, [](func::FuncOp each) { return each->hasAttr(kPartialOfAttr); });
+  if (options->probe != Probe::None && functions.size() > 1)
+    return module.emitError("--calibrate feeds one signature; name just one with --signature");
+  if (options->probe == Probe::StackedInputs) {
+    probeStackedInputs(functions.front());
+    return success();
+  }
+
+  LayersByName layers;
+  for (const Layer &layer :
+       findLayers(module, options->mode, *createEvaluator(module.getContext())))
+    layers[layer.name()].push_back(layer);
+  eraseDeadOps(module);
+  if (failed(dropKeptLayers(module, options->keptFloat, layers)))
+    return failure();
+  result->names.assign(layers.keys().begin(), layers.keys().end());
+  if (options->probe == Probe::OneLayer)
+    probeLayers(functions.front(), layers, options->mode);
+  else
+    quantizeLayers(module, layers, *options, *result);
+  eraseDeadOps(module);
+  return success();
+}
+
+std::unique_ptr<Pass> tfaot::createQuantize(const QuantizeOptions &options, QuantizedLayers &result,
+                                            EvaluatorFactory createEvaluator) {
+  return modulePass<quantize>("quantize", "Narrow the weights and inputs of float32 layers",
+                              &options, &result, createEvaluator);
+}

@@ -1,0 +1,39 @@
+#include "dialects/expr/Views.h"
+
+#include "dialects/expr/Replay.h"
+
+using namespace mlir;
+using namespace tfaot;
+
+static bool padsWithZero(prim::ReadOp read) {
+  return !read.getGuard() || matchPattern(read.getFill(), m_Zero()) ||
+         matchPattern(read.getFill(), m_PosZeroFloat());
+}
+
+/// The read of the view that `read` reads, or null.
+static prim::ReadOp readOfView(prim::ReadOp read) {
+  auto view = prim::withoutReshapes(read.getSource()).getDefiningOp<prim::MapOp>();
+  if (!view || view.getDest() || !view.getEpilogue().getOps<prim::CheckOp>().empty())
+    return nullptr;
+  auto inner = prim::yieldOf(view.getEpilogue()).getValues()[0].getDefiningOp<prim::ReadOp>();
+  return inner && inner->getParentOp() == view && padsWithZero(inner) ? inner : nullptr;
+}
+
+Value tfaot::viewedTensor(prim::ReadOp read) {
+  if (!padsWithZero(read))
+    return nullptr;
+  prim::ReadOp inner = readOfView(read);
+  return inner ? viewedTensor(inner) : prim::withoutReshapes(read.getSource());
+}
+
+Tensor tfaot::sameViews(prim::ReadOp read, const Tensor &base, const Expr &zero) {
+  Tensor viewed = base;
+  if (prim::ReadOp inner = readOfView(read)) {
+    Tensor source = sameViews(inner, base, zero);
+    viewed = map(shapeOf(inner->getParentOp()->getResult(0)), [&](Indices i) {
+      Access access = Replay(*inner->getParentRegion(), i).access(inner);
+      return source.readIf(access.guard, access.indices, zero);
+    });
+  }
+  return reshape(viewed, shapeOf(read.getSource()));
+}
