@@ -47,8 +47,6 @@ class Case:
 
     def flags(self, dynamic_axes: Container[int] = ()) -> list[str]:
         """Tell the compiler where to cut the model, and the shapes of the inputs."""
-        if self.is_lite:
-            return []
         shapes = {
             name: "x".join(
                 "?" if axis in dynamic_axes else str(n) for axis, n in enumerate(value.shape)

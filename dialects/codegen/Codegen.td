@@ -91,9 +91,10 @@ def Codegen_CpuInt8GemmAttr : Codegen_Attr<"CpuInt8Gemm", "cpu_int8_gemm"> {
   let description = [{
     - A task is `tiles_per_task` microkernel tiles, one below the other, over the whole reduction.
     - `prefetches_weights`: they are too large for the cache, so a task fetches those of the next.
+    - `unrolls_epilogue`: a whole tile runs it on its registers, rather than after the task's last.
   }];
   let parameters = (ins "MicrokernelAttr":$microkernel, Positive:$tiles_per_task,
-                        "bool":$prefetches_weights);
+                        "bool":$prefetches_weights, "bool":$unrolls_epilogue);
 }
 
 def Codegen_CpuWinogradAttr : Codegen_Attr<"CpuWinograd", "cpu_winograd"> {

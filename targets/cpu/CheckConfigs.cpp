@@ -41,8 +41,11 @@ static ConfigProblem checkConfig(prim::ContractOp op, codegen::CpuGemmAttr confi
   return checkLanes(std::max(config.getMicrokernel().getLanes(), gemvLanes));
 }
 
-static ConfigProblem checkConfig(prim::ContractOp /*op*/, codegen::CpuInt8GemmAttr config) {
+static ConfigProblem checkConfig(prim::ContractOp op, codegen::CpuInt8GemmAttr config) {
   int64_t lanes = config.getMicrokernel().getLanes();
+  if (config.getUnrollsEpilogue() &&
+      !(ContractionAxes(op).columns % (lanes * config.getMicrokernel().getVectors())).is(0))
+    return "only whole strips of columns can unroll their epilogue";
   return lanes > 1 ? checkLanes(lanes) : "dot products need vectors";
 }
 

@@ -3,7 +3,7 @@
 #include "dialects/support/Elements.h"
 #include "targets/cpu/ChooseSchedules.h"
 #include "targets/cpu/DotProduct.h"
-#include "targets/cpu/Microkernel.h"
+#include "targets/cpu/Strip.h"
 #include "targets/kernel/SizeEstimates.h"
 
 using namespace mlir;
@@ -160,6 +160,8 @@ codegen::CpuInt8GemmAttr tfaot::chooseInt8Gemm(prim::ContractOp op, const CpuTar
   constexpr int64_t kMaxTaskRows = 128;
   // Half of a first-level cache.
   constexpr int64_t kMaxAccumulatorBytes = 16 << 10;
+  // After a longer reduction, the trip of the accumulators through memory hardly counts.
+  constexpr int64_t kMaxTermsForUnrolling = 256;
 
   GemmSizes sizes = sizesOf(op);
   int64_t columns = sizes.columns.value_or(kLargeDynamicSize);
@@ -173,6 +175,9 @@ codegen::CpuInt8GemmAttr tfaot::chooseInt8Gemm(prim::ContractOp op, const CpuTar
   int64_t rows = std::min({kMaxTaskRows, kMaxAccumulatorBytes / (tile.columns() * prim::kQuad),
                            2 * target.cacheBytes / (terms * dot.parts())});
   int64_t tiles = evenPiece(ceilDiv(sizes.rows, tile.rows).constant(), rows / tile.rows);
+  bool unrolls = terms * dot.parts() <= kMaxTermsForUnrolling && sizes.columns && columns % tile.columns() == 0 &&
+                 Strip::hasShortEpilogue(op);
   return codegen::CpuInt8GemmAttr::get(op.getContext(), tile.toAttribute(op.getContext()), tiles,
-                                       tiles > 1 && terms * columns > target.cacheBytes / 8);
+                                       tiles > 1 && terms * columns > target.cacheBytes / 8,
+ unrolls);
 }

@@ -46,7 +46,7 @@ struct CpuTarget {
   /// So can they be converted between float16 and float32.
   bool convertsFloat16;
   DotInstruction dot = DotInstruction::None;
-  WideProducts wideProducts = WideProducts::Plain;
+  X86Integers x86Integers = X86Integers::None;
   /// The widest vector of integers.
   int64_t integerBytes = vectorBytes;
   /// The second-level cache of the smallest common processor of this kind.
@@ -58,7 +58,7 @@ struct CpuTarget {
   /// The target that lacks only `dot`. It takes this one's place if a model has no use for that.
   llvm::StringRef withoutDot;
 
-  NativeMath nativeMath() const { return {hasRounding, hasFma, wideProducts}; }
+  NativeMath nativeMath() const { return {hasRounding, hasFma, x86Integers, integerBytes}; }
 };
 
 /// Best first among those of one architecture.

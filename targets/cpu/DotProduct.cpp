@@ -1,7 +1,8 @@
 #include "targets/cpu/DotProduct.h"
 
+#include "targets/math/Vectors.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -43,10 +44,13 @@ Expr DotProduct::operator()(const Expr &left, const Expr &right, const Expr &sum
                 {sum, left.bitsAs(element), right.bitsAs(element)});
   case Sdot:
     return call("aarch64.neon.sdot", {sum, right.bitsAs(element), left.bitsAs(element)});
-  case Pmaddwd:
-    return sum + call(bits == 512 ? "x86.avx512.pmaddw.d.512"
-                                  : (bits == 256 ? "x86.avx2.pmadd.wd" : "x86.sse2.pmadd.wd"),
-                      {left.bitsAs(element), right.bitsAs(element)});
+  case Pmaddwd: {
+    StringRef narrower = bits == 256 ? "x86.avx2.pmadd.wd" : "x86.sse2.pmadd.wd";
+    Expr products = call(bits == 512 ? "x86.avx512.pmaddw.d.512" : narrower,
+                         {left.bitsAs(element), right.bitsAs(element)});
+    // LLVM would first add up the products of several iterations, and spill them.
+    return assembly("", "=v,0", sum + products);
+  }
   case None:
     break;
   }

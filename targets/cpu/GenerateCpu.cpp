@@ -11,6 +11,8 @@
 #include "targets/math/LowerHalves.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -135,6 +137,18 @@ std::string tfaot::compileHostPrograms(ModuleOp lowered, const Platform &platfor
   return backend.emit(*translate(backend, lowered, target, /*indexBits=*/64));
 }
 
+/// MLIR cannot say so, and LLVM would keep loads from moving past it.
+static void markVectorAssemblyPure(llvm::Function &function) {
+  for (llvm::Instruction &instruction : llvm::instructions(function)) {
+    auto *call = dyn_cast<llvm::CallInst>(&instruction);
+    if (!call || !call->isInlineAsm() || !call->getType()->isVectorTy())
+      continue;
+    call->setDoesNotAccessMemory();
+    call->setDoesNotThrow();
+    call->addFnAttr(llvm::Attribute::WillReturn);
+  }
+}
+
 CpuCode tfaot::generateForCpu(ArrayRef<prim::KernelOp> kernels, const CpuTarget &target, Os os) {
   OwningOpRef<ModuleOp> own = cloneKernels(kernels, kernels.front()->getContext());
   if (failed(chooseCpuSchedules(*own, target)))
@@ -144,6 +158,7 @@ CpuCode tfaot::generateForCpu(ArrayRef<prim::KernelOp> kernels, const CpuTarget 
   std::unique_ptr<llvm::Module> code =
       translate(backend, *scheduled.module, target, target.architecture->addressBits);
   for (llvm::Function &function : *code) {
+    markVectorAssemblyPure(function);
     function.addFnAttr("tune-cpu", target.tuning);
     // LLVM would spill vectors to wherever they fall, across cache lines too.
     if (function.hasExternalLinkage() && !function.isDeclaration())

@@ -12,6 +12,7 @@
 #include "targets/cpu/DotProduct.h"
 #include "targets/cpu/Im2col.h"
 #include "targets/cpu/Strip.h"
+#include "targets/math/Vectors.h"
 
 #include <numeric>
 
@@ -41,9 +42,12 @@ private:
   SmallVector<Pointer> findPanels(const RowBlock &block, const Strip &strip) const;
   RightLoader prepareRight(const SmallVector<Pointer> &panels) const;
   Streams nextWeights(const Pointer &panel, const Index &tileNumber) const;
-  void multiply(const RowBlock &block, const Strip &strip) const;
+  void emitTask(const RowBlock &block, const Index &stripNumber) const;
+  void emitEpilogue(const RowBlock &block, const Index &firstColumn, Carried accumulators) const;
   void emitEpilogue(const RowBlock &block, const Index &firstColumn) const;
 
+  /// Up to a panel on every CPU, since several vectors are narrowed to bytes faster than one.
+  int64_t epilogueLanes() const { return std::gcd(tile.columns(), kPanelWidth); }
   Pointer leftPart(int64_t part) const { return leftBuffer + part * partWords; }
 
   prim::ContractOp op;
@@ -89,8 +93,7 @@ void Int8GemmSchedule::emit() const {
     RowBlock block{task[0], first, pieceOf(allRows, first, blockRows)};
     Expr number = linearize(task.drop_back(), blocks);
     ifThen(tasks.back().is(1) ? boolean(true) : packed[0] != number, [&] { packLeft(block); });
-    multiply(block, Strip(tile, axes.columns, task.back()));
-    emitEpilogue(block, task.back() * tile.columns());
+    emitTask(block, task.back());
     return Exprs{number};
   });
 }
@@ -161,10 +164,11 @@ Streams Int8GemmSchedule::nextWeights(const Pointer &panel, const Index &tileNum
   return {{panel + (tileNumber * perQuad + columns) * quads, perQuad}};
 }
 
-void Int8GemmSchedule::multiply(const RowBlock &block, const Strip &strip) const {
-  SmallVector<Pointer> panels = findPanels(block, strip);
+void Int8GemmSchedule::emitTask(const RowBlock &block, const Index &stripNumber) const {
+  Index firstColumn = stripNumber * tile.columns();
+  SmallVector<Pointer> panels = findPanels(block, Strip(tile, axes.columns, stripNumber));
   RightLoader right = prepareRight(panels);
-  auto emitTile = [&](const Index &first, int64_t height, const Index & /*active*/) {
+  auto emitTile = [&](const Index &first, int64_t height, const Index &active) {
     Pointer left = pinned(leftBuffer + first * rowWords);
     auto addQuad = [&](const Index &quad, Carried before) {
       Exprs sums(before);
@@ -175,16 +179,37 @@ void Int8GemmSchedule::multiply(const RowBlock &block, const Strip &strip) const
             [&](int64_t vector) { return right(quad, part, vector); }, dot);
       return sums;
     };
-    Pointer stored = accumulatorBuffer + first * tile.columns();
     Streams ahead = nextWeights(panels.front(), first / tile.rows);
-    tile.store(tile.forTerms(quads, tile.resume(boolean(true), stored, height), ahead, addQuad),
-               stored);
+    Exprs sums =
+        tile.forTerms(quads, tile.resume(boolean(true), accumulatorBuffer, height), ahead, addQuad);
+    if (!config.getUnrollsEpilogue())
+      return tile.store(sums, accumulatorBuffer + first * tile.columns());
+    RowBlock own{block.batch, block.first + first, active};
+    if (height == tile.rows && active.is(height))
+      return emitEpilogue(own, firstColumn, sums);
+    tile.store(sums, accumulatorBuffer);
+    emitEpilogue(own, firstColumn);
   };
   tile.forTiles(block.rows, product(axes.rowShape), emitTile);
+  if (!config.getUnrollsEpilogue())
+    emitEpilogue(block, firstColumn);
 }
 
-/// Its vectors are up to a panel wide on every CPU, since several are narrowed to bytes faster
-/// than one at a time.
+/// From the registers of a whole tile.
+void Int8GemmSchedule::emitEpilogue(const RowBlock &block, const Index &firstColumn,
+                                    Carried accumulators) const {
+  Lanes lanes(epilogueLanes());
+  int64_t joinedVectors = lanes.count() / tile.lanes;
+  for (int64_t vector = 0; vector < tile.vectors; vector += joinedVectors) {
+    Index column = firstColumn + vector * tile.lanes + lanes.offset();
+    for (int64_t row : llvm::seq(tile.rows))
+      Emitter(kernel.status, lanes)
+          .emitEpilogue(op, axes.indicesAt(block.batch, block.first + row, column),
+                        concatenate(accumulators.slice((row * tile.vectors) + vector, joinedVectors)));
+  }
+}
+
+/// From `accumulatorBuffer`.
 void Int8GemmSchedule::emitEpilogue(const RowBlock &block, const Index &firstColumn) const {
   auto emitColumns = [&](const Index &column, const Lanes &lanes) {
     forRows(block, [&](const Index &number, Shape parallel) {
@@ -193,7 +218,7 @@ void Int8GemmSchedule::emitEpilogue(const RowBlock &block, const Index &firstCol
       Emitter(kernel.status, lanes).emitEpilogue(op, parallel, total);
     });
   };
-  int64_t width = std::gcd(tile.columns(), kPanelWidth);
+  int64_t width = epilogueLanes();
   Index columns = pieceOf(axes.columns, firstColumn, tile.columns());
   forRange(0, columns / width,
            [&](const Index &vector) { emitColumns(vector * width, Lanes(width)); });

@@ -1,6 +1,6 @@
 #include "targets/cpu/Microkernel.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "targets/math/Vectors.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -155,10 +155,5 @@ Pointer tfaot::panelAt(prim::ContractOp op, Indices parallel, Indices reduced) {
 }
 
 Pointer tfaot::pinned(const Pointer &pointer) {
-  Value address = pointer.address();
-  auto copy =
-      create<LLVM::InlineAsmOp>(address.getType(), address, "", "=r,0", /*has_side_effects=*/false,
-                                /*is_align_stack=*/false, LLVM::tailcallkind::TailCallKind::None,
-                                LLVM::AsmDialectAttr(), ArrayAttr());
-  return {copy.getRes(), pointer.element()};
+  return {assembly("", "=r,0", Expr(pointer.address())).value(), pointer.element()};
 }

@@ -1,6 +1,6 @@
 #include "targets/cpu/PackRight.h"
 
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "targets/math/Vectors.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -9,9 +9,8 @@ using namespace tfaot;
 static Exprs transposeSquare(Exprs vectors) {
   int64_t lanes = std::ssize(vectors);
   auto zip = [&](const Expr &a, const Expr &b, int64_t first) -> Expr {
-    auto order = llvm::map_to_vector(
-        llvm::seq(lanes), [&](int64_t lane) { return first + (lane / 2) + (lane % 2 * lanes); });
-    return create<vector::ShuffleOp>(a.value(), b.value(), order).getResult();
+    return shuffle(a, b, lanes,
+                   [&](int64_t lane) { return first + (lane / 2) + (lane % 2 * lanes); });
   };
   for (int64_t done = 1; done < lanes; done *= 2) {
     Exprs zipped;

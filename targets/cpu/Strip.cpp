@@ -33,9 +33,10 @@ Expr Strip::rightAt(prim::ContractOp op, const CpuKernel &kernel, const Index &b
       .operand(op, 1, axes.indicesAt(batch, 0, columnOf(vector) + lanes.offset()), reduced);
 }
 
-bool Strip::unrollsEpilogue(prim::ContractOp op) const {
-  return isWhole() && !hasFunctions(op.getEpilogue()) &&
-         llvm::range_size(op.getEpilogue().getOps()) <= kMaxUnrolledEpilogueOps;
+bool Strip::hasShortEpilogue(prim::ContractOp op) {
+  // Even the plainest requantization has a dozen ops and their constants.
+  return !hasFunctions(op.getEpilogue()) && llvm::range_size(op.getEpilogue().getOps()) <=
+                                                kMaxUnrolledEpilogueOps * (op.getQuads() ? 2 : 1);
 }
 
 void Strip::emitVectorEpilogue(prim::ContractOp op, const CpuKernel &kernel, Indices row,

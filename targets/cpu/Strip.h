@@ -22,7 +22,8 @@ public:
                const Index &vector, Indices reduced) const;
 
   /// Whether `epilogue` is short enough to be written out for each accumulator of a tile.
-  bool unrollsEpilogue(prim::ContractOp op) const;
+  static bool hasShortEpilogue(prim::ContractOp op);
+  bool unrollsEpilogue(prim::ContractOp op) const { return isWhole() && hasShortEpilogue(op); }
   /// Runs the epilogue on rows of `op`, which are given by their parallel indices with any column.
   void emitEpilogue(prim::ContractOp op, const CpuKernel &kernel, const Index &rows,
                     llvm::function_ref<Shape(const Index &)> rowAt,

@@ -1,7 +1,6 @@
 #include "targets/kernel/Emitter.h"
 
 #include "dialects/expr/Control.h"
-#include "dialects/support/Elements.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -61,19 +60,16 @@ void Emitter::emitEpilogue(prim::Nest nest, Indices parallel, const Expr &total)
 Expr Emitter::read(const Access &access) {
   Pointer memory = pointerTo(access.source);
   Index place = access.indices.front().recombine();
+  // A guard for all lanes is a branch. Few CPUs can mask bytes, and QEMU faults on a masked load
+  // that lies outside the tensor, even if no lane is active.
+  if (!access.guard.isVector() && !access.guard.isTrue()) {
+    Access unguarded{access.source, access.indices, boolean(true), access.fill};
+    return ifElse(
+        access.guard, [&] { return Exprs{Emitter::read(unguarded)}; },
+        [&] { return Exprs{access.fill.splat(place.isVector() ? lanes.count() : 1)}; })[0];
+  }
   if (!place.isVector() && !access.guard.isVector())
-    return ifElse(
-        access.guard, [&] { return Exprs{(memory + place).load()}; },
-        [&] { return Exprs{access.fill}; })[0];
-
-  // Few CPUs can mask the lanes of a vector of bytes or halves.
-  if (!access.guard.isVector() && !access.guard.isTrue() && bytesPerElement(memory.element()) < 4)
-    return ifElse(
-        access.guard,
-        [&] {
-          return Exprs{Emitter::read({access.source, access.indices, boolean(true), access.fill})};
-        },
-        [&] { return Exprs{access.fill.splat(lanes.count())}; })[0];
+    return (memory + place).load();
 
   Expr mask = lanes.mask(access.guard);
   auto gather = [&] { return Exprs{memory.gather(place, mask, access.fill)}; };

@@ -76,7 +76,7 @@ void tfaot::expandMath(Operation *root, NativeMath native) {
         .Case<math::FloorOp>(by(elementary::floor, native.rounding))
         .Case<math::CeilOp>(by(elementary::ceil, native.rounding))
         .Case<math::TruncOp>(by(elementary::trunc, native.rounding))
-        .Case([&](prim::RescaleOp rescale) { expandRescale(rescale, native.wideProducts); })
+        .Case([&](prim::RescaleOp rescale) { expandRescale(rescale, native); })
         .Case<arith::RemFOp>(by(elementary::fmod));
   });
 }

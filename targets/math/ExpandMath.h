@@ -7,14 +7,15 @@
 
 namespace tfaot {
 
-/// How a vector of int32 is best multiplied into 64 bits.
-enum class WideProducts : uint8_t {
-  /// Lane by lane.
-  Plain,
-  /// The even lanes and then the odd ones, as by x86's `pmuludq`.
-  EvenLanes,
-  /// The same, and since lanes cannot be shifted by different amounts, it also serves for that.
-  EvenLanesWithoutShifts,
+/// x86 multiplies the even lanes of int32 vectors into 64 bits. These say what else it can do.
+enum class X86Integers : uint8_t {
+  None,
+  /// The numbers are unsigned, and all lanes of a vector are shifted by one amount.
+  Sse2,
+  /// The same, in instructions of three operands.
+  Avx,
+  /// The numbers may be signed, and each lane has its own shift.
+  Avx2,
 };
 
 /// What the target does in one instruction, and so is left alone.
@@ -23,7 +24,9 @@ struct NativeMath {
   bool rounding;
   /// A multiply-add that is rounded once.
   bool fma = false;
-  WideProducts wideProducts = WideProducts::Plain;
+  X86Integers x86Integers = X86Integers::None;
+  /// The widest vector of integers.
+  int64_t integerBytes = 0;
 };
 
 /// Rewrites `math` ops, `arith.remf` and `prim.rescale`, on scalars and vectors, so that no library

@@ -6,6 +6,6 @@
 namespace tfaot {
 
 /// Replaces `op` by integer arithmetic.
-void expandRescale(prim::RescaleOp op, WideProducts products);
+void expandRescale(prim::RescaleOp op, NativeMath native);
 
 } // namespace tfaot

@@ -171,6 +171,13 @@ std::pair<int32_t, int32_t> tfaot::splitMultiplier(double real) {
   return exponent < -31 ? std::pair(0, 0) : std::pair(static_cast<int32_t>(mantissa), exponent);
 }
 
+int32_t tfaot::timesFraction(int32_t x, std::pair<int32_t, int32_t> parts) {
+  auto [mantissa, exponent] = parts;
+  int64_t high = ((int64_t{x} * mantissa) + (1 << 30)) >> 31;
+  int64_t magnitude = (std::abs(high) + ((int64_t{1} << -exponent) / 2)) >> -exponent;
+  return static_cast<int32_t>(high < 0 ? -magnitude : magnitude);
+}
+
 Multiplier Multiplier::of(double real) {
   auto [mantissa, exponent] = splitMultiplier(real);
   return {asInt32(mantissa), asInt32(exponent)};

@@ -68,6 +68,9 @@ Expr operator*(const Expr &x, const Multiplier &multiplier);
 /// that the caller will raise a negative result to 0.
 Expr scaleDown(const Expr &x, const Multiplier &multiplier, bool isRectified = false);
 
+/// The same while compiling, for the parts of a multiplier from 0 to below 1.
+int32_t timesFraction(int32_t x, std::pair<int32_t, int32_t> parts);
+
 /// The two parts of `Multiplier::of`.
 std::pair<int32_t, int32_t> splitMultiplier(double real);
 

@@ -1,6 +1,7 @@
 // Arithmetic and comparisons of two tensors, which are broadcast together.
 
 #include "compiler/algorithms/ScalarMath.h"
+#include "compiler/algorithms/quantized/LinearFit.h"
 #include "compiler/frontends/tensorflow/ops/common/Elementwise.h"
 #include "compiler/frontends/tflite/operators/Delegate.h"
 #include "compiler/frontends/tflite/operators/Options.h"
@@ -40,10 +41,8 @@ struct QuantizedPair {
 
 } // namespace
 
-using AddOrSubtract = Expr (*)(Expr, Expr);
-
 /// Old int16 models ask for plain shifts, which serve where the scales are powers of two.
-static std::optional<Tensor> addByShifts(const QuantizedPair &pair, AddOrSubtract add) {
+static std::optional<Tensor> addByShifts(const QuantizedPair &pair, int sign) {
   std::optional<int> a = powerOfTwoNear(pair.a.scale);
   std::optional<int> b = powerOfTwoNear(pair.b.scale);
   std::optional<int> result = powerOfTwoNear(pair.result.scale);
@@ -51,17 +50,42 @@ static std::optional<Tensor> addByShifts(const QuantizedPair &pair, AddOrSubtrac
       result != std::max(*a, *b) || std::abs(*a - *b) > 15)
     return std::nullopt;
   return pair.map([&](const Expr &x, const Expr &y) {
-    return add(roundingShiftRight(x, *result - *a), roundingShiftRight(y, *result - *b));
+    return roundingShiftRight(x, *result - *a) + sign * roundingShiftRight(y, *result - *b);
   });
 }
 
-static Tensor quantizedSum(const Node &node, AddOrSubtract add) {
+/// For most scales, two multiplications of bytes give the same bits as the three rescalings.
+static std::optional<Tensor> addByFit(const QuantizedPair &pair, int sign, int bits, double back) {
+  if (back >= 0.5)
+    return std::nullopt;
+  auto first = splitMultiplier(pair.a.scale / pair.commonScale());
+  auto second = splitMultiplier(pair.b.scale / pair.commonScale());
+  auto exact = [&, last = splitMultiplier(back)](int32_t x, int32_t y) {
+    return timesFraction(
+        timesFraction(x << bits, first) + (sign * timesFraction(y << bits, second)), last);
+  };
+  Bounds bounds = activationBounds(pair.node);
+  double step = pair.result.scale;
+  std::optional<LinearFit> fit = LinearFit::find(
+      exact, {pair.a.scale / step, pair.b.scale / step * sign}, pair.a, pair.b, pair.result, bounds);
+  if (!fit)
+    return std::nullopt;
+  return mapBinary(pair.node, Takes::Integers, [&](const Expr &x, const Expr &y) {
+    return pair.result.clamped((*fit)(x, y), bounds);
+  });
+}
+
+/// `sign` is that of the second operand.
+static Tensor quantizedSum(const Node &node, int sign) {
   QuantizedPair pair(node);
-  if (std::optional<Tensor> shifted = addByShifts(pair, add))
+  if (std::optional<Tensor> shifted = addByShifts(pair, sign))
     return *shifted;
   int bits = pair.a.dtype == DType::Int16 ? 15 : 20;
-  Multiplier back = multiplierOf(node, pair.commonScale() / std::ldexp(pair.result.scale, bits));
-  return pair.mapAligned(bits, [&](const Expr &x, const Expr &y) { return add(x, y) * back; });
+  double back = checkedRatio(node, pair.commonScale() / std::ldexp(pair.result.scale, bits));
+  if (std::optional<Tensor> fitted = addByFit(pair, sign, bits, back))
+    return *fitted;
+  return pair.mapAligned(
+      bits, [&](const Expr &x, const Expr &y) { return (x + sign * y) * Multiplier::of(back); });
 }
 
 static Results quantizedSquaredDifference(const Node &node) {
@@ -124,10 +148,10 @@ static Results compare(const Node &node, StringRef kind) {
 
 static const OpFamily arithmeticOperators([](OpTable &ops) {
   addArithmetic(ops, "tfl.ADD", "AddV2", [](const Node &node) {
-    return quantizedSum(node, [](Expr x, Expr y) { return x + y; });
+    return quantizedSum(node, 1);
   });
   addArithmetic(ops, "tfl.SUB", "Sub", [](const Node &node) {
-    return quantizedSum(node, [](Expr x, Expr y) { return x - y; });
+    return quantizedSum(node, -1);
   });
   addArithmetic(ops, "tfl.MUL", "Mul", quantizedProduct);
   addArithmetic(ops, "tfl.DIV", "Div", quantizedQuotient);
