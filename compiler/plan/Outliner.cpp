@@ -260,6 +260,8 @@ Index tfaot::workOf(Operation *primitive) {
   // Fetching a weight from the outer caches is most of the work where there are few rows.
   constexpr int64_t kFetch = 2;
   ContractionAxes axes(contraction);
+  if (contraction.getQuads())
+    terms = ceilDiv(terms, prim::kQuad);
   return points * (terms + costOf(nest.getEpilogue())) +
          product(axes.batchShape) * axes.columns * terms * kFetch;
 }

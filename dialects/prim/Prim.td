@@ -284,6 +284,7 @@ def Prim_RescaleOp : Prim_Op<"rescale", [Pure, SameOperandsAndResultType]> {
   let description = [{
     `x * mantissa / 2^31` is rounded half up. That is divided by `2^shift`, and rounded half away
     from zero, or with `ties_up` half up again. `mantissa` is not negative, and `shift` is from 1 to 31.
+    If `shift` is not a constant, a result beyond 2^24 in magnitude may be rounded to 24 bits.
   }];
   let arguments = (ins AnyType:$x, AnyType:$mantissa, AnyType:$shift, UnitAttr:$ties_up);
   let results = (outs AnyType:$result);

@@ -16,7 +16,7 @@ public:
 
   int64_t parts() const { return takesQuads() ? 1 : 2; }
   /// The registers that hold products on their way to an accumulator.
-  int64_t temporaries() const { return takesQuads() ? 0 : 1; }
+  int64_t temporaries() const { return takesQuads() ? 0 : (overwritesOperand ? 2 : 1); }
 
   Expr leftPart(const Expr &quads, int64_t part) const;
   Expr rightPart(const Expr &quads, int64_t part) const;
@@ -29,7 +29,7 @@ private:
   }
 
   DotInstruction instruction;
-  bool hasUnsignedLeft;
+  bool hasUnsignedLeft, overwritesOperand;
 };
 
 } // namespace tfaot

@@ -11,8 +11,11 @@
 
 #include "targets/cpu/DotProduct.h"
 #include "targets/cpu/Im2col.h"
+#include "targets/cpu/Interleave.h"
 #include "targets/cpu/Strip.h"
 #include "targets/math/Vectors.h"
+
+#include "mlir/IR/Dominance.h"
 
 #include <numeric>
 
@@ -26,6 +29,31 @@ namespace {
 /// Some neighbouring rows.
 struct RowBlock {
   Index batch, first, rows;
+};
+
+/// Reads the same for all rows, such as that of a bias, before the loop over them. LLVM would not
+/// move them there, and so neither what is computed from them.
+class HoistingEmitter : public Emitter {
+public:
+  /// It stands before the loop.
+  HoistingEmitter(const CpuKernel &kernel, int64_t count)
+      : Emitter(kernel.status, Lanes(count)), beforeLoop(create<arith::ConstantIndexOp>(0)) {}
+
+  Index offset() const { return lanes.offset(); }
+
+  Expr read(const Access &access) override {
+    auto isInLoop = [&](Value leaf) {
+      return !DominanceInfo().dominates(leaf, beforeLoop);
+    };
+    if (!access.guard.isTrue() || access.indices.front().anyLeaf(isInLoop))
+      return Emitter::read(access);
+    BuildScope scope(beforeLoop);
+    return Emitter::read(
+        {access.source, access.indices, boolean(true), Expr(0).like(access.fill)});
+  }
+
+private:
+  Operation *beforeLoop;
 };
 
 class Int8GemmSchedule {
@@ -43,7 +71,8 @@ private:
   RightLoader prepareRight(const SmallVector<Pointer> &panels) const;
   Streams nextWeights(const Pointer &panel, const Index &tileNumber) const;
   void emitTask(const RowBlock &block, const Index &stripNumber) const;
-  void emitEpilogue(const RowBlock &block, const Index &firstColumn, Carried accumulators) const;
+  void emitEpilogue(const RowBlock &block, const Index &firstColumn, Carried accumulators,
+ HoistingEmitter &emitter) const;
   void emitEpilogue(const RowBlock &block, const Index &firstColumn) const;
 
   /// Up to a panel on every CPU, since several vectors are narrowed to bytes faster than one.
@@ -168,6 +197,7 @@ void Int8GemmSchedule::emitTask(const RowBlock &block, const Index &stripNumber)
   Index firstColumn = stripNumber * tile.columns();
   SmallVector<Pointer> panels = findPanels(block, Strip(tile, axes.columns, stripNumber));
   RightLoader right = prepareRight(panels);
+  HoistingEmitter emitter(kernel, epilogueLanes());
   auto emitTile = [&](const Index &first, int64_t height, const Index &active) {
     Pointer left = pinned(leftBuffer + first * rowWords);
     auto addQuad = [&](const Index &quad, Carried before) {
@@ -186,7 +216,7 @@ void Int8GemmSchedule::emitTask(const RowBlock &block, const Index &stripNumber)
       return tile.store(sums, accumulatorBuffer + first * tile.columns());
     RowBlock own{block.batch, block.first + first, active};
     if (height == tile.rows && active.is(height))
-      return emitEpilogue(own, firstColumn, sums);
+      return emitEpilogue(own, firstColumn, sums, emitter);
     tile.store(sums, accumulatorBuffer);
     emitEpilogue(own, firstColumn);
   };
@@ -197,16 +227,15 @@ void Int8GemmSchedule::emitTask(const RowBlock &block, const Index &stripNumber)
 
 /// From the registers of a whole tile.
 void Int8GemmSchedule::emitEpilogue(const RowBlock &block, const Index &firstColumn,
-                                    Carried accumulators) const {
-  Lanes lanes(epilogueLanes());
-  int64_t joinedVectors = lanes.count() / tile.lanes;
-  for (int64_t vector = 0; vector < tile.vectors; vector += joinedVectors) {
-    Index column = firstColumn + vector * tile.lanes + lanes.offset();
-    for (int64_t row : llvm::seq(tile.rows))
-      Emitter(kernel.status, lanes)
-          .emitEpilogue(op, axes.indicesAt(block.batch, block.first + row, column),
-                        concatenate(accumulators.slice((row * tile.vectors) + vector, joinedVectors)));
-  }
+                                    Carried accumulators, HoistingEmitter &emitter) const {
+  int64_t joinedVectors = epilogueLanes() / tile.lanes;
+  interleave(tile.vectors / joinedVectors * tile.rows, kernel.target, [&](int64_t piece) {
+    int64_t row = piece % tile.rows;
+    int64_t vector = piece / tile.rows * joinedVectors;
+    Index column = firstColumn + vector * tile.lanes + emitter.offset();
+    Expr total = concatenate(accumulators.slice((row * tile.vectors) + vector, joinedVectors));
+    emitter.emitEpilogue(op, axes.indicesAt(block.batch, block.first + row, column), total);
+  });
 }
 
 /// From `accumulatorBuffer`.

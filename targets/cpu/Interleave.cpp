@@ -25,18 +25,23 @@ static SmallVector<Operation *> opsOf(function_ref<void()> emit) {
 }
 
 void tfaot::interleave(int64_t pieces, const CpuTarget &target, function_ref<void(int64_t)> piece) {
-  // The ops that compute floats set the pace. Others, such as addresses, go with the next of those.
+  // The ops that compute floats or quantized numbers set the pace. Others, such as addresses, go
+  // with the next of those.
   std::multimap<std::pair<int64_t, int64_t>, Operation *> turns;
   for (int64_t number : llvm::seq(pieces)) {
     int64_t turn = 0;
     int64_t batch = number / kChainsInFlight;
+    bool isQuantized = false;
     auto expanded = [&] {
-      for (Operation *op : opsOf([&] { piece(number); }))
+      for (Operation *op : opsOf([&] { piece(number); })) {
+        isQuantized |= isa<prim::RescaleOp>(op);
         expandMath(op, target.nativeMath());
+      }
     };
     for (Operation *op : opsOf(expanded)) {
       turns.emplace(std::pair(batch, turn), op);
-      if (op->getNumResults() == 1 && isa<FloatType>(getElementTypeOrSelf(op->getResult(0))))
+      Type result = op->getNumResults() == 1 ? op->getResult(0).getType() : Type();
+      if (result && (isQuantized ? isa<VectorType>(result) : isa<FloatType>(getElementTypeOrSelf(result))))
         ++turn;
     }
   }

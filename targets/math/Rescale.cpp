@@ -19,7 +19,7 @@ namespace {
 
 struct Rescaling {
   Expr plainly() const;
-  Expr byEvenLanes(X86Integers level) const;
+  Expr onX86(X86Integers level) const;
 
   Expr x, mantissa, shift;
   bool tiesUp, hasOneShift;
@@ -27,64 +27,79 @@ struct Rescaling {
 
 } // namespace
 
-/// For an int64 `shift`.
-static Expr roundingOffset(const Expr &shift) { return ((1 << shift) + 1) << 30; }
-
 Expr Rescaling::plainly() const {
   Type wide = builder().getI64Type();
-  Expr sum = x.to(wide) * mantissa.to(wide) + roundingOffset(shift.to(wide));
+  Expr sum = x.to(wide) * mantissa.to(wide) + (((1 << shift.to(wide)) + 1) << 30);
   if (!tiesUp)
     sum = sum - (x.to(wide) & kInt32Sign);
   return (sum >> 32).like(x) >> (shift - 1);
 }
 
-/// The even or the odd lanes, in the low halves of uint64 lanes whose high halves are junk.
-static Expr alternateLanes(const Expr &words, int64_t first) {
-  Expr moved = first == 0 ? words : shuffle(words, words, words.lanes(), [](int64_t lane) {
-    return lane | 1;
-  });
-  return moved.bitsAs(builder().getI64Type(), /*isUnsigned=*/true);
-}
+namespace {
 
-/// The reverse, from the low or the high halves.
-static Expr mergeLanes(const Expr &even, const Expr &odd, int64_t half) {
-  int64_t lanes = 2 * even.lanes();
-  Type word = builder().getI32Type();
-  return shuffle(even.bitsAs(word), odd.bitsAs(word), lanes,
-                 [&](int64_t lane) { return (lane % 2 * lanes) + (lane / 2 * 2) + half; });
-}
+/// Spreads the lanes of an int32 vector over two of int64, in the order that is cheapest to shuffle.
+struct Halves {
+  /// In one half, the pairs of a `low` and a `high` word.
+  Expr spread(const Expr &low, const Expr &high, int64_t half) const {
+    return shuffle(low, high, lanes,
+                   [&](int64_t word) {
+                     return (word % 2 * lanes) + (alternates ? (word / 2 * 2) + half
+                                                             : (half * lanes / 2) + (word / 2));
+                   })
+        .bitsAs(builder().getI64Type());
+  }
+
+  /// The high words are junk.
+  Expr spread(const Expr &low, int64_t half) const {
+    return alternates && half == 0 ? low.bitsAs(builder().getI64Type()) : spread(low, low, half);
+  }
+
+  Expr joinHighWords(const Expr &first, const Expr &second) const {
+    Type word = builder().getI32Type();
+    return shuffle(first.bitsAs(word), second.bitsAs(word), lanes, [&](int64_t lane) {
+      return alternates ? (lane % 2 * lanes) + (lane | 1) : (2 * lane) + 1;
+    });
+  }
+
+  int64_t lanes;
+  bool alternates;
+};
+
+} // namespace
 
 /// In assembly, because LLVM no longer sees that a factor has 32 bits once it has left the loop.
-static Expr multiplyLowHalves(const Expr &a, const Expr &b, X86Integers level) {
+static Expr multiplyLowWords(const Expr &a, const Expr &b, X86Integers level) {
   if (level == X86Integers::Sse2)
     return assembly("pmuludq $2, $0", "=x,0,x", {a, b});
   return assembly(level == X86Integers::Avx ? "vpmuludq $2, $1, $0" : "vpmuldq $2, $1, $0",
                   "=v,v,v", {a, b});
 }
 
-Expr Rescaling::byEvenLanes(X86Integers level) const {
-  // Without signed products, x is offset by 2^31. Without shifts, another product stands in.
+static Expr floatPowerOfTwo(const Expr &exponent) {
+  return ((exponent + 127) << 23).bitsAs(builder().getF32Type());
+}
+
+/// Before AVX2, products are unsigned, so x is offset by 2^31. And floats shift the lanes.
+Expr Rescaling::onX86(X86Integers level) const {
   bool isSigned = level == X86Integers::Avx2;
   bool shifts = isSigned || hasOneShift;
+  Halves halves{x.lanes(), /*alternates=*/isSigned};
   Expr input = isSigned ? x : x ^ INT32_MIN;
-  auto sumOf = [&](int64_t first) {
-    Expr own = alternateLanes(input, first);
-    Expr factor = alternateLanes(mantissa, first);
-    Expr offset = roundingOffset(alternateLanes(shift, first) & UINT32_MAX);
-    if (!isSigned)
-      offset = offset - ((factor & UINT32_MAX) << 31) - (tiesUp ? 0 : kInt32Sign);
-    Expr sum = multiplyLowHalves(own, factor, level) + (shifts ? offset : offset + INT64_MIN);
+  Expr unit = shifts ? 1 << (shift - 1) : floatPowerOfTwo(shift - 1).like(x);
+  // What is added to the product is this times 2^31, and 2^30.
+  Expr offset = isSigned ? unit : unit - mantissa - (tiesUp ? 0 : 1);
+  auto sumOf = [&](int64_t half) {
+    Expr own = halves.spread(input, half);
+    Expr sum = multiplyLowWords(own, halves.spread(mantissa, half), level) +
+               halves.spread((offset << 31) + (1 << 30), offset >> 1, half);
     if (tiesUp)
       return sum;
     return isSigned ? sum - (own & kInt32Sign) : sum + (own & kInt32Sign);
   };
+  Expr high = halves.joinHighWords(sumOf(0), sumOf(1));
   if (shifts)
-    return mergeLanes(sumOf(0), sumOf(1), 1) >> (shift - 1);
-  Expr power = 1 << (32 - shift);
-  auto shifted = [&](int64_t first) {
-    return multiplyLowHalves(sumOf(first) >> 32, alternateLanes(power, first), level) >> 31;
-  };
-  return mergeLanes(shifted(0), shifted(1), 0) - power;
+    return high >> (shift - 1);
+  return ((high & -unit).to(builder().getF32Type()) * floatPowerOfTwo(1 - shift)).like(x);
 }
 
 static Expr expand(const Rescaling &whole, NativeMath native) {
@@ -92,7 +107,7 @@ static Expr expand(const Rescaling &whole, NativeMath native) {
   if (native.x86Integers == X86Integers::None || lanes < 4 || !llvm::isPowerOf2_64(lanes))
     return whole.plainly();
   if (4 * lanes <= native.integerBytes)
-    return whole.byEvenLanes(native.x86Integers);
+    return whole.onX86(native.x86Integers);
   auto expandHalf = [&](int64_t first) {
     Rescaling half = whole;
     for (Expr *operand : {&half.x, &half.mantissa, &half.shift})
@@ -104,8 +119,8 @@ static Expr expand(const Rescaling &whole, NativeMath native) {
 
 void tfaot::expandRescale(prim::RescaleOp op, NativeMath native) {
   BuildScope scope(op);
-  bool hasOneShift = Expr(op.getShift()).constant() ||
-                     op.getShift().getDefiningOp<vector::BroadcastOp>() != nullptr;
+  auto splat = op.getShift().getDefiningOp<vector::BroadcastOp>();
+  bool hasOneShift = splat || matchPattern(op.getShift(), m_Constant());
   Rescaling rescaling{op.getX(), op.getMantissa(), op.getShift(), op.getTiesUp(), hasOneShift};
   op.replaceAllUsesWith(expand(rescaling, native).value());
   op.erase();

@@ -64,8 +64,8 @@ struct Multiplier {
 /// mantissa.
 Expr operator*(const Expr &x, const Multiplier &multiplier);
 
-/// The same for an int32 and a multiplier from 0 to below 1/2, in fewer steps. `isRectified` says
-/// that the caller will raise a negative result to 0.
+/// The same for an int32 and a multiplier from 0 to below 1/2, in fewer steps. Unless the exponent
+/// is constant, the caller must saturate the result. `isRectified` says that it does so at 0.
 Expr scaleDown(const Expr &x, const Multiplier &multiplier, bool isRectified = false);
 
 /// The same while compiling, for the parts of a multiplier from 0 to below 1.
