@@ -19,21 +19,21 @@ static Expr roundToByte(const Expr &halfAbove) {
   return convert(inRange, DType::Int32);
 }
 
-ByteTensor ByteTensor::quantize(const Tensor &real, const Expr &low, const Expr &high) {
-  Expr least = min(low, 0);
-  Expr scale = max((max(high, 0) - least) / UINT8_MAX, kMinScale);
-  Expr zeroPoint = roundToByte(0.5 - least / scale);
+ByteGrid::ByteGrid(const Expr &low, const Expr &high)
+    : scale(max((max(high, 0) - min(low, 0)) / UINT8_MAX, kMinScale)),
+      zeroPoint(roundToByte(0.5 - min(low, 0) / scale)) {}
+
+Tensor ByteGrid::quantize(const Tensor &real) const {
   Expr inverse = 1 / scale;
   Expr offset = asFloat32(zeroPoint) + 0.5;
-  Tensor bytes = mapUnary(real, [&](const Expr &x) {
+  return mapUnary(real, [&](const Expr &x) {
     return convert(roundToByte(mulAdd(x, inverse, offset)), DType::UInt8);
   });
-  return {bytes, scale, zeroPoint};
 }
 
-Expr ByteTensor::centered(const Expr &q) const { return convert(q, DType::Int32) - zeroPoint; }
+Expr ByteGrid::centered(const Expr &q) const { return convert(q, DType::Int32) - zeroPoint; }
 
-Tensor ByteTensor::dequantized() const {
+Tensor ByteGrid::dequantize(const Tensor &bytes) const {
   return mapUnary(bytes, [&](const Expr &q) { return asFloat32(centered(q)) * scale; });
 }
 
@@ -103,7 +103,7 @@ static Tensor narrowProduct(prim::ContractOp op, const NarrowWeights &weights,
   Tensor left;
   if (input)
     left = sameViews(prim::leftRead(op),
-                     mapUnary(input->bytes, [&](const Expr &q) { return input->centered(q); }), 0);
+                     mapUnary(input->bytes, [&](const Expr &q) { return input->grid.centered(q); }), 0);
   auto leftAt = [&](Replay replay) {
     if (!input)
       return replay.yielded(0);
@@ -116,7 +116,7 @@ static Tensor narrowProduct(prim::ContractOp op, const NarrowWeights &weights,
       });
   NarrowWeights both = weights;
   if (input)
-    both.scales = mapUnary(weights.scales, [&](const Expr &scale) { return scale * input->scale; });
+    both.scales = mapUnary(weights.scales, [&](const Expr &scale) { return scale * input->grid.scale; });
   return map(sums.shape(), [&](Indices i) {
     return Replay(op.getEpilogue(), i, both.scaled(asFloat32(sums(i)), channelAt(i)))
         .result()

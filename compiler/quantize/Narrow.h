@@ -6,17 +6,22 @@
 
 namespace tfaot {
 
-/// An activation as unsigned bytes.
-struct ByteTensor {
+/// The real numbers that unsigned bytes stand for.
+struct ByteGrid {
   /// `low` and `high` are float32. The range is widened to hold 0, which padding needs exactly.
-  static ByteTensor quantize(const Tensor &real, const Expr &low, const Expr &high);
+  ByteGrid(const Expr &low, const Expr &high);
 
+  Tensor quantize(const Tensor &real) const;
   /// q - zero point, as an int32.
   Expr centered(const Expr &q) const;
-  Tensor dequantized() const;
+  Tensor dequantize(const Tensor &bytes) const;
 
-  Tensor bytes;
   Expr scale, zeroPoint;
+};
+
+struct ByteTensor {
+  Tensor bytes;
+  ByteGrid grid;
 };
 
 /// The layer's result from narrow weights. With an `input`, it multiplies bytes.

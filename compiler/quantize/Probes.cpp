@@ -91,7 +91,8 @@ void tfaot::probeLayers(func::FuncOp function, const LayersByName &layers, Quant
       Value input = layer.input();
       if (!input || mode != QuantizeMode::Int8)
         return buildNarrowLayer(layer, mode);
-      auto bytes = ByteTensor::quantize(Tensor(input), ranges({number, 0}), ranges({number, 1}));
+      ByteGrid grid(ranges({number, 0}), ranges({number, 1}));
+      ByteTensor bytes{grid.quantize(Tensor(input)), grid};
       return buildNarrowLayer(layer, mode, &bytes);
     };
     replaceByBranch(layer.nest, chosen == number, buildQuantized,

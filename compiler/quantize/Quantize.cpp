@@ -3,6 +3,7 @@
 
 #include "compiler/quantize/Quantize.h"
 
+#include "compiler/plan/Fusion.h"
 #include "compiler/quantize/Narrow.h"
 #include "compiler/quantize/Probes.h"
 #include "dialects/expr/Nests.h"
@@ -32,15 +33,26 @@ static LogicalResult dropKeptLayers(ModuleOp module, ArrayRef<std::string> kept,
   return success();
 }
 
+namespace {
+
+/// The input of one or more layers.
+struct Activation {
+  ByteGrid grid() const { return {convert(low, DType::Float32), convert(high, DType::Float32)}; }
+
+  Tensor bytes;
+  float low, high;
+};
+
+} // namespace
+
 /// If only elementwise maps, such as a residual addition, still read the float32 tensor, they read
 /// the bytes instead. It is then never stored.
-static void readBytesInstead(const ByteTensor &quantized) {
-  Operation *rounding = quantized.bytes.value().getDefiningOp();
-  auto sources = rounding->getRegion(1).getOps<prim::ReadOp>();
-  Value real = sources.empty() ? nullptr : (*sources.begin()).getSource();
-  if (!real || !real.getDefiningOp<prim::Nest>())
+static void readBytesInstead(const Activation &activation) {
+  auto rounding = activation.bytes.value().getDefiningOp<prim::MapOp>();
+  SmallVector<prim::ReadOp> reads = readsIn(rounding);
+  if (reads.empty() || !reads.front().getSource().getDefiningOp<prim::Nest>())
     return;
-  SmallVector<prim::ReadOp> reads;
+  Value real = reads.pop_back_val().getSource();
   for (OpOperand *use : prim::usesThroughReshapes(real)) {
     auto read = dyn_cast<prim::ReadOp>(use->getOwner());
     auto reader = read ? dyn_cast<prim::MapOp>(read->getParentOp()) : nullptr;
@@ -52,43 +64,53 @@ static void readBytesInstead(const ByteTensor &quantized) {
   for (prim::ReadOp read : reads) {
     BuildScope scope(read->getParentOp());
     read.getSourceMutable().assign(
-        reshape(quantized.dequantized(), shapeOf(read.getSource())).value());
+        reshape(activation.grid().dequantize(activation.bytes), shapeOf(read.getSource())).value());
   }
+}
+
+/// Gives the layers that have a range their inputs as bytes.
+static DenseMap<Operation *, size_t> quantizeInputs(const LayersByName &layers,
+                                                    const QuantizeOptions &options,
+                                                    SmallVectorImpl<Activation> &activations) {
+  DenseMap<Value, size_t> numbers;
+  DenseMap<Operation *, size_t> inputs;
+  for (const auto &[name, named] : layers) {
+    auto [low, high] = options.ranges.lookup(name);
+    for (const Layer &layer : named) {
+      Value input = low < high && std::isfinite(high - low) ? layer.input() : nullptr;
+      if (!input)
+        continue;
+      auto [known, isNew] = numbers.try_emplace(input, activations.size());
+      inputs[layer.nest] = known->second;
+      if (!isNew)
+        continue;
+      OpBuilder after(input.getContext());
+      after.setInsertionPointAfterValue(input);
+      BuildScope scope(after, input.getLoc());
+      Activation &activation = activations.emplace_back(Tensor(), low, high);
+      activation.bytes = activation.grid().quantize(Tensor(input));
+    }
+  }
+  return inputs;
 }
 
 static void quantizeLayers(ModuleOp module, const LayersByName &layers,
                            const QuantizeOptions &options, QuantizedLayers &result) {
-  // The inputs come first, while the layers that compute them are still there.
-  llvm::MapVector<Value, ByteTensor> bytes;
-  DenseMap<Operation *, Value> inputs;
-  for (const auto &[name, named] : layers) {
-    auto [low, high] = options.ranges.lookup(name);
-    bool hasRange = low < high && std::isfinite(high - low);
-    for (const Layer &layer : named) {
-      Value input = hasRange ? layer.input() : nullptr;
-      if (!input)
-        continue;
-      inputs[layer.nest] = input;
-      OpBuilder after(module.getContext());
-      after.setInsertionPointAfterValue(input);
-      BuildScope scope(after, input.getLoc());
-      if (!bytes.contains(input))
-        bytes[input] = ByteTensor::quantize(Tensor(input), convert(low, DType::Float32),
-                                            convert(high, DType::Float32));
-    }
+  SmallVector<Activation, 0> activations;
+  DenseMap<Operation *, size_t> inputs = quantizeInputs(layers, options, activations);
+  for (const auto &named : layers.values()) {
     result.withInt8Inputs +=
         llvm::any_of(named, [&](const Layer &layer) { return inputs.contains(layer.nest); });
-  }
-  for (const auto &named : layers.values()) {
     for (const Layer &layer : named) {
       BuildScope scope(layer.nest);
-      Value input = inputs.lookup(layer.nest);
-      replaceNest(layer.nest,
-                  buildNarrowLayer(layer, options.mode, input ? &bytes[input] : nullptr));
+      std::optional<ByteTensor> input;
+      if (auto found = inputs.find(layer.nest); found != inputs.end())
+        input = {activations[found->second].bytes, activations[found->second].grid()};
+      replaceNest(layer.nest, buildNarrowLayer(layer, options.mode, input ? &*input : nullptr));
     }
   }
   eraseDeadOps(module);
-  llvm::for_each(bytes.values(), readBytesInstead);
+  llvm::for_each(activations, readBytesInstead);
 }
 
 static LogicalResult quantize(ModuleOp module, const QuantizeOptions *options,

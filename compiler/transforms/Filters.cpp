@@ -1,6 +1,7 @@
 #include "compiler/transforms/Filters.h"
 
 #include "dialects/expr/Replay.h"
+#include "dialects/expr/Widening.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -71,7 +72,14 @@ Tensor tfaot::suitsWinograd(prim::ContractOp op, const SlidingWindow &window) {
       holdsAnywhere(filters, terms, [&](Indices i, Indices term) { return weight(i, term) > 0; });
   Tensor hasNegative =
       holdsAnywhere(filters, terms, [&](Indices i, Indices term) { return weight(i, term) < 0; });
+  // Bytes that reach 127 were rounded from trained weights. Their sums were never meant to be
+  // exact, and their zeros are chance.
+  bool areBytes = Widening::of(prim::yieldOf(op.getBody()).getValues()[1]).narrow.isInteger(8);
+  Tensor isQuantized = areBytes ? holdsAnywhere(filters, terms, [&](Indices i, Indices term) {
+    return abs(weight(i, term)) == INT8_MAX;
+  }) : Tensor();
   return map({}, [&](Indices) {
-    return hasPositive({}) & hasNegative({}) & !(isExact({}) | ignoresTap({}) | ignoresChannel({}));
+    Expr isDesigned = (isExact({}) | ignoresChannel({})) & (areBytes ? !isQuantized({}) : boolean(true));
+    return hasPositive({}) & hasNegative({}) & !(isDesigned | ignoresTap({}));
   });
 }
