@@ -14,6 +14,7 @@ AREAS = {
     "array": "Arrays",
     "math": "Math",
     "nn": "Neural networks",
+    "quantized": "Eight-bit ops of TensorFlow 1",
     "image": "Images",
     "linalg": "Linear algebra",
     "sparse": "Sparse and ragged",

@@ -127,7 +127,7 @@ static std::string describeShares(ArrayRef<std::string> layers, ArrayRef<double>
   if (total == 0 || !std::isfinite(total))
     return "";
   auto order = to_vector(seq(layers.size()));
-  llvm::stable_sort(order, [&](size_t a, size_t b) { return errors[a] > errors[b]; });
+  llvm::sort(order, [&](size_t a, size_t b) { return std::pair(-errors[a], a) < std::pair(-errors[b], b); });
   std::string text = "these layers cause the largest shares of the squared error; the option keeps "
                      "one in float32:";
   raw_string_ostream stream(text);

@@ -16,7 +16,7 @@ import pytest
 
 from harness.commands import ROOT, compile_model, run_artifact
 from harness.compare import Array, assert_match, of_whole_model
-from harness.devices import devices_in_turn, target_flags
+from harness.devices import Device, devices_in_turn, target_flags
 from harness.lite import LiteModel, Operand, Resolver, constant, fed, interpret
 
 OPERATORS_PER_ARTIFACT = 24
@@ -76,14 +76,17 @@ class Operator:
 
 
 def check_operators(
-    cases: Sequence[Operator], turn: int, dynamic_shapes: bool, folders: pytest.TempPathFactory
+    cases: Sequence[Operator],
+    devices: Sequence[Device],
+    dynamic_shapes: bool,
+    folders: pytest.TempPathFactory,
+    more_targets: Sequence[Device] = (),
 ) -> None:
     model = LiteModel(dynamic_shapes)
     for case in cases:
         case.add_to(model)
-    devices = devices_in_turn(cases[0].name, turn)
     file = model.save(folders.mktemp(cases[0].name) / "model.tflite")
-    artifact = compile_model(file, *target_flags(devices))
+    artifact = compile_model(file, *target_flags([*devices, *more_targets]))
     failures = []
     for device in devices:
         flags = device.flag, f"--repeat={CALLS}"
@@ -102,8 +105,9 @@ def list_checks(table: Sequence[Operator]) -> Iterator[Any]:
         cases = [case for case in table if not (dynamic and case.only_static)]
         for number, start in enumerate(range(0, len(cases), OPERATORS_PER_ARTIFACT)):
             group = cases[start : start + OPERATORS_PER_ARTIFACT]
+            devices = devices_in_turn(group[0].name, 2 * number + dynamic)
             yield pytest.param(
-                functools.partial(check_operators, group, 2 * number + dynamic, dynamic),
+                functools.partial(check_operators, group, devices, dynamic),
                 id=f"from_{group[0].name}-{'dynamic' if dynamic else 'static'}",
                 marks=pytest.mark.slow if dynamic else (),
             )

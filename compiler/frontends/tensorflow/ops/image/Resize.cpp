@@ -157,6 +157,25 @@ static Expr sampleBilinear(const Tensor &images, const Axis &y, const Axis &x, I
   });
 }
 
+/// For bytes, with 7 fraction bits.
+static Expr sampleFixedPoint(const Tensor &images, const ResizedAxis &y, const ResizedAxis &x,
+                             Indices i) {
+  constexpr int kOne = 128;
+  Neighbours rows = y.neighbours(i[1]);
+  Neighbours columns = x.neighbours(i[2]);
+  auto weightOf = [](const Neighbours &around) {
+    return convert(around.fraction * kOne, DType::Int32);
+  };
+  auto blendRow = [&](const Index &row) {
+    Expr left = convert(images({i[0], row, columns.lower, i[3]}), DType::Int32);
+    Expr right = convert(images({i[0], row, columns.upper, i[3]}), DType::Int32);
+    return left * kOne + (right - left) * weightOf(columns);
+  };
+  Expr top = blendRow(rows.lower);
+  Expr blend = top + (blendRow(rows.upper) - top) / kOne * weightOf(rows);
+  return convert((blend + kOne / 2) / kOne, DType::UInt8);
+}
+
 static Expr sampleBicubic(const Tensor &images, const ResizedAxis &y, const ResizedAxis &x,
                           Indices i) {
   auto blend = [](const WeightedPixels &taps, function_ref<Expr(Index)> valueAt) {
@@ -243,8 +262,15 @@ static Results cropAndResize(const Node &node) {
   });
 }
 
+static Results quantizedResize(const Node &node) {
+  if (node.input(0).dtype() != DType::UInt8)
+    node.refuse("its images must be quint8");
+  return {resize(node, sampleFixedPoint).front(), scalarInput(node, 2), scalarInput(node, 3)};
+}
+
 static const OpFamily resizeOps([](OpTable &ops) {
   ops.add("CropAndResize", cropAndResize).needsRank(0, 4).needsRank(1, 2).needsRank(2, 1);
+  ops.add("QuantizedResizeBilinear", quantizedResize).needsRank(0, 4);
   ops.add("ResizeBicubic", [](const Node &node) { return resize(node, sampleBicubic); })
       .needsRank(0, 4);
   ops.add("ResizeBilinear", [](const Node &node) { return resize(node, sampleBilinear); })

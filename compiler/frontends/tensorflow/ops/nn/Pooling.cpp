@@ -1,31 +1,11 @@
 // Maxima and averages over a sliding window.
 
-#include "compiler/frontends/tensorflow/ops/nn/Pooling.h"
-
+#include "compiler/frontends/tensorflow/ops/common/PoolWindow.h"
 #include "compiler/algorithms/Pooling.h"
 #include "compiler/lowering/OpTable.h"
 
 using namespace mlir;
 using namespace tfaot;
-
-static SmallVector<int64_t> poolSetting(const Node &node, StringRef name, WindowFrom from) {
-  if (from == WindowFrom::Attributes)
-    return node.intsAttr(name);
-  return node.integers(node.inputCount() - (name == "ksize" ? 2 : 1));
-}
-
-Window tfaot::poolWindow(const Node &node, const ImageFormat &format, Indices images,
-                         WindowFrom from) {
-  auto steps = [&](StringRef name) { return format.steps(name, poolSetting(node, name, from)); };
-  if (node.attr("dilations"))
-    node.refuse("has the attribute 'dilations', which a pool does not take");
-  Window window{node, spatialOf(images), steps("ksize"), format.windowOptions(steps("strides"))};
-  for (const Window::Axis &axis : window.axes)
-    if (Index widest = max(axis.padding.before, axis.padding.after); widest.constant())
-      node.require(widest < axis.taps, "its padding of {0} must be less than its window of {1}",
-                   {widest, axis.taps});
-  return window;
-}
 
 /// TensorFlow pools across channels only in runs that tile them, and one pixel at a time.
 static Tensor maxAcrossChannels(const Node &node, const ImageFormat &format, const Tensor &x,

@@ -6,7 +6,7 @@
 #include "compiler/algorithms/Window.h"
 #include "compiler/frontends/tensorflow/ops/common/ImageFormat.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
-#include "compiler/frontends/tensorflow/ops/nn/Pooling.h"
+#include "compiler/frontends/tensorflow/ops/common/PoolWindow.h"
 #include "compiler/lowering/OpTable.h"
 
 using namespace mlir;

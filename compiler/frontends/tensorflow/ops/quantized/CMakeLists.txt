@@ -1,0 +1,1 @@
+tfaot_library(tfaot_quantized_ops tfaot_ops_common)
