@@ -30,6 +30,7 @@ public:
   Expected<std::string> describeCauses() const;
 
 private:
+  Expected<std::vector<Sample>> samplesIn(StringRef file) const;
   Error observeSample(const Sample &sample);
   Error saveRanges() const;
   /// -1 quantizes no layer. The first output is the ranges.
@@ -77,12 +78,34 @@ Error Calibration::observeSample(const Sample &sample) {
   return Error::success();
 }
 
+/// The file may be a stack in two ways, or one sample. Its shape fits at most one of the stacks.
+Expected<std::vector<Sample>> Calibration::samplesIn(StringRef file) const {
+  auto fitsWhole = [&] { return !errorToBool(runProbe(wholeFile(file), -1).takeError()); };
+  if (takesAnyLength(probe.signature()) && fitsWhole())
+    return std::vector<Sample>{wholeFile(file)};
+  std::string firstProblem;
+  for (Probe stack : {Probe::StackedInBatch, Probe::StackedInNewAxis}) {
+    Expected<Trial> reader = Trial::compile(options, stack, scratch, reporter);
+    if (!reader)
+      return reader.takeError();
+    Expected<std::vector<Sample>> items = unstackFile(file, *reader, probe.signature(), scratch);
+    if (items)
+      return items;
+    std::string problem = toString(items.takeError());
+    firstProblem = firstProblem.empty() ? problem : firstProblem;
+  }
+  if (fitsWhole())
+    return std::vector<Sample>{wholeFile(file)};
+  return createStringError(firstProblem);
+}
+
 Error Calibration::observe(StringRef path) {
-  Expected<std::vector<Sample>> found =
-      sys::fs::is_directory(path) ? listFolder(path)
-                                  : unstackFile(path, probe.signature(), options, scratch, reporter);
-  if (Error error = joinErrors(found.takeError(), saveRanges()))
+  if (Error error = saveRanges())
     return error;
+  Expected<std::vector<Sample>> found =
+      sys::fs::is_directory(path) ? listFolder(path) : samplesIn(path);
+  if (!found)
+    return found.takeError();
   // A folder of pictures often has other files too.
   std::vector<std::string> problems;
   for (auto [number, sample] : enumerate(*found)) {

@@ -53,7 +53,7 @@ void Deviation::addTopClasses(const TrialOutput &exact, const TrialOutput &quant
 double Deviation::squaredError() const { return error == 0 ? 0 : error / whole; }
 
 std::string Deviation::describe() const {
-  std::string text = isFloat32 ? formatv("error {0:P2}", std::sqrt(squaredError())).str()
+  std::string text = isFloat32 ? formatv("error {0:P3}", std::sqrt(squaredError())).str()
                                : formatv("{0:P2} of the elements differ", squaredError()).str();
   if (rows > 0)
     text += formatv("; the same top class in {0} of {1}", sameTops, rows);

@@ -7,9 +7,9 @@
 using namespace llvm;
 using namespace tfaot;
 
-/// So that the executable takes it neither for an option nor for a format's prefix.
-static std::string asArgument(StringRef path) {
-  return (sys::path::is_absolute(path) ? "" : "./") + path.str();
+Sample tfaot::wholeFile(StringRef file) {
+  // The executable must take it neither for an option nor for a format's prefix.
+  return {(sys::path::is_absolute(file) ? "" : "./") + file.str()};
 }
 
 Expected<std::vector<Sample>> tfaot::listFolder(StringRef folder) {
@@ -20,7 +20,7 @@ Expected<std::vector<Sample>> tfaot::listFolder(StringRef folder) {
     if (sys::path::filename(entry->path()).starts_with("."))
       entry.no_push();
     else if (sys::fs::is_regular_file(entry->path()))
-      samples.push_back({asArgument(entry->path())});
+      samples.push_back(wholeFile(entry->path()));
   }
   if (code)
     return createFileError(folder, code);
@@ -54,25 +54,23 @@ static std::string itemOf(const TrialOutput &stack, size_t number, size_t rank) 
          stack.bytes.substr(number * bytes, bytes);
 }
 
-/// Such an axis may be time as well as a batch, and the model takes the whole file either way.
-static bool hasOpenFirstAxis(const std::unique_ptr<manifest::TensorT> &input) {
+bool tfaot::takesAnyLength(const manifest::SignatureT &model) {
   constexpr size_t kImageRank = 4;
-  return input->name == kLayerPort || input->name == kRangesPort ||
-         (!input->shape.empty() && input->shape.front() < 0 && input->shape.size() < kImageRank);
+  return all_of(model.inputs, [](const std::unique_ptr<manifest::TensorT> &input) {
+    return input->name == kLayerPort || input->name == kRangesPort ||
+           (!input->shape.empty() && input->shape.front() < 0 && input->shape.size() < kImageRank);
+  });
 }
 
-Expected<std::vector<Sample>> tfaot::unstackFile(StringRef file, const manifest::SignatureT &model,
-                                                 const CompileOptions &options,
-                                                 const ScratchFolder &scratch, Reporter &reporter) {
-  if (all_of(model.inputs, hasOpenFirstAxis))
-    return std::vector<Sample>{{asArgument(file)}};
-  Expected<Trial> reader = Trial::compile(options, Probe::StackedInputs, scratch, reporter);
-  if (!reader)
-    return reader.takeError();
-  Expected<TrialOutputs> stacks = reader->run(asArgument(file));
+Expected<std::vector<Sample>> tfaot::unstackFile(StringRef file, const Trial &reader,
+                                                 const manifest::SignatureT &model,
+                                                 const ScratchFolder &scratch) {
+  Expected<TrialOutputs> stacks = reader.run(wholeFile(file));
   if (!stacks)
     return stacks.takeError();
 
+  if (stacks->empty())
+    return createStringError("the model has no inputs");
   std::vector<Sample> samples(stacks->front().shape.front());
   for (auto [input, stack] : enumerate(*stacks)) {
     if (stack.bytes.empty() || std::cmp_not_equal(stack.shape.front(), samples.size()))

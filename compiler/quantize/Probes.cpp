@@ -8,7 +8,7 @@
 using namespace mlir;
 using namespace tfaot;
 
-void tfaot::probeStackedInputs(func::FuncOp function) {
+void tfaot::probeStackedInputs(func::FuncOp function, bool usesBatch) {
   SmallVector<Type> types;
   SmallVector<DictionaryAttr> ports;
   for (BlockArgument input : function.getArguments()) {
@@ -16,7 +16,7 @@ void tfaot::probeStackedInputs(func::FuncOp function) {
     if (Port::fromAttributes(port).variable || input == findSeed(function))
       continue;
     auto type = cast<RankedTensorType>(input.getType());
-    bool hasBatch = type.getRank() > 0 && (type.getDimSize(0) == 1 || type.isDynamicDim(0));
+    bool hasBatch = usesBatch && type.getRank() > 0 && (type.getDimSize(0) == 1 || type.isDynamicDim(0));
     SmallVector<int64_t> shape{ShapedType::kDynamic};
     llvm::append_range(shape, type.getShape().drop_front(hasBatch ? 1 : 0));
     types.push_back(type.clone(shape));

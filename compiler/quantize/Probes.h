@@ -11,8 +11,8 @@ namespace tfaot {
 /// A node may have several layers.
 using LayersByName = llvm::MapVector<llvm::StringRef, llvm::SmallVector<Layer, 1>>;
 
-/// See `Probe::StackedInputs`. The stack is the first axis if that is a batch, and else a new one.
-void probeStackedInputs(mlir::func::FuncOp function);
+/// See `Probe::StackedInBatch`.
+void probeStackedInputs(mlir::func::FuncOp function, bool usesBatch);
 
 /// See `Probe::OneLayer`.
 void probeLayers(mlir::func::FuncOp function, const LayersByName &layers, QuantizeMode mode);

@@ -119,8 +119,8 @@ static LogicalResult quantize(ModuleOp module, const QuantizeOptions *options,
   llvm::erase_if(functions, [](func::FuncOp each) { return each->hasAttr(kPartialOfAttr); });
   if (options->probe != Probe::None && functions.size() > 1)
     return module.emitError("--calibrate feeds one signature; name just one with --signature");
-  if (options->probe == Probe::StackedInputs) {
-    probeStackedInputs(functions.front());
+  if (options->probe == Probe::StackedInBatch || options->probe == Probe::StackedInNewAxis) {
+    probeStackedInputs(functions.front(), options->probe == Probe::StackedInBatch);
     return success();
   }
 

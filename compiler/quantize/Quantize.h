@@ -14,8 +14,10 @@ enum class QuantizeMode : uint8_t { Float16, Int8Weights, Int8 };
 /// What calibration compiles in the place of the quantized model.
 enum class Probe : uint8_t {
   None,
-  /// Only returns its inputs, which hold any number of samples.
-  StackedInputs,
+  /// These only return their inputs, which hold any number of samples: along the first axis of an
+  /// input if that is a batch, or always along a new one.
+  StackedInBatch,
+  StackedInNewAxis,
   /// Quantizes the layer whose number is in `kLayerPort`, if any, for the ranges in `kRangesPort`.
   /// It also returns the ranges that it saw: a minimum and a maximum for each layer's input.
   OneLayer,

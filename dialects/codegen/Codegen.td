@@ -92,9 +92,11 @@ def Codegen_CpuInt8GemmAttr : Codegen_Attr<"CpuInt8Gemm", "cpu_int8_gemm"> {
     - A task is `tiles_per_task` microkernel tiles, one below the other, over the whole reduction.
     - `prefetches_weights`: they are too large for the cache, so a task fetches those of the next.
     - `unrolls_epilogue`: a whole tile runs it on its registers, rather than after the task's last.
+    - `winograd`: a row is two neighbouring outputs of a convolution, by F(2, 3).
   }];
   let parameters = (ins "MicrokernelAttr":$microkernel, Positive:$tiles_per_task,
-                        "bool":$prefetches_weights, "bool":$unrolls_epilogue);
+                        "bool":$prefetches_weights, "bool":$unrolls_epilogue,
+                        "bool":$winograd);
 }
 
 def Codegen_CpuWinogradAttr : Codegen_Attr<"CpuWinograd", "cpu_winograd"> {

@@ -23,7 +23,16 @@ Value tfaot::viewedTensor(prim::ReadOp read) {
   if (!padsWithZero(read))
     return nullptr;
   prim::ReadOp inner = readOfView(read);
-  return inner ? viewedTensor(inner) : prim::withoutReshapes(read.getSource());
+  if (inner)
+    return viewedTensor(inner);
+  // The dimensions of an argument or of a branch's result are known only to its first reshape.
+  Value tensor = read.getSource();
+  while (auto view = tensor.getDefiningOp<prim::ReshapeOp>()) {
+    if (!isa_and_present<prim::Nest, prim::ReshapeOp>(view.getSource().getDefiningOp()))
+      break;
+    tensor = view.getSource();
+  }
+  return tensor;
 }
 
 Tensor tfaot::sameViews(prim::ReadOp read, const Tensor &base, const Expr &zero) {

@@ -6,7 +6,7 @@
 
 namespace tfaot {
 
-/// The tensor under all such views and reshapes. Null if `read` itself pads with anything else.
+/// The tensor under all such views. Null if `read` itself pads with anything else.
 mlir::Value viewedTensor(prim::ReadOp read);
 
 /// Builds the source of `read` again, with `base` in the place of `viewedTensor(read)`, and `zero`

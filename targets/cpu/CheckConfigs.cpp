@@ -2,6 +2,7 @@
 
 #include "dialects/prim/Formulas.h"
 #include "targets/cpu/ChooseSchedules.h"
+#include "targets/cpu/Int8Winograd.h"
 #include "targets/kernel/SlidingWindow.h"
 #include "targets/kernel/Winograd.h"
 
@@ -41,8 +42,11 @@ static ConfigProblem checkConfig(prim::ContractOp op, codegen::CpuGemmAttr confi
   return checkLanes(std::max(config.getMicrokernel().getLanes(), gemvLanes));
 }
 
-static ConfigProblem checkConfig(prim::ContractOp op, codegen::CpuInt8GemmAttr config) {
+static ConfigProblem checkConfig(prim::ContractOp op, codegen::CpuInt8GemmAttr config,
+                                 const CpuTarget &target) {
   int64_t lanes = config.getMicrokernel().getLanes();
+  if (config.getWinograd() && !(countWinogradPairs(op) && runsInt8Winograd(op, target, lanes)))
+    return "Winograd's algorithm needs three taps, whole vectors of channels, and 16-bit products";
   if (config.getUnrollsEpilogue() &&
       !(ContractionAxes(op).columns % (lanes * config.getMicrokernel().getVectors())).is(0))
     return "only whole strips of columns can unroll their epilogue";
@@ -64,13 +68,13 @@ static ConfigProblem checkConfig(prim::ContractOp op, codegen::CpuWinogradAttr c
   return checkLanes(microkernel.getLanes());
 }
 
-template <typename Op, typename Config>
-static ConfigProblem checkAs(Operation *primitive, Config config) {
+template <typename Op, typename... Arguments>
+static ConfigProblem checkAs(Operation *primitive, const Arguments &...arguments) {
   auto op = dyn_cast<Op>(primitive);
-  return op ? checkConfig(op, config) : kOtherKindOfConfig;
+  return op ? checkConfig(op, arguments...) : kOtherKindOfConfig;
 }
 
-ConfigProblem tfaot::checkCpuConfig(Operation *primitive, Attribute config) {
+ConfigProblem tfaot::checkCpuConfig(Operation *primitive, Attribute config, const CpuTarget &target) {
   using namespace codegen;
   auto require = [](bool isRightKind) {
     return isRightKind ? ConfigProblem() : kOtherKindOfConfig;
@@ -83,7 +87,8 @@ ConfigProblem tfaot::checkCpuConfig(Operation *primitive, Attribute config) {
       .Case([&](CpuRowReductionAttr) { return require(isa<prim::ReduceOp>(primitive)); })
       .Case([&](CpuWindowAttr typed) { return checkAs<prim::ReduceOp>(primitive, typed); })
       .Case([&](CpuSerialAttr typed) { return checkAs<prim::SerialOp>(primitive, typed); })
-      .Case<CpuGemmAttr, CpuGemvAttr, CpuInt8GemmAttr, CpuWinogradAttr>(
+      .Case([&](CpuInt8GemmAttr typed) { return checkAs<prim::ContractOp>(primitive, typed, target); })
+      .Case<CpuGemmAttr, CpuGemvAttr, CpuWinogradAttr>(
           [&](auto typed) { return checkAs<prim::ContractOp>(primitive, typed); })
       .Default(kOtherKindOfConfig);
 }

@@ -3,6 +3,7 @@
 #include "dialects/support/Elements.h"
 #include "targets/cpu/ChooseSchedules.h"
 #include "targets/cpu/DotProduct.h"
+#include "targets/cpu/Int8Winograd.h"
 #include "targets/cpu/Strip.h"
 #include "targets/kernel/SizeEstimates.h"
 
@@ -162,12 +163,21 @@ codegen::CpuInt8GemmAttr tfaot::chooseInt8Gemm(prim::ContractOp op, const CpuTar
   constexpr int64_t kMaxAccumulatorBytes = 16 << 10;
   // After a longer reduction, the trip of the accumulators through memory hardly counts.
   constexpr int64_t kMaxTermsForUnrolling = 256;
+  constexpr int64_t kMinWinogradColumns = 32, kMinWinogradPairs = 8;
 
   GemmSizes sizes = sizesOf(op);
   int64_t columns = sizes.columns.value_or(kLargeDynamicSize);
   int64_t terms = sizes.depth.value() * sizes.taps.value();
   int64_t lanes = target.integerBytes / prim::kQuad;
   DotProduct dot(op, target, lanes);
+  // The transforms pay only over many columns, and where few pairs are half empty.
+  std::optional<Index> pairs = countWinogradPairs(op);
+  bool isWinograd = pairs && target.dot != DotInstruction::None &&
+                    runsInt8Winograd(op, target, lanes) && columns >= kMinWinogradColumns &&
+                    estimateForCpu(*pairs) >= kMinWinogradPairs &&
+                    5 * estimateForCpu(*pairs) <= 3 * estimateForCpu(sizes.rows);
+  if (isWinograd)
+    sizes.rows = *pairs;
   Microkernel tile = Microkernel::chooseWithin({lanes, kMaxVectors, kMaxTileRows},
                                                dot.temporaries(), estimateForCpu(sizes.rows),
                                                columns, target);
@@ -175,9 +185,9 @@ codegen::CpuInt8GemmAttr tfaot::chooseInt8Gemm(prim::ContractOp op, const CpuTar
   int64_t rows = std::min({kMaxTaskRows, kMaxAccumulatorBytes / (tile.columns() * prim::kQuad),
                            2 * target.cacheBytes / (terms * dot.parts())});
   int64_t tiles = evenPiece(ceilDiv(sizes.rows, tile.rows).constant(), rows / tile.rows);
-  bool unrolls = terms * dot.parts() <= kMaxTermsForUnrolling && sizes.columns && columns % tile.columns() == 0 &&
+  bool unrolls = !isWinograd && terms * dot.parts() <= kMaxTermsForUnrolling && sizes.columns && columns % tile.columns() == 0 &&
                  Strip::hasShortEpilogue(op);
   return codegen::CpuInt8GemmAttr::get(op.getContext(), tile.toAttribute(op.getContext()), tiles,
                                        tiles > 1 && terms * columns > target.cacheBytes / 8,
- unrolls);
+ unrolls, isWinograd);
 }

@@ -108,5 +108,7 @@ LogicalResult tfaot::chooseCpuSchedules(ModuleOp module, const CpuTarget &target
             [&](auto op) { return choose(op, target); })
         .Default(Attribute());
   };
-  return assignConfigs(module, chooseFor, checkCpuConfig);
+  return assignConfigs(module, chooseFor, [&](Operation *primitive, Attribute config) {
+    return checkCpuConfig(primitive, config, target);
+  });
 }

@@ -9,27 +9,19 @@
 //     for each vector of columns      its bias and multiplier stay in registers
 //       for each row                  run the epilogue
 
-#include "targets/cpu/DotProduct.h"
 #include "targets/cpu/Im2col.h"
 #include "targets/cpu/Interleave.h"
-#include "targets/cpu/Strip.h"
+#include "targets/cpu/Int8Tiles.h"
+#include "targets/cpu/Int8Winograd.h"
 #include "targets/math/Vectors.h"
 
 #include "mlir/IR/Dominance.h"
 
-#include <numeric>
-
 using namespace mlir;
 using namespace tfaot;
 using prim::kPanelWidth;
-using prim::kQuad;
 
 namespace {
-
-/// Some neighbouring rows.
-struct RowBlock {
-  Index batch, first, rows;
-};
 
 /// Reads the same for all rows, such as that of a bias, before the loop over them. LLVM would not
 /// move them there, and so neither what is computed from them.
@@ -56,76 +48,30 @@ private:
   Operation *beforeLoop;
 };
 
-class Int8GemmSchedule {
+class Int8GemmSchedule : Int8Tiles {
 public:
-  Int8GemmSchedule(prim::ContractOp op, codegen::CpuInt8GemmAttr config, const CpuKernel &kernel);
-  void emit() const;
+  Int8GemmSchedule(prim::ContractOp op, codegen::CpuInt8GemmAttr config, const CpuKernel &kernel)
+      : Int8Tiles(op, config, kernel, product(indicesOf(op.getReduction())).constantTerm(),
+                  /*planes=*/1) {}
+
+  void emit() const {
+    forTasks(
+        product(axes.rowShape), [&](const RowBlock &block) { packLeft(block); },
+        [&](const RowBlock &block, const Index &strip) { emitTask(block, strip); });
+  }
 
 private:
-  using RightLoader = std::function<Expr(const Index &quad, int64_t part, int64_t vector)>;
-
   void forRows(const RowBlock &block,
                function_ref<void(const Index &number, Shape parallel)> body) const;
   void packLeft(const RowBlock &block) const;
-  SmallVector<Pointer> findPanels(const RowBlock &block, const Strip &strip) const;
   RightLoader prepareRight(const SmallVector<Pointer> &panels) const;
-  Streams nextWeights(const Pointer &panel, const Index &tileNumber) const;
-  void emitTask(const RowBlock &block, const Index &stripNumber) const;
-  void emitEpilogue(const RowBlock &block, const Index &firstColumn, Carried accumulators,
- HoistingEmitter &emitter) const;
-  void emitEpilogue(const RowBlock &block, const Index &firstColumn) const;
-
-  /// Up to a panel on every CPU, since several vectors are narrowed to bytes faster than one.
-  int64_t epilogueLanes() const { return std::gcd(tile.columns(), kPanelWidth); }
-  Pointer leftPart(int64_t part) const { return leftBuffer + part * partWords; }
-
-  prim::ContractOp op;
-  codegen::CpuInt8GemmAttr config;
-  const CpuKernel &kernel;
-  ContractionAxes axes;
-  Microkernel tile;
-  DotProduct dot;
-  int64_t quads, blockRows;
-  /// In `leftBuffer`, from a row to the next and from a part to the next.
-  int64_t rowWords, partWords;
-  Pointer leftBuffer, accumulatorBuffer;
+  void emitTask(const RowBlock &block, const Index &strip) const;
+  void emitEpilogue(const RowBlock &block, const Index &strip, Carried accumulators,
+                    HoistingEmitter &emitter) const;
+  void emitEpilogue(const RowBlock &block, const Index &strip) const;
 };
 
 } // namespace
-
-/// Long rows start at cache lines, and not all in the same sets.
-static int64_t paddedRowWords(int64_t words) {
-  constexpr int64_t kLineWords = kCacheLineBytes / kQuad;
-  return words < 4 * kLineWords ? words
-                                : (llvm::divideCeilSigned(words, kLineWords) | 1) * kLineWords;
-}
-
-Int8GemmSchedule::Int8GemmSchedule(prim::ContractOp op, codegen::CpuInt8GemmAttr config,
-                                   const CpuKernel &kernel)
-    : op(op), config(config), kernel(kernel), axes(op),
-      tile(Microkernel::of(config.getMicrokernel())), dot(op, kernel.target, tile.lanes),
-      quads(ceilDiv(product(indicesOf(op.getReduction())), kQuad).constantTerm()),
-      blockRows(config.getTilesPerTask() * tile.rows), rowWords(paddedRowWords(quads)) {
-  // A low tile may reach past the last row.
-  int64_t rows = blockRows + tile.lowRows() - 1;
-  partWords = llvm::divideCeilSigned(rows * rowWords, kPanelWidth) * kPanelWidth;
-  leftBuffer = kernel.scratch(builder().getI32Type(), dot.parts() * partWords);
-  accumulatorBuffer = kernel.scratch(builder().getI32Type(), rows * tile.columns());
-}
-
-void Int8GemmSchedule::emit() const {
-  Index allRows = product(axes.rowShape);
-  Shape blocks{product(axes.batchShape), ceilDiv(allRows, blockRows)};
-  Shape tasks = joined(blocks, ceilDiv(axes.columns, tile.columns()));
-  kernel.forShare(tasks, Expr(Index(-1)), [&](Indices task, Carried packed) {
-    Index first = task[1] * blockRows;
-    RowBlock block{task[0], first, pieceOf(allRows, first, blockRows)};
-    Expr number = linearize(task.drop_back(), blocks);
-    ifThen(tasks.back().is(1) ? boolean(true) : packed[0] != number, [&] { packLeft(block); });
-    emitTask(block, task.back());
-    return Exprs{number};
-  });
-}
 
 /// `body` takes the row's number in the block, and its parallel indices in column 0.
 void Int8GemmSchedule::forRows(const RowBlock &block,
@@ -142,124 +88,80 @@ void Int8GemmSchedule::forRows(const RowBlock &block,
 /// The bytes after a row's last term stay unwritten. They meet weights that are 0.
 void Int8GemmSchedule::packLeft(const RowBlock &block) const {
   forRows(block, [&](const Index &number, const Shape &row) {
-    im2col(op, kernel, row, {(leftBuffer + number * rowWords).address(), builder().getI8Type()});
+    im2col(op, kernel, row, {leftAt(0, 0, number).address(), builder().getI8Type()});
   });
   if (dot.parts() == 1)
     return;
   forRange(0, ceilDiv(block.rows * rowWords, tile.lanes), [&](const Index &vector) {
-    Expr words = (leftBuffer + vector * tile.lanes).load(tile.lanes);
+    Expr words = (leftAt(0, 0, 0) + vector * tile.lanes).load(tile.lanes);
     for (int64_t part : llvm::seq(dot.parts()))
-      (leftPart(part) + vector * tile.lanes).store(dot.leftPart(words, part));
-  });
-}
-
-/// For each vector of the strip, its first quad.
-SmallVector<Pointer> Int8GemmSchedule::findPanels(const RowBlock &block, const Strip &strip) const {
-  Shape firstTerm(prim::ContractOp(op).getReduction().size());
-  return llvm::map_to_vector(llvm::seq(tile.vectors), [&](int64_t vector) {
-    Pointer bytes = panelAt(op, axes.indicesAt(block.batch, 0, strip.columnOf(vector)), firstTerm);
-    return pinned({bytes.address(), builder().getI32Type()});
+      (leftAt(0, part, 0) + vector * tile.lanes).store(dot.leftPart(words, part));
   });
 }
 
 /// Weights that several tiles use are split once, into a buffer.
-Int8GemmSchedule::RightLoader
-Int8GemmSchedule::prepareRight(const SmallVector<Pointer> &panels) const {
+Int8Tiles::RightLoader Int8GemmSchedule::prepareRight(const SmallVector<Pointer> &panels) const {
   auto fromPanels = [=, this](const Index &quad, int64_t part, int64_t vector) {
     return dot.rightPart((panels[vector] + quad * kPanelWidth).load(tile.lanes), part);
   };
   if (dot.parts() == 1 || config.getTilesPerTask() == 1)
     return fromPanels;
-  Pointer buffer = kernel.scratch(builder().getI32Type(), quads * dot.parts() * tile.columns());
-  auto placeOf = [=, this](const Index &quad, int64_t part, int64_t vector) {
-    return buffer + ((quad * dot.parts() + part) * tile.vectors + vector) * tile.lanes;
-  };
+  Pointer buffer = makeRightBuffer();
   forRange(0, quads, [&](const Index &quad) {
     for (int64_t vector : llvm::seq(tile.vectors))
       for (int64_t part : llvm::seq(dot.parts()))
-        placeOf(quad, part, vector).storeAligned(fromPanels(quad, part, vector));
+        (buffer + rightPlace(0, quad, part, vector)).storeAligned(fromPanels(quad, part, vector));
   });
-  return [=, this](const Index &quad, int64_t part, int64_t vector) {
-    return placeOf(quad, part, vector).loadAligned(tile.lanes);
-  };
+  return rightIn(buffer, 0);
 }
 
-/// A task's tiles share out the fetching of the panels that follow its own.
-Streams Int8GemmSchedule::nextWeights(const Pointer &panel, const Index &tileNumber) const {
-  if (!config.getPrefetchesWeights())
-    return {};
-  int64_t columns = llvm::divideCeilSigned(tile.columns(), kPanelWidth) * kPanelWidth;
-  int64_t perQuad = llvm::divideCeilSigned(columns, config.getTilesPerTask());
-  return {{panel + (tileNumber * perQuad + columns) * quads, perQuad}};
-}
-
-void Int8GemmSchedule::emitTask(const RowBlock &block, const Index &stripNumber) const {
-  Index firstColumn = stripNumber * tile.columns();
-  SmallVector<Pointer> panels = findPanels(block, Strip(tile, axes.columns, stripNumber));
+void Int8GemmSchedule::emitTask(const RowBlock &block, const Index &strip) const {
+  SmallVector<Pointer> panels = findPanels(block, strip);
   RightLoader right = prepareRight(panels);
   HoistingEmitter emitter(kernel, epilogueLanes());
   auto emitTile = [&](const Index &first, int64_t height, const Index &active) {
-    Pointer left = pinned(leftBuffer + first * rowWords);
-    auto addQuad = [&](const Index &quad, Carried before) {
-      Exprs sums(before);
-      for (int64_t part : llvm::seq(dot.parts()))
-        sums = tile.multiply(
-            sums,
-            [&](int64_t row) { return (left + (part * partWords + row * rowWords + quad)).load(); },
-            [&](int64_t vector) { return right(quad, part, vector); }, dot);
-      return sums;
-    };
-    Streams ahead = nextWeights(panels.front(), first / tile.rows);
-    Exprs sums =
-        tile.forTerms(quads, tile.resume(boolean(true), accumulatorBuffer, height), ahead, addQuad);
+    Exprs sums = multiply(0, first, height, right, panels.front());
     if (!config.getUnrollsEpilogue())
-      return tile.store(sums, accumulatorBuffer + first * tile.columns());
+      return tile.store(sums, accumulatorsAt(0, first));
     RowBlock own{block.batch, block.first + first, active};
     if (height == tile.rows && active.is(height))
-      return emitEpilogue(own, firstColumn, sums, emitter);
-    tile.store(sums, accumulatorBuffer);
-    emitEpilogue(own, firstColumn);
+      return emitEpilogue(own, strip, sums, emitter);
+    tile.store(sums, accumulatorsAt(0, 0));
+    emitEpilogue(own, strip);
   };
   tile.forTiles(block.rows, product(axes.rowShape), emitTile);
   if (!config.getUnrollsEpilogue())
-    emitEpilogue(block, firstColumn);
+    emitEpilogue(block, strip);
 }
 
 /// From the registers of a whole tile.
-void Int8GemmSchedule::emitEpilogue(const RowBlock &block, const Index &firstColumn,
-                                    Carried accumulators, HoistingEmitter &emitter) const {
+void Int8GemmSchedule::emitEpilogue(const RowBlock &block, const Index &strip, Carried accumulators,
+                                    HoistingEmitter &emitter) const {
   int64_t joinedVectors = epilogueLanes() / tile.lanes;
   interleave(tile.vectors / joinedVectors * tile.rows, kernel.target, [&](int64_t piece) {
     int64_t row = piece % tile.rows;
     int64_t vector = piece / tile.rows * joinedVectors;
-    Index column = firstColumn + vector * tile.lanes + emitter.offset();
+    Index column = strip * tile.columns() + vector * tile.lanes + emitter.offset();
     Expr total = concatenate(accumulators.slice((row * tile.vectors) + vector, joinedVectors));
     emitter.emitEpilogue(op, axes.indicesAt(block.batch, block.first + row, column), total);
   });
 }
 
-/// From `accumulatorBuffer`.
-void Int8GemmSchedule::emitEpilogue(const RowBlock &block, const Index &firstColumn) const {
-  auto emitColumns = [&](const Index &column, const Lanes &lanes) {
+/// From the buffer.
+void Int8GemmSchedule::emitEpilogue(const RowBlock &block, const Index &strip) const {
+  forColumns(strip, [&](const Index &column, const Lanes &lanes) {
     forRows(block, [&](const Index &number, Shape parallel) {
-      parallel.back() = firstColumn + column + lanes.offset();
-      Expr total = (accumulatorBuffer + (number * tile.columns() + column)).load(lanes.count());
+      parallel.back() = strip * tile.columns() + column + lanes.offset();
+      Expr total = (accumulatorsAt(0, number) + column).load(lanes.count());
       Emitter(kernel.status, lanes).emitEpilogue(op, parallel, total);
     });
-  };
-  int64_t width = epilogueLanes();
-  Index columns = pieceOf(axes.columns, firstColumn, tile.columns());
-  forRange(0, columns / width,
-           [&](const Index &vector) { emitColumns(vector * width, Lanes(width)); });
-  // Few CPUs can mask bytes, so the last vector is as short as it needs to be.
-  Index rest = axes.columns % width;
-  ifThen((rest > 0) & (columns % width > 0), [&] {
-    emitColumns(columns - rest,
-                rest.constant() ? Lanes(rest.constantTerm()) : Lanes(width).limitedTo(rest));
   });
 }
 
 void tfaot::schedule(prim::ContractOp op, codegen::CpuInt8GemmAttr config,
                      const CpuKernel &kernel) {
-  Int8GemmSchedule(op, config, kernel).emit();
+  if (config.getWinograd())
+    scheduleInt8Winograd(op, config, kernel);
+  else
+    Int8GemmSchedule(op, config, kernel).emit();
 }

@@ -13,10 +13,12 @@ Expr MultiplyAdd::operator()(const Expr &left, const Expr &right, const Expr &su
                              int64_t step) const {
   if (!hasQuads)
     return mulAdd(left, right, sums);
-  if (dot == GpuDot::None)
-    return mulAdd(byteOf(left, step, hasUnsignedLeft), byteOf(right, step, false), sums);
   return vectorOf(llvm::map_to_vector(llvm::seq(sums.lanes()), [&](int64_t lane) {
-    return dotProduct(left, laneOf(right, lane), laneOf(sums, lane));
+    Expr quad = laneOf(right, lane);
+    Expr sum = laneOf(sums, lane);
+    return dot == GpuDot::None
+               ? sum + byteOf(left, step, hasUnsignedLeft) * byteOf(quad, step, false)
+               : dotProduct(left, quad, sum);
   }));
 }
 

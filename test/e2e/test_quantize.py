@@ -97,7 +97,8 @@ def test_a_quantized_model_is_small_and_close(build, samples, mode, share, toler
         assert 1e-5 < model.error(samples[:1], device=device) < tolerance
 
     reported = float(re.search(r"on 16 calibration inputs:\n.*: error ([\d.]+)%", notes)[1]) / 100
-    assert reported == pytest.approx(model.error(samples[:1], device=devices[0]), rel=0.5)
+    errors = [model.error(sample[None], device=devices[0]) for sample in samples]
+    assert min(errors) < reported < max(errors)
 
 
 def test_the_layer_that_is_blamed_can_be_kept_in_float(tmp_path):

@@ -60,9 +60,9 @@ template <Space In, unsigned Size, bool Writes>
     return warp.shared.read<Size>(address % windowSize, warp.firstThread + lane);
   } else if constexpr (In == Space::Global && Writes) {
     return warp.global.write(address, Size, Size);
-  } else if constexpr (In == Space::Global && Size == 16) {
-    // LLVM loads four words for three.
-    return warp.global.readWidened(address, Size, Size, 12);
+  } else if constexpr (In == Space::Global && (Size == 4 || Size == 16)) {
+    // LLVM loads four bytes or words for three.
+    return warp.global.readWidened(address, Size, Size, Size / 4 * 3);
   } else if constexpr (In == Space::Global) {
     return warp.global.read(address, Size, Size);
   } else if constexpr (Writes) {
