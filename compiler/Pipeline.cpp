@@ -41,6 +41,7 @@ static void addSimplify(OpPassManager &passes, const StageOptions &options) {
   passes.addPass(createFoldZeroPoints(llvm::any_of(options.targets.cpus, [](const CpuTarget *cpu) {
     return cpu->dot == DotInstruction::Vpdpbusd;
   })));
+  passes.addPass(createTabulateBytes());
   passes.addPass(createPackWeights());
   passes.addPass(createRemoveRedundancy());
   passes.addPass(createFoldConstants(createCpuEvaluator));

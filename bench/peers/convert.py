@@ -100,6 +100,8 @@ def to_openvino(interface: Interface, source: Path, target: Path) -> None:
         return next(port.node for port in ports if port.names & {name, f"{name}:0"})
 
     model = ov.Core().read_model(source)
+    if interface.case.is_lite:
+        model.reshape({name: value.shape for name, value in interface.inputs.items()})
     results = [find(model.outputs, name).input_value(0) for name in interface.outputs]
     parameters = [find(model.inputs, name) for name in interface.inputs]
     ov.save_model(ov.Model(results, parameters), target, compress_to_fp16=False)

@@ -11,7 +11,9 @@ using namespace mlir;
 using namespace tfaot;
 
 static Type flatTypeOf(Value tensor) {
-  return RankedTensorType::get({ShapedType::kDynamic}, getElementTypeOrSelf(tensor));
+  bool keepsSize = prim::isByteTable(tensor.getType()) && matchPattern(tensor, m_Constant());
+  return keepsSize ? tensor.getType()
+                   : RankedTensorType::get({ShapedType::kDynamic}, getElementTypeOrSelf(tensor));
 }
 
 namespace {

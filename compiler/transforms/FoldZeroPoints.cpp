@@ -93,16 +93,21 @@ static Shape alongAxes(Indices all, ArrayRef<size_t> axes) {
   return llvm::map_to_vector<4>(axes, [&](size_t axis) { return all[axis]; });
 }
 
+/// All the parallel indices, from those of the right operand.
+static Shape parallelAt(QuantizedProduct match, Indices own) {
+  Shape parallel(match.nest.getExtents().size());
+  for (auto [axis, index] : llvm::zip_equal(match.rightAxes, own))
+    parallel[axis] = index;
+  return parallel;
+}
+
 /// bias - za * sum (b - zb), along the right operand's axes.
 static Tensor columnTerms(QuantizedProduct match, const ByteOperand &left,
                           const ByteOperand &right) {
   Shape extents = indicesOf(match.nest.getExtents());
   Tensor sums = reduce(Combiner::Add, alongAxes(extents, match.rightAxes),
                        indicesOf(match.nest.getReduction()), [&](Indices own, Indices reduced) {
-                         Shape parallel(extents.size());
-                         for (auto [axis, index] : llvm::zip_equal(match.rightAxes, own))
-                           parallel[axis] = index;
-                         return right(parallel, reduced) - right.zeroPoint();
+                         return right(parallelAt(match, own), reduced) - right.zeroPoint();
                        });
   return map(sums.shape(), [&](Indices i) {
     return (match.bias ? constantOf(*match.bias, i.back()) : 0) - sums(i) * left.zeroPoint();
@@ -117,6 +122,44 @@ static Tensor rowTerms(prim::Nest nest, const ByteOperand &left, const ByteOpera
   return map(rows, [&](Indices i) { return sums(i) * -right.zeroPoint(); });
 }
 
+/// A panel would be mostly padding, and these rows are too few to make up for that.
+static bool isThin(prim::ContractOp op) {
+  ContractionAxes axes(op);
+  return axes.columns.constantTerm() < prim::kPanelWidth / 2 && op.getReduction().size() == 1 &&
+         (product(axes.rowShape).is(1) || (axes.rowShape.size() == 1 && !axes.rowShape[0].constant()));
+}
+
+/// Gives each column of such a product a row of weights, and sums along it.
+static Tensor sumAlongRows(const QuantizedProduct &match, const ByteOperand &left,
+                           const ByteOperand &right) {
+  prim::Nest nest = match.nest;
+  Shape extents = indicesOf(nest.getExtents());
+  Shape reduction = indicesOf(nest.getReduction());
+  Tensor rows = map(joined(alongAxes(extents, match.rightAxes), reduction), [&](Indices i) {
+    return convert(right(parallelAt(match, i.drop_back()), i.back()), DType::Int8);
+  });
+  return reduce(Combiner::Add, extents, reduction, [&](Indices i, Indices k) {
+    return left(i, k) * convert(rows(joined(alongAxes(i, match.rightAxes), k)), DType::Int32);
+  });
+}
+
+static Tensor sumProducts(QuantizedProduct match, const ByteOperand &left,
+                          const ByteOperand &right) {
+  Shape extents = indicesOf(match.nest.getExtents());
+  Shape reduction = indicesOf(match.nest.getReduction());
+  auto contraction = dyn_cast<prim::ContractOp>(*match.nest);
+  // A window's terms lie in different vectors, so the fastest exact multiply-add is float32's.
+  if (!contraction)
+    return reduce(Combiner::Add, extents, reduction, [&](Indices i, Indices k) {
+      return convert(left(i, k), DType::Float32) *
+             convert(right(i, k) - right.zeroPoint(), DType::Float32);
+    });
+  if (isThin(contraction))
+    return sumAlongRows(match, left, right);
+  return contract(extents, reduction,
+                  [&](Indices i, Indices k) { return std::pair{left(i, k), right(i, k)}; });
+}
+
 static void foldInto(QuantizedProduct match, bool prefersUnsignedLeft) {
   prim::Nest nest = match.nest;
   prim::Nest last = match.bias ? match.bias->map : nest;
@@ -129,20 +172,11 @@ static void foldInto(QuantizedProduct match, bool prefersUnsignedLeft) {
   Tensor columns = columnTerms(match, left, right);
   Tensor rows = isContraction && right.zeroPoint() != 0 ? rowTerms(nest, left, right) : Tensor();
 
-  prim::Nest folded =
-      beginNestLike(nest, indicesOf(nest.getExtents()), indicesOf(nest.getReduction()), {});
-  buildBody(folded, [&](Indices i, Indices k) {
-    if (isContraction)
-      return Exprs{left(i, k), right(i, k)};
-    // A window's terms lie in different vectors, so the fastest exact multiply-add is float32's.
-    return Exprs{convert(left(i, k), DType::Float32) *
-                 convert(right(i, k) - right.zeroPoint(), DType::Float32)};
-  });
-  buildEpilogue(folded, [&](Indices i, const Expr &total) {
-    Expr sum = convert(total, DType::Int32) + columns(alongAxes(i, match.rightAxes));
-    return Placed{rows.exists() ? sum + rows(i.drop_back()) : sum};
-  });
-  replaceNest(last, folded->getResult(0));
+  Tensor sums = sumProducts(match, left, right);
+  replaceNest(last, map(sums.shape(), [&](Indices i) {
+                      Expr sum = convert(sums(i), DType::Int32) + columns(alongAxes(i, match.rightAxes));
+                      return rows.exists() ? sum + rows(i.drop_back()) : sum;
+                    }).value());
   if (last != nest)
     nest->erase();
 }

@@ -16,6 +16,7 @@ std::unique_ptr<mlir::Pass> createSplitProducts();
 std::unique_ptr<mlir::Pass> createBatchIterations();
 std::unique_ptr<mlir::Pass> createBatchSteps();
 std::unique_ptr<mlir::Pass> createHoistInvariants();
+std::unique_ptr<mlir::Pass> createTabulateBytes();
 /// Dot-product instructions differ in the sign that they want for a contraction's left operand.
 std::unique_ptr<mlir::Pass> createFoldZeroPoints(bool prefersUnsignedLeft);
 std::unique_ptr<mlir::Pass> createPackWeights();

@@ -112,6 +112,13 @@ def Codegen_CpuWinogradAttr : Codegen_Attr<"CpuWinograd", "cpu_winograd"> {
                         "bool":$keeps_weights);
 }
 
+def Codegen_LookUpOp : Op<Codegen_Dialect, "look_up", [Pure, AllTypesMatch<["places", "result"]>]> {
+  let summary = "A vector of bytes from the constant table of 256 at an address";
+  let arguments = (ins AnyType:$table, AnyType:$places);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$table `[` $places `]` attr-dict `:` type($table) `,` type($places)";
+}
+
 //===-- GPU schedules -----------------------------------------------------------------------===//
 
 def Codegen_GpuPatchAttr : Codegen_Attr<"GpuPatch", "gpu_patch"> {

@@ -175,6 +175,10 @@ void prim::unpack(ContractOp op) {
   op.setQuads(false);
 }
 
+bool prim::isByteTable(Type tensor) {
+  return tensor == RankedTensorType::get({256}, IntegerType::get(tensor.getContext(), 8));
+}
+
 Value prim::withoutReshapes(Value tensor) {
   while (auto reshape = tensor.getDefiningOp<ReshapeOp>())
     tensor = reshape.getSource();

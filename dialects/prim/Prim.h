@@ -52,6 +52,9 @@ ReadOp rightRead(ContractOp op);
 /// Withdraws the promise that the right operand is read from panels.
 void unpack(ContractOp op);
 
+/// Whether a tensor of this type has one byte for each value of a byte.
+bool isByteTable(mlir::Type tensor);
+
 /// The tensor under any reshapes.
 mlir::Value withoutReshapes(mlir::Value tensor);
 

@@ -175,7 +175,7 @@ def Prim_KernelOp : Prim_Op<"kernel", [IsolatedFromAbove, Symbol, HasParent<"::m
   let description = [{
     The arguments are flat tensors and then scalars, so every read, load and store has one index.
     The tensors that the primitive writes come first, as its `dest` or `inits`, and overlap no
-    other. The body yields the primitive's results.
+    other. The body yields the primitive's results. Only a table of 256 bytes keeps its size.
 
     A nest has at least one parallel axis, and a reduction or contraction at least one reduced axis.
     A parallel extent is never 0 at run time, but a reduced one may be.

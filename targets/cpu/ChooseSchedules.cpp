@@ -27,9 +27,26 @@ static int64_t lanesFor(Type element, const Index &extent, const CpuTarget &targ
   return std::min(lanes, static_cast<int64_t>(llvm::PowerOf2Ceil(needed)));
 }
 
+/// The same along the last axis. A nest that only moves and compares bytes takes more of them,
+/// unless that would leave a remainder.
+static int64_t channelLanes(prim::Nest nest, Type element, const CpuTarget &target) {
+  Index channels = Index::of(nest.getExtents().back());
+  auto stopAtWider = [&](Operation *op) {
+    bool isWider = op != nest && llvm::any_of(op->getResultTypes(), [](Type type) {
+      return !type.isIndex() && !type.isInteger(1) && !type.isInteger(8);
+    });
+    return isWider || isa<arith::IndexCastOp, arith::IndexCastUIOp>(op) ? WalkResult::interrupt()
+                                                                        : WalkResult::advance();
+  };
+  int64_t lanes = lanesFor(element, channels, target);
+  if (element.isInteger(8) && !nest->walk(stopAtWider).wasInterrupted())
+    while (lanes < target.integerBytes && (channels % (2 * lanes)).is(0))
+      lanes *= 2;
+  return lanes;
+}
+
 static Attribute choose(prim::MapOp op, const CpuTarget &target) {
-  int64_t lanes =
-      lanesFor(op.getType().getElementType(), Index::of(op.getExtents().back()), target);
+  int64_t lanes = channelLanes(op, op.getType().getElementType(), target);
   bool isChain = hasFunctions(op.getEpilogue()) &&
                  llvm::range_size(op.getEpilogue().getOps()) <= kMaxInterleavedOps;
   return codegen::CpuMapAttr::get(op.getContext(), lanes, isChain ? kChainsInFlight : 1,
@@ -46,7 +63,7 @@ static int64_t choosePixels(const Index &width) {
 
 static Attribute chooseWindow(prim::ReduceOp op, const CpuTarget &target) {
   Shape extents = indicesOf(op.getExtents());
-  int64_t lanes = lanesFor(accumulatorType(op), extents.back(), target);
+  int64_t lanes = channelLanes(op, accumulatorType(op), target);
   int64_t terms = product(indicesOf(op.getReduction())).constant().value_or(kChunkTerms);
   int64_t chunk = std::max(kChunkTerms / std::max<int64_t>(terms, 1), kMinAccumulators * lanes);
   int64_t unrolledAxes = countUnrollableAxes(op, kMaxUnrolledTerms);

@@ -2,6 +2,7 @@
 
 #include "dialects/prim/DeadOps.h"
 #include "targets/cpu/ChooseSchedules.h"
+#include "targets/cpu/ExpandLookUps.h"
 #include "targets/cpu/HideMasks.h"
 #include "targets/cpu/Schedules.h"
 #include "targets/kernel/ExpandIndices.h"
@@ -117,6 +118,7 @@ OwningOpRef<ModuleOp> tfaot::scheduleForCpu(ModuleOp module, const CpuTarget &ta
 
 static std::unique_ptr<llvm::Module> translate(Backend &backend, ModuleOp scheduled,
                                                const CpuTarget &target, unsigned indexBits) {
+  expandLookUps(scheduled, target);
   expandIndices(scheduled);
   // Wider indices than addresses are slow, but right.
   if (findWideIndex(scheduled, indexBits))

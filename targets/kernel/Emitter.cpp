@@ -1,5 +1,6 @@
 #include "targets/kernel/Emitter.h"
 
+#include "dialects/codegen/Codegen.h"
 #include "dialects/expr/Control.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -74,6 +75,9 @@ Expr Emitter::read(const Access &access) {
   Expr mask = lanes.mask(access.guard);
   auto gather = [&] { return Exprs{memory.gather(place, mask, access.fill)}; };
   std::optional<std::pair<Index, Index>> line = lanes.split(place);
+  if (!line && access.guard.isTrue() && prim::isByteTable(access.source.getType()))
+    return create<codegen::LookUpOp>(memory.address(), Expr(place).to(memory.element()).value())
+        .getResult();
   if (!line)
     return gather()[0];
   // A stride is dynamic where a dynamic dimension may have to be broadcast. It is nearly always 1.

@@ -49,6 +49,7 @@ class RandomGraph:
         steps: list[Callable[[Image], None]] = [
             *[self.convolve, self.depthwise, self.combine] * 2,
             *[self.pool, self.pad, self.average, self.connect, self.activate, self.concatenate],
+            self.swish,
         ]
         for _ in range(self.pick(range(3, 10))):
             x = self.pick(self.images[-2:])
@@ -152,6 +153,12 @@ class RandomGraph:
         self.apply(
             kind, [x], x.shape, options("LeakyRelu", alpha=0.2) if kind == "LEAKY_RELU" else None
         )
+
+    def swish(self, x: Image) -> None:
+        scale, zero_point = {"int8": (2**-8, -128), "uint8": (2**-8, 0), "int16": (2**-15, 0)}[self.dtype]
+        gate = replace(x.operand, role="result", scale=scale, zero_point=zero_point)
+        self.model.add_operator("LOGISTIC", [x.number], [number := self.add(gate)])
+        self.apply("MUL", [x, Image(number, gate)], x.shape, options("Mul", **self.activation()))
 
     def concatenate(self, x: Image) -> None:
         shape = *x.shape[:3], 2 * x.shape[3]

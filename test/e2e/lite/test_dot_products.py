@@ -72,6 +72,7 @@ CASES = [
     convolution("row_sums", (1, 9, 9, 6), (17, 3, 3, 6), "uint8"),
     dense("one_row", 1, 301, 150),
     dense("one_column", 9, 18, 1),
+    dense("thin", 1, 70, 3, "uint8"),
     dense("prefetched", 30, 1024, 160),
     extremes("highest", 127, 127),
     extremes("lowest", -128, -127),

@@ -52,7 +52,8 @@ static Results depthwise(const Node &node) {
         x.dim(3).constant() ? x.dim(3) : outputs / positiveOption(node, "depth_multiplier");
     node.require((inputs > 0) & (outputs % max(inputs, 1) == 0),
                  "{0} output channels are no multiple of {1} input channels", {outputs, inputs});
-    return convolveWith(node, Convolution::Kind::Depthwise, x,
+    // With one input channel, the two kinds mean the same, and the dense one is faster.
+    return convolveWith(node, inputs.is(1) && x.dim(3).is(1) ? Convolution::Kind::Dense : Convolution::Kind::Depthwise, x,
                         reshape(filter, {filter.dim(1), filter.dim(2), inputs, outputs / inputs}));
   });
 }

@@ -25,8 +25,19 @@ static Results maxPoolOperator(const Node &node) {
   if (!isQuantized(node))
     return activate(node, maxima);
   Quantization to = Requantization(node).to;
-  return mapUnary(maxima,
-                  [&](const Expr &q) { return to.clamped(asInt32(q), activationBounds(node)); });
+  Bounds bounds = activationBounds(node);
+  return mapUnary(maxima, [&](const Expr &q) {
+    return clamp(q, to.nearest(bounds.low), to.nearest(bounds.high));
+  });
+}
+
+/// Few vector units divide integers. For so small a sum, float32 has 4 bits to spare.
+static Expr roundedAverage(const Expr &sum, const Expr &count, bool isSmall) {
+  if (!isSmall)
+    return roundingQuotient(sum, count);
+  Expr dividend = convert(abs(sum) + count / 2, DType::Float32) + 0.5;
+  Expr magnitude = asInt32(dividend * (1 / convert(count, DType::Float32)));
+  return select(sum < 0, -magnitude, magnitude);
 }
 
 static Results averagePoolOperator(const Node &node) {
@@ -35,9 +46,11 @@ static Results averagePoolOperator(const Node &node) {
     return activate(node, averagePool(window, typedInput(node, 0, Takes::Floats)));
   Quantization to = Requantization(node).to;
   Tensor sums = sumPool(window, mapUnary(node.input(0), asInt32));
+  constexpr int64_t kMaxSmallSum = 1 << 19;
+  bool isSmall = product(window.taps()).constantTerm() <= kMaxSmallSum / (to.highest() + 1);
   return map(sums.shape(), [&](Indices i) {
     Expr count = asInt32(max(window.tapsInside(spatialOf(i)), 1));
-    return to.clamped(roundingQuotient(sums(i), count), activationBounds(node));
+    return to.clamped(roundedAverage(sums(i), count, isSmall), activationBounds(node));
   });
 }
 
