@@ -77,7 +77,9 @@ def parse_arguments() -> argparse.Namespace:
 
 def gather_cases(names: list[str], corpus: Path) -> list[Case]:
     suites = dict.fromkeys(TRAINED, "models") | dict.fromkeys(int8_models.PUBLISHED, "tflite")
-    missing = [name for name in names if name in suites and not (corpus / suites[name] / name).exists()]
+    missing = [
+        name for name in names if name in suites and not (corpus / suites[name] / name).exists()
+    ]
     notes(f"{name} is left out, because it is not in {corpus}; see --corpus" for name in missing)
 
     def case_of(name: str) -> Case:

@@ -30,7 +30,9 @@ def efficientnet_lite0(input_shape: tuple[int | None, ...], **_: object) -> kera
     """Without its top, and pooled, as `models.image_classifier` asks of Keras's applications."""
     layers = keras.layers
 
-    def unit(x: keras.KerasTensor, layer: keras.Layer, is_linear: bool = False) -> keras.KerasTensor:
+    def unit(
+        x: keras.KerasTensor, layer: keras.Layer, is_linear: bool = False
+    ) -> keras.KerasTensor:
         x = layers.BatchNormalization()(layer(x))
         return x if is_linear else layers.ReLU(6)(x)
 

@@ -160,8 +160,7 @@ static void noteDroppedPrints(ModuleOp lowered, const Platform &platform, Report
     reporter.note("the model's prints are left out, since --os=none has nowhere to print to");
 }
 
-llvm::Expected<Compiled> tfaot::compile(const CompileOptions &options,
-                                                   Reporter &reporter) {
+llvm::Expected<Compiled> tfaot::compile(const CompileOptions &options, Reporter &reporter) {
   std::unique_ptr<MLIRContext> context = makeContext();
   QuantizedLayers quantized;
   StageOptions stageOptions{.targets = options.targets,

@@ -98,8 +98,8 @@ Expected<TargetList> TargetList::parse(StringRef list, Os os) {
       wanted.insert(gpu.fallback);
 
   bool wantsDots = os != Os::None && llvm::any_of(kArchitectures, [&](StringRef name) {
-    return wanted.contains(name);
-  });
+                     return wanted.contains(name);
+                   });
   for (const CpuTarget &cpu : cpuTargets())
     if (wanted.contains(cpu.name) ||
         (wantsDots && !cpu.withoutDot.empty() && wanted.contains(cpu.withoutDot)))

@@ -49,8 +49,8 @@ private:
 } // namespace
 
 Error Calibration::saveRanges() const {
-  return writeFile(scratch.pathOf("ranges.raw"), {reinterpret_cast<const char *>(ranges.data()),
-                                                  ranges.size() * sizeof(float)});
+  return writeFile(scratch.pathOf("ranges.raw"),
+                   {reinterpret_cast<const char *>(ranges.data()), ranges.size() * sizeof(float)});
 }
 
 Expected<TrialOutputs> Calibration::runProbe(Sample sample, int64_t layer) const {
@@ -150,7 +150,9 @@ static std::string describeShares(ArrayRef<std::string> layers, ArrayRef<double>
   if (total == 0 || !std::isfinite(total))
     return "";
   auto order = to_vector(seq(layers.size()));
-  llvm::sort(order, [&](size_t a, size_t b) { return std::pair(-errors[a], a) < std::pair(-errors[b], b); });
+  llvm::sort(order, [&](size_t a, size_t b) {
+    return std::pair(-errors[a], a) < std::pair(-errors[b], b);
+  });
   std::string text = "these layers cause the largest shares of the squared error; the option keeps "
                      "one in float32:";
   raw_string_ostream stream(text);

@@ -60,7 +60,8 @@ Expected<TrialOutputs> Trial::run(ArrayRef<std::string> arguments) const {
   std::vector<std::string> words{path, "--device=cpu", "--seed=0", "--json"};
   append_range(words, arguments);
   for (auto [number, output] : enumerate(signature().outputs))
-    append_range(words, std::array<std::string, 2>{"--output", output->name + "=" + fileOf(number)});
+    append_range(words,
+                 std::array<std::string, 2>{"--output", output->name + "=" + fileOf(number)});
   std::string reportFile = path + ".json";
   std::string errorFile = path + ".log";
   std::string problem;
@@ -71,7 +72,8 @@ Expected<TrialOutputs> Trial::run(ArrayRef<std::string> arguments) const {
                              "; TMPDIR names another place for it");
   std::string report;
   std::string log;
-  if (Error error = joinErrors(takeFile(reportFile).moveInto(report), takeFile(errorFile).moveInto(log)))
+  if (Error error =
+          joinErrors(takeFile(reportFile).moveInto(report), takeFile(errorFile).moveInto(log)))
     return error;
   if (status != 0)
     return createStringError(StringRef(log).rsplit("error: ").second.trim());

@@ -28,7 +28,8 @@ static Shape weightShape(prim::ContractOp op) {
 }
 
 size_t Layer::channelAxes() const {
-  return lookup ? 1 : ContractionAxes(cast<prim::ContractOp>(*prim::Nest(nest))).batchAxes.size() + 1;
+  return lookup ? 1
+                : ContractionAxes(cast<prim::ContractOp>(*prim::Nest(nest))).batchAxes.size() + 1;
 }
 
 Tensor Layer::weights() const {

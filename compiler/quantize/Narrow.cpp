@@ -59,9 +59,9 @@ NarrowWeights::NarrowWeights(const Layer &layer, QuantizeMode mode) {
     return;
   }
   size_t axes = layer.channelAxes();
-  Tensor peaks =
-      reduce(prim::Combiner::Max, weights.shape().take_front(axes), weights.shape().drop_front(axes),
-             [&](Indices channel, Indices term) { return abs(weights(joined(channel, term))); });
+  Tensor peaks = reduce(
+      prim::Combiner::Max, weights.shape().take_front(axes), weights.shape().drop_front(axes),
+      [&](Indices channel, Indices term) { return abs(weights(joined(channel, term))); });
   scales = mapUnary(peaks, [](const Expr &peak) { return max(peak / INT8_MAX, kMinScale); });
   stored = map(weights.shape(), [&](Indices i) {
     return convert(apply<math::RoundEvenOp>(weights(i) / scales(i.take_front(axes))), DType::Int8);
@@ -103,20 +103,22 @@ static Tensor narrowProduct(prim::ContractOp op, const NarrowWeights &weights,
   Tensor left;
   if (input)
     left = sameViews(prim::leftRead(op),
-                     mapUnary(input->bytes, [&](const Expr &q) { return input->grid.centered(q); }), 0);
+                     mapUnary(input->bytes, [&](const Expr &q) { return input->grid.centered(q); }),
+                     0);
   auto leftAt = [&](Replay replay) {
     if (!input)
       return replay.yielded(0);
     Access access = replay.access(prim::leftRead(op));
     return left.readIf(access.guard, access.indices, 0);
   };
-  Tensor sums = contract(
-      indicesOf(op.getExtents()), indicesOf(op.getReduction()), [&](Indices i, Indices k) {
+  Tensor sums =
+      contract(indicesOf(op.getExtents()), indicesOf(op.getReduction()), [&](Indices i, Indices k) {
         return std::pair{leftAt({op.getBody(), joined(i, k)}), right(joined(channelAt(i), k))};
       });
   NarrowWeights both = weights;
   if (input)
-    both.scales = mapUnary(weights.scales, [&](const Expr &scale) { return scale * input->grid.scale; });
+    both.scales =
+        mapUnary(weights.scales, [&](const Expr &scale) { return scale * input->grid.scale; });
   return map(sums.shape(), [&](Indices i) {
     return Replay(op.getEpilogue(), i, both.scaled(asFloat32(sums(i)), channelAt(i)))
         .result()

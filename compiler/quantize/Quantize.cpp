@@ -25,7 +25,8 @@ static LogicalResult dropKeptLayers(ModuleOp module, ArrayRef<std::string> kept,
   for (StringRef scope : kept)
     if (llvm::none_of(layers.keys(), [&](StringRef name) { return isWithin(name, scope); }))
       return module.emitError()
-             << "--keep-float: no layer to quantize is named '" << scope << "' or lies in that scope"
+             << "--keep-float: no layer to quantize is named '" << scope
+             << "' or lies in that scope"
              << (layers.empty() ? "" : "; the first is '" + layers.front().first + "'").str();
   layers.remove_if([&](const auto &named) {
     return llvm::any_of(kept, [&](StringRef scope) { return isWithin(named.first, scope); });

@@ -75,11 +75,14 @@ Tensor tfaot::suitsWinograd(prim::ContractOp op, const SlidingWindow &window) {
   // Bytes that reach 127 were rounded from trained weights. Their sums were never meant to be
   // exact, and their zeros are chance.
   bool areBytes = Widening::of(prim::yieldOf(op.getBody()).getValues()[1]).narrow.isInteger(8);
-  Tensor isQuantized = areBytes ? holdsAnywhere(filters, terms, [&](Indices i, Indices term) {
-    return abs(weight(i, term)) == INT8_MAX;
-  }) : Tensor();
+  Tensor isQuantized =
+      areBytes
+          ? holdsAnywhere(filters, terms,
+                          [&](Indices i, Indices term) { return abs(weight(i, term)) == INT8_MAX; })
+          : Tensor();
   return map({}, [&](Indices) {
-    Expr isDesigned = (isExact({}) | ignoresChannel({})) & (areBytes ? !isQuantized({}) : boolean(true));
+    Expr isDesigned =
+        (isExact({}) | ignoresChannel({})) & (areBytes ? !isQuantized({}) : boolean(true));
     return hasPositive({}) & hasNegative({}) & !(isDesigned | ignoresTap({}));
   });
 }

@@ -117,8 +117,9 @@ static Tensor columnTerms(QuantizedProduct match, const ByteOperand &left,
 /// -zb * sum a, for each row of a contraction.
 static Tensor rowTerms(prim::Nest nest, const ByteOperand &left, const ByteOperand &right) {
   Shape rows = indicesOf(nest.getExtents().drop_back());
-  Tensor sums = reduce(Combiner::Add, rows, indicesOf(nest.getReduction()),
-                       [&](Indices row, Indices reduced) { return left(joined(row, Index(0)), reduced); });
+  Tensor sums =
+      reduce(Combiner::Add, rows, indicesOf(nest.getReduction()),
+             [&](Indices row, Indices reduced) { return left(joined(row, Index(0)), reduced); });
   return map(rows, [&](Indices i) { return sums(i) * -right.zeroPoint(); });
 }
 
@@ -126,7 +127,8 @@ static Tensor rowTerms(prim::Nest nest, const ByteOperand &left, const ByteOpera
 static bool isThin(prim::ContractOp op) {
   ContractionAxes axes(op);
   return axes.columns.constantTerm() < prim::kPanelWidth / 2 && op.getReduction().size() == 1 &&
-         (product(axes.rowShape).is(1) || (axes.rowShape.size() == 1 && !axes.rowShape[0].constant()));
+         (product(axes.rowShape).is(1) ||
+          (axes.rowShape.size() == 1 && !axes.rowShape[0].constant()));
 }
 
 /// Gives each column of such a product a row of weights, and sums along it.
@@ -174,7 +176,8 @@ static void foldInto(QuantizedProduct match, bool prefersUnsignedLeft) {
 
   Tensor sums = sumProducts(match, left, right);
   replaceNest(last, map(sums.shape(), [&](Indices i) {
-                      Expr sum = convert(sums(i), DType::Int32) + columns(alongAxes(i, match.rightAxes));
+                      Expr sum =
+                          convert(sums(i), DType::Int32) + columns(alongAxes(i, match.rightAxes));
                       return rows.exists() ? sum + rows(i.drop_back()) : sum;
                     }).value());
   if (last != nest)

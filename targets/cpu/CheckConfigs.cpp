@@ -74,7 +74,8 @@ static ConfigProblem checkAs(Operation *primitive, const Arguments &...arguments
   return op ? checkConfig(op, arguments...) : kOtherKindOfConfig;
 }
 
-ConfigProblem tfaot::checkCpuConfig(Operation *primitive, Attribute config, const CpuTarget &target) {
+ConfigProblem tfaot::checkCpuConfig(Operation *primitive, Attribute config,
+                                    const CpuTarget &target) {
   using namespace codegen;
   auto require = [](bool isRightKind) {
     return isRightKind ? ConfigProblem() : kOtherKindOfConfig;
@@ -87,7 +88,9 @@ ConfigProblem tfaot::checkCpuConfig(Operation *primitive, Attribute config, cons
       .Case([&](CpuRowReductionAttr) { return require(isa<prim::ReduceOp>(primitive)); })
       .Case([&](CpuWindowAttr typed) { return checkAs<prim::ReduceOp>(primitive, typed); })
       .Case([&](CpuSerialAttr typed) { return checkAs<prim::SerialOp>(primitive, typed); })
-      .Case([&](CpuInt8GemmAttr typed) { return checkAs<prim::ContractOp>(primitive, typed, target); })
+      .Case([&](CpuInt8GemmAttr typed) {
+        return checkAs<prim::ContractOp>(primitive, typed, target);
+      })
       .Case<CpuGemmAttr, CpuGemvAttr, CpuWinogradAttr>(
           [&](auto typed) { return checkAs<prim::ContractOp>(primitive, typed); })
       .Default(kOtherKindOfConfig);

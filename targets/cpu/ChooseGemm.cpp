@@ -178,16 +178,16 @@ codegen::CpuInt8GemmAttr tfaot::chooseInt8Gemm(prim::ContractOp op, const CpuTar
                     5 * estimateForCpu(*pairs) <= 3 * estimateForCpu(sizes.rows);
   if (isWinograd)
     sizes.rows = *pairs;
-  Microkernel tile = Microkernel::chooseWithin({lanes, kMaxVectors, kMaxTileRows},
-                                               dot.temporaries(), estimateForCpu(sizes.rows),
-                                               columns, target);
+  Microkernel tile =
+      Microkernel::chooseWithin({lanes, kMaxVectors, kMaxTileRows}, dot.temporaries(),
+                                estimateForCpu(sizes.rows), columns, target);
   // Each task reads its weights again, so it has many rows even if they overflow the cache.
   int64_t rows = std::min({kMaxTaskRows, kMaxAccumulatorBytes / (tile.columns() * prim::kQuad),
                            2 * target.cacheBytes / (terms * dot.parts())});
   int64_t tiles = evenPiece(ceilDiv(sizes.rows, tile.rows).constant(), rows / tile.rows);
-  bool unrolls = !isWinograd && terms * dot.parts() <= kMaxTermsForUnrolling && sizes.columns && columns % tile.columns() == 0 &&
-                 Strip::hasShortEpilogue(op);
+  bool unrolls = !isWinograd && terms * dot.parts() <= kMaxTermsForUnrolling && sizes.columns &&
+                 columns % tile.columns() == 0 && Strip::hasShortEpilogue(op);
   return codegen::CpuInt8GemmAttr::get(op.getContext(), tile.toAttribute(op.getContext()), tiles,
                                        tiles > 1 && terms * columns > target.cacheBytes / 8,
- unrolls, isWinograd);
+                                       unrolls, isWinograd);
 }

@@ -33,8 +33,8 @@ static int64_t channelLanes(prim::Nest nest, Type element, const CpuTarget &targ
   Index channels = Index::of(nest.getExtents().back());
   auto stopAtWider = [&](Operation *op) {
     bool isWider = op != nest && llvm::any_of(op->getResultTypes(), [](Type type) {
-      return !type.isIndex() && !type.isInteger(1) && !type.isInteger(8);
-    });
+                     return !type.isIndex() && !type.isInteger(1) && !type.isInteger(8);
+                   });
     return isWider || isa<arith::IndexCastOp, arith::IndexCastUIOp>(op) ? WalkResult::interrupt()
                                                                         : WalkResult::advance();
   };

@@ -17,6 +17,7 @@ codegen::CpuInt8GemmAttr chooseInt8Gemm(prim::ContractOp op, const CpuTarget &ta
 /// Null if the algorithm is not allowed, or the direct sum is as fast.
 codegen::CpuWinogradAttr chooseWinograd(prim::ContractOp op, const CpuTarget &target);
 
-ConfigProblem checkCpuConfig(mlir::Operation *primitive, mlir::Attribute config, const CpuTarget &target);
+ConfigProblem checkCpuConfig(mlir::Operation *primitive, mlir::Attribute config,
+                             const CpuTarget &target);
 
 } // namespace tfaot

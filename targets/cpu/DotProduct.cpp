@@ -10,7 +10,7 @@ using enum DotInstruction;
 
 DotProduct::DotProduct(prim::ContractOp op, const CpuTarget &target, int64_t lanes)
     : instruction(target.dot), hasUnsignedLeft(op.getUnsignedLeft()),
- overwritesOperand(target.x86Integers == X86Integers::Sse2) {
+      overwritesOperand(target.x86Integers == X86Integers::Sse2) {
   if (lanes * prim::kQuad != target.integerBytes || (instruction == Sdot && hasUnsignedLeft))
     instruction = None;
   else if (instruction == Vpdpbusd && !hasUnsignedLeft)

@@ -16,14 +16,15 @@ constexpr int64_t kTableLanes = 16;
 static Expr permuteTable(Value address, const Expr &bytes) {
   Type word = builder().getI32Type();
   Pointer table(address, word);
-  Expr places =
-      shuffle(bytes, bytes, kTableLanes, [&](int64_t lane) { return lane % bytes.lanes(); }).to(word, true);
+  Expr places = shuffle(bytes, bytes, kTableLanes, [&](int64_t lane) {
+                  return lane % bytes.lanes();
+                }).to(word, true);
   auto fromHalf = [&](int64_t first) -> Expr {
     Exprs operands{(table + first).load(kTableLanes), places >> 2,
                    (table + (first + kTableLanes)).load(kTableLanes)};
-    return create<LLVM::CallIntrinsicOp>(places.type(),
-                                         builder().getStringAttr("llvm.x86.avx512.vpermi2var.d.512"),
-                                         valuesOf(operands))
+    return create<LLVM::CallIntrinsicOp>(
+               places.type(), builder().getStringAttr("llvm.x86.avx512.vpermi2var.d.512"),
+               valuesOf(operands))
         .getResult(0);
   };
   Expr words = select(places < 128, fromHalf(0), fromHalf(2 * kTableLanes));

@@ -10,9 +10,9 @@
 //       for each row                  run the epilogue
 
 #include "targets/cpu/Im2col.h"
-#include "targets/cpu/Interleave.h"
 #include "targets/cpu/Int8Tiles.h"
 #include "targets/cpu/Int8Winograd.h"
+#include "targets/cpu/Interleave.h"
 #include "targets/math/Vectors.h"
 
 #include "mlir/IR/Dominance.h"
@@ -34,14 +34,11 @@ public:
   Index offset() const { return lanes.offset(); }
 
   Expr read(const Access &access) override {
-    auto isInLoop = [&](Value leaf) {
-      return !DominanceInfo().dominates(leaf, beforeLoop);
-    };
+    auto isInLoop = [&](Value leaf) { return !DominanceInfo().dominates(leaf, beforeLoop); };
     if (!access.guard.isTrue() || access.indices.front().anyLeaf(isInLoop))
       return Emitter::read(access);
     BuildScope scope(beforeLoop);
-    return Emitter::read(
-        {access.source, access.indices, boolean(true), Expr(0).like(access.fill)});
+    return Emitter::read({access.source, access.indices, boolean(true), Expr(0).like(access.fill)});
   }
 
 private:

@@ -109,7 +109,8 @@ Pointer Int8Winograd::transformWeights(ArrayRef<Pointer> panels) const {
     Index quad = linearize(at, joined(lines, lineQuads));
     for (auto [vector, panel] : llvm::enumerate(panels)) {
       Exprs quadsOf = llvm::map_to_vector(llvm::seq(kTaps), [&](int64_t tap) {
-        Index term = linearize(window.reducedAt(at[0], {at[1], tap}, at[2] * prim::kQuad), reduction);
+        Index term =
+            linearize(window.reducedAt(at[0], {at[1], tap}, at[2] * prim::kQuad), reduction);
         return (panel + term / prim::kQuad * prim::kPanelWidth).load(tile.lanes);
       });
       for (int64_t part : llvm::seq(dot.parts())) {

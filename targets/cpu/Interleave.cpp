@@ -41,7 +41,8 @@ void tfaot::interleave(int64_t pieces, const CpuTarget &target, function_ref<voi
     for (Operation *op : opsOf(expanded)) {
       turns.emplace(std::pair(batch, turn), op);
       Type result = op->getNumResults() == 1 ? op->getResult(0).getType() : Type();
-      if (result && (isQuantized ? isa<VectorType>(result) : isa<FloatType>(getElementTypeOrSelf(result))))
+      if (result &&
+          (isQuantized ? isa<VectorType>(result) : isa<FloatType>(getElementTypeOrSelf(result))))
         ++turn;
     }
   }

@@ -116,7 +116,7 @@ Exprs Microkernel::forTerms(const Index &terms, Carried accumulators, ArrayRef<S
 }
 
 Exprs Microkernel::multiply(Carried accumulators, OperandLoader left, OperandLoader right,
- function_ref<Expr(Expr, Expr, Expr)> multiplyAdd) const {
+                            function_ref<Expr(Expr, Expr, Expr)> multiplyAdd) const {
   int64_t height = std::ssize(accumulators) / vectors;
   Exprs after(accumulators);
   auto add = [&](int64_t row, int64_t vector, const Expr &broadcast, const Expr &weights) {

@@ -27,9 +27,8 @@ GemmLayout GemmLayout::of(prim::ContractOp op, codegen::GpuGemmAttr config) {
   auto staging = [&](const Side &side, codegen::StagingAttr how) {
     return Staging{{side, tile.depth, how.getAlongDepth()}, how.getWidth()};
   };
-  GemmLayout layout =
-      direct(tile, staging(tile.rows, config.getLeft()), staging(tile.columns, config.getRight()),
-             gemmDepth(op).constant());
+  GemmLayout layout = direct(tile, staging(tile.rows, config.getLeft()),
+                             staging(tile.columns, config.getRight()), gemmDepth(op).constant());
   layout.sharedElements = config.getSharedElements();
   layout.compensates = config.getCompensated();
   return layout;

@@ -32,8 +32,9 @@ struct Unit {
 class GemmSchedule {
 public:
   GemmSchedule(prim::ContractOp op, const GpuKernel &kernel, const GemmLayout &layout)
-      : op(op), emitter(kernel.emitter), multiplyAdd(op, kernel.dot), layout(layout), tile(layout.tile), axes(op),
-        element(accumulatorType(op)), reduced(indicesOf(op.getReduction())),
+      : op(op), emitter(kernel.emitter), multiplyAdd(op, kernel.dot), layout(layout),
+        tile(layout.tile), axes(op), element(accumulatorType(op)),
+        reduced(indicesOf(op.getReduction())),
         sides{TiledAxis{product(axes.rowShape), tile.rows.length()},
               TiledAxis{axes.columns, tile.columns.length()}},
         terms{gemmDepth(op), tile.depth},

@@ -18,11 +18,12 @@ static constexpr GpuTarget amd(StringRef name, int64_t waveSize, int64_t compute
           .sharedBytes = 64 * kKiB,
           .registers = 168,
           .computeUnits = computeUnits,
-.dot = dot};
+          .dot = dot};
 }
 
 /// `name` is also LLVM's and ptxas's name for the processor.
-static constexpr GpuTarget nvidia(StringRef name, int64_t computeUnits, StringRef products, GpuDot dot = None) {
+static constexpr GpuTarget nvidia(StringRef name, int64_t computeUnits, StringRef products,
+                                  GpuDot dot = None) {
   return {.name = name,
           .products = products,
           .lowering = GpuLowering::Nvptx,
@@ -31,7 +32,7 @@ static constexpr GpuTarget nvidia(StringRef name, int64_t computeUnits, StringRe
           .sharedBytes = 48 * kKiB,
           .registers = 168,
           .computeUnits = computeUnits,
-.dot = dot};
+          .dot = dot};
 }
 
 /// The device is unknown until run time, so the wave is the widest there is.

@@ -73,7 +73,7 @@ Index TileItem::columnIn(const Index &slot) const {
 
 Exprs TileItem::addProducts(const SharedArray &leftMemory, const SharedArray &rightMemory,
                             const Index &first, int64_t count, Carried accumulators,
- const MultiplyAdd &multiplyAdd) const {
+                            const MultiplyAdd &multiplyAdd) const {
   return forUnrolled(count / kVec4, accumulators, [&](const Index &chunk, Carried before) {
     Exprs after(before);
     for (int64_t lane = 0; lane < kVec4; ++lane) {

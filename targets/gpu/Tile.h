@@ -59,7 +59,7 @@ public:
   /// Adds the products of `count` terms, from `first` on.
   Exprs addProducts(const SharedArray &leftMemory, const SharedArray &rightMemory,
                     const Index &first, int64_t count, Carried accumulators,
- const MultiplyAdd &multiplyAdd = {}) const;
+                    const MultiplyAdd &multiplyAdd = {}) const;
   /// Adds something to all accumulators of each row of the tile.
   Exprs addToRows(Carried accumulators, llvm::function_ref<Expr(const Index &row)> addend) const;
   /// The column of the tile that lies in a slot of the right panel. A row's slot is the row.

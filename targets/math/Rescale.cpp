@@ -37,14 +37,15 @@ Expr Rescaling::plainly() const {
 
 namespace {
 
-/// Spreads the lanes of an int32 vector over two of int64, in the order that is cheapest to shuffle.
+/// Spreads the lanes of an int32 vector over two of int64, in the order that is cheapest to
+/// shuffle.
 struct Halves {
   /// In one half, the pairs of a `low` and a `high` word.
   Expr spread(const Expr &low, const Expr &high, int64_t half) const {
     return shuffle(low, high, lanes,
                    [&](int64_t word) {
-                     return (word % 2 * lanes) + (alternates ? (word / 2 * 2) + half
-                                                             : (half * lanes / 2) + (word / 2));
+                     return (word % 2 * lanes) +
+                            (alternates ? (word / 2 * 2) + half : (half * lanes / 2) + (word / 2));
                    })
         .bitsAs(builder().getI64Type());
   }

@@ -21,9 +21,9 @@ Expr tfaot::concatenate(ArrayRef<Expr> vectors) {
 }
 
 Expr tfaot::assembly(StringRef text, StringRef constraints, ArrayRef<Expr> operands) {
-  auto op = create<LLVM::InlineAsmOp>(operands.front().type(), valuesOf(operands), text, constraints,
-                                      /*has_side_effects=*/false, /*is_align_stack=*/false,
-                                      LLVM::tailcallkind::TailCallKind::None,
-                                      LLVM::AsmDialectAttr(), ArrayAttr());
+  auto op = create<LLVM::InlineAsmOp>(
+      operands.front().type(), valuesOf(operands), text, constraints,
+      /*has_side_effects=*/false, /*is_align_stack=*/false, LLVM::tailcallkind::TailCallKind::None,
+      LLVM::AsmDialectAttr(), ArrayAttr());
   return {op.getRes(), operands.front().isUnsigned()};
 }

@@ -72,7 +72,8 @@ def two_layers(first, second, shape=(1, 32)):
 
 
 @pytest.mark.parametrize(
-    ("mode", "share", "tolerance"), [("f16", 0.5, 2e-3), ("int8-weights", 0.25, 0.03), ("int8", 0.25, 0.05)]
+    ("mode", "share", "tolerance"),
+    [("f16", 0.5, 2e-3), ("int8-weights", 0.25, 0.03), ("int8", 0.25, 0.05)],
 )
 @pytest.mark.parametrize(
     ("build", "samples"),
@@ -120,7 +121,9 @@ def test_the_layer_that_is_blamed_can_be_kept_in_float(tmp_path):
 
 @pytest.mark.parametrize("factor", [1e6, 1e-7])
 def test_weights_beyond_float16_stay_float32(factor, tmp_path):
-    model = Model(two_layers(draw.floats(32, 32) * np.float32(factor), draw.floats(32, 32)), tmp_path)
+    model = Model(
+        two_layers(draw.floats(32, 32) * np.float32(factor), draw.floats(32, 32)), tmp_path
+    )
     assert "weights of 1 layer\n" in model.compile("--quantize=f16").succeeded().stderr
     assert model.error(draw.floats(1, 32)) < 2e-3
 
@@ -137,7 +140,12 @@ def test_an_input_that_is_not_finite_stays_float32(tmp_path):
 
 @pytest.mark.parametrize(
     ("shape", "stack", "count"),
-    [((1, 32), (5, 1, 32), 5), ((3, 32), (5, 3, 32), 5), ((None, 32), (5, 32), 1), ((3, 32), (3, 32), 1)],
+    [
+        ((1, 32), (5, 1, 32), 5),
+        ((3, 32), (5, 3, 32), 5),
+        ((None, 32), (5, 32), 1),
+        ((3, 32), (3, 32), 1),
+    ],
 )
 def test_a_stack_is_cut_to_the_inputs_shape(shape, stack, count, tmp_path):
     model = Model(two_layers(draw.floats(32, 32), draw.floats(32, 32), shape), tmp_path)

@@ -113,7 +113,7 @@ int main(int argc, char **argv) {
         createBoundIndices,     createInlineProducers, createShrinkNests,     createFuseEpilogues,
         createElideCopies,      createCheckFilters,    createDistrustFilters, createSplitBatches,
         createGroupRows,        createInsertCopies,    createBufferize,       createReleaseBuffers,
-        createPlaceOutputs, createTabulateBytes})
+        createPlaceOutputs,     createTabulateBytes})
     registerPass(create);
   registerPass([] { return createResolveForks(/*isGpu=*/false); });
   registerPass([] { return createFoldZeroPoints(/*prefersUnsignedLeft=*/true); });

@@ -279,8 +279,9 @@ static Error checkOperands(const CommandLine &line) {
   if (line.json && line.command != Command::Inspect && line.command != Command::Ops)
     return createStringError("--json goes with 'tfaot inspect' or 'tfaot ops'");
   if (line.quantize == QuantizeMode::Int8 && line.calibration.empty())
-    return createStringError("--quantize=int8 needs typical inputs: add --calibrate=PATH, or choose "
-                             "--quantize=int8-weights");
+    return createStringError(
+        "--quantize=int8 needs typical inputs: add --calibrate=PATH, or choose "
+        "--quantize=int8-weights");
   if (!line.quantize && !(line.calibration.empty() && line.keptFloat.empty()))
     return createStringError("--calibrate and --keep-float go with --quantize");
   if (const char *conflict = line.media.pixels.findConflict())

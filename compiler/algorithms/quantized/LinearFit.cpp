@@ -19,7 +19,8 @@ static std::optional<int64_t> findOffset(const LinearFit &fit, ArrayRef<Point> p
   for (const Point &point : points) {
     int64_t sum = (point.x * fit.left) + (point.y * fit.right);
     least = std::max(least, (point.value > low ? point.value << fit.shift : INT32_MIN) - sum);
-    most = std::min(most, (point.value < high ? ((point.value + 1) << fit.shift) - 1 : INT32_MAX) - sum);
+    most = std::min(most,
+                    (point.value < high ? ((point.value + 1) << fit.shift) - 1 : INT32_MAX) - sum);
     if (least > most)
       return std::nullopt;
   }
@@ -40,7 +41,9 @@ std::optional<LinearFit> LinearFit::find(Exact exact, std::array<double, 2> slop
   std::vector<Point> points;
   for (int32_t a : llvm::seq_inclusive(x.lowest(), x.highest()))
     for (int32_t b : llvm::seq_inclusive(y.lowest(), y.highest()))
-      points.push_back({a, b, std::clamp(exact(a - x.zeroPoint, b - y.zeroPoint) + result.zeroPoint, low, high)});
+      points.push_back(
+          {a, b,
+           std::clamp(exact(a - x.zeroPoint, b - y.zeroPoint) + result.zeroPoint, low, high)});
 
   for (int64_t leftNudge : {0, -1, 1}) {
     for (int64_t rightNudge : {0, -1, 1}) {

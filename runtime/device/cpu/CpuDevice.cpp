@@ -118,9 +118,15 @@ private:
 
 Text<64> nameFeatures(uint32_t features) {
   static constexpr std::pair<CpuFeature, const char *> names[] = {
-      {CpuFeature::Avx, "AVX"},   {CpuFeature::Avx2, "AVX2"},      {CpuFeature::Fma, "FMA"},
-      {CpuFeature::F16c, "F16C"}, {CpuFeature::Avx512, "AVX-512"}, {CpuFeature::Neon, "NEON"},
-      {CpuFeature::Avx512Vnni, "AVX-512 VNNI"}, {CpuFeature::AvxVnni, "AVX-VNNI"}, {CpuFeature::DotProd, "DotProd"}};
+      {CpuFeature::Avx, "AVX"},
+      {CpuFeature::Avx2, "AVX2"},
+      {CpuFeature::Fma, "FMA"},
+      {CpuFeature::F16c, "F16C"},
+      {CpuFeature::Avx512, "AVX-512"},
+      {CpuFeature::Neon, "NEON"},
+      {CpuFeature::Avx512Vnni, "AVX-512 VNNI"},
+      {CpuFeature::AvxVnni, "AVX-VNNI"},
+      {CpuFeature::DotProd, "DotProd"}};
   Text<64> text;
   for (auto [feature, name] : names)
     if (features & static_cast<uint32_t>(feature))
@@ -140,7 +146,8 @@ bool findVariants(const tfaot_program &program, Array<Candidate> &candidates) {
     candidate.binary.assign("%s", variants[index]->target()->c_str());
     if (uint32_t missing = static_cast<uint32_t>(variants[index]->features()) & ~supported)
       candidate.problem.assign("this processor or its OS lacks %s%s", nameFeatures(missing).data(),
-                               missing & static_cast<uint32_t>(CpuFeature::Neon | CpuFeature::DotProd)
+                               missing &
+                                       static_cast<uint32_t>(CpuFeature::Neon | CpuFeature::DotProd)
                                    ? ""
                                    : "; --targets=x86-64 carries code for every processor");
     candidate.isAbsent = !candidate.problem.empty();

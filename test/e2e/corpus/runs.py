@@ -24,7 +24,9 @@ def cases(suite: Path, patterns: str) -> list[Path]:
 
 
 # The reported graphs that compile. The others need features that tfaot lacks.
-REPORTS = cases(CORPUS / "reports", "const_perm_* grad_transpose_* cut_outputs_a cut_text_a quantize*")
+REPORTS = cases(
+    CORPUS / "reports", "const_perm_* grad_transpose_* cut_outputs_a cut_text_a quantize*"
+)
 SHAPELESS = cases(MODELS, "espcn_x4 fsrcnn_x2")
 CORE = [
     *cases(MODELS, "dl4j_lenet espcn_x4 face_mask_ssd fsrcnn_x2 hey_snips kws_ds_cnn_l_from_mfcc"),

@@ -155,7 +155,9 @@ class RandomGraph:
         )
 
     def swish(self, x: Image) -> None:
-        scale, zero_point = {"int8": (2**-8, -128), "uint8": (2**-8, 0), "int16": (2**-15, 0)}[self.dtype]
+        scale, zero_point = {"int8": (2**-8, -128), "uint8": (2**-8, 0), "int16": (2**-15, 0)}[
+            self.dtype
+        ]
         gate = replace(x.operand, role="result", scale=scale, zero_point=zero_point)
         self.model.add_operator("LOGISTIC", [x.number], [number := self.add(gate)])
         self.apply("MUL", [x, Image(number, gate)], x.shape, options("Mul", **self.activation()))

@@ -58,7 +58,9 @@ def ties(activation):
     x = replace(draw.fed("int8", 40, 4), scale=0.5, zero_point=0)
     w = constant(draw.integers("int8", 16, 4) // 64, 0.25)
     settings = options("FullyConnected", fused_activation_function=activation)
-    return Operator(f"ties_{activation}", "FULLY_CONNECTED", [x, w], [result("int8", 1, 3)], settings)
+    return Operator(
+        f"ties_{activation}", "FULLY_CONNECTED", [x, w], [result("int8", 1, 3)], settings
+    )
 
 
 CASES = [
@@ -88,7 +90,9 @@ CPUS = [d for d in (*KNOWN_DEVICES, VNNI, AVX_VNNI) if d.kind.startswith("cpu")]
 @pytest.mark.parametrize("more", [[], [VNNI]], ids=["signed", "unsigned"])
 def test_each_x86_variant_gives_the_reference_kernels_bits(more, dynamic, tmp_path_factory):
     """With VNNI among the targets, all of them take the left operand as unsigned."""
-    cpus = [d for d in CPUS if HOST_FLAGS.issuperset(d.cpu_flags) and (more or "vnni" not in d.kind)]
+    cpus = [
+        d for d in CPUS if HOST_FLAGS.issuperset(d.cpu_flags) and (more or "vnni" not in d.kind)
+    ]
     check_operators(CASES, cpus, dynamic, tmp_path_factory, more)
 
 

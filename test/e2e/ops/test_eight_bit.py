@@ -82,7 +82,9 @@ def in_same_range(x, bounds):
 def concatenated(x, y, first, second):
     values, (lows, highs) = [quint8(x), quint8(y)], tf.unstack(tf.stack([first, second], 1), 2)
     lows, highs = tf.unstack(lows, 2), tf.unstack(highs, 2)
-    return plain(raw.QuantizedConcat(concat_dim=1, values=values, input_mins=lows, input_maxes=highs))
+    return plain(
+        raw.QuantizedConcat(concat_dim=1, values=values, input_mins=lows, input_maxes=highs)
+    )
 
 
 WEIGHTS = codes(3, 3, 5, 7)

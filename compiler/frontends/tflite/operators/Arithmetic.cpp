@@ -66,8 +66,9 @@ static std::optional<Tensor> addByFit(const QuantizedPair &pair, int sign, int b
   };
   Bounds bounds = activationBounds(pair.node);
   double step = pair.result.scale;
-  std::optional<LinearFit> fit = LinearFit::find(
-      exact, {pair.a.scale / step, pair.b.scale / step * sign}, pair.a, pair.b, pair.result, bounds);
+  std::optional<LinearFit> fit =
+      LinearFit::find(exact, {pair.a.scale / step, pair.b.scale / step * sign}, pair.a, pair.b,
+                      pair.result, bounds);
   if (!fit)
     return std::nullopt;
   return mapBinary(pair.node, Takes::Integers, [&](const Expr &x, const Expr &y) {
@@ -147,12 +148,8 @@ static Results compare(const Node &node, StringRef kind) {
 }
 
 static const OpFamily arithmeticOperators([](OpTable &ops) {
-  addArithmetic(ops, "tfl.ADD", "AddV2", [](const Node &node) {
-    return quantizedSum(node, 1);
-  });
-  addArithmetic(ops, "tfl.SUB", "Sub", [](const Node &node) {
-    return quantizedSum(node, -1);
-  });
+  addArithmetic(ops, "tfl.ADD", "AddV2", [](const Node &node) { return quantizedSum(node, 1); });
+  addArithmetic(ops, "tfl.SUB", "Sub", [](const Node &node) { return quantizedSum(node, -1); });
   addArithmetic(ops, "tfl.MUL", "Mul", quantizedProduct);
   addArithmetic(ops, "tfl.DIV", "Div", quantizedQuotient);
   addQuantizable(ops, "tfl.SQUARED_DIFFERENCE", "SquaredDifference", quantizedSquaredDifference);

@@ -53,8 +53,10 @@ static Results depthwise(const Node &node) {
     node.require((inputs > 0) & (outputs % max(inputs, 1) == 0),
                  "{0} output channels are no multiple of {1} input channels", {outputs, inputs});
     // With one input channel, the two kinds mean the same, and the dense one is faster.
-    return convolveWith(node, inputs.is(1) && x.dim(3).is(1) ? Convolution::Kind::Dense : Convolution::Kind::Depthwise, x,
-                        reshape(filter, {filter.dim(1), filter.dim(2), inputs, outputs / inputs}));
+    return convolveWith(
+        node,
+        inputs.is(1) && x.dim(3).is(1) ? Convolution::Kind::Dense : Convolution::Kind::Depthwise, x,
+        reshape(filter, {filter.dim(1), filter.dim(2), inputs, outputs / inputs}));
   });
 }
 

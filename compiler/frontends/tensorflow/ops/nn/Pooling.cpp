@@ -1,7 +1,7 @@
 // Maxima and averages over a sliding window.
 
-#include "compiler/frontends/tensorflow/ops/common/PoolWindow.h"
 #include "compiler/algorithms/Pooling.h"
+#include "compiler/frontends/tensorflow/ops/common/PoolWindow.h"
 #include "compiler/lowering/OpTable.h"
 
 using namespace mlir;

@@ -17,7 +17,8 @@ static Results requantizationRange(const Node &node) {
   CodeRange range = wideRange(node);
   const Tensor &x = node.input(0);
   auto extreme = [&](prim::Combiner combiner) {
-    return range.realOf(reduce(combiner, {}, x.shape(), [&](Indices, Indices i) { return x(i); })({}));
+    return range.realOf(
+        reduce(combiner, {}, x.shape(), [&](Indices, Indices i) { return x(i); })({}));
   };
   Expr least = min(extreme(prim::Combiner::Min), 0);
   Expr most = extreme(prim::Combiner::Max);

@@ -81,12 +81,13 @@ static Tensor withoutSkippedPixels(const Node &node, const Tensor &x, const Tens
   Shape skipped(4);
   for (int64_t axis : {1, 2}) {
     const Index &taps = filter.dim(axis - 1);
-    Index over = isValid ? (x.dim(axis) - taps) % strides[1] - 1
-                         : (x.dim(axis) - 1) % strides[1] + 1 - taps;
+    Index over =
+        isValid ? (x.dim(axis) - taps) % strides[1] - 1 : (x.dim(axis) - 1) % strides[1] + 1 - taps;
     skipped[axis] = max(over, 0) / 2;
     shape[axis] = asExtent(shape[axis] - skipped[axis]);
   }
-  return map(shape, [&](Indices i) { return x({i[0], i[1] + skipped[1], i[2] + skipped[2], i[3]}); });
+  return map(shape,
+             [&](Indices i) { return x({i[0], i[1] + skipped[1], i[2] + skipped[2], i[3]}); });
 }
 
 static Results quantizedConv2D(const Node &node) {
@@ -103,7 +104,8 @@ static Results quantizedBiasAdd(const Node &node) {
   Expr zero = range.clampedCodeOf(0);
   auto recodeBias = range.recodingFrom(pair.ofY);
   Tensor bias = mapUnary(pair.y, [&](const Expr &code) { return recodeBias(code) + zero; });
-  return range.with(computeAs(node, "BiasAdd", mapUnary(pair.x, range.recodingFrom(pair.ofX)), bias));
+  return range.with(
+      computeAs(node, "BiasAdd", mapUnary(pair.x, range.recodingFrom(pair.ofX)), bias));
 }
 
 /// Codes are recoded along the line through the first two, but a lone one by itself.
@@ -121,8 +123,9 @@ static Results quantizedAdd(const Node &node) {
   CodePair pair(node);
   CodeRange range = pair.rangeOfSums(14);
   Expr isXLone = pair.x.size() == 1;
-  return range.with(computeAs(node, "AddV2", recodeAddend(pair.x, pair.ofX, range, isXLone),
-                              recodeAddend(pair.y, pair.ofY, range, (pair.y.size() == 1) & !isXLone)));
+  return range.with(
+      computeAs(node, "AddV2", recodeAddend(pair.x, pair.ofX, range, isXLone),
+                recodeAddend(pair.y, pair.ofY, range, (pair.y.size() == 1) & !isXLone)));
 }
 
 static const OpFamily sumsAndProductsOps([](OpTable &ops) {
