@@ -77,6 +77,25 @@ static Error checkPlatform(const TargetList &targets) {
   return Error::success();
 }
 
+/// Adds the targets that a name stands for or brings along.
+static void addImplied(StringSet<> &wanted, Os os) {
+  if (wanted.contains(kNative))
+    wanted.insert(nativeCpu().name);
+  for (const Alias &alias : kAliases)
+    if (wanted.contains(alias.name))
+      for (StringRef name : split(alias.standsFor, ','))
+        wanted.insert(name);
+  for (const GpuTarget &gpu : gpuTargets())
+    if (wanted.contains(gpu.name))
+      wanted.insert(gpu.fallback);
+  if (os == Os::None ||
+      none_of(kArchitectures, [&](StringRef name) { return wanted.contains(name); }))
+    return;
+  for (const CpuTarget &cpu : cpuTargets())
+    if (!cpu.withoutDot.empty() && wanted.contains(cpu.withoutDot))
+      wanted.insert(cpu.name);
+}
+
 Expected<TargetList> TargetList::parse(StringRef list, Os os) {
   TargetList targets;
   StringSet<> wanted;
@@ -87,22 +106,10 @@ Expected<TargetList> TargetList::parse(StringRef list, Os os) {
     if (wanted.insert(name).second)
       targets.names.push_back(name.str());
   }
-  if (wanted.contains(kNative))
-    wanted.insert(nativeCpu().name);
-  for (const Alias &alias : kAliases)
-    if (wanted.contains(alias.name))
-      for (StringRef name : split(alias.standsFor, ','))
-        wanted.insert(name);
-  for (const GpuTarget &gpu : gpuTargets())
-    if (wanted.contains(gpu.name))
-      wanted.insert(gpu.fallback);
+  addImplied(wanted, os);
 
-  bool wantsDots = os != Os::None && llvm::any_of(kArchitectures, [&](StringRef name) {
-                     return wanted.contains(name);
-                   });
   for (const CpuTarget &cpu : cpuTargets())
-    if (wanted.contains(cpu.name) ||
-        (wantsDots && !cpu.withoutDot.empty() && wanted.contains(cpu.withoutDot)))
+    if (wanted.contains(cpu.name))
       targets.cpus.push_back(&cpu);
   targets.platform = {targets.cpus.empty() ? &kAmd64 : targets.cpus.front()->architecture, os};
   // Elsewhere there is no ROCr, and AMD's cards take their fallback.

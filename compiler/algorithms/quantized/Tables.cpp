@@ -87,9 +87,9 @@ public:
     int power = powerOfTwoNear(scale).value_or(0);
     bool isExact = power >= -kFractionBits && power <= maxShift - kFractionBits;
     double factor = 3 * std::ldexp(isExact ? std::ldexp(1.0, power) : scale, kFractionBits);
-    for (; factor <= INT16_MAX / 2.0 && shift <= 30; factor *= 2)
+    while (std::ldexp(factor, shift) <= INT16_MAX / 2.0 && shift <= 30)
       ++shift;
-    multiplier = static_cast<int32_t>(std::min<double>(factor, INT32_MAX));
+    multiplier = static_cast<int32_t>(std::min<double>(std::ldexp(factor, shift), INT32_MAX));
   }
 
   /// In units of 1 / (3 * 2^12).

@@ -14,7 +14,7 @@ namespace {
 /// One run of a subgraph, with the value that each tensor has so far.
 struct Frame {
   const Subgraph &subgraph;
-  DenseMap<TensorId, mlir::Value> values{};
+  DenseMap<TensorId, mlir::Value> values;
 };
 
 class Emitter {

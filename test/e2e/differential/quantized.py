@@ -36,7 +36,7 @@ class Image:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.operand.value.shape
+        return tuple(self.operand.value.shape)
 
 
 class RandomGraph:
@@ -139,7 +139,9 @@ class RandomGraph:
         self.apply(kind, [x], [*shape, x.shape[3]], settings, keeps_scale=True)
 
     def pad(self, x: Image) -> None:
-        margins = self.draw.random.integers(0, 3, (4, 2), np.int32) * np.int32([[0], [1], [1], [0]])
+        margins = self.draw.random.integers(0, 3, (4, 2), np.int32) * np.array(
+            [[0], [1], [1], [0]], np.int32
+        )
         self.apply("PAD", [x, constant(margins)], x.shape + margins.sum(1), keeps_scale=True)
 
     def average(self, x: Image) -> None:

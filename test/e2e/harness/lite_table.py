@@ -118,10 +118,10 @@ def operator_test(*cases: Operator) -> Callable[..., None]:
     if len({case.name for case in cases}) != len(cases):
         raise ValueError("two cases have the same name")
 
-    @pytest.mark.parametrize("check", list(list_checks(cases)))
     def test(check: Callable[..., None], tmp_path_factory: pytest.TempPathFactory) -> None:
         check(tmp_path_factory)
 
+    pytest.mark.parametrize("check", list(list_checks(cases)))(test)
     vars(test)["operators"] = cases
     return test
 
@@ -130,6 +130,10 @@ def every_operator() -> Iterator[Operator]:
     for file in sorted((ROOT / "test/e2e/lite/operators").glob("test_*.py")):
         for test in runpy.run_path(str(file)).values():
             yield from getattr(test, "operators", ())
+
+
+def limits_of(dtype: Any) -> Any:
+    return np.iinfo(dtype)
 
 
 class DrawQuantized:
@@ -142,11 +146,11 @@ class DrawQuantized:
         return self.random.standard_normal(shape).astype(np.float32)
 
     def integers(self, dtype: npt.DTypeLike, *shape: int) -> Array:
-        limits = np.iinfo(np.dtype(dtype))
+        limits = limits_of(dtype)
         return np.asarray(self.random.integers(limits.min, limits.max, shape, endpoint=True), dtype)
 
     def quantization(self, dtype: npt.DTypeLike, reach: float = 3) -> tuple[float, int]:
-        limits = np.iinfo(np.dtype(dtype))
+        limits = limits_of(dtype)
         scale = reach * self.random.uniform(0.7, 1.3) / 2 ** (limits.bits - 1)
         offset = 0 if limits.bits == 16 else int(self.random.integers(-40, 40))
         return scale, (limits.min + limits.max + 1) // 2 + offset
@@ -160,7 +164,7 @@ class DrawQuantized:
         """Every byte, or int16 in steps that meet all remainders."""
         if np.dtype(dtype) == np.float32:
             return fed(np.linspace(-reach, reach, 101, dtype=np.float32))
-        limits = np.iinfo(np.dtype(dtype))
+        limits = limits_of(dtype)
         values = [*range(limits.min, limits.max, 1 if limits.bits == 8 else 29), 0, limits.max]
         return fed(np.array(values, dtype), *self.quantization(dtype, reach))
 

@@ -103,7 +103,7 @@ static Results detectionPostProcess(const Node &custom) {
   Tensor boxes = decodeBoxes(node);
   Tensor scores = classScores(node, boxes.dim(1));
   double iouThreshold = node.floatAttr("nms_iou_threshold");
-  if (!(iouThreshold > 0 && iouThreshold <= 1))
+  if (std::isnan(iouThreshold) || iouThreshold <= 0 || iouThreshold > 1)
     node.refuse("nms_iou_threshold must be more than 0, and at most 1");
   Index count = positiveOption(node, "max_detections");
   Index perBox = positiveOption(node, "max_classes_per_detection");
