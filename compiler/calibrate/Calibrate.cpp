@@ -80,10 +80,9 @@ Error Calibration::observeSample(const Sample &sample) {
 
 /// The file may be a stack in two ways, or one sample. Its shape fits at most one of the stacks.
 Expected<std::vector<Sample>> Calibration::samplesIn(StringRef file) const {
-  auto fitsWhole = [&] { return !errorToBool(runProbe(wholeFile(file), -1).takeError()); };
-  if (takesAnyLength(probe.signature()) && fitsWhole())
+  auto tryWhole = [&] { return runProbe(wholeFile(file), -1).takeError(); };
+  if (takesAnyLength(probe.signature()) && !errorToBool(tryWhole()))
     return std::vector<Sample>{wholeFile(file)};
-  std::string firstProblem;
   for (Probe stack : {Probe::StackedInBatch, Probe::StackedInNewAxis}) {
     Expected<Trial> reader = Trial::compile(options, stack, scratch, reporter);
     if (!reader)
@@ -91,12 +90,12 @@ Expected<std::vector<Sample>> Calibration::samplesIn(StringRef file) const {
     Expected<std::vector<Sample>> items = unstackFile(file, *reader, probe.signature(), scratch);
     if (items)
       return items;
-    std::string problem = toString(items.takeError());
-    firstProblem = firstProblem.empty() ? problem : firstProblem;
+    consumeError(items.takeError());
   }
-  if (fitsWhole())
-    return std::vector<Sample>{wholeFile(file)};
-  return createStringError(firstProblem);
+  if (Error error = tryWhole())
+    return createStringError(
+        "'" + file + "' is neither a stack of inputs nor one input: " + toString(std::move(error)));
+  return std::vector<Sample>{wholeFile(file)};
 }
 
 Error Calibration::observe(StringRef path) {

@@ -38,11 +38,17 @@ static std::string descriptorOf(DType dtype, size_t bytes) {
   return formatv("<{0}{1}", kind, bytes);
 }
 
-/// An item of the stack, as a .npy file.
-static std::string itemOf(const TrialOutput &stack, size_t number, size_t rank) {
-  size_t bytes = stack.bytes.size() / stack.shape.front();
-  std::string shape = rank == stack.shape.size() ? "1," : "";
-  size_t elements = 1;
+/// How many of the stack's rows make one sample for this input.
+static size_t rowsPerSample(const TrialOutput &stack, const manifest::TensorT &input) {
+  return input.shape.size() == stack.shape.size() ? std::max<int64_t>(input.shape.front(), 1) : 1;
+}
+
+/// A sample of the stack, as a .npy file.
+static std::string itemOf(const TrialOutput &stack, size_t number, const manifest::TensorT &input) {
+  size_t rows = rowsPerSample(stack, input);
+  size_t bytes = stack.bytes.size() / stack.shape.front() * rows;
+  std::string shape = input.shape.size() == stack.shape.size() ? std::to_string(rows) + "," : "";
+  size_t elements = rows;
   for (int64_t size : drop_begin(stack.shape)) {
     shape += std::to_string(size) + ",";
     elements *= size;
@@ -69,17 +75,16 @@ Expected<std::vector<Sample>> tfaot::unstackFile(StringRef file, const Trial &re
   if (!stacks)
     return stacks.takeError();
 
-  if (stacks->empty())
-    return createStringError("the model has no inputs");
-  std::vector<Sample> samples(stacks->front().shape.front());
+  std::vector<Sample> samples;
   for (auto [input, stack] : enumerate(*stacks)) {
-    if (stack.bytes.empty() || std::cmp_not_equal(stack.shape.front(), samples.size()))
-      return createStringError("'" + file + "' must have as many items for '" + stack.name +
-                               "' as for every other input, and at least one");
     const auto &port = *find_if(model.inputs, [&](auto &each) { return each->name == stack.name; });
+    size_t count = stack.shape.front() / rowsPerSample(stack, *port);
+    if (stack.bytes.empty() || count == 0 || (input > 0 && count != samples.size()))
+      return createStringError("the stacks have different numbers of samples, or none");
+    samples.resize(count);
     for (auto [number, sample] : enumerate(samples)) {
       std::string path = scratch.pathOf(formatv("input{0}-{1}.npy", input, number));
-      if (Error error = writeFile(path, itemOf(stack, number, port->shape.size())))
+      if (Error error = writeFile(path, itemOf(stack, number, *port)))
         return error;
       append_range(sample, std::array<std::string, 2>{"--input", stack.name + "=" + path});
     }

@@ -8,12 +8,15 @@
 #include "dialects/expr/Views.h"
 #include "dialects/expr/Widening.h"
 #include "dialects/support/Elements.h"
+#include "dialects/support/Ports.h"
 
 using namespace mlir;
 using namespace tfaot;
 
 /// Fewer weights save nothing, and are often a fixed transform, such as that of colours.
 constexpr int64_t kMinWeights = 256;
+/// Shorter rows are records, such as anchor boxes, whose fields have unrelated sizes.
+constexpr int64_t kMinEmbeddingWidth = 16;
 /// A longer sum of products of bytes could overflow int32.
 constexpr int64_t kMaxInt8Terms = INT32_MAX / (UINT8_MAX * INT8_MAX);
 
@@ -47,10 +50,10 @@ Tensor Layer::weights() const {
 Value Layer::input() const {
   auto op = dyn_cast<prim::ContractOp>(*prim::Nest(nest));
   prim::ReadOp read = op ? prim::leftRead(op) : nullptr;
-  if (!read || !isa<func::FuncOp>(op->getParentOp()) ||
+  if (!read || !isObservable ||
       product(indicesOf(op.getReduction())).constantTerm() > kMaxInt8Terms)
     return nullptr;
-  return viewedTensor(read);
+  return viewedTensor(read, Views::Whole);
 }
 
 static bool hasFloatWeights(prim::ContractOp op, const ConstantAnalysis &constants) {
@@ -63,6 +66,7 @@ static bool hasFloatWeights(prim::ContractOp op, const ConstantAnalysis &constan
 static bool looksUpRow(prim::ReadOp read, const ConstantAnalysis &constants) {
   Shape shape = shapeOf(read.getSource());
   return read.getType().isF32() && constants.isConstant(read.getSource()) && shape.size() > 1 &&
+         product(Indices(shape).drop_front()).constant() >= kMinEmbeddingWidth &&
          product(shape).constant() >= kMinWeights && !Widening::behind(read).exists() &&
          !constants.isFixed(read.getIndices().front(), [](BlockArgument) { return true; });
 }
@@ -93,12 +97,30 @@ static Value isInRange(const Layer &layer, QuantizeMode mode) {
       .value();
 }
 
+/// The ops of the functions' own blocks that do not depend on a variable.
+static DenseSet<Operation *> statelessOps(ModuleOp module) {
+  DenseSet<Operation *> stateless;
+  for (auto function : module.getOps<func::FuncOp>()) {
+    auto isStateless = [&](Value value) {
+      auto argument = dyn_cast<BlockArgument>(value);
+      return argument
+                 ? !Port::fromAttributes(function.getArgAttrDict(argument.getArgNumber())).variable
+                 : stateless.contains(value.getDefiningOp());
+    };
+    for (Operation &op : function.front())
+      if (llvm::all_of(usedBy(&op), isStateless))
+        stateless.insert(&op);
+  }
+  return stateless;
+}
+
 SmallVector<Layer> tfaot::findLayers(ModuleOp module, QuantizeMode mode, Evaluator &evaluator) {
   ConstantAnalysis constants(module);
+  DenseSet<Operation *> stateless = statelessOps(module);
   SmallVector<Layer> found;
   module.walk([&](prim::Nest nest) {
     if (std::optional<Layer> layer = matchLayer(nest, constants))
-      found.push_back(*layer);
+      found.push_back({layer->nest, layer->lookup, stateless.contains(nest)});
   });
   auto conditions =
       llvm::map_to_vector(found, [&](const Layer &layer) { return isInRange(layer, mode); });

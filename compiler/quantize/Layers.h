@@ -15,12 +15,14 @@ struct Layer {
   /// The weights, whose first `channelAxes()` axes have a scale for each of their indices.
   Tensor weights() const;
   size_t channelAxes() const;
-  /// The tensor that could be bytes too, or null. Calibration cannot see into loops and branches.
+  /// The tensor that could be bytes too, or null.
   mlir::Value input() const;
 
   prim::Nest nest;
   /// Null for a contraction.
   prim::ReadOp lookup;
+  /// Calibration sees neither into loops and branches, nor what later calls make of the state.
+  bool isObservable = false;
 };
 
 /// Those whose weights are within the range of the mode's type, in order.

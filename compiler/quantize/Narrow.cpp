@@ -104,7 +104,7 @@ static Tensor narrowProduct(prim::ContractOp op, const NarrowWeights &weights,
   if (input)
     left = sameViews(prim::leftRead(op),
                      mapUnary(input->bytes, [&](const Expr &q) { return input->grid.centered(q); }),
-                     0);
+                     0, Views::Whole);
   auto leftAt = [&](Replay replay) {
     if (!input)
       return replay.yielded(0);

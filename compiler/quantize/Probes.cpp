@@ -16,10 +16,8 @@ void tfaot::probeStackedInputs(func::FuncOp function, bool usesBatch) {
     if (Port::fromAttributes(port).variable || input == findSeed(function))
       continue;
     auto type = cast<RankedTensorType>(input.getType());
-    bool hasBatch =
-        usesBatch && type.getRank() > 0 && (type.getDimSize(0) == 1 || type.isDynamicDim(0));
     SmallVector<int64_t> shape{ShapedType::kDynamic};
-    llvm::append_range(shape, type.getShape().drop_front(hasBatch ? 1 : 0));
+    llvm::append_range(shape, type.getShape().drop_front(usesBatch && type.getRank() > 0 ? 1 : 0));
     types.push_back(type.clone(shape));
     ports.push_back(port);
   }

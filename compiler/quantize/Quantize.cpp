@@ -15,9 +15,12 @@
 using namespace mlir;
 using namespace tfaot;
 
+/// A name starts with the calls that lead to its node, each followed by '>'. A scope need not.
 static bool isWithin(StringRef name, StringRef scope) {
+  if (name.contains('>') && isWithin(name.split('>').second, scope))
+    return true;
   return name.consume_front(scope) &&
-         (name.empty() || name.starts_with("/") || scope.ends_with("/"));
+         (name.empty() || name.starts_with("/") || name.starts_with(">") || scope.ends_with("/"));
 }
 
 static LogicalResult dropKeptLayers(ModuleOp module, ArrayRef<std::string> kept,
@@ -46,8 +49,16 @@ struct Activation {
 
 } // namespace
 
-/// If only elementwise maps, such as a residual addition, still read the float32 tensor, they read
-/// the bytes instead. It is then never stored.
+static bool addsTwoTensors(prim::MapOp map) {
+  auto sum = prim::yieldOf(map.getEpilogue()).getValues()[0].getDefiningOp<arith::AddFOp>();
+  return sum && llvm::all_of(sum->getOperands(), [&](Value term) {
+           auto read = term.getDefiningOp<prim::ReadOp>();
+           return read && product(shapeOf(read.getSource())).is(product(shapeOf(map)));
+         });
+}
+
+/// If only residual additions still read the float32 tensor, they read the bytes instead. It is
+/// then never stored.
 static void readBytesInstead(const Activation &activation) {
   auto rounding = activation.bytes.value().getDefiningOp<prim::MapOp>();
   SmallVector<prim::ReadOp> reads = readsIn(rounding);
@@ -57,7 +68,7 @@ static void readBytesInstead(const Activation &activation) {
   for (OpOperand *use : prim::usesThroughReshapes(real)) {
     auto read = dyn_cast<prim::ReadOp>(use->getOwner());
     auto reader = read ? dyn_cast<prim::MapOp>(read->getParentOp()) : nullptr;
-    if (!reader || prim::yieldOf(reader.getEpilogue()).getValues()[0] == read)
+    if (!reader || (reader != rounding && !addsTwoTensors(reader)))
       return;
     if (reader != rounding)
       reads.push_back(read);
@@ -95,13 +106,20 @@ static DenseMap<Operation *, size_t> quantizeInputs(const LayersByName &layers,
   return inputs;
 }
 
-static void quantizeLayers(ModuleOp module, const LayersByName &layers,
-                           const QuantizeOptions &options, QuantizedLayers &result) {
+static LogicalResult quantizeLayers(ModuleOp module, const LayersByName &layers,
+                                    const QuantizeOptions &options, QuantizedLayers &result) {
   SmallVector<Activation, 0> activations;
   DenseMap<Operation *, size_t> inputs = quantizeInputs(layers, options, activations);
+  for (const auto &[name, named] : layers) {
+    if (llvm::any_of(named, [&](const Layer &layer) { return inputs.contains(layer.nest); }))
+      ++result.withInt8Inputs;
+    else if (options.mode == QuantizeMode::Int8 && llvm::any_of(named, std::mem_fn(&Layer::input)))
+      result.withoutRange.push_back(name.str());
+  }
+  if (result.withInt8Inputs == 0 && !result.withoutRange.empty())
+    return module.emitError("--calibrate gave no layer a range, since their inputs were empty, all "
+                            "0 or not finite; give it inputs like those that the model will meet");
   for (const auto &named : layers.values()) {
-    result.withInt8Inputs +=
-        llvm::any_of(named, [&](const Layer &layer) { return inputs.contains(layer.nest); });
     for (const Layer &layer : named) {
       BuildScope scope(layer.nest);
       std::optional<ByteTensor> input;
@@ -112,6 +130,7 @@ static void quantizeLayers(ModuleOp module, const LayersByName &layers,
   }
   eraseDeadOps(module);
   llvm::for_each(activations, readBytesInstead);
+  return success();
 }
 
 static LogicalResult quantize(ModuleOp module, const QuantizeOptions *options,
@@ -135,8 +154,8 @@ static LogicalResult quantize(ModuleOp module, const QuantizeOptions *options,
   result->names.assign(layers.keys().begin(), layers.keys().end());
   if (options->probe == Probe::OneLayer)
     probeLayers(functions.front(), layers, options->mode);
-  else
-    quantizeLayers(module, layers, *options, *result);
+  else if (failed(quantizeLayers(module, layers, *options, *result)))
+    return failure();
   eraseDeadOps(module);
   return success();
 }

@@ -14,8 +14,8 @@ enum class QuantizeMode : uint8_t { Float16, Int8Weights, Int8 };
 /// What calibration compiles in the place of the quantized model.
 enum class Probe : uint8_t {
   None,
-  /// These only return their inputs, which hold any number of samples: along the first axis of an
-  /// input if that is a batch, or always along a new one.
+  /// These only return their inputs, which hold any number of samples: along the first axis, or
+  /// along a new one.
   StackedInBatch,
   StackedInNewAxis,
   /// Quantizes the layer whose number is in `kLayerPort`, if any, for the ranges in `kRangesPort`.
@@ -39,6 +39,8 @@ struct QuantizedLayers {
   std::vector<std::string> names;
   /// How many of them compute in int8.
   size_t withInt8Inputs = 0;
+  /// Those that would, if calibration had given them a range.
+  std::vector<std::string> withoutRange;
 };
 
 std::unique_ptr<mlir::Pass> createQuantize(const QuantizeOptions &options, QuantizedLayers &result,

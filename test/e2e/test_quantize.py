@@ -128,14 +128,63 @@ def test_weights_beyond_float16_stay_float32(factor, tmp_path):
     assert model.error(draw.floats(1, 32)) < 2e-3
 
 
+WEIGHTS = draw.floats(32, 32)
+
+
+def calibrated(function, samples, folder):
+    """Returns the model and the compiler's notes."""
+    model = Model(trace(function, [tf.TensorSpec(samples[:1].shape)]), folder)
+    np.save(folder / "samples.npy", samples)
+    return model, model.compile("--quantize=int8", "--calibrate=samples.npy").succeeded().stderr
+
+
 def test_an_input_that_is_not_finite_stays_float32(tmp_path):
-    model = Model(two_layers(draw.floats(32, 32), draw.floats(32, 32)), tmp_path)
-    samples = draw.floats(4, 32)
-    samples[2, 5] = np.inf
-    np.save(tmp_path / "samples.npy", samples)
-    notes = model.compile("--quantize=int8", "--calibrate=samples.npy").succeeded().stderr
-    assert "weights of 2 layers\n" in notes
+    samples = np.abs(draw.floats(4, 32))
+    samples[2, 5] = 0
+    _, notes = calibrated(lambda x: x @ WEIGHTS + tf.math.log(x) @ WEIGHTS.T, samples, tmp_path)
+    assert "and the inputs of 1; the inputs of 1 stay float32" in notes
+
+
+def test_a_slice_has_a_range_of_its_own(tmp_path):
+    samples = draw.floats(8, 33)
+    samples[:, 0] = 1000
+    model, _ = calibrated(lambda x: x[:, 1:] @ WEIGHTS, samples, tmp_path)
     assert model.error(samples[:1]) < 0.02
+
+
+def test_other_readers_of_a_layers_input_get_it_unrounded(tmp_path):
+    def function(x):
+        gate = tf.sigmoid(10 * x)
+        return gate @ WEIGHTS + tf.math.log(gate)
+
+    model, _ = calibrated(function, samples := draw.floats(8, 32), tmp_path)
+    assert model.error(samples[:1]) < 0.02
+
+
+def test_a_table_of_short_records_stays_exact(tmp_path):
+    anchors = draw.floats(100, 4) * np.float32([1000, 1000, 1, 1])
+    model = Model(trace(lambda i: tf.gather(anchors, i), [tf.TensorSpec([3], tf.int32)]), tmp_path)
+    assert "changed nothing" in model.compile("--quantize=int8-weights").succeeded().stderr
+    assert model.error(np.int32([0, 7, 99])) == 0
+
+
+def test_a_layer_that_reads_the_state_keeps_its_float32_input(tmp_path):
+    """Later calls take the sum far beyond what calibration saw."""
+    module = tf.Module()
+    module.total = tf.Variable(tf.zeros([1, 32]))
+
+    @tf.function(input_signature=[tf.TensorSpec([1, 32], name="x")])
+    def step(x):
+        with tf.name_scope("head"):
+            return {"y": module.total.assign_add(x) @ WEIGHTS}
+
+    tf.saved_model.save(module, str(tmp_path / "saved"), step)
+    np.save(tmp_path / "samples.npy", samples := draw.floats(8, 32))
+    flags = "saved", "-o", "model", "--targets=native", "--quantize=int8", "--calibrate=samples.npy"
+    assert "weights of 1 layer\n" in tfaot(*flags, cwd=tmp_path).succeeded().stderr
+    y = run_artifact(tmp_path / "model", {"x": samples[:1]}, ["y"], "--repeat=30")["y"]
+    assert error_of(y, 30 * samples[:1] @ WEIGHTS) < 0.02
+    assert "changed nothing" in tfaot(*flags, "--keep-float=head", cwd=tmp_path).succeeded().stderr
 
 
 @pytest.mark.parametrize(
@@ -145,6 +194,7 @@ def test_an_input_that_is_not_finite_stays_float32(tmp_path):
         ((3, 32), (5, 3, 32), 5),
         ((None, 32), (5, 32), 1),
         ((3, 32), (3, 32), 1),
+        ((3, 32), (7, 32), 2),
     ],
 )
 def test_a_stack_is_cut_to_the_inputs_shape(shape, stack, count, tmp_path):
@@ -172,7 +222,14 @@ def test_what_cannot_be_calibrated_is_refused(tmp_path):
     model.compile("--quantize=int8").refused("add --calibrate", [WRONG_USAGE])
     model.compile("--calibrate=empty").refused("go with --quantize", [WRONG_USAGE])
     model.compile("--quantize=int4").refused("choose from f16, int8-weights, int8", [WRONG_USAGE])
-    for path, cause in ("absent", "no file or folder"), ("empty", "no files"), ("narrow.npy", "31"):
+    np.save(tmp_path / "zeros.npy", np.zeros((4, 32), np.float32))
+    causes = {
+        "absent": "no file or folder",
+        "empty": "no files",
+        "narrow.npy": "neither a stack.*4x31.*1x32",
+        "zeros.npy": "gave no layer a range",
+    }
+    for path, cause in causes.items():
         model.compile("--quantize=int8", f"--calibrate={path}").refused(cause)
     assert not model.artifact.exists()
 

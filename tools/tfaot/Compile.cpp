@@ -138,10 +138,14 @@ static void summarize(const CompileOptions &options, const manifest::ManifestT &
 static std::string describeQuantization(const QuantizedLayers &layers) {
   size_t count = layers.names.size();
   if (count == 0)
-    return "--quantize changed nothing, since no layer has float32 weights to narrow";
+    return "--quantize changed nothing, since it found no layer that it can quantize";
   std::string text = formatv("quantized the weights of {0} layer{1}", count, count == 1 ? "" : "s");
   if (layers.withInt8Inputs > 0)
     text += formatv(", and the inputs of {0}", layers.withInt8Inputs);
+  if (!layers.withoutRange.empty())
+    text += formatv("; the inputs of {0} stay float32, since they were all 0 or not finite, first "
+                    "that of '{1}'",
+                    layers.withoutRange.size(), layers.withoutRange.front());
   return text;
 }
 

@@ -24,7 +24,7 @@ public:
         edge(graph::EdgeType::get(&context)) {}
 
   Error emitSignature(mlir::ModuleOp module, const Boundary &boundary) {
-    Frame frame{model.subgraphs[boundary.subgraph]};
+    Frame frame(model.subgraphs[boundary.subgraph]);
     builder.setInsertionPointToEnd(module.getBody());
     auto signature = graph::SignatureOp::create(
         builder, builder.locate(boundary.name), boundary.name,
@@ -144,7 +144,7 @@ private:
 
   Expected<Values> emitCall(size_t callee, ArrayRef<mlir::Value> arguments) {
     const Subgraph &subgraph = model.subgraphs[callee];
-    Frame frame{subgraph};
+    Frame frame(subgraph);
     for (auto [id, value] : zip_equal(subgraph.inputs, arguments))
       frame.values[id] = value;
     return emitOperators(frame,
