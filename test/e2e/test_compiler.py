@@ -114,11 +114,13 @@ def test_targets_names_their_products():
         assert target in listing.split()
 
 
-def test_ops_lists_one_tensorflow_op_a_line():
+def test_ops_lists_one_op_a_line():
     ops = tfaot("ops").succeeded().stdout.splitlines()
     assert {"Conv2D", "MatMul", "Softmax", "UniqueWithCounts"} <= set(ops)
     assert len(set(ops)) == len(ops)
-    assert [op for op in ops if not op_def_registry.get(op)] == []
+    lite = {op for op in ops if op.startswith("tfl.")}
+    assert {"tfl.CONV_2D", "tfl.TFLite_Detection_PostProcess"} <= lite
+    assert [op for op in set(ops) - lite if not op_def_registry.get(op)] == []
 
 
 def test_help_names_the_options_and_commands():

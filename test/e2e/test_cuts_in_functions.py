@@ -13,8 +13,10 @@ LOW, HIGH = np.float32(2), np.float32(7)
 
 
 def unsupported(x):
-    codes = tf.bitcast(x, tf.qint32)
-    return tf.raw_ops.RequantizationRange(input=codes, input_min=-8, input_max=8, name="range")
+    codes = tf.bitcast(x[None, None, None], tf.qint32)
+    return tf.raw_ops.RequantizationRangePerChannel(
+        input=codes, input_min=[-8] * 3, input_max=[8] * 3, clip_value_max=6, name="range"
+    )
 
 
 @tf.function(input_signature=SPECS, autograph=False)

@@ -77,7 +77,7 @@ def test_completions_have_every_option(prefix, options, tmp_path):
         ("model.pb --emit=s", "shared static"),
         ("model.pb --os ", "linux windows none"),
         ("model.pb --winograd=", "on off"),
-        ("model.pb --targets=sm_86,aa", "sm_86,aarch64"),
+        ("model.pb --targets=sm_86,aa", "sm_86,aarch64 sm_86,aarch64-dotprod"),
         ("model.pb --ptxas ", "none model.pb"),
         ("--no-libc m", "model.pb"),
         ("model.pb --signature ", ""),

@@ -81,7 +81,7 @@ static Error run(const CommandLine &line, StringRef self) {
     return runExtract(line);
   case Command::Targets:
     for (const TargetName &target : targetNames())
-      outs() << formatv("{0,-15}{1}\n", target.name, target.meaning);
+      outs() << formatv("{0,-14} {1}\n", target.name, target.meaning);
     break;
   case Command::Ops:
     listOps(line.json);

@@ -117,18 +117,21 @@ private:
 };
 
 Text<64> nameFeatures(uint32_t features) {
-  static constexpr std::pair<CpuFeature, const char *> names[] = {
-      {CpuFeature::Avx, "AVX"},
-      {CpuFeature::Avx2, "AVX2"},
-      {CpuFeature::Fma, "FMA"},
-      {CpuFeature::F16c, "F16C"},
-      {CpuFeature::Avx512, "AVX-512"},
-      {CpuFeature::Neon, "NEON"},
-      {CpuFeature::Avx512Vnni, "AVX-512 VNNI"},
-      {CpuFeature::AvxVnni, "AVX-VNNI"},
-      {CpuFeature::DotProd, "DotProd"}};
+  // A pointer for each name would cost a relocation in every library.
+  static constexpr struct {
+    CpuFeature feature;
+    char name[sizeof("AVX-512 VNNI")];
+  } names[] = {{CpuFeature::Avx, "AVX"},
+               {CpuFeature::Avx2, "AVX2"},
+               {CpuFeature::Fma, "FMA"},
+               {CpuFeature::F16c, "F16C"},
+               {CpuFeature::Avx512, "AVX-512"},
+               {CpuFeature::Neon, "NEON"},
+               {CpuFeature::Avx512Vnni, "AVX-512 VNNI"},
+               {CpuFeature::AvxVnni, "AVX-VNNI"},
+               {CpuFeature::DotProd, "DotProd"}};
   Text<64> text;
-  for (auto [feature, name] : names)
+  for (const auto &[feature, name] : names)
     if (features & static_cast<uint32_t>(feature))
       text.append("%s%s", text.empty() ? "" : ", ", name);
   return text;

@@ -88,6 +88,10 @@ def requantize_by_too_much(model):
     model.expose(y)
 
 
+def declare_a_huge_variable(model):
+    model.graph.tensors[1].shape, model.graph.tensors[1].isVariable = [1 << 15, 1 << 15], True
+
+
 def call_itself(model):
     model.add_operator(
         "WHILE", [0], [y := model.add_tensor("z", result("float32"))], options("While")
@@ -113,6 +117,7 @@ def call_itself(model):
         (assign("root.subgraphs", []), "no graph"),
         (point_past_the_end, "cut short"),
         (requantize_by_too_much, "'z'.*quantization is impossible"),
+        (declare_a_huge_variable, "more than the file holds.*limit"),
         (call_itself, "run themselves"),
         (lambda model: make_sparse(model, (1, 0, 3)), "'b'.*spars"),
     ],

@@ -18,8 +18,6 @@ static_assert(std::endian::native == std::endian::little, "values are narrowed b
 
 /// Keeps the size in bytes of any constant, and sums of many, far from overflow.
 constexpr int64_t kMaxElements = int64_t{1} << 48;
-/// What a few bytes of file may make the compiler allocate, over all constants.
-constexpr int64_t kMaxImpliedBytes = int64_t{1} << 29;
 
 /// The elements that a file holds. Narrow types are kept in wider fields.
 struct StoredValues {
@@ -146,7 +144,7 @@ Expected<mlir::Attribute> TensorDecoder::decodeNumbers(const proto::TensorProto 
     copyValues(values, dtype, size, element);
     return mlir::DenseElementsAttr::getFromRawBuffer(type, element);
   }
-  if (Error error = imply((count - values.count()) * size))
+  if (Error error = impliedBytes.add((count - values.count()) * size))
     return error;
   return makeElements(type,
                       [&](MutableArrayRef<char> bytes) { copyValues(values, dtype, size, bytes); });
@@ -158,7 +156,8 @@ Expected<mlir::Attribute> TensorDecoder::decodeStrings(const proto::TensorProto 
   if (!tensor.tensor_content().empty())
     if (Error error = unpackStrings(tensor.tensor_content(), count).moveInto(stored))
       return error;
-  if (Error error = imply((count - std::ssize(stored)) * int64_t{sizeof(mlir::Attribute)}))
+  if (Error error =
+          impliedBytes.add((count - std::ssize(stored)) * int64_t{sizeof(mlir::Attribute)}))
     return error;
 
   SmallVector<mlir::Attribute> strings;
@@ -166,14 +165,6 @@ Expected<mlir::Attribute> TensorDecoder::decodeStrings(const proto::TensorProto 
     strings.push_back(mlir::StringAttr::get(&context, text));
   strings.resize(count, strings.empty() ? mlir::StringAttr::get(&context) : strings.back());
   return mlir::ArrayAttr::get(&context, strings);
-}
-
-Error TensorDecoder::imply(int64_t bytes) {
-  impliedBytes += std::max<int64_t>(bytes, 0);
-  if (impliedBytes <= kMaxImpliedBytes)
-    return Error::success();
-  return refuse("the constants declare {0} bytes more than the file holds, and the limit is {1}",
-                impliedBytes, kMaxImpliedBytes);
 }
 
 } // namespace tfaot::importer

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/frontends/ImpliedBytes.h"
 #include "compiler/frontends/tensorflow/proto/Types.h"
 
 namespace tfaot::importer {
@@ -16,11 +17,10 @@ private:
   llvm::Expected<mlir::Attribute> decodeNumbers(const proto::TensorProto &tensor, DType dtype,
                                                 mlir::RankedTensorType type);
   llvm::Expected<mlir::Attribute> decodeStrings(const proto::TensorProto &tensor, int64_t count);
-  /// Accounts for bytes that the file implies, by repeating a last value, but does not hold.
-  llvm::Error imply(int64_t bytes);
 
   mlir::MLIRContext &context;
-  int64_t impliedBytes = 0;
+  /// A constant may end in a value that stands for all the rest.
+  ImpliedBytes impliedBytes;
 };
 
 } // namespace tfaot::importer

@@ -1,6 +1,7 @@
 #include "compiler/frontends/tflite/format/Model.h"
 
 #include "compiler/frontends/Errors.h"
+#include "compiler/frontends/ImpliedBytes.h"
 #include "compiler/frontends/tflite/format/Metadata.h"
 #include "compiler/frontends/tflite/format/Tensors.h"
 
@@ -104,6 +105,8 @@ private:
                       buffers.size());
       info->name = name;
       info->data = tensor->buffer() == 0 ? "" : buffers[tensor->buffer()];
+      if (Error error = impliedBytes.add(countImpliedBytes(*info, context)))
+        return error;
       subgraph.tensors.push_back(std::move(*info));
     }
     subgraph.inputs = itemsOf(stored.inputs());
@@ -182,6 +185,7 @@ private:
   const schema::Model &root;
   std::vector<const schema::OperatorCode *> codes;
   std::vector<StringRef> buffers;
+  importer::ImpliedBytes impliedBytes;
   mlir::MLIRContext &context;
 };
 

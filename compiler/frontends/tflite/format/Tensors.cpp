@@ -95,6 +95,15 @@ static bool isAddressable(ArrayRef<int64_t> shape) {
   });
 }
 
+int64_t countImpliedBytes(const TensorInfo &tensor, mlir::MLIRContext &context) {
+  mlir::Type element = storageType(tensor.dtype, &context);
+  if (!element || !isAddressable(tensor.shape) ||
+      !(tensor.source->sparsity() || tensor.source->is_variable()))
+    return 0;
+  return mlir::ShapedType::getNumElements(tensor.shape) * bytesPerElement(element) -
+         std::ssize(tensor.data);
+}
+
 /// The low half of a byte comes first.
 static void unpackInt4(StringRef packed, MutableArrayRef<char> bytes) {
   for (auto [position, byte] : enumerate(bytes))
