@@ -3,7 +3,7 @@
 #include "dialects/prim/DeadOps.h"
 #include "targets/cpu/ChooseSchedules.h"
 #include "targets/cpu/ExpandLookUps.h"
-#include "targets/cpu/HideMasks.h"
+#include "targets/cpu/MaskWorkarounds.h"
 #include "targets/cpu/Schedules.h"
 #include "targets/kernel/ExpandIndices.h"
 #include "targets/kernel/IndexWidth.h"
@@ -173,6 +173,6 @@ CpuCode tfaot::generateForCpu(ArrayRef<prim::KernelOp> kernels, const CpuTarget 
   backend.keepInstructionOrder();
   backend.optimize(*code);
   for (llvm::Function &function : *code)
-    hideMasksOfWideLoads(function, backend.targetMachine());
+    workAroundMaskBugs(function, backend.targetMachine());
   return {backend.emit(*code), scheduled.workspaceBytes};
 }

@@ -72,6 +72,16 @@ CASES = [
     convolution("odd_width", (2, 4, 7, 64), (35, 3, 3, 64), "uint8"),
     convolution("unpadded", (1, 6, 9, 32), (32, 1, 3, 32), padding="VALID"),
     convolution("row_sums", (1, 9, 9, 6), (17, 3, 3, 6), "uint8"),
+    # A row ends in a masked store of one lane, which must not touch the next row.
+    layer(
+        "one_lane",
+        "DEPTHWISE_CONV_2D",
+        "int8",
+        (1, 9, 5, 33),
+        (1, 3, 3, 33),
+        window("DepthwiseConv2D", "VALID", strides=(2, 2), depth_multiplier=1),
+        axis=3,
+    ),
     dense("one_row", 1, 301, 150),
     dense("one_column", 9, 18, 1),
     dense("thin", 1, 70, 3, "uint8"),
