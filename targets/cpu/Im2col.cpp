@@ -20,6 +20,10 @@ static int64_t bytesPerCopy(int64_t length, const CpuTarget &target) {
   return std::min<int64_t>(llvm::bit_floor<uint64_t>(length), target.integerBytes);
 }
 
+static int64_t countCopies(int64_t length, const CpuTarget &target) {
+  return llvm::divideCeilSigned(length, bytesPerCopy(length, target));
+}
+
 /// The last vector overlaps the one before it, so that none reads past the run.
 static void copyRun(const LeftRows::Run &run, int64_t length, const Pointer &to,
                     const CpuTarget &target) {
@@ -38,16 +42,18 @@ void tfaot::im2col(prim::ContractOp op, const CpuKernel &kernel, const Shape &ro
   Shape reduction = indicesOf(op.getReduction());
   auto guarded = [&] {
     int64_t depth = reduction.back().constantTerm();
-    return forEach(Indices(reduction).drop_back(), {}, [&](Indices tap, Carried) {
-      Shape first = joined(tap, Index(0));
-      copyRun(left.runAt(first, depth), depth, to + linearize(first, reduction), kernel.target);
-      return Exprs();
-    });
+    Indices taps = Indices(reduction).drop_back();
+    forCopies(product(taps).constantTerm(), countCopies(depth, kernel.target),
+              [&](const Index &tap) {
+                copyRun(left.runAt(joined(delinearize(tap, taps), Index(0)), depth), depth,
+                        to + tap * depth, kernel.target);
+              });
+    return Exprs();
   };
   auto interior = [&] {
     Indices outer = Indices(reduction).drop_back(left.axesInRun());
     int64_t length = product(Indices(reduction).take_back(left.axesInRun())).constantTerm();
-    int64_t copies = llvm::divideCeilSigned(length, bytesPerCopy(length, kernel.target));
+    int64_t copies = countCopies(length, kernel.target);
     auto runAt = left.interiorRuns();
     forCopies(product(outer).constantTerm(), copies, [&](const Index &number) {
       Shape first = joined(delinearize(number, outer), Shape(left.axesInRun()));

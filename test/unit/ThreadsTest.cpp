@@ -1,3 +1,4 @@
+#include "runtime/device/cpu/GrainSize.h"
 #include "runtime/device/cpu/Processor.h"
 #include "runtime/device/cpu/ThreadPool.h"
 #include "runtime/os/linux/Cgroup.h"
@@ -49,6 +50,18 @@ TEST(ThreadPool, DoesEveryPartOnceBeforeItReturns) {
         pool, counts.size(), 1 + job % 9, [&](int32_t part, void *) { ++counts[part]; },
         job % 2 == 1);
     ASSERT_EQ(counts, std::vector<int>(counts.size(), 1)) << job;
+  }
+}
+
+TEST(GrainSize, KeepsTheFasterAndFollowsAChange) {
+  GrainSize grain;
+  for (int64_t faster : {GrainSize::coarse, GrainSize::fine, GrainSize::coarse}) {
+    int fastRuns = 0;
+    for (int run = 0; run < 10'000; ++run) {
+      fastRuns += grain.get() == faster ? 1 : 0;
+      grain.record(1'000'000, grain.get() == faster ? 10'000 : 11'000);
+    }
+    EXPECT_GT(fastRuns, 9000);
   }
 }
 

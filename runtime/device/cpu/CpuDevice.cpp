@@ -2,16 +2,16 @@
 
 #include "runtime/abi/Manifest_generated.h"
 #include "runtime/device/Device.h"
+#include "runtime/device/cpu/GrainSize.h"
 #include "runtime/device/cpu/Processor.h"
 #include "runtime/device/cpu/ThreadPool.h"
+#include "runtime/os/Process.h"
 
 namespace tfaot::runtime::cpu {
 namespace {
 
 using manifest::CpuFeature;
 
-/// Nearly a microsecond, which is what it costs to hand work to a distant core.
-constexpr int64_t minWorkPerThread = 50'000;
 /// The minimum work in a claim. Small claims let threads end together, but each moves a cache
 /// line.
 constexpr int64_t minWorkPerClaim = 100'000;
@@ -71,7 +71,9 @@ public:
       return error.fail(TFAOT_ERROR_DEVICE_LIMIT,
                         "a kernel would need indices of more than 32 bits; use smaller inputs");
     int64_t work = effortOf(size);
-    int64_t threads = std::min(static_cast<int64_t>(properties.threads), work / minWorkPerThread);
+    int64_t threads = std::min(static_cast<int64_t>(properties.threads), work / grain.get());
+    if (work >= 2 * GrainSize::fine && work < 2 * GrainSize::coarse)
+      doubtfulWork += work;
     ThreadPool::Job job{kernels[kernel], words, &statusWord};
     job.isBackwards = turnsAround(kernel, size);
     if (threads <= 1) {
@@ -92,7 +94,11 @@ public:
   int32_t enter(tfaot_entry entry, tfaot_run *run) override {
     KernelFloatMode mode;
     threadPool.setInRun(true);
+    bool isTimed = properties.threads > 1 && std::exchange(doubtfulWork, 0) && grain.timesNextRun();
+    int64_t start = isTimed ? os::now() : 0;
     int32_t result = entry(run);
+    if (properties.threads > 1 && doubtfulWork)
+      grain.record(doubtfulWork, isTimed ? os::now() - start : INT64_MAX);
     threadPool.setInRun(false);
     return result;
   }
@@ -107,6 +113,9 @@ private:
     return wentBackwards;
   }
 
+  GrainSize grain;
+  /// In this run, the work of the launches that only the fine grain shares.
+  int64_t doubtfulWork = 0;
   size_t lastStream = SIZE_MAX;
   bool wentBackwards = false;
   const tfaot_cpu_kernel *kernels;
