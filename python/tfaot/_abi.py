@@ -36,6 +36,10 @@ class Tensor(Structure):
     )
 
 
+class Memory(Structure):
+    _fields_ = (("data", c_void_p), ("bytes", c_size_t))
+
+
 class Quantization(Structure):
     _fields_ = (("scale", ctypes.c_float), ("zero_point", c_int))
 
@@ -100,12 +104,11 @@ class Api:
         self.error_code = bind_newer("session_error_code", c_int, session)
         self.warnings = bind("session_warnings", c_char_p, session)
         self.describe = bind("session_describe", c_int, session, POINTER(SessionInfo))
-        self.run = bind("session_run", c_int, session, index, tensor, c_size_t)
-        self.fetch = bind_newer(
-            "session_fetch", c_int, session, index, tensor, c_size_t, *flags, c_void_p, c_size_t
-        )
+        # These are in every call, and take their arguments as they are, without conversions.
+        self.run_into = getattr(library, f"{prefix}_session_run_into")
+        self.fetch = getattr(library, f"{prefix}_session_fetch", None)
+        self.output = getattr(library, f"{prefix}_session_output")
         self.seed = bind_newer("session_seed", c_int, session, c_int64)
-        self.output = bind("session_output", c_int, session, index, tensor)
         self.reset = bind("session_reset", c_int, session)
         self.save_state = bind("session_save_state", c_int, session, c_char_p)
         self.load_state = bind("session_load_state", c_int, session, c_char_p)

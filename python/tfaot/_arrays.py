@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from ._abi import TYPE_NAMES, TYPE_NUMBERS, Quantization, Tensor, decode
+from ._abi import TYPE_NAMES, Quantization, Tensor, decode
 from ._error import Error, ErrorCode
 
 Array = npt.NDArray[Any]
 
 # NumPy has no bfloat16, which is the upper half of a float32.
 _BFLOAT16_SHIFT = np.uint32(16)
+_DTYPES = {name: np.dtype(name) for name in TYPE_NAMES.values() if name != "bfloat16"}
+_view_memory = (ctypes.c_char * 0).from_buffer
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,10 @@ def is_convertible(value: npt.ArrayLike, spec: TensorSpec) -> bool:
 
 def to_input(value: npt.ArrayLike, spec: TensorSpec) -> Array:
     """The elements as the library reads them. An array that is already so is not copied."""
+    if type(value) is np.ndarray and value.dtype is _DTYPES.get(spec.dtype):
+        flags = value.flags
+        if flags.c_contiguous and flags.aligned:
+            return value
     converted = _convert_for(value, spec)
     if converted is None and spec.quantization:
         raise Error(
@@ -76,20 +82,20 @@ def to_input(value: npt.ArrayLike, spec: TensorSpec) -> Array:
     return np.require(converted, requirements=["C_CONTIGUOUS", "ALIGNED"])
 
 
-def view_as_tensor(array: Array, spec: TensorSpec) -> Tensor:
-    shape = (ctypes.c_int64 * array.ndim)(*array.shape)
-    return Tensor(None, TYPE_NUMBERS[spec.dtype], array.ndim, shape, array.ctypes.data)
+def storage_of(spec: TensorSpec) -> np.dtype[Any]:
+    return np.dtype("uint16" if spec.dtype == "bfloat16" else spec.dtype)
 
 
-def copy_output(tensor: Tensor) -> Array:
-    dtype = TYPE_NAMES[tensor.type]
-    is_bfloat16 = dtype == "bfloat16"
-    array: Array = np.empty(tensor.shape[: tensor.rank], "uint16" if is_bfloat16 else dtype)
-    if array.size:
-        ctypes.memmove(array.ctypes.data, tensor.data, array.nbytes)
-    if is_bfloat16:
-        return np.asarray(array.astype(np.uint32) << _BFLOAT16_SHIFT).view(np.float32)
-    return array
+def widen_bfloat16(bits: Array) -> Array:
+    return np.asarray(bits.astype(np.uint32) << _BFLOAT16_SHIFT).view(np.float32)
+
+
+def address_of(array: Array) -> int:
+    try:
+        return ctypes.addressof(_view_memory(array))
+    except TypeError:
+        # It is read-only. This way takes three times as long.
+        return array.ctypes.data
 
 
 def _is_literal(value: object) -> bool:

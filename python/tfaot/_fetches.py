@@ -14,7 +14,9 @@ def run_fetches(signatures: Iterable[Signature], fetches: Any, feed_dict: Mappin
     if not wanted:
         return fetches
     signature = _choose(list(signatures), wanted, [name for name, _ in feeds])
-    outputs = signature._call(feeds, {signature._fetches.find(name) for name in wanted})
+    outputs = signature._run(
+        signature._by_name(feeds, {}), frozenset(map(signature._fetches.find, wanted))
+    )
     # As in TensorFlow, [()] makes a scalar of an array without dimensions.
     results = {index: array[()] for index, array in outputs.items()}
     return _map_names(lambda name: results.get(signature._fetches.find(name)), fetches)

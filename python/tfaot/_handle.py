@@ -4,11 +4,13 @@ import ctypes
 import os
 import tempfile
 import weakref
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from ._abi import OK, SessionInfo, SessionOptions, Tensor, decode
-from ._arrays import Array, copy_output
+from ._arrays import Array, address_of
 from ._error import Error, ErrorCode
 from ._library import MUST_UNLOAD_AT_EXIT, Library
 
@@ -19,6 +21,8 @@ class Handle:
         self._pointer = ctypes.c_void_p()
         self._process = os.getpid()
         self._warned = 0
+        self._output = Tensor()
+        self._output_pointer = ctypes.byref(self._output)
         options = SessionOptions(device.encode() if device else None, threads or 0)
         status = self._api.open(options, self._pointer)
         # It holds the library, which is therefore unloaded only after its sessions.
@@ -41,23 +45,25 @@ class Handle:
             raise Error("the library is too old to take a seed; compile the model again")
         self._check(self._api.seed(self._pointer, seed))
 
-    def run(self, signature: int, inputs: Sequence[Tensor], fetched: bytes | None) -> None:
-        """`fetched` has a flag for each output and operation, or is None for all."""
-        call = self._pointer, signature, (Tensor * len(inputs))(*inputs), len(inputs)
-        if fetched is None:
-            self._check(self._api.run(*call))
-        else:
-            self._check(self._api.fetch(*call, fetched, len(fetched), None, 0))
+    def run(self, arguments: tuple[object, ...], has_flags: bool) -> None:
+        function: Any = self._api.fetch if has_flags else self._api.run_into
+        if status := function(self._pointer, *arguments):
+            self._check(status)
 
-    def output(self, index: int) -> Array:
-        tensor = Tensor()
-        self._check(self._api.output(self._pointer, index, tensor))
-        return copy_output(tensor)
+    def copy_output(self, index: int, dtype: np.dtype[Any]) -> Array:
+        tensor = self._output
+        self._check(self._api.output(self._pointer, ctypes.c_size_t(index), self._output_pointer))
+        array = np.empty(tensor.shape[: tensor.rank], dtype)
+        if array.size:
+            ctypes.memmove(address_of(array), tensor.data, array.nbytes)
+        return array
 
     def take_warnings(self) -> list[str]:
-        lines = decode(self._api.warnings(self._pointer)).splitlines()
-        unreported, self._warned = lines[self._warned :], len(lines)
-        return unreported
+        text = self._api.warnings(self._pointer)
+        if len(text) == self._warned:
+            return []
+        unreported, self._warned = text[self._warned :], len(text)
+        return decode(unreported).splitlines()
 
     def reset(self) -> None:
         self._check(self._api.reset(self._pointer))

@@ -11,6 +11,7 @@ from ._abi import decode
 from ._arrays import TensorSpec
 from ._error import Error, ErrorCode
 from ._fetches import run_fetches
+from ._handle import Handle
 from ._library import load_library
 from ._session import Session
 from ._signature import Signature
@@ -49,15 +50,14 @@ class Model:
     @property
     def device(self) -> str:
         """Where it runs now. Under "auto" it moves on from a GPU that fails."""
-        with self._session.use() as handle:
-            return handle.device()
+        return self._session.use(Handle.device)
 
     def __call__(self, /, *values: npt.ArrayLike | Mapping[str, Any], **named: Any) -> Any:
         """Takes the inputs in order, as keywords, or as one dict by name.
 
         Returns the output if there is just one, and otherwise a dict by name.
         """
-        return self._default()(*values, **named)
+        return self._default()._call_all(values, named)
 
     def run(self, fetches: Any, feed_dict: Mapping[Any, Any] | None = None) -> Any:
         """As TensorFlow 1's Session.run, for the inputs and outputs that were compiled.
@@ -70,17 +70,14 @@ class Model:
 
     def reset(self) -> None:
         """Goes back to the state that was compiled."""
-        with self._session.use() as handle:
-            handle.reset()
+        self._session.use(Handle.reset)
 
     def save_state(self, path: str | PathLike[str]) -> None:
         """Writes the file that `load_state`, and an executable's --load-state, read."""
-        with self._session.use() as handle:
-            handle.save_state(Path(path))
+        self._session.use(Handle.save_state, Path(path))
 
     def load_state(self, path: str | PathLike[str]) -> None:
-        with self._session.use() as handle:
-            handle.load_state(Path(path))
+        self._session.use(Handle.load_state, Path(path))
 
     def close(self) -> None:
         """Frees the threads and the device now, rather than with the last reference."""
@@ -131,5 +128,5 @@ def load(
     session = Session(library, device, threads, seed=seed)
     model = Model(session, signature)
     # A device that cannot be used is refused now, rather than at the first call.
-    with session.use():
-        return model
+    session.use(Handle.device)
+    return model

@@ -1,14 +1,15 @@
 """A model's state and device, which follow it across threads, forks and pickles."""
 
-import contextlib
 import warnings
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from ._error import Error, ErrorCode
 from ._forks import new_lock
 from ._handle import Handle
 from ._library import Library
+
+T = TypeVar("T")
 
 
 class Session:
@@ -31,16 +32,19 @@ class Session:
         self._is_closed = False
         self._lock = new_lock()
 
-    @contextlib.contextmanager
-    def use(self) -> Iterator[Handle]:
+    def use(self, action: Callable[..., T], *arguments: object) -> T:
+        """Calls `action` with the handle, which no other thread has meanwhile."""
         with self._lock:
-            self._check_usable()
-            if self._handle is None or self._handle.is_inherited:
-                self._handle, self._pending_state = self._open(), None
-            yield self._handle
-            unreported = self._handle.take_warnings()
+            handle = self._handle
+            if handle is None or self._is_closed or handle.is_inherited:
+                self._check_usable()
+                handle = self._handle = self._open()
+                self._pending_state = None
+            result = action(handle, *arguments)
+            unreported = handle.take_warnings()
         for line in unreported:
             warnings.warn(line, RuntimeWarning, stacklevel=1)
+        return result
 
     def close(self) -> None:
         with self._lock:

@@ -6,10 +6,12 @@ import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import numpy.typing as npt
 
 from ._abi import OK, Quantization, SignatureInfo, Tensor, decode
-from ._arrays import Array, TensorSpec, quote_names, spec_of, to_input, view_as_tensor
+from ._arrays import Array, TensorSpec, quote_names, spec_of, to_input
+from ._call import Call
 from ._error import Error, ErrorCode
 from ._positions import match_by_type
 from ._session import Session
@@ -39,7 +41,9 @@ class Names:
 
     def find(self, name: str) -> int:
         """As on the command line, a node's name stands for its first output."""
-        for spelling in name, name.removesuffix(":0"), f"{name}:0":
+        if name in self._indices:
+            return self._indices[name]
+        for spelling in name.removesuffix(":0"), f"{name}:0":
             if spelling in self._indices:
                 return self._indices[spelling]
         known = ", ".join(f"'{other}'" for other in self._indices) or "none"
@@ -77,6 +81,11 @@ class Signature:
         self._feeds = Names("input", (spec.name for spec in self._inputs.by_index))
         outputs = (spec.name for spec in self._outputs.by_index)
         self._fetches = Names("output", (*outputs, *self.operations))
+        # A single input without a position leaves no doubt.
+        ordered = self.inputs if len(self._inputs.unordered) == 1 else self._inputs.positional
+        self._order = [self._feeds.find(spec.name) for spec in ordered]
+        self._named_outputs = [(spec.name, self._fetches.find(spec.name)) for spec in self.outputs]
+        self._idle_calls: dict[frozenset[int] | None, Call] = {}
 
     def __call__(self, /, *values: npt.ArrayLike | Mapping[str, Any], **named: Any) -> Any:
         """Takes the inputs in order, as keywords, or as one dict by name.
@@ -84,18 +93,31 @@ class Signature:
         Runs everything, training ops too. Returns the output if there is just one, and otherwise a
         dict by name.
         """
-        outputs = self._call([*self._name_values(values, named), *named.items()])
-        if len(outputs) == 1:
-            return outputs[0]
-        return {spec.name: outputs[self._fetches.find(spec.name)] for spec in self.outputs}
+        return self._call_all(values, named)
+
+    def __reduce__(self) -> tuple[type["Signature"], tuple[Session, int]]:
+        return Signature, (self._session, self._index)
 
     def __repr__(self) -> str:
         inputs, outputs = quote_names(self.inputs), quote_names(self.outputs)
         return f"<tfaot.Signature {self.name}: {inputs} -> {outputs}>"
 
-    def _name_values(self, values: Sequence[Any], named: Iterable[str]) -> Feeds:
-        if len(values) == 1 and isinstance(values[0], Mapping):
-            return list(values[0].items())
+    def _call_all(self, values: Sequence[Any], named: dict[str, Any]) -> Any:
+        first = values[0] if len(values) == 1 else None
+        if type(first) is not np.ndarray and isinstance(first, Mapping):
+            arrays = self._by_name(first.items(), {})
+        else:
+            arrays, specs = {}, self._inputs.by_index
+            order = self._order if len(values) <= len(self._order) else self._place(values, named)
+            for n, value in enumerate(values):
+                arrays[order[n]] = to_input(value, specs[order[n]])
+        outputs = self._run(self._by_name(named.items(), arrays) if named else arrays, None)
+        if len(outputs) == 1:
+            return outputs[0]
+        return {name: outputs[n] for name, n in self._named_outputs}
+
+    def _place(self, values: Sequence[Any], named: Iterable[str]) -> list[int]:
+        """An input's index for each value, where some have no known position."""
         specs = self._inputs.positional
         if rest := values[len(specs) :]:
             taken = {self._inputs.by_index[self._feeds.find(name)] for name in named}
@@ -107,7 +129,7 @@ class Signature:
                     ErrorCode.MISUSE,
                 )
             specs = specs + match_by_type(rest, free)
-        return [(spec.name, value) for spec, value in zip(specs, values, strict=False)]
+        return [self._feeds.find(spec.name) for spec in specs]
 
     def _flags(self, fetches: Collection[int] | None) -> bytes | None:
         """None stands for a run of everything, which is all that an older library can do."""
@@ -125,26 +147,30 @@ class Signature:
                 raise Error("out of memory", ErrorCode.OUT_OF_MEMORY)
         return [spec for n, spec in enumerate(specs) if needed[n] and n not in given]
 
-    def _call(self, feeds: Feeds, fetches: Collection[int] | None = None) -> dict[int, Array]:
-        """Returns the outputs among the fetches, by index."""
-        specs = self._inputs.by_index
-        arrays: dict[int, Array] = {}
+    def _by_name(self, feeds: Feeds, arrays: dict[int, Array]) -> dict[int, Array]:
+        """Adds the feeds to `arrays`."""
         for name, value in feeds:
             index = self._feeds.find(name)
             if index in arrays:
                 raise Error(f"input '{name}' is given twice", ErrorCode.MISUSE)
-            arrays[index] = to_input(value, specs[index])
-        if missing := self._missing(arrays, fetches):
+            arrays[index] = to_input(value, self._inputs.by_index[index])
+        return arrays
+
+    def _run(self, arrays: dict[int, Array], fetches: frozenset[int] | None) -> dict[int, Array]:
+        """Returns the outputs among the fetches, by index."""
+        if len(arrays) < len(self.inputs) and (missing := self._missing(arrays, fetches)):
             raise Error(f"no value is given for {quote_names(missing)}", ErrorCode.MISUSE)
-        tensors = [
-            view_as_tensor(arrays[n], spec) if n in arrays else Tensor()
-            for n, spec in enumerate(specs)
-        ]
+        # While it is out of the table, no other thread has it.
+        call = self._idle_calls.pop(fetches, None) or self._make_call(fetches)
+        outputs = self._session.use(call.run, arrays)
+        self._idle_calls[fetches] = call
+        return outputs
+
+    def _make_call(self, fetches: frozenset[int] | None) -> Call:
         library = self._session.library
         if fetches is not None and not library.api.fetch and library.info.state_bytes:
             message = "this older library makes its updates whatever is fetched; compile it again"
-            warnings.warn(message, RuntimeWarning, stacklevel=4)
-        outputs = [n for n in range(len(self.outputs)) if fetches is None or n in fetches]
-        with self._session.use() as handle:
-            handle.run(self._index, tensors, self._flags(fetches))
-            return {n: handle.output(n) for n in outputs}
+            warnings.warn(message, RuntimeWarning, stacklevel=5)
+        inputs, outputs = self._inputs.by_index, self._outputs.by_index
+        wanted = range(len(outputs)) if fetches is None else fetches
+        return Call(self._index, inputs, outputs, wanted, self._flags(fetches))
