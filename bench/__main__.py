@@ -18,7 +18,7 @@ from bench.models import RECIPES, TRAINED
 from bench.peers import tuning
 from bench.peers.catalog import PEERS
 from bench.race import Rules
-from bench.sections import compiling, int8, limits, speed, start
+from bench.sections import compiling, int8, limits, ops, speed, start
 from harness.commands import ROOT
 
 SECTIONS: dict[str, Callable[[Context], None]] = {
@@ -26,6 +26,7 @@ SECTIONS: dict[str, Callable[[Context], None]] = {
     "batch": speed.batch,
     "open": speed.dynamic_sizes,
     "int8": int8.int8,
+    "ops": ops.ops,
     "matmul": limits.matmul,
     "sse2": limits.sse2,
     "tiny": limits.tiny,
@@ -55,6 +56,7 @@ def parse_arguments() -> argparse.Namespace:
     add_list(parser, "--models", "model", MODELS)
     add_list(parser, "--peers", "peer", PEERS)
     add = parser.add_argument
+    add("--ops", default="", metavar="REGEX", help="only the ops with this in their names")
     add("--threads", default=[1, 2], type=int, nargs="+", help="default: 1 2")
     add("--rounds", default=9, type=int, help="turns for each engine; default: %(default)s")
     add("--runs", type=int, help="timed runs in a turn; default: as many as fit in a short time")
@@ -91,7 +93,8 @@ def gather_cases(names: list[str], corpus: Path) -> list[Case]:
 
 
 def is_used(model: str, sections: list[str]) -> bool:
-    return any((section == "int8") == (model in int8_models.NAMES) for section in sections)
+    users = {"int8"} if model in int8_models.NAMES else {"latency", "batch", "open", "start"}
+    return not users.isdisjoint(sections)
 
 
 def main() -> None:
@@ -109,6 +112,7 @@ def main() -> None:
             threads=arguments.threads,
             rules=Rules(arguments.rounds, arguments.runs),
             targets=arguments.targets,
+            ops=arguments.ops,
             chart=arguments.chart or (CHART if is_whole else None),
             scratch=Path(scratch),
         )

@@ -35,6 +35,7 @@ class Context:
     threads: list[int]
     rules: Rules
     targets: str
+    ops: str
     chart: Path | None
     scratch: Path
     _artifacts: dict[tuple[str, ...], Path] = field(default_factory=dict)

@@ -46,12 +46,13 @@ class Rules:
     rounds: int
     # In each turn. None sizes the turns by time.
     runs: int | None = None
+    turn_ms: float = TURN_MS
 
     def take(self, turn: Turn, earlier: Sequence[float]) -> float:
         if self.runs:
             return turn(self.runs)
         estimate = earlier[-1] if earlier else turn(1)
-        runs = max(1, round(TURN_MS / estimate))
+        runs = max(1, round(self.turn_ms / estimate))
         return turn(runs) if earlier or runs > 1 else estimate
 
 

@@ -31,11 +31,11 @@ def seconds_of(run: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def median_ms(run: Callable[[], object], runs: int) -> float:
+def median_ms(run: Callable[[], object], runs: int, warm_up: float = WARM_UP_SECONDS) -> float:
     times = [warmed := seconds_of(run)]
     if warmed < LONGEST_WARMED_SECONDS:
         times.clear()
-    while warmed < WARM_UP_SECONDS:
+    while warmed < warm_up:
         warmed += seconds_of(run)
     times += [seconds_of(run) for _ in range(runs - len(times))]
     return 1000 * float(np.median(times))

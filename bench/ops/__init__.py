@@ -1,0 +1,1 @@
+"""Single ops, each timed beside TensorFlow."""
