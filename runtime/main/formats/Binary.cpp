@@ -137,16 +137,17 @@ Binary toBinary(bool isNegative, uint64_t whole) {
 
 std::optional<Binary> parseBinary(std::string_view text, char point) {
   Binary result;
-  if (bool isTrue = spells(text, "true"); isTrue || spells(text, "false")) {
+  bool isWord = !text.empty() && isLetter(text.back());
+  if (bool isTrue = isWord && spells(text, "true"); isTrue || (isWord && spells(text, "false"))) {
     result = toBinary(isTrue);
     result.kind = Binary::Kind::Boolean;
     return result;
   }
   Scanner scanner(text);
   result.isNegative = takeSign(scanner);
-  if (spells(scanner.rest(), "inf") || spells(scanner.rest(), "infinity"))
+  if (isWord && (spells(scanner.rest(), "inf") || spells(scanner.rest(), "infinity")))
     result.kind = Binary::Kind::Infinite;
-  else if (spells(scanner.rest(), "nan"))
+  else if (isWord && spells(scanner.rest(), "nan"))
     result.kind = Binary::Kind::NotANumber;
   else if (!parseMagnitude(scanner, point, result))
     return std::nullopt;

@@ -133,6 +133,11 @@ double nearestWhole(double value) {
 }
 
 bool storeNumber(double value, OwnedTensor &tensor, size_t index) {
+  // Pictures and sounds have millions of these.
+  if (tensor.type == TFAOT_FLOAT32 && __builtin_fabs(value) <= __FLT_MAX__) {
+    reinterpret_cast<float *>(tensor.bytes.data())[index] = static_cast<float>(value);
+    return true;
+  }
   const ElementInfo &element = componentOf(tensor.type);
   std::optional<uint64_t> bits = encodeNumber(toBinary(value), element);
   if (bits)

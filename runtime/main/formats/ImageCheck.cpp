@@ -65,11 +65,11 @@ enum JpegMarker : uint8_t {
 
 /// Passes over coded data. Returns 0 at the end of the file.
 uint8_t takeMarker(ByteReader &file) {
-  for (uint8_t previous = 0; !file.atEnd();) {
-    uint8_t byte = file.big(1);
-    bool isRestart = byte >= FirstRestart && byte <= LastRestart;
-    if (std::exchange(previous, byte) == 0xFF && byte != 0 && byte != 0xFF && !isRestart)
-      return byte;
+  while (!file.atEnd()) {
+    file.take(std::min(file.rest().find('\xFF'), file.rest().size() - 1) + 1);
+    uint8_t byte = ByteReader(file.rest()).big(1);
+    if (byte != 0 && byte != 0xFF && (byte < FirstRestart || byte > LastRestart))
+      return file.big(1);
   }
   return 0;
 }

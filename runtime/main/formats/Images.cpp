@@ -48,9 +48,12 @@ bool storePixels(const FedPicture &fed, const PixelFormat &format, OwnedTensor &
                       element.name);
   double depth = !format.scale && element.bytes > 1 && picture.has16Bits() ? 257 : 1;
   size_t width = layout.width, height = layout.height, channels = layout.channels;
+  Bitmap bitmap;
+  if (!picture.resize(width, height, bitmap))
+    return error.outOfMemory();
   for (size_t place = 0; place < width * height; ++place) {
     size_t x = place % width, y = place / width;
-    Colour colour = picture.sample(x, y, width, height);
+    Colour colour = bitmap.at(x, y);
     for (size_t channel = 0; channel < channels; ++channel) {
       double pixel = channels == 1 ? colour.luma() : colour.channels[format.colourOf(channel)];
       double value = (pixel * depth - scale.mean[channel]) / scale.deviation[channel];
@@ -87,6 +90,8 @@ public:
   }
 
   bool paint(Printer &file, Error &error) {
+    if (colours && !colours->resize(raster.width, raster.height, tints))
+      return error.outOfMemory();
     for (size_t y = 0; y < raster.height; ++y)
       for (size_t x = 0; x < raster.width; ++x)
         if (!paintPixel(x, y, error))
@@ -105,7 +110,7 @@ private:
 
   bool paintPixel(size_t x, size_t y, Error &error) {
     double maxSample = raster.sampleBytes == 2 ? 65535 : 255;
-    Colour tint = colours ? colours->sample(x, y, raster.width, raster.height) : Colour();
+    Colour tint = colours ? tints.at(x, y) : Colour();
     for (size_t colour = 0; colour < raster.channels; ++colour) {
       size_t channel = layout.channels == 1 ? 0 : pixels.colourOf(colour);
       size_t index = layout.indexOf(x, y, channel);
@@ -126,6 +131,7 @@ private:
   bool isWhole;
   PixelScale scale;
   const Picture *colours;
+  Bitmap tints;
   Raster raster;
   Printer samples;
   size_t farOutside = 0;

@@ -16,31 +16,43 @@ struct Colour {
   double channels[4] = {};
 };
 
+/// The pixels of a picture at some size, upright.
+class Bitmap {
+public:
+  Colour at(size_t x, size_t y) const;
+
+private:
+  friend class Picture;
+
+  /// In the file's orientation, and on its scale.
+  Array<float> samples;
+  ptrdiff_t topLeft = 0, across = 0, down = 0;
+  int channels = 0;
+  /// A sample's value for each of a colour's 255 steps.
+  double step = 1;
+};
+
 class Picture {
 public:
   /// Takes PNG or JPEG.
   bool read(std::string_view bytes, Error &error);
 
-  size_t width() const { return across.size; }
-  size_t height() const { return down.size; }
+  size_t width() const { return isTransposed() ? image.height : image.width; }
+  size_t height() const { return isTransposed() ? image.width : image.height; }
   bool hasColour() const { return image.channels >= 3; }
   bool has16Bits() const { return image.has16Bits; }
 
-  /// A pixel of the picture stretched to that size. The filter is bilinear and widens to cover what
-  /// shrinks, as in Pillow and in tf.image.resize with antialias.
-  Colour sample(size_t x, size_t y, size_t newWidth, size_t newHeight) const;
+  /// Stretches the picture to that size. The filter is bilinear and widens to cover what shrinks,
+  /// as in Pillow and in tf.image.resize with antialias. Returns false if memory ran out.
+  bool resize(size_t newWidth, size_t newHeight, Bitmap &bitmap) const;
 
 private:
-  struct Axis {
-    size_t size = 0;
-    ptrdiff_t step = 0;
-  };
-
-  void orient(int orientation);
+  /// From 5 on, EXIF's orientations are the first four transposed.
+  bool isTransposed() const { return orientation > 4; }
+  void orient(Bitmap &bitmap, size_t newWidth, size_t newHeight) const;
 
   DecodedImage image;
-  const uint16_t *topLeft = nullptr;
-  Axis across, down;
+  int orientation = 1;
 };
 
 } // namespace tfaot::runtime

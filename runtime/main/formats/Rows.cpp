@@ -9,19 +9,22 @@ namespace {
 /// A title may have any punctuation, so this is the last line of numbers, or else the last line.
 std::string_view findTypicalLine(std::string_view text) {
   std::string_view last;
-  std::string_view lastOfNumbers;
-  for (Scanner lines(text); !lines.atEnd();) {
-    std::string_view line = trim(lines.takeField('\n'));
+  while (!text.empty()) {
+    size_t start = text.rfind('\n') + 1;
+    std::string_view line = trim({text.begin() + start, text.end()});
+    text.remove_suffix(text.size() - (start > 0 ? start - 1 : 0));
     bool hasDigit = false;
     bool hasWord = line.starts_with('#');
     for (char character : line) {
       hasDigit |= isDigit(character);
       hasWord |= isLetter(character) && toLower(character) != 'e';
     }
-    if (!line.empty())
-      (hasDigit && !hasWord ? lastOfNumbers : last) = line;
+    if (hasDigit && !hasWord)
+      return line;
+    if (last.empty())
+      last = line;
   }
-  return lastOfNumbers.empty() ? last : lastOfNumbers;
+  return last;
 }
 
 char findSeparator(std::string_view line, std::string_view separators) {

@@ -1,5 +1,7 @@
 #include "runtime/main/formats/Stb.h"
 
+#include "runtime/main/formats/ImageCheck.h"
+
 #include <climits>
 #include <cstring>
 
@@ -20,7 +22,10 @@ static void *reallocateForStb(void *old, size_t oldBytes, size_t bytes) {
 #define STBI_ONLY_JPEG
 #define STBI_ONLY_PNG
 #define STBI_NO_LINEAR
-#define STBI_NO_SIMD
+// Every x86 that an artifact runs on has SSE2, which the decoder uses by itself.
+#ifdef __aarch64__
+#define STBI_NEON
+#endif
 #define STBI_NO_STDIO
 #define STBI_NO_THREAD_LOCALS
 #define STBI_ASSERT(condition)
@@ -44,8 +49,14 @@ bool decodeImage(std::string_view bytes, DecodedImage &image, Error &error) {
   if (pixels > std::min(maxPixels, maxDeflation * CHAR_BIT * size))
     return error.fail("it claims %dx%d pixels, which are too many", image.width, image.height);
   image.has16Bits = stbi_is_16_bit_from_memory(start, size);
-  image.samples.reset(
-      stbi_load_16_from_memory(start, size, &image.width, &image.height, &image.channels, 0));
+  // The decoder converts a JPEG's colours with vectors only if it adds an alpha channel.
+  int wanted = image.channels == 3 && bytes.starts_with(jpegMagic) ? 4 : 0;
+  auto load = [&](auto decode) {
+    int inFile = 0;
+    image.samples.reset(decode(start, size, &image.width, &image.height, &inFile, wanted));
+    image.channels = wanted ? wanted : inFile;
+  };
+  image.has16Bits ? load(stbi_load_16_from_memory) : load(stbi_load_from_memory);
   return image.samples || error.fail("the picture cannot be decoded (%s)",
                                      stbi_failure_reason() ? stbi_failure_reason() : "damaged");
 }

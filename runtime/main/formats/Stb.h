@@ -12,11 +12,11 @@ namespace tfaot::runtime {
 
 struct DecodedImage {
   struct Release {
-    void operator()(uint16_t *samples) const { os::release(samples); }
+    void operator()(void *samples) const { os::release(samples); }
   };
 
-  /// By row, column and channel. Samples of 8 bits are multiplied by 257.
-  std::unique_ptr<uint16_t, Release> samples;
+  /// By row, column and channel. They are uint16_t if it `has16Bits`, and otherwise uint8_t.
+  std::unique_ptr<void, Release> samples;
   int width = 0;
   int height = 0;
   /// Grey or RGB, and then perhaps alpha.
