@@ -55,12 +55,14 @@ static void addFusion(OpPassManager &passes) {
   passes.addPass(createInlineProducers());
   passes.addPass(createShrinkNests());
   passes.addPass(createFuseEpilogues());
+  passes.addPass(createBlockAttention());
   passes.addPass(createRemoveRedundancy());
   passes.addPass(createElideCopies());
 }
 
-static void addBufferization(OpPassManager &passes, bool isForCpu) {
-  passes.addPass(createInsertCopies());
+static void addBufferization(OpPassManager &passes, const StageOptions &options, bool isForCpu) {
+  // Undoing an update takes a heap, and a device that is still there after a failure.
+  passes.addPass(createInsertCopies(isForCpu && options.targets.platform.os != Os::None));
   passes.addPass(createBufferize());
   passes.addPass(createReleaseBuffers());
   if (isForCpu)
@@ -75,11 +77,15 @@ static void addPlanCpu(OpPassManager &passes, const StageOptions &options) {
   if (architecture.addressBits < 64)
     passes.addPass(createBoundIndices());
   addFusion(passes);
+  passes.addPass(createReduceThinProducts());
   passes.addPass(createCheckFilters());
   passes.addPass(createSplitBatches());
   // All variants share the plan, so it is made for the smallest cache.
   passes.addPass(createGroupNests(baselineCpu(architecture).groupBytes));
-  addBufferization(passes, /*isForCpu=*/true);
+  passes.addPass(createSplitPadding());
+  if (options.targets.platform.os != Os::None)
+    passes.addPass(createSplitLongSums());
+  addBufferization(passes, options, /*isForCpu=*/true);
   passes.addPass(createNumberChecks(options.checkMessages));
 }
 
@@ -91,7 +97,7 @@ static void addPlanGpu(OpPassManager &passes, const StageOptions &options) {
   passes.addPass(createGroupRows());
   // All GPUs share the plan, so it splits far enough to fill the largest.
   passes.addPass(createSplitK(options.targets.largestGpu()));
-  addBufferization(passes, /*isForCpu=*/false);
+  addBufferization(passes, options, /*isForCpu=*/false);
   passes.addPass(createNumberChecks(options.checkMessages));
 }
 

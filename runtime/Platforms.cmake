@@ -35,10 +35,18 @@ set(cortex-m4_builtins ${armv7_builtins})
 # The executable's own code is a unit apart. Within the library's, its strings would end up in static
 # libraries and DLLs, where the linker cannot drop them.
 set(main_unit ${CMAKE_CURRENT_BINARY_DIR}/Executable.cpp)
-tfaot_join_sources(${main_unit} ${main_sources})
-# A damaged JPEG file overflows the integers of its decoder.
-set_source_files_properties(${main_unit} PROPERTIES COMPILE_OPTIONS -fwrapv)
-# So are the functions that only some models call.
+set(format_sources ${main_sources})
+list(FILTER format_sources INCLUDE REGEX "/formats/")
+set(other_main_sources ${main_sources})
+list(REMOVE_ITEM other_main_sources ${format_sources})
+tfaot_join_sources(${main_unit} ${other_main_sources})
+# Readers and writers touch each element, so they are optimized for speed. A damaged JPEG file
+# overflows the integers of its decoder.
+set(formats_unit ${CMAKE_CURRENT_BINARY_DIR}/Formats.cpp)
+tfaot_join_sources(${formats_unit} ${format_sources})
+set_source_files_properties(${formats_unit} PROPERTIES COMPILE_OPTIONS
+                            "-fwrapv;-O2;-mllvm=-enable-machine-outliner=never")
+# The functions that only some models call are a unit apart too.
 set(library_unit ${CMAKE_CURRENT_BINARY_DIR}/Library.cpp)
 tfaot_join_sources(${library_unit} ${library_sources})
 
@@ -83,7 +91,7 @@ function(tfaot_add_platform architecture os triple headers)
   if(architecture MATCHES "i686|armv7")
     list(FILTER joined EXCLUDE REGEX "/device/cuda/")
   endif()
-  set(apart os/${os}/Start.cpp ${main_unit} ${library_unit})
+  set(apart os/${os}/Start.cpp ${main_unit} ${formats_unit} ${library_unit})
   if(architecture MATCHES "^a")
     list(APPEND apart device/cpu/Arm.cpp)
   else()

@@ -62,8 +62,33 @@ static Tensor splitIntoPhases(const Tensor &filter, const PhasedWindow &window) 
   });
 }
 
+/// A strided 1x1 convolution reads only the first phase, so the gradient of the others is 0.
+static Tensor pointwiseInputGradient(const Convolution &conv, const Tensor &filter,
+                                     const Tensor &dy) {
+  Tensor sums = contract(
+      replaced(dy.shape(), dy.rank() - 1, conv.input.back()), dy.dim(-1),
+      [&](Indices i, Indices k) {
+        Expr share = dy(joined(i.drop_back(), k));
+        return std::pair{share, filter(joined(Shape(conv.window.axes.size()), i.back(), k[0]))};
+      });
+  return map(conv.input, [&](Indices i) {
+    Shape source(i);
+    Expr isRead = boolean(true);
+    for (auto [axis, index] : llvm::zip_first(conv.window.axes, llvm::drop_begin(source))) {
+      isRead = isRead & (index % axis.stride == 0);
+      index = index / axis.stride;
+    }
+    return sums.readIf(isRead & inBounds(source, sums.shape()), source, 0);
+  });
+}
+
 /// The sums come out in the order of the result's elements, so what follows can be fused.
 static Tensor denseInputGradient(const Convolution &conv, const Tensor &filter, const Tensor &dy) {
+  auto isUnpadded = [](const Window::Axis &axis) { return axis.padding.before.is(0); };
+  auto hasStride = [](const Window::Axis &axis) { return !axis.stride.is(1); };
+  if (conv.groups == 1 && product(conv.window.taps()).is(1) &&
+      llvm::all_of(conv.window.axes, isUnpadded) && llvm::any_of(conv.window.axes, hasStride))
+    return pointwiseInputGradient(conv, filter, dy);
   PhasedWindow window(conv.window);
   Tensor weights = splitIntoPhases(filter, window);
   Shape shape = joined(dy.dim(0), window.blocksAndPhases, conv.grouped(filter.dim(-2)));

@@ -15,6 +15,15 @@ Tensor tfaot::mapTuples(Indices shape, int64_t length, DType dtype,
   });
 }
 
+Tensor tfaot::computeTuples(const Index &count, int64_t length, DType dtype,
+                            function_ref<Exprs(const Index &)> elements) {
+  auto storeTuple = [&](Indices i, ArrayRef<Buffer> tuples) {
+    for (auto [number, element] : llvm::enumerate(elements(i[0])))
+      tuples[0].store({i[0], number}, element);
+  };
+  return serial(count, emptyTensor({count, length}, dtype), storeTuple).front();
+}
+
 Exprs tfaot::wideSizes(Indices shape) {
   return llvm::map_to_vector(shape, [](const Index &size) { return convert(size, DType::Int64); });
 }

@@ -11,6 +11,10 @@ namespace tfaot {
 Tensor mapTuples(Indices shape, int64_t length, DType dtype,
                  llvm::function_ref<Exprs(Indices)> elements);
 
+/// The same for elements that share much work, which is then done once. It is never fused.
+Tensor computeTuples(const Index &count, int64_t length, DType dtype,
+                     llvm::function_ref<Exprs(const Index &)> elements);
+
 /// Sizes as int64. Made on the host, they reach a kernel whole even if its indices have 32 bits.
 Exprs wideSizes(Indices shape);
 /// `delinearize` in int64, for a shape that need not fit in memory.

@@ -5,8 +5,7 @@
 
 using namespace tfaot;
 
-/// The exact sum, by Knuth's method.
-static DoubleWord twoSum(const Expr &a, const Expr &b) {
+DoubleWord DoubleWord::sumOf(const Expr &a, const Expr &b) {
   Expr sum = a + b;
   Expr fromB = sum - a;
   Expr fromA = sum - fromB;
@@ -26,7 +25,7 @@ DoubleWord DoubleWord::fromFloat64(const Expr &x) {
 }
 
 DoubleWord tfaot::operator+(const DoubleWord &a, const DoubleWord &b) {
-  DoubleWord sum = twoSum(a.high, b.high);
+  DoubleWord sum = DoubleWord::sumOf(a.high, b.high);
   return fastTwoSum(sum.high, sum.low + a.low + b.low);
 }
 
@@ -40,7 +39,7 @@ DoubleWord tfaot::operator*(const DoubleWord &a, const DoubleWord &b) {
   Expr a2 = a.high - a1;
   Expr b2 = b.high - b1;
   Expr middle = a1 * b2;
-  DoubleWord cross = twoSum(middle, a2 * b1);
+  DoubleWord cross = DoubleWord::sumOf(middle, a2 * b1);
   Expr minimum = mulAdd(a.high, b.low, mulAdd(a.low, b.high, a2 * b2));
   return DoubleWord{a1 * b1, minimum} + cross;
 }

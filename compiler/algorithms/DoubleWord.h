@@ -11,6 +11,8 @@ namespace tfaot {
 struct DoubleWord {
   /// Splits a float64 into two float32.
   static DoubleWord fromFloat64(const Expr &x);
+  /// The exact sum, by Knuth's method.
+  static DoubleWord sumOf(const Expr &a, const Expr &b);
   static DoubleWord exactly(const Expr &x) { return {x, Expr(0).like(x)}; }
 
   /// `high` is the number, rounded.

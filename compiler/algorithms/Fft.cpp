@@ -142,9 +142,29 @@ static Signal withLastAxis(const Signal &x, int64_t axis) {
   return {exchanged(x.shape), x.dtype, [=](Indices i) { return x.at(exchanged(i)); }};
 }
 
+static Signal reshaped(const Signal &x, int64_t axis, Indices tail) {
+  return {joined(Indices(x.shape).take_front(axis), tail), x.dtype,
+          [=, tail = Shape(tail)](Indices i) {
+            Index position = linearize(i.drop_front(axis), tail);
+            return x.at(joined(i.take_front(axis),
+                               delinearize(position, Indices(x.shape).drop_front(axis))));
+          }};
+}
+
+/// Along an earlier axis, butterflies take vectors of the later ones, and nothing is transposed.
+static Signal spectrumAlongOne(const Signal &x, int64_t axis) {
+  constexpr int64_t kMinInterleaved = 8;
+  Indices tail = Indices(x.shape).drop_front(axis);
+  int64_t length = tail.front().constant().value_or(0);
+  int64_t signals = product(tail.drop_front()).constant().value_or(0);
+  if (length < 2 || !hasOnlySmallFactors(length) || signals < kMinInterleaved)
+    return withLastAxis(spectrum(withLastAxis(x, axis)), axis);
+  return reshaped(stockhamOfInterleaved(reshaped(x, axis, product(tail)), signals), axis, tail);
+}
+
 static Signal spectrumAlong(Signal x, ArrayRef<int64_t> axes) {
   for (int64_t axis : axes)
-    x = withLastAxis(spectrum(withLastAxis(x, axis)), axis);
+    x = spectrumAlongOne(x, axis);
   return x;
 }
 

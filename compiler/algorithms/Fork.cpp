@@ -15,7 +15,8 @@ constexpr int64_t kMaxParallelLines = 8192;
 /// A parallel form keeps an int32 for each item, and a GPU's tensors are smaller than 2 GiB.
 constexpr int64_t kMaxParallelItems = int64_t{1} << 28;
 
-static SmallVector<Tensor> forkOn(const Expr &pays, Form serialForm, Form parallelForm) {
+static SmallVector<Tensor> forkOn(const Expr &pays, Form serialForm, Form parallelForm,
+                                  Branch::Kind kind = Branch::Kind::Fork) {
   Branch branch(pays);
   auto within = [](Block *arm, Form form) {
     BuildScope scope(arm);
@@ -27,7 +28,7 @@ static SmallVector<Tensor> forkOn(const Expr &pays, Form serialForm, Form parall
   for (auto [ifTrue, ifFalse] : llvm::zip_equal(parallelResults, serialResults))
     outcomes.push_back({ifTrue, Edge(ifFalse)});
   SmallVector<Tensor> results;
-  for (const Edge &edge : branch.close(outcomes, Branch::Kind::Fork))
+  for (const Edge &edge : branch.close(outcomes, kind))
     results.push_back(edge.tensor());
   return results;
 }
@@ -46,6 +47,15 @@ Tensor tfaot::serialOrParallel(Indices lines, const Index &length,
   auto serialResults = [&] { return SmallVector<Tensor>{serialForm()}; };
   auto parallelResults = [&] { return SmallVector<Tensor>{parallelForm()}; };
   return serialOrParallel(lines, length, serialResults, parallelResults).front();
+}
+
+Tensor tfaot::eitherForm(const Expr &condition, function_ref<Tensor()> whenTrue,
+                         function_ref<Tensor()> whenFalse) {
+  if (condition.constant())
+    return condition.isTrue() ? whenTrue() : whenFalse();
+  auto trueResults = [&] { return SmallVector<Tensor>{whenTrue()}; };
+  auto falseResults = [&] { return SmallVector<Tensor>{whenFalse()}; };
+  return forkOn(condition, falseResults, trueResults, Branch::Kind::If).front();
 }
 
 /// Constant folding does not look into a fork, so the maps that use only numbers go before it.

@@ -17,6 +17,10 @@ llvm::SmallVector<Tensor> serialOrParallel(Indices lines, const Index &length, F
 Tensor serialOrParallel(Indices lines, const Index &length, llvm::function_ref<Tensor()> serialForm,
                         llvm::function_ref<Tensor()> parallelForm);
 
+/// A plain branch of the host between two ways to one result, on every device.
+Tensor eitherForm(const Expr &condition, llvm::function_ref<Tensor()> whenTrue,
+                  llvm::function_ref<Tensor()> whenFalse);
+
 /// A fork that depends only on the kind of device. Tables that a form makes are folded.
 Tensor onCpuOrGpu(llvm::function_ref<Tensor()> cpuForm, llvm::function_ref<Tensor()> gpuForm);
 

@@ -10,11 +10,10 @@ Expr Heap::at(const Index &slot) const { return items.load(joined(line, slot)); 
 
 void Heap::put(const Index &slot, const Expr &item) const { items.store(joined(line, slot), item); }
 
-void Heap::fill(const Index &size) const {
-  forRange(0, size, [&](const Index &step) {
-    Index slot = size - 1 - step;
-    put(slot, slot);
-    sink(slot, convert(slot, DType::Int32), size);
+void Heap::order(const Index &size) const {
+  forRange(0, size / 2, [&](const Index &step) {
+    Index slot = size / 2 - 1 - step;
+    sink(slot, at(slot), size);
   });
 }
 
@@ -38,7 +37,8 @@ void Heap::sink(const Index &slot, const Expr &item, const Index &size) const {
 }
 
 void tfaot::sortBest(const Heap &heap, const Index &k, const Index &size) {
-  heap.fill(k);
+  forRange(0, k, [&](const Index &slot) { heap.put(slot, slot); });
+  heap.order(k);
   forRange(k, size, [&](const Index &place) {
     Expr item = convert(place, DType::Int32);
     ifThen(heap.isAbove(heap.at(0), item), [&] { heap.sink(0, item, k); });

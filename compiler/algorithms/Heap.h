@@ -13,8 +13,8 @@ constexpr int64_t kMaxHeapItems = INT32_MAX / 2;
 struct Heap {
   Expr at(const Index &slot) const;
   void put(const Index &slot, const Expr &item) const;
-  /// Makes a heap of the items from 0 up to `size`.
-  void fill(const Index &size) const;
+  /// Makes a heap of what is in the first `size` slots.
+  void order(const Index &size) const;
   /// Replaces what is in `slot` by `item`, and restores the order below. `size` must be positive.
   void sink(const Index &slot, const Expr &item, const Index &size) const;
 

@@ -16,13 +16,14 @@ Expr tfaot::intersectionOverUnion(const Tensor &boxes, Indices first, Indices se
     auto ends = [&](Indices box) {
       Expr from = boxes(joined(box, Index(axis)));
       Expr to = boxes(joined(box, Index(axis + 2)));
-      return std::pair(min(from, to), max(from, to));
+      return std::pair(orderedMin(from, to), orderedMax(from, to));
     };
     auto [firstLow, firstHigh] = ends(first);
     auto [secondLow, secondHigh] = ends(second);
     firstArea = firstArea * (firstHigh - firstLow);
     secondArea = secondArea * (secondHigh - secondLow);
-    common = common * max(min(firstHigh, secondHigh) - max(firstLow, secondLow), 0);
+    common =
+        common * orderedMax(orderedMin(firstHigh, secondHigh) - orderedMax(firstLow, secondLow), 0);
   }
   return select((firstArea <= 0) | (secondArea <= 0), 0,
                 common / (firstArea + secondArea - common));
@@ -46,7 +47,13 @@ struct SuppressionLoop : NonMaxSuppression {
       return select(a == b, (first < second), (a > b));
     };
     Heap queue{buffers[Queue], line, isBetter};
-    queue.fill(count);
+    // A box that scores too low is overwritten by the next.
+    Expr candidates =
+        forRange(0, count, convert(0, DType::Int32), [&](const Index &box, Carried size) {
+          queue.put(Index::of(size[0]), box);
+          return Exprs{select(scoreOf(box) > scoreThreshold, size[0] + 1, size[0])};
+        })[0];
+    queue.order(Index::of(candidates));
 
     enum : uint8_t { Waiting, Taken };
     auto goesOn = [&](Carried sizes) {
@@ -65,7 +72,7 @@ struct SuppressionLoop : NonMaxSuppression {
       queue.sink(0, next, Index::of(max(waiting, 1)));
       return Exprs{waiting, select(isChosen, sizes[Taken] + 1, sizes[Taken])};
     };
-    Exprs start{convert(count, DType::Int32), convert(0, DType::Int32)};
+    Exprs start{candidates, convert(0, DType::Int32)};
     buffers[Total].store(line, whileLoop(start, goesOn, judgeBest)[Taken]);
   }
 

@@ -18,6 +18,9 @@ struct RowSplits {
   Tensor owners(const Index &items) const;
   /// Combines the items of each row, which lie along the first axis. A float sum is compensated.
   Tensor fold(prim::Combiner combiner, const Tensor &values) const;
+  /// The same, where an item is the row of `values` that `rowOf` names.
+  Tensor fold(prim::Combiner combiner, const Tensor &values,
+              llvm::function_ref<Index(const Index &)> rowOf) const;
 
   Tensor splits;
 };

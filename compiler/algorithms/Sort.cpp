@@ -1,12 +1,11 @@
-// The serial form is a heap sort. The parallel one merges sorted runs in pairs, a launch for each
-// level: every item finds its own place, by bisecting the other run.
+// The serial form is a heap sort, or a natural merge sort. The parallel one merges sorted runs in
+// pairs, a launch for each level: every item finds its own place, by bisecting the other run.
 
 #include "compiler/algorithms/Sort.h"
 
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Fork.h"
 #include "compiler/algorithms/Heap.h"
-#include "compiler/algorithms/ScalarMath.h"
 #include "dialects/expr/Control.h"
 
 using namespace mlir;
@@ -85,7 +84,7 @@ Tensor tfaot::mergeSort(Indices lines, const Index &count, const Index &size, Is
   return sliced(last, std::ssize(lines), 0, count);
 }
 
-static Tensor heapSort(Indices lines, const Index &count, const Index &size, IsLater isLater) {
+Tensor tfaot::heapSort(Indices lines, const Index &count, const Index &size, IsLater isLater) {
   auto sortLine = [&](Indices line, ArrayRef<Buffer> places) {
     auto isWorse = [&](const Expr &a, const Expr &b) { return isLater(line, a, b); };
     ifThen(count > 0, [&] { sortBest({places[0], line, isWorse}, count, size); });
@@ -93,9 +92,68 @@ static Tensor heapSort(Indices lines, const Index &count, const Index &size, IsL
   return serial(lines, emptyTensor(joined(lines, count), DType::Int32), sortLine).front();
 }
 
+/// Each pass merges the runs that it finds in pairs, into the other of two rows. So one pass serves
+/// items that are in order already, or are two such lists.
+static Tensor naturalMergeSort(Indices lines, const Index &size, IsLater isLater) {
+  auto sortLine = [&](Indices line, ArrayRef<Buffer> rows) {
+    auto itemAt = [&](const Index &row, const Expr &place) {
+      return rows[0].load(joined(line, row, Index::of(place)));
+    };
+    Expr count = convert(size, DType::Int32), last = count - 1;
+    auto endOfRun = [&](const Index &row, const Expr &begin) {
+      auto goesOn = [&](Carried end) {
+        Expr before = itemAt(row, end[0] - 1);
+        return (end[0] < count) & !isLater(line, before, itemAt(row, min(end[0], last)));
+      };
+      return whileLoop(min(begin + 1, count), goesOn,
+                       [](Carried end) { return Exprs{end[0] + 1}; })[0];
+    };
+    auto mergePair = [&](const Index &row, const Expr &begin) {
+      Expr middle = endOfRun(row, begin), end = endOfRun(row, middle);
+      forRange(
+          Index::of(begin), Index::of(end), {begin, middle}, [&](const Index &to, Carried from) {
+            Expr left = itemAt(row, min(from[0], last)), right = itemAt(row, min(from[1], last));
+            Expr takesRight = (from[0] == middle) | ((from[1] < end) & isLater(line, left, right));
+            rows[0].store(joined(line, 1 - row, to), select(takesRight, right, left));
+            return Exprs{select(takesRight, from[0], from[0] + 1),
+                         select(takesRight, from[1] + 1, from[1])};
+          });
+      return end;
+    };
+    forIndependent(0, size, [&](const Index &i) { rows[0].store(joined(line, Index(0), i), i); });
+    enum : uint8_t { Row, LastBegin };
+    Expr zero = convert(0, DType::Int32);
+    auto mergeAll = [&](Carried state) {
+      Exprs ends = whileLoop(
+          {zero, zero}, [&](Carried pair) { return pair[1] < count; },
+          [&](Carried pair) { return Exprs{pair[1], mergePair(Index::of(state[Row]), pair[1])}; });
+      return Exprs{1 - state[Row], ends[0]};
+    };
+    Expr isSorted = ifElse(
+        size > 0, [&] { return Exprs{endOfRun(0, zero) == count}; },
+        [] { return Exprs{boolean(true)}; })[0];
+    Expr row = whileLoop(
+        {zero, select(isSorted, zero, last)}, [](Carried state) { return state[LastBegin] > 0; },
+        mergeAll)[Row];
+    ifThen(row == 1, [&] {
+      forIndependent(0, size, [&](const Index &i) {
+        rows[0].store(joined(line, Index(0), i), rows[0].load(joined(line, Index(1), i)));
+      });
+    });
+  };
+  Tensor both =
+      serial(lines, emptyTensor(joined(lines, Index(2), size), DType::Int32), sortLine).front();
+  return map(joined(lines, size),
+             [&](Indices i) { return both(joined(i.drop_back(), Index(0), i.back())); });
+}
+
 Tensor tfaot::sortPositions(Indices lines, const Index &count, const Index &size, IsLater isLater) {
   return serialOrParallel(
-      lines, size, [&] { return heapSort(lines, count, size, isLater); },
+      lines, size,
+      [&] {
+        return count.is(size) ? naturalMergeSort(lines, size, isLater)
+                              : heapSort(lines, count, size, isLater);
+      },
       [&] { return mergeSort(lines, count, size, isLater); });
 }
 
@@ -127,12 +185,33 @@ Tensor tfaot::partitionPoints(Indices shape, const Index &size,
   return serial(shape, emptyTensor(shape, DType::Int64), search).front();
 }
 
-Tensor tfaot::topKPositions(const Tensor &x, const Index &k) {
-  auto isWorse = [&](Indices line, const Expr &first, const Expr &second) {
-    Expr a = x(joined(line, Index::of(first)));
-    Expr b = x(joined(line, Index::of(second)));
-    Expr areTied = (a == b) | (isNan(a) & isNan(b));
-    return select(areTied, first > second, (a < b) | isNan(b));
+Tensor tfaot::risingPartitionPoints(const Index &count, const Index &size,
+                                    function_ref<Expr(Indices, const Index &)> holds) {
+  constexpr int64_t kLongStep = 16;
+  auto sweep = [&](Indices, ArrayRef<Buffer> counts) {
+    Expr end = convert(size, DType::Int64);
+    forRange(0, count, convert(0, DType::Int64), [&](const Index &i, Carried before) {
+      Expr point = before[0];
+      auto holdsAfter = [&](const Expr &from, int64_t step) {
+        return ifElse(
+            from + step <= end, [&] { return Exprs{holds(i, Index::of(from + (step - 1)))}; },
+            [] { return Exprs{boolean(false)}; })[0];
+      };
+      point = ifElse(
+          holdsAfter(point, 1),
+          [&] {
+            Exprs found{point + 1};
+            for (int64_t step : {kLongStep, int64_t{1}})
+              found = whileLoop(
+                  found, [&](Carried at) { return holdsAfter(at[0], step); },
+                  [&](Carried at) { return Exprs{at[0] + step}; });
+            return found;
+          },
+          [&] { return Exprs{point}; })[0];
+      counts[0].store(i, point);
+      return Exprs{point};
+    });
   };
-  return sortPositions(x.shape().drop_back(), k, x.dim(-1), isWorse);
+  return onCpuOrGpu([&] { return serial({}, emptyTensor(count, DType::Int64), sweep).front(); },
+                    [&] { return partitionPoints(count, size, holds); });
 }

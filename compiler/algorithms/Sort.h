@@ -13,6 +13,8 @@ using IsLater = llvm::function_ref<Expr(Indices line, const Expr &, const Expr &
 /// For each line, the int32 positions of the first `count` of `size` items, in order.
 Tensor sortPositions(Indices lines, const Index &count, const Index &size, IsLater isLater);
 
+/// The serial form of `sortPositions`.
+Tensor heapSort(Indices lines, const Index &count, const Index &size, IsLater isLater);
 /// The parallel form of `sortPositions`, for use within the parallel form of another algorithm.
 Tensor mergeSort(Indices lines, const Index &count, const Index &size, IsLater isLater);
 
@@ -26,13 +28,12 @@ using Precedes = llvm::function_ref<Expr(Indices line, const Index &, const Inde
 /// For each line, the int32 positions of the first `count` of `size` items. Ties keep their order.
 Tensor firstInOrder(Indices lines, const Index &count, const Index &size, Precedes precedes);
 
-/// The int32 positions of the `k` greatest elements along the last axis, from the greatest down.
-/// Of equal elements the first wins, and NaN is the greatest.
-Tensor topKPositions(const Tensor &x, const Index &k);
-
 /// For each point of `shape`, at how many of `size` positions a test holds. It must hold for the
 /// first few and for no others. The counts are int64.
 Tensor partitionPoints(Indices shape, const Index &size,
                        llvm::function_ref<Expr(Indices, const Index &)> holds);
+/// The same along one axis, where no count is less than the one before it.
+Tensor risingPartitionPoints(const Index &count, const Index &size,
+                             llvm::function_ref<Expr(Indices, const Index &)> holds);
 
 } // namespace tfaot

@@ -143,7 +143,8 @@ static Signal butterflyPass(const Signal &x, int64_t radix, int64_t done, int64_
 }
 
 /// The fewest radices that make up `length`, and of those the most even.
-static SmallVector<int64_t> radicesOf(int64_t length, int64_t largest) {
+static SmallVector<int64_t> radicesOf(int64_t length, DType dtype) {
+  int64_t largest = kMaxButterfly / (dtype == DType::Float64 ? 2 : 1);
   SmallVector<int64_t> primes;
   for (int64_t prime : llvm::reverse(kSmallPrimes))
     for (; length % prime == 0; length /= prime)
@@ -167,8 +168,7 @@ bool tfaot::hasOnlySmallFactors(int64_t length) {
 Signal tfaot::stockham(const Signal &x, int64_t count) {
   int64_t length = *x.length().constant();
   int64_t first = std::gcd(length, kFirstRadix);
-  int64_t largest = kMaxButterfly / (x.dtype == DType::Float64 ? 2 : 1);
-  SmallVector<int64_t> radices = radicesOf(length / first, largest);
+  SmallVector<int64_t> radices = radicesOf(length / first, x.dtype);
   if (first > 1)
     radices.insert(radices.begin(), first);
   Signal y = x;
@@ -176,6 +176,17 @@ Signal tfaot::stockham(const Signal &x, int64_t count) {
   for (int64_t radix : radices) {
     bool isLast = done * radix == length;
     y = butterflyPass(y, radix, done, isLast ? llvm::divideCeilSigned(count, done) : radix);
+    done *= radix;
+  }
+  return y;
+}
+
+/// The signals are what the frequencies are after some first passes.
+Signal tfaot::stockhamOfInterleaved(const Signal &x, int64_t signals) {
+  Signal y = x;
+  int64_t done = signals;
+  for (int64_t radix : radicesOf(*x.length().constant() / signals, x.dtype)) {
+    y = butterflyPass(y, radix, done, radix);
     done *= radix;
   }
   return y;

@@ -11,4 +11,7 @@ bool hasOnlySmallFactors(int64_t length);
 /// The first `count` elements of the spectrum, or more.
 Signal stockham(const Signal &x, int64_t count);
 
+/// The spectra of `signals` that are interleaved along the last axis.
+Signal stockhamOfInterleaved(const Signal &x, int64_t signals);
+
 } // namespace tfaot

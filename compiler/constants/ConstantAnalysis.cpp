@@ -48,6 +48,20 @@ bool tfaot::isFoldable(Operation *op) {
   return prim::isPrimitive(op) || isa<prim::ForkOp, prim::ReshapeOp, prim::EmptyOp>(op);
 }
 
+bool tfaot::comesFromConstants(Value value) {
+  SetVector<Value> used;
+  used.insert(value);
+  for (size_t next = 0; next < used.size(); ++next) {
+    if (matchPattern(used[next], m_Constant()))
+      continue;
+    Operation *op = used[next].getDefiningOp();
+    if (!op || !isFoldable(op))
+      return false;
+    used.insert_range(usedBy(op));
+  }
+  return true;
+}
+
 SmallVector<Operation *> tfaot::constantPrimitivesIn(Operation *root) {
   ConstantAnalysis constants(root);
   SmallVector<Operation *> found;

@@ -25,6 +25,9 @@ llvm::SetVector<mlir::Value> usedBy(mlir::Operation *op);
 /// Whether the results of `op` are constant if all that it uses is.
 bool isFoldable(mlir::Operation *op);
 
+/// `ConstantAnalysis::isConstant` for one value, while the IR is still being built.
+bool comesFromConstants(mlir::Value value);
+
 /// In order.
 llvm::SmallVector<mlir::Operation *> constantPrimitivesIn(mlir::Operation *root);
 

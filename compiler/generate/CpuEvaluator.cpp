@@ -7,6 +7,8 @@
 #include "targets/cpu/GenerateCpu.h"
 #include "targets/llvm/LoadedObject.h"
 
+#include "mlir/IR/Threading.h"
+
 #include <deque>
 
 using namespace mlir;
@@ -53,16 +55,19 @@ std::vector<CompiledPrimitive> CpuEvaluator::compile(ArrayRef<Operation *> primi
 
 void CpuEvaluator::loadNewKernels() {
   std::vector<prim::KernelOp> all = kernelsOf(*kernels);
-  ArrayRef<prim::KernelOp> added = ArrayRef(all).drop_front(loaded.size());
-  if (added.empty())
-    return;
-  CpuCode code = generateForCpu(added, baselineCpu());
-  workspace.resize(
-      std::max<size_t>(workspace.size(), llvm::divideCeil(code.workspaceBytes, sizeof(CacheLine))));
-  LoadedObject &object = objects.emplace_back(code.object);
-  for (prim::KernelOp kernel : added)
-    loaded[kernel.getSymName()] =
-        object.function<tfaot_cpu_kernel>(cpuSymbol(kernel, baselineCpu()));
+  auto pieces = cutIntoPieces(ArrayRef(all).drop_front(loaded.size()));
+  std::vector<CpuCode> codes(pieces.size());
+  parallelFor(kernels->getContext(), 0, pieces.size(), [&](size_t number) {
+    codes[number] = generateForCpu(pieces[number], baselineCpu());
+  });
+  for (auto [piece, code] : llvm::zip_equal(pieces, codes)) {
+    workspace.resize(std::max<size_t>(workspace.size(),
+                                      llvm::divideCeil(code.workspaceBytes, sizeof(CacheLine))));
+    LoadedObject &object = objects.emplace_back(code.object);
+    for (prim::KernelOp kernel : piece)
+      loaded[kernel.getSymName()] =
+          object.function<tfaot_cpu_kernel>(cpuSymbol(kernel, baselineCpu()));
+  }
 }
 
 bool CpuEvaluator::launch(StringRef kernel, ArrayRef<const char *> buffers) {

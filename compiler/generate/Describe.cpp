@@ -103,15 +103,15 @@ static uint64_t placeAt(uint64_t offset, ElementsAttr constant, std::vector<Weig
   ArrayRef<char> bytes = storedBytes(constant);
   uint64_t size = constant.getNumElements() * bytesPerElement(constant.getElementType());
   // Equal elements may be stored as one.
-  for (uint64_t done = 0; done < size; done += bytes.size())
-    pieces.push_back({offset + done, bytes});
+  if (size > 0)
+    pieces.push_back({offset, bytes, size / bytes.size()});
   return size;
 }
 
 void tfaot::describeState(ModuleOp lowered, PackageContents &contents) {
   auto state = std::make_unique<manifest::StateT>();
   if (!contents.weights.empty())
-    state->initial = contents.weights.back().offset + contents.weights.back().bytes.size();
+    state->initial = contents.weights.back().end();
   uint64_t end = state->initial;
   auto checkpoint = lowered->getAttrOfType<IntegerAttr>(kFingerprintAttr);
   std::string identity = std::to_string(checkpoint ? checkpoint.getInt() : 0);

@@ -14,12 +14,6 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// A variant's kernels are distributed over pieces that compile in parallel. The cut does not
-/// depend on the machine, so neither does the artifact. Each piece costs milliseconds to set up,
-/// and has its own copy of some constants.
-constexpr size_t kMinKernelsPerPiece = 4;
-constexpr size_t kMaxPieces = 12;
-
 namespace {
 
 /// Lists the pieces of code to generate, each with a place for its result, so that the artifact
@@ -78,13 +72,9 @@ void Generator::addCpuKernels(ModuleOp plan, const CpuTarget &target) {
   variant->features = static_cast<manifest::CpuFeature>(target.requirements);
   variant->first_kernel = contents.cpuKernelSymbols.size();
   std::vector<prim::KernelOp> kernels = kernelsOf(plan);
-  std::vector<std::vector<prim::KernelOp>> pieces(
-      std::min(llvm::divideCeil(kernels.size(), kMinKernelsPerPiece), kMaxPieces));
-  for (auto [number, kernel] : llvm::enumerate(kernels)) {
+  for (prim::KernelOp kernel : kernels)
     contents.cpuKernelSymbols.push_back(cpuSymbol(kernel, target));
-    pieces[number % pieces.size()].push_back(kernel);
-  }
-  for (const std::vector<prim::KernelOp> &piece : pieces)
+  for (const std::vector<prim::KernelOp> &piece : cutIntoPieces(kernels))
     addObject(target.name, [this, piece, &target, &bytes = variant->workspace_bytes] {
       CpuCode code = generateForCpu(piece, target, contents.packaging.platform.os);
       std::scoped_lock lock(manifestMutex);

@@ -13,13 +13,12 @@ static scf::IfOp createIf(TypeRange results, Value condition) {
 Branch::Branch(const Expr &condition) : draft(createIf({}, condition.value())) {}
 
 bool Branch::defines(const Edge &edge) const {
-  auto isWithin = [&](const Tensor &tensor) {
-    return tensor.exists() && draft->isAncestor(tensor.value().getParentBlock()->getParentOp());
-  };
+  auto isWithin = [&](const Tensor &tensor) { return isDefinedWithin(draft, tensor); };
   if (!edge.list())
     return isWithin(edge.tensor()) || isWithin(edge.imaginary());
   return isWithin(edge.list()->storage) || isWithin(edge.list()->imaginary) ||
-         isWithin(edge.list()->dims) || !isAvailableOutside(draft, edge.list()->size);
+         isWithin(edge.list()->dims) || isWithin(edge.list()->repeated) ||
+         !isAvailableOutside(draft, edge.list()->size);
 }
 
 void Branch::widenLists(Edge &ifTrue, Edge &ifFalse) {
@@ -35,11 +34,31 @@ void Branch::widenLists(Edge &ifTrue, Edge &ifFalse) {
   widen(ifTrue, ifFalse, trueArm());
 }
 
+static void materializeIn(Block *arm, Edge &edge) {
+  BuildScope scope(arm);
+  TensorList list = *edge.list();
+  list.materialize();
+  edge = list;
+}
+
+/// A list may go on repeating a tensor from outside, if it does so after both arms.
+void Branch::materializeLists(Edge &ifTrue, std::optional<Edge> &ifFalse) {
+  const Tensor &repeated = ifTrue.list()->repeated;
+  if (!isDefinedWithin(draft, repeated) &&
+      (!ifFalse || ifFalse->list()->repeated.value() == repeated.value()))
+    return;
+  materializeIn(trueArm(), ifTrue);
+  if (ifFalse)
+    materializeIn(falseArm(), *ifFalse);
+}
+
 Edges Branch::close(MutableArrayRef<Outcome> outcomes, Kind kind) {
   SmallVector<LoopCarriedValue, 0> carriedValues;
   SmallVector<Value> trueValues;
   SmallVector<Value> falseValues;
   for (auto &[ifTrue, ifFalse] : outcomes) {
+    if (ifTrue.list())
+      materializeLists(ifTrue, ifFalse);
     if (ifFalse && ifTrue.list())
       widenLists(ifTrue, *ifFalse);
     BuildScope inTrueArm(trueArm());

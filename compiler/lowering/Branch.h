@@ -29,6 +29,7 @@ public:
   Edges close(llvm::MutableArrayRef<Outcome> outcomes, Kind kind = Kind::If);
 
 private:
+  void materializeLists(Edge &ifTrue, std::optional<Edge> &ifFalse);
   void widenLists(Edge &ifTrue, Edge &ifFalse);
 
   /// It has no results, since they are known only at the end.

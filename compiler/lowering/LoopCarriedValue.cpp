@@ -48,6 +48,10 @@ bool tfaot::isAvailableOutside(Operation *op, const Index &index) {
       [&](Value leaf) { return op->isAncestor(leaf.getParentBlock()->getParentOp()); });
 }
 
+bool tfaot::isDefinedWithin(Operation *op, const Tensor &tensor) {
+  return tensor.exists() && op->isAncestor(tensor.value().getParentBlock()->getParentOp());
+}
+
 bool tfaot::areOfOneKind(const Edge &a, const Edge &b) {
   if (!a.hasSameHandle(b) || !a.list() != !b.list() || a.tensor().exists() != b.tensor().exists() ||
       a.imaginary().exists() != b.imaginary().exists())

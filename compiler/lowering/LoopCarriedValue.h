@@ -8,6 +8,7 @@ namespace tfaot {
 
 /// Whether `index` can be computed without anything from within `op`.
 bool isAvailableOutside(mlir::Operation *op, const Index &index);
+bool isDefinedWithin(mlir::Operation *op, const Tensor &tensor);
 
 /// Whether a loop's variable, or a branch's result, may be either of the two.
 bool areOfOneKind(const Edge &a, const Edge &b);

@@ -105,6 +105,23 @@ bool LoopLowering::carryChangedResources(scf::WhileOp candidate, ArrayRef<Edge> 
   return carriedResources.size() != count;
 }
 
+/// An empty list takes on the tensor that the body repeats. Otherwise, unless both repeat the same,
+/// they store their elements. Returns whether `first` changed.
+static bool joinRepeats(TensorList &first, TensorList &later, scf::WhileOp loop) {
+  if (first.repeated.value() == later.repeated.value())
+    return false;
+  bool wasRepeated = first.repeated.exists();
+  if (!wasRepeated && first.size.is(0) && !isDefinedWithin(loop, later.repeated)) {
+    first = later;
+    first.size = 0;
+    return true;
+  }
+  later.materialize();
+  BuildScope scope(loop);
+  first.materialize();
+  return wasRepeated;
+}
+
 /// Makes each variable fit its next value too. Returns whether one had to change.
 bool LoopLowering::join(scf::WhileOp candidate, MutableArrayRef<Edge> next) {
   bool changed = false;
@@ -123,9 +140,10 @@ bool LoopLowering::join(scf::WhileOp candidate, MutableArrayRef<Edge> next) {
       continue;
     TensorList first = *variable.initial.list();
     TensorList later = *edge.list();
+    bool isChanged = joinRepeats(first, later, candidate);
     {
       BuildScope scope(candidate);
-      if (first.widenTo(later, isAvailable)) {
+      if (first.widenTo(later, isAvailable) || isChanged) {
         variable = Variable(first);
         changed = true;
       }

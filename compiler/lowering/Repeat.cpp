@@ -9,6 +9,8 @@ Tensors tfaot::repeat(const Index &count, ArrayRef<Tensor> initial,
                       function_ref<Tensors(const Index &, ArrayRef<Tensor>)> iteration) {
   auto carriedValues =
       llvm::map_to_vector<0>(initial, [](const Tensor &x) { return LoopCarriedValue(x); });
+  for (LoopCarriedValue &carried : carriedValues)
+    carried.markElementsVarying();
   // As in a graph's loops, the condition comes first.
   auto pack = [&](const Index &step, ArrayRef<Tensor> tensors) {
     SmallVector<Value> values{(step < count).value(), step.value()};

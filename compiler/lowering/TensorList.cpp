@@ -11,6 +11,15 @@ void TensorList::allocate(Indices shape, DType dtype) {
   ragged = llvm::SmallBitVector(shape.size());
 }
 
+void TensorList::materialize() {
+  if (!repeated.exists())
+    return;
+  Tensor element = std::exchange(repeated, {});
+  storage = map(joined(size, element.shape()), [&](Indices i) { return element(i.drop_front()); });
+  ragged = llvm::SmallBitVector(element.rank());
+  mayRepeat = false;
+}
+
 void TensorList::makeRagged(const llvm::SmallBitVector &axes) {
   if (!isRagged() && axes.any()) {
     Index rank = roomShape().size();
@@ -28,8 +37,12 @@ void TensorList::reserve(const Index &count, Indices shape) {
   const Index &rows = storage.dim(0);
   Expr fits = count <= rows;
   // Doubling keeps the cost of a run of appends linear.
-  Shape larger{fits.isTrue() ? rows
-                             : asExtent(Index::of(select(fits, rows, max(count, rows * 2))))};
+  Index wanted = max(count, rows * 2);
+  // A loop's gradient states its trip count, which is usually reached.
+  constexpr int64_t kMaxReservedElements = 1 << 26;
+  if (maxElements > 0 && (product(shape) * maxElements <= kMaxReservedElements).isTrue())
+    wanted = max(count, maxElements);
+  Shape larger{fits.isTrue() ? rows : asExtent(Index::of(select(fits, rows, wanted)))};
   for (auto [have, need] : llvm::zip_equal(roomShape(), shape)) {
     fits = fits & (need <= have);
     larger.push_back(max(have, need));

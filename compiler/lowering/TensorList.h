@@ -20,6 +20,8 @@ struct TensorList {
 
   /// Gives it storage for elements of this shape, which start as zeros.
   void allocate(Indices shape, DType dtype);
+  /// Stores the elements, if all are `repeated`.
+  void materialize();
   /// Lets the elements differ along these axes too.
   void makeRagged(const llvm::SmallBitVector &axes);
   /// Makes room for `count` elements of this shape, keeping those that are there.
@@ -39,6 +41,11 @@ struct TensorList {
   /// What the model limits appends to, if that is a constant.
   int64_t maxElements = -1;
 
+  /// If it exists, every element is this tensor, and there is no storage. A loop's gradient keeps
+  /// the weights of each iteration in such a list.
+  Tensor repeated;
+  /// It is false once a loop or a branch has found the elements to differ.
+  bool mayRepeat = true;
   /// It exists once the elements' rank is known. Any rows past `size` are zeros.
   Tensor storage;
   /// Of complex elements. Ops never see it, since they are lowered for one part at a time.

@@ -37,9 +37,11 @@ std::error_code writeWeights(ArrayRef<WeightPiece> pieces, StringRef path) {
   raw_fd_ostream stream(path, code, sys::fs::CD_OpenExisting, sys::fs::FA_Write, sys::fs::OF_None);
   if (code)
     return code;
+  stream.SetBufferSize(1 << 20);
   for (const WeightPiece &piece : pieces) {
     stream.seek(*start + piece.offset);
-    stream.write(piece.bytes.data(), piece.bytes.size());
+    for (uint64_t done = 0; done < piece.repeats; ++done)
+      stream.write(piece.bytes.data(), piece.bytes.size());
   }
   stream.close();
   code = stream.error();

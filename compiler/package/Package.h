@@ -16,6 +16,10 @@ namespace tfaot {
 struct WeightPiece {
   uint64_t offset;
   llvm::ArrayRef<char> bytes;
+  /// How often they follow each other.
+  uint64_t repeats = 1;
+
+  uint64_t end() const { return offset + (repeats * bytes.size()); }
 };
 
 enum class ArtifactKind : uint8_t { Executable, SharedLibrary, StaticLibrary, LibTensorFlow };

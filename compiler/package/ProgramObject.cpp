@@ -37,7 +37,7 @@ uint64_t weightsSize(const PackageContents &contents) {
   for (const manifest::Segment &segment : contents.manifest.weights)
     size = std::max(size, segment.offset() + segment.size());
   for (const WeightPiece &piece : contents.weights)
-    size = std::max(size, piece.offset + piece.bytes.size());
+    size = std::max(size, piece.end());
   return size;
 }
 

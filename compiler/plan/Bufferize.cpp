@@ -109,6 +109,10 @@ void Bufferizer::convert(Operation *op) {
         read, create<host::ReadOp>(read.getType(), bufferOf(read.getSource()), position));
   } else if (auto call = dyn_cast<prim::CallOp>(op)) {
     callOnHost(call);
+  } else if (auto preserve = dyn_cast<prim::PreserveOp>(op)) {
+    create<host::PreserveOp>(bufferOf(preserve.getTensor()), bufferOf(preserve.getSlices()),
+                             product(shapeOf(preserve.getSlices())).value(), preserve.getVariable(),
+                             preserve.getSliceBytes());
   } else if (isa<func::ReturnOp>(op)) {
     for (OpOperand &result : op->getOpOperands())
       handOver(result);

@@ -14,6 +14,8 @@ using namespace tfaot;
 
 /// Each reader repeats a view's index arithmetic.
 constexpr size_t kMaxViewOps = 60;
+/// Computing so few twice is faster than a trip through memory.
+constexpr size_t kMaxRepeatedOps = 24;
 
 static bool isView(prim::MapOp map) {
   Value element = prim::yieldOf(map.getEpilogue()).getValues()[0];
@@ -23,13 +25,13 @@ static bool isView(prim::MapOp map) {
          countOps(map) <= kMaxViewOps && !hasChecks(map);
 }
 
-/// Whether there are more evaluations of `read` than elements to read.
-static bool repeats(prim::ReadOp read) {
+/// Whether `read` is evaluated more than `times` as often as there are elements to read.
+static bool repeats(prim::ReadOp read, int64_t times = 1) {
   auto nest = cast<prim::Nest>(read->getParentOp());
   Index count = product(indicesOf(nest.getExtents()));
   if (read->getParentRegion() == &nest.getBody())
     count = count * product(indicesOf(nest.getReduction()));
-  return !(product(shapeOf(read.getSource())) - count).isNonNegative();
+  return !(product(shapeOf(read.getSource())) * times - count).isNonNegative();
 }
 
 /// Whether `read` walks through memory, or stands still, as `index` grows.
@@ -68,8 +70,13 @@ static bool mayInline(prim::MapOp producer, prim::ReadOp read, bool viewsOnly) {
     return false;
   if (isView(producer))
     return true;
+  // So the parts of complex numbers are computed where they are interleaved.
+  bool mayRunTwice = isa<prim::MapOp>(*consumer) && !consumer.getExtents().empty() &&
+                     Index::of(consumer.getExtents().back()).is(2) &&
+                     producer.getEpilogue().getOps<arith::DivFOp>().empty() &&
+                     countOps(producer) <= kMaxRepeatedOps;
   return !viewsOnly && !isOperand && producer->getBlock() == consumer->getBlock() &&
-         prim::usesThroughReshapes(producer).size() == 1 && !repeats(read);
+         prim::usesThroughReshapes(producer).size() == 1 && !repeats(read, mayRunTwice ? 2 : 1);
 }
 
 static prim::Nest withInlined(prim::Nest consumer, prim::MapOp producer) {

@@ -30,6 +30,15 @@ static bool usesOnlyPosition(Region &region, const AxisGroup &group, Indices ext
   return true;
 }
 
+/// A row that was merged with the batch would no longer share its right operand.
+static bool areOfOneKind(prim::Nest nest, size_t first, size_t second) {
+  auto contraction = dyn_cast<prim::ContractOp>(*nest);
+  if (!contraction)
+    return true;
+  ContractionAxes axes(contraction);
+  return llvm::is_contained(axes.rowAxes, first) == llvm::is_contained(axes.rowAxes, second);
+}
+
 /// Groups the axes from `begin` up to `end`, leaving out those of extent 1.
 static SmallVector<AxisGroup> groupAxes(prim::Nest nest, Indices extents, size_t begin,
                                         size_t end) {
@@ -41,7 +50,8 @@ static SmallVector<AxisGroup> groupAxes(prim::Nest nest, Indices extents, size_t
     if (!groups.empty()) {
       AxisGroup wider = groups.back();
       wider.push_back(axis);
-      if (usesOnlyPosition(nest.getBody(), wider, extents) &&
+      if (areOfOneKind(nest, wider.front(), axis) &&
+          usesOnlyPosition(nest.getBody(), wider, extents) &&
           (!isParallel || usesOnlyPosition(nest.getEpilogue(), wider, extents))) {
         groups.back() = wider;
         continue;

@@ -161,6 +161,8 @@ KernelCall KernelBuilder::build() {
     llvm::append_range(call.written, cast<prim::GridLoop>(primitive).getInits());
   for (Value result : primitive->getResults())
     block->addArgument(flatTypeOf(result), location());
+  if (nest && nest.getDest())
+    arguments[prim::withoutReshapes(nest.getDest())] = block->getArgument(0);
 
   SetVector<Value> used;
   used.insert_range(llvm::make_filter_range(primitive->getOperands(),

@@ -60,6 +60,10 @@ static void sinkReshapes(Value tensor) {
   }
 }
 
+Value tfaot::withShape(Value tensor, Indices shape) {
+  return create<prim::ReshapeOp>(tensor.getType(), tensor, valuesOf(shape));
+}
+
 void tfaot::replaceByLater(Value old, Value later) {
   old.replaceAllUsesWith(later);
   sinkReshapes(later);

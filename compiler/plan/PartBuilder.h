@@ -35,6 +35,9 @@ Index opaqueExtent(const Index &size);
 /// A tensor of this shape for the elements of `nest`.
 mlir::Value emptyLike(prim::Nest nest, Indices shape);
 
+/// A loop's variable, with its dimensions named.
+mlir::Value withShape(mlir::Value tensor, Indices shape);
+
 /// Replaces `old` by a tensor that is defined later, though before all that reads it.
 void replaceByLater(mlir::Value old, mlir::Value later);
 

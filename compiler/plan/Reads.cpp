@@ -68,12 +68,6 @@ std::optional<SmallVector<prim::ReadOp>> tfaot::readsByNests(Value tensor) {
   return reads;
 }
 
-void tfaot::redirect(prim::ReadOp read, Value source, Indices indices) {
-  BuildScope scope(read);
-  read.getSourceMutable().assign(source);
-  read.getIndicesMutable().assign(valuesOf(indices));
-}
-
 bool tfaot::isKnownBefore(const Index &index, Operation *op) {
   return !index.anyLeaf([&](Value leaf) {
     Operation *beside = leaf.getParentBlock()->findAncestorOpInBlock(*op);

@@ -39,9 +39,6 @@ bool readsPanels(mlir::Operation *op);
 /// what its indices say.
 std::optional<llvm::SmallVector<prim::ReadOp>> readsByNests(mlir::Value tensor);
 
-/// Makes `read` read another place.
-void redirect(prim::ReadOp read, mlir::Value source, Indices indices);
-
 /// Whether all that `index` is made of has been computed before `op`.
 bool isKnownBefore(const Index &index, mlir::Operation *op);
 

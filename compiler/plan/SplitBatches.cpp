@@ -53,11 +53,6 @@ static double imageBytes(Operation *nest) {
                        nest->getResult(0));
 }
 
-/// A loop's variable, with its dimensions named.
-static Value named(Value tensor, Indices shape) {
-  return create<prim::ReshapeOp>(tensor.getType(), tensor, valuesOf(shape));
-}
-
 /// The run's last to write the buffer that `nest` writes.
 Operation *Run::lastWriter(Operation *nest) const {
   auto next =
@@ -65,7 +60,18 @@ Operation *Run::lastWriter(Operation *nest) const {
   return next == nest->user_end() ? nest : lastWriter(*next);
 }
 
+/// Such panels are laid out for a group, which then keeps the product in the cache.
+static bool readsFreshPanels(prim::Nest nest) {
+  auto contraction = dyn_cast<prim::ContractOp>(*nest);
+  auto panels = contraction && contraction.getPacked()
+                    ? prim::rightRead(contraction).getSource().getDefiningOp<prim::MapOp>()
+                    : nullptr;
+  return panels && panels->getBlock() == nest->getBlock();
+}
+
 bool Run::accepts(prim::Nest nest) const {
+  if (readsFreshPanels(nest))
+    return false;
   Shape shape = shapeOf(nest->getResult(0));
   if (nest.getExtents().size() < 2 || shape.empty() || (1 - batchOf(nest)).isNonNegative() ||
       !shape.front().is(batchOf(nest)) || !shape.back().constant() ||
@@ -120,7 +126,7 @@ Exprs Run::buildStep(const Index &first, const Index &images, ArrayRef<prim::Nes
     Shape shape = shapeOf(nest->getResult(0));
     Written dest = written.lookup(nest.getDest());
     if (const prim::Nest *found = llvm::find(kept, nest); found != kept.end())
-      dest = {named(buffers[found - kept.begin()].value(), shape), found - kept.begin()};
+      dest = {withShape(buffers[found - kept.begin()].value(), shape), found - kept.begin()};
     else if (!dest.tensor && nest.getDest())
       dest.tensor = emptyLike(nest, withBatch(images, shape));
     dest.tensor = parts.build(nest, withBatch(first, Shape(nest.getExtents().size())),
@@ -157,7 +163,7 @@ void Run::split() const {
       });
   for (auto [nest, result] : llvm::zip_equal(kept, llvm::drop_begin(results))) {
     Value old = lastWriter(nest)->getResult(0);
-    replaceByLater(old, named(result.value(), shapeOf(old)));
+    replaceByLater(old, withShape(result.value(), shapeOf(old)));
   }
   for (Operation *nest : llvm::reverse(nests))
     eraseIfUnused(nest->getResult(0));

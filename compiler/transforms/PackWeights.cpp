@@ -1,101 +1,64 @@
-// Lays a contraction's weights out in panels, the one stored form that every target reads. The new
-// layout is just a map of the old, so folding constants does the work. Halves and bytes keep
-// their type.
+// Chooses the contractions whose right operand is read from panels: where it is constant, or the
+// same in each iteration of a loop.
 
 #include "compiler/constants/ConstantAnalysis.h"
+#include "compiler/transforms/Panels.h"
 #include "compiler/transforms/Passes.h"
-#include "dialects/expr/Nests.h"
+#include "compiler/transforms/TiedTables.h"
 #include "dialects/expr/Replay.h"
-#include "dialects/expr/Widening.h"
 #include "dialects/support/SimplePass.h"
 
 using namespace mlir;
 using namespace tfaot;
-using prim::kPanelWidth;
-using prim::kQuad;
-
-static Value operandOf(prim::ContractOp op, size_t side) {
-  return prim::yieldOf(op.getBody()).getValues()[side];
-}
-
-static bool multipliesBytes(prim::ContractOp op) {
-  Widening right = Widening::of(operandOf(op, 1));
-  return Widening::of(operandOf(op, 0)).narrow.isInteger(8) && right.narrow.isInteger(8) &&
-         right.wide.isInteger(32) && !right.isUnsigned;
-}
 
 /// Dot products are so much faster that bytes are packed even if that must be done in each run.
+/// Otherwise a single column is not, since its panel would be all padding.
 static bool needsPanels(prim::ContractOp op, const ConstantAnalysis &constants) {
   ContractionAxes axes(op);
   Shape shape = joined(axes.columns, indicesOf(op.getReduction()));
   if (op.getPacked() || constants.isConstant(op) || product(shape).constant() <= 0)
     return false;
-  return multipliesBytes(op) ||
-         (product(axes.batchShape).constant() > 0 &&
-          constants.isFixed(operandOf(op, 1), [](BlockArgument) { return true; }));
+  return multipliesBytes(op) || (!axes.columns.is(1) && product(axes.batchShape).constant() > 0 &&
+                                 constants.isFixed(prim::yieldOf(op.getBody()).getValues()[1],
+                                                   [](BlockArgument) { return true; }));
 }
 
-/// The axes are the batch, the panel, those of the reduction, and the column within the panel.
-static Tensor panelsOf(prim::ContractOp op, const ContractionAxes &axes, const Widening &widening) {
-  Shape shape{product(axes.batchShape), ceilDiv(axes.columns, kPanelWidth)};
-  shape = joined(joined(shape, indicesOf(op.getReduction())), Index(kPanelWidth));
-  return map(shape, [&](Indices i) {
-    Index column = min(i[1] * kPanelWidth + i.back(), axes.columns - 1);
-    Shape indices = joined(axes.indicesAt(i[0], 0, column), i.drop_front(2).drop_back());
-    return widening.undo(Replay(op.getBody(), indices).yielded(1));
-  });
-}
-
-/// The axes are the batch, the panel, the quad, and the bytes of all its columns.
-static Tensor inQuads(const Tensor &panels) {
-  Index terms = product(panels.shape().drop_front(2).drop_back());
-  Tensor flat = reshape(panels, {panels.dim(0), panels.dim(1), terms, kPanelWidth});
-  Shape outer{panels.dim(0), panels.dim(1), ceilDiv(terms, kQuad)};
-  Tensor quads = map(joined(outer, {kPanelWidth, kQuad}), [&](Indices i) {
-    return flat.readPadded({i[0], i[1], i[2] * kQuad + i[4], i[3]}, 0);
-  });
-  return reshape(quads, joined(outer, Index(kPanelWidth * kQuad)));
-}
-
-static void pack(prim::ContractOp op) {
-  BuildScope scope(op);
+/// The outermost loop that changes nothing of the right operand, or null. Its sizes are static, so
+/// it can be read before any of the loop's checks.
+static Operation *findLoopAround(prim::ContractOp op) {
+  prim::ReadOp read = prim::rightRead(op);
   ContractionAxes axes(op);
-  Shape reduction = indicesOf(op.getReduction());
-  Widening widening = Widening::behind(operandOf(op, 1));
-  Tensor panels = panelsOf(op, axes, widening);
-  if (multipliesBytes(op))
-    panels = inQuads(panels);
-  auto packed = beginNest<prim::ContractOp>(indicesOf(op.getExtents()), reduction, op.getDest());
-  packed.setPacked(true);
-  if (multipliesBytes(op)) {
-    packed.setQuads(true);
-    packed.setUnsignedLeft(Widening::of(operandOf(op, 0)).isUnsigned);
-  }
-  buildBody(packed, [&](Indices parallel, Indices reduced) {
-    Shape batch =
-        llvm::map_to_vector<4>(axes.batchAxes, [&](size_t axis) { return parallel[axis]; });
-    Shape panel{linearize(batch, axes.batchShape), parallel.back() / kPanelWidth};
-    Index column = parallel.back() % kPanelWidth;
-    Index term = linearize(reduced, reduction);
-    Shape within = packed.getQuads() ? Shape{term / kQuad, column * kQuad + term % kQuad}
-                                     : joined(reduced, column);
-    return Exprs{Replay(op.getBody(), joined(parallel, reduced)).yielded(0),
-                 widening.apply(panels(joined(panel, within)))};
-  });
-  buildEpilogue(packed, [&](Indices parallel, const Expr &total) {
-    return Replay(op.getEpilogue(), parallel, total).result();
-  });
-  replaceNest(op, packed);
+  Shape shape = joined(joined(axes.batchShape, axes.columns), indicesOf(op.getReduction()));
+  auto isOuter = [&](Value leaf) {
+    return !isa<BlockArgument>(leaf) || leaf.getParentRegion() != &op.getBody();
+  };
+  if (op.getPacked() || !read || read.getGuard() || product(shape).constant() <= 0 ||
+      axes.columns.is(1) || !read.getSource().getType().hasStaticShape() ||
+      positionOf(read).anyLeaf(isOuter))
+    return nullptr;
+  Operation *outermost = nullptr;
+  for (auto loop = op->getParentOfType<scf::WhileOp>();
+       loop && !loop->isAncestor(read.getSource().getParentBlock()->getParentOp());
+       loop = loop->getParentOfType<scf::WhileOp>())
+    outermost = loop;
+  return outermost;
 }
 
 static LogicalResult packWeights(ModuleOp module) {
   ConstantAnalysis constants(module);
-  SmallVector<prim::ContractOp> contractions;
+  SmallVector<std::pair<prim::ContractOp, Operation *>> chosen;
   module.walk([&](prim::ContractOp op) {
     if (needsPanels(op, constants))
-      contractions.push_back(op);
+      chosen.emplace_back(op, op);
+    else if (Operation *loop = constants.isConstant(op) ? nullptr : findLoopAround(op))
+      chosen.emplace_back(op, loop);
   });
-  llvm::for_each(contractions, pack);
+  for (auto [op, place] : chosen) {
+    if (std::optional<TiedTable> table = TiedTable::of(op))
+      table->pack(op);
+    else
+      packRightOperand(op, place);
+  }
   return success();
 }
 

@@ -38,9 +38,26 @@ def Codegen_CpuMapAttr : Codegen_Attr<"CpuMap", "cpu_map"> {
   let parameters = (ins PowerOfTwo:$lanes, Positive:$interleave, Positive:$chunk);
 }
 
+def Codegen_CpuCollapsedMapAttr : Codegen_Attr<"CpuCollapsedMap", "cpu_collapsed_map"> {
+  let summary = "A `cpu_map` that first merges as many last axes as its dynamic strides allow";
+  let parameters = (ins PowerOfTwo:$lanes, Positive:$interleave, Positive:$chunk);
+}
+
+def Codegen_CpuNarrowAttr : Codegen_Attr<"CpuNarrow", "cpu_narrow"> {
+  let summary = "Vectorizes along the last two axes, as for pixels of three channels";
+  let description = [{ Threads share chunks of about `chunk` elements. }];
+  let parameters = (ins PowerOfTwo:$lanes, Positive:$chunk);
+}
+
+def Codegen_CpuTransposeAttr : Codegen_Attr<"CpuTranspose", "cpu_transpose"> {
+  let summary = "A map in square blocks, which transposes the reads that run along another `axis`";
+  let parameters = (ins PowerOfTwo:$lanes, Natural:$axis, PowerOfTwo:$block);
+}
+
 def Codegen_CpuRowReductionAttr : Codegen_Attr<"CpuRowReduction", "cpu_row_reduction"> {
   let summary = "Vectorizes along the last reduced axis, as for the rows of a softmax";
-  let parameters = (ins PowerOfTwo:$lanes);
+  let description = [{ `vectors` accumulators take the terms in turn. }];
+  let parameters = (ins PowerOfTwo:$lanes, Positive:$vectors);
 }
 
 def Codegen_CpuWindowAttr : Codegen_Attr<"CpuWindow", "cpu_window"> {
@@ -54,8 +71,12 @@ def Codegen_CpuWindowAttr : Codegen_Attr<"CpuWindow", "cpu_window"> {
 }
 
 def Codegen_CpuSerialAttr : Codegen_Attr<"CpuSerial", "cpu_serial"> {
-  let summary = "Runs a serial loop for `lanes` neighbouring points of its batch at once";
-  let parameters = (ins PowerOfTwo:$lanes);
+  let summary = "Runs a serial loop for `vectors` of neighbouring points of its batch at once";
+  let description = [{
+    With one lane, its innermost sums and independent loops take up to `loop_lanes` iterations at
+    once instead.
+  }];
+  let parameters = (ins PowerOfTwo:$lanes, PowerOfTwo:$vectors, PowerOfTwo:$loop_lanes);
 }
 
 def Codegen_MicrokernelAttr : Codegen_Attr<"Microkernel", "microkernel"> {

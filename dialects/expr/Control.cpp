@@ -35,6 +35,15 @@ Exprs tfaot::forRange(const Index &begin, const Index &end, Carried initial,
   return signedLike(loop.getResults(), initial);
 }
 
+void tfaot::forIndependent(const Index &begin, const Index &end, function_ref<void(Index)> body) {
+  if ((begin + 1 - end).isNonNegative())
+    return forRange(begin, end, body);
+  SmallVector<Value> bounds = valuesOf(Indices{begin, end, 1});
+  auto loop = create<scf::ParallelOp>(bounds[0], bounds[1], bounds[2]);
+  BuildScope scope(loop.getBody()->getTerminator());
+  body(Index::opaque(loop.getInductionVars().front()));
+}
+
 Exprs tfaot::forEach(Indices shape, Carried initial, function_ref<Exprs(Indices, Carried)> body) {
   if (shape.empty())
     return body({}, initial);

@@ -15,6 +15,10 @@ void forRange(const Index &begin, const Index &end, llvm::function_ref<void(Inde
 Exprs forRange(const Index &begin, const Index &end, Carried initial,
                llvm::function_ref<Exprs(Index, Carried)> body);
 
+/// A loop in a `prim.serial` whose iterations touch no element that another writes. A CPU
+/// vectorizes it where its accesses are contiguous.
+void forIndependent(const Index &begin, const Index &end, llvm::function_ref<void(Index)> body);
+
 /// Nested loops over every point of `shape`.
 Exprs forEach(Indices shape, Carried initial, llvm::function_ref<Exprs(Indices, Carried)> body);
 

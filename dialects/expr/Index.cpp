@@ -32,12 +32,30 @@ Index Atom::make(Kind kind, Index lhs, Index rhs) {
   return Index({1, {std::make_shared<Atom>(Atom{kind, {}, std::move(lhs), std::move(rhs)})}});
 }
 
+/// It does not depend on the order of terms or of factors.
+static uint64_t hashOf(const Index &index) {
+  uint64_t sum = index.constantTerm();
+  for (const Index::Term &term : index.terms()) {
+    uint64_t factors = 0;
+    for (const Index::AtomRef &atom : term.factors)
+      factors += atom->hash;
+    sum += llvm::hash_combine(term.coefficient, factors);
+  }
+  return sum;
+}
+
+uint64_t Atom::computeHash() const {
+  uint64_t first = hashOf(lhs), second = hashOf(rhs);
+  if (commutes() && first > second)
+    std::swap(first, second);
+  return llvm::hash_combine(kind, leaf, first, second);
+}
+
 bool Atom::is(const Atom &other) const {
-  if (kind != other.kind || leaf != other.leaf)
+  if (hash != other.hash || kind != other.kind || leaf != other.leaf)
     return false;
-  bool commutes = kind != Kind::Div && kind != Kind::Mod;
   return (lhs.is(other.lhs) && rhs.is(other.rhs)) ||
-         (commutes && lhs.is(other.rhs) && rhs.is(other.lhs));
+         (commutes() && lhs.is(other.rhs) && rhs.is(other.lhs));
 }
 
 Index::Index(Term term) {

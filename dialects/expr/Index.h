@@ -68,6 +68,8 @@ struct Atom {
   Kind kind;
   mlir::Value leaf;
   Index lhs, rhs;
+  /// Equal atoms have the same. Without it, telling deep ones apart takes exponential time.
+  uint64_t hash = computeHash();
 
   /// What is known of its value. Each proof asks again, at every depth, so it is worked out once.
   struct Range {
@@ -79,6 +81,8 @@ struct Atom {
 
   static Index make(Kind kind, Index lhs, Index rhs);
   bool is(const Atom &other) const;
+  bool commutes() const { return kind != Kind::Div && kind != Kind::Mod; }
+  uint64_t computeHash() const;
 };
 
 Index operator+(Index a, const Index &b);

@@ -26,9 +26,10 @@ static std::optional<Index> loopExtent(BlockArgument index) {
   }
   if (auto grid = dyn_cast<prim::GridLoop>(loop))
     return Index::of(grid.getExtents()[number]);
-  auto counted = dyn_cast<scf::ForOp>(loop);
-  if (counted && number == 0 && Index::of(counted.getLowerBound()).isNonNegative())
-    return Index::of(counted.getUpperBound());
+  // Both begin with their lower and upper bound.
+  if (isa<scf::ForOp, scf::ParallelOp>(loop) && number == 0 &&
+      Index::of(loop->getOperand(0)).isNonNegative())
+    return Index::of(loop->getOperand(1));
   return std::nullopt;
 }
 

@@ -83,6 +83,17 @@ Index tfaot::positionOf(prim::ReadOp read) {
   return indices.size() == 1 ? indices.front() : linearize(indices, shapeOf(read.getSource()));
 }
 
+Index tfaot::positionWritten(prim::Nest nest) {
+  Shape place = indicesOf(prim::yieldOf(nest.getEpilogue()).getPlace());
+  return place.size() == 1 ? place.front() : linearize(place, shapeOf(nest.getDest()));
+}
+
+void tfaot::redirect(prim::ReadOp read, Value source, Indices indices) {
+  BuildScope scope(read);
+  read.getSourceMutable().assign(source);
+  read.getIndicesMutable().assign(valuesOf(indices));
+}
+
 void tfaot::replaceNest(prim::Nest old, Value tensor) {
   Value result = old->getResult(0);
   if (Shape shape = shapeOf(result);

@@ -34,6 +34,12 @@ Shape parallelIndices(prim::Nest nest, mlir::Region &region);
 /// The row-major position that `read` reads.
 Index positionOf(prim::ReadOp read);
 
+/// The same for the element that `nest`, which has a `dest`, writes.
+Index positionWritten(prim::Nest nest);
+
+/// Makes `read` read another place.
+void redirect(prim::ReadOp read, mlir::Value source, Indices indices);
+
 /// Replaces `old` by `tensor`, reshaped if need be, and erases it.
 void replaceNest(prim::Nest old, mlir::Value tensor);
 

@@ -28,7 +28,7 @@ Replay::Replay(Region &region, Indices indices, const Expr &total)
 Index Replay::index(Value original) {
   return Index::of(original, [&](Value leaf) -> std::optional<Index> {
     if (leaf.getParentBlock() != &block)
-      return Index::of(hooks.capture(leaf));
+      return hooks.captureIndex(leaf);
     if (auto argument = dyn_cast<BlockArgument>(leaf))
       return arguments[argument.getArgNumber()];
     auto known = values.find(leaf);

@@ -32,6 +32,7 @@ public:
     virtual void check(prim::CheckOp op, const Expr &condition);
     /// What stands for a scalar from outside the region.
     virtual mlir::Value capture(mlir::Value outer) { return outer; }
+    virtual Index captureIndex(mlir::Value outer) { return Index::of(capture(outer)); }
   };
 
   /// `total` is the last argument of a reduction's `epilogue`.

@@ -59,7 +59,8 @@ def Host_WeightsOp : Host_Op<"weights", [Pure]> {
 }
 
 def Host_VariableOp : Host_Op<"variable", [Pure]> {
-  let summary = "A variable of the state as it was when the run began, which is only read";
+  let summary = "A variable of the state as it was when the run began";
+  let description = [{ Only what `host.preserve` has copied may be overwritten. }];
   let arguments = (ins I64Attr:$number);
   let results = (outs Host_Buffer:$buffer);
   let assemblyFormat = "$number attr-dict";
@@ -127,6 +128,13 @@ def Host_CallOp : Host_Op<"call", [AttrSizedOperandSegments]> {
                        VariadicOfVariadic<Index, "ranks">:$shapes, DenseI32ArrayAttr:$ranks,
                        DenseI32ArrayAttr:$dtypes);
   let assemblyFormat = "$callee `(` $buffers `)` `shapes` $shapes `dtypes` $dtypes attr-dict";
+}
+
+def Host_PreserveOp : Host_Op<"preserve"> {
+  let summary = "A `prim.preserve`, of `count` slices";
+  let arguments = (ins Host_Buffer:$buffer, Host_Buffer:$slices, Index:$count, I64Attr:$variable,
+                       I64Attr:$slice_bytes);
+  let assemblyFormat = "$slices `[` $count `]` `of` $buffer attr-dict";
 }
 
 def Host_OutputOp : Host_Op<"output"> {

@@ -43,7 +43,7 @@ def Prim_Nest : OpInterface<"Nest"> {
     the element.
 
     With a `dest`, the result is `dest` with each element written at the place that `epilogue` names.
-    No two places may be equal. Without one, the result has the shape `extents`.
+    No two places may be equal. `epilogue` may read the element that it replaces. Without a `dest`, the result has the shape `extents`.
   }];
   let methods = [
     InterfaceMethod<"", "::mlir::OperandRange", "getExtents">,
@@ -137,7 +137,10 @@ class Prim_GridLoopOp<string mnemonic>
 
 def Prim_SerialOp : Prim_GridLoopOp<"serial"> {
   let summary = "An algorithm that is parallel over a batch and serial inside";
-  let description = [{ `body` is scalar code, with `prim.load` and `prim.store` on the buffers. }];
+  let description = [{ 
+    `body` is scalar code, with `prim.load` and `prim.store` on the buffers. An `scf.parallel` in it
+    has one axis. A loop that only adds up terms may add them in any order.
+  }];
 }
 
 def Prim_GroupOp : Prim_GridLoopOp<"group"> {
@@ -247,6 +250,18 @@ def Prim_CallOp : Prim_Op<"call", [MemoryEffects<[MemWrite]>]> {
                        DenseI32ArrayAttr:$dtypes);
   let assemblyFormat = "$callee `(` $tensors `)` `dtypes` $dtypes attr-dict `:` type($tensors)";
   let hasVerifier = 1;
+}
+
+def Prim_PreserveOp : Prim_Op<"preserve", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Lets the runtime undo an update of a variable in place";
+  let description = [{
+    If `tensor` lies in the buffer of that variable of the state, the runtime copies some slices of
+    it, and puts them back unless the run succeeds and assigns to the variable. `slices` has their
+    numbers, as int64. One that is out of range is ignored. Only a CPU does this.
+  }];
+  let arguments = (ins AnyRankedTensor:$tensor, AnyRankedTensor:$slices, I64Attr:$variable,
+                       I64Attr:$slice_bytes);
+  let assemblyFormat = "$slices `of` $tensor attr-dict `:` type($slices) `,` type($tensor)";
 }
 
 def Prim_EmptyOp : Prim_Op<"empty", [MemoryEffects<[MemAlloc]>]> {

@@ -108,6 +108,7 @@ class Api:
         self.run_into = getattr(library, f"{prefix}_session_run_into")
         self.fetch = getattr(library, f"{prefix}_session_fetch", None)
         self.output = getattr(library, f"{prefix}_session_output")
+        self.allow_spills = bind_newer("session_allow_spills", None, session)
         self.seed = bind_newer("session_seed", c_int, session, c_int64)
         self.reset = bind("session_reset", c_int, session)
         self.save_state = bind("session_save_state", c_int, session, c_char_p)

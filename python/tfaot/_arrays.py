@@ -1,7 +1,7 @@
 """Between NumPy's arrays and the C API's tensors."""
 
 import ctypes
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,7 +16,7 @@ Array = npt.NDArray[Any]
 # NumPy has no bfloat16, which is the upper half of a float32.
 _BFLOAT16_SHIFT = np.uint32(16)
 _DTYPES = {name: np.dtype(name) for name in TYPE_NAMES.values() if name != "bfloat16"}
-_view_memory = (ctypes.c_char * 0).from_buffer
+_view_memory: Callable[[Any], Any] = (ctypes.c_char * 0).from_buffer
 
 
 @dataclass(frozen=True)

@@ -1,25 +1,41 @@
 """The conventions of TensorFlow 1's Session.run."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ._error import Error, ErrorCode
 from ._signature import Signature
 
+Names = tuple[str, ...]
 
-def run_fetches(signatures: Iterable[Signature], fetches: Any, feed_dict: Mapping[Any, Any]) -> Any:
-    feeds = [(_name_of(tensor), value) for tensor, value in feed_dict.items()]
-    wanted: list[str] = []
-    _map_names(wanted.append, fetches)
-    if not wanted:
-        return fetches
-    signature = _choose(list(signatures), wanted, [name for name, _ in feeds])
-    outputs = signature._run(
-        signature._by_name(feeds, {}), frozenset(map(signature._fetches.find, wanted))
-    )
-    # As in TensorFlow, [()] makes a scalar of an array without dimensions.
-    results = {index: array[()] for index, array in outputs.items()}
-    return _map_names(lambda name: results.get(signature._fetches.find(name)), fetches)
+
+class Fetcher:
+    """It remembers what each combination of names stands for."""
+
+    def __init__(self, signatures: list[Signature]) -> None:
+        self._signatures = signatures
+        self._plans: dict[tuple[Names, Names], tuple[Signature, frozenset[int]]] = {}
+
+    def run(self, fetches: Any, feed_dict: Mapping[Any, Any]) -> Any:
+        wanted: list[str] = []
+        _map_names(wanted.append, fetches)
+        if not wanted:
+            return fetches
+        fed = tuple(map(_name_of, feed_dict))
+        key = tuple(wanted), fed
+        if (plan := self._plans.get(key)) is None:
+            chosen = _choose(self._signatures, *key)
+            plan = self._plans[key] = chosen, frozenset(map(chosen._fetches.find, wanted))
+        signature, indices = plan
+        feeds = zip(fed, feed_dict.values(), strict=True)
+        outputs = signature._run(signature._by_name(feeds, {}), indices)
+
+        def result_of(name: str) -> Any:
+            array = outputs.get(signature._fetches.find(name))
+            # As in TensorFlow, [()] makes a scalar of an array without dimensions.
+            return array if array is None or array.ndim else array[()]
+
+        return _map_names(result_of, fetches)
 
 
 def _name_of(tensor: Any) -> str:
@@ -31,6 +47,8 @@ def _name_of(tensor: Any) -> str:
 
 def _map_names(function: Callable[[str], Any], fetches: Any) -> Any:
     """Keeps the nesting."""
+    if isinstance(fetches, str):
+        return function(fetches)
     if isinstance(fetches, Mapping):
         return {key: _map_names(function, fetch) for key, fetch in fetches.items()}
     if isinstance(fetches, list | tuple):
@@ -39,7 +57,7 @@ def _map_names(function: Callable[[str], Any], fetches: Any) -> Any:
     return function(_name_of(fetches))
 
 
-def _choose(signatures: list[Signature], wanted: list[str], fed: list[str]) -> Signature:
+def _choose(signatures: list[Signature], wanted: Names, fed: Names) -> Signature:
     """Exactly one must fit, since a signature may change the state."""
     problems = {signature: _misfit(signature, wanted, fed) for signature in signatures}
     fitting = [signature for signature, problem in problems.items() if not problem]
@@ -58,7 +76,7 @@ def _choose(signatures: list[Signature], wanted: list[str], fed: list[str]) -> S
     )
 
 
-def _misfit(signature: Signature, wanted: list[str], fed: list[str]) -> str:
+def _misfit(signature: Signature, wanted: Names, fed: Names) -> str:
     try:
         fetches = {signature._fetches.find(name) for name in wanted}
         given = {signature._feeds.find(name) for name in fed}

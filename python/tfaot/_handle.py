@@ -29,6 +29,9 @@ class Handle:
         self.close = weakref.finalize(self, _close, library, self._pointer, self._process)
         self.close.atexit = MUST_UNLOAD_AT_EXIT
         self._check(status)
+        self.spills = bool(self._api.allow_spills)
+        if self._api.allow_spills:
+            self._api.allow_spills(self._pointer)
 
     @property
     def is_inherited(self) -> bool:
@@ -50,10 +53,14 @@ class Handle:
         if status := function(self._pointer, *arguments):
             self._check(status)
 
-    def copy_output(self, index: int, dtype: np.dtype[Any]) -> Array:
+    def take_output(self, index: int, dtype: np.dtype[Any], offered: Array | None) -> Array:
+        """Copies it, unless it has just filled the `offered` array."""
         tensor = self._output
         self._check(self._api.output(self._pointer, ctypes.c_size_t(index), self._output_pointer))
-        array = np.empty(tensor.shape[: tensor.rank], dtype)
+        shape = tuple(tensor.shape[: tensor.rank])
+        if offered is not None and offered.shape == shape:
+            return offered
+        array = np.empty(shape, dtype)
         if array.size:
             ctypes.memmove(address_of(array), tensor.data, array.nbytes)
         return array

@@ -10,7 +10,7 @@ import numpy.typing as npt
 from ._abi import decode
 from ._arrays import TensorSpec
 from ._error import Error, ErrorCode
-from ._fetches import run_fetches
+from ._fetches import Fetcher
 from ._handle import Handle
 from ._library import load_library
 from ._session import Session
@@ -33,6 +33,7 @@ class Model:
                 ErrorCode.MISUSE,
             )
         self._candidates = signatures if signature is None else [self.signatures[signature]]
+        self._fetcher = Fetcher(self._candidates)
 
     @property
     def inputs(self) -> tuple[TensorSpec, ...]:
@@ -66,7 +67,7 @@ class Model:
         alike. An operation, such as a training op, gives None. Only what the fetches need runs, and
         only that must be fed.
         """
-        return run_fetches(self._candidates, fetches, feed_dict or {})
+        return self._fetcher.run(fetches, feed_dict or {})
 
     def reset(self) -> None:
         """Goes back to the state that was compiled."""

@@ -67,8 +67,13 @@ tfaot_buffer *tfaot_host_arena(tfaot_run *run, int64_t segment);
 /// Kernels never write to an input, and need it aligned only to its element.
 tfaot_buffer *tfaot_host_input(tfaot_run *run, int64_t input);
 int64_t tfaot_host_input_dim(tfaot_run *run, int64_t input, int64_t axis);
-/// A variable of the state as it was when the run began. Kernels never write to it.
+/// A variable of the state as it was when the run began. Kernels write only to what is preserved.
 tfaot_buffer *tfaot_host_variable(tfaot_run *run, int64_t variable);
+/// On the CPU alone: if `buffer` is that variable's, copies some slices of it, to put them back
+/// unless the run succeeds and assigns to the variable. `slices` holds `count` int64 numbers.
+int32_t tfaot_host_preserve(tfaot_run *run, int64_t variable, tfaot_buffer *buffer,
+                            tfaot_buffer *slices, int64_t offset, int64_t count,
+                            int64_t sliceBytes);
 
 /// Takes a block from the pool. Returns null after recording why not; a negative size stands for
 /// one that overflowed. A size of 0 is fine.
@@ -98,6 +103,7 @@ void tfaot_host_fail(tfaot_run *run, int64_t check, int64_t first, int64_t secon
 /// that holds one is not released: the runtime takes it back when the next run starts.
 void tfaot_host_output(tfaot_run *run, int64_t output, tfaot_buffer *buffer, int64_t offset,
                        const int64_t *dims);
-/// Gives away a pool block, which becomes the variable if the whole run succeeds.
+/// Gives away a pool block or the variable's own buffer, which becomes the variable if the whole
+/// run succeeds.
 void tfaot_host_assign(tfaot_run *run, int64_t variable, tfaot_buffer *buffer);
 }

@@ -5,6 +5,7 @@
 #include "runtime/support/Scanner.h"
 
 #include <cstring>
+#include <ranges>
 
 namespace tfaot::runtime {
 namespace {
@@ -42,8 +43,9 @@ bool isTooSmallForGpu(const Manifest &manifest) {
   if (!plan || !manifest.cpu_plan())
     return false;
   int64_t overhead = workOfCopies + workOfLaunch * plan->kernels()->size();
-  return std::all_of(plan->entries()->begin(), plan->entries()->end(), [&](const auto *entry) {
-    return entry->work() >= 0 && entry->work() < overhead;
+  return std::ranges::all_of(std::views::iota(0U, plan->entries()->size()), [&](uint32_t number) {
+    int64_t work = plan->entries()->Get(number)->work();
+    return work >= 0 && work < overhead;
   });
 }
 
@@ -114,7 +116,7 @@ bool selectKind(const Artifact &artifact, const char *name, Array<Candidate> &ca
     if (strcmp(candidate.name.data(), kind.name) != 0)
       found.append("%s%s", found.empty() ? "" : ", ", candidate.name.data());
   auto isOther = [&](const Candidate &other) { return strcmp(name, other.name.data()) != 0; };
-  candidates.truncate(std::remove_if(candidates.begin(), candidates.end(), isOther));
+  candidates.truncate(std::ranges::remove_if(candidates, isOther).begin());
   return !candidates.empty() ||
          error.fail(TFAOT_ERROR_DEVICE, "there is no device %s; the choices are %s", name,
                     found.data());

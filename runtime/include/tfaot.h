@@ -258,6 +258,10 @@ tfaot_status tfaot_session_fetch(tfaot_session *session, size_t signature,
                                  const unsigned char *fetched, size_t fetchCount,
                                  const tfaot_memory *outputs, size_t outputCount);
 
+/* From now on, an output that does not fit in its memory stays the session's, and the run succeeds.
+ * tfaot_session_output tells where it is. */
+void tfaot_session_allow_spills(tfaot_session *session);
+
 /* Makes the random ops that have no seed of their own repeatable, from now on. Without it, they
  * give fresh numbers in each session, and after each reset, load of a state and fork. */
 tfaot_status tfaot_session_seed(tfaot_session *session, tfaot_int64 seed);

@@ -2,8 +2,7 @@
 
 namespace tfaot::runtime {
 
-/// Returns null if memory ran out.
-static LibraryMemory *memoryOf(Executor &executor) {
+LibraryMemory *memoryOf(Executor &executor) {
   std::unique_ptr<LibraryState> &state = executor.getLibraryState();
   if (!state)
     state = std::make_unique<LibraryMemory>();

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "runtime/library/Journal.h"
 #include "runtime/session/Executor.h"
 
 namespace tfaot::runtime {
@@ -11,11 +12,17 @@ struct LibraryMemory : LibraryState {
     int64_t key, count;
   };
 
+  void endRun(const State &state) override { journal.end(state); }
+
+  Journal journal;
   /// The arguments of the next call.
   Array<Array<char>> downloads;
   /// How often each print with a limit has run.
   Array<Counter> prints;
 };
+
+/// Returns null if memory ran out.
+LibraryMemory *memoryOf(Executor &executor);
 
 struct LibraryCall {
   std::span<const tfaot_tensor> arguments;

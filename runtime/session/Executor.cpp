@@ -92,16 +92,20 @@ bool Executor::run(const Call &call) {
 
   size_t number = partial ? partial->entry() : call.signature;
   tfaot_entry entry = program.entries[plan.entries()->Get(number)->function()];
-  bool succeeded = device->enter(entry, reinterpret_cast<tfaot_run *>(this)) == 0 && fetchOutputs();
+  bool succeeded =
+      device->enter(entry, reinterpret_cast<tfaot_run *>(this)) == 0 && fetchOutputs(call.spills);
   // Waiting after a failure too leaves the device clean for the next run. If a kernel's check
   // failed, it did so first, and is the cause.
-  if (!synchronize() || !succeeded) {
+  succeeded = synchronize() && succeeded;
+  if (succeeded)
+    outputCount = signature->outputs()->size();
+  else
     state.abandon();
-    return false;
-  }
+  // Whatever is not staged now is put back, and the rest adopted.
+  if (libraryState)
+    libraryState->endRun(state);
   state.commit();
-  outputCount = signature->outputs()->size();
-  return true;
+  return succeeded;
 }
 
 bool Executor::chooseProgram(const Call &call) {
@@ -216,7 +220,7 @@ bool Executor::prepareOutputs(const Call &call) {
   return true;
 }
 
-bool Executor::fetchOutputs() {
+bool Executor::fetchOutputs(bool spills) {
   for (size_t index = 0; index < signature->outputs()->size(); ++index) {
     Output &output = outputs[index];
     if (!output.isFetched)
@@ -228,7 +232,7 @@ bool Executor::fetchOutputs() {
                         "output '%s' would have shape %s, which is too large to address",
                         tensor.name, formatShape(shapeOf(tensor)).data());
     void *to = findDestination(index, *bytes);
-    if (!to && destinations && destinations[index].data)
+    if (!to && !spills && destinations && destinations[index].data)
       return error.fail(TFAOT_ERROR_INVALID_INPUT,
                         "output '%s' has shape %s and takes %zu bytes, but its memory has %zu",
                         tensor.name, formatShape(shapeOf(tensor)).data(), *bytes,

@@ -25,11 +25,15 @@ struct Call {
   /// It may be null unless the signature takes one.
   Seed *seed = nullptr;
   const tfaot_callbacks *callbacks = nullptr;
+  /// Whether an output that outgrows its destination stays the session's.
+  bool spills = false;
 };
 
 /// What runtime/library keeps between calls. An artifact that makes none has no code for it.
 struct LibraryState : HeapObject {
   virtual ~LibraryState() = default;
+  /// Undoes this run's updates in place of the variables that are not staged.
+  virtual void endRun(const State &state) = 0;
 };
 
 class Executor : public HeapObject {
@@ -106,7 +110,7 @@ private:
   bool bindInputs();
   bool prepareOutputs(const Call &call);
   /// Queues the copies, which are complete after `synchronize`.
-  bool fetchOutputs();
+  bool fetchOutputs(bool spills);
   /// Waits for the device, and fails if a kernel's check did.
   bool synchronize();
   void reportCheck(size_t check, std::span<const int64_t> values);

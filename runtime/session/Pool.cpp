@@ -57,7 +57,7 @@ tfaot_buffer *Pool::allocate(uint64_t bytes) {
 
 void Pool::release(tfaot_buffer *buffer) {
   Block *block = lowerBound(buffer);
-  if (block != blocks.end() && block->buffer == buffer && block->inUse)
+  if (block != blocks.end() && block->buffer == buffer && block->inUse && !block->isKept)
     pushFree(*block);
 }
 
@@ -103,7 +103,6 @@ tfaot_buffer *Pool::addBlock(unsigned sizeClass) {
 
 void Pool::pushFree(Block &block) {
   block.inUse = false;
-  block.isKept = false;
   block.nextFree = std::exchange(firstFree[block.sizeClass], block.buffer);
 }
 

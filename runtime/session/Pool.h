@@ -16,10 +16,10 @@ public:
 
   /// Returns null after saying why not.
   tfaot_buffer *allocate(uint64_t bytes);
-  /// Ignores a buffer that is not one of the blocks in use.
+  /// Ignores a buffer that is not one of the blocks in use, or is kept.
   void release(tfaot_buffer *buffer);
-  /// Lets a block in use outlast runs, until it is released.
-  void keep(tfaot_buffer *buffer) { lowerBound(buffer)->isKept = true; }
+  /// A block in use that is kept outlasts runs.
+  void keep(tfaot_buffer *buffer, bool isKept) { lowerBound(buffer)->isKept = isKept; }
 
   /// Takes back every block that is not kept, and frees those that recent runs had no use for.
   /// Their order is then fixed, so equal runs get the same addresses and a device can replay them.

@@ -18,6 +18,7 @@ struct tfaot_session : HeapObject {
   tfaot_callbacks callbacks{};
   /// The characters of the warnings that have been logged.
   size_t logged = 0;
+  bool spills = false;
 };
 
 namespace {
@@ -148,8 +149,14 @@ tfaot_status tfaot_session_fetch(tfaot_session *session, size_t signature,
   if (!checkCall(call, inputs ? inputCount : 0, fetchCount, outputCount, session->error))
     return report(session, TFAOT_MISUSE);
   call.seed = &session->seed;
+  call.spills = session->spills;
   call.callbacks = &session->callbacks;
   return report(session, session->placement.run(call));
+}
+
+void tfaot_session_allow_spills(tfaot_session *session) {
+  if (session)
+    session->spills = true;
 }
 
 tfaot_status tfaot_session_seed(tfaot_session *session, tfaot_int64 seed) {

@@ -64,7 +64,9 @@ void State::commit() {
   for (Variable &variable : variables) {
     if (!variable.next)
       continue;
-    pool.keep(variable.next);
+    if (variable.current)
+      pool.keep(variable.current, false);
+    pool.keep(variable.next, true);
     pool.release(std::exchange(variable.current, std::exchange(variable.next, nullptr)));
     hasChanged = true;
   }

@@ -1,5 +1,6 @@
-// The variables that calls change, on one device. A variable is never written in place: its next
-// value is another block of the pool, so a change is made whole or not at all.
+// The variables that calls change, on one device. A change is made whole or not at all: a
+// variable's next value is another block of the pool, or runtime/library/Journal.h can undo its
+// update.
 
 #pragma once
 
@@ -23,7 +24,9 @@ public:
   bool write(const void *image);
 
   tfaot_buffer *get(size_t variable) const { return variables[variable].current; }
-  /// `block` is the pool's, and becomes the variable at the next commit.
+  size_t getBytes(size_t variable) const { return variables[variable].bytes; }
+  bool isStaged(size_t variable) const { return variables[variable].next; }
+  /// `block` is the pool's or the variable's own, and becomes the variable at the next commit.
   void stage(size_t variable, tfaot_buffer *block) { variables[variable].next = block; }
   void commit();
   /// The pool takes the staged blocks back when the next run starts.

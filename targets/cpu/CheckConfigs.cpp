@@ -3,7 +3,9 @@
 #include "dialects/prim/Formulas.h"
 #include "targets/cpu/ChooseSchedules.h"
 #include "targets/cpu/Int8Winograd.h"
+#include "targets/cpu/Schedules.h"
 #include "targets/kernel/SlidingWindow.h"
+#include "targets/kernel/Uniformity.h"
 #include "targets/kernel/Winograd.h"
 
 using namespace mlir;
@@ -20,11 +22,31 @@ static ConfigProblem checkConfig(prim::ReduceOp op, codegen::CpuWindowAttr confi
 static ConfigProblem checkConfig(prim::SerialOp op, codegen::CpuSerialAttr config) {
   if (config.getLanes() == 1)
     return "";
-  if (!isFormula(op))
-    return "a loop with control flow or loads cannot be vectorized";
-  if (op.getExtents().empty() || Index::of(op.getExtents().back()).constant() < config.getLanes())
-    return "the last axis may be shorter than a vector";
-  return "";
+  size_t rank = op.getExtents().size();
+  return rank > 0 &&
+                 (isFormula(op) || Uniformity(op.getBody().getArgument(rank - 1)).allowsVectors())
+             ? ""
+             : "neighbouring points must have the same loops, and neighbouring loads and stores";
+}
+
+static ConfigProblem checkConfig(prim::MapOp op, codegen::CpuCollapsedMapAttr) {
+  return stridesOfAccesses(op) ? "" : "its indices may serve only for strided reads and writes";
+}
+
+static ConfigProblem checkConfig(prim::Nest op, codegen::CpuNarrowAttr config) {
+  if (isa<prim::ContractOp>(*op))
+    return kOtherKindOfConfig;
+  std::optional<int64_t> channels = Index::of(op.getExtents().back()).constant();
+  return op.getExtents().size() > 1 && channels > 1 && channels <= prim::kPanelWidth
+             ? checkLanes(config.getLanes())
+             : "it needs two axes, of which the last is static and short";
+}
+
+static ConfigProblem checkConfig(prim::MapOp op, codegen::CpuTransposeAttr config) {
+  if (config.getAxis() + 1 >= std::ssize(op.getExtents()))
+    return "its axis must come before the last";
+  return config.getBlock() >= config.getLanes() ? checkLanes(config.getLanes())
+                                                : "a block must hold whole vectors";
 }
 
 static ConfigProblem checkConfig(prim::ContractOp op, codegen::CpuGemvAttr config) {
@@ -85,6 +107,9 @@ ConfigProblem tfaot::checkCpuConfig(Operation *primitive, Attribute config,
     return kOtherKindOfConfig;
   return llvm::TypeSwitch<Attribute, ConfigProblem>(config)
       .Case([&](CpuMapAttr) { return require(isa<prim::MapOp>(primitive)); })
+      .Case([&](CpuNarrowAttr typed) { return checkAs<prim::Nest>(primitive, typed); })
+      .Case<CpuCollapsedMapAttr, CpuTransposeAttr>(
+          [&](auto typed) { return checkAs<prim::MapOp>(primitive, typed); })
       .Case([&](CpuRowReductionAttr) { return require(isa<prim::ReduceOp>(primitive)); })
       .Case([&](CpuWindowAttr typed) { return checkAs<prim::ReduceOp>(primitive, typed); })
       .Case([&](CpuSerialAttr typed) { return checkAs<prim::SerialOp>(primitive, typed); })

@@ -4,7 +4,7 @@
 #include "targets/cpu/ChooseSchedules.h"
 #include "targets/cpu/DotProduct.h"
 #include "targets/cpu/Int8Winograd.h"
-#include "targets/cpu/Strip.h"
+#include "targets/cpu/PackRight.h"
 #include "targets/kernel/SizeEstimates.h"
 
 using namespace mlir;
@@ -142,8 +142,9 @@ static codegen::CpuGemvAttr chooseGemv(const GemmSizes &sizes, const CpuTarget &
 
 /// Whether a dynamic number of rows is 1 often enough to be worth the code.
 static bool isOftenOne(prim::ContractOp op, const Index &rows) {
-  return op.getReduction().size() == 1 && rows.constantTerm() == 0 && rows.terms().size() == 1 &&
-         rows.terms()[0].coefficient == 1 && rows.terms()[0].factors.size() <= kMaxDynamicRowAxes;
+  return op.getReduction().size() == 1 && !isRightTransposed(op) && rows.constantTerm() == 0 &&
+         rows.terms().size() == 1 && rows.terms()[0].coefficient == 1 &&
+         rows.terms()[0].factors.size() <= kMaxDynamicRowAxes;
 }
 
 Attribute tfaot::chooseGemm(prim::ContractOp op, const CpuTarget &target) {

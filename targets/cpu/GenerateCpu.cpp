@@ -4,6 +4,7 @@
 #include "targets/cpu/ChooseSchedules.h"
 #include "targets/cpu/ExpandLookUps.h"
 #include "targets/cpu/MaskWorkarounds.h"
+#include "targets/cpu/OptimizeKernels.h"
 #include "targets/cpu/Schedules.h"
 #include "targets/kernel/ExpandIndices.h"
 #include "targets/kernel/IndexWidth.h"
@@ -27,7 +28,9 @@ void tfaot::schedulePrimitive(Operation *primitive, const CpuKernel &kernel) {
   if (auto group = dyn_cast<prim::GroupOp>(primitive))
     return scheduleGroup(group, kernel);
   llvm::TypeSwitch<Attribute>(getConfig(primitive))
-      .Case([&](CpuMapAttr config) { schedule(cast<prim::MapOp>(primitive), config, kernel); })
+      .Case<CpuMapAttr, CpuCollapsedMapAttr, CpuTransposeAttr>(
+          [&](auto config) { schedule(cast<prim::MapOp>(primitive), config, kernel); })
+      .Case([&](CpuNarrowAttr config) { schedule(cast<prim::Nest>(primitive), config, kernel); })
       .Case<CpuRowReductionAttr, CpuWindowAttr>(
           [&](auto config) { schedule(cast<prim::ReduceOp>(primitive), config, kernel); })
       .Case<CpuGemmAttr, CpuGemvAttr, CpuInt8GemmAttr, CpuWinogradAttr>(
@@ -151,6 +154,17 @@ static void markVectorAssemblyPure(llvm::Function &function) {
   }
 }
 
+std::vector<std::vector<prim::KernelOp>> tfaot::cutIntoPieces(ArrayRef<prim::KernelOp> kernels) {
+  // Each piece costs milliseconds to set up, and has its own copy of some constants.
+  constexpr size_t kMinKernelsPerPiece = 4;
+  constexpr size_t kMaxPieces = 12;
+  std::vector<std::vector<prim::KernelOp>> pieces(
+      std::min(llvm::divideCeil(kernels.size(), kMinKernelsPerPiece), kMaxPieces));
+  for (auto [number, kernel] : llvm::enumerate(kernels))
+    pieces[number % pieces.size()].push_back(kernel);
+  return pieces;
+}
+
 CpuCode tfaot::generateForCpu(ArrayRef<prim::KernelOp> kernels, const CpuTarget &target, Os os) {
   OwningOpRef<ModuleOp> own = cloneKernels(kernels, kernels.front()->getContext());
   if (failed(chooseCpuSchedules(*own, target)))
@@ -170,8 +184,7 @@ CpuCode tfaot::generateForCpu(ArrayRef<prim::KernelOp> kernels, const CpuTarget 
     function.addFnAttr("prefer-vector-width", std::to_string(target.vectorBytes * 8));
     function.addFnAttr("min-legal-vector-width", std::to_string(target.vectorBytes * 8));
   }
-  backend.keepInstructionOrder();
-  backend.optimize(*code);
+  optimizeKernels(*code, backend);
   for (llvm::Function &function : *code)
     workAroundMaskBugs(function, backend.targetMachine());
   return {backend.emit(*code), scheduled.workspaceBytes};

@@ -11,6 +11,10 @@ std::string cpuSymbol(prim::KernelOp kernel, const CpuTarget &target);
 /// Emits the loops of each kernel of `module`, whose schedules have been chosen, into a new module.
 mlir::OwningOpRef<mlir::ModuleOp> scheduleForCpu(mlir::ModuleOp module, const CpuTarget &target);
 
+/// Pieces to generate in parallel. The cut does not depend on the machine, so neither does the
+/// code.
+std::vector<std::vector<prim::KernelOp>> cutIntoPieces(mlir::ArrayRef<prim::KernelOp> kernels);
+
 struct CpuCode {
   std::string object;
   /// What each thread needs: the maximum over the kernels.

@@ -11,7 +11,8 @@
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/Rewrite/PatternApplicator.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -41,6 +42,7 @@ private:
   Value lower(host::ReadOp op);
   Value lower(host::DownloadOp op);
   Value lower(host::CallOp op);
+  Value lower(host::PreserveOp op);
   Value lower(host::OutputOp op);
   Value lower(host::AssignOp op) { return call("assign", {}, {op.getNumber(), op->getOperand(0)}); }
   Value lower(prim::CheckOp op);
@@ -178,6 +180,15 @@ Value EntryLowering::lower(host::CallOp op) {
   return {};
 }
 
+Value EntryLowering::lower(host::PreserveOp op) {
+  Value slices = op->getOperand(1);
+  Expr status = call("preserve", builder().getI32Type(),
+                     {op.getVariable(), op->getOperand(0), slices, offsets.lookup(slices),
+                      op.getCount(), op.getSliceBytes()});
+  exitUnless(status == 0);
+  return {};
+}
+
 Value EntryLowering::lower(host::OutputOp op) {
   Value buffer = op->getOperand(0);
   Value dims = storeWords(Exprs(op.getShape().begin(), op.getShape().end()));
@@ -194,15 +205,28 @@ Value EntryLowering::lower(prim::CheckOp op) {
   return {};
 }
 
-void EntryLowering::branchToExits() {
+/// Each op splits its block and moves the rest of it, so the last go first.
+static void lowerControlFlow(func::FuncOp function) {
   RewritePatternSet patterns(function.getContext());
   populateSCFToControlFlowConversionPatterns(patterns);
-  ConversionTarget target(*function.getContext());
-  target.addIllegalDialect<scf::SCFDialect>();
-  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
-  if (failed(applyPartialConversion(function, target, std::move(patterns))))
-    llvm::report_fatal_error("a host program's loops could not be lowered");
+  FrozenRewritePatternSet frozen(std::move(patterns));
+  PatternApplicator applicator(frozen);
+  applicator.applyDefaultCostModel();
+  SmallVector<Operation *> ops;
+  function.walk<WalkOrder::PreOrder, ReverseIterator>([&](Operation *op) {
+    if (op != function && op->getNumRegions() > 0)
+      ops.push_back(op);
+  });
+  PatternRewriter rewriter(function.getContext());
+  for (Operation *op : ops) {
+    rewriter.setInsertionPoint(op);
+    if (failed(applicator.matchAndRewrite(op, rewriter)))
+      llvm::report_fatal_error("a host program's loops could not be lowered");
+  }
+}
 
+void EntryLowering::branchToExits() {
+  lowerControlFlow(function);
   auto assertions = llvm::to_vector(function.getOps<cf::AssertOp>());
   // The conversion to LLVM's dialect would skip an exit that nothing reaches.
   if (assertions.empty())
@@ -241,13 +265,13 @@ void EntryLowering::run() {
     return llvm::TypeSwitch<Operation *, WalkResult>(op)
         .Case<host::InputOp, host::DimOp, host::WeightsOp, host::VariableOp, host::ArenaOp,
               host::AllocateOp, host::DestinationOp, host::ReleaseOp, host::LaunchOp, host::ReadOp,
-              host::DownloadOp, host::CallOp, host::OutputOp, host::AssignOp, prim::CheckOp>(
-            [&](auto typed) {
-              if (Value result = lower(typed))
-                op->getResult(0).replaceAllUsesWith(result);
-              op->erase();
-              return WalkResult::skip();
-            })
+              host::DownloadOp, host::CallOp, host::PreserveOp, host::OutputOp, host::AssignOp,
+              prim::CheckOp>([&](auto typed) {
+          if (Value result = lower(typed))
+            op->getResult(0).replaceAllUsesWith(result);
+          op->erase();
+          return WalkResult::skip();
+        })
         .Default(WalkResult::advance());
   });
   branchToExits();

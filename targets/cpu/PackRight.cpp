@@ -5,26 +5,7 @@
 using namespace mlir;
 using namespace tfaot;
 
-/// Transposes as many vectors as each has lanes, by zipping them as often as that takes.
-static Exprs transposeSquare(Exprs vectors) {
-  int64_t lanes = std::ssize(vectors);
-  auto zip = [&](const Expr &a, const Expr &b, int64_t first) -> Expr {
-    return shuffle(a, b, lanes,
-                   [&](int64_t lane) { return first + (lane / 2) + (lane % 2 * lanes); });
-  };
-  for (int64_t done = 1; done < lanes; done *= 2) {
-    Exprs zipped;
-    for (int64_t row = 0; row < lanes / 2; ++row)
-      for (int64_t first : {int64_t{0}, lanes / 2})
-        zipped.push_back(zip(vectors[row], vectors[row + (lanes / 2)], first));
-    vectors = zipped;
-  }
-  return vectors;
-}
-
-/// Whether the operand lies along the reduction, as attention's keys do, so that reading along the
-/// columns would gather.
-static bool isTransposed(prim::ContractOp op) {
+bool tfaot::isRightTransposed(prim::ContractOp op) {
   auto read = prim::yieldOf(op.getBody()).getValues()[1].getDefiningOp<prim::ReadOp>();
   if (!read)
     return false;
@@ -43,7 +24,7 @@ void tfaot::packRight(prim::ContractOp op, const CpuKernel &kernel, const Index 
     return to + (k * tile.vectors + vector) * tile.lanes;
   };
 
-  Index squares = isTransposed(op) ? depth / tile.lanes : 0;
+  Index squares = isRightTransposed(op) ? depth / tile.lanes : 0;
   forEach({tile.vectors, squares}, {}, [&](Indices at, Carried) {
     Lanes along(tile.lanes);
     Index first = at[1] * tile.lanes;
@@ -52,7 +33,7 @@ void tfaot::packRight(prim::ContractOp op, const CpuKernel &kernel, const Index 
       Shape terms = joined(reduced.drop_back(), reduced.back() + first + along.offset());
       return Emitter(kernel.status, along).operand(op, 1, axes.indicesAt(batch, 0, column), terms);
     });
-    for (auto [k, row] : llvm::enumerate(transposeSquare(columns)))
+    for (auto [k, row] : llvm::enumerate(interleaved(columns)))
       placeOf(first + k, at[0]).store(row);
     return Exprs();
   });

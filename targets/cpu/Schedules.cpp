@@ -159,38 +159,36 @@ Index VectorAxis::endOf(const Index &chunk) const {
   return chunkCount.is(1) ? extent / lanes : min((chunk + 1) * vectorsPerChunk, extent / lanes);
 }
 
-Exprs VectorAxis::forVectorsFrom(const Index &chunk, const Index &begin, Carried initial,
-                                 Body body) const {
+Exprs VectorAxis::forGroups(const Index &chunk, int64_t size, Carried initial, Body body,
+                            Body group) const {
   Lanes whole(lanes);
-  Index vectors = extent / lanes;
-  Index end = endOf(chunk);
-  Exprs values = forRange(begin, end, initial, [&](const Index &vector, Carried carried) {
-    return body(vector * lanes, whole, carried);
+  Index begin = chunk * vectorsPerChunk;
+  Index groups = size == 1 ? 0 : (endOf(chunk) - begin) / size;
+  Exprs values = forRange(0, groups, initial, [&](const Index &number, Carried carried) {
+    return group((begin + number * size) * lanes, whole, carried);
   });
+  if (size == 1 || vectorsPerChunk % size != 0 || !(extent / lanes % size).is(0))
+    values = forRange(
+        begin + groups * size, endOf(chunk), values,
+        [&](const Index &vector, Carried carried) { return body(vector * lanes, whole, carried); });
   Index rest = extent % lanes;
   return ifElse((rest > 0) & (chunk == chunkCount - 1),
-                [&] { return body(vectors * lanes, whole.limitedTo(rest), values); },
+                [&] { return body(extent / lanes * lanes, whole.limitedTo(rest), values); },
                 [&] { return values; });
 }
 
-Exprs VectorAxis::forVectors(const Index &chunk, Carried initial, Body body) const {
-  return forVectorsFrom(chunk, chunk * vectorsPerChunk, initial, body);
+void VectorAxis::forGroups(const Index &chunk, int64_t size, Visit body, Visit group) const {
+  auto carryingNothing = [](Visit visit) {
+    return [visit](const Index &first, const Lanes &active, Carried) {
+      visit(first, active);
+      return Exprs();
+    };
+  };
+  forGroups(chunk, size, {}, carryingNothing(body), carryingNothing(group));
 }
 
 void VectorAxis::forVectors(const Index &chunk, Visit body) const {
   forGroups(chunk, 1, body, nullptr);
-}
-
-void VectorAxis::forGroups(const Index &chunk, int64_t size, Visit body, Visit group) const {
-  Index begin = chunk * vectorsPerChunk;
-  Index groups = size == 1 ? 0 : (endOf(chunk) - begin) / size;
-  forRange(0, groups,
-           [&](const Index &number) { group((begin + number * size) * lanes, Lanes(lanes)); });
-  forVectorsFrom(chunk, begin + groups * size, {},
-                 [&](const Index &first, const Lanes &active, Carried) {
-                   body(first, active);
-                   return Exprs();
-                 });
 }
 
 bool tfaot::readsOwnDest(prim::Nest nest) {

@@ -68,14 +68,13 @@ public:
   int64_t width() const { return lanes; }
   const Index &chunks() const { return chunkCount; }
   /// Runs `body` on the whole vectors of a chunk, and in the last chunk on what is left over.
-  Exprs forVectors(const Index &chunk, Carried initial, Body body) const;
   void forVectors(const Index &chunk, Visit body) const;
   /// The same, but where there are `size` whole vectors in a row, `group` takes them at once.
   void forGroups(const Index &chunk, int64_t size, Visit body, Visit group) const;
+  Exprs forGroups(const Index &chunk, int64_t size, Carried initial, Body body, Body group) const;
 
 private:
   Index endOf(const Index &chunk) const;
-  Exprs forVectorsFrom(const Index &chunk, const Index &begin, Carried initial, Body body) const;
 
   Index extent;
   int64_t lanes;
@@ -86,6 +85,13 @@ private:
 /// If so, an element's epilogue must not run twice.
 bool readsOwnDest(prim::Nest nest);
 
+/// The unguarded reads that are contiguous along `axis`, and far apart along the last.
+llvm::SmallVector<prim::ReadOp> readsAcross(prim::MapOp op, size_t axis);
+
+/// For each read and the write, its stride along each axis. Nothing if the map uses its indices in
+/// any other way.
+std::optional<llvm::SmallVector<Shape>> stridesOfAccesses(prim::MapOp op);
+
 /// A longer reduction is compensated between the steps of a GEMM.
 constexpr int64_t kMaxTermsPerStep = 1024;
 
@@ -93,6 +99,9 @@ constexpr int64_t kMaxTermsPerStep = 1024;
 void schedulePrimitive(mlir::Operation *primitive, const CpuKernel &kernel);
 void scheduleGroup(prim::GroupOp op, const CpuKernel &kernel);
 void schedule(prim::MapOp op, codegen::CpuMapAttr config, const CpuKernel &kernel);
+void schedule(prim::MapOp op, codegen::CpuCollapsedMapAttr config, const CpuKernel &kernel);
+void schedule(prim::Nest nest, codegen::CpuNarrowAttr config, const CpuKernel &kernel);
+void schedule(prim::MapOp op, codegen::CpuTransposeAttr config, const CpuKernel &kernel);
 void schedule(prim::ReduceOp op, codegen::CpuRowReductionAttr config, const CpuKernel &kernel);
 void schedule(prim::ReduceOp op, codegen::CpuWindowAttr config, const CpuKernel &kernel);
 void schedule(prim::ContractOp op, codegen::CpuGemmAttr config, const CpuKernel &kernel);

@@ -1,9 +1,11 @@
-// A serial loop is scalar code, unless it is a formula with several results, as a butterfly of a
-// Fourier transform is. Then it runs for a vector of neighbouring points at once.
+// A serial loop runs for a vector of neighbouring points at once, where their accesses are
+// neighbours too. A formula with several results, such as a butterfly of a Fourier transform, may
+// also write a run of elements for each point.
 
+#include "dialects/prim/Formulas.h"
 #include "targets/cpu/Schedules.h"
-
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "targets/kernel/SerialLoop.h"
+#include "targets/math/Vectors.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -17,30 +19,10 @@ struct Write {
 
 } // namespace
 
-/// The vectors that hold lane 0 of each of `vectors`, then lane 1 of each, and so on. Their number
-/// must be a power of two.
-static Exprs interleaved(Exprs vectors) {
-  int64_t lanes = vectors.front().lanes();
-  size_t half = vectors.size() / 2;
-  auto zip = [&](const Expr &a, const Expr &b, int64_t first) {
-    auto mask = llvm::map_to_vector(
-        llvm::seq(lanes), [&](int64_t lane) { return first + (lane / 2) + (lane % 2 * lanes); });
-    return Expr(create<vector::ShuffleOp>(a.value(), b.value(), mask).getResult());
-  };
-  for (size_t done = 1; done < vectors.size(); done *= 2) {
-    Exprs next;
-    for (size_t number = 0; number < half; ++number)
-      for (int64_t first : {int64_t{0}, lanes / 2})
-        next.push_back(zip(vectors[number], vectors[half + number], first));
-    vectors = next;
-  }
-  return vectors;
-}
-
 /// Whether each point writes a run of elements, and the next point's follows it.
 static bool formRuns(ArrayRef<Write> writes, const Lanes &lanes) {
   auto line = lanes.split(writes.front().place);
-  return line && line->second.is(writes.size()) && llvm::has_single_bit(writes.size()) &&
+  return line && line->second.is(writes.size()) &&
          llvm::all_of(llvm::enumerate(writes), [&](const auto &write) {
            return write.value().place.is(writes.front().place + write.index());
          });
@@ -75,25 +57,53 @@ static void emitFormula(prim::SerialOp op, const CpuKernel &kernel, Indices batc
     storeAll(pointerTo(tensor), all, lanes);
 }
 
-void tfaot::schedule(prim::SerialOp op, codegen::CpuSerialAttr config, const CpuKernel &kernel) {
-  Shape tasks = indicesOf(op.getExtents());
-  int64_t count = config.getLanes();
-  if (count == 1)
-    return kernel.forShare(tasks, [&](Indices batch) { Emitter(kernel.status).serial(op, batch); });
+static void scheduleScalar(prim::SerialOp op, int64_t loopLanes, const CpuKernel &kernel) {
+  kernel.forShare(indicesOf(op.getExtents()), [&](Indices batch) {
+    Emitter emitter(kernel.status);
+    emitSerial(op, batch, emitter, loopLanes);
+  });
+}
 
-  int64_t length = tasks.back().constantTerm();
+/// The last axis must fill a vector.
+static void scheduleFormula(prim::SerialOp op, int64_t count, const CpuKernel &kernel) {
+  Shape tasks = indicesOf(op.getExtents());
+  Index length = tasks.back();
   // The last vector overlaps the one before it, which one thread must then write both of.
-  bool overlaps = length % count != 0;
-  int64_t vectors = llvm::divideCeilSigned(length, count);
+  bool overlaps = !(length % count).is(0);
   tasks.back() = length / count;
   kernel.forShare(tasks, [&](Indices task) {
     Index end = task.back() + 1;
     if (overlaps)
-      end = Index::of(select(end == vectors - 1, Index(vectors), end));
+      end = Index::of(select(end == tasks.back(), ceilDiv(length, count), end));
     forRange(task.back(), end, [&](const Index &vector) {
       Lanes lanes(count);
       Index first = overlaps ? min(vector * count, length - count) : vector * count;
       emitFormula(op, kernel, joined(task.drop_back(), first + lanes.offset()), lanes);
+    });
+  });
+}
+
+void tfaot::schedule(prim::SerialOp op, codegen::CpuSerialAttr config, const CpuKernel &kernel) {
+  Shape tasks = indicesOf(op.getExtents());
+  int64_t count = config.getLanes();
+  if (count == 1)
+    return scheduleScalar(op, config.getLoopLanes(), kernel);
+  if (isFormula(op)) {
+    ifThen(tasks.back() >= count, [&] { scheduleFormula(op, count, kernel); });
+    ifThen(tasks.back() < count, [&] { scheduleScalar(op, 1, kernel); });
+    return;
+  }
+
+  int64_t vectors = config.getVectors();
+  VectorAxis points(tasks.back(), count, vectors * count);
+  tasks.back() = points.chunks();
+  kernel.forShare(tasks, [&](Indices task) {
+    auto emitPoints = [&](const Index &first, const Lanes &lanes) {
+      Emitter emitter(kernel.status, lanes);
+      emitSerial(op, joined(task.drop_back(), first + lanes.offset()), emitter);
+    };
+    points.forGroups(task.back(), vectors, emitPoints, [&](const Index &first, const Lanes &) {
+      emitPoints(first, Lanes(vectors * count));
     });
   });
 }

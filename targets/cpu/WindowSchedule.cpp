@@ -22,9 +22,11 @@ namespace {
 /// all the channels.
 class WindowEmitter : public Emitter {
 public:
-  WindowEmitter(const CpuKernel &kernel, const Lanes &lanes, Index firstChannel, Index channels)
+  WindowEmitter(const CpuKernel &kernel, const Lanes &lanes, Index firstChannel, prim::ReduceOp op)
       : Emitter(kernel.status, lanes), kernel(kernel), firstChannel(std::move(firstChannel)),
-        channels(std::move(channels)) {}
+        channels(Index::of(op.getExtents().back())),
+        sharesZeros(kernel.target.hasVirtualMemory &&
+                    op.getBody().getOps<arith::SelectOp>().empty()) {}
 
   Expr read(const Access &access) override {
     std::optional<std::pair<Index, Index>> line = lanes.split(access.indices.front().recombine());
@@ -34,8 +36,7 @@ public:
     int64_t length = channels.constant().value_or(INT64_MAX);
     bool isShort = length <= kMaxPaddingElements;
     // Zeros take no room in the artifact, so there are enough for neighbours to share a pointer.
-    bool isZero =
-        kernel.target.hasVirtualMemory && matchPattern(access.fill.value(), m_PosZeroFloat());
+    bool isZero = sharesZeros && matchPattern(access.fill.value(), m_PosZeroFloat());
     Index along = (isShort ? firstChannel : 0) +
                   (isZero ? llvm::mod(line->first.constantTerm(), kZeroElements / 2) : 0);
     Pointer padding = isZero ? kernel.zeros(access.fill.type())
@@ -47,6 +48,8 @@ public:
 private:
   const CpuKernel &kernel;
   Index firstChannel, channels;
+  /// A select may become a masked load, which is very slow while its page has never been touched.
+  bool sharesZeros;
 };
 
 /// For windows that are known to meet no padding.
@@ -140,7 +143,7 @@ void WindowSchedule::emitPixels(Indices outer, Indices pixels, const Index &chun
         for (int64_t vector : llvm::seq(vectors))
           points.push_back(joined(joined(outer, pixels.drop_front(pixel).take_front()),
                                   first + vector * lanes.count() + lanes.offset()));
-      WindowEmitter emitter(kernel, lanes, first, extents.back());
+      WindowEmitter emitter(kernel, lanes, first, op);
       InteriorEmitter unguarded(kernel.status, lanes);
       Exprs totals = isInside ? sum(unguarded, points) : sum(emitter, points);
       interleave(std::ssize(points), kernel.target,

@@ -1,5 +1,7 @@
 #include "targets/gpu/Schedules.h"
 
+#include "targets/kernel/SerialLoop.h"
+
 using namespace mlir;
 using namespace tfaot;
 
@@ -8,7 +10,7 @@ Launch tfaot::schedule(prim::SerialOp op, codegen::GpuSerialAttr config, const G
   TiledAxis points{product(shape), config.getGroupSize()};
   Index position = groupNumber() * points.tile + itemNumber(points.tile);
   ifThen(points.contains(position),
-         [&] { kernel.emitter.serial(op, delinearize(position, shape)); });
+         [&] { emitSerial(op, delinearize(position, shape), kernel.emitter); });
   return {points.tile, {1, 1, points.tile}};
 }
 

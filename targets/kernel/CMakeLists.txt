@@ -1,1 +1,1 @@
-tfaot_library(tfaot_kernel tfaot_expr tfaot_codegen)
+tfaot_library(tfaot_kernel tfaot_expr tfaot_codegen tfaot_math)

@@ -2,43 +2,10 @@
 
 #include "dialects/codegen/Codegen.h"
 #include "dialects/expr/Control.h"
-
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "targets/kernel/ShuffledLoad.h"
 
 using namespace mlir;
 using namespace tfaot;
-
-Lanes::Lanes(int64_t count)
-    : laneCount(count), numbers(count == 1 ? Value() : laneNumbers(count).value()) {}
-
-Lanes Lanes::limitedTo(const Index &active) const {
-  Lanes limited = *this;
-  if (std::optional<int64_t> known = active.constant(); known && numbers) {
-    SmallVector<bool> bits(laneCount);
-    std::fill_n(bits.begin(), std::min(*known, laneCount), true);
-    auto type = VectorType::get({laneCount}, builder().getI1Type());
-    limited.activeLanes = create<arith::ConstantOp>(DenseElementsAttr::get(type, bits)).getResult();
-  } else if (numbers) {
-    // SSE2 cannot compare 64-bit lanes.
-    Type narrow = builder().getI32Type();
-    limited.activeLanes = Expr(numbers).to(narrow) < Expr(min(active, laneCount)).to(narrow);
-  }
-  return limited;
-}
-
-Expr Lanes::mask(const Expr &guard) const {
-  return activeLanes.exists() ? activeLanes & guard : guard.splat(laneCount);
-}
-
-std::optional<std::pair<Index, Index>> Lanes::split(const Index &index) const {
-  std::optional<Index> stride = numbers ? index.strideOf(numbers) : Index(0);
-  if (!stride)
-    return std::nullopt;
-  Index first = index - *stride * offset();
-  if (first.isVector() || stride->isVector())
-    return std::nullopt;
-  return std::pair(first, *stride);
-}
 
 Exprs Emitter::terms(prim::Nest nest, Indices parallel, Indices reduced) {
   Exprs values = Replay(nest.getBody(), joined(parallel, reduced), {}, *this).terms();
@@ -72,65 +39,63 @@ Expr Emitter::read(const Access &access) {
   if (!place.isVector() && !access.guard.isVector())
     return (memory + place).load();
 
-  Expr mask = lanes.mask(access.guard);
-  auto gather = [&] { return Exprs{memory.gather(place, mask, access.fill)}; };
   std::optional<std::pair<Index, Index>> line = lanes.split(place);
   if (!line && access.guard.isTrue() && prim::isByteTable(access.source.getType()))
     return create<codegen::LookUpOp>(memory.address(), Expr(place).to(memory.element()).value())
         .getResult();
-  if (!line)
-    return gather()[0];
-  // A stride is dynamic where a dynamic dimension may have to be broadcast. It is nearly always 1.
-  auto load = [&] { return Exprs{(memory + line->first).loadMasked(mask, access.fill)}; };
-  return ifElse(line->second == 1, load, gather)[0];
+  // A stride is dynamic where a dynamic dimension may have to be broadcast. It is mostly 1 or 0.
+  Expr isContiguous = line ? line->second == 1 : boolean(false);
+  return ifElse(
+      isContiguous,
+      [&] {
+        Expr mask = lanes.mask(access.guard);
+        // With no lane active it may lie on an unmapped page, which takes a CPU hundreds of cycles.
+        return ifElse(
+            access.guard.isTrue() ? access.guard : anyOf(mask),
+            [&] { return Exprs{(memory + line->first).loadMasked(mask, access.fill)}; },
+            [&] { return Exprs{access.fill.splat(lanes.count())}; });
+      },
+      [&] {
+        Expr isBroadcast = line && access.guard.isTrue() ? line->second == 0 : boolean(false);
+        return ifElse(
+            isBroadcast, [&] { return Exprs{(memory + line->first).load().splat(lanes.count())}; },
+            [&] { return Exprs{readScattered(memory, place, access)}; });
+      })[0];
 }
 
-void Emitter::write(Value tensor, const Index &place, const Expr &element) {
+/// A gather takes a cycle or more for each lane, so it is the last resort.
+Expr Emitter::readScattered(const Pointer &memory, const Index &place, const Access &access) const {
+  auto gather = [&] { return Exprs{memory.gather(place, lanes.mask(access.guard), access.fill)}; };
+  std::optional<Lanes::Pattern> pattern = lanes.patternOf(place);
+  Expr isStraight = boolean(true);
+  if (!pattern) {
+    Index straight;
+    std::tie(straight, isStraight) = lanes.straighten(place);
+    pattern = lanes.patternOf(straight);
+  }
+  std::optional<ShuffledLoad> load = pattern ? ShuffledLoad::of(pattern->distances) : std::nullopt;
+  if (!pattern || !load)
+    return gather()[0];
+  return ifElse(
+      isStraight & lanes.fillsPattern(access.guard),
+      [&] { return Exprs{load->emit(memory + pattern->first)}; }, gather)[0];
+}
+
+Expr Emitter::load(Value tensor, const Index &place) {
+  return Emitter::read({tensor, {place}, boolean(true), Expr(0).to(getElementTypeOrSelf(tensor))});
+}
+
+void Emitter::store(Value tensor, const Index &place, const Expr &element) {
   Pointer memory = pointerTo(tensor);
-  if (lanes.count() == 1)
+  if (!place.isVector() && !element.isVector())
     return (memory + place).store(element);
   std::optional<std::pair<Index, Index>> line = lanes.split(place);
-  if (line && line->second.is(1))
-    (memory + line->first).storeMasked(lanes.mask(), element);
-  else
-    memory.scatter(place, lanes.mask(), element);
+  Expr isContiguous = line ? line->second == 1 : boolean(false);
+  ifThen(isContiguous, [&] { (memory + line->first).storeMasked(lanes.mask(), element); });
+  ifThen(!isContiguous, [&] { memory.scatter(place, lanes.mask(), element); });
 }
 
 void Emitter::check(prim::CheckOp op, const Expr &condition) {
-  Expr fails = lanes.mask(!condition);
-  if (fails.isVector())
-    fails = create<vector::ReductionOp>(vector::CombiningKind::OR, fails.value()).getResult();
-  ifThen(fails, [&] { status.store(op.getNumber() + 1); });
-}
-
-void Emitter::serial(prim::SerialOp op, Indices batch) {
-  IRMapping copies;
-  copies.map(op.getBody().getArguments(),
-             llvm::to_vector(llvm::concat<Value>(valuesOf(batch), llvm::to_vector(op.getInits()))));
-  SmallVector<Operation *> accesses;
-  for (Operation &original : op.getBody().front().without_terminator())
-    builder().clone(original, copies)->walk([&](Operation *copy) {
-      if (isa<prim::ReadOp, prim::LoadOp, prim::StoreOp, prim::CheckOp>(copy))
-        accesses.push_back(copy);
-    });
-
-  for (Operation *access : accesses) {
-    BuildScope scope(access);
-    auto at = [](Value buffer, ValueRange indices) {
-      return pointerTo(buffer) + Index::of(indices.front());
-    };
-    llvm::TypeSwitch<Operation *>(access)
-        .Case([&](prim::ReadOp old) {
-          Expr guard = old.getGuard() ? Expr(old.getGuard()) : boolean(true);
-          old.replaceAllUsesWith(
-              read({old.getSource(), indicesOf(old.getIndices()), guard, old.getFill()}).value());
-        })
-        .Case([&](prim::LoadOp old) {
-          old.replaceAllUsesWith(at(old.getBuffer(), old.getIndices()).load().value());
-        })
-        .Case(
-            [&](prim::StoreOp old) { at(old.getBuffer(), old.getIndices()).store(old.getValue()); })
-        .Case([&](prim::CheckOp old) { check(old, old.getCondition()); });
-    access->erase();
-  }
+  ifThen(condition.isVector() ? anyOf(lanes.mask(!condition)) : !condition,
+         [&] { status.store(op.getNumber() + 1); });
 }

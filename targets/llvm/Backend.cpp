@@ -13,7 +13,6 @@
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "llvm/IR/LegacyPassManager.h"
-#include "llvm/IR/OptBisect.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/CommandLine.h"
@@ -48,15 +47,17 @@ Backend::Backend(StringRef triple, StringRef processor, StringRef features) {
   context.setDiscardValueNames(true);
 }
 
-void Backend::keepInstructionOrder() {
-  struct NoScheduler : llvm::OptPassGate {
+void Backend::skipEmitPasses(ArrayRef<llvm::StringLiteral> names) {
+  struct Gate : llvm::OptPassGate {
+    explicit Gate(ArrayRef<llvm::StringLiteral> skipped) : skipped(skipped) {}
     bool isEnabled() const override { return true; }
     bool shouldRunPass(StringRef pass, StringRef /*unit*/) const override {
-      return pass != "Machine Instruction Scheduler";
+      return !llvm::is_contained(skipped, pass);
     }
+    SmallVector<llvm::StringLiteral> skipped;
   };
-  static NoScheduler gate;
-  context.setOptPassGate(gate);
+  gate = std::make_unique<Gate>(names);
+  context.setOptPassGate(*gate);
 }
 
 /// Upstream lowers `vector.step` only with a 64-bit index.
@@ -108,11 +109,11 @@ std::unique_ptr<llvm::Module> Backend::translate(ModuleOp module, unsigned index
   return result;
 }
 
-static void runPipeline(llvm::Module &module, llvm::TargetMachine *machine, bool unrollLoops,
-                        llvm::function_ref<llvm::ModulePassManager(llvm::PassBuilder &)> build) {
+static void runPipeline(llvm::Module &module, llvm::TargetMachine *machine,
+                        Backend::Pipeline build) {
   llvm::PipelineTuningOptions tuning;
-  tuning.LoopUnrolling = unrollLoops;
-  tuning.LoopInterleaving = tuning.LoopVectorization = tuning.SLPVectorization = false;
+  tuning.LoopUnrolling = tuning.LoopInterleaving = false;
+  tuning.LoopVectorization = tuning.SLPVectorization = false;
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraph;
@@ -126,14 +127,18 @@ static void runPipeline(llvm::Module &module, llvm::TargetMachine *machine, bool
   build(passes).run(module, modules);
 }
 
-void Backend::optimize(llvm::Module &module, bool unrollLoops) {
-  runPipeline(module, machine.get(), unrollLoops, [](llvm::PassBuilder &passes) {
+void Backend::optimize(llvm::Module &module, Pipeline pipeline) {
+  runPipeline(module, machine.get(), pipeline);
+}
+
+void Backend::optimize(llvm::Module &module) {
+  optimize(module, [](llvm::PassBuilder &passes) {
     return passes.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2);
   });
 }
 
 void Backend::runPasses(llvm::Module &module, StringRef pipeline) {
-  runPipeline(module, /*machine=*/nullptr, /*unrollLoops=*/false, [&](llvm::PassBuilder &passes) {
+  runPipeline(module, /*machine=*/nullptr, [&](llvm::PassBuilder &passes) {
     passes.registerPipelineParsingCallback([](StringRef name, llvm::LoopPassManager &loops, auto) {
       if (name == "unroll-marked")
         loops.addPass(llvm::LoopFullUnrollPass(/*OptLevel=*/2, /*OnlyWhenForced=*/true));

@@ -4,8 +4,14 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
+#include "llvm/IR/PassManager.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Target/TargetMachine.h"
+
+namespace llvm {
+class PassBuilder;
+} // namespace llvm
 
 namespace tfaot {
 
@@ -18,8 +24,10 @@ public:
   /// contents of `module`.
   std::unique_ptr<llvm::Module> translate(mlir::ModuleOp module, unsigned indexBits);
 
-  /// LLVM's -O2, less its vectorizers: the schedules have already made those choices.
-  void optimize(llvm::Module &module, bool unrollLoops = false);
+  /// LLVM's -O2, less its vectorizers and unrolling: the schedules have already made those choices.
+  void optimize(llvm::Module &module);
+  using Pipeline = llvm::function_ref<llvm::ModulePassManager(llvm::PassBuilder &)>;
+  void optimize(llvm::Module &module, Pipeline pipeline);
 
   /// Runs a pipeline that is spelled as for `opt`.
   void runPasses(llvm::Module &module, llvm::StringRef pipeline);
@@ -29,10 +37,11 @@ public:
 
   llvm::LLVMContext &llvmContext() { return context; }
   llvm::TargetMachine &targetMachine() { return *machine; }
-  /// For code that was ordered with care. LLVM would put loads first and chains one after another.
-  void keepInstructionOrder();
+  /// Leaves optional passes out of `emit`. The names are those that `llc -opt-bisect-limit` prints.
+  void skipEmitPasses(llvm::ArrayRef<llvm::StringLiteral> names);
 
 private:
+  std::unique_ptr<llvm::OptPassGate> gate;
   llvm::LLVMContext context;
   std::unique_ptr<llvm::TargetMachine> machine;
 };

@@ -143,3 +143,87 @@ test_depthwise = table_test(
     depthwise("five_strided", (1, 21, 26, 32), 5, 2),
     depthwise("seven_valid", (1, 16, 19, 16), 7, 1, "VALID"),
 )
+
+
+def transposes(name, dtype):
+    def both(x):
+        return tf.transpose(x, [0, 2, 1]), tf.transpose(x, [2, 0, 1]) + 1
+
+    return Case(name, both, [draw.ints(2, 131, 77, high=100).astype(dtype)])
+
+
+def channels(count):
+    scales = draw.floats(count)
+
+    def layers(x):
+        return x * scales + x[..., :1], x[..., ::-1], tf.reduce_max(x, -1), tf.transpose(x)
+
+    return Case(f"channels_{count}", layers, [draw.floats(5, 43, count)])
+
+
+test_layouts = table_test(
+    *(transposes(f"of_{dtype}", dtype) for dtype in ("int8", "float16", "float32", "int64")),
+    Case("transposed_operand", lambda x, y: x * tf.transpose(y), [draw.floats(70, 70)] * 2),
+    *(channels(count) for count in (2, 3, 4, 7)),
+)
+
+test_thin_products = table_test(
+    Case("one_column", tf.matmul, [draw.floats(37, 300), draw.floats(300, 1)]),
+    Case(
+        "one_row_along_terms",
+        lambda x, y: tf.matmul(x, y, transpose_b=True),
+        [draw.floats(3, 1, 70), draw.floats(3, 45, 70)],
+    ),
+    Case("tall_gram", lambda x: tf.matmul(x, x, transpose_a=True), [draw.floats(32768, 8)]),
+    Case("uneven_splits", lambda x: tf.reduce_max(x) + tf.reduce_mean(x), [draw.floats(1048583)]),
+)
+
+
+def blend(x, y):
+    return x * y + tf.tanh(x)
+
+
+# With dynamic shapes, it is decided in each run which axes make a row.
+test_broadcasts = table_test(
+    *(
+        Case(
+            "_with_".join("x".join(map(str, s)) for s in pair),
+            blend,
+            [draw.floats(*s) for s in pair],
+        )
+        for pair in [
+            [(3, 7, 9, 1), (3, 7, 9, 1)],
+            [(3, 7, 9, 2), (3, 7, 9, 2)],
+            [(3, 7, 9, 5), (3, 1, 9, 5)],
+            [(3, 7, 9, 5), (3, 7, 1, 1)],
+            [(3, 1, 19, 1), (1, 7, 1, 1)],
+            [(1, 1, 1, 1), (1, 1, 1, 1)],
+            [(2, 1, 1, 4100), (2, 3, 1, 4100)],
+            [(3, 0, 9, 1), (3, 1, 9, 5)],
+        ]
+    )
+)
+
+
+def narrow_windows(x):
+    blur = tf.nn.depthwise_conv2d(x, np.abs(WEIGHTS[..., :3, :1]), [1] * 4, "SAME")
+    return blur, tf.nn.max_pool2d(x, 3, 2, "SAME"), tf.nn.avg_pool2d(x, 2, 1, "VALID")
+
+
+def padded(x):
+    return tf.pad(x, [[1, 2], [3, 0], [0, 0]], constant_values=7), tf.pad(
+        x, [[0, 0], [1, 1], [0, 1]]
+    )
+
+
+def pointwise_gradient(dy):
+    shape = tf.shape(dy) * [1, 3, 2, 1] - [0, 1, 0, 0]
+    return tf.nn.conv2d_transpose(dy, WEIGHTS[:1, :1], shape, [1, 3, 2, 1], "VALID")
+
+
+test_odd_windows = table_test(
+    Case("three_channels", narrow_windows, [draw.floats(2, 5, 71, 3)]),
+    Case("padded_bytes", padded, [draw.ints(4, 45, 3, dtype=np.uint8)]),
+    depthwise("thirteen", (1, 15, 17, 70), 13, 1),
+    Case("pointwise_gradient", pointwise_gradient, [draw.floats(2, 4, 5, 32)]),
+)

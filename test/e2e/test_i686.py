@@ -48,8 +48,7 @@ def test_denormals_are_zero_is_not_set_without_an_mxcsr_mask(tmp_path):
     model = trace(lambda x: x * 2.0**100, [tf.TensorSpec([1])]).save(tmp_path / "model.pb")
     artifact = compile_model(model, "--targets=i686")
     listing = execute("llvm-objdump-22", "--disassemble", artifact).succeeded().stdout
-    [encoding] = set(re.findall(r": ([0-9a-f ]+)\tfxsave", listing))
-    fxsave = bytes.fromhex(encoding)
+    encodings = set(re.findall(r": ([0-9a-f ]+)\tfxsave", listing))
     under = "qemu-i386", "-E", f"LD_PRELOAD={build_library(tmp_path / 'soiler.so', SOILER)}"
 
     def scaled():
@@ -57,5 +56,6 @@ def test_denormals_are_zero_is_not_set_without_an_mxcsr_mask(tmp_path):
         return run_artifact(artifact, inputs, ["out0"], under=under)["out0"][0]
 
     assert scaled() == 0
-    artifact.write_bytes(artifact.read_bytes().replace(fxsave, b"\x90" * len(fxsave)))
+    for fxsave in map(bytes.fromhex, encodings):
+        artifact.write_bytes(artifact.read_bytes().replace(fxsave, b"\x90" * len(fxsave)))
     assert scaled() == 2.0**-40

@@ -178,6 +178,15 @@ def test_output_is_computed_in_place(tmp_path):
     np.testing.assert_array_equal(room, X + 1)
 
 
+def test_output_that_outgrows_its_memory_may_spill(varied):
+    path, expected = varied
+    session, rooms = Session(path), [np.zeros_like(X), None, np.zeros(1, np.int64)]
+    session.call("allow_spills")
+    assert session.run([X], rooms) == OK
+    assert_match(outputs_of(session), expected)
+    assert session.output(0).ctypes.data == rooms[0].ctypes.data
+
+
 def test_overlapping_or_misaligned_output_memory_is_refused(varied):
     session = Session(varied[0])
     room = np.zeros(X.nbytes + 1, np.uint8)

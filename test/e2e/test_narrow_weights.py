@@ -93,3 +93,25 @@ def test_quantized_keras_model_keeps_its_bytes(tmp_path):
     x = draw.floats(3, 256)
     found = run_artifact(artifact, {name: x}, ["output_0"])
     assert_match(found, of_whole_model({"output_0": model(x)}))
+
+
+WORDS = draw.floats(4100, 64)
+
+
+def tied(ids):
+    table = tf.constant(WORDS)
+    return tf.matmul(tf.gather(table, ids), table, transpose_b=True)
+
+
+def tied_by_columns(ids):
+    table = tf.constant(WORDS.T)
+    return tf.matmul(tf.gather(table, ids, axis=1), table, transpose_a=True)
+
+
+@pytest.mark.parametrize("function", [tied, tied_by_columns])
+def test_table_that_is_gathered_and_multiplied_is_stored_once(function, tmp_path):
+    graph = trace(function, [tf.TensorSpec([None], tf.int32)])
+    artifact = compile_model(graph.save(tmp_path / "model.pb"), SSE2)
+    assert weight_bytes(artifact) < 1.05 * WORDS.nbytes
+    inputs = graph.feed(np.int32([0, 4099, 17, 4096]))
+    assert_match(run_artifact(artifact, inputs, graph.outputs), graph.evaluate(inputs))

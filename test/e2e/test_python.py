@@ -129,6 +129,15 @@ def test_inputs_go_by_order_keyword_or_dict(pair):
         assert_match(outputs, {"out0": np.float32([3, -3]), "out1": np.int64([[0]])})
 
 
+def test_large_output_may_grow_and_shrink_between_calls(tmp_path):
+    specs = [tf.TensorSpec([], tf.int32)]
+    model = tfaot.load(make(tmp_path / "range.so", lambda n: tf.range(n) + n, specs))
+    counts = [5000, 5000, 6000, 6000, 4000, 0, 4000, 3, 4000]
+    results = [model(count) for count in counts]
+    for count, result in zip(counts, results, strict=True):
+        np.testing.assert_array_equal(result, np.arange(count) + count)
+
+
 def test_outputs_outlast_the_next_call(pair):
     first = pair([5], [2])
     assert pair([1], [2])["out1"].shape == (0, 1)

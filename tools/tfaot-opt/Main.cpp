@@ -107,17 +107,20 @@ int main(int argc, char **argv) {
   for (auto *create :
        {createLowerGraph, createFoldScales, createFoldConstants, createAllowWinograd})
     registerPass([=] { return create(createCpuEvaluator); });
-  for (auto *create :
-       {createRemoveRedundancy, createDropCalls,       createBypassLoops,     createSplitProducts,
-        createBatchIterations,  createBatchSteps,      createHoistInvariants, createPackWeights,
-        createBoundIndices,     createInlineProducers, createShrinkNests,     createFuseEpilogues,
-        createElideCopies,      createCheckFilters,    createDistrustFilters, createSplitBatches,
-        createGroupRows,        createInsertCopies,    createBufferize,       createReleaseBuffers,
-        createPlaceOutputs,     createTabulateBytes})
+  for (auto *create : {createRemoveRedundancy, createDropCalls,       createBypassLoops,
+                       createSplitProducts,    createBatchIterations, createBatchSteps,
+                       createHoistInvariants,  createPackWeights,     createBoundIndices,
+                       createInlineProducers,  createShrinkNests,     createFuseEpilogues,
+                       createElideCopies,      createCheckFilters,    createDistrustFilters,
+                       createSplitBatches,     createGroupRows,       createBlockAttention,
+                       createSplitLongSums,    createBufferize,       createReleaseBuffers,
+                       createPlaceOutputs,     createTabulateBytes,   createReduceThinProducts,
+                       createSplitPadding})
     registerPass(create);
   registerPass([] { return createResolveForks(/*isGpu=*/false); });
   registerPass([] { return createFoldZeroPoints(/*prefersUnsignedLeft=*/true); });
   registerPass([] { return createNumberChecks({}); });
+  registerPass([] { return createInsertCopies(/*updatesState=*/true); });
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
   registerPass([] { return createGroupNests(baselineCpu().groupBytes); });
   TargetList targets = llvm::cantFail(TargetList::parse(kDefaultTargets));

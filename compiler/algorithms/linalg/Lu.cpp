@@ -1,6 +1,7 @@
 #include "compiler/algorithms/linalg/Lu.h"
 
 #include "compiler/algorithms/Checks.h"
+#include "compiler/algorithms/linalg/Blocks.h"
 #include "compiler/algorithms/linalg/TriangularSolve.h"
 #include "dialects/expr/Control.h"
 
@@ -8,36 +9,78 @@ using namespace mlir;
 using namespace tfaot;
 
 void tfaot::eliminateRows(const WorkMatrix &a, function_ref<void(Index, Index)> noteExchange) {
-  forRange(0, a.rows, [&](const Index &k) {
+  forRange(0, min(a.rows, a.columns), [&](const Index &k) {
     Index best = bestOf(k, a.rows, [&](const Index &row) { return abs(a(row, k)); });
     ifThen(best != k, [&] {
       a.transposed().swapColumns(k, best);
       noteExchange(k, best);
     });
     Expr pivot = a(k, k);
-    forRange(k + 1, a.rows, [&](const Index &row) {
-      Expr factor = select(pivot == 0, 0, a(row, k) / pivot);
-      a.set(row, k, factor);
-      forRange(k + 1, a.columns, [&](const Index &column) {
-        Expr multiple = factor * a(k, column);
-        a.set(row, column, a(row, column) - multiple);
-      });
+    forIndependent(k + 1, a.rows, [&](const Index &row) {
+      a.set(row, k, select(pivot == 0, 0, a(row, k) / pivot));
     });
+    a.subtractProducts(
+        {k + 1, a.rows}, {k + 1, a.columns}, [&](const Index &row) { return a(row, k); },
+        [&](const Index &column) { return a(k, column); });
   });
 }
 
-LuFactors tfaot::luFactors(const Tensor &matrices) {
-  auto eliminateOne = [&](ArrayRef<WorkMatrix> work) {
-    eliminateRows(work[0], [&](const Index &p, const Index &q) {
-      work[1].swapColumns(p, q);
-      work[2].set(0, 0, -work[2](0, 0));
+namespace {
+/// What the elimination updates: the matrices, and a row of origins and a parity for each.
+enum Elimination : uint8_t { Packed, Origins, Parity };
+} // namespace
+
+static void noteExchange(ArrayRef<WorkMatrix> work, const Index &p, const Index &q) {
+  work[Origins].swapColumns(p, q);
+  work[Parity].set(0, 0, -work[Parity](0, 0));
+}
+
+/// Crout's order: a block's columns of L, and then its rows of U, from those of the earlier blocks.
+static Tensors eliminateBlock(const Interval &block, ArrayRef<Tensor> state) {
+  Tensor a = state[Packed];
+  Interval earlier{0, block.begin};
+  // The panel is stored transposed, so that its long columns are contiguous.
+  Tensor panel = minusProducts(transposedMatrices(submatrices(a, {block.begin, a.dim(-2)}, block)),
+                               earlier, mirrored(elementsFrom(a, 0, block.begin)),
+                               mirrored(elementsFrom(a, block.begin, 0)));
+  auto eliminatePanel = [&](ArrayRef<WorkMatrix> work) {
+    eliminateRows(work[Packed].transposed(), [&](const Index &p, const Index &q) {
+      noteExchange(work, block.begin + p, block.begin + q);
+      work.back().set(0, p, q);
     });
   };
+  SmallVector<Tensor> done = forEachMatrix(
+      {panel, state[Origins], state[Parity], unpermuted(batchOf(a), block.size())}, eliminatePanel);
+
+  a = forEachColumn(a, [&](const WorkMatrix &work, const Index &column) {
+    forRange(0, block.size(), [&](const Index &k) {
+      Index other = block.begin + Index::of(done.back()(joined(work.batch, Index(0), k)));
+      Expr displaced = work(block.begin + k, column);
+      work.set(block.begin + k, column, work(other, column));
+      work.set(other, column, displaced);
+    });
+  });
+  a = withSubmatrices(a, block.begin, block.begin, transposedMatrices(done[Packed]));
+  Tensor sides = minusProducts(submatrices(a, block, {block.end, a.dim(-1)}), earlier,
+                               elementsFrom(a, block.begin, 0), elementsFrom(a, 0, block.end));
+  auto unitLower = [&](Indices batch, const Index &row, const Index &column) {
+    return row.is(column) ? convert(1, a.dtype()) : done[Packed](joined(batch, column, row));
+  };
+  Tensor upper = substituteRows(unitLower, batchOf(a), sides.dim(-2), sides, /*isLower=*/true);
+  return {withSubmatrices(a, block.begin, block.end, upper), done[Origins], done[Parity]};
+}
+
+LuFactors tfaot::luFactors(const Tensor &matrices) {
   Indices batch = batchOf(matrices);
-  SmallVector<Tensor> results = forEachMatrix(
-      {matrices, unpermuted(batch, matrices.dim(-2)), identities(batch, 1, 1, matrices.dtype())},
-      eliminateOne);
-  return {results[0], rowVectors(results[1]), reshape(results[2], batch)};
+  const Index &n = matrices.dim(-2);
+  Tensors state{matrices, unpermuted(batch, n), identities(batch, 1, 1, matrices.dtype())};
+  if (Blocks blocks(n, matrices); blocks.isOne())
+    state = forEachMatrix(state, [](ArrayRef<WorkMatrix> work) {
+      eliminateRows(work[Packed], std::bind_front(noteExchange, work));
+    });
+  else
+    state = blocks.forEach(state, eliminateBlock);
+  return {state[Packed], rowVectors(state[Origins]), reshape(state[Parity], batch)};
 }
 
 void tfaot::requireInvertible(const Checker &checker, const LuFactors &lu, const Expr &isExcused) {
@@ -94,7 +137,7 @@ static ComplexTensor pivotsOf(const ComplexTensor &matrices) {
       forRange(k + 1, n, [&](const Index &row) {
         Complex pivot = a(k, k);
         Complex factor = select(pivot == Complex{0, 0}, pivot, a(row, k) / pivot);
-        forRange(k + 1, n, [&](const Index &column) {
+        forIndependent(k + 1, n, [&](const Index &column) {
           Complex multiple = factor * a(k, column);
           set(row, column, a(row, column) - multiple);
         });

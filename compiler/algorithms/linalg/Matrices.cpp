@@ -1,6 +1,7 @@
 #include "compiler/algorithms/linalg/Matrices.h"
 
 #include "compiler/algorithms/ScalarMath.h"
+#include "dialects/expr/Floats.h"
 #include "dialects/expr/Sums.h"
 
 using namespace mlir;
@@ -59,6 +60,23 @@ Tensor tfaot::scalesOf(const Tensor &a) {
   return mapUnary(largest, [](const Expr &x) { return select(x <= 0, 1, x); });
 }
 
+Expr tfaot::hypotenuse(const Expr &x, const Expr &y) {
+  elementary::Format format(x);
+  Expr square = mulAdd(x, x, y * y);
+  auto plainly = [&] { return Exprs{apply<math::SqrtOp>(square)}; };
+  return ifElse(square > format.tiniest() / format.epsilon(), plainly, [&] {
+    Expr longer = max(abs(x), abs(y));
+    Expr ratio = min(abs(x), abs(y)) / longer;
+    return Exprs{select(longer == 0, 0, longer * apply<math::SqrtOp>(1 + ratio * ratio))};
+  })[0];
+}
+
+Expr tfaot::wilkinsonShift(const Expr &first, const Expr &coupling, const Expr &last) {
+  Expr half = (first - last) / 2;
+  Expr radius = hypotenuse(half, coupling);
+  return last - coupling * (coupling / (half + select(half >= 0, radius, -radius)));
+}
+
 Expr WorkMatrix::operator()(const Index &row, const Index &column) const {
   return buffer.load(isTransposed ? joined(batch, column, row) : joined(batch, row, column));
 }
@@ -68,7 +86,7 @@ void WorkMatrix::set(const Index &row, const Index &column, const Expr &element)
 }
 
 void WorkMatrix::swapColumns(const Index &p, const Index &q) const {
-  forRange(0, rows, [&](const Index &row) {
+  forIndependent(0, rows, [&](const Index &row) {
     Expr displaced = (*this)(row, p);
     set(row, p, (*this)(row, q));
     set(row, q, displaced);
@@ -76,11 +94,25 @@ void WorkMatrix::swapColumns(const Index &p, const Index &q) const {
 }
 
 void WorkMatrix::rotateColumns(const Index &p, const Index &q, const Rotation &rotation) const {
-  forRange(0, rows, [&](const Index &row) {
+  forIndependent(0, rows, [&](const Index &row) {
     Expr first = (*this)(row, p);
     auto [x, y] = rotation(first, (*this)(row, q));
     set(row, p, x);
     set(row, q, y);
+  });
+}
+
+void WorkMatrix::subtractProducts(const Interval &ownRows, const Interval &ownColumns, Line left,
+                                  Line right) const {
+  if (isTransposed)
+    return transposed().subtractProducts(ownColumns, ownRows, right, left);
+  forRange(ownRows.begin, ownRows.end, [&](const Index &row) {
+    Expr factor = left(row);
+    forIndependent(ownColumns.begin, ownColumns.end, [&](const Index &column) {
+      // Fused, it would leave a residue where TensorFlow finds a pivot of exactly 0.
+      Expr product = factor * right(column);
+      set(row, column, (*this)(row, column) - product);
+    });
   });
 }
 
@@ -102,11 +134,12 @@ Tensor tfaot::forEachColumn(const Tensor &initial,
   return serial(joined(batchOf(initial), initial.dim(-1)), initial, updateOne).front();
 }
 
-Expr tfaot::addTerms(const Expr &first, const Index &begin, const Index &end,
-                     function_ref<Expr(Index)> term) {
-  return first + sumTerms(end - begin, Expr(0).like(first), [&](Indices k, Carried sum) {
-           return Exprs{sum[0] + term(begin + k[0])};
-         })[0];
+Expr tfaot::dotProduct(const Expr &zero, const Index &begin, const Index &end,
+                       function_ref<std::pair<Expr, Expr>(Index)> factors) {
+  return sumTerms(end - begin, zero, [&](Indices k, Carried sum) {
+    auto [left, right] = factors(begin + k[0]);
+    return Exprs{mulAdd(left, right, sum[0])};
+  })[0];
 }
 
 Index tfaot::bestOf(const Index &begin, const Index &end, function_ref<Expr(Index)> score) {

@@ -29,14 +29,32 @@ Tensor scalesOf(const Tensor &a);
 
 /// The Givens rotation that takes (cosine, sine) to (1, 0).
 struct Rotation {
+  /// The one that takes (x, y) to (`length`, 0).
+  static Rotation toward(const Expr &x, const Expr &y, const Expr &length) {
+    return {select(length == 0, 1, x / length), select(length == 0, 0, y / length)};
+  }
+
   std::pair<Expr, Expr> operator()(const Expr &x, const Expr &y) const {
-    return {cosine * x + sine * y, cosine * y - sine * x};
+    return {mulAdd(cosine, x, sine * y), mulAdd(cosine, y, -sine * x)};
   }
 
   Expr cosine, sine;
 };
 
-/// One matrix of a batch that a serial loop is updating.
+/// The eigenvalue of [first coupling; coupling last] that is nearer to `last`.
+Expr wilkinsonShift(const Expr &first, const Expr &coupling, const Expr &last);
+/// In a serial loop, for numbers whose squares may underflow but do not overflow.
+Expr hypotenuse(const Expr &x, const Expr &y);
+
+/// From `begin` up to `end`.
+struct Interval {
+  Index size() const { return end - begin; }
+
+  Index begin, end;
+};
+
+/// One matrix of a batch that a serial loop is updating. Loops over its elements are vectorized
+/// along a row or, if it `isTransposed`, along a column.
 struct WorkMatrix {
   Expr operator()(const Index &row, const Index &column) const;
   void set(const Index &row, const Index &column, const Expr &element) const;
@@ -44,6 +62,10 @@ struct WorkMatrix {
   WorkMatrix transposed() const { return {buffer, batch, columns, rows, !isTransposed}; }
   void swapColumns(const Index &p, const Index &q) const;
   void rotateColumns(const Index &p, const Index &q, const Rotation &rotation) const;
+  using Line = llvm::function_ref<Expr(const Index &)>;
+  /// Subtracts `left(row) * right(column)`. Neither may read what changes.
+  void subtractProducts(const Interval &ownRows, const Interval &ownColumns, Line left,
+                        Line right) const;
 
   Buffer buffer;
   Indices batch;
@@ -58,9 +80,9 @@ llvm::SmallVector<Tensor> forEachMatrix(llvm::ArrayRef<Tensor> initial,
 Tensor forEachColumn(const Tensor &initial,
                      llvm::function_ref<void(const WorkMatrix &, const Index &)> body);
 
-/// first + term(begin) + ... + term(end - 1)
-Expr addTerms(const Expr &first, const Index &begin, const Index &end,
-              llvm::function_ref<Expr(Index)> term);
+/// The sum of the products of two factors, from `begin` up to `end`.
+Expr dotProduct(const Expr &zero, const Index &begin, const Index &end,
+                llvm::function_ref<std::pair<Expr, Expr>(Index)> factors);
 /// The first position from `begin` up to `end` that has the greatest score. There must be one.
 Index bestOf(const Index &begin, const Index &end, llvm::function_ref<Expr(Index)> score);
 /// Orders the first `count` columns of all the matrices by falling score.

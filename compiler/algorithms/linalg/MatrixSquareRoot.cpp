@@ -25,9 +25,9 @@ static Expr reduceCyclically(const WorkMatrix &y, const WorkMatrix &z, const Wor
   forRange(n, 2 * n,
            [&](const Index &column) { Triangle{scratch, n, false}.solve(scratch, column); });
   forEach({n, n}, {}, [&](Indices i, Carried) {
-    scratch.set(i[0], i[1], addTerms(zero, 0, n, [&](const Index &k) {
+    scratch.set(i[0], i[1], -dotProduct(zero, 0, n, [&](const Index &k) {
                   Expr left = y(i[0], k);
-                  return -left * scratch(k, n + i[1]);
+                  return std::pair(left, scratch(k, n + i[1]));
                 }));
     return Exprs();
   });

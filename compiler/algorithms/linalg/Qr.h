@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "compiler/algorithms/linalg/Matrices.h"
+#include "compiler/algorithms/linalg/Blocks.h"
 
 namespace tfaot {
 
@@ -11,8 +11,10 @@ namespace tfaot {
 struct Reflection {
   /// The one that clears a column of `a` below row `top`. Its v takes the place of those zeros.
   static Reflection clearing(const WorkMatrix &a, const Index &top, const Index &column);
-  /// Reflects the columns from `begin` up to `end`.
-  void apply(const WorkMatrix &a, const Index &begin, const Index &end) const;
+  /// Reflects these columns one by one, which is fast if each is contiguous.
+  void apply(const WorkMatrix &a, const Interval &columns) const;
+  /// The same for contiguous rows. `scratch` is a row as long as they are.
+  void applyByRows(const WorkMatrix &a, const Interval &columns, const WorkMatrix &scratch) const;
 
   Index top;
   Expr weight;
@@ -32,7 +34,10 @@ public:
   Tensor applyQ(const Tensor &x) const;
 
 private:
+  void factorInBlocks(const Tensor &a);
+
   Index steps;
+  Blocks blocks;
   /// R, with each reflection's v below its diagonal.
   Tensor packed;
   Tensor weights, origins;

@@ -2,6 +2,7 @@
 
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/ScalarMath.h"
+#include "compiler/algorithms/linalg/GolubKahan.h"
 #include "compiler/algorithms/linalg/Qr.h"
 #include "dialects/expr/Control.h"
 #include "dialects/expr/Floats.h"
@@ -11,6 +12,7 @@ using namespace tfaot;
 
 /// Convergence is quadratic, and takes about ten.
 constexpr int kMaxSweeps = 100;
+constexpr int64_t kMinBidiagonalizedSize = 16;
 
 static Expr secant(const Expr &tangent) { return apply<math::SqrtOp>(1 + tangent * tangent); }
 
@@ -55,8 +57,8 @@ static Exprs sweepPairs(const WorkMatrix &a, const WorkMatrix &u, const WorkMatr
   });
 }
 
-static void decomposeSquare(const WorkMatrix &a, const WorkMatrix &u, const WorkMatrix &v,
-                            const WorkMatrix &values, DType dtype) {
+static void diagonalizeByJacobi(const WorkMatrix &a, const WorkMatrix &u, const WorkMatrix &v,
+                                DType dtype) {
   Expr largest = forRange(0, a.rows, convert(0, dtype), [&](const Index &k, Carried maximum) {
     return Exprs{max(maximum[0], abs(a(k, k)))};
   })[0];
@@ -66,10 +68,17 @@ static void decomposeSquare(const WorkMatrix &a, const WorkMatrix &u, const Work
         Exprs swept = sweepPairs(a, u, v, state[0]);
         return Exprs{swept[0], select(swept[1], state[1] - 1, 0)};
       });
+}
+
+static void decomposeSquare(const WorkMatrix &a, const WorkMatrix &u, const WorkMatrix &v,
+                            const WorkMatrix &values, DType dtype) {
+  ifThen(a.rows < kMinBidiagonalizedSize, [&] { diagonalizeByJacobi(a, u, v, dtype); });
+  ifThen(a.rows >= kMinBidiagonalizedSize, [&] { diagonalizeByGolubKahan(a, u, v, values); });
   forRange(0, a.rows, [&](const Index &k) {
     values.set(0, k, abs(a(k, k)));
-    ifThen(a(k, k) < 0,
-           [&] { forRange(0, u.rows, [&](const Index &row) { u.set(row, k, -u(row, k)); }); });
+    ifThen(a(k, k) < 0, [&] {
+      forIndependent(0, u.rows, [&](const Index &row) { u.set(row, k, -u(row, k)); });
+    });
   });
   sortColumns({values, u, v}, a.rows, [&](const Index &k) { return values(0, k); });
 }
@@ -98,15 +107,19 @@ SingularFactors tfaot::singularFactors(const Tensor &a, SingularVectors vectors)
   Index k = min(m, n);
   Tensor scales = scalesOf(a);
   Tensor scaled = map(a.shape(), [&](Indices i) { return a(i) / scales(i.drop_back(2)); });
-  QrFactors qr(tallMatrices(scaled), k * oneIfPositive(max(m, n) - k), /*pivots=*/true);
-  Tensor square = mapMatrices(batch, k, k, [&](Indices i, const Index &row, const Index &column) {
+  QrFactors qr(tallMatrices(scaled), k * oneIfPositive(max(m, n) - k),
+               /*pivots=*/!(k >= kMinBidiagonalizedSize).isTrue());
+  // The serial loop's matrices are stored with contiguous columns.
+  Tensor square = mapMatrices(batch, k, k, [&](Indices i, const Index &column, const Index &row) {
     return select(m < n, qr.r(i, column, row), qr.r(i, row, column));
   });
 
-  Tensor unrotated = identities(batch, vectors == SingularVectors::None ? 0 : k, k, a.dtype());
+  Tensor unrotated = identities(batch, k, vectors == SingularVectors::None ? 0 : k, a.dtype());
   SmallVector<Tensor> small = forEachMatrix(
       {square, unrotated, unrotated, emptyTensor(joined(batch, Index(1), k), a.dtype())},
-      [&](ArrayRef<WorkMatrix> w) { decomposeSquare(w[0], w[1], w[2], w[3], a.dtype()); });
+      [&](ArrayRef<WorkMatrix> w) {
+        decomposeSquare(w[0].transposed(), w[1].transposed(), w[2].transposed(), w[3], a.dtype());
+      });
   Tensor values = map(joined(batch, k), [&](Indices i) {
     Expr scale = scales(i.drop_back());
     return select(isFinite(scale), small[3](inserted(i, a.rank() - 2, 0)) * scale, NAN);
@@ -114,10 +127,11 @@ SingularFactors tfaot::singularFactors(const Tensor &a, SingularVectors vectors)
   if (vectors == SingularVectors::None)
     return {values};
 
+  Tensor u = transposedMatrices(small[1]), v = transposedMatrices(small[2]);
   auto widthFor = [&](const Index &rows) { return vectors == SingularVectors::Full ? rows : k; };
-  Tensor longer = longVectors(qr, eitherOf(m < n, small[2], small[1], square.shape()), max(m, n),
-                              widthFor(max(m, n)));
-  Tensor shorter = shortVectors(qr, eitherOf(m < n, small[1], small[2], square.shape()));
+  Tensor longer =
+      longVectors(qr, eitherOf(m < n, v, u, square.shape()), max(m, n), widthFor(max(m, n)));
+  Tensor shorter = shortVectors(qr, eitherOf(m < n, u, v, square.shape()));
   auto side = [&](const Expr &isLonger, const Index &rows) {
     Tensor chosen = eitherOf(isLonger, longer, shorter, joined(batch, rows, widthFor(rows)));
     return map(chosen.shape(),

@@ -1,5 +1,5 @@
-// The singular value decomposition, by Kogbetliantz's two-sided rotations after a pivoted QR. That
-// is TensorFlow's way with fewer than 16 columns, so there the vectors have the same signs.
+// The singular value decomposition. With fewer than 16 columns it takes Kogbetliantz's two-sided
+// rotations after a pivoted QR, as TensorFlow does, so there the vectors have the same signs.
 
 #pragma once
 

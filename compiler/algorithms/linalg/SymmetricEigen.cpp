@@ -14,19 +14,47 @@ using namespace tfaot;
 /// Convergence is cubic, and takes about two.
 constexpr int kMaxStepsPerEigenvalue = 30;
 
-static Expr hypotenuse(const Expr &x, const Expr &y) {
-  Expr longer = max(abs(x), abs(y));
-  Expr ratio = min(abs(x), abs(y)) / longer;
-  return select(longer == 0, 0, longer * apply<math::SqrtOp>(1 + ratio * ratio));
+/// Reflects the rows and the columns of a symmetric matrix at once, as a - v w' - w v'. The whole v
+/// stands in `column`, and `w` is a row of scratch.
+static void reflectBothSides(const WorkMatrix &a, const Index &column, const Expr &weight,
+                             const WorkMatrix &w) {
+  Index top = column + 1;
+  auto timesV = [&](WorkMatrix::Line other) {
+    return weight * dotProduct(Expr(0).like(weight), top, a.rows, [&](const Index &row) {
+             Expr own = a(row, column);
+             return std::pair(own, other(row));
+           });
+  };
+  forRange(top, a.rows, [&](const Index &other) {
+    w.set(0, other, timesV([&](const Index &row) { return a(row, other); }));
+  });
+  Expr half = timesV([&](const Index &row) { return w(0, row); }) / 2;
+  w.subtractProducts(
+      {0, 1}, {top, a.rows}, [&](const Index &) { return half; },
+      [&](const Index &row) { return a(row, column); });
+  forRange(top, a.rows, [&](const Index &other) {
+    Expr ownV = -a(other, column);
+    Expr ownW = -w(0, other);
+    forIndependent(top, a.rows, [&](const Index &row) {
+      Expr element = a(row, other);
+      element = mulAdd(a(row, column), ownW, element);
+      a.set(row, other, mulAdd(w(0, row), ownV, element));
+    });
+  });
 }
 
 /// Afterwards only the diagonal of `a` and the one below it mean anything.
-static void tridiagonalize(const WorkMatrix &a, const WorkMatrix &vectors) {
+static void tridiagonalize(const WorkMatrix &a, const WorkMatrix &vectors,
+                           const WorkMatrix &scratch) {
   forRange(0, a.rows - 2, [&](const Index &k) {
     Reflection reflection = Reflection::clearing(a, k + 1, k);
-    reflection.apply(a, k + 1, a.rows);
-    reflection.apply(a.transposed(), k + 1, a.rows);
-    reflection.apply(vectors.transposed(), 0, vectors.rows);
+    ifThen(reflection.weight != 0, [&] {
+      Expr coupling = a(k + 1, k);
+      a.set(k + 1, k, 1);
+      reflectBothSides(a, k, reflection.weight, scratch);
+      a.set(k + 1, k, coupling);
+    });
+    reflection.applyByRows(vectors.transposed(), {0, vectors.rows}, scratch);
   });
 }
 
@@ -44,34 +72,25 @@ static Exprs lastCoupledBlock(const WorkMatrix &a) {
   });
 }
 
-/// The Wilkinson shift: the eigenvalue of the last 2x2 block that is nearer to its last element.
-static Expr shiftAt(const WorkMatrix &a, const Index &last) {
-  Expr corner = a(last, last);
-  Expr coupling = a(last, last - 1);
-  Expr half = (a(last - 1, last - 1) - corner) / 2;
-  Expr radius = hypotenuse(half, coupling);
-  return corner - coupling * (coupling / (half + select(half >= 0, radius, -radius)));
-}
-
 /// One step of the iteration. Each rotation moves the element outside the band one row down.
 static void chaseBulge(const WorkMatrix &a, const WorkMatrix &vectors, const Index &first,
                        const Index &last) {
-  Expr shift = shiftAt(a, last);
+  Exprs corner{a(last - 1, last - 1), a(last, last - 1), a(last, last)};
+  Expr shift = wilkinsonShift(corner[0], corner[1], corner[2]);
   Exprs start{a(first, first) - shift, a(first + 1, first)};
   forRange(first, last, start, [&](const Index &k, Carried column) {
     Expr length = hypotenuse(column[0], column[1]);
-    Rotation rotate{select(length == 0, 1, column[0] / length),
-                    select(length == 0, 0, column[1] / length)};
+    Rotation rotate = Rotation::toward(column[0], column[1], length);
     ifThen(k > first, [&] { a.set(k, k - 1, length); });
     vectors.rotateColumns(k, k + 1, rotate);
 
     Expr before = a(k + 1, k);
     auto [topLeft, bottomLeft] = rotate(a(k, k), before);
     auto [topRight, bottomRight] = rotate(before, a(k + 1, k + 1));
-    auto [coupling, corner] = rotate(bottomLeft, bottomRight);
+    auto [coupling, diagonal] = rotate(bottomLeft, bottomRight);
     a.set(k, k, rotate(topLeft, topRight).first);
     a.set(k + 1, k, coupling);
-    a.set(k + 1, k + 1, corner);
+    a.set(k + 1, k + 1, diagonal);
     auto spill = [&] {
       Expr next = a(k + 2, k + 1);
       a.set(k + 2, k + 1, rotate.cosine * next);
@@ -83,7 +102,6 @@ static void chaseBulge(const WorkMatrix &a, const WorkMatrix &vectors, const Ind
 
 /// Returns whether the iteration converged.
 static Expr diagonalize(const WorkMatrix &a, const WorkMatrix &vectors) {
-  tridiagonalize(a, vectors);
   Exprs start = lastCoupledBlock(a);
   start.push_back(a.rows * kMaxStepsPerEigenvalue);
   auto step = [&](Carried state) {
@@ -106,18 +124,21 @@ Eigensystem tfaot::symmetricEigensystem(const Checker &checker, const Tensor &ma
   Tensor scales = scalesOf(a);
   auto solveOne = [&](ArrayRef<WorkMatrix> work) {
     const WorkMatrix &values = work[2];
-    checker.require(diagonalize(work[0], work[1]), "its eigenvalues did not converge");
+    // Both are stored with contiguous columns.
+    WorkMatrix symmetric = work[0].transposed(), vectors = work[1].transposed();
+    tridiagonalize(symmetric, vectors, values);
+    checker.require(diagonalize(symmetric, vectors), "its eigenvalues did not converge");
     forRange(0, n, [&](const Index &k) {
       // A lone element is its own eigenvalue, even an infinity, which scaling makes NaN.
       Expr lone = matrices(joined(values.batch, k, k));
       values.set(0, k, select(n == 1, lone, work[0](k, k) * scales(values.batch)));
     });
-    sortColumns(work.drop_front(), n, [&](const Index &k) { return -values(0, k); });
+    sortColumns({vectors, values}, n, [&](const Index &k) { return -values(0, k); });
   };
   SmallVector<Tensor> results =
       forEachMatrix({map(a.shape(), [&](Indices i) { return a(i) / scales(i.drop_back(2)); }),
-                     identities(batch, hasVectors ? n : 0, n, a.dtype()),
+                     identities(batch, n, hasVectors ? n : 0, a.dtype()),
                      emptyTensor(joined(batch, Index(1), n), a.dtype())},
                     solveOne);
-  return {rowVectors(results[2]), results[1]};
+  return {rowVectors(results[2]), transposedMatrices(results[1])};
 }

@@ -1,20 +1,23 @@
 #include "compiler/algorithms/linalg/TriangularSolve.h"
 
 #include "compiler/algorithms/Broadcast.h"
+#include "compiler/algorithms/linalg/Blocks.h"
 #include "dialects/expr/Control.h"
 
 using namespace mlir;
 using namespace tfaot;
 
 void Triangle::solve(const WorkMatrix &x, const Index &column) const {
-  auto rowAt = [&](const Index &step) { return isLower ? step : x.rows - 1 - step; };
   forRange(0, x.rows, [&](const Index &step) {
-    Index row = rowAt(step);
-    Expr rest = addTerms(x(row, column), max(step + 1 - bands, 0), step, [&](const Index &k) {
-      Expr coefficient = element(row, rowAt(k));
-      return -coefficient * x(rowAt(k), column);
+    Index row = isLower ? step : x.rows - 1 - step;
+    Index known = (bands >= x.rows).isTrue() ? step : min(step, bands - 1);
+    Index first = isLower ? row - known : row + 1;
+    Expr side = x(row, column);
+    Expr sum = dotProduct(Expr(0).like(side), first, first + known, [&](const Index &k) {
+      Expr coefficient = element(row, k);
+      return std::pair(coefficient, x(k, column));
     });
-    x.set(row, column, rest / element(row, row));
+    x.set(row, column, (side - sum) / element(row, row));
   });
 }
 
@@ -27,8 +30,17 @@ Tensor tfaot::substituteRows(MatrixFormula triangles, Indices trianglesBatch, co
 }
 
 Tensor tfaot::solveTriangular(const Tensor &a, const Tensor &b, bool isLower) {
-  auto element = [&](Indices batch, const Index &row, const Index &column) {
-    return a(joined(batch, row, column));
+  const Index &n = b.dim(-2);
+  auto solveBlock = [&](const Interval &block, ArrayRef<Tensor> x) {
+    auto coefficients = [&](Indices batch, const Index &row, const Index &column) {
+      return a(joined(broadcastIndices(batchOf(a), batchOf(b), batch), block.begin + row, column));
+    };
+    Interval known = isLower ? Interval{0, block.begin} : Interval{block.end, n};
+    Tensor sides = minusProducts(submatrices(x[0], block, {0, b.dim(-1)}), known, coefficients,
+                                 elementsFrom(x[0], 0, 0));
+    Tensor solved = substituteRows(elementsFrom(a, block.begin, block.begin), batchOf(a),
+                                   sides.dim(-2), sides, isLower);
+    return Tensors{withSubmatrices(x[0], block.begin, 0, solved)};
   };
-  return substituteRows(element, batchOf(a), b.dim(-2), b, isLower);
+  return Blocks(n, {a, b}).forEach(b, solveBlock, /*isBackwards=*/!isLower).front();
 }

@@ -20,7 +20,8 @@ struct Triangle {
 /// Solves a x = b by substitution, reading one triangle of `a`, whose batch may be broadcast.
 Tensor solveTriangular(const Tensor &a, const Tensor &b, bool isLower);
 
-/// `solveTriangular` for matrices of `bands` diagonals, whose elements `triangles` gives.
+/// `solveTriangular` for matrices of `bands` diagonals, whose elements `triangles` gives. For
+/// an element of the main diagonal, and no other, `row.is(column)`.
 Tensor substituteRows(MatrixFormula triangles, Indices trianglesBatch, const Index &bands,
                       const Tensor &b, bool isLower);
 

@@ -94,10 +94,10 @@ public:
   int32_t enter(tfaot_entry entry, tfaot_run *run) override {
     KernelFloatMode mode;
     threadPool.setInRun(true);
-    bool isTimed = properties.threads > 1 && std::exchange(doubtfulWork, 0) && grain.timesNextRun();
+    bool isTimed = std::exchange(doubtfulWork, 0) && grain.timesNextRun();
     int64_t start = isTimed ? os::now() : 0;
     int32_t result = entry(run);
-    if (properties.threads > 1 && doubtfulWork)
+    if (doubtfulWork)
       grain.record(doubtfulWork, isTimed ? os::now() - start : INT64_MAX);
     threadPool.setInRun(false);
     return result;

@@ -9,8 +9,8 @@
 namespace tfaot::runtime::cpu {
 
 /// Sharing a launch costs under a microsecond between cores that share a cache, and several between
-/// distant ones or with a worker asleep. The system moves threads, and a virtual machine hides where
-/// they are. So short runs try a fine and a coarse grain now and then, and keep the faster.
+/// distant ones or with a worker asleep. The system moves threads, and a virtual machine hides
+/// where they are. So short runs try a fine and a coarse grain now and then, and keep the faster.
 class GrainSize {
 public:
   /// In multiply-adds.

@@ -29,6 +29,14 @@ def without_signs(a):
     return [s, tf.matmul(u * s, v, transpose_b=True), e, tf.matmul(w * e, w, transpose_b=True)]
 
 
+def products(a):
+    """They hold for any valid factors, which a low rank leaves open."""
+    q, r = raw.Qr(input=a, full_matrices=True)
+    s, u, v = raw.Svd(input=a)
+    grams = [tf.matmul(x, x, transpose_a=True) for x in (q, u, v)]
+    return [x + 1 for x in (q @ r, s, tf.matmul(u * s, v, transpose_b=True), *grams)]
+
+
 test_decompositions = table_test(
     Case("square", factors, [draw.floats(2, 1, 4, 4)]),
     Case("tall", factors, [draw.floats(2, 7, 3)]),
@@ -41,4 +49,15 @@ test_decompositions = table_test(
     Case("large_and_huge", without_signs, [draw.floats(17, 18) * 1e30]),
     Case("infinite_element", eigen, [np.float32([[[np.inf]], [[-np.inf]], [[np.nan]]])]),
     Case("no_eigenvalues", eigen, [NOT_FINITE[0]], refused_at_run="SelfAdjointEigV2.*converge"),
+)
+
+test_blocked = table_test(
+    Case("reflections", lambda a: raw.Qr(input=a), [draw.floats(2, 90, 70, dtype=np.float64)]),
+    Case("tall", products, [draw.floats(75, 40, dtype=np.float64)]),
+    Case("wide", products, [draw.floats(35, 66)]),
+    Case("low_rank", products, [draw.floats(50, 3) @ draw.floats(3, 45) / 4]),
+    Case("checkered", products, [np.float32(np.indices((16, 16)).sum(0) % 2)]),
+    Case("rank_one", products, [np.float32(np.outer(np.arange(16), np.arange(16)) / 256)]),
+    Case("zeros", products, [np.zeros((34, 34), np.float32)]),
+    Case("symmetric", without_signs, [draw.floats(60, 60, dtype=np.float64)]),
 )

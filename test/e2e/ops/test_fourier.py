@@ -66,6 +66,7 @@ test_fourier = table_test(
         **ONLY_STATIC,
     ),
     Case("planes_and_volumes", planes_and_volumes, [draw.complexes(2, 3, 4, 5)], **ONLY_STATIC),
+    Case("wide_planes", signal.fft2d, [draw.complexes(2, 60, 11)], **ONLY_STATIC),
     Case("real_even_padded", real_both_ways(128), [draw.complexes(2, 50)]),
     Case("real_odd_cropped", real_both_ways(7), [draw.complexes(2, 9, dtype="c16")]),
     Case("real_planes", real_both_ways(5, 4), [draw.complexes(2, 4, 6)]),

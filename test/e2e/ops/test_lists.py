@@ -181,6 +181,24 @@ def in_both_forms(name, function, inputs, **options):
     yield Case(f"{name}_list", function, inputs, **options)
 
 
+def repeats(x, count, change_at):
+    """Every element is one tensor, unless the loop gets as far as `change_at`."""
+
+    def pushed(items, item):
+        return raw.TensorListPushBack(input_handle=items, tensor=item)
+
+    def step(i, same, mixed):
+        mixed = tf.cond(i < change_at, lambda: pushed(mixed, x), lambda: pushed(mixed, -x))
+        return i + 1, pushed(same, x), mixed
+
+    empty = raw.EmptyTensorList(element_shape=tf.shape(x), max_num_elements=-1, element_dtype=F32)
+    _, same, mixed = tf.while_loop(lambda i, *_: i < count, step, (0, empty, pushed(empty, x)))
+    described = {"element_shape": tf.shape(x), "element_dtype": F32}
+    rest, last = raw.TensorListPopBack(input_handle=pushed(same, x), **described)
+    lists = rest, mixed, pushed(same, x * 2)
+    return last, *(raw.TensorListStack(input_handle=each, **described) for each in lists)
+
+
 ORDER = np.array([3, 0, 5, 1, 4, 2], np.int32)
 
 test_lists = table_test(
@@ -193,6 +211,8 @@ test_lists = table_test(
     *in_both_forms("previous", from_previous, [ROWS]),
     Case("gradient", gradient_of_loop, [ROWS], only_static="its shape lists need a length"),
     *in_both_forms("never", never_turns, [ROWS, np.int32(0)]),
+    Case("repeats", repeats, [ROWS, np.int32(4), np.int32(2)]),
+    Case("no_repeats", repeats, [ROWS, np.int32(0), np.int32(2)]),
     Case("closed", control_flow_v1()(closed), [ROWS]),
     Case("stack", stack_machine, [ROWS]),
     Case("persist", values_persist, [ROWS, ORDER]),

@@ -42,3 +42,28 @@ test_rankings = table_test(
     Case("in_top", in_top, [SCORES, np.int32([2, 2, 3, 4, 0])]),
     Case("oldest", oldest_top, [draw.floats(3, 9)], reference=lambda x: top(x, 2)),
 )
+
+
+def signed(count, dtype):
+    x = draw.floats(2, count, low=-1e3, high=1e3).round().astype(dtype)
+    x[0, :4] = np.inf, -np.inf, 0.0, -0.0
+    return x
+
+
+# Short lines are ranked by counting, and long ones sorted by their digits.
+test_sorts = table_test(
+    *(
+        Case(f"{np.dtype(dtype)}_{count}", lambda x: top(x, tf.shape(x)[1]), [signed(count, dtype)])
+        for dtype in (np.float16, np.float32, np.float64)
+        for count in (50, 700)
+    ),
+    Case("first_of_equals", lambda x: top(x, 1), [draw.floats(3, 700).round()]),
+    *(
+        Case(
+            f"whole_{np.dtype(dtype)}",
+            lambda x: top(x, 200),
+            [draw.ints(300, low=np.iinfo(dtype).min, high=np.iinfo(dtype).max, dtype=dtype)],
+        )
+        for dtype in (np.int8, np.uint16, np.int32, np.int64)
+    ),
+)

@@ -87,6 +87,15 @@ def everything(a, b):
     return [tf.linalg.solve(a, b), tf.linalg.inv(a), tf.linalg.cholesky(a), *determinants(a)]
 
 
+def several_blocks(*batch, size):
+    """Well conditioned. Its lower triangle makes a positive definite matrix."""
+    return draw.floats(*batch, size, size) / size**0.5 + 3 * np.eye(size, dtype=np.float32)
+
+
+def shuffled(a):
+    return a[..., np.random.default_rng(0).permutation(a.shape[-1]), :] / 3
+
+
 test_solvers = table_test(
     Case("solutions", solutions, [SQUARES, SIDES]),
     Case("triangles", triangles, [DOMINANT, draw.floats(2, 5, 3)]),
@@ -111,4 +120,26 @@ test_solvers = table_test(
     Case("empty", everything, [draw.floats(2, 0, 0), draw.floats(2, 0, 3)]),
     Case("no_sides", tf.linalg.solve, [SINGULAR, draw.floats(3, 0)]),
     Case("singular", tf.linalg.inv, [SINGULAR], refused_at_run="MatrixInverse.*not invertible"),
+)
+
+test_blocked = table_test(
+    Case("triangles", triangles, [several_blocks(2, size=70), draw.floats(70, 19)]),
+    Case("one_side", triangles, [several_blocks(size=64), draw.floats(64, 1)]),
+    Case("solutions", solutions, [shuffled(several_blocks(size=75)), draw.floats(75, 3)]),
+    Case("eliminations", eliminations, [shuffled(several_blocks(2, size=33))]),
+    Case("cholesky", tf.linalg.cholesky, [several_blocks(2, size=97)]),
+    Case("indefinite_late", lower_factor, [np.diag(np.float32([*[4] * 39, -1]))]),
+    Case(
+        "deficient",
+        lambda a, b: raw.MatrixSolveLs(matrix=a, rhs=b, l2_regularizer=0),
+        [np.diag(np.float32([*[4] * 39, 0])), draw.floats(40, 1)],
+        refused_at_run="MatrixSolveLs",
+    ),
+    Case("squares", least_squares, [several_blocks(size=70)[:, :40], draw.floats(70, 2)]),
+    Case(
+        "singular_late",
+        tf.linalg.inv,
+        [several_blocks(size=70) * np.float32(np.arange(70) != 66)],
+        refused_at_run="not invertible",
+    ),
 )

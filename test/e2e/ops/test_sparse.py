@@ -10,6 +10,8 @@ raw = tf.raw_ops
 PLACES = np.int64([[3, 1], [0, 2], [3, 0], [1, 3], [0, 0]])
 VALUES = draw.floats(5)
 SHAPE = np.int64([6, 4])
+MANY = np.stack(np.nonzero(draw.bools(30, 20)), 1)
+SHUFFLED = np.random.default_rng(0).permutation(MANY)
 
 
 def fill(at, values, shape):
@@ -108,6 +110,10 @@ test_sparse = table_test(
     Case("vast", sparse(moved), [PLACES << [0, 33], VALUES, SHAPE << [0, 33]]),
     Case("with_dense", sparse(with_dense), [*MATRIX, draw.floats(6, 4, low=0.5)]),
     Case("reduced", sparse(reduced), MATRIX),
+    *(
+        Case(name, sparse(moved), [at, draw.floats(len(at)), SHAPE * 5])
+        for name, at in {"in_order": MANY, "shuffled": SHUFFLED, "reversed": MANY[::-1]}.items()
+    ),
     Case("none_moved", sparse(moved), [PLACES[:0], VALUES[:0], SHAPE]),
     Case(
         "united",

@@ -35,3 +35,25 @@ graph.signature @a_depthwise_window_is_unrolled outputs ["y"] {
   %y = graph.node "DepthwiseConv2dNative"(%x, %w) {padding = "SAME", strides = [1, 1, 1, 1]} -> !graph.edge
   graph.yield %y
 }
+
+// -----
+
+// CHECK-LABEL: func.func @map_0
+// CHECK:         vector.shuffle
+graph.signature @a_transpose_shuffles_whole_vectors outputs ["y"] {
+  %x = graph.input "x" float32 shape [256, 256]
+  %order = graph.node "Const"() {dtype = 3 : i32, value = dense<[1, 0]> : tensor<2xi32>} -> !graph.edge
+  %y = graph.node "Transpose"(%x, %order) {} -> !graph.edge
+  graph.yield %y
+}
+
+// -----
+
+// CHECK-LABEL: func.func @serial_0
+// CHECK:         arith.addf {{.*}} : vector<32xf32>
+graph.signature @a_scan_takes_neighbouring_columns outputs ["y"] {
+  %x = graph.input "x" float32 shape [100, 64]
+  %axis = graph.node "Const"() {dtype = 3 : i32, value = dense<0> : tensor<i32>} -> !graph.edge
+  %y = graph.node "Cumsum"(%x, %axis) {} -> !graph.edge
+  graph.yield %y
+}

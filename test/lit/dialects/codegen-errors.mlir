@@ -2,7 +2,7 @@
 
 // expected-error @below {{expected a power of two}}
 // expected-error @below {{failed to parse}}
-module attributes {codegen.config = #codegen.cpu_serial<lanes = 3>} {}
+module attributes {codegen.config = #codegen.cpu_serial<lanes = 3, vectors = 1, loop_lanes = 1>} {}
 
 // -----
 

@@ -3,7 +3,7 @@
 prim.kernel @config_of_a_cpu(%out: tensor<?xf32>, %n: index, %x: f32) {
   // expected-error @below {{it is for another kind of primitive or device}}
   %result = prim.reduce add [%n] over [%n] into %out : tensor<?xf32> attributes {
-    codegen.config = #codegen.cpu_row_reduction<lanes = 8>
+    codegen.config = #codegen.cpu_row_reduction<lanes = 8, vectors = 1>
   } -> tensor<?xf32> each {
   ^bb0(%i: index, %k: index):
     prim.yield %x : f32

@@ -54,7 +54,7 @@ graph.signature @dynamic_batch outputs ["y"] {
 // -----
 
 // CHECK-LABEL: func.func @softmax
-// CPU:           #codegen.cpu_row_reduction<lanes = 8>
+// CPU:           #codegen.cpu_row_reduction<lanes = 8, vectors =
 // GPU:           #codegen.gpu_group<group_size = 128>
 // GPU:           #codegen.gpu_reduction<
 graph.signature @softmax outputs ["y"] {

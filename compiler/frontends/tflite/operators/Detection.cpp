@@ -4,7 +4,7 @@
 #include "compiler/algorithms/Checks.h"
 #include "compiler/algorithms/NonMaxSuppression.h"
 #include "compiler/algorithms/ScalarMath.h"
-#include "compiler/algorithms/Sort.h"
+#include "compiler/algorithms/TopK.h"
 #include "compiler/frontends/tflite/operators/Delegate.h"
 #include "compiler/frontends/tflite/operators/Options.h"
 

@@ -27,7 +27,7 @@ static Results filledLike(const Node &node, int element) {
 }
 
 static Results zerosLike(const Node &node) {
-  return node.edge(0).list() ? Edge(zeroed(*node.edge(0).list())) : filledLike(node, 0);
+  return node.edge(0).list() ? Edge(zeroed(listInput(node))) : filledLike(node, 0);
 }
 
 static const OpFamily fillOps([](OpTable &ops) {

@@ -13,14 +13,17 @@ static Results tile(const Node &node) {
   Shape shape = sizesInput(node, 1);
   node.unify(shape.size(), x.rank(), "the number of multiples and the rank of its input");
   requireAddressable(node, joined(shape, x.shape()));
-  for (auto [size, period] : llvm::zip_equal(shape, x.shape()))
+  // With an axis for the repetitions, no index has to be divided.
+  Shape split;
+  for (auto [size, period] : llvm::zip_equal(shape, x.shape())) {
+    split.append({size, period});
     size = size * period;
-  return map(shape, [&](Indices i) {
-    Shape source;
-    for (auto [index, period] : llvm::zip_equal(i, x.shape()))
-      source.push_back(index % period);
-    return x(source);
+  }
+  Tensor repeated = map(split, [&](Indices i) {
+    return x(llvm::map_to_vector<4>(llvm::seq(x.rank()),
+                                    [&](int64_t axis) { return i[(2 * axis) + 1]; }));
   });
+  return reshape(repeated, shape);
 }
 
 static const OpFamily tileOps([](OpTable &ops) { ops.add("Tile", tile).movesData(); });

@@ -13,7 +13,13 @@ static bool isComplete(const std::optional<Shape> &shape) {
   return shape && llvm::all_of(*shape, std::mem_fn(&Index::isNonNegative));
 }
 
-const TensorList &tfaot::listInput(const Node &node, size_t number) {
+TensorList tfaot::listInput(const Node &node, size_t number) {
+  TensorList list = listInputAsItIs(node, number);
+  list.materialize();
+  return list;
+}
+
+const TensorList &tfaot::listInputAsItIs(const Node &node, size_t number) {
   if (!node.edge(number).list())
     node.refuse(formatv("input {0} is {1}, and must be a list of tensors", number,
                         node.edge(number).kind()));

@@ -6,7 +6,9 @@
 
 namespace tfaot {
 
-const TensorList &listInput(const Node &node, size_t number = 0);
+/// The second leaves a list that repeats one tensor without storage.
+TensorList listInput(const Node &node, size_t number = 0);
+const TensorList &listInputAsItIs(const Node &node, size_t number = 0);
 
 /// A list of `size` elements, none of them written. `shape` has -1 for a dynamic dimension.
 TensorList makeList(const Node &node, const Index &size, DType dtype, std::optional<Shape> shape);

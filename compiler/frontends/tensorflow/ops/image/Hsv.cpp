@@ -56,10 +56,12 @@ static Tensor mapPixels(const Node &node, int64_t minRank,
                         function_ref<Exprs(ArrayRef<Expr>)> formula) {
   const Tensor &images = inputOfRankAtLeast(node, 0, minRank, Takes::Floats);
   node.unify(images.dim(-1), 3, "the number of channels and 3");
-  return mapTuples(images.shape().drop_back(), 3, images.dtype(), [&](Indices pixel) {
-    auto channel = [&](int number) { return images(joined(pixel, Index(number))); };
-    return formula({channel(0), channel(1), channel(2)});
-  });
+  Index count = product(images.shape().drop_back());
+  Tensor pixels = reshape(images, {count, 3});
+  auto convertPixel = [&](const Index &pixel) {
+    return formula({pixels({pixel, 0}), pixels({pixel, 1}), pixels({pixel, 2})});
+  };
+  return reshape(computeTuples(count, 3, images.dtype(), convertPixel), images.shape());
 }
 
 static Results adjustHue(const Node &node) {

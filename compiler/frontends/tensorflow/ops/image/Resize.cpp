@@ -3,6 +3,7 @@
 
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Checks.h"
+#include "compiler/algorithms/Coordinates.h"
 #include "compiler/algorithms/ScalarMath.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
 #include "compiler/frontends/tensorflow/ops/common/ListAccess.h"
@@ -32,7 +33,14 @@ struct WeightedPixel {
 };
 using WeightedPixels = SmallVector<WeightedPixel, 4>;
 
+using PixelValue = function_ref<Expr(Index)>;
+
 struct Neighbours {
+  Expr blend(PixelValue valueAt) const {
+    Expr first = valueAt(lower);
+    return first + (valueAt(upper) - first) * fraction;
+  }
+
   Index lower, upper;
   Expr fraction;
 };
@@ -135,6 +143,42 @@ private:
   Index outputSize;
 };
 
+/// Interpolates along an axis. Each output's pixels and weights are computed once, into tables.
+class Interpolation {
+public:
+  enum class Kind : uint8_t { Linear, Cubic };
+
+  Interpolation(const ResizedAxis &axis, const Index &size, Kind kind) : kind(kind) {
+    auto tapsOf = [&](Indices i) {
+      return kind == Kind::Cubic ? axis.cubicTaps(i[0]) : axis.linearTaps(i[0]);
+    };
+    int64_t count = kind == Kind::Cubic ? 4 : 2;
+    pixels = mapTuples(size, count, DType::Int32, [&](Indices i) {
+      return llvm::map_to_vector(tapsOf(i),
+                                 [](const WeightedPixel &tap) { return Expr(tap.pixel); });
+    });
+    weights = mapTuples(size, count, DType::Float32, [&](Indices i) {
+      return llvm::map_to_vector(tapsOf(i), std::mem_fn(&WeightedPixel::weight));
+    });
+  }
+
+  Expr blend(const Index &output, PixelValue valueAt) const {
+    auto pixel = [&](int tap) { return Index::of(pixels({output, tap})); };
+    if (kind == Kind::Linear)
+      return Neighbours{pixel(0), pixel(1), weights({output, 1})}.blend(valueAt);
+    Expr sum = asFloat(0);
+    for (int tap : llvm::seq(4)) {
+      Expr value = valueAt(pixel(tap));
+      sum = mulAdd(value, weights({output, tap}), sum);
+    }
+    return sum;
+  }
+
+private:
+  Kind kind;
+  Tensor pixels, weights;
+};
+
 } // namespace
 
 using Sampler = Expr (*)(const Tensor &, const ResizedAxis &, const ResizedAxis &, Indices);
@@ -144,16 +188,12 @@ static Expr sampleNearest(const Tensor &images, const Axis &y, const Axis &x, In
   return images({i[0], y.nearest(i[1]), x.nearest(i[2]), i[3]});
 }
 
-template <typename Axis>
-static Expr sampleBilinear(const Tensor &images, const Axis &y, const Axis &x, Indices i) {
-  auto blend = [](const Neighbours &around, function_ref<Expr(Index)> valueAt) {
-    Expr lower = valueAt(around.lower);
-    return lower + (valueAt(around.upper) - lower) * around.fraction;
-  };
+static Expr sampleBilinear(const Tensor &images, const CroppedAxis &y, const CroppedAxis &x,
+                           Indices i) {
   Neighbours columns = x.neighbours(i[2]);
-  return blend(y.neighbours(i[1]), [&](const Index &row) {
-    return blend(columns,
-                 [&](const Index &column) { return asFloat(images({i[0], row, column, i[3]})); });
+  return y.neighbours(i[1]).blend([&](const Index &row) {
+    return columns.blend(
+        [&](const Index &column) { return asFloat(images({i[0], row, column, i[3]})); });
   });
 }
 
@@ -176,21 +216,6 @@ static Expr sampleFixedPoint(const Tensor &images, const ResizedAxis &y, const R
   return convert((blend + kOne / 2) / kOne, DType::UInt8);
 }
 
-static Expr sampleBicubic(const Tensor &images, const ResizedAxis &y, const ResizedAxis &x,
-                          Indices i) {
-  auto blend = [](const WeightedPixels &taps, function_ref<Expr(Index)> valueAt) {
-    Expr sum = asFloat(0);
-    for (const WeightedPixel &tap : taps)
-      sum = sum + valueAt(tap.pixel) * tap.weight;
-    return sum;
-  };
-  WeightedPixels rows = y.cubicTaps(i[1]);
-  return blend(x.cubicTaps(i[2]), [&](const Index &column) {
-    return blend(rows,
-                 [&](const Index &row) { return asFloat(images({i[0], row, column, i[3]})); });
-  });
-}
-
 static Results resize(const Node &node, Sampler sample) {
   const Tensor &images = typedInput(node, 0, Takes::Numbers, /*rank=*/4);
   Shape sizes = countedIndices(node, 1, 2);
@@ -198,6 +223,29 @@ static Results resize(const Node &node, Sampler sample) {
   ResizedAxis x(node, images.dim(2), sizes[1]);
   return map(joined(images.dim(0), sizes, images.dim(3)),
              [&](Indices i) { return sample(images, y, x, i); });
+}
+
+/// Where an image grows, its rows are first resized by themselves, since each serves several.
+static Results interpolate(const Node &node, Interpolation::Kind kind) {
+  // With a vector of channels, reading four pixels costs less than a second pass.
+  constexpr int64_t kManyChannels = 16;
+  const Tensor &images = typedInput(node, 0, Takes::Numbers, /*rank=*/4);
+  Shape shape = joined(images.dim(0), countedIndices(node, 1, 2), images.dim(3));
+  ResizedAxis height(node, images.dim(1), shape[1]);
+  ResizedAxis width(node, images.dim(2), shape[2]);
+  Interpolation y(height, shape[1], kind), x(width, shape[2], kind);
+  auto alongRow = [&](Indices i) {
+    return x.blend(i[2],
+                   [&](const Index &column) { return asFloat(images(replaced(i, 2, column))); });
+  };
+  bool isSeparate = (shape[1] >= images.dim(1)).isTrue() &&
+                    (kind == Interpolation::Kind::Cubic || (shape[3] < kManyChannels).isTrue());
+  Tensor rows = isSeparate ? map(replaced(shape, 1, images.dim(1)), alongRow) : Tensor();
+  return map(shape, [&](Indices i) {
+    return y.blend(i[1], [&](const Index &row) {
+      return isSeparate ? rows(replaced(i, 1, row)) : alongRow(replaced(i, 1, row));
+    });
+  });
 }
 
 using TapsOf = WeightedPixels (ResizedAxis::*)(const Index &) const;
@@ -271,10 +319,8 @@ static Results quantizedResize(const Node &node) {
 static const OpFamily resizeOps([](OpTable &ops) {
   ops.add("CropAndResize", cropAndResize).needsRank(0, 4).needsRank(1, 2).needsRank(2, 1);
   ops.add("QuantizedResizeBilinear", quantizedResize).needsRank(0, 4);
-  ops.add("ResizeBicubic", [](const Node &node) { return resize(node, sampleBicubic); })
-      .needsRank(0, 4);
-  ops.add("ResizeBilinear", [](const Node &node) { return resize(node, sampleBilinear); })
-      .needsRank(0, 4);
+  ops.add("ResizeBicubic", interpolate, Interpolation::Kind::Cubic).needsRank(0, 4);
+  ops.add("ResizeBilinear", interpolate, Interpolation::Kind::Linear).needsRank(0, 4);
   ops.add("ResizeNearestNeighbor", [](const Node &node) { return resize(node, sampleNearest); })
       .needsRank(0, 4);
   auto addGradient = [&](StringRef kind, TapsOf tapsOf) {

@@ -50,7 +50,10 @@ static Results resizeByArea(const Node &node) {
     Index taps = asExtent(ceilDiv(from, asExtent(to - corner)) + 1);
     Tensor weights = map({to, taps}, [&](Indices i) {
       Expr left = convert(Index::of(starts(i[0])) + i[1], DType::Float32);
-      return max(min(left + 1, edge(i[0] + 1)) - max(left, edge(i[0])), 0) / scale;
+      // The difference of two edges is rounded, so an output within one pixel has its own case.
+      Expr isWithin = (left < edge(i[0])) & (left + 1 > edge(i[0] + 1));
+      return select(isWithin, 1,
+                    max(min(left + 1, edge(i[0] + 1)) - max(left, edge(i[0])), 0) / scale);
     });
     return resampled(x, axis, starts, weights);
   });

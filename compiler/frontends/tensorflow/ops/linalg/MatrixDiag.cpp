@@ -16,6 +16,14 @@ static Shape diagonalShape(const Tensor &x) {
   return joined(x.shape().drop_back(2), min(x.dim(-2), x.dim(-1)));
 }
 
+/// `number` is by how much the column exceeds the row.
+static Tensor withDiagonal(const Tensor &x, const Tensor &diagonal, int64_t number) {
+  return mapInto(x, diagonal.shape(), [&](Indices i) {
+    Shape place{i.back() - std::min<int64_t>(number, 0), i.back() + std::max<int64_t>(number, 0)};
+    return Placed{diagonal(i), joined(i.drop_back(), place)};
+  });
+}
+
 static Results matrixDiag(const Node &node) {
   const Tensor &x = inputOfRankAtLeast(node, 0, 1);
   return map(joined(x.shape(), x.dim(-1)),
@@ -33,9 +41,7 @@ static Results matrixSetDiag(const Node &node) {
   node.requireSameType(x, diagonal);
   unifyShapes(node, diagonalShape(x), diagonal.shape(),
               "the dimensions of the old diagonal and the new");
-  return map(x.shape(), [&](Indices i) {
-    return select(isOnDiagonal(i), diagonal.readPadded(i.drop_back(), 0), x(i));
-  });
+  return withDiagonal(x, diagonal, 0);
 }
 
 static Results tensorDiag(const Node &node) {
@@ -160,6 +166,8 @@ static Results replaceBand(const Node &node, bool canAlign) {
   band.setMatrix(node, x.shape());
   unifyShapes(node, joined(x.shape().drop_back(2), band.packedShape()), diagonals.shape(),
               "the dimensions of the old diagonals and the new");
+  if (band.low == band.high)
+    return withDiagonal(x, diagonals, band.low);
   return map(x.shape(), [&](Indices i) { return band.unpack(diagonals, i, x(i)); });
 }
 

@@ -76,10 +76,12 @@ static Tensor rowsPerSegment(const Tensor &ids, const Index &count) {
                      filled(ids.shape(), 1, DType::Int64));
 }
 
-/// The number of segments is input 3, if there is one.
+/// The number of segments is input 3, if there is one. A sum may take just some `rows` of `x`.
 static Tensor sortedSegments(const Node &node, const Tensor &x, const Tensor &ids,
-                             Combiner combiner, SegmentEpilogue epilogue) {
-  node.unify(x.dim(0), ids.dim(0), "the numbers of rows and of segment ids");
+                             Combiner combiner, SegmentEpilogue epilogue, const Tensor &rows = {}) {
+  auto rowOf = [&](const Index &item) { return rows.exists() ? Index::of(rows(item)) : item; };
+  node.unify((rows.exists() ? rows : x).dim(0), ids.dim(0),
+             "the numbers of rows and of segment ids");
   requireAll(
       node, ids.shape(), [&](Indices i) { return ids(i) >= ids.readPadded(i[0] - 1, 0); },
       "a segment id is negative or out of order");
@@ -88,12 +90,12 @@ static Tensor sortedSegments(const Node &node, const Tensor &x, const Tensor &id
   node.require(needed <= count, "a segment id is out of range for num_segments");
   Shape shape = replaced(x.shape(), 0, count);
   requireAddressable(node, shape);
-  RowSplits segments{partitionPoints(count + 1, ids.dim(0), [&](Indices i, const Index &row) {
+  RowSplits segments{risingPartitionPoints(count + 1, ids.dim(0), [&](Indices i, const Index &row) {
     return Index::of(ids(row)) < i[0];
   })};
   Tensor totals =
       combiner == Combiner::Add
-          ? segments.fold(combiner, x)
+          ? segments.fold(combiner, x, rowOf)
           : combineRows(combiner, filled(shape, neutralOf(combiner, x.dtype()), x.dtype()), ids, x);
   return map(shape, [&](Indices i) { return epilogue(totals(i), segments.length(i[0])); });
 }
@@ -106,11 +108,8 @@ static Results sparseSegments(const Node &node, SegmentEpilogue epilogue) {
   requireAll(
       node, rows.shape(), [&](Indices i) { return inBounds(Index::of(rows(i)), x.dim(0)); },
       "an index is out of range for the shape " + describe(x.shape()));
-  Tensor gathered = map(replaced(x.shape(), 0, rows.dim(0)), [&](Indices i) {
-    return x.readPadded(replaced(i, 0, Index::of(rows(i[0]))), 0);
-  });
   const Tensor &ids = typedInput(node, 2, Takes::Integers, /*rank=*/1);
-  return sortedSegments(node, gathered, ids, Combiner::Add, epilogue);
+  return sortedSegments(node, x, ids, Combiner::Add, epilogue, rows);
 }
 
 /// The first version gives the gradient of every row. The second gives only those of the rows that

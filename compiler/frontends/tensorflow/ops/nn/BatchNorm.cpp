@@ -29,11 +29,23 @@ public:
   Results withBatchMoments() const {
     Index count = product(removed(x.shape(), axis));
     Tensor mean = divided(channelSums(x), count);
-    Tensor centred = perChannel(operator-, x, mean);
-    Tensor squares = channelSums(mapUnary(centred, [](Expr a) { return a * a; }));
+    auto centred = [&](Indices i) {
+      Expr own = x(i);
+      return own - mean(i[axis]);
+    };
+    Tensor squares = channelSums(map(x.shape(), [&](Indices i) {
+      Expr distance = centred(i);
+      return distance * distance;
+    }));
     Tensor variance = divided(squares, count);
-    Tensor scaled = perChannel(operator*, centred, scaleFor(variance));
-    Tensor y = perChannel(operator+, scaled, channelInput(2));
+    Tensor scale = scaleFor(variance);
+    Tensor y = perChannel(operator+,
+                          map(x.shape(),
+                              [&](Indices i) {
+                                Expr distance = centred(i);
+                                return distance * scale(i[axis]);
+                              }),
+                          channelInput(2));
     // The variance that is handed on has Bessel's correction.
     Tensor unbiased = divided(squares, count - oneIfPositive(count - 1));
     return {y, movingAverage(3, mean), movingAverage(4, unbiased), mean, variance};

@@ -1,9 +1,9 @@
 // The greatest elements of each row.
 
+#include "compiler/algorithms/TopK.h"
 #include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Heap.h"
 #include "compiler/algorithms/ScalarMath.h"
-#include "compiler/algorithms/Sort.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
 #include "compiler/lowering/OpTable.h"
 

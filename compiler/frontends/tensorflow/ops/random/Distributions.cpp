@@ -1,6 +1,8 @@
 // Tensors of random numbers. Each distribution takes from its stream what TensorFlow's does.
 
+#include "compiler/algorithms/Axes.h"
 #include "compiler/algorithms/Checks.h"
+#include "compiler/algorithms/Coordinates.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
 #include "compiler/frontends/tensorflow/ops/common/Philox.h"
 #include "compiler/lowering/Encoding.h"
@@ -25,21 +27,36 @@ static DType drawnFloatType(const Node &node) {
   return dtype;
 }
 
-static Tensor uniformFloats(const Node &node, const Philox &stream, const Index &count) {
-  DType dtype = drawnFloatType(node);
-  return map(count,
-             [&](Indices i) { return unitFloat(stream.words(i[0], wordsPerDraw(dtype)), dtype); });
+/// The first `count` values of a stream, where `draw` makes `valuesPerDraw` of them at a time.
+static Tensor drawAll(const Philox &stream, const Index &count, DType dtype, size_t valuesPerDraw,
+                      function_ref<Exprs(ArrayRef<Expr> words)> draw) {
+  int64_t perBlock = 4 / wordsPerDraw(dtype);
+  size_t words = valuesPerDraw * wordsPerDraw(dtype);
+  Tensor blocks =
+      computeTuples(ceilDiv(count, perBlock), perBlock, dtype, [&](const Index &number) {
+        RandomBlock block = stream.block(number);
+        Exprs values;
+        for (size_t word = 0; word < block.size(); word += words)
+          values.append(draw(ArrayRef(block).slice(word, words)));
+        return values;
+      });
+  return sliced(flattened(blocks), 0, 0, count);
 }
 
-/// Unsigned, and as wide as `dtype`.
-static Expr uniformBits(const Philox &stream, const Index &draw, DType dtype) {
-  Exprs words = stream.words(draw, wordsPerDraw(dtype));
-  return words.size() == 1 ? words[0] : joinWords(words[0], words[1]);
+static Tensor uniformFloats(const Node &node, const Philox &stream, const Index &count) {
+  DType dtype = drawnFloatType(node);
+  return drawAll(stream, count, computedType(dtype), 1,
+                 [&](ArrayRef<Expr> words) { return Exprs{unitFloat(words, dtype)}; });
+}
+
+static Tensor uniformBits(const Philox &stream, const Index &count, DType dtype) {
+  return drawAll(stream, count, dtype, 1, [](ArrayRef<Expr> words) {
+    return Exprs{words.size() == 1 ? words[0] : joinWords(words[0], words[1])};
+  });
 }
 
 static Tensor fullIntegers(const Node &node, const Philox &stream, const Index &count) {
-  DType dtype = integerTypeAttr(node, "dtype");
-  return map(count, [&](Indices i) { return convert(uniformBits(stream, i[0], dtype), dtype); });
+  return uniformBits(stream, count, integerTypeAttr(node, "dtype"));
 }
 
 /// The bounds are the node's last two inputs.
@@ -47,17 +64,19 @@ static Tensor boundedIntegers(const Node &node, const Philox &stream, const Inde
   const Tensor &minimum = typedInput(node, node.inputCount() - 2, Takes::Integers, /*rank=*/0);
   const Tensor &end = node.input(node.inputCount() - 1, /*rank=*/0);
   node.requireSameType(minimum, end);
+  Tensor all =
+      uniformBits(stream, count, wordsPerDraw(end.dtype()) == 2 ? DType::UInt64 : DType::UInt32);
   return map(count, [&](Indices i) {
     Expr from = minimum({});
     Expr to = end({});
     node.require((from < to) | (count == 0), "its minval must be less than its maxval");
-    Expr bits = uniformBits(stream, i[0], minimum.dtype());
+    Expr bits = all(i);
     return from + (bits % max((to - from).like(bits), 1)).like(from);
   });
 }
 
 /// The Box-Muller transform: two normal values from the words of two uniform ones.
-static std::array<Expr, 2> boxMuller(ArrayRef<Expr> words) {
+static Exprs boxMuller(ArrayRef<Expr> words) {
   size_t each = words.size() / 2;
   DType dtype = each == 2 ? DType::Float64 : DType::Float32;
   Expr share = max(unitFloat(words.take_front(each), dtype), 1e-7);
@@ -67,11 +86,7 @@ static std::array<Expr, 2> boxMuller(ArrayRef<Expr> words) {
 }
 
 static Tensor normalFloats(const Node &node, const Philox &stream, const Index &count) {
-  DType dtype = computedType(drawnFloatType(node));
-  return map(count, [&](Indices i) {
-    auto [even, odd] = boxMuller(stream.words(i[0] / 2, 2 * wordsPerDraw(dtype)));
-    return convert(select(i[0] % 2 == 0, even, odd), dtype);
-  });
+  return drawAll(stream, count, computedType(drawnFloatType(node)), 2, boxMuller);
 }
 
 /// Each group of results, as many as a block gives, has its own stretch of the stream to reject

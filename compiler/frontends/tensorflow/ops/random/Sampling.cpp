@@ -25,12 +25,21 @@ static SmallVector<Tensor> cumulativeOdds(const Tensor &logits) {
     return select(isFinite(logit), apply<math::ExpOp>(logit - maxima(i[0])), 0);
   });
   auto sumRow = [&](Indices row, ArrayRef<Buffer> sums) {
-    Exprs zero(2, convert(0, odds.dtype()));
-    forRange(0, odds.dim(1), zero, [&](const Index &k, Carried before) {
+    // Within a run the words are carried unnormalized, so that each waits for just one addition.
+    constexpr int64_t kRun = 8;
+    auto addTerm = [&](const Index &k, Carried before) {
       Shape at{row[0], k};
-      DoubleWord sum = DoubleWord{before[0], before[1]} + DoubleWord::exactly(sums[0].load(at));
+      DoubleWord step = DoubleWord::sumOf(before[0], sums[0].load(at));
+      Expr low = before[1] + step.low;
+      DoubleWord sum = DoubleWord::sumOf(step.high, low);
       sums[0].store(at, sum.high);
       sums[1].store(at, sum.low);
+      return Exprs{step.high, low};
+    };
+    Exprs zero(2, convert(0, odds.dtype()));
+    forRange(0, ceilDiv(odds.dim(1), kRun), zero, [&](const Index &run, Carried before) {
+      Exprs words = forRange(run * kRun, min(run * kRun + kRun, odds.dim(1)), before, addTerm);
+      DoubleWord sum = DoubleWord::sumOf(words[0], words[1]);
       return Exprs{sum.high, sum.low};
     });
   };

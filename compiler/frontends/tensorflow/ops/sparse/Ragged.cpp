@@ -176,7 +176,7 @@ static RowSplits splitsOfRowIds(const Node &node, const Tensor &ids, const Index
     return (ids(i) >= ids.readPadded(i[0] - 1, 0)) & (Index::of(ids(i)) < rows);
   };
   requireAll(node, ids.shape(), isSound, "a row id is out of order or out of range");
-  return {partitionPoints(rows + 1, ids.dim(0), [&](Indices row, const Index &item) {
+  return {risingPartitionPoints(rows + 1, ids.dim(0), [&](Indices row, const Index &item) {
     return Index::of(ids(item)) < row[0];
   })};
 }

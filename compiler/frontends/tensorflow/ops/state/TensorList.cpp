@@ -4,6 +4,7 @@
 #include "compiler/algorithms/Checks.h"
 #include "compiler/frontends/tensorflow/ops/common/Inputs.h"
 #include "compiler/frontends/tensorflow/ops/common/ListAccess.h"
+#include "compiler/lowering/LoopCarriedValue.h"
 #include "compiler/lowering/OpTable.h"
 
 using namespace mlir;
@@ -62,19 +63,42 @@ static Results setItem(const Node &node) {
   return Edge(write(listInput(node)));
 }
 
+/// Whether a loop appends the same tensor in every iteration, as far as is known yet.
+static bool repeats(const Node &node, const TensorList &list, const Tensor &value) {
+  if (list.repeated.exists())
+    return list.repeated.value() == value.value();
+  auto isAsDeclared = [](int64_t declared, const Index &size) {
+    return declared < 0 || size.is(declared);
+  };
+  Operation *loop = builder().getBlock()->getParentOp();
+  return list.mayRepeat && list.size.is(0) && isa<scf::WhileOp>(loop) &&
+         !isDefinedWithin(loop, value) && node.declaredType("element_dtype") == value.dtype() &&
+         (!list.declared || std::ranges::equal(*list.declared, value.shape(), isAsDeclared));
+}
+
 static Results pushBack(const Node &node) {
-  const TensorList &list = listInput(node);
+  const TensorList &list = listInputAsItIs(node);
   if (list.maxElements >= 0)
     node.require(list.size < list.maxElements, "its list is full, with {0} elements", list.size);
-  return whileGrowing(list, [&](const TensorList &grown) {
+  if (repeats(node, list, node.input(1)))
+    return Edge(TensorList{.size = list.size + 1,
+                           .declared = list.declared,
+                           .maxElements = list.maxElements,
+                           .repeated = node.input(1)});
+  return whileGrowing(listInput(node), [&](const TensorList &grown) {
     return setElement(node, grown, list.size, node.input(1));
   });
 }
 
 static Results popBack(const Node &node) {
-  TensorList list = readableList(node, /*shapeInput=*/1);
+  TensorList list = listInputAsItIs(node);
   node.require(list.size > 0, "its list is empty");
   Index last = asExtent(list.size - 1);
+  if (list.repeated.exists() && list.repeated.dtype() == node.declaredType("element_dtype")) {
+    list.size = last;
+    return {list, list.repeated};
+  }
+  list = readableList(node, /*shapeInput=*/1);
   Tensor element = getElement(node, list, last);
   auto clear = [&](const Tensor &x, int64_t fill) {
     return mapInto(x, x.shape().drop_front(),
