@@ -18,18 +18,23 @@ from bench.models import RECIPES, TRAINED
 from bench.peers import tuning
 from bench.peers.catalog import PEERS
 from bench.race import Rules
-from bench.sections import compiling, int8, limits, ops, speed, start
+from bench.sections import compiling, int8, interfaces, limits, ops, others, speed, start
 from harness.commands import ROOT
 
 SECTIONS: dict[str, Callable[[Context], None]] = {
     "latency": speed.latency,
     "batch": speed.batch,
     "open": speed.dynamic_sizes,
+    "architectures": others.architectures,
+    "corpus": others.corpus,
     "int8": int8.int8,
     "ops": ops.ops,
+    "steps": ops.steps,
+    "attention": ops.attention_memory,
     "matmul": limits.matmul,
     "sse2": limits.sse2,
     "tiny": limits.tiny,
+    "interfaces": interfaces.interfaces,
     "start": start.start,
     "compile": compiling.compiling,
 }
@@ -56,7 +61,12 @@ def parse_arguments() -> argparse.Namespace:
     add_list(parser, "--models", "model", MODELS)
     add_list(parser, "--peers", "peer", PEERS)
     add = parser.add_argument
-    add("--ops", default="", metavar="REGEX", help="only the ops with this in their names")
+    add(
+        "--match",
+        default="",
+        metavar="REGEX",
+        help="chooses among architectures, corpus, ops and steps",
+    )
     add("--threads", default=[1, 2], type=int, nargs="+", help="default: 1 2")
     add("--rounds", default=9, type=int, help="turns for each engine; default: %(default)s")
     add("--runs", type=int, help="timed runs in a turn; default: as many as fit in a short time")
@@ -112,7 +122,8 @@ def main() -> None:
             threads=arguments.threads,
             rules=Rules(arguments.rounds, arguments.runs),
             targets=arguments.targets,
-            ops=arguments.ops,
+            match=arguments.match,
+            corpus=arguments.corpus,
             chart=arguments.chart or (CHART if is_whole else None),
             scratch=Path(scratch),
         )

@@ -19,6 +19,7 @@ SEED = 0
 # Two inputs must move the output by this share of its peak, a hundred times the tolerance, or an
 # engine that ignored its input could pass.
 SMALLEST_RESPONSE = 1e-2
+RECIPES = models.RECIPES | models.OTHER_RECIPES
 
 
 def build_case(recipe: models.Recipe, case: Case) -> None:
@@ -55,7 +56,7 @@ def copy_case(source: Path, case: Case) -> None:
     # The corpus's folders are read-only, and their copies would be too.
     for folder in case.folder.glob("**/"):
         folder.chmod(0o755)
-    if draw := models.TRAINED[case.name]:
+    if draw := models.TRAINED.get(case.name):
         graph = load(case.model, case.inputs(), case.outputs())
         record(case, graph, draw(np.random.default_rng(SEED)))
 
@@ -74,7 +75,7 @@ def build_batch(single: Case, size: int, case: Case) -> None:
 
 def cached(folder: Path, name: str, build: Callable[[Case], None]) -> Case:
     case = Case(folder / name)
-    revision = models.RECIPES[name].revision if name in models.RECIPES else 1
+    revision = RECIPES[name].revision if name in RECIPES else 1
     stamp = case.folder / f"recipe-{revision}-{tf.__version__}-{keras.__version__}"
     if not stamp.exists():
         print(f"building {case.folder}", file=sys.stderr)
@@ -86,7 +87,7 @@ def cached(folder: Path, name: str, build: Callable[[Case], None]) -> Case:
 
 
 def cached_case(name: str) -> Case:
-    return cached(CACHE, name, partial(build_case, models.RECIPES[name]))
+    return cached(CACHE, name, partial(build_case, RECIPES[name]))
 
 
 def cached_trained_case(name: str, corpus: Path) -> Case:

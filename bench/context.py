@@ -35,7 +35,8 @@ class Context:
     threads: list[int]
     rules: Rules
     targets: str
-    ops: str
+    match: str
+    corpus: Path
     chart: Path | None
     scratch: Path
     _artifacts: dict[tuple[str, ...], Path] = field(default_factory=dict)

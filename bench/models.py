@@ -200,6 +200,16 @@ RECIPES = {
     "unet": Recipe(build_unet, partial(draw_image, size=UNET_IMAGE_SIZE)),
 }
 
+# No schedule was tuned on these.
+OTHER_RECIPES = {
+    "densenet121": image_classifier(keras.applications.DenseNet121, draw_image),
+    "efficientnet_v2_b0": image_classifier(keras.applications.EfficientNetV2B0, draw_pixels),
+    "inception_v3": image_classifier(keras.applications.InceptionV3, draw_image),
+    "mobilenet_v1": image_classifier(keras.applications.MobileNet, draw_image),
+    "mobilenet_v3": image_classifier(keras.applications.MobileNetV3Large, draw_pixels),
+    "xception": image_classifier(keras.applications.Xception, draw_image),
+}
+
 # Trained models of the corpus, with an input in place of their own where that is too small.
 TRAINED: dict[str, DrawInputs | None] = {
     "lapsrn_x4": draw_luminance,

@@ -28,14 +28,14 @@ static double now(void) {
   return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
-#if defined(__FMA__)
+#if defined(__AVX__)
 enum { operationsPerStep = 2 * chains * lanes };
 static Vector advance(Vector value, Vector one, int chain) {
   (void)chain;
   return value + one * one;
 }
 #else
-/* As many multiplications as additions, which is what a product of matrices needs. */
+/* As many multiplications as additions, and none of the copies that a real product needs. */
 enum { operationsPerStep = chains * lanes };
 static Vector advance(Vector value, Vector one, int chain) {
   return chain % 2 ? value * one : value + one;

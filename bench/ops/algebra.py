@@ -67,7 +67,7 @@ OPS = [
         (32, 512),
     ),
     Op("cholesky", tf.linalg.cholesky, lambda n: [definite(n, n)], FACTORED),
-    Op("cholesky float64", tf.linalg.cholesky, lambda n: [np.float64(definite(n, n))], FACTORED),
+    Op("cholesky float64", tf.linalg.cholesky, lambda n: [definite(n, n).astype("f8")], FACTORED),
     Op("cholesky of 6x6", tf.linalg.cholesky, lambda n: [definite(n, 6, 6)], BATCHES),
     Op(
         "triangular solve",
@@ -102,7 +102,7 @@ OPS = [
     Op(
         "tridiagonal solve",
         tf.linalg.tridiagonal_solve,
-        lambda n: [floats(3, n) + np.float32([[0], [4], [0]]), floats(n, 16)],
+        lambda n: [floats(3, n) + np.array([[0], [4], [0]], "f"), floats(n, 16)],
         (200, 20_000),
     ),
     Op("fft", tf.signal.fft, lambda n: [complexes(n)], (1024, 1 << 18)),
@@ -111,4 +111,5 @@ OPS = [
     Op("real fft 2-D", tf.signal.rfft2d, lambda n: [floats(n, n)], (32, 512)),
     Op("inverse real fft", tf.signal.irfft, lambda n: [complexes(n, 257)], (10, 1000)),
     Op("stft", lambda x: tf.signal.stft(x, 400, 160), lambda n: [floats(n)], (4000, 480_000)),
+    Op("8 rows by matrix", tf.matmul, lambda n: [floats(8, n), floats(n, n)], (256, 2048)),
 ]

@@ -12,6 +12,8 @@ class Job:
     runs: int | None
     targets: str
     scratch: str
+    # Whether it races the steps, rather than the ops.
+    has_state: bool = False
 
 
 @dataclass(frozen=True)

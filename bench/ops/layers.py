@@ -1,11 +1,12 @@
 """The layers of networks with their gradients, and ops on pictures."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 import tensorflow as tf
 
-from bench.ops.table import Op, floats, ints, octets
+from bench.ops.table import Op, distinct, floats, ints, octets
 from harness.compare import Array
 
 MAPS = 14, 112
@@ -66,6 +67,12 @@ def rotate(x: tf.Tensor) -> tf.Tensor:
         fill_value=0.0,
         interpolation="BILINEAR",
     )
+
+
+def scores(*shape: int) -> Array:
+    """Scores without ties, which TensorFlow breaks in no fixed order."""
+    count = math.prod(shape)
+    return (distinct(count, count) / count).astype(np.float32).reshape(shape)
 
 
 def boxes(*shape: int) -> Array:
@@ -173,7 +180,9 @@ OPS = [
     Op(
         "combined nms",
         lambda b, s: tf.image.combined_non_max_suppression(b, s, 100, 100),
-        lambda n: [boxes(1, n, 1), floats(1, n, 90, low=0)],
+        lambda n: [boxes(1, n, 1), scores(1, n, 90)],
         (100, 1917),
     ),
+    Op("blur 11x11", depthwise, lambda n: [floats(1, n, n, 3), floats(11, 11, 3, 1)], (64, 256)),
+    Op("depthwise 13x13", depthwise, lambda n: [*features(n), floats(13, 13, 64, 1)], (14, 56)),
 ]

@@ -19,6 +19,10 @@ def sparse_matrix(rows: int) -> list[Array]:
     return [np.stack(np.divmod(places, rows), 1), floats(len(places))]
 
 
+def sparse_softmax(indices: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    return tf.sparse.softmax(tf.SparseTensor(indices, values, [1 << 20] * 2)).values
+
+
 def sparse_times_dense(indices: tf.Tensor, values: tf.Tensor, dense: tf.Tensor) -> tf.Tensor:
     sparse = tf.SparseTensor(indices, values, [dense.shape[0]] * 2)
     return tf.sparse.sparse_dense_matmul(sparse, dense)
@@ -154,4 +158,14 @@ OPS = [
     Op("argsort integers", lambda x: tf.argsort(x, stable=True), lambda n: [distinct(n, n)], KEYS),
     Op("top 5", lambda x: tf.math.top_k(x, 5), lambda n: [floats(n, 1000)], ROWS),
     Op("top 300", lambda x: tf.math.top_k(x, 300), lambda n: [floats(n)], KEYS),
+    Op(
+        "segment sum of numbers",
+        tf.math.segment_sum,
+        lambda n: [floats(n), np.sort(ints(n, high=300))],
+        LONG,
+    ),
+    Op("sparse softmax", sparse_softmax, sparse_matrix, (100, 10_000)),
+    Op("ragged range", lambda x: tf.ragged.range(x).values, lambda n: [ints(n, high=50)], INDICES),
+    Op("top 1", lambda x: tf.math.top_k(x, 1), lambda n: [floats(n, 1000)], ROWS),
+    Op("set diagonal", tf.linalg.set_diag, lambda n: [floats(n, n), floats(n)], SIDES),
 ]

@@ -73,20 +73,21 @@ OPS = [
     ),
     Op(
         "random uniform",
-        lambda x: x + tf.random.stateless_uniform(x.shape, SEED),
-        lambda n: [floats(n)],
+        lambda x, seed: x + tf.random.stateless_uniform(x.shape, seed),
+        lambda n: [floats(n), ints(2)],
         PIXELS,
     ),
     Op(
         "random normal",
-        lambda x: x + tf.random.stateless_normal(x.shape, SEED),
-        lambda n: [floats(n)],
+        lambda x, seed: x + tf.random.stateless_normal(x.shape, seed),
+        lambda n: [floats(n), ints(2)],
         PIXELS,
     ),
     Op(
         "multinomial",
         lambda x: tf.random.stateless_categorical(x, 4, SEED),
-        lambda n: [floats(n, 1000)],
-        ROWS,
+        # TensorFlow's draws for later rows depend on its number of threads.
+        lambda n: [floats(1, n)],
+        (1000, 250_000),
     ),
 ]

@@ -22,6 +22,8 @@ class Op:
     sizes: tuple[int, ...]
     # How many of the results are unique. Eigenvectors, for example, have no fixed sign.
     compared: int | None = None
+    # Whether the compiler is told only the ranks of the inputs.
+    is_dynamic: bool = False
 
 
 def doubles(*shape: int) -> Array:

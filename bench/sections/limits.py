@@ -1,5 +1,6 @@
 """How near tfaot comes to the core's peak on large work, and to no time at all on tiny work."""
 
+import re
 import statistics
 from collections.abc import Callable
 from pathlib import Path
@@ -27,6 +28,8 @@ TINY_MICROSECONDS = 2
 
 PEAK = "peak"
 PEAK_FLAGS = {"avx512": "-mavx512f -mfma", "avx2": "-mavx2 -mfma", "avx": "-mavx", "sse2": "-msse2"}
+# From Core 2 to Ivy Bridge, the instructions that a core issues while it does one multiply-add.
+ISSUE_WIDTH = 4
 PEAK_COLUMNS = "Variant", "GFLOP/s", "Peak", "Share"
 
 
@@ -59,6 +62,21 @@ def print_share(context: Context, case: Case, gflop: float, variant: str, target
     row(case.name, variant, *rates, f"{share:.1%}", verdict(share >= target))
 
 
+def instructions_per_product(artifact: Path, variant: str) -> float:
+    """In the microkernel's loop, which is the innermost one that multiplies most."""
+    symbol = f"--disassemble-symbols=tfaot_{variant}_contract_0"
+    listing = execute("llvm-objdump-22", "--no-show-raw-insn", symbol, artifact).succeeded().stdout
+    code = [(int(at, 16), text) for at, text in re.findall(r"^ *(\w+):\s+(.*)", listing, re.M)]
+    loops = [
+        [text for at, text in code if int(jump[1], 16) <= at <= end]
+        for end, last in code
+        if (jump := re.match(r"j\w+\s+0x(\w+)", last))
+    ]
+    innermost = [loop for loop in loops if sum(text.startswith("j") for text in loop) == 1]
+    products, length = max((sum("mulps" in text for text in loop), len(loop)) for loop in innermost)
+    return length / products
+
+
 def matmul(context: Context) -> None:
     left, right = draw(*[(MATMUL_SIZE, MATMUL_SIZE)] * 2)
     cases = [
@@ -76,6 +94,11 @@ def matmul(context: Context) -> None:
             if f"cpu:{variant}" in usable:
                 print_share(context, case, 2e-9 * MATMUL_SIZE**3, variant, MATMUL_SHARE)
 
+    table("Instructions for each multiply-add", "Variant", "Microkernel", f"At most {ISSUE_WIDTH}")
+    for variant in "avx", "sse2":
+        counted = instructions_per_product(context.compile(cases[0], targets="x86-64"), variant)
+        row(variant, f"{counted:.2f}", verdict(counted <= ISSUE_WIDTH))
+
 
 def sse2(context: Context) -> None:
     title = "SSE2, one thread, counting the direct algorithm's operations"
@@ -83,7 +106,7 @@ def sse2(context: Context) -> None:
     print_share(context, cached_case("resnet50"), RESNET_GFLOP, "sse2", RESNET_SHARE)
 
 
-def tiny(context: Context) -> None:
+def tiny_case(folder: Path) -> Case:
     features, hidden, classes = TINY_WIDTHS
     value, *weights = draw(
         (1, features), (features, hidden), (hidden,), (hidden, classes), (classes,)
@@ -92,9 +115,12 @@ def tiny(context: Context) -> None:
     def classify(x: tf.Tensor) -> tf.Tensor:
         return tf.nn.softmax(tf.nn.relu(x @ weights[0] + weights[1]) @ weights[2] + weights[3])
 
-    case = small_case(context.scratch / "tiny", classify, [value])
-    title = f"Two dense layers and a softmax, {sum(w.size for w in weights):,} weights"
-    table(title, "Threads", "A call, µs", f"Under {TINY_MICROSECONDS}")
+    return small_case(folder, classify, [value])
+
+
+def tiny(context: Context) -> None:
+    case = tiny_case(context.scratch / "tiny")
+    table("Two dense layers and a softmax", "Threads", "A call, µs", f"Under {TINY_MICROSECONDS}")
     for threads in context.threads:
         times = race({TFAOT: tfaot_turn(context.compile(case), case, threads)}, context.rules)
         microseconds = 1000 * statistics.median(times[TFAOT])
