@@ -1,4 +1,4 @@
-foreach(folder constants lowering algorithms frontends media transforms plan quantize package generate)
+foreach(folder constants lowering algorithms frontends media transforms plan quantize package tune generate)
   add_subdirectory(${folder})
 endforeach()
 

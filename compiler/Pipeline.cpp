@@ -19,6 +19,8 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
+#include <map>
+
 using namespace mlir;
 using namespace tfaot;
 
@@ -89,16 +91,24 @@ static void addPlanCpu(OpPassManager &passes, const StageOptions &options) {
   passes.addPass(createNumberChecks(options.checkMessages));
 }
 
-static void addPlanGpu(OpPassManager &passes, const StageOptions &options) {
+static void addFuseGpu(OpPassManager &passes, const StageOptions & /*options*/) {
   passes.addPass(createResolveForks(/*isGpu=*/true));
   passes.addPass(createBoundIndices());
   passes.addPass(createDistrustFilters());
   addFusion(passes);
   passes.addPass(createGroupRows());
-  // All GPUs share the plan, so it splits far enough to fill the largest.
-  passes.addPass(createSplitK(options.targets.largestGpu()));
+}
+
+/// This half depends on the GPU's size. It plans for the first among the targets.
+static void addSplitGpu(OpPassManager &passes, const StageOptions &options) {
+  passes.addPass(createSplitK(*options.targets.gpus.front()));
   addBufferization(passes, options, /*isForCpu=*/false);
   passes.addPass(createNumberChecks(options.checkMessages));
+}
+
+static void addPlanGpu(OpPassManager &passes, const StageOptions &options) {
+  addFuseGpu(passes, options);
+  addSplitGpu(passes, options);
 }
 
 const Stage tfaot::kLower{"lower", "From the graph to primitives", addLower};
@@ -156,6 +166,7 @@ static PackageContents startPackage(const CompileOptions &options, ModuleOp lowe
   contents.manifest.compiler = options.compiler;
   contents.manifest.model = llvm::sys::path::filename(options.model);
   contents.manifest.targets = options.targets.names;
+  contents.manifest.is_tuner = options.makesTuner;
   describeSignatures(lowered, contents.manifest);
   return contents;
 }
@@ -164,6 +175,54 @@ static void noteDroppedPrints(ModuleOp lowered, const Platform &platform, Report
   if (platform.os == Os::None &&
       lowered.walk([](prim::CallOp) { return WalkResult::interrupt(); }).wasInterrupted())
     reporter.note("the model's prints are left out, since --os=none has nowhere to print to");
+}
+
+/// Copies `fused` for each set of GPUs that split it alike. A minimal variant follows its target.
+static std::vector<GpuPlan> groupGpus(ModuleOp fused, const TargetList &targets) {
+  std::vector<GpuPlan> plans;
+  std::map<std::vector<int64_t>, size_t> numbers;
+  size_t number = 0;
+  for (const GpuTarget *gpu : targets.gpus) {
+    if (gpu->variant.empty())
+      number = numbers.try_emplace(describeSplits(fused, *gpu), plans.size()).first->second;
+    if (number == plans.size())
+      plans.push_back({fused.clone()});
+    plans[number].targets.push_back(gpu);
+  }
+  return plans;
+}
+
+static llvm::Expected<Plans> makePlans(ModuleOp simplified, StageOptions options,
+                                       StringRef dumpFolder, manifest::ManifestT &manifest,
+                                       Reporter &reporter) {
+  auto finish = [&](const Stage &stage, ModuleOp plan, const Twine &suffix) -> llvm::Error {
+    if (llvm::Error error = runStage(stage, plan, options))
+      return error;
+    describeChecks(plan, manifest);
+    options.checkMessages = manifest.checks;
+    return dump(plan, (stage.name + suffix).str(), dumpFolder);
+  };
+  Plans plans;
+  if (!options.targets.cpus.empty()) {
+    reporter.progress(kPlanCpu.name);
+    if (llvm::Error error = finish(kPlanCpu, *(plans.cpu = simplified.clone()), ""))
+      return error;
+  }
+  if (options.targets.gpus.empty())
+    return plans;
+
+  reporter.progress(kPlanGpu.name);
+  OwningOpRef<ModuleOp> fused = simplified.clone();
+  if (llvm::Error error = runStage({kPlanGpu.name, "", addFuseGpu}, *fused, options))
+    return error;
+  plans.gpus = groupGpus(*fused, options.targets);
+  for (GpuPlan &plan : plans.gpus) {
+    options.targets.gpus = plan.targets;
+    std::string suffix = &plan == plans.gpus.data() ? "" : "." + plan.targets.front()->name.str();
+    if (llvm::Error error = finish({kPlanGpu.name, "", addSplitGpu}, *plan.module, suffix))
+      return error;
+  }
+  return plans;
 }
 
 llvm::Expected<Compiled> tfaot::compile(const CompileOptions &options, Reporter &reporter) {
@@ -198,20 +257,11 @@ llvm::Expected<Compiled> tfaot::compile(const CompileOptions &options, Reporter 
     return error;
 
   PackageContents contents = startPackage(options, *module);
-  auto makePlan = [&](const Stage &stage, OwningOpRef<ModuleOp> &plan) -> llvm::Error {
-    if (llvm::Error error = run(stage, *(plan = module->clone())))
-      return error;
-    describeChecks(*plan, contents.manifest);
-    stageOptions.checkMessages = contents.manifest.checks;
-    return llvm::Error::success();
-  };
   Plans plans;
-  if (!options.targets.cpus.empty())
-    if (llvm::Error error = makePlan(kPlanCpu, plans.cpu))
-      return error;
-  if (!options.targets.gpus.empty())
-    if (llvm::Error error = makePlan(kPlanGpu, plans.gpu))
-      return error;
+  if (llvm::Error error =
+          makePlans(*module, stageOptions, options.dumpFolder, contents.manifest, reporter)
+              .moveInto(plans))
+    return error;
 
   if (llvm::Error error = describeMedia(*imported, options.media, contents.manifest))
     return error;
@@ -220,10 +270,12 @@ llvm::Expected<Compiled> tfaot::compile(const CompileOptions &options, Reporter 
             frontend->describeOriginal(options.model, import, *module, contents.manifest))
       return error;
   if (llvm::Error error =
-          generate(plans, options.targets, {options.ptxas, linkSharedObject, options.gpuTile},
-                   reporter, contents))
+          generate(plans, options.targets,
+                   {options.ptxas, linkSharedObject, options.gpuTile, options.deflates},
+                   options.tuning, reporter, contents))
     return error;
   describeState(*module, contents);
+  packTrials(contents);
   if (options.packaging.platform.os == Os::None)
     if (llvm::Error error = countBlocks(*plans.cpu, contents.manifest).moveInto(contents.blocks))
       return error;

@@ -44,6 +44,10 @@ struct CompileOptions {
   /// No convolution uses Winograd's algorithm.
   bool avoidsWinograd = false;
   std::optional<QuantizeOptions> quantize;
+  Tuning tuning;
+  /// The artifact is the program that measures schedules.
+  bool makesTuner = false;
+  bool deflates = true;
 };
 
 struct Compiled {

@@ -10,7 +10,7 @@ set(runtime_flags
   -Werror=global-constructors)
 
 file(GLOB core_sources CONFIGURE_DEPENDS support/*.cpp device/*.cpp device/*/*.cpp session/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/(X86|Arm).cpp$")
+list(FILTER core_sources EXCLUDE REGEX "/(X86|Arm|Inflate).cpp$")
 file(GLOB library_sources CONFIGURE_DEPENDS library/*.cpp)
 file(GLOB main_sources CONFIGURE_DEPENDS main/*.cpp main/formats/*.cpp)
 foreach(os linux windows)
@@ -21,7 +21,7 @@ file(GLOB libc_sources CONFIGURE_DEPENDS libc/*.cpp)
 file(GLOB tensorflow_sources CONFIGURE_DEPENDS tensorflow/*.cpp)
 
 add_library(tfaot_runtime STATIC ${core_sources} ${library_sources} ${main_sources}
-                                 ${linux_sources} device/cpu/X86.cpp)
+                                 ${linux_sources} device/cpu/X86.cpp support/Inflate.cpp)
 target_link_libraries(tfaot_runtime PUBLIC tfaot_abi)
 target_compile_options(tfaot_runtime PRIVATE ${runtime_flags} -fPIC)
 # Tests and fuzzers bring their own main.
@@ -50,7 +50,7 @@ endfunction()
 # A test puts this in the place of a static library's own.
 tfaot_join_sources(${CMAKE_CURRENT_BINARY_DIR}/Sanitized.cpp ${core_sources} ${linux_sources}
                    ${CMAKE_CURRENT_SOURCE_DIR}/device/cpu/X86.cpp)
-add_library(tfaot_runtime_tsan STATIC ${CMAKE_CURRENT_BINARY_DIR}/Sanitized.cpp)
+add_library(tfaot_runtime_tsan STATIC ${CMAKE_CURRENT_BINARY_DIR}/Sanitized.cpp support/Inflate.cpp)
 target_link_libraries(tfaot_runtime_tsan PRIVATE tfaot_abi)
 target_compile_options(tfaot_runtime_tsan PRIVATE ${runtime_flags} -fPIC -fsanitize=thread)
 

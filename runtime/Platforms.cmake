@@ -8,12 +8,14 @@ include(os/windows/Imports.cmake)
 find_path(TFAOT_LIBCXX_HEADERS __config_site PATHS /usr/lib/llvm-19/include/c++/v1 /usr/include/c++/v1
           DOC "The headers of libc++, for platforms other than this one")
 # The folder that these are in also has this machine's C headers.
-find_path(TFAOT_FLATBUFFERS_HEADERS flatbuffers/flatbuffers.h REQUIRED)
-find_path(TFAOT_STB_HEADERS stb/stb_image.h REQUIRED)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/cross)
-file(CREATE_LINK ${TFAOT_FLATBUFFERS_HEADERS}/flatbuffers
-     ${CMAKE_CURRENT_BINARY_DIR}/cross/flatbuffers SYMBOLIC)
-file(CREATE_LINK ${TFAOT_STB_HEADERS}/stb ${CMAKE_CURRENT_BINARY_DIR}/cross/stb SYMBOLIC)
+foreach(header flatbuffers/flatbuffers.h stb/stb_image.h vulkan/vulkan_core.h
+               vk_video/vulkan_video_codecs_common.h spirv/unified1/spirv.h)
+  string(REGEX MATCH "^[^/]+" folder ${header})
+  string(TOUPPER TFAOT_${folder}_HEADERS variable)
+  find_path(${variable} ${header} REQUIRED)
+  file(CREATE_LINK ${${variable}}/${folder} ${CMAKE_CURRENT_BINARY_DIR}/cross/${folder} SYMBOLIC)
+endforeach()
 
 # On 32 bits, -Oz would call for more builtins.
 set(x86-64_flags -march=x86-64 -Oz -mno-red-zone -mllvm=-enable-machine-outliner=always)
@@ -49,6 +51,10 @@ set_source_files_properties(${formats_unit} PROPERTIES COMPILE_OPTIONS
 # The functions that only some models call are a unit apart too.
 set(library_unit ${CMAKE_CURRENT_BINARY_DIR}/Library.cpp)
 tfaot_join_sources(${library_unit} ${library_sources})
+set(vulkan_unit ${CMAKE_CURRENT_BINARY_DIR}/Vulkan.cpp)
+set(vulkan_sources ${core_sources})
+list(FILTER vulkan_sources INCLUDE REGEX "/device/vulkan/")
+tfaot_join_sources(${vulkan_unit} ${vulkan_sources})
 
 set(runtime_files "")
 set(runtime_targets "")
@@ -85,13 +91,15 @@ function(tfaot_add_platform architecture os triple headers)
   endif()
 
   set(joined ${core_sources})
+  list(REMOVE_ITEM joined ${vulkan_sources})
   if(NOT platform STREQUAL x86-64-linux)
     list(FILTER joined EXCLUDE REGEX "/device/hsa/")
   endif()
   if(architecture MATCHES "i686|armv7")
     list(FILTER joined EXCLUDE REGEX "/device/cuda/")
   endif()
-  set(apart os/${os}/Start.cpp ${main_unit} ${formats_unit} ${library_unit})
+  set(apart os/${os}/Start.cpp ${main_unit} ${formats_unit} ${library_unit} ${vulkan_unit}
+      support/Inflate.cpp)
   if(architecture MATCHES "^a")
     list(APPEND apart device/cpu/Arm.cpp)
   else()

@@ -3,6 +3,7 @@
 #include "targets/amdgpu/EmitCodeObject.h"
 #include "targets/nvptx/EmitPtx.h"
 #include "targets/opencl/EmitOpenCl.h"
+#include "targets/vulkan/EmitVulkan.h"
 
 using namespace tfaot;
 
@@ -18,6 +19,8 @@ GpuBackend tfaot::backendFor(const GpuTarget &target) {
     return emitSpir;
   case GpuLowering::SpirV:
     return emitSpirV;
+  case GpuLowering::Vulkan:
+    return emitVulkan;
   }
   llvm_unreachable("unknown GPU lowering");
 }

@@ -73,7 +73,7 @@ static Error checkPlatform(const TargetList &targets) {
   for (const GpuTarget *gpu : targets.gpus)
     if (gpu->lowering == GpuLowering::Nvptx && architecture.addressBits < 64)
       return createStringError(gpu->name + " needs a 64-bit host, and " + architecture.name +
-                               " is not; the target opencl reaches the same card");
+                               " is not; the targets vulkan and opencl reach the same card");
   return Error::success();
 }
 
@@ -87,7 +87,7 @@ static void addImplied(StringSet<> &wanted, Os os) {
         wanted.insert(name);
   for (const GpuTarget &gpu : gpuTargets())
     if (wanted.contains(gpu.name))
-      wanted.insert(gpu.fallback);
+      wanted.insert_range(split(gpu.fallbacks, ','));
   if (os == Os::None ||
       none_of(kArchitectures, [&](StringRef name) { return wanted.contains(name); }))
     return;
@@ -112,7 +112,7 @@ Expected<TargetList> TargetList::parse(StringRef list, Os os) {
     if (wanted.contains(cpu.name))
       targets.cpus.push_back(&cpu);
   targets.platform = {targets.cpus.empty() ? &kAmd64 : targets.cpus.front()->architecture, os};
-  // Elsewhere there is no ROCr, and AMD's cards take their fallback.
+  // Elsewhere there is no ROCr, and AMD's cards take their fallbacks.
   bool hasRocr = targets.platform.architecture == &kAmd64 && os == Os::Linux;
   for (const GpuTarget &gpu : gpuTargets())
     if (wanted.contains(gpu.name) && (hasRocr || gpu.lowering != GpuLowering::Amdgpu))
@@ -130,10 +130,4 @@ std::vector<const CpuTarget *> TargetList::cpusWithoutDot() const {
         }))
       plain.push_back(&cpu);
   return plain;
-}
-
-const GpuTarget &TargetList::largestGpu() const {
-  return **llvm::max_element(gpus, [](const GpuTarget *a, const GpuTarget *b) {
-    return a->computeUnits < b->computeUnits;
-  });
 }

@@ -15,8 +15,6 @@ struct TargetList {
 
   /// The CPUs to compile a model for if it multiplies no bytes.
   std::vector<const CpuTarget *> cpusWithoutDot() const;
-  /// The GPU with the most compute units. There must be one.
-  const GpuTarget &largestGpu() const;
 
   /// With no CPU among the targets, it is x86-64.
   Platform platform;

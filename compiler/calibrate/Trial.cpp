@@ -47,6 +47,8 @@ Expected<Trial> Trial::compile(CompileOptions options, Probe probe, const Scratc
   options.quantize.value().probe = probe;
   options.targets = cantFail(TargetList::parse("native"));
   options.packaging = {.platform = options.targets.platform};
+  options.tuning = {};
+  options.makesTuner = false;
   options.output = scratch.pathOf("trial" + Twine(static_cast<int>(probe)));
   options.dumpFolder.clear();
   Expected<Compiled> compiled = tfaot::compile(options, reporter);

@@ -1,1 +1,1 @@
-tfaot_library(tfaot_generate tfaot_plan tfaot_targets tfaot_package)
+tfaot_library(tfaot_generate tfaot_plan tfaot_targets tfaot_package tfaot_tune)

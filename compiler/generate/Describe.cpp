@@ -176,11 +176,32 @@ std::unique_ptr<manifest::PlanT> tfaot::describePlan(ModuleOp plan, size_t first
     entry->name = kernel.getSymName();
     entry->tensors = kernel.getTensors().size();
     entry->scalars = kernel.getScalars().size();
+    entry->written = kernel.getPrimitive()->getNumResults();
     entry->shapes = shapes.lookup(kernel.getSymName());
     for (StringRef node : nodes[kernel.getSymName()])
       entry->nodes.push_back(node.str());
   }
   return described;
+}
+
+void tfaot::packTrials(PackageContents &contents) {
+  std::vector<std::unique_ptr<manifest::TrialT>> packed;
+  for (manifest::ManifestT &trial : contents.trials) {
+    // A trial shares the kernels that have no candidate.
+    for (const auto &variant : trial.cpu_variants)
+      for (const auto &own : contents.manifest.cpu_variants)
+        if (own->target == variant->target)
+          variant->workspace_bytes = std::max(variant->workspace_bytes, own->workspace_bytes);
+    manifest::ManifestT whole = contents.manifest;
+    whole.cpu_variants = std::move(trial.cpu_variants);
+    whole.gpu_binaries = std::move(trial.gpu_binaries);
+    flatbuffers::FlatBufferBuilder builder;
+    manifest::FinishManifestBuffer(builder, manifest::Manifest::Pack(builder, &whole));
+    auto &words = packed.emplace_back(std::make_unique<manifest::TrialT>())->manifest;
+    words.resize(llvm::divideCeil(builder.GetSize(), sizeof(uint64_t)));
+    std::memcpy(words.data(), builder.GetBufferPointer(), builder.GetSize());
+  }
+  contents.manifest.trials = std::move(packed);
 }
 
 void tfaot::describeChecks(ModuleOp plan, manifest::ManifestT &manifest) {

@@ -20,4 +20,7 @@ std::unique_ptr<manifest::PlanT> describePlan(mlir::ModuleOp plan, size_t firstF
 /// Adds the messages of the plan's numbered checks that the manifest does not have yet.
 void describeChecks(mlir::ModuleOp plan, manifest::ManifestT &manifest);
 
+/// Gives each of a tuner's trials a copy of the manifest, which must be complete by now.
+void packTrials(PackageContents &contents);
+
 } // namespace tfaot

@@ -1,115 +1,11 @@
 #include "compiler/generate/Generate.h"
 
 #include "compiler/generate/Describe.h"
-#include "compiler/generate/Weights.h"
-#include "targets/GpuBackends.h"
-#include "targets/cpu/GenerateCpu.h"
-#include "targets/cpu/HostProgram.h"
-#include "targets/gpu/GenerateGpu.h"
-
-#include "mlir/IR/Threading.h"
-
-#include <mutex>
+#include "compiler/generate/Generator.h"
+#include "targets/kernel/Kernel.h"
 
 using namespace mlir;
 using namespace tfaot;
-
-namespace {
-
-/// Lists the pieces of code to generate, each with a place for its result, so that the artifact
-/// does not depend on which thread finishes first.
-class Generator {
-public:
-  Generator(Reporter &reporter, PackageContents &contents, WeightPlaces weights)
-      : reporter(reporter), contents(contents), weights(std::move(weights)) {}
-
-  std::unique_ptr<manifest::PlanT> addHostPrograms(ModuleOp plan, StringRef prefix);
-  void addCpuKernels(ModuleOp plan, const CpuTarget &target);
-  void addGpuKernels(ModuleOp plan, const GpuTarget &target, const GpuTools &tools);
-  llvm::Error run(MLIRContext *context);
-
-private:
-  struct Job {
-    std::string name;
-    std::function<void()> work;
-  };
-  void addObject(const Twine &name, std::function<std::string()> compile);
-
-  Reporter &reporter;
-  PackageContents &contents;
-  WeightPlaces weights;
-  std::vector<Job> jobs;
-  std::mutex manifestMutex;
-  std::vector<std::optional<llvm::Expected<GpuCode>>> gpuCode;
-};
-
-} // namespace
-
-void Generator::addObject(const Twine &name, std::function<std::string()> compile) {
-  jobs.push_back(
-      {name.str(), [this, place = contents.objects.size(), compile = std::move(compile)] {
-         contents.objects[place] = compile();
-       }});
-  contents.objects.emplace_back();
-}
-
-std::unique_ptr<manifest::PlanT> Generator::addHostPrograms(ModuleOp plan, StringRef prefix) {
-  std::unique_ptr<manifest::PlanT> described = describePlan(plan, contents.entrySymbols.size());
-  for (size_t number = 0; number < described->entries.size(); ++number)
-    contents.entrySymbols.push_back((prefix + Twine(number)).str());
-  addObject("the host program", [=, this] {
-    return compileHostPrograms(*lowerHostPrograms(plan, prefix, weights),
-                               contents.packaging.platform);
-  });
-  return described;
-}
-
-void Generator::addCpuKernels(ModuleOp plan, const CpuTarget &target) {
-  auto &variant =
-      contents.manifest.cpu_variants.emplace_back(std::make_unique<manifest::CpuVariantT>());
-  variant->target = target.name;
-  variant->name = target.variant;
-  variant->features = static_cast<manifest::CpuFeature>(target.requirements);
-  variant->first_kernel = contents.cpuKernelSymbols.size();
-  std::vector<prim::KernelOp> kernels = kernelsOf(plan);
-  for (prim::KernelOp kernel : kernels)
-    contents.cpuKernelSymbols.push_back(cpuSymbol(kernel, target));
-  for (const std::vector<prim::KernelOp> &piece : cutIntoPieces(kernels))
-    addObject(target.name, [this, piece, &target, &bytes = variant->workspace_bytes] {
-      CpuCode code = generateForCpu(piece, target, contents.packaging.platform.os);
-      std::scoped_lock lock(manifestMutex);
-      bytes = std::max<uint64_t>(bytes, code.workspaceBytes);
-      return std::move(code.object);
-    });
-}
-
-void Generator::addGpuKernels(ModuleOp plan, const GpuTarget &target, const GpuTools &tools) {
-  jobs.push_back({target.name.str(), [this, place = gpuCode.size(), plan, &target, &tools] {
-                    gpuCode[place] = generateForGpu(plan, target, backendFor(target), tools);
-                  }});
-  gpuCode.emplace_back();
-}
-
-llvm::Error Generator::run(MLIRContext *context) {
-  std::atomic<size_t> started = 0;
-  parallelForEach(context, jobs, [&](const Job &job) {
-    reporter.progress(
-        llvm::formatv("generating {0} ({1} of {2})", job.name, ++started, jobs.size()));
-    job.work();
-  });
-  llvm::Error problems = llvm::Error::success();
-  for (std::optional<llvm::Expected<GpuCode>> &result : gpuCode) {
-    llvm::Expected<GpuCode> &code = result.value();
-    if (!code) {
-      problems = llvm::joinErrors(std::move(problems), code.takeError());
-      continue;
-    }
-    for (manifest::GpuBinaryT &binary : *code)
-      contents.manifest.gpu_binaries.push_back(
-          std::make_unique<manifest::GpuBinaryT>(std::move(binary)));
-  }
-  return problems;
-}
 
 static bool hasQuads(ModuleOp plan) {
   auto stopAtQuads = [](prim::ContractOp op) {
@@ -118,26 +14,71 @@ static bool hasQuads(ModuleOp plan) {
   return plan && plan.walk(stopAtQuads).wasInterrupted();
 }
 
+static std::unique_ptr<manifest::CandidateT> describeCandidate(size_t number, prim::KernelOp kernel,
+                                                               const Schedule &schedule,
+                                                               const Scheduler &scheduler) {
+  auto candidate = std::make_unique<manifest::CandidateT>();
+  candidate->kernel = number;
+  candidate->target = scheduler.name();
+  candidate->key = keyOf(kernel);
+  candidate->configs = spell(schedule);
+  return candidate;
+}
+
+/// Each trial of a tuner gives each kernel its next candidate, if it has one left.
+static std::vector<KernelSet> listTrials(ModuleOp plan, const Scheduler &scheduler) {
+  std::vector<prim::KernelOp> kernels = kernelsOf(plan);
+  std::vector<KernelSet> trials;
+  for (auto [number, kernel] : llvm::enumerate(kernels))
+    for (auto [trial, schedule] : llvm::enumerate(scheduler.candidatesFor(kernel))) {
+      if (trial == trials.size())
+        trials.push_back({cloneKernels(kernels, plan.getContext()), trial});
+      KernelSet &own = trials[trial];
+      scheduler.apply(schedule, own.module->lookupSymbol<prim::KernelOp>(kernel.getSymName()));
+      own.candidates.push_back(describeCandidate(number, kernel, schedule, scheduler));
+    }
+  return trials;
+}
+
+/// The artifact's own kernels for a target, and then those of a tuner's trials.
+static std::vector<KernelSet> listKernelSets(ModuleOp plan, const Scheduler &scheduler,
+                                             Tuning &tuning, bool isTuner) {
+  std::vector<KernelSet> sets = isTuner ? listTrials(plan, scheduler) : std::vector<KernelSet>();
+  sets.insert(sets.begin(), KernelSet{cloneKernels(kernelsOf(plan), plan.getContext())});
+  tuning.apply(*sets.front().module, scheduler);
+  return sets;
+}
+
 llvm::Error tfaot::generate(const Plans &plans, const TargetList &targets, const GpuTools &tools,
-                            Reporter &reporter, PackageContents &contents) {
-  SmallVector<ModuleOp> modules{*plans.cpu, *plans.gpu};
+                            Tuning tuning, Reporter &reporter, PackageContents &contents) {
+  manifest::ManifestT &manifest = contents.manifest;
+  SmallVector<ModuleOp> modules{*plans.cpu};
+  for (const GpuPlan &plan : plans.gpus)
+    modules.push_back(*plan.module);
   llvm::erase(modules, ModuleOp());
   WeightPlaces weights = layOutWeights(modules, contents);
   if (*plans.cpu)
-    listLookupTables(*plans.cpu, weights, contents.manifest);
+    listLookupTables(*plans.cpu, weights, manifest);
   Generator generator(reporter, contents, std::move(weights));
 
   for (const GpuTarget *target : targets.gpus)
-    generator.addGpuKernels(*plans.gpu, *target, tools);
+    for (auto [number, plan] : llvm::enumerate(plans.gpus))
+      if (llvm::is_contained(plan.targets, target))
+        for (KernelSet &set :
+             listKernelSets(*plan.module, {*target, tools.tile}, tuning, manifest.is_tuner))
+          generator.addGpuKernels(std::move(set), number, *target, tools);
   for (const CpuTarget *target : hasQuads(*plans.cpu) ? targets.cpus : targets.cpusWithoutDot())
-    generator.addCpuKernels(*plans.cpu, *target);
+    for (KernelSet &set : listKernelSets(*plans.cpu, Scheduler(*target), tuning, manifest.is_tuner))
+      generator.addCpuKernels(std::move(set), *target);
   if (*plans.cpu)
-    contents.manifest.cpu_plan = generator.addHostPrograms(*plans.cpu, "tfaot_cpu_entry_");
-  if (*plans.gpu)
-    contents.manifest.gpu_plan = generator.addHostPrograms(*plans.gpu, "tfaot_gpu_entry_");
+    manifest.cpu_plan = generator.addHostPrograms(*plans.cpu, /*isForGpu=*/false);
+  for (const GpuPlan &plan : plans.gpus)
+    (manifest.gpu_plan ? manifest.more_gpu_plans.emplace_back() : manifest.gpu_plan) =
+        generator.addHostPrograms(*plan.module, /*isForGpu=*/true);
   if (llvm::Error error = generator.run(modules.front().getContext()))
     return error;
-  if (std::string note = describeMissingCubins(contents.manifest, tools); !note.empty())
-    reporter.note(note);
+  for (const std::string &note : {describeMissingCubins(manifest, tools), tuning.describeIgnored()})
+    if (!note.empty())
+      reporter.note(note);
   return llvm::Error::success();
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/package/Package.h"
+#include "compiler/tune/Tuning.h"
 #include "targets/TargetList.h"
 #include "targets/gpu/GenerateGpu.h"
 
@@ -18,14 +19,20 @@ public:
   virtual void note(const llvm::Twine &sentence) = 0;
 };
 
-/// Each is null if no target needs it.
+struct GpuPlan {
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  std::vector<const GpuTarget *> targets;
+};
+
 struct Plans {
-  mlir::OwningOpRef<mlir::ModuleOp> cpu, gpu;
+  /// Null if no target needs it.
+  mlir::OwningOpRef<mlir::ModuleOp> cpu;
+  std::vector<GpuPlan> gpus;
 };
 
 /// Adds code, weights and what the manifest says of them to `contents`, whose weights then point
-/// into the plans' constants.
+/// into the plans' constants. If its manifest is a tuner's, it gets the trials too.
 llvm::Error generate(const Plans &plans, const TargetList &targets, const GpuTools &tools,
-                     Reporter &reporter, PackageContents &contents);
+                     Tuning tuning, Reporter &reporter, PackageContents &contents);
 
 } // namespace tfaot

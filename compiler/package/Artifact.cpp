@@ -3,6 +3,7 @@
 #include "compiler/package/OutputFiles.h"
 #include "compiler/package/Sections.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Compression.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -41,15 +42,51 @@ StringRef extensionOf(BinaryFormat format) {
   case BinaryFormat::Spir:
     return "bc";
   case BinaryFormat::SpirV:
+  case BinaryFormat::Shaders:
     return "spv";
   }
   return "bin";
 }
 
-StringRef fileContents(const manifest::GpuBinaryT &binary) {
+/// Names and contents.
+using Files = std::vector<std::pair<std::string, std::string>>;
+
+Error damaged(const Twine &how) { return createStringError("the artifact is damaged: " + how); }
+
+std::string fileName(const manifest::GpuBinaryT &binary, StringRef kernel) {
+  SmallVector<StringRef> parts{binary.target, binary.variant, kernel, extensionOf(binary.format)};
+  llvm::erase(parts, "");
+  return join(parts, ".");
+}
+
+Error addShaders(const manifest::ManifestT &manifest, const manifest::GpuBinaryT &binary,
+                 StringRef code, Files &files) {
+  if (!manifest.gpu_plan || binary.plan > manifest.more_gpu_plans.size())
+    return damaged("a binary has no plan");
+  const auto &plan = binary.plan ? manifest.more_gpu_plans[binary.plan - 1] : manifest.gpu_plan;
+  for (auto [kernel, launch] : zip(plan->kernels, binary.launches)) {
+    files.emplace_back(fileName(binary, kernel->name), code.take_front(launch->code_bytes));
+    code = code.substr(launch->code_bytes);
+  }
+  return Error::success();
+}
+
+Error addFiles(const manifest::ManifestT &manifest, const manifest::GpuBinaryT &binary,
+               Files &files) {
+  constexpr uint64_t kMaxDeflation = 1032;
   StringRef code = toStringRef(binary.code);
+  SmallVector<uint8_t> inflated;
+  if (binary.inflated_bytes > 0) {
+    if (binary.inflated_bytes > kMaxDeflation * code.size() ||
+        errorToBool(compression::zlib::decompress(binary.code, inflated, binary.inflated_bytes)))
+      return damaged("a binary cannot be inflated");
+    code = toStringRef(inflated);
+  }
+  if (binary.format == BinaryFormat::Shaders)
+    return addShaders(manifest, binary, code, files);
   bool isText = binary.format == BinaryFormat::OpenClC || binary.format == BinaryFormat::Ptx;
-  return isText ? code.rtrim('\0') : code;
+  files.emplace_back(fileName(binary, ""), isText ? code.rtrim('\0') : code);
+  return Error::success();
 }
 
 } // namespace
@@ -76,24 +113,38 @@ Expected<manifest::ManifestT> readManifest(StringRef path) {
   return manifest;
 }
 
+std::vector<manifest::ManifestT> unpackTrials(const manifest::ManifestT &tuner) {
+  std::vector<manifest::ManifestT> trials;
+  for (const auto &trial : tuner.trials) {
+    const auto *bytes = reinterpret_cast<const uint8_t *>(trial->manifest.data());
+    flatbuffers::Verifier verifier(bytes, trial->manifest.size() * sizeof(uint64_t));
+    if (manifest::VerifyManifestBuffer(verifier))
+      manifest::GetManifest(bytes)->UnPackTo(&trials.emplace_back());
+  }
+  return trials;
+}
+
 std::string binaryFileName(const manifest::GpuBinaryT &binary) {
-  std::string stem = binary.variant.empty() ? binary.target : binary.target + "." + binary.variant;
-  return (stem + "." + extensionOf(binary.format)).str();
+  return fileName(binary, binary.format == BinaryFormat::Shaders ? "*" : "");
 }
 
 Error extractBinaries(const manifest::ManifestT &manifest, StringRef folder) {
-  // The names come from a file, and must not lead out of the folder.
+  Files extracted;
   for (const auto &binary : manifest.gpu_binaries)
-    if (std::string name = binaryFileName(*binary); sys::path::filename(name) != name)
-      return createStringError("the artifact is damaged: it has a binary named '" + name + "'");
+    if (Error error = addFiles(manifest, *binary, extracted))
+      return error;
+  // The names come from a file, and must not lead out of the folder.
+  for (const std::string &name : make_first_range(extracted))
+    if (sys::path::filename(name) != name)
+      return damaged("it has a binary named '" + name + "'");
   if (std::error_code code = sys::fs::create_directories(folder))
     return createStringError("cannot create the folder '" + folder + "': " + code.message());
 
   OutputFiles files;
-  for (const auto &binary : manifest.gpu_binaries) {
+  for (const auto &[name, contents] : extracted) {
     SmallString<128> path(folder);
-    sys::path::append(path, binaryFileName(*binary));
-    if (Error error = files.stage(path, fileContents(*binary)).takeError())
+    sys::path::append(path, name);
+    if (Error error = files.stage(path, contents).takeError())
       return error;
   }
   return files.commit();

@@ -13,7 +13,10 @@ bool isArtifact(llvm::StringRef path);
 
 llvm::Expected<manifest::ManifestT> readManifest(llvm::StringRef path);
 
-/// <target>[.<variant>].<ptx|cubin|hsaco|cl>
+/// Leaves out any that is damaged.
+std::vector<manifest::ManifestT> unpackTrials(const manifest::ManifestT &tuner);
+
+/// <target>[.<variant>].<extension>. Shaders have a file for each kernel, for which a * stands.
 std::string binaryFileName(const manifest::GpuBinaryT &binary);
 
 /// Writes each GPU binary into `folder`, which is created if need be.

@@ -38,6 +38,8 @@ struct Packaging {
 
 struct PackageContents {
   manifest::ManifestT manifest;
+  /// The CPU variants and GPU binaries of each of a tuner's trials, until `packTrials`.
+  std::vector<manifest::ManifestT> trials;
   Packaging packaging;
   /// The host programs and the CPU kernels.
   std::vector<std::string> objects;

@@ -27,6 +27,8 @@ StringRef driverFor(manifest::BinaryFormat format) {
     return "tfaot_cuda_driver";
   case manifest::BinaryFormat::Hsaco:
     return "tfaot_hsa_driver";
+  case manifest::BinaryFormat::Shaders:
+    return "tfaot_vulkan_driver";
   default:
     return "tfaot_opencl_driver";
   }
@@ -48,7 +50,8 @@ std::vector<std::string> driverSymbols(const manifest::ManifestT &manifest) {
     symbols.emplace_back("tfaot_cpu_driver");
   // In the order that `auto` tries them.
   using enum manifest::BinaryFormat;
-  for (StringRef driver : {driverFor(Ptx), driverFor(Hsaco), driverFor(OpenClC)})
+  for (StringRef driver :
+       {driverFor(Ptx), driverFor(Hsaco), driverFor(Shaders), driverFor(OpenClC)})
     if (any_of(manifest.gpu_binaries,
                [&](const auto &binary) { return driverFor(binary->format) == driver; }))
       symbols.emplace_back(driver);

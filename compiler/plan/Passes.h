@@ -4,6 +4,7 @@
 
 #include "targets/gpu/GpuTarget.h"
 
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace tfaot {
@@ -24,6 +25,8 @@ std::unique_ptr<mlir::Pass> createSplitBatches();
 std::unique_ptr<mlir::Pass> createGroupNests(int64_t cacheBytes);
 std::unique_ptr<mlir::Pass> createGroupRows();
 std::unique_ptr<mlir::Pass> createSplitK(const GpuTarget &target);
+/// Targets for which this is equal can share a plan.
+std::vector<int64_t> describeSplits(mlir::ModuleOp fused, const GpuTarget &target);
 /// The CPU's, which splits for its threads and its cache.
 std::unique_ptr<mlir::Pass> createSplitLongSums();
 std::unique_ptr<mlir::Pass> createSplitPadding();

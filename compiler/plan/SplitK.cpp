@@ -26,18 +26,29 @@ static size_t axisToSplit(Indices reduced) {
          reduced.begin();
 }
 
-static void split(prim::Nest nest, const GpuTarget &target) {
+static SplitKChoice chooseSplits(prim::Nest nest, const GpuTarget &target) {
   Shape reduced = indicesOf(nest.getReduction());
   if (reduced.empty() || product(reduced).is(0))
-    return;
-  size_t axis = axisToSplit(reduced);
+    return {};
+  const Index &length = reduced[axisToSplit(reduced)];
   SplitKChoice splits = isGemm(nest)
-                            ? chooseGemmSplitK(cast<prim::ContractOp>(*nest), reduced[axis], target)
+                            ? chooseGemmSplitK(cast<prim::ContractOp>(*nest), length, target)
                             : chooseReductionSplitK(nest, target);
-  splits.count = std::min(splits.count, reduced[axis].constant().value_or(splits.count));
-  if (splits.count <= 1)
-    return;
+  splits.count = std::min(splits.count, length.constant().value_or(splits.count));
+  return splits.count > 1 ? splits : SplitKChoice();
+}
 
+static SmallVector<prim::Nest> outerNestsOf(ModuleOp module) {
+  SmallVector<prim::Nest> nests;
+  for (Block *block : blocksWithNests(module))
+    if (!prim::isPrimitive(block->getParentOp()))
+      llvm::append_range(nests, block->getOps<prim::Nest>());
+  return nests;
+}
+
+static void split(prim::Nest nest, const SplitKChoice &splits) {
+  Shape reduced = indicesOf(nest.getReduction());
+  size_t axis = axisToSplit(reduced);
   BuildScope scope(nest);
   // With this many times the results, the unsplit nest has half as many work-groups as the split
   // one.
@@ -71,10 +82,9 @@ public:
   }
 
   void runOnOperation() override {
-    for (Block *block : blocksWithNests(getOperation()))
-      if (!prim::isPrimitive(block->getParentOp()))
-        for (prim::Nest nest : llvm::to_vector(block->getOps<prim::Nest>()))
-          split(nest, target);
+    for (prim::Nest nest : outerNestsOf(getOperation()))
+      if (SplitKChoice splits = chooseSplits(nest, target); splits.count > 1)
+        split(nest, splits);
   }
 
 private:
@@ -82,6 +92,16 @@ private:
 };
 
 } // namespace
+
+std::vector<int64_t> tfaot::describeSplits(ModuleOp fused, const GpuTarget &target) {
+  std::vector<int64_t> numbers;
+  for (prim::Nest nest : outerNestsOf(fused)) {
+    SplitKChoice splits = chooseSplits(nest, target);
+    bool isStatic = product(indicesOf(nest.getExtents())).constant().has_value();
+    numbers.insert(numbers.end(), {splits.count, isStatic ? 0 : splits.results});
+  }
+  return numbers;
+}
 
 std::unique_ptr<Pass> tfaot::createSplitK(const GpuTarget &target) {
   return std::make_unique<SplitK>(target);

@@ -32,11 +32,16 @@ struct tfaot_share {
 /// size that the manifest asks for.
 ///
 /// A GPU kernel has a parameter for each word (a global pointer, then an unsigned offset of the
-/// binary's `index_bits`; 64 bits for a scalar), and last a pointer to the status word.
+/// binary's `index_bits`; 64 bits for a scalar), and last a pointer to the status word. On CUDA
+/// the number of the launch's first group follows, in 32 bits. Vulkan's form is in Shader.h.
 ///
 /// A check that fails in a kernel stores its number plus one in the status word.
 using tfaot_cpu_kernel = void (*)(const int64_t *words, int32_t *status, void *workspace,
                                   tfaot_share *share);
+
+/// On a GPU, the bits from here on in the word of a tensor's offset have its size in bytes. If they
+/// are 0, it may reach to the end of its buffer.
+constexpr int tfaot_size_shift = 32; // NOLINT(readability-identifier-naming)
 
 /// How much there is to do in a launch. It does nothing if an extent is 0.
 struct tfaot_launch_size {

@@ -8,6 +8,11 @@
 #include "runtime/os/Process.h"
 #include "runtime/support/Text.h"
 
+namespace tfaot::manifest {
+struct Manifest;
+struct Plan;
+} // namespace tfaot::manifest
+
 namespace tfaot::runtime {
 
 /// A device with the program's kernels loaded. Its commands run in order, but perhaps only once it
@@ -21,6 +26,8 @@ public:
     size_t threads = 1;
     /// Devices that have the same number here, other than 0, can use each other's buffers.
     uint64_t memory = 0;
+    /// A GPU's, which goes with its binary.
+    const manifest::Plan *plan = nullptr;
     /// The code that it runs, as in "sm_86 cubin".
     Text<64> binary;
     /// What went wrong while it was opened, and was worked around.
@@ -94,8 +101,6 @@ struct Candidate {
   Text<256> description;
   /// The code that it would try first.
   Text<64> binary;
-  /// Whether it is the machine's processor, by whatever interface.
-  bool isProcessor = false;
   /// Why it cannot run the program.
   Text<512> problem;
   /// Whether the problem is only that the machine lacks this driver or this kind of processor,
@@ -119,6 +124,7 @@ struct Driver {
 extern "C" const Driver tfaot_cpu_driver;
 extern "C" const Driver tfaot_cuda_driver;
 extern "C" const Driver tfaot_hsa_driver;
+extern "C" const Driver tfaot_vulkan_driver;
 extern "C" const Driver tfaot_opencl_driver;
 
 } // namespace tfaot::runtime

@@ -12,10 +12,11 @@ namespace {
 
 using manifest::Manifest;
 
-/// A vendor's own interface comes before OpenCL, which may reach the same card.
+/// A vendor's own interface comes before the others, which may reach the same card.
 constexpr DeviceKind deviceKinds[] = {
     {"cuda", "an NVIDIA card's target, such as sm_86,", true},
     {"amd", "an AMD card's target, such as gfx803,", true},
+    {"vulkan", "vulkan", true},
     {"opencl", "opencl", true},
     {"cpu", "x86-64", false},
 };
@@ -74,32 +75,12 @@ bool findDevices(const Artifact &artifact, const DeviceKind &kind, Array<Candida
   none.isAbsent = true;
   if (!isReachable(kind))
     none.problem.assign(
-        "this platform reaches such a card only through OpenCL; use --device=opencl");
+        "this platform reaches such a card only through Vulkan or OpenCL; use --device=vulkan");
   else
     none.problem.assign("this artifact has no code for the device %s; compile it again with %s in "
                         "--targets",
                         kind.name, kind.targets);
   return candidates.push(none);
-}
-
-const char *reasonToPassOver(const Manifest &manifest, const Candidate &candidate) {
-  if (!manifest.cpu_plan())
-    return nullptr;
-  if (candidate.isProcessor)
-    return "it is the CPU, for which the artifact has faster code of its own";
-  if (isTooSmallForGpu(manifest))
-    return "the model is too small to repay a GPU's launches and copies";
-  return nullptr;
-}
-
-/// Finds the devices as auto sees them.
-bool findAndJudge(const Artifact &artifact, const DeviceKind &kind, Array<Candidate> &candidates) {
-  size_t first = candidates.size();
-  if (!findDevices(artifact, kind, candidates))
-    return false;
-  for (size_t index = first; kind.isGpu && index < candidates.size(); ++index)
-    candidates[index].passedOver = reasonToPassOver(manifestOf(artifact), candidates[index]);
-  return true;
 }
 
 bool selectKind(const Artifact &artifact, const char *name, Array<Candidate> &candidates,
@@ -124,6 +105,16 @@ bool selectKind(const Artifact &artifact, const char *name, Array<Candidate> &ca
 
 } // namespace
 
+const char *reasonToPassOver(const manifest::Manifest &manifest, bool isProcessor) {
+  if (!manifest.cpu_plan())
+    return isProcessor ? "it is a software device, which is taken only if no GPU works" : nullptr;
+  if (isProcessor)
+    return "it is the CPU, for which the artifact has faster code of its own";
+  if (isTooSmallForGpu(manifest))
+    return "the model is too small to repay a GPU's launches and copies";
+  return nullptr;
+}
+
 bool isDeviceName(const char *name) {
   const DeviceKind *kind = findKind(name);
   if (!kind)
@@ -135,13 +126,13 @@ bool isDeviceName(const char *name) {
 }
 
 bool listDevices(const Artifact &artifact, Array<Candidate> &candidates) {
-  return std::ranges::all_of(deviceKinds, [&](const DeviceKind &kind) {
-    return findAndJudge(artifact, kind, candidates);
-  });
+  return std::ranges::all_of(
+      deviceKinds, [&](const DeviceKind &kind) { return findDevices(artifact, kind, candidates); });
 }
 
 bool Selection::choose(const char *name, Error &error) {
-  if (std::string_view(name) != "auto")
+  isNamed = std::string_view(name) != "auto";
+  if (isNamed)
     return selectKind(artifact, name, candidates, error);
   // Loading a GPU's driver takes longer than running such a model.
   if (isTooSmallForGpu(manifestOf(artifact)))
@@ -150,12 +141,26 @@ bool Selection::choose(const char *name, Error &error) {
   return true;
 }
 
+/// The last driver's come first, since OpenCL's are made for computing and Vulkan's for drawing.
+const Candidate *Selection::takeLastResort() {
+  Candidate *best = nullptr;
+  for (Candidate &candidate : candidates)
+    if (candidate.passedOver && (!best || candidate.driver != best->driver))
+      best = &candidate;
+  if (!best || manifestOf(artifact).cpu_plan())
+    return nullptr;
+  best->passedOver = nullptr;
+  return best;
+}
+
 const Candidate *Selection::next() {
   while (true) {
     while (taken < candidates.size())
-      if (const Candidate &candidate = candidates[taken++]; !candidate.passedOver)
+      if (const Candidate &candidate = candidates[taken++]; isNamed || !candidate.passedOver)
         return &candidate;
-    if (kindsLeft.empty() || !findAndJudge(artifact, kindsLeft.front(), candidates))
+    if (kindsLeft.empty())
+      return isNamed ? nullptr : takeLastResort();
+    if (!findDevices(artifact, kindsLeft.front(), candidates))
       return nullptr;
     kindsLeft = kindsLeft.subspan(1);
   }

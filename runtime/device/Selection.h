@@ -22,6 +22,9 @@ struct DeviceKind {
   bool isGpu;
 };
 
+/// For a GPU's driver to set `Candidate::passedOver` to. Its device may be the machine's processor.
+const char *reasonToPassOver(const manifest::Manifest &manifest, bool isProcessor);
+
 /// Whether --device could mean something by `name`, on some machine.
 bool isDeviceName(const char *name);
 
@@ -41,9 +44,13 @@ public:
   const Candidate *next();
 
 private:
+  /// Without code for the CPU, a software device is better than none.
+  const Candidate *takeLastResort();
+
   Artifact artifact;
   Array<Candidate> candidates;
   size_t taken = 0;
+  bool isNamed = false;
   std::span<const DeviceKind> kindsLeft;
 };
 

@@ -102,7 +102,8 @@ typedef void (*tfaot_device_visitor)(void *context, const tfaot_device_info *dev
 
 /* Zeros give the defaults. */
 typedef struct tfaot_options {
-  /* auto, cpu, cpu:VARIANT, cuda[:N], amd[:N] or opencl[:N]. Default: TFAOT_DEVICE, else auto. */
+  /* auto, cpu, cpu:VARIANT, cuda[:N], amd[:N], vulkan[:N] or opencl[:N].
+     Default: TFAOT_DEVICE, else auto. */
   const char *device;
   /* Counts the caller's, so 1 starts none. Default: the cores that the process may use. */
   size_t threads;

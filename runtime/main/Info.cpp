@@ -3,6 +3,7 @@
 #include "runtime/main/Options.h"
 #include "runtime/main/Ports.h"
 #include "runtime/main/Summary.h"
+#include "runtime/main/Tune.h"
 #include "runtime/main/formats/Quantized.h"
 #include "runtime/support/Tensors.h"
 
@@ -137,8 +138,9 @@ bool forEachDeviceAndDefault(Visitor visit) {
 } // namespace
 
 bool printHelp(Printer &printer, const char *programName) {
-  printer.print("usage: %s [FILE...] [options]\n\nRuns the compiled model %s.\n\n%s\n", programName,
-                describeModel().name, optionsHelp());
+  printer.print("usage: %s [FILE...] [options]\n\n%s the compiled model %s.\n\n%s\n", programName,
+                isTuner() ? "Times schedules for" : "Runs", describeModel().name,
+                isTuner() ? tunerHelp() : optionsHelp());
   return printSignatures(printer);
 }
 

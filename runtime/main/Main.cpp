@@ -1,4 +1,4 @@
-// The executable. It runs the model only through the C API.
+// The executable. It runs the model through the C API.
 
 #include "runtime/main/Damage.h"
 #include "runtime/main/DriverWatch.h"
@@ -6,6 +6,7 @@
 #include "runtime/main/OutputFiles.h"
 #include "runtime/main/Run.h"
 #include "runtime/main/SelfTest.h"
+#include "runtime/main/Tune.h"
 #include "runtime/os/Files.h"
 
 using namespace tfaot::runtime;
@@ -42,6 +43,8 @@ tfaot_status runCommand(int argc, char **argv, Error &error) {
   if (options.selfTest && !checkSeal(error))
     return TFAOT_FAILED;
   options.program = argc > 0 ? argv[0] : "";
+  if (isTuner())
+    return tune(options, error);
   Bindings bindings;
   if (!bindFiles(options, bindings, error))
     return TFAOT_MISUSE;

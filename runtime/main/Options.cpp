@@ -221,7 +221,8 @@ const char *optionsHelp() {
                        whether an empty row of a table is passed over, or stands for missing values
   --top=N              print the N classes with the highest scores
   --labels=FILE        the names of the classes: one on each line, or as .csv or .json
-  --device=DEVICE      auto, cpu, cpu:VARIANT, cuda[:N], amd[:N] or opencl[:N]
+  --device=DEVICE      auto, cpu, cpu:VARIANT, cuda[:N], amd[:N], vulkan[:N]
+                       or opencl[:N]
                        (default: TFAOT_DEVICE, else auto)
   --signature=NAME     the signature to call, where there are several
   --threads=N          default: the cores that the process may use; 1 starts no thread

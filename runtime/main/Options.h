@@ -27,7 +27,7 @@ struct HeaderOption {
 };
 
 struct Options {
-  bool makesUpInputs() const { return (bench || selfTest) && inputs.empty(); }
+  bool makesUpInputs() const { return (bench || selfTest || tunes) && inputs.empty(); }
   /// Whether a file is a pipe or the like, which cannot be read twice.
   bool readsStream() const;
 
@@ -57,6 +57,8 @@ struct Options {
   bool selfTest = false;
   bool json = false;
   bool profile = false;
+  /// No option sets it: the program is a tuner.
+  bool tunes = false;
 };
 
 /// `arguments` ends with a null, and leaves out the program's name.

@@ -1,6 +1,7 @@
 #include "runtime/main/OwnedSession.h"
 
 #include "runtime/main/formats/Printer.h"
+#include "runtime/session/Linked.h"
 #include "runtime/support/Scanner.h"
 
 namespace tfaot::runtime {
@@ -11,8 +12,10 @@ OwnedSession::~OwnedSession() {
   tfaot_session_close(session);
 }
 
-tfaot_status OwnedSession::open(const tfaot_options &options, Error &error) {
-  tfaot_status status = tfaot_session_open(&options, &session);
+tfaot_status OwnedSession::open(const tfaot_options &options, Error &error,
+                                const tfaot_program *program) {
+  tfaot_status status =
+      openProgram(program ? *program : tfaot_linked_program, &options, nullptr, &session);
   if (status != TFAOT_OK)
     error.fail("%s", tfaot_session_error(session));
   return status;
@@ -40,6 +43,15 @@ tfaot_tensor OwnedSession::getOutput(size_t index) const {
   tfaot_tensor tensor{};
   tfaot_session_output(session, index, &tensor);
   return tensor;
+}
+
+bool OwnedSession::copyOutputs(size_t count, Array<OwnedTensor> &copies) const {
+  if (!copies.resize(count))
+    return false;
+  for (size_t index = 0; index < count; ++index)
+    if (!copies[index].copy(getOutput(index)))
+      return false;
+  return true;
 }
 
 } // namespace tfaot::runtime

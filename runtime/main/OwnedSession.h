@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "runtime/include/tfaot.h"
-#include "runtime/support/Text.h"
+#include "runtime/abi/Program.h"
+#include "runtime/main/formats/OwnedTensor.h"
 
 namespace tfaot::runtime {
 
@@ -14,7 +14,9 @@ public:
   /// Prints the session's warnings on standard error, and closes it.
   ~OwnedSession();
 
-  tfaot_status open(const tfaot_options &options, Error &error);
+  /// Only a tuner has another `program` than the linked one.
+  tfaot_status open(const tfaot_options &options, Error &error,
+                    const tfaot_program *program = nullptr);
   /// These two do nothing if `path` is null.
   bool loadState(const char *path, Error &error) const;
   bool saveState(const char *path, Error &error) const;
@@ -23,6 +25,8 @@ public:
   tfaot_session_info describe() const;
   /// Of the last run, which succeeded.
   tfaot_tensor getOutput(size_t index) const;
+  /// Returns false if memory ran out.
+  bool copyOutputs(size_t count, Array<OwnedTensor> &copies) const;
 
 private:
   bool succeeds(tfaot_status status, Error &error) const;

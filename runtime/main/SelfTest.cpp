@@ -128,7 +128,8 @@ private:
     trial.binary.assign("%s", session.describe().binary);
     if (!std::exchange(hasReference, true)) {
       trial.verdict = Verdict::Reference;
-      return keepAsReference(session) || error.outOfMemory();
+      // With a copy, the next device need not share a card's memory with this one.
+      return session.copyOutputs(bindings.outputs.size(), reference) || error.outOfMemory();
     }
     trial.verdict = Verdict::Agrees;
     for (size_t index = 0; index < reference.size(); ++index) {
@@ -137,16 +138,6 @@ private:
       if (!difference.isTolerable)
         trial.verdict = Verdict::Differs;
     }
-    return true;
-  }
-
-  /// Copies the outputs, so that the next device need not share a card's memory with this one.
-  bool keepAsReference(const OwnedSession &session) {
-    if (!reference.resize(bindings.outputs.size()))
-      return false;
-    for (size_t index = 0; index < reference.size(); ++index)
-      if (!reference[index].copy(session.getOutput(index)))
-        return false;
     return true;
   }
 

@@ -13,6 +13,9 @@ bool isLibraryPresent(const char *name, const Cause &cause);
 /// `loaderFunction` is any function of that loader. Fails where a driver would crash.
 bool isolateOpenClDrivers(const void *loaderFunction, Error &error);
 
+/// The same for Mesa's Vulkan drivers.
+bool isolateVulkanDrivers(Error &error);
+
 /// Gives a driver's environment variable a value, unless it has one.
 void setDriverDefault(const char *variable, const char *value);
 

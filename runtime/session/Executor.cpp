@@ -46,7 +46,8 @@ tfaot_tensor describeTensor(const manifest::Tensor &tensor) {
 Executor::Executor(const tfaot_program &program, std::unique_ptr<Device> device, bool isProfiling,
                    Error &error)
     : program(program), manifest(*manifest::GetManifest(program.manifest)),
-      device(std::move(device)), plan(isHost() ? *manifest.cpu_plan() : *manifest.gpu_plan()),
+      device(std::move(device)),
+      plan(isHost() ? *manifest.cpu_plan() : *this->device->getProperties().plan),
       isProfiling(isProfiling), error(error), weights(program, *this->device),
       pool(*this->device, error), state(program, *this->device, pool, error) {}
 

@@ -16,4 +16,11 @@ inline const manifest::Manifest &linkedManifest() {
   return *manifest::GetManifest(tfaot_linked_program.manifest);
 }
 
+/// As `tfaot_session_open_with`, for another program with the same signatures: a tuner's trial.
+tfaot_status openProgram(const tfaot_program &program, const tfaot_options *options,
+                         const tfaot_callbacks *callbacks, tfaot_session **session);
+
+/// The variables' bytes, one after another.
+bool readState(tfaot_session *session, Array<char> &image);
+
 } // namespace tfaot::runtime

@@ -12,8 +12,11 @@ using namespace tfaot;
 using namespace tfaot::runtime;
 
 struct tfaot_session : HeapObject {
+  explicit tfaot_session(const tfaot_program &program)
+      : placement({program, tfaot_linked_drivers}, error) {}
+
   Error error;
-  Placement placement{linkedArtifact(), error};
+  Placement placement;
   Seed seed;
   tfaot_callbacks callbacks{};
   /// The characters of the warnings that have been logged.
@@ -70,7 +73,7 @@ tfaot_status openSession(tfaot_session &session, const tfaot_options &options) {
   if (!isDeviceName(name)) {
     session.error.fail(TFAOT_ERROR_MISUSE,
                        "unknown device '%s'%s; expected auto, cpu, cpu:VARIANT, cuda[:N], "
-                       "amd[:N] or opencl[:N]",
+                       "amd[:N], vulkan[:N] or opencl[:N]",
                        name, options.device ? "" : " in TFAOT_DEVICE");
     return TFAOT_MISUSE;
   }
@@ -105,7 +108,12 @@ tfaot_status tfaot_session_open(const tfaot_options *options, tfaot_session **se
 
 tfaot_status tfaot_session_open_with(const tfaot_options *options, const tfaot_callbacks *callbacks,
                                      tfaot_session **session) {
-  *session = new tfaot_session;
+  return openProgram(tfaot_linked_program, options, callbacks, session);
+}
+
+tfaot_status runtime::openProgram(const tfaot_program &program, const tfaot_options *options,
+                                  const tfaot_callbacks *callbacks, tfaot_session **session) {
+  *session = new tfaot_session(program);
   if (!*session)
     return TFAOT_FAILED;
   if (callbacks)
@@ -187,6 +195,10 @@ tfaot_status tfaot_session_reset(tfaot_session *session) {
     return TFAOT_MISUSE;
   session->seed.renew();
   return report(session, executorOf(session).forgetRuns());
+}
+
+bool runtime::readState(tfaot_session *session, Array<char> &image) {
+  return session->placement.getExecutor()->getState().read(image);
 }
 
 tfaot_status tfaot_session_save_state(tfaot_session *session, const char *path) {

@@ -97,7 +97,7 @@ CodeImages tfaot::emitCodeObject(const BackendInput &input) {
   if (llvm::Error error = checkSelfContained(object))
     return llvm::createStringError(
         llvm::formatv("the code for {0} could not be run: {1}; use --targets={2} for this GPU",
-                      target.name, llvm::toString(std::move(error)), target.fallback));
+                      target.name, llvm::toString(std::move(error)), target.fallbacks));
   CodeImage image{manifest::BinaryFormat::Hsaco};
   if (llvm::Error error = tools.linkShared(object).moveInto(image.bytes))
     return error;

@@ -134,7 +134,8 @@ static codegen::CpuGemmAttr chooseBlocking(const GemmSizes &sizes, codegen::CpuG
 static codegen::CpuGemvAttr chooseGemv(const GemmSizes &sizes, const CpuTarget &target,
                                        MLIRContext *context) {
   int64_t lanes = std::min(target.vectorBytes / sizes.elementBytes, kPanelWidth);
-  int64_t maxVectors = std::min(kPanelsInStrip * kPanelWidth / lanes, kGemvAccumulators);
+  int64_t maxVectors =
+      std::min({kPanelsInStrip * kPanelWidth / lanes, kGemvAccumulators, target.maxTileVectors});
   int64_t needed = sizes.columns ? divideUp(*sizes.columns, lanes) : maxVectors;
   int64_t vectors = std::clamp<int64_t>(needed, 1, maxVectors);
   return codegen::CpuGemvAttr::get(context, vectors, lanes, kGemvAccumulators / vectors);

@@ -17,8 +17,6 @@ constexpr int64_t kSharedVectors = 2;
 constexpr double kInputCost = 5;
 constexpr double kOutputCost = 5;
 constexpr double kWeightCost = 3;
-/// The direct sum is more accurate, and has less code.
-constexpr double kMinGain = 1.2;
 /// With this many tiles for each weight loaded, the weights may as well come from the last cache.
 constexpr int64_t kTilesPerKeptWeight = 12;
 /// Limits on one thread's workspace, for transformed weights and for transformed inputs.
@@ -113,7 +111,7 @@ std::optional<WinogradTiling> WinogradChooser::choose() const {
   double bestCost =
       Microkernel::choose(pixels, columns, elementBytes, kMaxTileRows, kMaxTileVectors, target)
           .cost(pixels, columns, target) *
-      static_cast<double>(depth * vertical.taps * horizontal.taps) / kMinGain;
+      static_cast<double>(depth * vertical.taps * horizontal.taps) / target.minWinogradGain;
 
   std::optional<WinogradTiling> best;
   for (int64_t height : Winograd::kPointCounts) {

@@ -58,6 +58,11 @@ struct CpuTarget {
   /// The target that lacks only `dot`. It takes this one's place if a model has no use for that.
   llvm::StringRef withoutDot;
 
+  /// Only tuning changes these. Winograd's algorithm must gain this factor over the direct sum,
+  /// which is more accurate and has less code.
+  double minWinogradGain = 1.2;
+  int64_t maxTileRows = INT64_MAX, maxTileVectors = INT64_MAX;
+
   NativeMath nativeMath() const { return {hasRounding, hasFma, x86Integers, integerBytes}; }
 };
 

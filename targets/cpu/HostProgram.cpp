@@ -3,6 +3,7 @@
 #include "dialects/expr/Control.h"
 #include "dialects/host/Host.h"
 #include "dialects/support/Elements.h"
+#include "runtime/abi/Program.h"
 #include "targets/kernel/ExpandIndices.h"
 #include "targets/kernel/Kernel.h"
 #include "targets/kernel/Pointer.h"
@@ -22,8 +23,8 @@ namespace {
 class EntryLowering {
 public:
   EntryLowering(func::FuncOp function, const llvm::StringMap<int64_t> &kernels,
-                const DenseMap<Attribute, WeightPlace> &weights)
-      : function(function), kernels(kernels), weights(weights),
+                const DenseMap<Attribute, WeightPlace> &weights, bool isForGpu)
+      : function(function), kernels(kernels), weights(weights), isForGpu(isForGpu),
         pointer(LLVM::LLVMPointerType::get(function.getContext())) {}
 
   void run();
@@ -34,7 +35,7 @@ private:
   Value lower(host::DimOp op);
   Value lower(host::WeightsOp op);
   Value lower(host::VariableOp op) { return call("variable", pointer, {op.getNumber()}); }
-  Value lower(host::ArenaOp op) { return inSegment("arena", op.getSegment(), op.getOffset()); }
+  Value lower(host::ArenaOp op);
   Value lower(host::AllocateOp op);
   Value lower(host::DestinationOp op);
   Value lower(host::ReleaseOp op) { return call("release", {}, {op->getOperand(0)}); }
@@ -58,10 +59,13 @@ private:
   func::FuncOp function;
   const llvm::StringMap<int64_t> &kernels;
   const DenseMap<Attribute, WeightPlace> &weights;
+  bool isForGpu;
   Type pointer;
   Pointer words;
   /// A buffer becomes a handle, and one of these where it does not start at 0.
   DenseMap<Value, int64_t> offsets;
+  /// On a GPU, the sizes of those that lie in the arena.
+  DenseMap<Value, int64_t> sizes;
 };
 
 } // namespace
@@ -111,6 +115,13 @@ Value EntryLowering::lower(host::WeightsOp op) {
   return inSegment("weights", place.segment, place.offset);
 }
 
+Value EntryLowering::lower(host::ArenaOp op) {
+  Value buffer = inSegment("arena", op.getSegment(), op.getOffset());
+  if (isForGpu && op.getBytes() <= INT32_MAX)
+    sizes[buffer] = op.getBytes();
+  return buffer;
+}
+
 Value EntryLowering::lower(host::AllocateOp op) {
   Expr bytes = toWord(1);
   for (Value factor : op.getFactors()) {
@@ -141,7 +152,7 @@ Value EntryLowering::lower(host::LaunchOp op) {
   size.append({op.getWork(), op.getOperations(), op.getBytes()});
   Exprs arguments;
   for (Value buffer : op.getBuffers())
-    arguments.append({buffer, offsets.lookup(buffer)});
+    arguments.append({buffer, offsets.lookup(buffer) | sizes.lookup(buffer) << tfaot_size_shift});
   arguments.append(op.getScalars().begin(), op.getScalars().end());
   Expr status =
       call("launch", builder().getI32Type(),
@@ -278,7 +289,8 @@ void EntryLowering::run() {
 }
 
 OwningOpRef<ModuleOp> tfaot::lowerHostPrograms(ModuleOp module, StringRef prefix,
-                                               const DenseMap<Attribute, WeightPlace> &weights) {
+                                               const DenseMap<Attribute, WeightPlace> &weights,
+                                               bool isForGpu) {
   llvm::StringMap<int64_t> kernels;
   for (auto [number, kernel] : llvm::enumerate(kernelsOf(module)))
     kernels[kernel.getSymName()] = static_cast<int64_t>(number);
@@ -291,7 +303,7 @@ OwningOpRef<ModuleOp> tfaot::lowerHostPrograms(ModuleOp module, StringRef prefix
     // Both may make or read structured control flow.
     expandIndices(function);
     expandMath(function, {.rounding = false});
-    EntryLowering(function, kernels, weights).run();
+    EntryLowering(function, kernels, weights, isForGpu).run();
   }
   return lowered;
 }

@@ -14,6 +14,6 @@ struct WeightPlace {
 /// Kernels are numbered in the order that they stand.
 mlir::OwningOpRef<mlir::ModuleOp>
 lowerHostPrograms(mlir::ModuleOp module, llvm::StringRef prefix,
-                  const llvm::DenseMap<mlir::Attribute, WeightPlace> &weights);
+                  const llvm::DenseMap<mlir::Attribute, WeightPlace> &weights, bool isForGpu);
 
 } // namespace tfaot

@@ -49,8 +49,9 @@ Microkernel Microkernel::chooseWithin(const Microkernel &largest, int64_t tempor
                                       int64_t allRows, int64_t allColumns,
                                       const CpuTarget &target) {
   Microkernel best{largest.lanes, 1, 1};
-  for (int64_t rows = 1; rows <= std::min(largest.rows, allRows); ++rows) {
-    for (int64_t vectors = 1; vectors <= largest.vectors; ++vectors) {
+  for (int64_t rows = 1; rows <= std::min({largest.rows, allRows, target.maxTileRows}); ++rows) {
+    for (int64_t vectors = 1; vectors <= std::min(largest.vectors, target.maxTileVectors);
+         ++vectors) {
       Microkernel tile{largest.lanes, vectors, rows};
       // Beside the accumulators: all of the smaller operand, and one of the other.
       if ((rows * vectors) + std::min(rows, vectors) + 1 + temporaries <= target.vectorRegisters &&

@@ -1,4 +1,5 @@
-tfaot_library(tfaot_gpu tfaot_kernel tfaot_math tfaot_llvm_backend tfaot_abi)
+find_library(TFAOT_SPIRV_TOOLS SPIRV-Tools REQUIRED)
+tfaot_library(tfaot_gpu tfaot_kernel tfaot_math tfaot_llvm_backend tfaot_abi ${TFAOT_SPIRV_TOOLS})
 
 # The GPU vendors' math libraries are built into the compiler.
 find_file(TFAOT_OCML ocml.bc REQUIRED PATH_SUFFIXES amdgcn/bitcode

@@ -98,6 +98,8 @@ struct Product {
 struct Estimate {
   GemmLayout layout;
   double time = INFINITY;
+  /// In `kTiles`.
+  const Tile *row = nullptr;
 };
 
 } // namespace
@@ -216,18 +218,31 @@ static double timeOf(const GemmLayout &layout, const Product &product, const Gpu
   return time * std::pow(excess, 32) * (groups < target.computeUnits ? kIdlePenalty : 1);
 }
 
-static Estimate bestFor(const Product &product, const GpuBudget &target, StringRef named = "") {
-  Estimate best;
+/// One for each tile that can be used, the fastest first.
+static SmallVector<Estimate> estimatesFor(const Product &product, const GpuBudget &target,
+                                          StringRef named = "") {
+  SmallVector<Estimate> estimates;
   for (const Tile &tile : kTiles) {
     bool suits = target.allowsGroupOf(tile.groupSize()) && !(target.isMember && tile.isWinograd);
     std::optional<GemmLayout> layout = fit(tile, product, target);
-    if (!suits || !layout || (tile.isWinograd && !product.transformed))
-      continue;
-    double time = tile.name() == named ? 0 : timeOf(*layout, product, target);
-    if (time < best.time)
-      best = {*layout, time};
+    if (suits && layout && (!tile.isWinograd || product.transformed))
+      estimates.push_back(
+          {*layout, tile.name() == named ? 0 : timeOf(*layout, product, target), &tile});
   }
-  return best;
+  std::ranges::stable_sort(estimates, {}, &Estimate::time);
+  return estimates;
+}
+
+static Estimate bestFor(const Product &product, const GpuBudget &target, StringRef named = "") {
+  SmallVector<Estimate> estimates = estimatesFor(product, target, named);
+  return estimates.empty() ? Estimate() : estimates.front();
+}
+
+std::vector<std::string> tfaot::rankTiles(prim::ContractOp op, const GpuTarget &target) {
+  std::vector<std::string> names;
+  for (const Estimate &estimate : estimatesFor(Product(op), {target}))
+    names.push_back(estimate.row->name());
+  return names;
 }
 
 Attribute tfaot::chooseGemm(prim::ContractOp op, const GpuBudget &budget, StringRef tile) {

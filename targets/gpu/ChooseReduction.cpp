@@ -38,8 +38,9 @@ codegen::GpuReductionAttr tfaot::chooseReduction(prim::Nest nest, const GpuBudge
   if (isShorterThan(kMinSlicedTerms) || (fillsDevice && !isContiguous))
     return {};
 
-  int64_t lanes = isContiguous ? 1 : points.usefulLanes();
-  int64_t run = access == Run::Wide ? kVec4 : 1;
+  bool isLean = budget.registers <= kLeanRegisters;
+  int64_t lanes = isContiguous || isLean ? 1 : points.usefulLanes();
+  int64_t run = access == Run::Wide && !isLean ? kVec4 : 1;
   Index perLine = Patches(nest, lanes).perLine();
   auto config = [&](int64_t patches, int64_t slices) {
     return slices == 1 ? codegen::GpuReductionAttr()

@@ -63,8 +63,9 @@ static Attribute choosePatches(prim::Nest nest, const GpuBudget &budget) {
   int64_t groupSize = budget.isMember
                           ? budget.groupSize
                           : coverOf(patches.perLine(), coverOf(share, budget.groupSize));
-  return codegen::GpuPatchAttr::get(nest->getContext(), groupSize, lanes, pixels,
-                                    countUnrollableAxes(nest, kMaxUnrolledTerms));
+  return codegen::GpuPatchAttr::get(
+      nest->getContext(), groupSize, lanes, pixels,
+      countUnrollableAxes(nest, budget.registers <= kLeanRegisters ? 1 : kMaxUnrolledTerms));
 }
 
 static Attribute choose(Operation *primitive, const GpuBudget &budget, StringRef tile) {

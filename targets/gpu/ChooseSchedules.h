@@ -29,6 +29,8 @@ struct GpuBudget : GpuTarget {
 /// Whether a contraction has both rows and columns, and so operands to reuse.
 bool isGemm(prim::Nest nest);
 mlir::Attribute chooseGemm(prim::ContractOp op, const GpuBudget &budget, llvm::StringRef tile);
+/// The names of the tiles that a GEMM can take, by the cost model's estimate.
+std::vector<std::string> rankTiles(prim::ContractOp op, const GpuTarget &target);
 /// Null if one work-item for each result is better.
 codegen::GpuReductionAttr chooseReduction(prim::Nest nest, const GpuBudget &budget);
 

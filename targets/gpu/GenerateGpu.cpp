@@ -7,6 +7,7 @@
 
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Compression.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -40,6 +41,7 @@ static manifest::GpuBinaryT describe(ModuleOp scheduled, const GpuTarget &target
   binary.target = target.name;
   binary.variant = target.variant;
   binary.index_bits = target.indexBits;
+  binary.windows = target.windows;
   binary.needs_float64 = usesFloat64(scheduled);
   for (auto kernel : scheduled.getOps<func::FuncOp>()) {
     Launch launch = Launch::of(kernel);
@@ -49,6 +51,23 @@ static manifest::GpuBinaryT describe(ModuleOp scheduled, const GpuTarget &target
     binary.local_bytes = std::max<uint32_t>(binary.local_bytes, sharedBytesOf(kernel));
   }
   return binary;
+}
+
+/// What a driver must compile is deflated, which costs far less time than that takes.
+static void storeCode(const CodeImage &image, bool deflates, manifest::GpuBinaryT &binary) {
+  for (auto [launch, bytes] : llvm::zip(binary.launches, image.kernelBytes))
+    launch->code_bytes = bytes;
+  ArrayRef<uint8_t> code = llvm::arrayRefFromStringRef(image.bytes);
+  SmallVector<uint8_t> deflated;
+  if (deflates &&
+      !llvm::is_contained({BinaryFormat::Ptx, BinaryFormat::Cubin, BinaryFormat::Hsaco},
+                          image.format) &&
+      !code.empty()) {
+    binary.inflated_bytes = code.size();
+    llvm::compression::zlib::compress(code, deflated);
+    code = deflated;
+  }
+  binary.code = code;
 }
 
 /// Gives configs to the kernels that have none. Leaves the names of those that spill in `spilling`.
@@ -69,7 +88,7 @@ static llvm::Expected<GpuCode> generate(ModuleOp module, const GpuTarget &target
   for (const CodeImage &image : *images) {
     manifest::GpuBinaryT &binary = code.emplace_back(description);
     binary.format = image.format;
-    binary.code.assign(image.bytes.begin(), image.bytes.end());
+    storeCode(image, tools.deflates, binary);
     if (image.addressBits != 0) {
       binary.target += std::to_string(image.addressBits);
       binary.address_bits = image.addressBits;
@@ -83,20 +102,26 @@ llvm::Expected<GpuCode> tfaot::generateForGpu(ModuleOp module, const GpuTarget &
   OwningOpRef<ModuleOp> own = cloneKernels(kernelsOf(module), module.getContext());
   llvm::StringSet<> spilling;
   llvm::Expected<GpuCode> code = generate(*own, target, backend, tools, spilling);
-  // The cost model cannot tell how many registers a fused formula will take.
-  if (code || spilling.empty())
-    return code;
-  llvm::consumeError(code.takeError());
-  if (!tools.tile.empty())
+  if (!code && !spilling.empty() && !tools.tile.empty()) {
+    llvm::consumeError(code.takeError());
     return llvm::createStringError("with the tile " + tools.tile +
                                    ", a kernel needs more registers than " + target.name +
                                    " has; choose another --gpu-tile");
-  for (prim::KernelOp kernel : kernelsOf(*own))
-    if (spilling.contains(kernel.getSymName()))
-      codegen::clearConfigs(kernel);
-  GpuTarget lean = target;
-  lean.registers = kLeanRegisters;
-  return generate(*own, lean, backend, tools, spilling);
+  }
+  // The cost model cannot tell how many registers a fused formula will take.
+  for (int64_t registers : {target.registers * 2 / 3, kLeanRegisters}) {
+    if (spilling.empty() || !tools.tile.empty())
+      break;
+    llvm::consumeError(code.takeError());
+    for (prim::KernelOp kernel : kernelsOf(*own))
+      if (spilling.contains(kernel.getSymName()))
+        codegen::clearConfigs(kernel);
+    GpuTarget leaner = target;
+    leaner.registers = registers;
+    spilling.clear();
+    code = generate(*own, leaner, backend, tools, spilling);
+  }
+  return code;
 }
 
 std::string tfaot::describeMissingCubins(const manifest::ManifestT &manifest,

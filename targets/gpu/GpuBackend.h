@@ -19,6 +19,8 @@ struct GpuTools {
   std::function<llvm::Expected<std::string>(llvm::StringRef object)> linkShared;
   /// One of `gpuTileNames`, which contractions then take wherever it fits, or empty.
   std::string tile;
+  /// Whether what a Vulkan or OpenCL driver compiles is stored deflated.
+  bool deflates = true;
 };
 
 struct BackendInput {
@@ -27,7 +29,7 @@ struct BackendInput {
   const GpuTarget &target;
   const GpuTools &tools;
   bool usesFloat64;
-  /// A back end that fails for want of registers names the kernels here.
+  /// A back end names here the kernels that spill registers, whether or not it then fails.
   llvm::StringSet<> &spilling;
 };
 
@@ -36,6 +38,8 @@ struct CodeImage {
   std::string bytes;
   /// Set if the format has an image for each width of address.
   unsigned addressBits = 0;
+  /// Set if `bytes` is a module for each kernel, one after another.
+  std::vector<uint32_t> kernelBytes;
 };
 
 /// Best first.

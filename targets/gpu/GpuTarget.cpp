@@ -11,7 +11,7 @@ static constexpr GpuTarget amd(StringRef name, int64_t waveSize, int64_t compute
                                StringRef products, GpuDot dot = None) {
   return {.name = name,
           .products = products,
-          .fallback = "opencl-c",
+          .fallbacks = "vulkan,opencl-c",
           .lowering = GpuLowering::Amdgpu,
           .groupSize = 256,
           .waveSize = waveSize,
@@ -65,6 +65,24 @@ constexpr GpuTarget kSpirV =
 constexpr GpuTarget kSpir = openCl("spir", GpuLowering::Spir, "OpenCL devices with cl_khr_spir");
 constexpr GpuTarget kOpenClC =
     openCl("opencl-c", GpuLowering::OpenClC, "any device with an OpenCL 1.1 driver");
+
+/// Sized for an RX 580, with the shared memory that AMD's driver for Windows offers.
+constexpr GpuTarget kVulkan{.name = "vulkan",
+                            .products = "any GPU with a Vulkan 1.0 driver",
+                            .lowering = GpuLowering::Vulkan,
+                            .groupSize = 256,
+                            .waveSize = 64,
+                            .sharedBytes = 32 * kKiB,
+                            .registers = 168,
+                            .computeUnits = 36,
+                            .roundsDivision = false};
+
+/// Vulkan promises four storage buffers, and a launch's record takes one.
+static constexpr GpuTarget minimalVulkan() {
+  GpuTarget target = withRegisters(kOpenClC.registers, minimal(kVulkan));
+  target.windows = 3;
+  return target;
+}
 
 static constexpr GpuTarget kTargets[] = {
     amd("gfx801", 64, 8, "Carrizo and Bristol Ridge APUs"),
@@ -130,6 +148,8 @@ static constexpr GpuTarget kTargets[] = {
     nvidia("sm_120", 48, "GeForce RTX 5050 to 5090, RTX PRO 6000 Blackwell", Dp4a),
     nvidia("sm_121", 48, "DGX Spark (GB10)", Dp4a),
 
+    kVulkan,
+    minimalVulkan(),
     kSpirV,
     minimal(kSpirV),
     kSpir,

@@ -8,7 +8,7 @@
 namespace tfaot {
 
 /// The last step, which turns scheduled code into what a driver loads.
-enum class GpuLowering : uint8_t { Amdgpu, Nvptx, OpenClC, Spir, SpirV };
+enum class GpuLowering : uint8_t { Amdgpu, Nvptx, OpenClC, Spir, SpirV, Vulkan };
 
 /// The instruction that adds the products of four bytes to a word.
 enum class GpuDot : uint8_t {
@@ -26,8 +26,8 @@ struct GpuTarget {
   /// Empty, or "minimal" for a target's second description, which fits every device.
   llvm::StringRef variant;
   llvm::StringRef products;
-  /// A target that is carried too, for machines whose driver cannot load this one.
-  llvm::StringRef fallback;
+  /// A list of targets that are carried too, for machines whose driver cannot load this one.
+  llvm::StringRef fallbacks;
 
   GpuLowering lowering;
   /// The maximum number of work-items in a group: a power of two, and at least 64.
@@ -43,6 +43,10 @@ struct GpuTarget {
   /// The width of offsets and indices.
   unsigned indexBits = 32;
   GpuDot dot = GpuDot::None;
+  /// Whether its division and square root are IEEE 754's, or its driver can be asked for that.
+  bool roundsDivision = true;
+  /// The most buffers that a kernel's tensors may be bound in, or 0 for any number.
+  int64_t windows = 0;
 };
 
 /// Best first among the descriptions of one name.

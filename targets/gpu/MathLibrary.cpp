@@ -45,6 +45,7 @@ static MathLibrary libraryOf(const GpuTarget &target) {
   case GpuLowering::OpenClC:
   case GpuLowering::Spir:
   case GpuLowering::SpirV:
+  case GpuLowering::Vulkan:
     return {};
   }
   llvm_unreachable("unknown lowering");

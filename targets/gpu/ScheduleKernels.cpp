@@ -4,16 +4,12 @@
 #include "targets/gpu/GenerateGpu.h"
 #include "targets/gpu/MathLibrary.h"
 #include "targets/gpu/Schedules.h"
+#include "targets/gpu/Tidy.h"
 #include "targets/kernel/ExpandIndices.h"
 #include "targets/kernel/IndexWidth.h"
 #include "targets/kernel/Kernel.h"
 #include "targets/math/ExpandMath.h"
 #include "targets/math/LowerHalves.h"
-
-#include "mlir/IR/Dominance.h"
-#include "mlir/Transforms/CSE.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
-#include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
 
 using namespace mlir;
 using namespace tfaot;
@@ -62,17 +58,6 @@ static void scheduleKernel(prim::KernelOp kernel, const GpuTarget &target) {
   create<func::ReturnOp>();
 }
 
-/// The schedules emit an index afresh at each use. An OpenCL driver's optimizer is unknown, so the
-/// repeats are removed here.
-static void tidy(ModuleOp module) {
-  module.walk([](LoopLikeOpInterface loop) { moveLoopInvariantCode(loop); });
-  IRRewriter rewriter(module.getContext());
-  DominanceInfo dominance(module);
-  eliminateCommonSubExpressions(rewriter, dominance, module);
-  // With no patterns this folds, and erases what is unused. Stopping early would do no harm.
-  (void)applyPatternsGreedily(module, FrozenRewritePatternSet());
-}
-
 OwningOpRef<ModuleOp> tfaot::scheduleForGpu(ModuleOp module, const GpuTarget &target) {
   OwningOpRef<ModuleOp> scheduled = ModuleOp::create(module.getLoc());
   for (prim::KernelOp kernel : kernelsOf(module)) {
@@ -87,7 +72,7 @@ OwningOpRef<ModuleOp> tfaot::scheduleForGpu(ModuleOp module, const GpuTarget &ta
   saturateIndexCasts(*scheduled, target.indexBits);
   lowerHalves(*scheduled, /*convertsFloat16=*/false);
   callMathLibrary(*scheduled, target);
-  expandMath(*scheduled, {.rounding = true, .fma = true});
+  expandMath(*scheduled, {.rounding = true, .fma = true, .division = target.roundsDivision});
   tidy(*scheduled);
   return scheduled;
 }

@@ -29,6 +29,10 @@ Expr erfc(const Expr &x);
 Expr sin(const Expr &x);
 Expr cos(const Expr &x);
 
+// Division.cpp: these are correctly rounded.
+Expr divide(const Expr &x, const Expr &y);
+Expr sqrt(const Expr &x);
+
 // Rounding.cpp: these are exact.
 Expr roundEven(const Expr &x);
 Expr floor(const Expr &x);

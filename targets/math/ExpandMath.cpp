@@ -71,6 +71,8 @@ void tfaot::expandMath(Operation *root, NativeMath native) {
         .Case<math::SinOp>(by(elementary::sin))
         .Case<math::CosOp>(by(elementary::cos))
         .Case<math::RsqrtOp>(by(rsqrt))
+        .Case<arith::DivFOp>(by(elementary::divide, native.division))
+        .Case<math::SqrtOp>(by(elementary::sqrt, native.division))
         .Case<math::FmaOp>(by(widenedFma, native.fma))
         .Case<math::RoundEvenOp>(by(elementary::roundEven, native.rounding))
         .Case<math::FloorOp>(by(elementary::floor, native.rounding))

@@ -27,6 +27,8 @@ struct NativeMath {
   X86Integers x86Integers = X86Integers::None;
   /// The widest vector of integers.
   int64_t integerBytes = 0;
+  /// Correctly rounded division and square root.
+  bool division = true;
 };
 
 /// Rewrites `math` ops, `arith.remf` and `prim.rescale`, on scalars and vectors, so that no library

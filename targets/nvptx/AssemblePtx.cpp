@@ -72,9 +72,15 @@ bool await(const sys::ProcessInfo &process, std::chrono::seconds patience, std::
   return false;
 }
 
+void findSpills(StringRef warnings, llvm::StringSet<> &spilling) {
+  while (!(warnings = warnings.split("spilled to local memory in function '").second).empty())
+    spilling.insert(warnings.split('\'').first);
+}
+
 } // namespace
 
-Expected<std::string> tfaot::assemblePtx(StringRef ptx, const GpuTarget &target, StringRef ptxas) {
+Expected<std::string> tfaot::assemblePtx(StringRef ptx, const GpuTarget &target, StringRef ptxas,
+                                         llvm::StringSet<> &spilling) {
   ScratchFile source;
   ScratchFile cubin;
   ScratchFile log;
@@ -86,14 +92,18 @@ Expected<std::string> tfaot::assemblePtx(StringRef ptx, const GpuTarget &target,
     return error;
 
   std::string problem;
-  sys::ProcessInfo process = sys::ExecuteNoWait(
-      ptxas, {ptxas, "--gpu-name", target.name, "--output-file", cubin.path(), source.path()},
-      /*Env=*/std::nullopt, /*Redirects=*/{StringRef(), log.path(), log.path()},
-      /*MemoryLimit=*/0, &problem);
+  sys::ProcessInfo process =
+      sys::ExecuteNoWait(ptxas,
+                         {ptxas, "--gpu-name", target.name, "--output-file", cubin.path(),
+                          "--warn-on-spills", source.path()},
+                         /*Env=*/std::nullopt, /*Redirects=*/{StringRef(), log.path(), log.path()},
+                         /*MemoryLimit=*/0, &problem);
   if (process.Pid != sys::ProcessInfo::InvalidPid && await(process, patienceFor(ptx), problem)) {
     std::string code = cubin.read();
-    if (code.starts_with("\177ELF"))
+    if (code.starts_with("\177ELF")) {
+      findSpills(log.read(), spilling);
       return code;
+    }
     if (!code.empty())
       problem = "what it wrote is not a cubin";
   }

@@ -24,7 +24,20 @@ constexpr GpuSpelling kSpelling = {
     .emitBarrier = emitBarrier,
     .markKernel = markKernel};
 
+/// The runtime may launch a grid in pieces, and CUDA has no offset of its own for that.
+static void addFirstGroup(func::FuncOp kernel) {
+  BuildScope scope(kernel);
+  (void)kernel.insertArgument(kernel.getNumArguments(), builder().getI32Type(), {}, location());
+  Expr first(kernel.getArguments().back(), /*isUnsigned=*/true);
+  kernel.walk([&](gpu::BlockIdOp inPiece) {
+    builder().setInsertionPointAfter(inPiece);
+    mlir::Value number = (Expr(inPiece.getResult()) + first.to(inPiece.getType())).value();
+    inPiece.getResult().replaceAllUsesExcept(number, number.getDefiningOp());
+  });
+}
+
 static std::string compileToPtx(ModuleOp scheduled, const GpuTarget &target) {
+  llvm::for_each(scheduled.getOps<func::FuncOp>(), addFirstGroup);
   // With no version among the features, LLVM takes the lowest.
   Backend backend("nvptx64-nvidia-cuda", target.name, /*features=*/"");
   std::unique_ptr<llvm::Module> module = translateKernels(scheduled, target, kSpelling, backend);
@@ -35,7 +48,8 @@ static std::string compileToPtx(ModuleOp scheduled, const GpuTarget &target) {
 CodeImages tfaot::emitPtx(const BackendInput &input) {
   std::string ptx = compileToPtx(input.scheduled, input.target);
   llvm::Expected<std::string> cubin =
-      input.tools.ptxas.empty() ? "" : assemblePtx(ptx, input.target, input.tools.ptxas);
+      input.tools.ptxas.empty() ? ""
+                                : assemblePtx(ptx, input.target, input.tools.ptxas, input.spilling);
   if (!cubin)
     return cubin.takeError();
   std::vector<CodeImage> images;

@@ -3,14 +3,13 @@
 
 #include "targets/opencl/WriteSpirV.h"
 
+#include "targets/gpu/ValidateSpirV.h"
 #include "targets/opencl/Builtins.h"
 #include "targets/opencl/PlainIR.h"
 #include "targets/opencl/SpirVModule.h"
 
 #include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-
-#include <spirv-tools/libspirv.hpp>
 
 namespace tfaot::opencl {
 namespace {
@@ -248,20 +247,11 @@ Words SpirVWriter::write() {
   return out.finish();
 }
 
-void validate(const Words &words) {
-  spvtools::SpirvTools tools(SPV_ENV_OPENCL_1_2);
-  std::string problem;
-  tools.SetMessageConsumer([&](spv_message_level_t, const char *, const spv_position_t &,
-                               const char *message) { problem += message; });
-  if (!tools.Validate(words.data(), words.size()))
-    llvm::report_fatal_error("invalid SPIR-V: " + llvm::Twine(problem));
-}
-
 } // namespace
 
 std::string writeSpirV(const llvm::Module &plain, unsigned addressBits) {
   Words words = SpirVWriter(*llvm::CloneModule(plain), addressBits).write();
-  validate(words);
+  validateSpirV(words, SPV_ENV_OPENCL_1_2);
   return {reinterpret_cast<const char *>(words.data()), words.size_in_bytes()};
 }
 

@@ -1,4 +1,4 @@
-"""A library's OpenCL driver shares the process with TensorFlow, which exports another LLVM."""
+"""A library's GPU driver shares the process with TensorFlow, which exports another LLVM."""
 
 import sys
 
@@ -39,7 +39,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("library")
     model = product().save(folder / "model.pb")
     tfaot(
-        model, "--targets=opencl,x86-64-sse2", "--emit=shared", "-o", folder / "model.so"
+        model, "--targets=vulkan,opencl,x86-64-sse2", "--emit=shared", "-o", folder / "model.so"
     ).succeeded()
     np.save(folder / "x.npy", X)
     return folder
@@ -59,6 +59,10 @@ def devices_of_right_run(folder, *steps, **env):
 
 def test_opencl_works_when_tensorflow_is_loaded_first(folder):
     assert devices_of_right_run(folder, "tensorflow", "auto", "opencl") == ["cpu:sse2", "opencl:0"]
+
+
+def test_vulkan_works_when_tensorflow_is_loaded_first(folder):
+    assert devices_of_right_run(folder, "tensorflow", "vulkan") == ["vulkan:0"]
 
 
 def test_clover_loads_safely_after_tensorflow(folder):

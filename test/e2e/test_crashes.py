@@ -107,7 +107,7 @@ def sealed(model):
 
 CONTENTS = {
     "weights": WEIGHTS[200, :4].tobytes(),
-    "manifest and GPU code": b"get_group_id",
+    "manifest and GPU code": b"contract_0",
     "code": bytes.fromhex("0fa2"),  # cpuid
     "constants": b"its driver crashed",
 }

@@ -1,6 +1,7 @@
 """Reproduces, without tfaot, each fault of a driver that keeps a case of the tables off it.
 
-When a newer driver makes one of these fail, remove it and the `rusticl_fault` that names it.
+When a newer driver makes one of these fail, remove it, and the `rusticl_fault` that names it or
+`has_long_loops`.
 """
 
 import re

@@ -105,3 +105,14 @@ def test_manual_lists_every_gpu_target_and_how_far_it_is_tested():
     ]
     manual = (ROOT / "docs/targets.md").read_text()
     assert re.findall(r"^\| `(?:gfx|sm_)\w+` \|.*", manual, re.MULTILINE) == expected
+
+
+def test_each_gpu_gets_the_plan_that_it_would_get_alone(tmp_path):
+    """Few results of many terms: a large GPU splits the sum further than a small one."""
+    specs = [tf.TensorSpec([64, 4096]), tf.TensorSpec([4096, 64])]
+    model = trace(tf.matmul, specs).save(tmp_path / "model.pb")
+    codes = {}
+    for targets in ["sm_53"], ["sm_90"], ["sm_53", "sm_90"]:
+        for target, file in compile_binaries(model, targets, tmp_path).items():
+            assert codes.setdefault(target, file.read_text()) == file.read_text()
+    assert codes["sm_53"].count(".entry") < codes["sm_90"].count(".entry")

@@ -133,7 +133,7 @@ def test_library_cannot_print_exit_or_handle_signals(example, tmp_path):
     assert not imports & {"signal", "sigaction", "exit", "_exit", "abort", "printf"}
 
 
-@pytest.mark.parametrize(("targets", "limit"), [("x86-64", 40e3), ("x86-64,sm_86,gfx803", 100e3)])
+@pytest.mark.parametrize(("targets", "limit"), [("x86-64", 40e3), ("x86-64,sm_86,gfx803", 130e3)])
 def test_runtime_is_small(targets, limit, tmp_path):
     """Against a library of the model's object alone, which cannot run."""
     library, bare = tmp_path / "net.so", tmp_path / "bare.so"

@@ -45,7 +45,7 @@ def serial(function, terms, **options):
         function.__name__,
         function,
         [terms],
-        rusticl_fault="test_llvmpipe_ends_a_long_loop_early",
+        has_long_loops=True,
         **options,
     )
 

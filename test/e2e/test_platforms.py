@@ -10,7 +10,7 @@ import tensorflow as tf
 
 from harness.commands import ROOT, execute, input_flags, run_artifact, tfaot
 from harness.compare import assert_match
-from harness.devices import FOREIGN_DEVICES, SIMULATORS
+from harness.devices import FOREIGN_DEVICES, LAVAPIPE, MINIMAL_VULKAN, SIMULATORS
 from harness.draw import Draw
 from harness.graphs import control_flow_v1, trace
 
@@ -223,7 +223,16 @@ def test_windows_runs_a_gfx_target_through_opencl(example, photo, classify, tmp_
     under, artifact = [ROOT / "tools/on-driver", "pocl", WINE], tmp_path / "model.exe"
     found = run_artifact(artifact, {"photo": photo}, ["probabilities"], under=under)
     assert_match(found, classify(photo))
-    execute(*under, artifact, "--device=amd", "--bench=1").refused("only through OpenCL")
+    execute(*under, artifact, "--device=amd", "--bench=1").refused("only through Vulkan or OpenCL")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("device", [LAVAPIPE, MINIMAL_VULKAN], ids=lambda device: device.format)
+def test_windows_runs_a_gfx_target_through_vulkan(device, example, photo, classify, tmp_path):
+    tfaot(example, "--os=windows", "--targets=gfx803", cwd=tmp_path).succeeded()
+    under, artifact = [*device.launcher(), WINE, "--display"], tmp_path / "model.exe"
+    found = run_artifact(artifact, {"photo": photo}, ["probabilities"], device.flag, under=under)
+    assert_match(found, classify(photo))
 
 
 @pytest.mark.parametrize(

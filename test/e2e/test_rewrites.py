@@ -75,7 +75,7 @@ test_long_sums = table_test(
         lambda x: tf.reduce_mean(x, 0),
         [TENTHS],
         reference=lambda x: tf.reduce_mean(x[:1], 0),
-        rusticl_fault="test_llvmpipe_ends_a_long_loop_early",
+        has_long_loops=True,
     ),
 )
 

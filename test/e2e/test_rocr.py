@@ -90,9 +90,9 @@ def test_target_matches_the_name_that_rocr_gives_its_chip(compiled_for):
     assert compiled_for("gfx909").devices(simulate("gfx909"))["amd:0"]["usable"]
 
 
-def test_error_suggests_mesa_for_a_card_that_rocr_does_not_list(compiled_for):
+def test_error_suggests_vulkan_for_a_card_that_rocr_does_not_list(compiled_for):
     done = compiled_for("gfx803").call(simulate("gfx803", "no-device"), ON_AMD)
-    done.refused("ROCm's OpenCL has the same needs.*RUSTICL_ENABLE=radeonsi.*--device=opencl")
+    done.refused("Vulkan needs none of these: use --device=vulkan")
 
 
 @pytest.fixture
@@ -116,7 +116,7 @@ def test_rocr_is_found_where_amd_installs_it(compiled_for, off_the_path, variabl
 def test_falls_back_to_opencl_without_a_warning_if_rocr_is_missing(compiled_for, off_the_path):
     model = compiled_for("gfx803")
     assert model.run(off_the_path) == ("opencl:0", "opencl-c source", "")
-    model.call(off_the_path, ON_AMD).refused("install ROCr.*ROCM_PATH.*--device=opencl")
+    model.call(off_the_path, ON_AMD).refused("install ROCr.*ROCM_PATH.*--device=vulkan")
 
 
 def test_rocr_that_does_not_load_is_a_warning(compiled_for, off_the_path, tmp_path):

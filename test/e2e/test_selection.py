@@ -121,7 +121,10 @@ def test_auto_goes_past_several_failing_cards(model):
 
 def test_auto_lists_every_reason_when_no_device_is_left(gpu_only, tmp_path):
     env = {**simulate("gfx803", "failed-launch"), "OCL_ICD_VENDORS": str(tmp_path)}
-    gpu_only.call(env).refused("no device can run.*amd:0: .*a kernel failed.*opencl: .*cpu: ")
+    env["VK_ICD_FILENAMES"] = str(tmp_path / "none.json")
+    gpu_only.call(env).refused(
+        "no device can run.*amd:0: .*a kernel failed.*vulkan: .*opencl: .*cpu: "
+    )
 
 
 @pytest.mark.parametrize("chip", KINDS)
@@ -213,3 +216,12 @@ def test_self_test_fails_if_a_card_fails(model):
 def test_self_test_without_cpu_code_compares_the_others(gpu_only):
     found = verdicts(execute(gpu_only.artifact, "--self-test", env=simulate("gfx803")).succeeded())
     assert (found["amd:0"], found["opencl:0"], found["cpu"]) == ("reference", "agrees", "skipped")
+
+
+@pytest.mark.slow
+def test_long_launch_is_cut_on_a_card_that_drives_a_display(tmp_path):
+    values = [draw.floats(1024, 768), draw.floats(768, 768)]
+    model = build(tmp_path, tf.matmul, values, "--targets=sm_86", "--ptxas=none")
+    log = tmp_path / "log"
+    model.run({**simulate("sm_86", "watchdog"), "TFAOT_SIMULATE_LOG": str(log)})
+    assert re.search(r"launch (\w+)\nwait\nlaunch \1\n", log.read_text())

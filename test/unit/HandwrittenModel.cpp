@@ -87,9 +87,12 @@ void addCpuTarget(PackageContents &contents) {
   manifest.targets.emplace_back("x86-64");
   manifest.cpu_plan = makePlan();
   CpuFeature avx2 = CpuFeature::Avx | CpuFeature::Avx2 | CpuFeature::Fma;
-  append(manifest.cpu_variants, {.name = "avx512", .features = avx2 | CpuFeature::Avx512});
-  append(manifest.cpu_variants, {.name = "avx2", .features = avx2});
-  append(manifest.cpu_variants, {.name = "sse2"});
+  for (auto [name, features] :
+       {std::pair("avx512", avx2 | CpuFeature::Avx512), {"avx2", avx2}, {"sse2", {}}}) {
+    CpuVariantT &variant = append(manifest.cpu_variants, {});
+    variant.name = name;
+    variant.features = features;
+  }
   contents.cpuKernelSymbols = {"scaleKernel", "countKernel"};
 }
 

@@ -24,6 +24,7 @@ class FailingDevice final : public Device {
 public:
   FailingDevice(std::unique_ptr<Device> cpu, Error &error) : cpu(std::move(cpu)), error(error) {
     properties.maxBufferBytes = PTRDIFF_MAX;
+    properties.plan = linkedManifest().gpu_plan();
   }
 
   tfaot_buffer *allocate(size_t bytes) override {

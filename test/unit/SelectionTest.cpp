@@ -10,23 +10,25 @@ namespace {
 
 using testing::HasSubstr;
 
-Candidate candidate(const char *name, bool isProcessor) {
-  Candidate result{.isProcessor = isProcessor};
+Candidate candidate(const char *name, const char *passedOver = nullptr) {
+  Candidate result{.passedOver = passedOver};
   result.name.assign("%s", name);
   return result;
 }
 
 bool findCpu(const tfaot_program &, Array<Candidate> &candidates) {
-  return candidates.push(candidate("cpu:sse2", true));
+  return candidates.push(candidate("cpu:sse2"));
 }
 
 int openClSearches = 0;
 
 /// A machine with a GPU, and with OpenCL on its processor too.
-bool findOpenCl(const tfaot_program &, Array<Candidate> &candidates) {
+bool findOpenCl(const tfaot_program &program, Array<Candidate> &candidates) {
   ++openClSearches;
-  return candidates.push(candidate("opencl:0", false)) &&
-         candidates.push(candidate("opencl:1", true));
+  const manifest::Manifest &manifest = *manifest::GetManifest(program.manifest);
+  return candidates.push(
+             candidate("opencl:0", reasonToPassOver(manifest, /*isProcessor=*/false))) &&
+         candidates.push(candidate("opencl:1", reasonToPassOver(manifest, /*isProcessor=*/true)));
 }
 
 constexpr Driver cpuDriver = {"cpu", findCpu};
@@ -75,9 +77,9 @@ TEST_F(Selecting, AutoTakesAnythingWhenThereIsNoCpuCode) {
 
 TEST_F(Selecting, AutoLoadsADriverOnlyWhenItsTurnComes) {
   openClSearches = 0;
-  EXPECT_EQ(select("auto", 2), "");
+  EXPECT_EQ(select("auto", 3), "");
   EXPECT_EQ(openClSearches, 0);
-  EXPECT_EQ(select("auto", 3), "opencl:0 ");
+  EXPECT_EQ(select("auto", 4), "opencl:0 ");
   EXPECT_EQ(openClSearches, 1);
 }
 

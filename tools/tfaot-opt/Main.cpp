@@ -29,12 +29,13 @@ namespace {
 
 /// Chooses the schedules that are missing. With `emits`, it then replaces the plan by their loops.
 template <bool emits>
-class Schedule : public PassWrapper<Schedule<emits>, OperationPass<ModuleOp>> {
+class SchedulePass : public PassWrapper<SchedulePass<emits>, OperationPass<ModuleOp>> {
 public:
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Schedule)
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SchedulePass)
 
-  Schedule() = default;
-  Schedule(const Schedule &other) : PassWrapper<Schedule, OperationPass<ModuleOp>>(other) {}
+  SchedulePass() = default;
+  SchedulePass(const SchedulePass &other)
+      : PassWrapper<SchedulePass, OperationPass<ModuleOp>>(other) {}
   StringRef getArgument() const override { return emits ? "schedule" : "choose-schedules"; }
   StringRef getDescription() const override {
     return emits ? "Replace a plan by its kernels' loops"
@@ -124,9 +125,9 @@ int main(int argc, char **argv) {
   registerPass([] { return createPlanArena(host::kGpuSegmentBytes); });
   registerPass([] { return createGroupNests(baselineCpu().groupBytes); });
   TargetList targets = llvm::cantFail(TargetList::parse(kDefaultTargets));
-  registerPass([=] { return createSplitK(targets.largestGpu()); });
-  PassRegistration<Schedule</*emits=*/false>>();
-  PassRegistration<Schedule</*emits=*/true>>();
+  registerPass([=] { return createSplitK(*targets.gpus.front()); });
+  PassRegistration<SchedulePass</*emits=*/false>>();
+  PassRegistration<SchedulePass</*emits=*/true>>();
   for (const Stage *stage : {&kLower, &kSimplify, &kPlanCpu, &kPlanGpu})
     registerStage(*stage);
 

@@ -16,6 +16,7 @@ StringRef CommandLine::usage() {
   return R"(Compiles a TensorFlow graph into one executable or library that needs nothing installed.
 
 usage: tfaot MODEL [options]
+       tfaot tune MODEL [options]              make a program that times schedules where it runs
        tfaot inspect MODEL|ARTIFACT [--json]   inputs, outputs and unsupported ops; or the code carried
        tfaot extract ARTIFACT -o DIR           write out each GPU binary
        tfaot targets                           list the targets
@@ -52,7 +53,9 @@ MODEL is a SavedModel, a .meta file beside its checkpoint, a GraphDef, binary or
   --keep-float=NAME     do not quantize this layer, or those in this scope; repeatable
   --winograd=on|off     off sums every convolution directly, which is slower and rounds less
   --ptxas=PATH|none     NVIDIA's assembler; without one, sm targets carry PTX alone
+  --tuning=FILE         use the schedules that the program of 'tfaot tune' wrote; repeatable
   --gpu-tile=NAME       use this tile for GPU matrix products, to compare it with the default
+  --no-deflate          leave Vulkan and OpenCL code uncompressed, which suits an archive of artifacts
   --dump=DIR            write the IR after each stage, for tfaot-opt
   --help, --version
 )";
@@ -157,6 +160,11 @@ static Error addKeptFloat(CommandLine &line, StringRef value) {
   return Error::success();
 }
 
+static Error addTuningFile(CommandLine &line, StringRef value) {
+  line.tuningFiles.push_back(value.str());
+  return Error::success();
+}
+
 static Error setPrefix(CommandLine &line, StringRef value) {
   if (!isAlpha(value.front()) || !all_of(value, [](char c) { return isAlnum(c) || c == '_'; }))
     return createStringError("--prefix takes a letter and then letters, digits or _, not '" +
@@ -222,6 +230,7 @@ constexpr Option kOptions[] = {
     {"--keep-float", addKeptFloat},
     {"--winograd", setWinograd},
     {"--ptxas", set<&CommandLine::ptxas>},
+    {"--tuning", addTuningFile},
     {"--gpu-tile", setGpuTile},
     {"--dump", set<&CommandLine::dumpFolder>},
     {"--emit", setKind},
@@ -266,8 +275,8 @@ static Error checkKind(const Packaging &packaging) {
 }
 
 static Error checkOperands(const CommandLine &line) {
-  bool takesFile =
-      is_contained({Command::Compile, Command::Inspect, Command::Extract}, line.command);
+  bool takesFile = is_contained(
+      {Command::Compile, Command::Tune, Command::Inspect, Command::Extract}, line.command);
   if (takesFile && line.file.empty())
     return createStringError(Twine("no ") +
                              (line.command == Command::Extract ? "artifact" : "model") +
@@ -278,6 +287,10 @@ static Error checkOperands(const CommandLine &line) {
     return createStringError("extract needs a folder: -o DIR");
   if (line.json && line.command != Command::Inspect && line.command != Command::Ops)
     return createStringError("--json goes with 'tfaot inspect' or 'tfaot ops'");
+  if (line.command == Command::Tune &&
+      (line.packaging.kind != ArtifactKind::Executable || !line.tuningFiles.empty()))
+    return createStringError("'tfaot tune' makes an executable from the default schedules; --emit "
+                             "and --tuning go with the compilation that follows");
   if (line.quantize == QuantizeMode::Int8 && line.calibration.empty())
     return createStringError(
         "--quantize=int8 needs typical inputs: add --calibrate=PATH, or choose "
@@ -292,6 +305,7 @@ static Error checkOperands(const CommandLine &line) {
 Expected<CommandLine> CommandLine::parse(ArrayRef<const char *> words) {
   CommandLine line;
   line.command = StringSwitch<Command>(words.empty() ? "" : words.front())
+                     .Case("tune", Command::Tune)
                      .Case("inspect", Command::Inspect)
                      .Case("extract", Command::Extract)
                      .Case("targets", Command::Targets)
@@ -309,6 +323,9 @@ Expected<CommandLine> CommandLine::parse(ArrayRef<const char *> words) {
     } else if (word == "--no-libc") {
       line.packaging.usesLibc = false;
       words.consume_front();
+    } else if (word == "--no-deflate") {
+      line.deflates = false;
+      words.consume_front();
     } else if (word == "--bgr") {
       line.media.pixels.isBgr = true;
       words.consume_front();
@@ -318,9 +335,10 @@ Expected<CommandLine> CommandLine::parse(ArrayRef<const char *> words) {
     } else if (line.file.empty()) {
       line.file = words.consume_front();
     } else if (line.command == Command::Compile && !sys::fs::exists(line.file)) {
-      return createStringError("'" + line.file +
-                               "' is neither a file nor a command; the commands "
-                               "are inspect, extract, targets and ops, and compiling needs none");
+      return createStringError(
+          "'" + line.file +
+          "' is neither a file nor a command; the commands "
+          "are tune, inspect, extract, targets and ops, and compiling needs none");
     } else {
       return createStringError("unexpected argument '" + word + "' after '" + line.file + "'");
     }

@@ -8,7 +8,7 @@
 namespace tfaot {
 
 struct CommandLine {
-  enum class Command : uint8_t { Compile, Inspect, Extract, Targets, Ops, Help, Version };
+  enum class Command : uint8_t { Compile, Tune, Inspect, Extract, Targets, Ops, Help, Version };
 
   /// An error is wrong usage.
   static llvm::Expected<CommandLine> parse(llvm::ArrayRef<const char *> words);
@@ -17,12 +17,12 @@ struct CommandLine {
   Command command = Command::Compile;
   std::string file, output, targets = "x86-64", ptxas, gpuTile, dumpFolder, calibration;
   std::optional<QuantizeMode> quantize;
-  std::vector<std::string> keptFloat;
+  std::vector<std::string> keptFloat, tuningFiles;
   ImportOptions import;
   MediaOptions media;
   /// Its architecture is not known yet, nor perhaps its prefix.
   Packaging packaging;
-  bool json = false, avoidsWinograd = false;
+  bool json = false, avoidsWinograd = false, deflates = true;
 };
 
 } // namespace tfaot

@@ -70,7 +70,8 @@ static Expected<std::string> chooseOutput(const CommandLine &line, const Fronten
     SmallString<128> model(line.file);
     std::ignore = sys::fs::make_absolute(model);
     sys::path::remove_dots(model, /*remove_dot_dot=*/true);
-    std::string path = (sys::path::stem(model) + extensionOf(line.packaging)).str();
+    StringRef suffix = line.command == CommandLine::Command::Tune ? "-tuner" : "";
+    std::string path = (sys::path::stem(model) + suffix + extensionOf(line.packaging)).str();
     return path.empty() || sys::fs::is_directory(path) || isModel(path) ? path + ".run" : path;
   }
   // Found out now, rather than after all the work.
@@ -173,7 +174,12 @@ Error tfaot::runCompile(const CommandLine &line, StringRef self) {
                          .gpuTile = line.gpuTile,
                          .dumpFolder = line.dumpFolder,
                          .compiler = "tfaot " TFAOT_VERSION,
-                         .avoidsWinograd = line.avoidsWinograd};
+                         .avoidsWinograd = line.avoidsWinograd,
+                         .makesTuner = line.command == CommandLine::Command::Tune,
+                         .deflates = line.deflates};
+  for (const std::string &file : line.tuningFiles)
+    if (Error error = options.tuning.read(file))
+      return error;
   if (Error error =
           TargetList::parse(line.targets, line.packaging.platform.os).moveInto(options.targets))
     return error;

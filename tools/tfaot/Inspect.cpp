@@ -111,6 +111,26 @@ static uint64_t arenaBytes(const manifest::PlanT &plan) {
   return sum_of(segments);
 }
 
+/// For each of a tuner's trials, its candidates as a tuning file would have them.
+static json::Array describeTrials(const manifest::ManifestT &tuner) {
+  json::Array trials;
+  for (const manifest::ManifestT &trial : unpackTrials(tuner)) {
+    json::Array schedules;
+    auto add = [&](const auto &codes) {
+      for (const auto &code : codes)
+        for (const auto &candidate : code->candidates)
+          schedules.push_back(
+              json::Object{{"target", text(candidate->target)},
+                           {"key", text(candidate->key)},
+                           {"configs", json::Array(map_range(candidate->configs, text))}});
+    };
+    add(trial.cpu_variants);
+    add(trial.gpu_binaries);
+    trials.push_back(std::move(schedules));
+  }
+  return trials;
+}
+
 static Expected<json::Object> inspectArtifact(const CommandLine &line) {
   Expected<manifest::ManifestT> manifest = readManifest(line.file);
   if (!manifest)
@@ -119,13 +139,14 @@ static Expected<json::Object> inspectArtifact(const CommandLine &line) {
   for (const auto &variant : manifest->cpu_variants)
     binaries.push_back(json::Object{{"target", text(variant->target)}});
   for (const auto &binary : manifest->gpu_binaries)
-    binaries.push_back(json::Object{{"target", text(binary->target)},
-                                    {"file", text(binaryFileName(*binary))},
-                                    {"bytes", binary->code.size()}});
+    binaries.push_back(json::Object{
+        {"target", text(binary->target)},
+        {"file", text(binaryFileName(*binary))},
+        {"bytes", binary->inflated_bytes ? binary->inflated_bytes : binary->code.size()}});
   uint64_t weights = 0;
   for (const manifest::Segment &segment : manifest->weights)
     weights += segment.size();
-  return json::Object{
+  json::Object report{
       {"model", text(manifest->model)},
       {"compiler", text(manifest->compiler)},
       {"platform", text(manifest->platform.empty() ? Platform().name() : manifest->platform)},
@@ -135,6 +156,9 @@ static Expected<json::Object> inspectArtifact(const CommandLine &line) {
       {"weight_bytes", weights},
       {"gpu_arena_bytes", manifest->gpu_plan ? arenaBytes(*manifest->gpu_plan) : 0},
       {"binaries", std::move(binaries)}};
+  if (manifest->is_tuner)
+    report["trials"] = describeTrials(*manifest);
+  return report;
 }
 
 static void forEachIn(const json::Object &object, StringRef key,

@@ -74,6 +74,7 @@ static void listOps(bool asJson) {
 static Error run(const CommandLine &line, StringRef self) {
   switch (line.command) {
   case Command::Compile:
+  case Command::Tune:
     return runCompile(line, self);
   case Command::Inspect:
     return runInspect(line);

@@ -152,7 +152,7 @@ bool findVariants(const tfaot_program &program, Array<Candidate> &candidates) {
   uint32_t supported = supportedFeatures();
   Text<64> processor = processorName();
   for (uint32_t index = 0; index < variants.size(); ++index) {
-    Candidate candidate{.driver = &tfaot_cpu_driver, .index = index, .isProcessor = true};
+    Candidate candidate{.driver = &tfaot_cpu_driver, .index = index};
     candidate.name.assign("cpu:%s", variants[index]->name()->c_str());
     candidate.description.assign("%s", processor.data());
     candidate.binary.assign("%s", variants[index]->target()->c_str());

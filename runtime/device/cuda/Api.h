@@ -24,7 +24,13 @@ constexpr Status success = 0;
 constexpr Status outOfMemory = 2;
 constexpr StreamObject *defaultStream = nullptr;
 
-enum class Attribute : uint32_t { MaxGridX = 5, CapabilityMajor = 75, CapabilityMinor = 76 };
+enum class Attribute : uint32_t {
+  MaxGridX = 5,
+  Multiprocessors = 16,
+  HasWatchdog = 17,
+  CapabilityMajor = 75,
+  CapabilityMinor = 76
+};
 enum class JitOption : uint32_t { ErrorLog = 5, ErrorLogBytes = 6 };
 
 /// The first version of CUDA_KERNEL_NODE_PARAMS, which cuGraphAddKernelNode without _v2 takes.

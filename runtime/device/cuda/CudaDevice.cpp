@@ -5,6 +5,7 @@
 #include "runtime/device/cuda/Replayer.h"
 #include "runtime/device/cuda/Timers.h"
 #include "runtime/device/gpu/GpuDriver.h"
+#include "runtime/device/gpu/Pacer.h"
 
 namespace tfaot::runtime::cuda {
 namespace {
@@ -17,11 +18,18 @@ constexpr size_t logBytes = 400;
 /// this many.
 constexpr size_t maxHeldBack = 4096;
 
+/// A batch is then a quarter of a second at a fiftieth of the oldest card's peak.
+Pacer pacerFor(const DeviceInfo &info) {
+  uint64_t units = std::max(info.multiprocessors, 1);
+  return info.hasWatchdog ? Pacer(units << 29, 4 * units) : Pacer();
+}
+
 class CudaDevice final : public GpuDevice {
 public:
   CudaDevice(const manifest::Manifest &manifest, const Api &api, const DeviceInfo &info,
              Error &error)
-      : GpuDevice(manifest, error), api(api), info(info), replayer(this->api), timers(this->api) {}
+      : GpuDevice(manifest, error), api(api), info(info), replayer(this->api), timers(this->api),
+        pacer(pacerFor(info)) {}
 
   ~CudaDevice() override {
     stop();
@@ -99,8 +107,21 @@ private:
 
   bool dispatch(size_t kernel, const Array<Argument> &arguments, Grid grid,
                 int64_t *nanoseconds) override {
-    if (!heldBack.append(functions[kernel], arguments, grid))
-      return error.outOfMemory();
+    size_t step = pacer.groupsInPiece(grid);
+    for (size_t first = 0; first < grid.groups; first += step) {
+      Grid piece{std::min(step, grid.groups - first), grid.groupSize};
+      // Under Windows, only a wait surely ends a batch.
+      if (pacer.startsBatch(grid, piece.groups) && !synchronize())
+        return false;
+      if (!heldBack.append(functions[kernel], arguments, piece, first))
+        return error.outOfMemory();
+      if (!submitIfDue(nanoseconds))
+        return false;
+    }
+    return true;
+  }
+
+  bool submitIfDue(int64_t *nanoseconds) {
     if (!nanoseconds && heldBack.size() < maxHeldBack)
       return true;
     Status status =
@@ -129,6 +150,11 @@ private:
   }
 
   bool finish() override {
+    pacer.endBatch();
+    return synchronize();
+  }
+
+  bool synchronize() {
     return runs(callInOrder([&] {
       Status status = api.cuCtxSynchronize();
       return status == success ? timers.collect() : status;
@@ -151,7 +177,7 @@ private:
   }
 
   bool load(const GpuBinary &binary) {
-    const auto &kernels = *manifest.gpu_plan()->kernels();
+    const auto &kernels = *planOf(manifest, binary).kernels();
     if (!functions.resize(kernels.size()))
       return error.outOfMemory();
     Text<96> action;
@@ -194,6 +220,7 @@ private:
   Sequence heldBack;
   Replayer replayer;
   Timers timers;
+  Pacer pacer;
   /// A deferred error, from a call that returns none. The next command reports it.
   Status unreported = success;
 };

@@ -14,7 +14,9 @@ static bool describeDevice(const Api &api, int32_t ordinal, DeviceInfo &info, Er
       !answers(api.cuDeviceGet(&info.id, ordinal)) ||
       !answers(api.cuDeviceGetName(name, sizeof(name) - 1, info.id)) ||
       !ask(Attribute::CapabilityMajor, major) || !ask(Attribute::CapabilityMinor, minor) ||
-      !ask(Attribute::MaxGridX, info.maxGroups))
+      !ask(Attribute::MaxGridX, info.maxGroups) ||
+      !ask(Attribute::Multiprocessors, info.multiprocessors) ||
+      !ask(Attribute::HasWatchdog, info.hasWatchdog))
     return false;
   info.capability = 10 * major + minor;
   info.description.assign("%s, sm_%d, on CUDA %s", name, info.capability,

@@ -15,6 +15,9 @@ struct DeviceInfo {
   /// The number in its target's name: 86 for compute capability 8.6.
   int32_t capability = 0;
   int32_t maxGroups = 0;
+  int32_t multiprocessors = 0;
+  /// Not 0 if the card drives a display, and so is reset when it is busy for long.
+  int32_t hasWatchdog = 0;
   /// The newest CUDA that the driver supports: 11040 for 11.4.
   int32_t driverVersion = 0;
 };

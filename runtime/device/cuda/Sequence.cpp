@@ -4,18 +4,21 @@
 
 namespace tfaot::runtime::cuda {
 
-bool Sequence::append(Function function, const Array<Argument> &arguments, Grid grid) {
+bool Sequence::append(Function function, const Array<Argument> &arguments, Grid grid,
+                      uint32_t firstGroup) {
   size_t first = words.size();
-  if (!addresses.resize(std::max(addresses.size(), arguments.size())) ||
-      !launches.reserve(launches.size() + 1) || !words.resize(first + arguments.size()))
+  size_t count = arguments.size() + 1;
+  if (!addresses.resize(std::max(addresses.size(), count)) ||
+      !launches.reserve(launches.size() + 1) || !words.resize(first + count))
     return false;
   uint64_t *word = words.begin() + first;
   for (auto [value, bytes] : arguments) {
     *word = 0;
     memcpy(word++, value, bytes);
   }
-  return launches.push({function, static_cast<uint32_t>(grid.groups),
-                        static_cast<uint32_t>(grid.groupSize), arguments.size()});
+  *word = firstGroup;
+  return launches.push(
+      {function, static_cast<uint32_t>(grid.groups), static_cast<uint32_t>(grid.groupSize), count});
 }
 
 void Sequence::clear() {

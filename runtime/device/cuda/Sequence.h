@@ -10,7 +10,8 @@ namespace tfaot::runtime::cuda {
 class Sequence {
 public:
   /// Returns false if memory ran out, and is then unchanged.
-  [[nodiscard]] bool append(Function function, const Array<Argument> &arguments, Grid grid);
+  [[nodiscard]] bool append(Function function, const Array<Argument> &arguments, Grid grid,
+                            uint32_t firstGroup);
   size_t size() const { return launches.size(); }
   void clear();
   bool operator==(const Sequence &other) const;

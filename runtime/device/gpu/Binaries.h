@@ -1,11 +1,17 @@
-// The program's GPU binaries, as messages name them.
+// The program's GPU binaries: their plans, their code, and their names in messages.
 
 #pragma once
 
 #include "runtime/abi/Manifest_generated.h"
+#include "runtime/os/Array.h"
 #include "runtime/support/Text.h"
 
 namespace tfaot::runtime {
+
+const manifest::Plan &planOf(const manifest::Manifest &manifest, const manifest::GpuBinary &binary);
+
+/// Copies the code, and inflates it if it is deflated.
+bool unpackCode(const manifest::GpuBinary &binary, Array<uint8_t> &code, Error &error);
 
 /// As in "sm_86 cubin".
 Text<64> nameBinary(const manifest::GpuBinary &binary);

@@ -15,6 +15,9 @@ bool GpuDevice::start(const manifest::GpuBinary &loaded, const Limits &deviceLim
   limits.workItems = std::min(limits.workItems, indexLimit);
   properties.maxBufferBytes = std::min<uint64_t>(limits.bufferBytes, indexLimit);
   properties.binary = nameBinary(*binary);
+  properties.plan = &planOf(manifest, *binary);
+  if (!limits.usesStatusWord)
+    return true;
   statusWord = allocate(sizeof(zeroWord));
   return statusWord && copyIn(statusWord, &zeroWord, sizeof(zeroWord));
 }
@@ -53,7 +56,7 @@ bool GpuDevice::launchTimed(size_t kernel, const int64_t *words, const tfaot_lau
 
 bool GpuDevice::queueLaunch(size_t kernel, const int64_t *words, const tfaot_launch_size &size,
                             int64_t *nanoseconds) {
-  const manifest::Kernel &description = *manifest.gpu_plan()->kernels()->Get(kernel);
+  const manifest::Kernel &description = *properties.plan->kernels()->Get(kernel);
   const manifest::KernelLaunch &shape = *binary->launches()->Get(kernel);
   std::optional<int64_t> items = countWorkItems(shape, size, limits.workItems);
   if (!items)
@@ -89,7 +92,8 @@ bool GpuDevice::wait(int32_t &status) {
   bool hasLaunched = std::exchange(launchesSinceWait, 0) > 0;
   if (!hasLaunched && !staging.isInUse())
     return true;
-  if ((hasLaunched && !queueCopyOut(&status, statusWord, 0, sizeof(status))) || !finish()) {
+  if ((hasLaunched && statusWord && !queueCopyOut(&status, statusWord, 0, sizeof(status))) ||
+      !finish()) {
     staging.dropPromises();
     return false;
   }

@@ -29,12 +29,12 @@ constexpr size_t maxQueuedLaunches = 16384;
 
 class GpuDevice : public Device, protected Staging::Source {
 public:
-  bool queueCopyIn(tfaot_buffer *to, const void *from, size_t bytes) final;
-  bool queueCopyOut(void *to, tfaot_buffer *from, size_t offset, size_t bytes) final;
+  bool queueCopyIn(tfaot_buffer *to, const void *from, size_t bytes) override;
+  bool queueCopyOut(void *to, tfaot_buffer *from, size_t offset, size_t bytes) override;
   bool launch(size_t kernel, const int64_t *words, const tfaot_launch_size &size) final;
   bool launchTimed(size_t kernel, const int64_t *words, const tfaot_launch_size &size,
                    int64_t &nanoseconds) final;
-  bool wait(int32_t &status) final;
+  bool wait(int32_t &status) override;
 
 protected:
   /// The device's limits. The binary's index width may lower them.
@@ -42,6 +42,8 @@ protected:
     uint64_t bufferBytes = INT64_MAX;
     int64_t workItems = INT64_MAX;
     int64_t groups = INT64_MAX;
+    /// Otherwise the device has its own way to report a failed check.
+    bool usesStatusWord = true;
   };
 
   /// What the status word is between runs, and so the size of the smallest buffer.
@@ -59,6 +61,7 @@ protected:
   bool start(const manifest::GpuBinary &loaded, const Limits &deviceLimits);
   /// The first step of closing, which releases the status word and the staging.
   void stop();
+  const manifest::GpuBinary &getBinary() const { return *binary; }
 
   /// Queues a kernel. `arguments` last only for the call. Unless `nanoseconds` is null, `finish`
   /// adds the kernel's time to it.

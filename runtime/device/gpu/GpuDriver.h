@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/device/Device.h"
+#include "runtime/device/Selection.h"
 #include "runtime/device/gpu/Binaries.h"
 
 namespace tfaot::runtime {
@@ -29,7 +29,7 @@ struct GpuDriver {
       Candidate candidate{.driver = &Self,
                           .index = index,
                           .description = devices[index].description,
-                          .isProcessor = devices[index].isCpu};
+                          .passedOver = reasonToPassOver(manifest, devices[index].isCpu)};
       candidate.name.assign("%s:%zu", Self.kind, index);
       if (const manifest::GpuBinary *binary = chooseBinary(manifest, devices[index], problem))
         candidate.binary = nameBinary(*binary);

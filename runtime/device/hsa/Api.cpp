@@ -19,7 +19,7 @@ bool Api::load(Error &error) {
   const char *prefixes[] = {chosen.data(), "/opt/rocm"};
   return open("libhsa-runtime64.so.1",
               "install ROCr (libhsa-runtime64) or set ROCM_PATH, or reach the card with "
-              "--device=opencl",
+              "--device=vulkan",
               error, prefixes) TFAOT_HSA_FUNCTIONS(TFAOT_AND_BIND_FUNCTION);
 }
 

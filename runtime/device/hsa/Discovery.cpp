@@ -6,9 +6,7 @@ namespace {
 /// ROCr gives no reason for leaving a card out, and these are the usual ones.
 constexpr const char *likelyCauses =
     "it needs access to /dev/kfd (the group render) and, for gfx803, a slot with PCIe atomics and "
-    "a ROCm before 7. ROCm's OpenCL has the same needs, but Mesa's needs neither the slot nor "
-    "ROCm: "
-    "install Rusticl, set RUSTICL_ENABLE=radeonsi and use --device=opencl";
+    "a ROCm before 7. Vulkan needs none of these: use --device=vulkan";
 
 /// A visitor for ROCr's iterations, which gathers the handles in an array.
 template <typename Handle>

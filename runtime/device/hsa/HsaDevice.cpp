@@ -29,7 +29,7 @@ public:
 
   bool open() {
     const manifest::GpuBinary *binary = chooseBinary(manifest, info, error);
-    if (!binary || !kernels.load(*manifest.gpu_plan(), *binary) || !queue.open(error))
+    if (!binary || !kernels.load(planOf(manifest, *binary), *binary) || !queue.open(error))
       return false;
     properties.memory = static_cast<uint64_t>(info.agent);
     relay = takeHostBlock(api, info, relayBytes, error);

@@ -47,7 +47,7 @@ static void relabelAsVersion3(Array<uint8_t> &image) {
 const GpuBinary *chooseBinary(const manifest::Manifest &manifest, const DeviceInfo &device,
                               Error &error) {
   if (device.devicePool == MemoryPool{} || device.hostPool == MemoryPool{}) {
-    error.fail(TFAOT_ERROR_DEVICE, "ROCr offers no memory for it; try --device=opencl");
+    error.fail(TFAOT_ERROR_DEVICE, "ROCr offers no memory for it; try --device=vulkan");
     return nullptr;
   }
   const char *relative = nullptr;
@@ -62,7 +62,7 @@ const GpuBinary *chooseBinary(const manifest::Manifest &manifest, const DeviceIn
   }
   // ROCr also runs chips that are older than any target.
   if (std::string_view(device.chip).starts_with("gfx7")) {
-    error.fail(TFAOT_ERROR_DEVICE, "tfaot has no target for %s; use --device=opencl", device.chip);
+    error.fail(TFAOT_ERROR_DEVICE, "tfaot has no target for %s; use --device=vulkan", device.chip);
     return nullptr;
   }
   failForLackOfTarget(manifest, BinaryFormat::Hsaco, device.chip, error);

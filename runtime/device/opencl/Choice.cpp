@@ -1,5 +1,7 @@
 #include "runtime/device/opencl/Choice.h"
 
+#include "runtime/device/gpu/Binaries.h"
+
 #include <cinttypes>
 #include <cstring>
 #include <string_view>
@@ -101,7 +103,7 @@ bool rankBinaries(const manifest::Manifest &manifest, const DeviceInfo &device,
       if (binary->format() != format || !isCandidate(*binary, device, forced))
         continue;
       hasCandidate = true;
-      if (!fits(*manifest.gpu_plan(), *binary, device, error) ||
+      if (!fits(planOf(manifest, *binary), *binary, device, error) ||
           !checkFormat(format, device, error) || !checkWidth(*binary, device, error))
         reasons.set(format, error);
       else if (!binaries.push(binary))

@@ -1,5 +1,6 @@
 #include "runtime/device/opencl/Kernels.h"
 
+#include "runtime/device/gpu/Binaries.h"
 #include "runtime/device/opencl/Choice.h"
 
 #include <cinttypes>
@@ -22,7 +23,7 @@ bool Kernels::load(Context context, Text<1024> &warning) {
   if (binary->launches()->size() == 0)
     return true;
 
-  cache.open(device, binaries);
+  openCache(binaries);
   if (loadCached(context, binaries))
     return true;
   for (size_t choice = 0; choice < binaries.size(); ++choice) {
@@ -45,6 +46,18 @@ void Kernels::unload() {
   kernels.clear();
   if (program)
     api.clReleaseProgram(std::exchange(program, nullptr));
+}
+
+/// One entry stands for a whole ranking, so a warm start skips the binaries that failed, too.
+void Kernels::openCache(const Array<const manifest::GpuBinary *> &binaries) {
+  cache.open("opencl");
+  auto add = [&](const auto &part) { cache.addToKey(part.data(), part.size()); };
+  add(device.description);
+  add(device.driver);
+  for (const manifest::GpuBinary *ranked : binaries) {
+    add(buildOptions(ranked->format(), device));
+    add(*ranked->code());
+  }
 }
 
 bool Kernels::loadCached(Context context, const Array<const manifest::GpuBinary *> &binaries) {
@@ -72,7 +85,9 @@ void Kernels::saveToCache() {
 }
 
 bool Kernels::createProgram(Context context) {
-  std::span code(binary->code()->data(), binary->code()->size());
+  Array<uint8_t> code;
+  if (!unpackCode(*binary, code, error))
+    return false;
   if (binary->format() == BinaryFormat::Spir)
     return createFromBytes(context, code);
   Status status = success;
@@ -112,7 +127,7 @@ bool Kernels::build(std::optional<BinaryFormat> format) {
 
 /// A driver may report that a program has built, and then lack its kernels.
 bool Kernels::createKernels() {
-  const manifest::Plan &plan = *manifest.gpu_plan();
+  const manifest::Plan &plan = planOf(manifest, *binary);
   if (!kernels.reserve(plan.kernels()->size()))
     return error.outOfMemory();
   for (uint32_t index = 0; index < plan.kernels()->size(); ++index) {

@@ -2,7 +2,8 @@
 
 #pragma once
 
-#include "runtime/device/opencl/ProgramCache.h"
+#include "runtime/device/gpu/ProgramCache.h"
+#include "runtime/device/opencl/Formats.h"
 
 namespace tfaot::runtime::opencl {
 
@@ -26,6 +27,7 @@ public:
   Kernel operator[](size_t index) const { return kernels[index]; }
 
 private:
+  void openCache(const Array<const manifest::GpuBinary *> &binaries);
   bool loadCached(Context context, const Array<const manifest::GpuBinary *> &binaries);
   bool createProgram(Context context);
   bool createFromBytes(Context context, std::span<const uint8_t> code);

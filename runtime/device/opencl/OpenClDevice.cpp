@@ -3,9 +3,9 @@
 #include "runtime/device/gpu/GpuDevice.h"
 #include "runtime/device/gpu/GpuDriver.h"
 #include "runtime/device/gpu/Grid.h"
+#include "runtime/device/gpu/Pacer.h"
 #include "runtime/device/opencl/Choice.h"
 #include "runtime/device/opencl/Kernels.h"
-#include "runtime/device/opencl/Pacer.h"
 #include "runtime/device/opencl/Timers.h"
 #include "runtime/os/Drivers.h"
 
@@ -14,12 +14,26 @@
 namespace tfaot::runtime::opencl {
 namespace {
 
+/// On Haswell's 20 units, a batch is then half a second at a sixtieth of their peak. On a large
+/// card it is still a millisecond, which hides the flush.
+constexpr uint64_t batchWorkPerUnit = uint64_t{1} << 26;
+constexpr uint64_t minGroupsPerUnit = 4;
+/// This holds however small the launches, so that the device starts while the host is still
+/// queueing.
+constexpr uint64_t maxLaunchesInBatch = 64;
+
+Pacer pacerFor(const DeviceInfo &info) {
+  uint64_t units = std::max(info.computeUnits, 1U);
+  return info.isCpu ? Pacer()
+                    : Pacer(batchWorkPerUnit * units, minGroupsPerUnit * units, maxLaunchesInBatch);
+}
+
 class OpenClDevice final : public GpuDevice {
 public:
   OpenClDevice(const manifest::Manifest &manifest, const Api &api, const DeviceInfo &info,
                Error &error)
       : GpuDevice(manifest, error), api(api), info(info),
-        kernels(manifest, this->api, this->info, error), pacer(info), timers(this->api) {}
+        kernels(manifest, this->api, this->info, error), pacer(pacerFor(info)), timers(this->api) {}
 
   ~OpenClDevice() override {
     if (queue)

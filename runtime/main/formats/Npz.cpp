@@ -2,8 +2,8 @@
 
 #include "runtime/main/formats/Bytes.h"
 #include "runtime/main/formats/Npy.h"
-#include "runtime/main/formats/Stb.h"
 #include "runtime/main/formats/Strings.h"
+#include "runtime/support/Inflate.h"
 
 namespace tfaot::runtime {
 namespace {

@@ -1,6 +1,7 @@
 #include "runtime/main/formats/Stb.h"
 
 #include "runtime/main/formats/ImageCheck.h"
+#include "runtime/support/Inflate.h"
 
 #include <climits>
 #include <cstring>
@@ -59,15 +60,6 @@ bool decodeImage(std::string_view bytes, DecodedImage &image, Error &error) {
   image.has16Bits ? load(stbi_load_16_from_memory) : load(stbi_load_from_memory);
   return image.samples || error.fail("the picture cannot be decoded (%s)",
                                      stbi_failure_reason() ? stbi_failure_reason() : "damaged");
-}
-
-bool inflateInto(std::span<char> to, std::string_view stream) {
-  if (to.size() > INT_MAX)
-    return false;
-  int size = static_cast<int>(to.size());
-  int available = static_cast<int>(std::min<size_t>(stream.size(), INT_MAX));
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its size follows.
-  return stbi_zlib_decode_noheader_buffer(to.data(), size, stream.data(), available) == size;
 }
 
 } // namespace tfaot::runtime

@@ -27,9 +27,4 @@ struct DecodedImage {
 /// stb_image validates too little, so the file must have passed `checkImage`.
 bool decodeImage(std::string_view bytes, DecodedImage &image, Error &error);
 
-/// Deflate's maximum compression ratio.
-constexpr uint64_t maxDeflation = 1032;
-/// Returns whether the stream fills `to` exactly. A few bytes of any value must follow it.
-bool inflateInto(std::span<char> to, std::string_view stream);
-
 } // namespace tfaot::runtime

@@ -1,7 +1,7 @@
-// Most OpenCL drivers compile with a shared LLVM. TensorFlow exports the symbols of another LLVM to
-// the whole process, and the dynamic linker prefers those, so a driver would run a mix of the two.
-// The OpenCL loader binds its drivers lazily, which lets that happen even if TensorFlow comes
-// later. So they are loaded here first, and bound at once.
+// Most OpenCL drivers, and two of Mesa's for Vulkan, compile with a shared LLVM. TensorFlow exports
+// the symbols of another LLVM to the whole process, and the dynamic linker prefers those, so a
+// driver would run a mix of the two. The OpenCL loader binds its drivers lazily, which lets that
+// happen even if TensorFlow comes later. So they are loaded here first, and bound at once.
 
 #include "runtime/os/Drivers.h"
 
@@ -42,8 +42,42 @@ bool hasOwnAllocator() {
   return dlsym(RTLD_DEFAULT, "free") != dlsym(dlopen("libc.so.6", RTLD_LAZY), "free");
 }
 
+class Isolator {
+public:
+  /// What does not load here is left to the API's loader, which passes it over.
+  void *load(const char *name) {
+    if (void *loaded = dlopen(name, RTLD_LAZY | RTLD_NOLOAD)) {
+      hasStarted = true;
+      return loaded;
+    }
+    // Deep binding passes over all of the process's symbols, so it is used only where it must be.
+    // If malloc is replaced, a deep-bound driver would free memory into the wrong heap.
+    if (!foreignLlvm)
+      return dlopen(name, RTLD_NOW);
+    if (!hasOwnAllocator())
+      return dlopen(name, RTLD_NOW | RTLD_DEEPBIND);
+    hasSkipped = true;
+    return nullptr;
+  }
+
+  bool report(const char *api, Error &error) const {
+    return !hasSkipped || hasStarted ||
+           error.fail(TFAOT_ERROR_DEVICE,
+                      "the %s drivers cannot be kept apart from the LLVM in %s "
+                      "while malloc is replaced; open the device before that library "
+                      "is loaded, or use the C library's malloc",
+                      api, libraryOf(foreignLlvm));
+  }
+
+private:
+  const void *foreignLlvm = dlsym(RTLD_DEFAULT, llvmSymbol);
+  bool hasSkipped = false;
+  /// A loader looks for drivers once in a process, so one that it skipped stays unloaded.
+  bool hasStarted = false;
+};
+
 /// Goes through the same places as ocl-icd and Khronos's loader.
-class Preloader {
+class Preloader : Isolator {
 public:
   explicit Preloader(const void *loaderFunction) : loaderFunction(loaderFunction) {}
 
@@ -62,12 +96,7 @@ public:
     } else if (!loadFolder(besideLibraryOf(loaderFunction, "../etc/OpenCL/vendors").data())) {
       loadFolder(systemFolder);
     }
-    return !hasSkipped || hasStarted ||
-           error.fail(TFAOT_ERROR_DEVICE,
-                      "the OpenCL drivers cannot be kept apart from the LLVM in %s "
-                      "while malloc is replaced; open the device before that library "
-                      "is loaded, or use the C library's malloc",
-                      libraryOf(foreignLlvm));
+    return report("OpenCL", error);
   }
 
 private:
@@ -116,27 +145,7 @@ private:
     }
   }
 
-  /// What does not load here is left to the OpenCL loader, which passes it over.
-  void *load(const char *name) {
-    if (void *loaded = dlopen(name, RTLD_LAZY | RTLD_NOLOAD)) {
-      hasStarted = true;
-      return loaded;
-    }
-    // Deep binding passes over all of the process's symbols, so it is used only where it must be.
-    // If malloc is replaced, a deep-bound driver would free memory into the wrong heap.
-    if (!foreignLlvm)
-      return dlopen(name, RTLD_NOW);
-    if (!hasOwnAllocator())
-      return dlopen(name, RTLD_NOW | RTLD_DEEPBIND);
-    hasSkipped = true;
-    return nullptr;
-  }
-
   const void *loaderFunction;
-  const void *foreignLlvm = dlsym(RTLD_DEFAULT, llvmSymbol);
-  bool hasSkipped = false;
-  /// The OpenCL loader looks for drivers once in a process, so one that it skipped stays unloaded.
-  bool hasStarted = false;
 };
 
 } // namespace
@@ -151,6 +160,13 @@ bool isLibraryPresent(const char *name, const Cause &cause) {
 
 bool isolateOpenClDrivers(const void *loaderFunction, Error &error) {
   return Preloader(loaderFunction).loadAll(error);
+}
+
+bool isolateVulkanDrivers(Error &error) {
+  Isolator isolator;
+  for (const char *driver : {"libvulkan_radeon.so", "libvulkan_lvp.so"})
+    isolator.load(driver);
+  return isolator.report("Vulkan", error);
 }
 
 void setDriverDefault(const char *variable, const char *value) {

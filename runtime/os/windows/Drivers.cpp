@@ -15,6 +15,7 @@ bool isLibraryPresent(const char *name, const Cause &) {
 
 /// Each import of a DLL names the DLL that it comes from.
 bool isolateOpenClDrivers(const void *, Error &) { return true; }
+bool isolateVulkanDrivers(Error &) { return true; }
 
 void setDriverDefault(const char *variable, const char *value) {
   if (environmentVariable(variable).empty())

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.commands import ROOT, Word
-from harness.devices import FOREIGN_DEVICES
+from harness.devices import FOREIGN_DEVICES, LAVAPIPE, MINIMAL_VULKAN
 from tiers.pieces import Piece
 
 SHARED = ROOT / os.environ.get("TFAOT_SHARED", "../shared")
@@ -38,7 +38,8 @@ CHEAPEST = [
     *cases(MISSION, "tf1_dynamic_rnn unique_with_counts_int32"),
 ]
 OPENCL_C = "--targets=opencl-c", "--device=opencl"
-# Each artifact runs once, so its OpenCL program would only fill the user's cache.
+VULKAN = "--targets=vulkan", "--device=vulkan"
+# Each artifact runs once, so its program would only fill the user's cache.
 NO_CACHE = {"TFAOT_CACHE": "off"}
 
 
@@ -71,6 +72,11 @@ class Runs:
             wrap = f"--wrap=env LD_LIBRARY_PATH=build/simulators TFAOT_SIMULATE={target}"
             flags = f"--targets={target}", f"--device={device}", "--flags=--ptxas=none", wrap
             yield from self.on_gpu(target, *flags)
+        for gpu in LAVAPIPE, MINIMAL_VULKAN:
+            wrap = f"--wrap={shlex.join(gpu.launcher())}"
+            yield from self.on_gpu(
+                f"vulkan-{gpu.format}", *VULKAN, wrap, has_float64=gpu.has_float64
+            )
         yield self.script("simulators", *CORE, "mobilenet_v2")
         yield self.script("haswell", "mobilenet_v2")
         every_target = ["--full"] if self.is_full else []
@@ -84,16 +90,21 @@ class Runs:
 
         many: list[Word] = [MISSION, MODELS, TFLITE, "--small"] if self.is_full else [*CHEAPEST]
         yield self.compare("wine", *many, "--flags=--os=windows", "--wrap=tools/under-wine")
+        wrap = "--wrap=tools/on-lavapipe tools/under-wine --display"
+        yield self.compare("wine-vulkan", *few, "--small", "--flags=--os=windows", *VULKAN, wrap)
         for device in FOREIGN_DEVICES:
             wrap = f"--wrap={shlex.join(device.emulator)}"
             yield self.compare(device.name, *many, f"--targets={device.target}", wrap)
 
-    def on_gpu(self, name: str, *flags: str) -> Iterator[Piece]:
+    def on_gpu(self, name: str, *flags: str, has_float64: bool = True) -> Iterator[Piece]:
         models: list[Word] = [MISSION, MODELS, "--small", self.every(15), *flags]
         yield self.compare(name, *REPORTS, *models)
         yield self.compare(f"{name}-dynamic", *models, "--open-shapes")
         yield self.compare(f"{name}-tflite", TFLITE, "--small", self.every(5), *flags)
-        yield self.compare(f"{name}-layers", LAYERS, "--small", "--need=99", self.every(47), *flags)
+        if has_float64:  # A tenth of the layers need it.
+            yield self.compare(
+                f"{name}-layers", LAYERS, "--small", "--need=99", self.every(47), *flags
+            )
 
     def in_format(self, target: str, driver: str) -> Piece:
         chosen = [*cases(MODELS, "dtln face_mask_ssd"), MISSION / "detection_postprocess"]

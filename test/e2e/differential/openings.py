@@ -32,7 +32,8 @@ def cases_by_family() -> list[list[Case]]:
 def draw_case(dice: Dice) -> Case:
     while True:
         case = dice.pick(dice.pick(cases_by_family()))
-        if not (case.refused_at_compile or case.refused_at_run or case.rusticl_fault):
+        hits_fault = case.rusticl_fault or case.has_long_loops
+        if not (case.refused_at_compile or case.refused_at_run or hits_fault):
             return case
 
 

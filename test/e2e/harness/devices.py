@@ -25,8 +25,8 @@ class Device:
     kind: str  # as --device spells it
     target: str
     cpu_flags: tuple[str, ...] = ()  # what it needs of the host, as /proc/cpuinfo spells it
-    driver: str = ""  # for OpenCL, as tools/on-driver spells it
-    format: str = ""  # as TFAOT_OPENCL_FORMAT spells it
+    driver: str = ""  # lavapipe, or for OpenCL as tools/on-driver spells it
+    format: str = ""  # as TFAOT_OPENCL_FORMAT spells it, or for lavapipe "tuned" or "minimal"
     emulator: tuple[str, ...] = ()  # for another architecture than the host's
 
     @property
@@ -35,7 +35,11 @@ class Device:
 
     @property
     def has_float64(self) -> bool:
-        return self.driver != "rusticl"
+        return self.driver != "rusticl" and self.format != "minimal"
+
+    @property
+    def cuts_loops(self) -> bool:
+        return self.driver in {"rusticl", "lavapipe"}
 
     @property
     def is_interpreted(self) -> bool:
@@ -60,6 +64,9 @@ class Device:
 
     def launcher(self) -> list[str]:
         """What comes before the artifact in a command."""
+        if self.kind == "vulkan":
+            disguise = ["TFAOT_DISGUISE=minimal,discrete"] if self.format == "minimal" else []
+            return ["env", *disguise, str(ROOT / "tools/on-lavapipe")]
         if self.driver:
             forced = f"TFAOT_OPENCL_FORMAT={self.format}"
             return ["env", forced, str(ROOT / "tools/on-driver"), self.driver]
@@ -81,6 +88,9 @@ def opencl(driver: str, format: str) -> Device:
 # It takes the place of AVX-512 on a machine without.
 WIDE = Device("cpu:wide", "x86-64-wide", ("avx2", "fma"))
 
+LAVAPIPE = Device("vulkan", "vulkan", driver="lavapipe", format="tuned")
+MINIMAL_VULKAN = Device("vulkan", "vulkan", driver="lavapipe", format="minimal")
+
 KNOWN_DEVICES = (
     Device("cpu:sse2", "x86-64-sse2"),
     Device("cpu:avx", "x86-64-avx", ("avx",)),
@@ -99,6 +109,8 @@ KNOWN_DEVICES = (
     opencl("rusticl", "source"),
     opencl("pocl7", "source"),
     opencl("pocl7", "spirv64"),
+    LAVAPIPE,
+    MINIMAL_VULKAN,
 )
 
 FOREIGN_DEVICES = (
@@ -136,7 +148,7 @@ def devices_in_turn(key: str, turn: int) -> list[Device]:
 
 
 def most_devices(turn: int) -> list[Device]:
-    """Every CPU variant and simulator, and one or two of the slow OpenCL drivers."""
+    """Every CPU variant and simulator, and one or two of the slow drivers."""
     drivers = [device for device in DEVICES if device.driver]
     # A whole network takes Oclgrind a minute, unless it comes as a binary.
     sample = [d for d in drivers if not (d.is_interpreted and d.format == "source")][turn % 6 :: 6]

@@ -58,6 +58,8 @@ class Case:
     refused_at_run: str = ""
     # The test of test_driver_faults.py that reproduces why this case cannot run on Rusticl.
     rusticl_fault: str = ""
+    # Whether a work-item makes over 65,535 iterations, which llvmpipe does not finish.
+    has_long_loops: bool = False
     # Ops that compute the same, for a form that TensorFlow's CPU kernels lack, such as NCHW.
     reference: Callable[..., Any] | None = None
 
@@ -85,6 +87,8 @@ class Trial:
         return not all(device.has_float64 for device in devices) and self.has_float64
 
     def hits_fault_of(self, devices: Sequence[Device]) -> bool:
+        if self.case.has_long_loops and any(device.cuts_loops for device in devices):
+            return True
         return bool(self.case.rusticl_fault) and any(d.driver == "rusticl" for d in devices)
 
     @functools.cached_property
@@ -207,9 +211,11 @@ def groups_of(trials: Sequence[Trial]) -> Iterator[Sequence[Trial]]:
 
 
 def by_types(devices: Sequence[Device]) -> list[list[Device]]:
-    """A device without float64 needs an artifact of its own."""
-    parts = [[d for d in devices if d.has_float64 == has] for has in (True, False)]
-    return [part for part in parts if part]
+    """A device that cannot run some cases needs an artifact without them."""
+    parts: dict[tuple[bool, bool], list[Device]] = {}
+    for device in devices:
+        parts.setdefault((device.has_float64, device.cuts_loops), []).append(device)
+    return list(parts.values())
 
 
 def shapes_name(dynamic_shapes: bool) -> str:

@@ -52,12 +52,17 @@ test_decompositions = table_test(
 )
 
 test_blocked = table_test(
-    Case("reflections", lambda a: raw.Qr(input=a), [draw.floats(2, 90, 70, dtype=np.float64)]),
-    Case("tall", products, [draw.floats(75, 40, dtype=np.float64)]),
-    Case("wide", products, [draw.floats(35, 66)]),
-    Case("low_rank", products, [draw.floats(50, 3) @ draw.floats(3, 45) / 4]),
+    Case(
+        "reflections",
+        lambda a: raw.Qr(input=a),
+        [draw.floats(2, 90, 70, dtype=np.float64)],
+        has_long_loops=True,
+    ),
+    Case("tall", products, [draw.floats(75, 40, dtype=np.float64)], has_long_loops=True),
+    Case("wide", products, [draw.floats(35, 66)], has_long_loops=True),
+    Case("low_rank", products, [draw.floats(50, 3) @ draw.floats(3, 45) / 4], has_long_loops=True),
     Case("checkered", products, [np.float32(np.indices((16, 16)).sum(0) % 2)]),
     Case("rank_one", products, [np.float32(np.outer(np.arange(16), np.arange(16)) / 256)]),
     Case("zeros", products, [np.zeros((34, 34), np.float32)]),
-    Case("symmetric", without_signs, [draw.floats(60, 60, dtype=np.float64)]),
+    Case("symmetric", without_signs, [draw.floats(60, 60, dtype=np.float64)], has_long_loops=True),
 )

@@ -135,7 +135,12 @@ test_blocked = table_test(
         [np.diag(np.float32([*[4] * 39, 0])), draw.floats(40, 1)],
         refused_at_run="MatrixSolveLs",
     ),
-    Case("squares", least_squares, [several_blocks(size=70)[:, :40], draw.floats(70, 2)]),
+    Case(
+        "squares",
+        least_squares,
+        [several_blocks(size=70)[:, :40], draw.floats(70, 2)],
+        has_long_loops=True,
+    ),
     Case(
         "singular_late",
         tf.linalg.inv,

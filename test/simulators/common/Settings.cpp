@@ -12,10 +12,10 @@
 namespace tfaot::simulator {
 
 /// In the order of `Fault`.
-static constexpr std::array<std::string_view, 11> faultNames = {
+static constexpr std::array<std::string_view, 12> faultNames = {
     "no-device",     "old-driver",         "rejected-binary",  "out-of-memory",
     "failed-launch", "rejected-graph",     "no-pinned-memory", "crashed-load",
-    "page-fault",    "foreign-page-fault", "gpu-reset"};
+    "page-fault",    "foreign-page-fault", "gpu-reset",        "watchdog"};
 
 /// The first group, the last, and one for those between.
 static constexpr uint64_t smallestSample = 3;

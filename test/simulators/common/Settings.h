@@ -23,7 +23,8 @@ enum class Fault {
   CrashedLoad,
   PageFault,
   ForeignPageFault,
-  GpuReset
+  GpuReset,
+  Watchdog
 };
 
 /// Whether `fault` is in the list `TFAOT_SIMULATE_FAULT`. An unknown name there is a violation.

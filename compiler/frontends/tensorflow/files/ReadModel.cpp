@@ -2,10 +2,10 @@
 
 #include "compiler/frontends/Errors.h"
 #include "compiler/frontends/ForeignFormats.h"
+#include "compiler/frontends/Text.h"
 #include "compiler/frontends/tensorflow/checkpoint/IndexTable.h"
 #include "compiler/frontends/tensorflow/files/ModelFiles.h"
 
-#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -154,15 +154,8 @@ Expected<Model> readFile(StringRef path, ArrayRef<std::string> tags) {
   auto file = MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   if (!file)
     return refuse("cannot read {0}: {1}", quote(path), file.getError().message());
-  StringRef bytes = (*file)->getBuffer();
-
-  // Editors and shells on Windows write byte order marks and UTF-16.
   std::string converted;
-  ArrayRef<char> raw(bytes.data(), bytes.size());
-  if (hasUTF16ByteOrderMark(raw) && convertUTF16ToUTF8String(raw, converted))
-    bytes = converted;
-  bytes.consume_front("\xef\xbb\xbf");
-
+  StringRef bytes = decodeText((*file)->getBuffer(), converted);
   if (bytes.empty())
     return refuse("{0} is empty; copy or export the model again", quote(path));
   if (bytes.size() > kMaxFileBytes)

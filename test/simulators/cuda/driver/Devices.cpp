@@ -84,6 +84,7 @@ static uint64_t valueOf(CUdevice_attribute attribute, const Device &device) {
   case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
     return 1;
   case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT:
+    return playing(Fault::Watchdog) ? 1 : 0;
   case CU_DEVICE_ATTRIBUTE_INTEGRATED:
     return 0;
   default:

@@ -1,12 +1,13 @@
-#include "runtime/device/opencl/ProgramCache.h"
+#include "runtime/device/gpu/ProgramCache.h"
 
 #include "runtime/abi/Checksum.h"
 #include "runtime/os/Folders.h"
+#include "runtime/os/Process.h"
 
 #include <cinttypes>
 #include <cstring>
 
-namespace tfaot::runtime::opencl {
+namespace tfaot::runtime {
 namespace {
 
 /// Part of every key. Change it with the layout of an entry.
@@ -28,14 +29,14 @@ struct EntryHeader {
   uint64_t sumFields() const { return checksum(this, offsetof(EntryHeader, ownChecksum)); }
 };
 
-os::Path findCacheFolder() {
+os::Path findCacheFolder(const char *kind) {
   os::Path folder = os::environmentVariable("TFAOT_CACHE");
   if (strcmp(folder.data(), "off") == 0)
     folder.clear();
   else if (!folder.empty())
-    folder.append("/opencl");
+    folder.append("/%s", kind);
   else if (folder = os::cacheFolder(); !folder.empty())
-    folder.append("/tfaot/opencl");
+    folder.append("/tfaot/%s", kind);
   return folder;
 }
 
@@ -62,22 +63,14 @@ void makeRoom(const os::Path &folder, uint64_t bytes) {
 
 } // namespace
 
-void ProgramCache::open(const DeviceInfo &device,
-                        const Array<const manifest::GpuBinary *> &binaries) {
-  folder = findCacheFolder();
-  if (folder.empty())
-    return;
+void ProgramCache::open(const char *kind) {
+  folder = findCacheFolder(kind);
   key = checksum(&entryVersion, sizeof(entryVersion));
-  auto add = [&](const auto &part) {
-    uint64_t bytes = part.size();
-    key = checksum(part.data(), bytes, checksum(&bytes, sizeof(bytes), key));
-  };
-  add(device.description);
-  add(device.driver);
-  for (const manifest::GpuBinary *binary : binaries) {
-    add(buildOptions(binary->format(), device));
-    add(*binary->code());
-  }
+}
+
+void ProgramCache::addToKey(const void *data, uint64_t bytes) {
+  if (!folder.empty())
+    key = checksum(data, bytes, checksum(&bytes, sizeof(bytes), key));
 }
 
 os::Path ProgramCache::entryPath() const {
@@ -115,4 +108,4 @@ void ProgramCache::write(const BuiltProgram &built) const {
   });
 }
 
-} // namespace tfaot::runtime::opencl
+} // namespace tfaot::runtime

@@ -4,13 +4,17 @@
 #pragma once
 
 #include "runtime/device/gpu/GpuDevice.h"
-#include "runtime/device/opencl/Discovery.h"
 
-namespace tfaot::runtime::opencl {
+namespace tfaot::runtime {
 
 class Pacer {
 public:
-  explicit Pacer(const DeviceInfo &device);
+  /// For a device without a watchdog.
+  Pacer() = default;
+  /// A batch has up to `batchWork` multiply-adds. A piece with fewer than `minGroups` would leave
+  /// units idle, and end no sooner.
+  Pacer(uint64_t batchWork, uint64_t minGroups, uint64_t maxLaunches = UINT64_MAX)
+      : batchWork(batchWork), minGroups(minGroups), maxLaunches(maxLaunches) {}
 
   /// How many of a grid's groups to launch at a time.
   size_t groupsInPiece(Grid grid) const;
@@ -20,10 +24,8 @@ public:
   void endBatch() { queuedWork = 0; }
 
 private:
-  bool hasWatchdog;
-  uint64_t computeUnits;
-  uint64_t batchWork;
+  uint64_t batchWork = 0, minGroups = 0, maxLaunches = 0;
   uint64_t queuedWork = 0;
 };
 
-} // namespace tfaot::runtime::opencl
+} // namespace tfaot::runtime

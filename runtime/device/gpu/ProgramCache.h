@@ -2,10 +2,10 @@
 
 #pragma once
 
-#include "runtime/device/opencl/Formats.h"
+#include "runtime/os/Array.h"
 #include "runtime/os/Files.h"
 
-namespace tfaot::runtime::opencl {
+namespace tfaot::runtime {
 
 struct BuiltProgram {
   /// Which of the ranked binaries it was built from.
@@ -14,10 +14,12 @@ struct BuiltProgram {
   Array<uint8_t> code;
 };
 
-/// One entry stands for a whole ranking, so a warm start skips the binaries that failed, too.
 class ProgramCache {
 public:
-  void open(const DeviceInfo &device, const Array<const manifest::GpuBinary *> &binaries);
+  /// `kind` names the folder, as in "opencl".
+  void open(const char *kind);
+  /// The key must cover all that the built program depends on.
+  void addToKey(const void *data, uint64_t bytes);
 
   bool read(BuiltProgram &built) const;
   /// Whether `write` can succeed. Some drivers take long to hand a program over.
@@ -32,4 +34,4 @@ private:
   uint64_t key = 0;
 };
 
-} // namespace tfaot::runtime::opencl
+} // namespace tfaot::runtime

@@ -1,0 +1,1 @@
+tfaot_library(tfaot_tune tfaot_targets tfaot_frontend)

@@ -1,0 +1,1 @@
+tfaot_library(tfaot_vulkan tfaot_gpu)
