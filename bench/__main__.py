@@ -18,7 +18,7 @@ from bench.models import RECIPES, TRAINED
 from bench.peers import tuning
 from bench.peers.catalog import PEERS
 from bench.race import Rules
-from bench.sections import compiling, int8, interfaces, limits, ops, others, speed, start
+from bench.sections import compiling, int8, interfaces, limits, ops, others, speed, start, tuned
 from harness.commands import ROOT
 
 SECTIONS: dict[str, Callable[[Context], None]] = {
@@ -36,6 +36,7 @@ SECTIONS: dict[str, Callable[[Context], None]] = {
     "tiny": limits.tiny,
     "interfaces": interfaces.interfaces,
     "start": start.start,
+    "tuning": tuned.tuned,
     "compile": compiling.compiling,
 }
 MODELS = [*RECIPES, *TRAINED, *int8_models.NAMES]
@@ -103,7 +104,9 @@ def gather_cases(names: list[str], corpus: Path) -> list[Case]:
 
 
 def is_used(model: str, sections: list[str]) -> bool:
-    users = {"int8"} if model in int8_models.NAMES else {"latency", "batch", "open", "start"}
+    users = (
+        {"int8"} if model in int8_models.NAMES else {"latency", "batch", "open", "start", "tuning"}
+    )
     return not users.isdisjoint(sections)
 
 

@@ -1,7 +1,7 @@
 """Packs the conformance suite into one file that runs wherever there is a python3.
 
 It holds the artifacts of the end-to-end tests, their inputs, and TensorFlow's outputs or refusals.
-It also holds ResNet-50 and matrix products to time.
+It also holds ResNet-50 and matrix products to time, and a tuner for each product.
 Copy it to the machine with the GPU, and start it there.
 """
 
@@ -48,7 +48,7 @@ MAX_CASE_BYTES = 1_000_000
 INPUT_PERIOD = 4099
 MAX_UNPACKED_BYTES = 20_000_000
 # One window spans many artifacts, so the runtime that each carries is stored about once.
-COMPRESSION = [{"id": lzma.FILTER_LZMA2, "preset": 4, "dict_size": 32 << 20}]
+COMPRESSION = [{"id": lzma.FILTER_LZMA2, "preset": 6, "dict_size": 32 << 20}]
 # Rows, depth and columns: cubes, a row alone, a layer of BERT, and two of ResNet.
 PRODUCTS = (
     (1024, 1024, 1024),
@@ -80,15 +80,20 @@ class Bundle:
         self._targets = targets
         self._runs: list[dict[str, Any]] = []
         self._products: list[dict[str, Any]] = []
+        self._tuners: list[dict[str, Any]] = []
         self.too_large: list[str] = []
 
-    def compile(self, name: str, model: Path, flags: Sequence[str]) -> None:
+    def compile(self, name: str, model: Path, flags: Sequence[str], tunes: bool = False) -> None:
         print(f"compiling {name}", file=sys.stderr)
-        tfaot(model, f"--targets={self._targets}", "-o", self._folder / name, *flags).succeeded()
+        words = [str(model), f"--targets={self._targets}", "--no-deflate", *flags, "-o"]
+        tfaot(*words, self._folder / name).succeeded()
+        if tunes:
+            tfaot("tune", *words, self._folder / f"{name}-tuner").succeeded()
+            self._tuners.append({"artifact": f"{name}-tuner"})
 
-    def compile_graph(self, name: str, graph: Graph) -> None:
+    def compile_graph(self, name: str, graph: Graph, tunes: bool = False) -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            self.compile(name, graph.save(Path(scratch, "model.pb")), graph.flags())
+            self.compile(name, graph.save(Path(scratch, "model.pb")), graph.flags(), tunes)
 
     def add_run(
         self,
@@ -110,7 +115,7 @@ class Bundle:
     def add_product(self, name: str, rows: int, depth: int, columns: int) -> None:
         """Both factors are inputs, which are made up where it runs."""
         factors = [tf.TensorSpec([rows, depth]), tf.TensorSpec([depth, columns])]
-        self.compile_graph(name, trace(tf.matmul, factors))
+        self.compile_graph(name, trace(tf.matmul, factors), tunes=True)
         self._products.append({"artifact": name, "shape": [rows, depth, columns]})
 
     def pack(self, archive: Path) -> None:
@@ -121,6 +126,7 @@ class Bundle:
             "too_large": self.too_large,
             "runs": self._runs,
             "products": self._products,
+            "tuners": self._tuners,
         }
         (self._folder / "index.json").write_text(json.dumps(index, indent=1))
         with tempfile.TemporaryDirectory(dir=archive.parent) as scratch:

@@ -1,6 +1,7 @@
 """Runs tfaot's conformance suite on this machine's devices, and prints a report.
 
-Where PyTorch can use a card, products and models are also timed against its libraries.
+Where PyTorch can use a card, products and models are also timed against its libraries. The
+products' tuners then say which schedules beat the defaults.
 The exit status is 1 if a case does not give TensorFlow's result, and otherwise 3 if time ran out
 before every case had run.
 """
@@ -35,6 +36,8 @@ DEFAULT_MINUTES = 8.0
 CLEANING_SHARE = 0.02
 # The most that timing may take of a device's time.
 TIMING_SHARE = 0.5
+# The same for tuning, of what is left then.
+TUNING_SHARE = 0.3
 # On a card, only a hang takes this long.
 HANG_SECONDS = 120
 # Most of a case's time goes to starting the driver, which several processes can do at once.
@@ -42,7 +45,8 @@ DEFAULT_JOBS = min(4, os.cpu_count() or 1)
 PASSED, FAILED, UNFINISHED = 0, 1, 3
 TIMED_RUNS = 20
 SIMULATOR = "SIMULATOR, not hardware"
-HARDWARE, OPENCL_GPU = "GPU hardware", "OpenCL"
+HARDWARE, VULKAN_GPU, OPENCL_GPU = "GPU hardware", "Vulkan", "OpenCL"
+PORTABLE = {"vulkan": VULKAN_GPU, "opencl": OPENCL_GPU}
 
 Json = Any
 
@@ -150,6 +154,18 @@ def time_product(product: Json, device: str, deadline: Deadline) -> str:
     return f"{describe_product(product, milliseconds)}, not checked"
 
 
+def tune(tuner: Json, device: str, deadline: Deadline) -> str:
+    """Gives the whole file, so that the report is all that has to come back."""
+    done = execute(tuner, deadline, f"--device={device}", "-o", "tuning.json")
+    if done.returncode != 0:
+        raise RunError(ending(done))
+    text = Path("tuning.json").read_text().strip()
+    schedules = json.loads(text)["schedules"]
+    saved = sum(schedule["default_ms"] - schedule["tuned_ms"] for schedule in schedules)
+    warnings = [line for line in done.stderr.splitlines() if line.startswith("warning")]
+    return "\n    ".join([f"{len(schedules)} schedules save {saved:.3f} ms", *warnings, text])
+
+
 def print_time(
     timer: Callable[[Json, str, Deadline], str], run: Json, device: str, deadline: Deadline
 ) -> None:
@@ -161,8 +177,8 @@ def print_time(
 
 def race_pytorch(device: str, artifacts: list[str], deadline: Deadline) -> str:
     """Returns why not, if it did not. A PyTorch that does not know a card may crash on it."""
-    if device.startswith("opencl"):
-        return "it cannot use OpenCL"
+    if interface := PORTABLE.get(device.partition(":")[0]):
+        return f"it cannot use {interface}"
     command = [sys.executable, "-m", "bench.torch_race", device, *artifacts]
     env = {**os.environ, "NVIDIA_TF32_OVERRIDE": "0", "PYTHONPATH": python_path()}
     try:
@@ -197,8 +213,9 @@ def nature_of(device: Json) -> str:
     is_stand_in = kind in ("cuda", "amd") and "TFAOT_SIMULATE" in os.environ
     if is_stand_in or "simulat" in device["description"].lower():
         return SIMULATOR
-    if kind == "opencl":
-        return "OpenCL on the CPU" if "it is the CPU" in (device["reason"] or "") else OPENCL_GPU
+    if kind in PORTABLE:
+        is_software = re.search("it is (the CPU|a software device)", device["reason"] or "")
+        return f"{PORTABLE[kind]} on the CPU" if is_software else PORTABLE[kind]
     return "CPU" if kind == "cpu" else HARDWARE
 
 
@@ -243,6 +260,9 @@ def report_on(device: Json, index: Json, options: argparse.Namespace, deadline: 
             print("  not compared with PyTorch: it is no real GPU")
         else:
             report_speed(device, models, index["products"], deadline.share(TIMING_SHARE))
+            tuning_time = deadline.share(TUNING_SHARE)
+            for tuner in index["tuners"]:
+                print_time(tune, tuner, device["name"], tuning_time)
     # A refusal takes a process for one case, so those are the first to be left out.
     untimed = (run for run in index["runs"] if not run["timed"])
     tally.check_all(sorted(untimed, key=lambda run: bool(run["refusal"])), options.jobs)
@@ -256,9 +276,12 @@ def report_on(device: Json, index: Json, options: argparse.Namespace, deadline: 
 
 
 def best_devices(usable: list[Json]) -> list[Json]:
-    """One card of each model, by its vendor's driver if that works. Without a card, all devices."""
-    for nature in HARDWARE, OPENCL_GPU:
-        if cards := [device for device in usable if nature_of(device) == nature]:
+    """One card of each model, by its vendor's driver and by Vulkan, or else by OpenCL.
+
+    Without a card, all devices.
+    """
+    for natures in (HARDWARE, VULKAN_GPU), (OPENCL_GPU,):
+        if cards := [device for device in usable if nature_of(device) in natures]:
             return list({card["description"]: card for card in reversed(cards)}.values())[::-1]
     return usable
 

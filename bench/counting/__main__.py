@@ -14,6 +14,7 @@ from bench.case import Case
 from bench.counting.chips import CHIPS
 from bench.counting.goals import ROWS, Goals, print_goals
 from bench.counting.kernels import LEGEND, print_kernels, print_listing
+from bench.counting.radv import print_statistics
 from bench.counting.runs import SMALLEST_SAMPLE, Model, Settings
 from bench.markdown import notes
 from harness.commands import ROOT
@@ -39,6 +40,7 @@ def parse_arguments() -> argparse.Namespace:
         help=f"any of {', '.join(CHIPS)}; default: %(default)s",
     )
     add("--only", type=functools.partial(split, ROWS), help=f"goals, of {', '.join(ROWS)}")
+    add("--vulkan", action="store_true", help="print RADV's statistics of the shaders instead")
     add("--listing", action="append", default=[], metavar="KERNEL", help="count each instruction")
     add(
         "--sample",
@@ -62,6 +64,14 @@ def find_case(word: str, corpus: Path) -> Case:
     from bench.counting.cases import named_case  # A folder is counted without TensorFlow.
 
     return named_case(word, corpus)
+
+
+def report_vulkan(arguments: argparse.Namespace, scratch: Path) -> None:
+    from bench.counting.cases import MATMULS, model_names
+
+    words = arguments.models or [*MATMULS, *model_names(arguments.corpus)]
+    cases = [find_case(word, arguments.corpus) for word in words]
+    print_statistics(cases, arguments.flag, scratch, by_kernel=bool(arguments.models))
 
 
 def report(arguments: argparse.Namespace, settings: Settings) -> None:
@@ -97,7 +107,10 @@ def main() -> None:
             chips, arguments.sample, arguments.flag, arguments.listing, Path(scratch)
         )
         try:
-            report(arguments, settings)
+            if not arguments.vulkan:
+                report(arguments, settings)
+            if arguments.vulkan or not (arguments.models or arguments.only):
+                report_vulkan(arguments, Path(scratch))
         except AssertionError as failure:
             raise SystemExit(str(failure)) from None
 

@@ -75,9 +75,10 @@ def useful(goals: Goals) -> None:
         label = f"resnet50: {whose} {multiply_adds / 1e9:.2f} G multiply-adds ÷ lane instructions"
         goals.row(label, "at least", USEFUL_SHARE, count, ".3f")
 
-    contractions = goals.launches("resnet50", goals.chips[0]).contractions.kernels
+    first = goals.chips[0]
+    contractions = goals.launches("resnet50", first).contractions.kernels
     add("the model's", RESNET_MULTIPLY_ADDS)
-    add("the plan's", goals.model("resnet50").planned_multiply_adds(contractions))
+    add("the plan's", goals.model("resnet50").planned_multiply_adds(first, contractions))
 
 
 def spills(goals: Goals) -> None:
@@ -113,13 +114,12 @@ def conflicts(goals: Goals) -> None:
 
 
 def groups(goals: Goals) -> None:
-    convolutions = [
-        kernel
-        for kernel, profile in goals.model("resnet50").profile.items()
-        if any(node.endswith("/convolution") for node in profile["nodes"])
-    ]
-
     def count(chip: Chip) -> int | None:
+        convolutions = [
+            kernel
+            for kernel, profile in goals.model("resnet50").profile(chip).items()
+            if any(node.endswith("/convolution") for node in profile["nodes"])
+        ]
         launches = goals.launches("resnet50", chip).contractions.of(convolutions)
         return min(launches.values("groups"), default=None)
 

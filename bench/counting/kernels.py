@@ -36,9 +36,9 @@ def span(values: list[int]) -> str:
     return str(values[0]) if len(set(values)) == 1 else f"{min(values)} to {max(values)}"
 
 
-def work_cells(model: Model, launches: Launches) -> list[str]:
+def work_cells(model: Model, chip: Chip, launches: Launches) -> list[str]:
     lanes = launches.lanes()
-    useful = model.planned_multiply_adds(launches.contractions.kernels)
+    useful = model.planned_multiply_adds(chip, launches.contractions.kernels)
     return [
         figure(lanes.total() / 1e6),
         f"{useful / lanes.total():.3f}" if useful else NOTHING,
@@ -71,10 +71,10 @@ def print_kernels(model: Model, chip: Chip) -> None:
     table(f"{model.name} on {chip.label}", "Kernel", "Launches", *resources, *work, "Shapes")
     for kernel in run.launches.kernels:
         launches = run.launches.of([kernel])
-        cells = [*resource_cells(model, chip, launches), *work_cells(model, launches)]
-        row(kernel, len(launches.records), *cells, model.profile[kernel]["shapes"])
+        cells = [*resource_cells(model, chip, launches), *work_cells(model, chip, launches)]
+        row(kernel, len(launches.records), *cells, model.profile(chip)[kernel]["shapes"])
     if count := len(run.launches.records):
-        row("all", count, *[""] * len(resources), *work_cells(model, run.launches), "")
+        row("all", count, *[""] * len(resources), *work_cells(model, chip, run.launches), "")
     notes([f"Host waits: {run.waits}"])
 
 

@@ -6,7 +6,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -94,6 +93,7 @@ class Model:
         self._binaries = compile_binaries(case.model, targets, self._folder, *flags)
         self._command = [f"{self._folder}/artifact", *input_flags(case.inputs(), self._folder)]
         self._runs: dict[Chip, Run] = {}
+        self._profiles: dict[Chip, dict[str, Record]] = {}
         self._registers: dict[Chip, dict[str, Registers]] = {}
 
     def run(self, chip: Chip) -> Run:
@@ -111,16 +111,17 @@ class Model:
             self._registers[chip] = read_registers(self._binaries[chip.target])
         return self._registers[chip]
 
-    @cached_property
-    def profile(self) -> dict[str, Record]:
-        """A run of its own, since it waits for each kernel. All GPUs share one plan."""
-        sample = SMALLEST_SAMPLE if self._settings.sample else 0
-        report = self._simulate(self._settings.chips[0], sample, "--profile")
-        return {row["kernel"]: row for row in report["profile"]}
+    def profile(self, chip: Chip) -> dict[str, Record]:
+        """A run of its own, since it waits for each kernel."""
+        if chip not in self._profiles:
+            sample = SMALLEST_SAMPLE if self._settings.sample else 0
+            report = self._simulate(chip, sample, "--profile")
+            self._profiles[chip] = {row["kernel"]: row for row in report["profile"]}
+        return self._profiles[chip]
 
-    def planned_multiply_adds(self, kernels: Iterable[str]) -> float:
+    def planned_multiply_adds(self, chip: Chip, kernels: Iterable[str]) -> float:
         """Half the direct algorithm's operations, of which a bias or an activation adds a few."""
-        rows = [self.profile[kernel] for kernel in kernels]
+        rows = [self.profile(chip)[kernel] for kernel in kernels]
         return float(sum(row["gflop_per_s"] * row["ms"] * 1e6 for row in rows) / 2)
 
     def _simulate(self, chip: Chip, sample: int, *flags: str, counts: str = "") -> Any:

@@ -15,7 +15,7 @@ from harness.graphs import load
 
 CORES = 2
 SECONDS = {"x86-64-avx2": 10, HEADLINE_TARGETS: 40}
-MEGABYTES_BEYOND_WEIGHTS = 3
+MEGABYTES_BEYOND_WEIGHTS = 3.5
 DEEP_CNNS = "resnet50", "efficientnet_b0", "inception_v3", "densenet121"
 SECONDS_PER_KERNEL = 0.1
 

@@ -37,6 +37,7 @@ def test_reports_on_each_usable_device(bundle):
     report = run(bundle).succeeded().stdout
     assert re.search(r"^cpu:sse2 \[CPU\] .+\n  (\d+) of \1 cases pass", report, re.MULTILINE)
     assert re.search(r"\[OpenCL on the CPU\] .+\n  (\d+) of \1 cases pass", report)
+    assert re.search(r"\[Vulkan on the CPU\] .+\n  (\d+) of \1 cases pass", report)
 
 
 @pytest.mark.parametrize("device", SIMULATED, ids=lambda device: device.name)
@@ -88,10 +89,11 @@ def test_cases_that_outlast_the_limit_are_counted_and_do_not_pass(bundle, tmp_pa
 
 def test_only_one_card_of_each_model_is_tested(monkeypatch):
     monkeypatch.delenv("TFAOT_SIMULATE", raising=False)
-    machine = {"cuda:0": "A", "cuda:1": "A", "amd:0": "B", "opencl:0": "A", "cpu:avx2": "C"}
+    machine = {"cuda:0": "A", "cuda:1": "A", "amd:0": "B", "vulkan:0": "A, on Vulkan"}
+    machine |= {"opencl:0": "A", "cpu:avx2": "C"}
     devices = [{"name": n, "description": d, "reason": None} for n, d in machine.items()]
-    assert {device["name"] for device in best_devices(devices)} == {"cuda:0", "amd:0"}
-    assert [device["name"] for device in best_devices(devices[3:])] == ["opencl:0"]
+    assert {device["name"] for device in best_devices(devices)} == {"cuda:0", "amd:0", "vulkan:0"}
+    assert [device["name"] for device in best_devices(devices[4:])] == ["opencl:0"]
 
 
 def test_periodic_weights_compress_but_differ_between_columns_and_nearby_rows():
@@ -124,6 +126,7 @@ def test_gemm_is_timed_alone_if_pytorch_is_broken(product, tmp_path):
     report = run(product, "--device=cpu", "--time-cpu", under=under).succeeded().stdout
     assert "not compared with PyTorch: OSError: no libcudnn" in report
     assert re.search(r"product-49x4608x512: [\d.]+ ms, \d+ GFLOP/s, not checked", report)
+    assert re.search(r'x512-tuner: \d+ schedules save .*\n +{"format_version"', report)
 
 
 @pytest.mark.parametrize("device", SIMULATED, ids=lambda device: device.name)

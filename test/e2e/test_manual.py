@@ -48,8 +48,7 @@ SHORTENED = {
 }
 SIMULATED_GPUS = {
     "LD_LIBRARY_PATH": str(SIMULATORS),
-    "OCL_ICD_VENDORS": str(SIMULATORS / "opencl"),
-    "TFAOT_SIMULATE": "gfx803,sm_86,polaris-rusticl",
+    "TFAOT_SIMULATE": "gfx803,sm_86",
 }
 MEASUREMENT = r"[\d.]+ (?:bytes|kB|MB|ms|s|kernels?)\b|(?<=ARENA_BYTES )\d+"
 NUMBER = r"\d+(?:\.\d+)?(?:e[-+]\d+)?"
